@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from searcher import shadowing  # noqa: F401 (first, so that it speaks before an import fails)
 
 # isort: split
-from index.collection import Rating
-from index.documents import Document
-from index.errors import SearcherError
-from index.sync import Outcome
+from index.backends.collection import Rating
+from index.base.errors import SearcherError
+from index.ingest.sync import Outcome
+from index.text.documents import Document
 from searcher.api import Index, compare, concepts
 from searcher.results import (
     Classification,

@@ -6,22 +6,22 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from index.collection import Rating, Restriction, Settings
-from index.documents import Document
-from index.errors import SearcherError
+from index.analysis.empty_collection import EmptyCollection
+from index.backends.collection import Filter, Rating, Settings
+from index.base.errors import SearcherError
+from index.base.progress import Progress, silently
+from index.ingest.edits import add_documents, remove_documents
+from index.ingest.readers import Fields, id_of
+from index.ingest.sources import ReadOptions
+from index.ingest.sync import Outcome, Shard, synchronise
 from index.knowledge.knowledge import WIKIPEDIA, Knowledge
-from index.nowhere import NoCollection
-from index.progress import Progress, silently
-from index.readers import Fields, id_of
-from index.sources import Reading
-from index.sync import Outcome, Shard, synchronise
-from rerank.measures.catalogue import load_measure
-from searcher.comparing import compare_indexed, compare_texts
-from searcher.engine import DEFAULT_MEASURE, Engine
-from searcher.mentions import find_mentions
-from searcher.ranking import Request, find_keys
+from index.text.documents import Document
+from rerank.catalogue import load_measure
+from searcher.pipeline.comparing import compare_indexed, compare_texts
+from searcher.pipeline.engine import DEFAULT_MEASURE, Engine
+from searcher.pipeline.mentions import find_mentions
+from searcher.pipeline.ranking import Request, find_doc_ids
 from searcher.results import Classification, Cluster, Comparison, Duplicate, Hit, Mention, Training
-from searcher.upkeep import add_documents, remove_documents
 
 StrPath = str | os.PathLike[str]
 
@@ -62,24 +62,24 @@ class Index:
         if not paths:
             self._collection.default_measure()  # raises if there is no index
         fields = Fields(text_field, id_field, label_field)
-        reading = Reading(
+        options = ReadOptions(
             _listed(include), _listed(exclude), None if fields == Fields() else fields
         )
         settings = Settings(_text_of(kb), _encoder_named(encoder))
         share, sources = Shard(*shard), [Path(path) for path in paths]
-        with self._collection.writing(settings, self._progress) as ledger:
-            return synchronise(ledger, sources, reading, share, self._progress)
+        with self._collection.writing(settings, self._progress) as writer:
+            return synchronise(writer, sources, options, share, self._progress)
 
     def add(self, documents: Iterable[Document]) -> None:
         """Store documents that come from no file. One with a known id replaces the old one."""
-        with self._collection.writing(Settings(), self._progress) as ledger:
-            add_documents(ledger, documents)
+        with self._collection.writing(Settings(), self._progress) as writer:
+            add_documents(writer, documents)
 
     def remove(self, *ids: str) -> list[str]:
         """Remove documents, or all those under a path. Returns their ids. Ratings stay."""
         self._collection.default_measure()  # raises if there is no index
-        with self._collection.writing(Settings(), self._progress) as ledger:
-            return remove_documents(ledger, ids)
+        with self._collection.writing(Settings(), self._progress) as writer:
+            return remove_documents(writer, ids)
 
     def search(
         self,
@@ -100,9 +100,9 @@ class Index:
 
         `where` is a filter, and `under` an indexed folder. `like` and `unlike` are ids.
         """
-        restriction = Restriction(where, None if under is None else id_of(Path(under)))
+        doc_filter = Filter(where, None if under is None else id_of(Path(under)))
         likes, unlikes = (tuple(self.get(id).text for id in _listed(ids)) for ids in (like, unlike))
-        request = Request(top, restriction, likes, unlikes, rerank, min_score, explain, fold_copies)
+        request = Request(top, doc_filter, likes, unlikes, rerank, min_score, explain, fold_copies)
         with self._engine.ranker(_text_of(measure)) as ranker:
             return ranker.search(text, request)
 
@@ -119,7 +119,7 @@ class Index:
     ) -> list[Hit]:
         """The neighbours of an indexed document, without itself."""
         request = Request(
-            top, Restriction(where), min_score=min_score, explain=explain, fold_copies=fold_copies
+            top, Filter(where), min_score=min_score, explain=explain, fold_copies=fold_copies
         )
         with self._engine.ranker(_text_of(measure)) as ranker:
             return ranker.related(id, request)
@@ -152,7 +152,7 @@ class Index:
         measure: StrPath | None = None,
     ) -> Classification:
         """A label, by the vote of the `k` nearest labelled documents; by default, the best `k`."""
-        from searcher.classification.classifier import Classifier
+        from searcher.applications.classification.classifier import Classifier
 
         classifier = Classifier.of(self._engine, _text_of(measure), k, min_confidence)
         with self._engine.ranker(_text_of(measure)) as ranker:
@@ -168,28 +168,28 @@ class Index:
         measure: StrPath | None = None,
     ) -> list[Cluster]:
         """Named groups, the largest first. `method` is graph, agglomerative or kmeans."""
-        from searcher.clustering.grouping import Grouping, cluster
+        from searcher.applications.clustering.grouping import Grouping, cluster
 
         with self._engine.ranker(_text_of(measure)) as ranker:
             return cluster(ranker, Grouping(k, method, seed, where), self._progress)
 
     def duplicates(self, *, min_score: float = 0.5, where: str | None = None) -> list[Duplicate]:
         """Pairs of copies and near-copies, the closest first."""
-        from searcher.duplicates import find_duplicates
+        from searcher.applications.duplicates import find_duplicates
 
         with self._collection.snapshot() as snapshot:
             return find_duplicates(snapshot, min_score, where, self._progress)
 
     def get(self, id: str) -> Document:
         with self._collection.snapshot() as snapshot:
-            return snapshot.documents(find_keys(snapshot, [id]))[0]
+            return snapshot.documents(find_doc_ids(snapshot, [id]))[0]
 
     def documents(self) -> Iterator[Document]:
         return self._collection.export()
 
     def judge(self, id_a: str, id_b: str, rating: float) -> Rating:
         """Record how alike you find two documents, from 0 to 1."""
-        from searcher.training import require_unit_rating
+        from searcher.applications.training import require_unit_rating
 
         require_unit_rating(rating)
         recorded = Rating(self.get(id_a).id, self.get(id_b).id, float(rating))
@@ -219,7 +219,7 @@ class Index:
         The model is written to `out`, and with `use` it becomes the index's default. With `adapt`
         the fit starts from the shipped model.
         """
-        from searcher.training import train, usable_ratings
+        from searcher.applications.training import train, usable_ratings
 
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch, "model.json") if out is None else Path(out).absolute()
@@ -267,9 +267,9 @@ def compare(a: str, b: str, *, measure: StrPath | None = None, explain: bool = F
     >>> compare("The comet passed the Sun.", "The comet passed the Sun.").score
     1.0
     """
-    nowhere = NoCollection(Knowledge.open())
-    scorer = load_measure(_text_of(measure) or DEFAULT_MEASURE, nowhere)
-    return compare_texts(nowhere.analyse([a, b]), scorer, nowhere.knowledge, explain)
+    empty = EmptyCollection(Knowledge.open())
+    scorer = load_measure(_text_of(measure) or DEFAULT_MEASURE, empty)
+    return compare_texts(empty.analyse([a, b]), scorer, empty.knowledge, explain)
 
 
 def concepts(text: str, *, kb: StrPath = WIKIPEDIA) -> list[Mention]:

@@ -11,12 +11,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, ClusterMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from index.arrays import Array, Matrix
-from index.documents import Document
+from index.base.arrays import Array, Matrix
+from index.text.documents import Document
 from searcher.api import Index
-from searcher.classification.classifier import Classifier
-from searcher.classification.voting import vote_weights
-from searcher.engine import Engine
+from searcher.applications.classification.classifier import Classifier
+from searcher.applications.classification.voting import vote_weights
+from searcher.pipeline.engine import Engine
 from searcher.results import Classification
 
 # ruff: noqa: N803 (scikit-learn names its input X)

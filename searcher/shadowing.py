@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-for name, own_file in (("index", "collection.py"), ("rerank", "models.py")):
+for name, own_file in (("index", "retrieval"), ("rerank", "catalogue.py")):
     spec = find_spec(name)
     if spec and not (
         spec.origin and Path(spec.origin).with_name(own_file).exists() and spec.parent

@@ -4,13 +4,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.fitting.beliefs import ranking_prior, with_ratings
 from benchmarks.fitting.examples import Examples
-from index.bundled import bundled
-from rerank.measures.learned import Shipped
-from rerank.models import write_model
+from benchmarks.fitting.prior import ranking_prior, with_ratings
+from index.base.bundled import bundled
+from rerank.common.model_files import write_model
+from rerank.learned.measure import Shipped
 from searcher import Index
-from searcher.training import read_ratings
+from searcher.applications.training import read_ratings
 
 MODELS = ("huang", "huang-wordnet", "learned", "learned-encoder")
 CREDIT = "Fitted to the ratings collected by Lee, Pincombe and Welsh (2005)."

@@ -16,14 +16,14 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from index.arrays import Matrix
+from index.base.arrays import Matrix
 
 Record = dict[str, Any]
 
 DOCUMENTS = 1_500
 QUERIES = 300
-MOST_A_TOPIC = 100  # two topics would otherwise be most of Reuters
-FEWEST_CHARACTERS = 150
+MAX_PER_TOPIC = 100  # two topics would otherwise be most of Reuters
+MIN_CHARACTERS = 150
 ALIKE_TITLES = 0.2  # a cosine: about two telling words in common
 REPORTED = {
     "reuters21578": ["smallreuters"],
@@ -58,7 +58,7 @@ def ranking_tasks(data: Path) -> Iterator[Task]:
     yield _by_subject("Oncology subjects", oncology, "text")
     yield _by_subject("Oncology subjects, by title", oncology, "title")
     replies = [post | {"text": _own_words(post)} for post in posts]
-    replies = [post for post in replies if len(post["text"]) >= FEWEST_CHARACTERS]
+    replies = [post for post in replies if len(post["text"]) >= MIN_CHARACTERS]
     replies = [post for post in replies if post["label"] in THREADED_GROUPS]
     replies = [post | {"title": _subject(post), "labels": [_subject(post)]} for post in replies]
     sizes = Counter(post["title"] for post in replies)
@@ -76,7 +76,7 @@ def read_records(path: Path) -> list[Record]:
 def _unreported(data: Path, name: str) -> list[Record]:
     seen = {r["text"] for own in REPORTED[name] for r in read_records(data / own / "docs.jsonl.gz")}
     distinct = {record["text"]: record for record in read_records(data / name / "docs.jsonl.gz")}
-    fit = (r for text, r in distinct.items() if text not in seen and len(text) >= FEWEST_CHARACTERS)
+    fit = (r for text, r in distinct.items() if text not in seen and len(text) >= MIN_CHARACTERS)
     return _shuffled([record for record in fit if record.get("title")])
 
 
@@ -88,7 +88,7 @@ def _capped(records: Sequence[Record]) -> list[Record]:
     taken, kept = Counter[str](), []
     for record in records:
         taken[record["labels"][0]] += 1
-        if taken[record["labels"][0]] <= MOST_A_TOPIC:
+        if taken[record["labels"][0]] <= MAX_PER_TOPIC:
             kept.append(record)
     return _shuffled(kept)
 

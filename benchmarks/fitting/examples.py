@@ -11,11 +11,11 @@ from benchmarks.fitting.development import QUERIES, Task, ranking_tasks, read_re
 from index.analysis.analyser import Analyser
 from index.analysis.batch import Batch
 from index.analysis.encoder import DEFAULT_MODEL
-from index.arrays import Array, Matrix, Vector
-from index.collection import Snapshot
+from index.analysis.statistics import Statistics
+from index.backends.collection import Snapshot
+from index.base.arrays import Array, Matrix, Vector
 from index.knowledge.knowledge import WIKIPEDIA
-from index.statistics import Statistics
-from rerank.features.evidence import Side, evidence
+from rerank.learned.evidence import Side, evidence
 from searcher import Document, Index
 from searcher.evaluation.datasets import open_index
 from searcher.evaluation.pairs import read_pairs
@@ -92,8 +92,8 @@ class Examples:
                 sides = here.analyse(task.queries[part]), here.analyse(task.documents[part])
                 found = _every_pair(*sides, here)
             gains = task.gains[part, part]
-            likeness = np.where(np.isnan(gains), -1, found.sum(axis=2))
-            top = np.argsort(-likeness)[:, : min(RANKED, step - 1)]
+            similarity = np.where(np.isnan(gains), -1, found.sum(axis=2))
+            top = np.argsort(-similarity)[:, : min(RANKED, step - 1)]
             gains = np.nan_to_num(gains)
             ideal = -np.sort(-gains)[:, : len(DISCOUNTS)] @ DISCOUNTS
             asked = ideal.nonzero()[0]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.pages import DOCS
 from benchmarks.results.study import Study
-from index.errors import SearcherError
+from index.base.errors import SearcherError
 from searcher.cli.output import say
 
 SECTIONS = ("raters", "lee", "huang", "rivals", "relatedness", "applications", "learned")

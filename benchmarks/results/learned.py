@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.fitting.beliefs import ranking_prior
 from benchmarks.fitting.examples import Examples
+from benchmarks.fitting.prior import ranking_prior
 from benchmarks.results.study import Study
-from rerank.features.evidence import KINDS
-from rerank.measures.learned import PLAIN_WORDS, inputs_of
+from rerank.learned.evidence import KINDS
+from rerank.learned.measure import PLAIN_WORDS, inputs_of
 from searcher import Index, Rating
 from searcher.evaluation.judgements import read_topics
 from searcher.evaluation.retrieval import compare_rankings
 from searcher.evaluation.similarity import Design, evaluate_similarity
 from searcher.evaluation.validation import Split
-from searcher.ranking import Request
+from searcher.pipeline.ranking import Request
 
 RETRIEVAL = ("cranfield", "csfcube")
 TOP = 10
@@ -49,7 +49,7 @@ def _retrieval(study: Study, name: str, encoder: bool) -> tuple:
     with study.index(name, encoder=encoder) as engine:
         before, after = compare_rankings(engine, source, topics, ["learned"], TOP).rows
         with engine.ranker("learned") as ranker:
-            keys, texts = ranker.snapshot.keys(), [topic.text for topic in topics]
+            keys, texts = ranker.snapshot.doc_ids(), [topic.text for topic in topics]
             every = ranker.measure.score(
                 ranker.snapshot.analyse(texts), ranker.snapshot.batch(keys)
             )

@@ -3,12 +3,12 @@
 from itertools import product
 
 from benchmarks.results.study import Study
-from searcher.engine import Engine
 from searcher.evaluation.correlation import pearson
-from searcher.evaluation.pairs import RatedPairs
+from searcher.evaluation.pairs import PairSet
 from searcher.evaluation.reports import Panel, Plot, Series
 from searcher.evaluation.similarity import open_pairs, scatter
 from searcher.evaluation.validation import scores_of
+from searcher.pipeline.engine import Engine
 
 REPRESENTATIONS = ["words", "stopped", *(f"{n}-grams" for n in range(3, 11))]
 FAMILIES = {
@@ -61,6 +61,6 @@ def _latent(study: Study) -> None:
     study.plot(Plot("lee-lsa", panels))
 
 
-def _r(engine: Engine, pairs: RatedPairs, measure: str) -> float:
+def _r(engine: Engine, pairs: PairSet, measure: str) -> float:
     with engine.ranker(measure) as ranker:
         return pearson(scores_of(ranker, pairs), pairs.ratings)

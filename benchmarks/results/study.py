@@ -7,9 +7,9 @@ from pathlib import Path
 
 from benchmarks.pages import write_plot, write_table
 from searcher.cli.output import say
-from searcher.engine import Engine
-from searcher.evaluation.datasets import Source, build_index, open_index
+from searcher.evaluation.datasets import Dataset, build_index, open_index
 from searcher.evaluation.reports import Plot
+from searcher.pipeline.engine import Engine
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,8 @@ class Study:
     esa: Path | None = None
     """A knowledge base that was built with `--esa`."""
 
-    def source(self, name: str, *, encoder: bool = False, kb: str | None = None) -> Source:
-        return Source(self.data / name, kb=kb, encoder=encoder, warn=say)
+    def source(self, name: str, *, encoder: bool = False, kb: str | None = None) -> Dataset:
+        return Dataset(self.data / name, kb=kb, encoder=encoder, warn=say)
 
     def index(self, name: str, *, encoder: bool = False) -> AbstractContextManager[Engine]:
         """Of a data set's documents. One that is there already is used as it is."""

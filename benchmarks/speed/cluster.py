@@ -12,9 +12,9 @@ import numpy as np
 
 from benchmarks.pages import write_table
 from benchmarks.speed.bench import Bench, seconds_of
-from index.opensearch.cluster import Cluster
+from index.backends.opensearch.client import Client
 from searcher import Index, SearcherError
-from searcher.evaluation.datasets import Source, open_index
+from searcher.evaluation.datasets import Dataset, open_index
 from searcher.evaluation.judgements import read_topics
 from searcher.evaluation.retrieval import compare_rankings
 
@@ -40,7 +40,7 @@ def run(bench: Bench) -> None:
 
 
 def _agreement(bench: Bench) -> list[tuple]:
-    rows, expected, papers = [], None, Source(bench.data / "csfcube")
+    rows, expected, papers = [], None, Dataset(bench.data / "csfcube")
     for name, place in {
         "Embedded": f"{bench.work}/embedded-{{}}",
         "1 shard": f"{NODES}/one-{{}}?shards=1",
@@ -64,7 +64,7 @@ def _agreement(bench: Bench) -> list[tuple]:
 
 def _losing(bench: Bench, node: subprocess.Popen) -> list[tuple]:
     """The node is killed while a batch of documents is on its way."""
-    index, acknowledged, write = Index(f"{NODES}/losing?shards=4&replicas=1"), set(), Cluster.write
+    index, acknowledged, write = Index(f"{NODES}/losing?shards=4&replicas=1"), set(), Client.write
     index.add([])
     _await_health("wait_for_status=green")
 
@@ -78,10 +78,10 @@ def _losing(bench: Bench, node: subprocess.Popen) -> list[tuple]:
         write(self, actions)
         acknowledged.update(ids)
 
-    Cluster.write = watched
+    Client.write = watched
     with suppress(SearcherError):
         index.update(bench.collection(DOCUMENTS))
-    Cluster.write = write
+    Client.write = write
     _await_health("wait_for_status=yellow&wait_for_nodes=2")
     index.add([])  # which refreshes
     lost = acknowledged - {document.id for document in index.documents()}

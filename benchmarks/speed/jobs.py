@@ -6,10 +6,10 @@ import shutil
 import numpy as np
 
 from benchmarks.speed.bench import SEARCHER, Bench, cost_of, seconds_of
-from index.bundled import bundled
+from index.base.bundled import bundled
 from index.knowledge.wikipedia.wikipedia import Wikipedia
 from searcher import Index
-from searcher.engine import Engine
+from searcher.pipeline.engine import Engine
 
 HUANG_QUERIES = 200
 
@@ -39,7 +39,7 @@ def run(bench: Bench) -> None:
     opening = seconds_of(Wikipedia.open, bundled("wikipedia"))
     rows.append(("Opening the knowledge base, in process", f"{1000 * opening:.1f} ms", None))
     with Engine(str(work / "smallreuters")).ranker("huang") as ranker:
-        every = ranker.snapshot.batch(ranker.snapshot.keys())
+        every = ranker.snapshot.batch(ranker.snapshot.doc_ids())
         seconds = seconds_of(ranker.measure.score, every.take(np.arange(HUANG_QUERIES)), every)
     rate = f"{HUANG_QUERIES * len(every) / seconds:,.0f} pairs a second"
     rows.append((f"`huang`, {HUANG_QUERIES} against all of SmallReuters, in process", rate, None))

@@ -12,15 +12,15 @@ import numpy as np
 from benchmarks.pages import write_plot
 from benchmarks.speed.bench import SEARCHER, USUAL_SIZE, Bench, Cost, cost_of, seconds_of
 from benchmarks.speed.engines import ENGINES, records_in
-from index.arrays import unit_rows
-from index.collection import Restriction
-from index.storage.candidates import BY_SIGNS, BY_TERMS
+from index.backends.collection import Filter
+from index.backends.embedded.candidates import BY_SIGNS, BY_TERMS
+from index.base.arrays import unit_rows
 from searcher import Document, Index
-from searcher.engine import Engine
 from searcher.evaluation.reports import Panel, Plot, Series
-from searcher.ranking import CANDIDATES
+from searcher.pipeline.engine import Engine
+from searcher.pipeline.ranking import CANDIDATES
 
-WARMING_QUERIES = QUERIES_A_TURN = 20
+WARMING_QUERIES = QUERIES_PER_TURN = 20
 COLD_RUNS = 9
 RECALL_QUERIES = 10
 
@@ -95,9 +95,9 @@ def _ask_in_turns(bench: Bench, engines: dict) -> dict[str, list[tuple[float, li
     for engine in engines.values():
         for record in bench.records[:WARMING_QUERIES]:
             engine.search(record["text"])
-    for first in range(0, len(bench.queries), QUERIES_A_TURN):
+    for first in range(0, len(bench.queries), QUERIES_PER_TURN):
         for name, engine in engines.items():
-            for query in bench.queries[first : first + QUERIES_A_TURN]:
+            for query in bench.queries[first : first + QUERIES_PER_TURN]:
                 started = time.perf_counter()
                 ids = engine.search(query["text"])
                 answers[name].append((time.perf_counter() - started, ids))
@@ -110,7 +110,7 @@ def _stages(bench: Bench, location: Path) -> dict[str, float]:
         snapshot, source = ranker.snapshot, ranker.snapshot._published.source
         queries = [snapshot.analyse([query["text"]]) for query in bench.queries]
         for query in queries:
-            keys = snapshot.candidates(query, CANDIDATES, Restriction()).keys
+            keys = snapshot.candidates(query, CANDIDATES, Filter()).keys
             rows.append(
                 {
                     "Analyse ms": seconds_of(snapshot.analyse, query.texts),

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from index.analysis.analysis import ENCODER_SPACE, Analysis, analyse, grouped, passage_rows
-from index.arrays import offsets_of, owners_of, quantise, reduce_rows, sizes_of
+from index.base.arrays import offsets_of, owners_of, quantise, reduce_rows, sizes_of
+from index.base.parallel import in_parallel
+from index.base.progress import Progress, silently
 from index.knowledge.knowledge import Knowledge
-from index.parallel import in_parallel
-from index.progress import Progress, silently
 
 if TYPE_CHECKING:
     from index.analysis.encoder import Encoder

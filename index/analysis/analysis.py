@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from index.analysis.bags import FAR, Bags
-from index.analysis.passages import passage_spans
-from index.analysis.tokens import Tokens
-from index.analysis.words import Shape, key_of
-from index.arrays import Array, Ints, offsets_of, owners_of, quantise, sizes_of
+from index.base.arrays import Array, Ints, offsets_of, owners_of, quantise, sizes_of
+from index.base.hashing import key_of
 from index.knowledge.knowledge import Knowledge
+from index.text.bags import FAR, Bags
+from index.text.passages import passage_spans
+from index.text.tokens import Tokens
+from index.text.words import Shape
 
 WIKIPEDIA_SPACE, ENCODER_SPACE = "wikipedia", "encoder"
 GROUP_CHARACTERS = 100_000  # tokenised and linked together: arrays of this size stay in the cache
@@ -29,9 +30,9 @@ class Analysis:
     concepts: Bags
     vectors: dict[str, Array]
     """Quantised, by the name of their space."""
-    wording_offsets: Ints
-    wording: Array
-    """Each document's words in order, stop words too, as `wording_of` gives them: for phrases."""
+    token_offsets: Ints
+    token_sequence: Array
+    """Each document's words in order, stop words too, for phrase filters."""
 
     @classmethod
     def join(cls, parts: Sequence["Analysis"]) -> "Analysis":
@@ -47,8 +48,8 @@ class Analysis:
                 space: np.concatenate([part.vectors[space] for part in parts])
                 for space in parts[0].vectors
             },
-            offsets_of(np.concatenate([sizes_of(part.wording_offsets) for part in parts])),
-            np.concatenate([part.wording for part in parts]),
+            offsets_of(np.concatenate([sizes_of(part.token_offsets) for part in parts])),
+            np.concatenate([part.token_sequence for part in parts]),
         )
 
 
@@ -59,7 +60,7 @@ def passage_rows(offsets: Ints) -> Ints:
     return is_passage.nonzero()[0]
 
 
-def wording_of(tokens: Tokens) -> tuple[Ints, Array]:
+def token_sequence_of(tokens: Tokens) -> tuple[Ints, Array]:
     """Ragged rows of 32-bit keys of the folded tokens, without punctuation."""
     is_word = tokens.shapes < Shape.PAUSE.value
     return offsets_of(is_word)[tokens.offsets], tokens.keys[is_word].astype(np.uint32)
@@ -82,12 +83,12 @@ def analyse(texts: Sequence[str], knowledge: Knowledge) -> Analysis:
     """What a text yields never depends on the others."""
     spans = [passage_spans(text) for text in texts]
     passages = (text[a:b] for text, own in zip(texts, spans, strict=True) for a, b in own)
-    words, concepts, wordings = [], [], []
+    words, concepts, sequences = [], [], []
     for group in grouped(passages, GROUP_CHARACTERS) if texts else [[]]:
         tokens = Tokens.of(group)
         words.append(tokens.words)
         concepts.append(knowledge.concepts.link(tokens).bags(tokens))
-        wordings.append(wording_of(tokens))
+        sequences.append(token_sequence_of(tokens))
 
     counts = np.array([len(own) for own in spans], np.int64)
     offsets = offsets_of(counts + (counts > 1))
@@ -95,7 +96,7 @@ def analyse(texts: Sequence[str], knowledge: Knowledge) -> Analysis:
     row_spans = [
         span for own in spans for span in (own if len(own) == 1 else [(0, own[-1][1]), *own])
     ]
-    wording_sizes = np.concatenate([sizes_of(own) for own, _ in wordings])
+    sequence_sizes = np.concatenate([sizes_of(own) for own, _ in sequences])
     return Analysis(
         offsets,
         np.array([key_of(text) for text in texts], np.int64),
@@ -103,8 +104,8 @@ def analyse(texts: Sequence[str], knowledge: Knowledge) -> Analysis:
         word_rows,
         concept_rows,
         {WIKIPEDIA_SPACE: quantise(knowledge.embed(word_rows, concept_rows))},
-        offsets_of(wording_sizes)[offsets_of(counts)],
-        np.concatenate([keys for _, keys in wordings]),
+        offsets_of(sequence_sizes)[offsets_of(counts)],
+        np.concatenate([keys for _, keys in sequences]),
     )
 
 

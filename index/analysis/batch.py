@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from index.analysis.bags import Bags
-from index.arrays import Ints, Matrix, Vector, gather_rows, offsets_of
-from index.statistics import Field
+from index.base.arrays import Ints, Matrix, Vector, gather_rows, offsets_of
+from index.text.bags import Bags
+from index.text.fields import Field
 
 
 @dataclass(frozen=True)

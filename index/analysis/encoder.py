@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from index.arrays import Matrix, Vector, unit_rows
-from index.errors import SearcherError
-from index.progress import Progress
+from index.base.arrays import Matrix, Vector, unit_rows
+from index.base.errors import SearcherError
+from index.base.progress import Progress
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 """Where a model keeps its graph, the quickest first."""
 WINDOW_TOKENS = 256  # what small encoders are trained on; a longer passage is read in windows
 TEXTS_AT_ONCE = 256  # then the cache is committed, so an interrupted run keeps its work
-FEWEST_CACHED = 2  # a lone query is quicker to encode than to look up and store
+MIN_CACHED = 2  # a lone query is quicker to encode than to look up and store
 
 
 class Encoder:
@@ -91,7 +91,7 @@ class Encoder:
 
     @contextmanager
     def _remembered(self, count: int) -> Iterator[Any]:
-        if self._cache is None or count < FEWEST_CACHED:
+        if self._cache is None or count < MIN_CACHED:
             yield None
             return
         from sqlitedict import SqliteDict

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from index.analysis.bags import Bags
 from index.analysis.batch import Views
-from index.arrays import Array, Matrix, Vector, largest, quantise, unit_rows
-from index.knowledge.space import TermVectors
-from index.threads import on_one_thread
+from index.base.arrays import Array, Matrix, Vector, largest, quantise, unit_rows
+from index.base.threads import on_one_thread
+from index.knowledge.term_vectors import TermVectors
+from index.text.bags import Bags
 
 COLLECTION_SPACE = "collection"
 DIMENSIONS = 128
 STRENGTH_POWER = 0.35  # of its singular value, weighs a dimension: the last ones are partly noise
-MOST_TERMS = 30_000
-MOST_SAMPLED = 8_000  # documents to fit on; more changes the space little
-LANDMARKS = 128
+MAX_TERMS = 30_000
+MAX_SAMPLED = 8_000  # documents to fit on; more changes the space little
+CENTROIDS = 128
 ALWAYS_REFIT = 300  # documents; up to here a fit is instant, so it follows every change
 REFIT_SHARE = 0.3  # past that, refit when this share of the collection has changed
 
@@ -29,8 +29,8 @@ class LatentSpace:
 
     words: TermVectors
     centres: Mapping[str, Vector]
-    landmarks: Matrix
-    """The documents, or their groups' centres if they are many, as `side_by_side` has them."""
+    centroids: Matrix
+    """The documents, or their groups' centres if they are many, as `concatenated` has them."""
     documents: int
     """How many the collection had when it was fitted."""
 
@@ -43,18 +43,18 @@ class LatentSpace:
     def fit(cls, sample: Views, documents: int) -> "LatentSpace":
         bags = sample.words
         terms, firsts, frequencies = np.unique(bags.terms, return_index=True, return_counts=True)
-        kept = np.sort(largest(frequencies, MOST_TERMS))
+        kept = np.sort(largest(frequencies, MAX_TERMS))
         kept = kept[frequencies[kept] > 1]  # a word of one document relates it to no other
         if not len(kept):
             return cls.unfitted()
-        weights = bags.prominence * sample.word_idf
+        weights = bags.term_weights * sample.word_idf
         weights /= np.sqrt(np.bincount(bags.owners, weights**2))[bags.owners].astype(np.float32)
         basis = _principal_directions(bags.sparse(weights, terms[kept]))
         words = TermVectors.of(terms[kept], basis * sample.word_idf[firsts[kept], None])
-        own = unit_rows(words.embed(bags, bags.prominence))
+        own = unit_rows(words.embed(bags, bags.term_weights))
         vectors = {**sample.vectors, COLLECTION_SPACE: own}
         centres = {space: rows.mean(axis=0) for space, rows in vectors.items()}
-        return cls(words, centres, _landmarks(side_by_side(vectors)), documents)
+        return cls(words, centres, _centroids(concatenated(vectors)), documents)
 
     @classmethod
     def read(cls, file: Mapping[str, Array]) -> "LatentSpace":
@@ -68,13 +68,13 @@ class LatentSpace:
 
     def arrays(self) -> dict[str, Array]:
         centres = {f"centre.{space}": centre for space, centre in self.centres.items()}
-        own = {"landmarks": self.landmarks, "documents": np.array([self.documents])}
+        own = {"landmarks": self.centroids, "documents": np.array([self.documents])}
         return self.words.arrays("words") | centres | own
 
     def project(self, words: Bags) -> Array:
-        return quantise(self.words.embed(words, words.prominence))
+        return quantise(self.words.embed(words, words.term_weights))
 
-    def signs(self, vectors: Mapping[str, Array]) -> Array:
+    def binary_codes(self, vectors: Mapping[str, Array]) -> Array:
         """Which side of the centre each row lies on, a bit a dimension: one column a row.
 
         Rows that differ in few bits point the same way, and bits are far quicker to compare.
@@ -93,20 +93,20 @@ def is_stale(changes: int, fitted_documents: int) -> bool:
     return changes > 0 and (is_small or changes >= REFIT_SHARE * fitted_documents)
 
 
-def side_by_side(vectors: Mapping[str, Matrix]) -> Matrix:
+def concatenated(vectors: Mapping[str, Matrix]) -> Matrix:
     """One vector a row, so that an inner product is the mean of the spaces' cosines."""
     return np.hstack([vectors[space] for space in sorted(vectors)]) / np.float32(
         len(vectors) ** 0.5
     )
 
 
-def _landmarks(points: Matrix) -> Matrix:
+def _centroids(points: Matrix) -> Matrix:
     from sklearn.cluster import KMeans
 
-    if len(points) > LANDMARKS:
+    if len(points) > CENTROIDS:
         # Copies leave groups empty, which is worth no warning.
         with warnings.catch_warnings(action="ignore"), on_one_thread():
-            groups = KMeans(LANDMARKS, init="random", n_init=1, max_iter=10, random_state=0)
+            groups = KMeans(CENTROIDS, init="random", n_init=1, max_iter=10, random_state=0)
             points = groups.fit(points).cluster_centers_
     return unit_rows(points)
 

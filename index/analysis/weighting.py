@@ -7,8 +7,8 @@ import numpy as np
 from index.analysis.analysis import Analysis
 from index.analysis.batch import Batch, Views
 from index.analysis.latent import COLLECTION_SPACE, LatentSpace
-from index.arrays import Ints, Vector, unit_rows
-from index.statistics import Field
+from index.base.arrays import Ints, Vector, unit_rows
+from index.text.fields import Field
 
 PRIOR_DOCUMENTS = 100  # Wikipedia's idf counts for as much as this many documents
 

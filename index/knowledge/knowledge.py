@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from index.analysis.bags import Bags
-from index.arrays import Ints, Matrix, Vector, locate, unit_rows, values_at
-from index.bundled import bundled
+from index.base.arrays import Ints, Matrix, Vector, locate, unit_rows, values_at
+from index.base.bundled import bundled
 from index.knowledge.system import ConceptSystem
 from index.knowledge.wikipedia.wikipedia import MANIFEST, Wikipedia
-from index.statistics import Field
+from index.text.bags import Bags
+from index.text.fields import Field
 
 WIKIPEDIA, WORDNET = "wikipedia", "wordnet"
 CONCEPT_SHARE = 0.5  # of a text's vector, beside 1 for its words
@@ -60,9 +60,9 @@ class Knowledge:
     def embed(self, words: Bags, concepts: Bags) -> Matrix:
         """Each text's direction in Wikipedia's space."""
         spotter = self.wikipedia.linker.spotter
-        vectors = unit_rows(spotter.words.embed(words, words.prominence))
+        vectors = unit_rows(spotter.words.embed(words, words.term_weights))
         if self.concepts is self.wikipedia:
-            weights = concepts.prominence * spotter.concept_idf[concepts.terms]
+            weights = concepts.term_weights * spotter.concept_idf[concepts.terms]
             vectors += CONCEPT_SHARE * unit_rows(spotter.concepts.embed(concepts, weights))
         return vectors
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from index.analysis.bags import Bags
-from index.analysis.tokens import Tokens
-from index.arrays import Ints, Matrix
+from index.base.arrays import Ints, Matrix
+from index.text.bags import Bags
+from index.text.tokens import Tokens
 
 
 @dataclass(frozen=True)

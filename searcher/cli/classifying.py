@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
-from searcher.classification.classifier import Classifier, classify_indexed
+from searcher.applications.classification.classifier import Classifier, classify_indexed
 from searcher.cli.options import (
     AsJson,
     Location,
@@ -18,7 +18,7 @@ from searcher.cli.options import (
     gather_queries,
 )
 from searcher.cli.output import progress_bar, say, shown_path, write_json, write_table
-from searcher.engine import Engine
+from searcher.pipeline.engine import Engine
 
 SHOWN_NEIGHBOURS = 3
 

@@ -7,10 +7,10 @@ from typing import Annotated
 from typer import Option
 
 from searcher.api import Index
+from searcher.applications.duplicates import MIN_RESEMBLANCE
 from searcher.cli.options import AsJson, Location, MeasureName, Where
 from searcher.cli.output import progress_bar, say, shortened, shown_path, write_json, write_table
-from searcher.duplicates import MIN_RESEMBLANCE
-from searcher.engine import Engine
+from searcher.pipeline.engine import Engine
 
 SHOWN_MEMBERS = 3
 
@@ -30,13 +30,13 @@ def cluster(
     as_json: AsJson = False,
 ) -> None:
     """Group the index, and name the groups."""
-    from searcher.clustering import grouping, layout
+    from searcher.applications.clustering import grouping, layout
     from searcher.evaluation.drawing import draw_map
 
     asked = grouping.Grouping(k, method.lower().replace("-", ""), seed, where)
     with progress_bar() as progress, Engine(location).ranker(measure) as ranker:
         clusters, snapshot = grouping.cluster(ranker, asked, progress), ranker.snapshot
-        typical = [snapshot.entries(ranker.keys_of(c.ids[:SHOWN_MEMBERS])) for c in clusters]
+        typical = [snapshot.entries(ranker.doc_ids_of(c.ids[:SHOWN_MEMBERS])) for c in clusters]
         positions = layout.map_positions(snapshot, clusters) if plot else []
     if not clusters:
         say("no document passes the filter")

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 from urllib.parse import quote
 
-from rerank.measures.learned import WEAK_SCORE
+from rerank.learned.measure import WEAK_SCORE
 from searcher.cli.output import say, shortened, shown_path, write, write_json, write_table
 from searcher.results import Explanation, Hit
 

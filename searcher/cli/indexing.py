@@ -9,8 +9,8 @@ from typing import Annotated, get_args
 
 from typer import Argument, BadParameter, Option
 
-from index.errors import SearcherError
-from index.sync import Outcome, Status
+from index.base.errors import SearcherError
+from index.ingest.sync import Outcome, Status
 from searcher.api import Index
 from searcher.cli.options import AsJson, KnowledgeName, Location
 from searcher.cli.output import counted, progress_bar, say, shown_path, write, write_json

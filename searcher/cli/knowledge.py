@@ -23,10 +23,10 @@ def build(
     as_json: AsJson = False,
 ) -> None:
     """Compile a knowledge base from pages-articles dumps, for `index --kb DIR`."""
-    from index.knowledge.build.build import MOST_CONCEPTS, build_knowledge_base
+    from index.knowledge.build.build import MAX_CONCEPTS, build_knowledge_base
 
     with progress_bar() as progress:
-        build_knowledge_base(dumps, out, concepts or MOST_CONCEPTS, progress, esa)
+        build_knowledge_base(dumps, out, concepts or MAX_CONCEPTS, progress, esa)
     info(str(out.absolute()), None, as_json)
 
 

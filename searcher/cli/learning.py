@@ -7,14 +7,14 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from index.backends import open_collection
-from index.errors import SearcherError
-from rerank.measures.catalogue import describe_measures
+from index.backends.locations import open_collection
+from index.base.errors import SearcherError
+from rerank.catalogue import describe_measures
 from searcher.api import Index
+from searcher.applications.training import read_ratings
 from searcher.cli.options import AsJson, Location
 from searcher.cli.output import counted, say, shown_path, write, write_json, write_table
-from searcher.engine import DEFAULT_MEASURE
-from searcher.training import read_ratings
+from searcher.pipeline.engine import DEFAULT_MEASURE
 
 Id = Annotated[str | None, Argument(help="An id or a path.")]
 

@@ -7,10 +7,10 @@ from typing import Annotated, TypeVar
 
 from typer import Argument, BadParameter, Option
 
-from index.errors import SearcherError
-from index.readers import read_queries, read_query
+from index.base.errors import SearcherError
+from index.ingest.readers import read_queries, read_query
 from searcher.cli.output import say
-from searcher.ranking import NoWordsError
+from searcher.pipeline.ranking import NoWordsError
 
 Answer = TypeVar("Answer")
 

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from index.collection import Restriction
-from index.errors import SearcherError
-from index.readers import id_of, read_query
+from index.backends.collection import Filter
+from index.base.errors import SearcherError
+from index.ingest.readers import id_of, read_query
 from searcher.api import Index
 from searcher.cli.hits import write_hits
 from searcher.cli.indexing import report
@@ -26,8 +26,8 @@ from searcher.cli.options import (
     gather_queries,
 )
 from searcher.cli.output import progress_bar
-from searcher.engine import Engine
-from searcher.ranking import NoWordsError, Ranker, Request
+from searcher.pipeline.engine import Engine
+from searcher.pipeline.ranking import NoWordsError, Ranker, Request
 from searcher.results import Hit
 
 Top = Annotated[int, Option("--top", min=1, help="How many documents to list.")]
@@ -64,9 +64,9 @@ def search(
         with progress_bar() as progress, Index(location, progress=progress) as index:
             report(index.update(folder))
     likes, unlikes = (tuple(_example(location, x) for x in xs or []) for xs in (like, unlike))
-    restriction = Restriction(where, None if folder is None else id_of(folder))
+    doc_filter = Filter(where, None if folder is None else id_of(folder))
     request = Request(
-        top, restriction, likes, unlikes, not no_rerank, min_score, explain, fold_copies
+        top, doc_filter, likes, unlikes, not no_rerank, min_score, explain, fold_copies
     )
     engine = Engine(location)
     write_hits(
@@ -97,11 +97,11 @@ def related(
     style, engine = _style(as_json, trec), Engine(location)
     with engine.ranker(measure) as ranker:
         ranker.require_documents()
-        entries = ranker.snapshot.entries(ranker.keys_of(ids) if ids else ranker.snapshot.keys())
+        entries = ranker.snapshot.entries(
+            ranker.doc_ids_of(ids) if ids else ranker.snapshot.doc_ids()
+        )
     wanted = [entry.id for entry in entries] if ids else sorted(entry.id for entry in entries)
-    request = Request(
-        top, Restriction(where), (), (), not no_rerank, min_score, explain, fold_copies
-    )
+    request = Request(top, Filter(where), (), (), not no_rerank, min_score, explain, fold_copies)
     write_hits(
         zip(wanted, engine.each(partial(_related, request), wanted, measure), strict=True),
         style,

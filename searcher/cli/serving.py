@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from index.errors import SearcherError
+from index.base.errors import SearcherError
 from searcher.cli.options import Location
 from searcher.cli.output import say
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from index.backends import open_collection
-from index.errors import SearcherError
+from index.backends.locations import open_collection
+from index.base.errors import SearcherError
+from index.ingest.readers import read_query, read_table
 from index.knowledge.knowledge import WIKIPEDIA
-from index.readers import read_query, read_table
 from searcher import api
 from searcher.cli.hits import explanation_lines
 from searcher.cli.options import (

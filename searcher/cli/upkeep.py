@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from index.errors import SearcherError
+from index.base.errors import SearcherError
 from searcher.api import Index
 from searcher.cli.options import AsJson, Location
 from searcher.cli.output import counted, progress_bar, say, write, write_facts, write_json

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import confusion_matrix, f1_score
 
-from index.arrays import Ints, Matrix
-from searcher.classification.voting import POOL, Rule, hubness
+from index.base.arrays import Ints, Matrix
+from searcher.applications.classification.voting import POOL, Rule, hubness
 from searcher.evaluation.correlation import defined
-from searcher.evaluation.datasets import Source, open_dataset
+from searcher.evaluation.datasets import Dataset, open_dataset
 from searcher.evaluation.folds import FOLDS, Fold, stratified_folds
 from searcher.evaluation.labelled import Labelled, with_baseline
 from searcher.evaluation.reports import Grid, Panel, Plot, Report, Series
@@ -50,7 +50,7 @@ class Neighbours:
 
 
 def evaluate_classification(
-    source: Source, measures: list[str] | None, repeats: int = REPEATS, seed: int = 0
+    source: Dataset, measures: list[str] | None, repeats: int = REPEATS, seed: int = 0
 ) -> Report:
     with open_dataset(source) as engine:
         documents, names = Labelled.of(engine, source), with_baseline(engine, measures)

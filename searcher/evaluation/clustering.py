@@ -6,28 +6,36 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import normalized_mutual_info_score
 
-from index.arrays import Ints, Matrix, Vector
-from searcher.clustering.grouping import METHODS, MOST_IN_GRAPH, QUADRATIC, Grouping, graph_for
-from searcher.clustering.quadratic import MOST_DOCUMENTS
-from searcher.clustering.spectral import spectral
-from searcher.engine import Engine
+from index.base.arrays import Ints, Matrix, Vector
+from searcher.applications.clustering.grouping import (
+    MAX_GRAPH_DOCUMENTS,
+    METHODS,
+    QUADRATIC,
+    Grouping,
+    graph_for,
+)
+from searcher.applications.clustering.quadratic import MAX_DOCUMENTS
+from searcher.applications.clustering.spectral import spectral
 from searcher.evaluation.correlation import defined
-from searcher.evaluation.datasets import Source, open_dataset
+from searcher.evaluation.datasets import Dataset, open_dataset
 from searcher.evaluation.labelled import Labelled, with_baseline
 from searcher.evaluation.reports import Panel, Plot, Report, Series
 from searcher.evaluation.significance import corrected_t_test
+from searcher.pipeline.engine import Engine
 
 RUNS = 5
 
 
 def evaluate_clustering(
-    source: Source, measures: list[str] | None, methods: Sequence[str] = METHODS, seed: int = 0
+    source: Dataset, measures: list[str] | None, methods: Sequence[str] = METHODS, seed: int = 0
 ) -> Report:
     for method in methods:
         Grouping(method=method)
     is_quadratic = bool(QUADRATIC.keys() & set(methods))
     with open_dataset(source) as engine:
-        documents = Labelled.of(engine, source, MOST_DOCUMENTS if is_quadratic else MOST_IN_GRAPH)
+        documents = Labelled.of(
+            engine, source, MAX_DOCUMENTS if is_quadratic else MAX_GRAPH_DOCUMENTS
+        )
         names = with_baseline(engine, measures)
         scores = {name: documents.scores(engine, name) if is_quadratic else None for name in names}
         return compare_clusterings(engine, documents, scores, methods, seed)
@@ -76,6 +84,6 @@ def _runs(
         seeds = seeds[:1] if method == "agglomerative" else seeds  # it draws nothing at random
         return [QUADRATIC[method](square, k, seed) for seed in seeds]
     with engine.ranker(measure) as ranker:
-        keys = ranker.keys_of(documents.ids)
+        keys = ranker.doc_ids_of(documents.ids)
         neighbours = graph_for(ranker, keys, ranker.snapshot.batch(keys), scores=square)
     return [spectral(neighbours, k, seed) for seed in seeds]

@@ -5,8 +5,8 @@ from statistics import fmean
 
 import numpy as np
 
-from index.arrays import Ints, Matrix, Vector, run_starts
-from searcher.evaluation.pairs import RatedPairs
+from index.base.arrays import Ints, Matrix, Vector, run_starts
+from searcher.evaluation.pairs import PairSet
 
 RESAMPLES = 1000  # the ends of an interval are then steady to about 0.005
 INTERVAL = 0.025, 0.975
@@ -31,7 +31,7 @@ def defined(value: float) -> float | None:
     return None if np.isnan(value) else round(float(value), 4)
 
 
-def agreement(scores: Matrix, pairs: RatedPairs, seed: int = 0) -> dict[str, float | None]:
+def agreement(scores: Matrix, pairs: PairSet, seed: int = 0) -> dict[str, float | None]:
     """Both correlations with their 95% intervals. `scores` has a row for each repeat."""
     figures: dict[str, float | None] = {}
     for correlation in pearson, spearman:
@@ -48,7 +48,7 @@ def agreement(scores: Matrix, pairs: RatedPairs, seed: int = 0) -> dict[str, flo
     return figures
 
 
-def resample_documents(pairs: RatedPairs, seed: int) -> Iterator[Ints]:
+def resample_documents(pairs: PairSet, seed: int) -> Iterator[Ints]:
     """The pairs of each bootstrap sample of the documents.
 
     Pairs that share a document are not independent: 1,225 pairs of 50 documents hold much less
@@ -65,7 +65,7 @@ def resample_documents(pairs: RatedPairs, seed: int) -> Iterator[Ints]:
         yield np.arange(len(pairs)).repeat(copies)
 
 
-def _over(correlation: Correlation, scores: Vector, pairs: RatedPairs, rows: Ints) -> float:
+def _over(correlation: Correlation, scores: Vector, pairs: PairSet, rows: Ints) -> float:
     """For ranked lists, the mean over the lists. One that the scores do not order counts as 0."""
     if not pairs.are_ranked:
         return correlation(scores[rows], pairs.ratings[rows])

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from index.collection import Snapshot
-from index.documents import Document
-from index.errors import SearcherError
-from index.progress import Progress, silently
-from index.readers import id_of
+from index.backends.collection import Snapshot
+from index.base.errors import SearcherError
+from index.base.progress import Progress, silently
+from index.ingest.readers import id_of
+from index.text.documents import Document
 from searcher.api import Index
-from searcher.engine import Engine
+from searcher.pipeline.engine import Engine
 
 DOCUMENTS = ("docs", "documents", "corpus")
 """What a data set calls its documents. The last is BEIR's name."""
@@ -21,7 +21,7 @@ RECORD_SUFFIXES = (".jsonl.gz", ".jsonl", ".csv", ".tsv")
 
 
 @dataclass(frozen=True)
-class Source:
+class Dataset:
     """A data set, and how to index it. Without `folder`, the index at `location`."""
 
     folder: Path | None = None
@@ -52,17 +52,17 @@ class Source:
 
     def id_in(self, snapshot: Snapshot, name: str) -> str | None:
         """The document that a table means: by its id, or by its path from the data set or here."""
-        if snapshot.keys_of([name]) != [None]:
+        if snapshot.doc_ids_of([name]) != [None]:
             return name
         bases = [
             base for base in (self.folder, self.documents, Path()) if base and "\0" not in name
         ]
         ids = (id_of(base / name) for base in bases)
-        return next((id for id in ids if snapshot.keys_of([id]) != [None]), None)
+        return next((id for id in ids if snapshot.doc_ids_of([id]) != [None]), None)
 
 
 @contextmanager
-def open_dataset(source: Source) -> Iterator[Engine]:
+def open_dataset(source: Dataset) -> Iterator[Engine]:
     """A folder that names none of its files as the documents is itself the documents."""
     paths = [source.documents or source.folder] if source.folder else []
     with open_documents(source, paths) as engine:
@@ -71,7 +71,7 @@ def open_dataset(source: Source) -> Iterator[Engine]:
 
 @contextmanager
 def open_documents(
-    source: Source, paths: Sequence[Path], extra: Sequence[Document] = ()
+    source: Dataset, paths: Sequence[Path], extra: Sequence[Document] = ()
 ) -> Iterator[Engine]:
     """A temporary index of these files and documents. With neither, the user's own, only read."""
     if not paths and not extra:
@@ -97,7 +97,7 @@ def open_index(location: str | None, progress: Progress = silently) -> Iterator[
 
 
 def build_index(
-    location: Path, source: Source, paths: Sequence[Path], extra: Iterable[Document] = ()
+    location: Path, source: Dataset, paths: Sequence[Path], extra: Iterable[Document] = ()
 ) -> None:
     with Index(location, progress=source.progress) as index:
         index.add([])  # an index must exist before it takes settings without a source

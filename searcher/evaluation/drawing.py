@@ -9,21 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from index.arrays import Matrix
-from index.errors import SearcherError
+from index.base.arrays import Matrix
+from index.base.errors import SearcherError
 from searcher.evaluation.reports import Grid, Panel, Plot
 
 PANEL_INCHES = 4.8, 3.4
 GRID_INCHES = 6.5, 6.5
-MOST_NUMBERED = 40  # rows of a grid that leave room for its counts
+MAX_NUMBERED = 40  # rows of a grid that leave room for its counts
 MAP_INCHES = 11
 MAP_INK = 60_000  # square points, shared among the dots
 FORMATS = ("png", "svg", "pdf", "jpg")
-PANELS_A_ROW = 2
-DOTS_AN_INCH = 90  # legible on a page, at some tens of kB
+PANELS_PER_ROW = 2
+DOTS_PER_INCH = 90  # legible on a page, at some tens of kB
 MARKERS = "osD^v<>PX"  # so that lines differ in more than colour
 BARS_WIDTH = 0.85
-MOST_LEVEL_LETTERS = 45  # more along one axis would collide, and are slanted
+MAX_LEVEL_LETTERS = 45  # more along one axis would collide, and are slanted
 STYLE = {
     "text.parse_math": False,  # a dollar sign in a name stays one
     "font.size": 9,
@@ -33,7 +33,7 @@ STYLE = {
 
 
 def draw(plot: Plot, folder: Path) -> Path:
-    columns = min(len(plot.panels), PANELS_A_ROW)
+    columns = min(len(plot.panels), PANELS_PER_ROW)
     rows = -(-len(plot.panels) // columns)
     width, height = GRID_INCHES if isinstance(plot.panels[0], Grid) else PANEL_INCHES
     path = folder / f"{plot.name}.png"
@@ -90,7 +90,7 @@ def _figure(path: Path, width: float, height: float) -> Iterator[Any]:
         figure = Figure((width, height), layout="constrained")
         yield figure
         with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks
-            figure.savefig(path, format=kind, dpi=DOTS_AN_INCH)
+            figure.savefig(path, format=kind, dpi=DOTS_PER_INCH)
 
 
 def _draw_grid(grid: Grid, axes: Any) -> None:
@@ -98,7 +98,7 @@ def _draw_grid(grid: Grid, axes: Any) -> None:
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     axes.set_xticks(range(len(grid.names)), grid.names, rotation=90, fontsize=7)
     axes.set_yticks(range(len(grid.names)), grid.names, fontsize=7)
-    for row, column in np.argwhere(grid.counts) if len(grid.names) <= MOST_NUMBERED else ():
+    for row, column in np.argwhere(grid.counts) if len(grid.names) <= MAX_NUMBERED else ():
         colour = "white" if shares[row, column] > 0.5 else "black"
         axes.text(
             column, row, grid.counts[row, column], ha="center", va="center", color=colour, size=6
@@ -126,7 +126,7 @@ def _draw_panel(panel: Panel, axes: Any) -> dict[str, Any]:
                 x, series.y, color=colour, marker=marker, markersize=3.5, linewidth=1.2
             )
     if names:
-        slanted = sum(map(len, names)) > MOST_LEVEL_LETTERS
+        slanted = sum(map(len, names)) > MAX_LEVEL_LETTERS
         axes.set_xticks(
             range(len(names)), names, **{"rotation": 30, "ha": "right"} if slanted else {}
         )

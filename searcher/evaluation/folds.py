@@ -6,8 +6,8 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from index.arrays import Array, Ints
-from index.errors import SearcherError
+from index.base.arrays import Array, Ints
+from index.base.errors import SearcherError
 
 FOLDS = 10  # as in Huang et al.
 DOCUMENT_GROUPS = 7  # 28 fits, each on about half of the pairs: more groups gain little

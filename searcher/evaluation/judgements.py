@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from index.collection import Snapshot
-from index.errors import SearcherError
-from index.readers import read_queries, read_table
-from searcher.evaluation.datasets import Source
+from index.backends.collection import Snapshot
+from index.base.errors import SearcherError
+from index.ingest.readers import read_queries, read_table
+from searcher.evaluation.datasets import Dataset
 
 QUERY, DOCUMENT, GRADE = "query-id", "corpus-id", "score"
 GREATEST_GRADE = 1000  # far above any scale in use; trec_eval's memory grows with the grade
@@ -24,7 +24,7 @@ class Topic:
     """The document that the query is, which it must not find."""
 
 
-def read_topics(source: Source, part: str = "test") -> list[Topic]:
+def read_topics(source: Dataset, part: str = "test") -> list[Topic]:
     """The queries that are judged. `part` picks one of BEIR's several files of judgements."""
     queries, judged = source.find("queries"), source.find(f"qrels/{part}", "qrels")
     if judged and judged.is_dir():
@@ -58,7 +58,7 @@ def read_topics(source: Source, part: str = "test") -> list[Topic]:
     return topics
 
 
-def in_terms_of(snapshot: Snapshot, source: Source, topics: list[Topic]) -> list[Topic]:
+def in_terms_of(snapshot: Snapshot, source: Dataset, topics: list[Topic]) -> list[Topic]:
     """With the index's ids, and only those topics to which something is relevant."""
     named = {name for topic in topics for name in topic.grades}
     ids = {name: source.id_in(snapshot, name) for name in named}
@@ -89,6 +89,6 @@ def in_terms_of(snapshot: Snapshot, source: Source, topics: list[Topic]) -> list
 
 def _namesake(snapshot: Snapshot, topic: Topic) -> str | None:
     """Some BEIR sets have their queries in the corpus. Others just number both from 1."""
-    (key,) = snapshot.keys_of([topic.id])
+    (key,) = snapshot.doc_ids_of([topic.id])
     is_copy = key is not None and topic.text in snapshot.documents(np.array([key]))[0].text
     return topic.id if is_copy else None

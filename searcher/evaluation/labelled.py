@@ -6,15 +6,15 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from index.analysis.words import key_of
-from index.arrays import Ints, Matrix
-from index.collection import Restriction
-from index.errors import SearcherError
-from index.progress import tracked
-from searcher.clustering.quadratic import MOST_DOCUMENTS
-from searcher.engine import Engine
-from searcher.evaluation.datasets import Source
-from searcher.ranking import Ranker
+from index.backends.collection import Filter
+from index.base.arrays import Ints, Matrix
+from index.base.errors import SearcherError
+from index.base.hashing import key_of
+from index.base.progress import tracked
+from searcher.applications.clustering.quadratic import MAX_DOCUMENTS
+from searcher.evaluation.datasets import Dataset
+from searcher.pipeline.engine import Engine
+from searcher.pipeline.ranking import Ranker
 
 BASELINE = "cosine"
 TILE = 400  # documents a side: one job
@@ -28,9 +28,9 @@ class Labelled:
     """Places in `names`."""
 
     @classmethod
-    def of(cls, engine: Engine, source: Source, most: int | None = MOST_DOCUMENTS) -> "Labelled":
+    def of(cls, engine: Engine, source: Dataset, most: int | None = MAX_DOCUMENTS) -> "Labelled":
         with engine.ranker(BASELINE) as ranker:
-            entries = ranker.snapshot.entries(ranker.snapshot.keys(Restriction(labelled=True)))
+            entries = ranker.snapshot.entries(ranker.snapshot.doc_ids(Filter(labelled=True)))
         if most and len(entries) > most:
             source.warn(f"every pair is scored, so {most:,} of {len(entries):,} documents are used")
         entries = sorted(entries, key=lambda entry: key_of(entry.id))[:most]
@@ -68,5 +68,5 @@ def with_baseline(engine: Engine, measures: list[str] | None) -> list[str | None
 
 
 def _score_tile(ids: list[str], ranker: Ranker, tile: tuple[slice, slice]) -> Matrix:
-    left, right = (ranker.snapshot.batch(ranker.keys_of(ids[side])) for side in tile)
+    left, right = (ranker.snapshot.batch(ranker.doc_ids_of(ids[side])) for side in tile)
     return ranker.measure.score(left, right).astype(np.float32)

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from index.arrays import Array, Ints, Mask, Vector
-from index.collection import Rating
-from index.errors import SearcherError
-from index.readers import read_table
-from searcher.training import require_unit_rating
+from index.backends.collection import Rating
+from index.base.arrays import Array, Ints, Mask, Vector
+from index.base.errors import SearcherError
+from index.ingest.readers import read_table
+from searcher.applications.training import require_unit_rating
 
-FEWEST_PAIRS = 5  # with fewer, even a perfect ranking is likelier than 1 in 20 by chance
+MIN_PAIRS = 5  # with fewer, even a perfect ranking is likelier than 1 in 20 by chance
 
 
 @dataclass(frozen=True)
-class RatedPairs:
+class PairSet:
     names: Sequence[str]
     """Of the distinct documents: their ids, or else their texts."""
     left: Ints
@@ -30,7 +30,7 @@ class RatedPairs:
     """Ratings only order the partners of one left document, and mean nothing across them."""
 
     @classmethod
-    def of(cls, rated: Sequence[Rating]) -> "RatedPairs":
+    def of(cls, rated: Sequence[Rating]) -> "PairSet":
         places: dict[str, int] = {}
         sides = [
             places.setdefault(name, len(places)) for one in rated for name in (one.id_a, one.id_b)
@@ -42,7 +42,7 @@ class RatedPairs:
     def __len__(self) -> int:
         return len(self.ratings)
 
-    def take(self, rows: Ints | Mask) -> "RatedPairs":
+    def take(self, rows: Ints | Mask) -> "PairSet":
         """With only the names that these pairs have."""
         used, sides = np.unique([self.left[rows], self.right[rows]], return_inverse=True)
         left, right = sides.reshape(2, -1)
@@ -50,10 +50,9 @@ class RatedPairs:
         return replace(kept, names=[self.names[place] for place in used], left=left, right=right)
 
     def require_enough(self, what: str = "rated pairs") -> None:
-        if len(self) < FEWEST_PAIRS:
+        if len(self) < MIN_PAIRS:
             raise SearcherError(
-                f"a correlation needs at least {FEWEST_PAIRS} {what}, not {len(self)}. "
-                "Give more pairs"
+                f"a correlation needs at least {MIN_PAIRS} {what}, not {len(self)}. Give more pairs"
             )
         if not np.ptp(self.ratings):
             raise SearcherError(
@@ -62,7 +61,7 @@ class RatedPairs:
             )
 
 
-def read_pairs(path: Path, *, concepts: bool = False) -> RatedPairs:
+def read_pairs(path: Path, *, concepts: bool = False) -> PairSet:
     """Of concepts, a pair may lack a name: a data set says so when a word has no article."""
     rows = read_table(path, ["score"])
     if not rows:
@@ -83,5 +82,5 @@ def read_pairs(path: Path, *, concepts: bool = False) -> RatedPairs:
         require_unit_rating(score := row.number("score"), f"{path}, line {row.line}: ")
         rated.append(Rating(a, b, score))
     parts = np.array([row.cells.get("split", "").strip().lower() for row in rows])
-    pairs = RatedPairs.of(rated)
+    pairs = PairSet.of(rated)
     return replace(pairs, parts=parts, are_texts=kind != "id", are_ranked="rank" in columns)

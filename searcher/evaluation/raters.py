@@ -2,30 +2,30 @@
 
 import numpy as np
 
-from index.arrays import Ints, Vector
-from index.collection import Rating
-from index.errors import SearcherError
-from index.readers import read_table
+from index.backends.collection import Rating
+from index.base.arrays import Ints, Vector
+from index.base.errors import SearcherError
+from index.ingest.readers import read_table
 from searcher.evaluation.correlation import defined, pearson
-from searcher.evaluation.datasets import Source
-from searcher.evaluation.pairs import FEWEST_PAIRS, RatedPairs
+from searcher.evaluation.datasets import Dataset
+from searcher.evaluation.pairs import MIN_PAIRS, PairSet
 from searcher.evaluation.reports import Panel, Plot, Report, Series
 
 DRAWS = 1000  # as in the paper
-MOST_LEVELS = 11  # a scale with more points is as good as continuous
-BINS_A_SIDE = 8  # half a point each, on the paper's five-point scale
+MAX_LEVELS = 11  # a scale with more points is as good as continuous
+BINS_PER_SIDE = 8  # half a point each, on the paper's five-point scale
 ROUNDING = 1e-9  # a difference of exactly one point may be computed a little off
 
 
-def evaluate_raters(source: Source, seed: int = 0) -> Report:
+def evaluate_raters(source: Dataset, seed: int = 0) -> Report:
     """Differences are on the raters' own scale, whatever that is."""
     trials = _read_trials(source)
     sides = np.sort([trials.left, trials.right], axis=0)
     pairs = np.unique(sides, axis=1, return_inverse=True)[1].ravel()
     ratings, counts = trials.ratings, np.bincount(pairs)
-    if (counts > 1).sum() < FEWEST_PAIRS:
+    if (counts > 1).sum() < MIN_PAIRS:
         raise SearcherError(
-            f"fewer than {FEWEST_PAIRS} pairs are rated more than once, so raters cannot be "
+            f"fewer than {MIN_PAIRS} pairs are rated more than once, so raters cannot be "
             "compared. Give every rater's ratings, a row each"
         )
     differences = ratings - _means(pairs, ratings, len(counts))[pairs]
@@ -35,7 +35,7 @@ def evaluate_raters(source: Source, seed: int = 0) -> Report:
 
     figures: dict[str, float | None] = {"ratings": len(ratings), "pairs": len(counts)}
     levels, times = np.unique(ratings, return_counts=True)
-    if len(levels) <= MOST_LEVELS:
+    if len(levels) <= MAX_LEVELS:
         for level, share in zip(levels, times / len(ratings), strict=True):
             figures[f"share_rated_{level:g}"] = defined(share)
     figures["inter_rater_correlation"] = defined(inter_rater_correlation(pairs, ratings, seed))
@@ -59,7 +59,7 @@ def inter_rater_correlation(pairs: Ints, ratings: Vector, seed: int = 0) -> floa
     return float(np.nanmean(values)) if np.isfinite(values).any() else np.nan
 
 
-def _read_trials(source: Source) -> RatedPairs:
+def _read_trials(source: Dataset) -> PairSet:
     path = source.folder if source.folder and source.folder.is_file() else source.find("ratings")
     if path is None:
         raise SearcherError(
@@ -67,7 +67,7 @@ def _read_trials(source: Source) -> RatedPairs:
             "Give a folder that has one, with id_a, id_b and rating"
         )
     rows = read_table(path, ["id_a", "id_b", "rating"])
-    trials = RatedPairs.of(
+    trials = PairSet.of(
         [Rating(r.cells["id_a"], r.cells["id_b"], r.number("rating")) for r in rows]
     )
     trials.require_enough("ratings")
@@ -83,9 +83,9 @@ def _means(pairs: Ints, ratings: Vector, size: int) -> Vector:
 
 def _histogram(differences: Vector, span: float) -> Plot:
     """As the paper's Figure 1."""
-    steps = np.arange(-BINS_A_SIDE, BINS_A_SIDE + 1)
-    bins = np.rint(differences / span * BINS_A_SIDE).astype(int) + BINS_A_SIDE
+    steps = np.arange(-BINS_PER_SIDE, BINS_PER_SIDE + 1)
+    bins = np.rint(differences / span * BINS_PER_SIDE).astype(int) + BINS_PER_SIDE
     shares = np.bincount(bins, minlength=len(steps)) / len(bins)
-    bars = Series("", steps * span / BINS_A_SIDE, shares, "bars")
+    bars = Series("", steps * span / BINS_PER_SIDE, shares, "bars")
     labels = "A rating less its pair's mean", "Share of the ratings"
     return Plot("raters", [Panel("Differences between raters", *labels, [bars])])

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from index.arrays import Array
+from index.base.arrays import Array
 
 
 @dataclass(frozen=True)

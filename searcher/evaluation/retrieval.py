@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from index.arrays import Vector
-from index.errors import SearcherError
-from index.progress import tracked
-from searcher.engine import Engine
+from index.base.arrays import Vector
+from index.base.errors import SearcherError
+from index.base.progress import tracked
 from searcher.evaluation.correlation import defined
-from searcher.evaluation.datasets import Source, open_documents
+from searcher.evaluation.datasets import Dataset, open_documents
 from searcher.evaluation.judgements import Topic, in_terms_of, read_topics
 from searcher.evaluation.reports import Panel, Plot, Report, Series
 from searcher.evaluation.significance import corrected_t_test
-from searcher.ranking import NoWordsError, Ranker, Request
+from searcher.pipeline.engine import Engine
+from searcher.pipeline.ranking import NoWordsError, Ranker, Request
 
 TOP = 100  # the depth at which BEIR reports MAP and recall
 NDCG = "nDCG@10"
@@ -28,7 +28,7 @@ Run = Mapping[str, Mapping[str, float]]
 
 
 def evaluate_retrieval(
-    source: Source, measures: Sequence[str | None], top: int = TOP, part: str = "test"
+    source: Dataset, measures: Sequence[str | None], top: int = TOP, part: str = "test"
 ) -> Report:
     judge([], {}, [])  # a missing extra should be known before the indexing, not after it
     topics = read_topics(source, part)
@@ -38,7 +38,7 @@ def evaluate_retrieval(
 
 def compare_rankings(
     engine: Engine,
-    source: Source,
+    source: Dataset,
     topics: list[Topic],
     measures: Sequence[str | None],
     top: int = TOP,
@@ -104,7 +104,7 @@ def _scores_for(request: Request, ranker: Ranker, topic: Topic) -> dict[str, flo
         query = ranker.analyse_query(topic.text)
     except NoWordsError:
         return {}
-    own = int(ranker.keys_of([topic.own])[0]) if topic.own else None
+    own = int(ranker.doc_ids_of([topic.own])[0]) if topic.own else None
     keys, scores, _ = ranker.scored(query, request, without=own)
     ids = (entry.id for entry in ranker.snapshot.entries(keys))
     return dict(zip(ids, scores.tolist(), strict=True))

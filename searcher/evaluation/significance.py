@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from index.arrays import Vector
+from index.base.arrays import Vector
 
 SIGNIFICANCE = 0.05  # as in Huang et al.
 

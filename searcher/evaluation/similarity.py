@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from index.arrays import Vector
-from index.documents import Document
-from index.errors import SearcherError
+from index.base.arrays import Vector
+from index.base.errors import SearcherError
+from index.base.progress import Progress, silently
 from index.knowledge.knowledge import WIKIPEDIA, WORDNET, Knowledge
 from index.knowledge.system import ConceptSystem
-from index.progress import Progress, silently
-from rerank.measures.catalogue import names_a_measure
-from rerank.measures.measure import Trainable
-from searcher.engine import Engine
+from index.text.documents import Document
+from rerank.catalogue import names_a_measure
+from rerank.common.measure import Trainable
+from searcher.applications.training import usable_ratings
 from searcher.evaluation.correlation import agreement, defined
-from searcher.evaluation.datasets import Source, open_documents
+from searcher.evaluation.datasets import Dataset, open_documents
 from searcher.evaluation.folds import FOLDS
-from searcher.evaluation.pairs import RatedPairs, read_pairs
+from searcher.evaluation.pairs import PairSet, read_pairs
 from searcher.evaluation.reports import Panel, Plot, Report, Series
 from searcher.evaluation.validation import (
     TRAINING_PART,
@@ -31,7 +31,7 @@ from searcher.evaluation.validation import (
     folds_of,
     scores_of,
 )
-from searcher.training import usable_ratings
+from searcher.pipeline.engine import Engine
 
 TEST_PART = "test"
 
@@ -50,13 +50,13 @@ class Design:
 
 
 def evaluate_similarity(
-    source: Source, measures: Sequence[str | None], design: Design, *, background: bool = False
+    source: Dataset, measures: Sequence[str | None], design: Design, *, background: bool = False
 ) -> Report:
     with open_pairs(source, design.part, background=background) as (engine, pairs):
         return compare_measures(engine, pairs, measures, design, source.progress)
 
 
-def evaluate_concepts(source: Source, design: Design) -> Report:
+def evaluate_concepts(source: Dataset, design: Design) -> Report:
     """The knowledge base's own relatedness, on the pairs whose two concepts it has."""
     pairs = _tested(_in_parts(read_pairs(_table_of(source), concepts=True), design.part))
     knowledge = Knowledge.open(source.kb or WIKIPEDIA)
@@ -67,7 +67,7 @@ def evaluate_concepts(source: Source, design: Design) -> Report:
     return Report([row | agreement(scores[None], known, design.seed)], plots)
 
 
-def relate_concepts(system: ConceptSystem, pairs: RatedPairs) -> tuple[RatedPairs, Vector]:
+def relate_concepts(system: ConceptSystem, pairs: PairSet) -> tuple[PairSet, Vector]:
     """The pairs of names that are known, and their relatedness."""
     concepts = np.array(
         [next(iter(system.named(name) if name else []), -1) for name in pairs.names]
@@ -81,8 +81,8 @@ def relate_concepts(system: ConceptSystem, pairs: RatedPairs) -> tuple[RatedPair
 
 @contextmanager
 def open_pairs(
-    source: Source, part: str | None = None, *, background: bool = False
-) -> Iterator[tuple[Engine, RatedPairs]]:
+    source: Dataset, part: str | None = None, *, background: bool = False
+) -> Iterator[tuple[Engine, PairSet]]:
     """An index, and the pairs by its ids. Without a data set, the index's recorded ratings."""
     pairs = _in_parts(read_pairs(_table_of(source)), part) if source.folder else None
     paths, texts = [], []
@@ -103,7 +103,7 @@ def open_pairs(
     with open_documents(source, paths, texts) as engine:
         with engine.ranker("cosine") as ranker:
             if pairs is None:
-                pairs = RatedPairs.of(usable_ratings(ranker, engine.collection.ratings()))
+                pairs = PairSet.of(usable_ratings(ranker, engine.collection.ratings()))
                 pairs.require_enough()
             ids = [source.id_in(ranker.snapshot, name) for name in pairs.names]
         if None in ids:
@@ -116,7 +116,7 @@ def open_pairs(
 
 def compare_measures(
     engine: Engine,
-    pairs: RatedPairs,
+    pairs: PairSet,
     measures: Sequence[str | None],
     design: Design,
     progress: Progress = silently,
@@ -160,12 +160,12 @@ def compare_measures(
     return Report(rows, plots)
 
 
-def scatter(title: str, pairs: RatedPairs, scores: Vector) -> Panel:
+def scatter(title: str, pairs: PairSet, scores: Vector) -> Panel:
     """As Lee et al.'s Figure 5 and Huang et al.'s Figure 6."""
     return Panel(title, "Mean rating", "Score", [Series("", pairs.ratings, scores, "points")])
 
 
-def distribution(pairs: RatedPairs) -> Plot:
+def distribution(pairs: PairSet) -> Plot:
     """As Huang et al.'s Figure 5."""
     counts, edges = np.histogram(pairs.ratings.round(6), np.linspace(0, 1, 11).round(6))
     bars = Series("", (edges[:-1] + edges[1:]) / 2, counts, "bars")
@@ -179,13 +179,13 @@ def _is_refitted(engine: Engine, name: str | None) -> bool:
         return isinstance(ranker.measure, Trainable) and (not choice or names_a_measure(choice))
 
 
-def _usual_splits(pairs: RatedPairs, refitting: bool) -> list[Split]:
+def _usual_splits(pairs: PairSet, refitting: bool) -> list[Split]:
     if not refitting:
         return [Split.NONE]
     return [Split.GIVEN] if TRAINING_PART in pairs.parts else [Split.PAIRS, Split.DOCUMENTS]
 
 
-def _table_of(source: Source) -> Path:
+def _table_of(source: Dataset) -> Path:
     if source.folder and source.folder.is_file():
         return source.folder
     if path := source.find("pairs"):
@@ -195,7 +195,7 @@ def _table_of(source: Source) -> Path:
     )
 
 
-def _in_parts(pairs: RatedPairs, part: str | None) -> RatedPairs:
+def _in_parts(pairs: PairSet, part: str | None) -> PairSet:
     """The part to test on, and the training part if that is another."""
     offered = sorted(set(pairs.parts.tolist()) - {""})
     if part and part.lower() not in offered:
@@ -210,5 +210,5 @@ def _in_parts(pairs: RatedPairs, part: str | None) -> RatedPairs:
     return replace(pairs, parts=np.full(len(pairs), "")) if all_training else pairs
 
 
-def _tested(pairs: RatedPairs) -> RatedPairs:
+def _tested(pairs: PairSet) -> PairSet:
     return pairs.take(pairs.parts != TRAINING_PART)

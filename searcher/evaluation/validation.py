@@ -6,18 +6,18 @@ from enum import StrEnum
 
 import numpy as np
 
-from index.arrays import Matrix, Vector
-from index.errors import SearcherError
-from rerank.measures.measure import Trainable
-from searcher.comparing import compare_indexed
+from index.base.arrays import Matrix, Vector
+from index.base.errors import SearcherError
+from rerank.common.measure import Trainable
 from searcher.evaluation.correlation import pearson
 from searcher.evaluation.folds import FOLDS, Fold, document_folds, stratified_folds
-from searcher.evaluation.pairs import RatedPairs
+from searcher.evaluation.pairs import PairSet
 from searcher.evaluation.significance import corrected_t_test
-from searcher.ranking import Ranker
+from searcher.pipeline.comparing import compare_indexed
+from searcher.pipeline.ranking import Ranker
 
 TRAINING_PART = "train"
-MOST_CELLS_A_PAIR = 4  # up to this, scoring the whole square is quicker than a row at a time
+MAX_CELLS_PER_PAIR = 4  # up to this, scoring the whole square is quicker than a row at a time
 
 
 class Split(StrEnum):
@@ -60,7 +60,7 @@ class Validation:
 
 
 def folds_of(
-    pairs: RatedPairs, split: Split, folds: int = FOLDS, repeats: int = 1, seed: int = 0
+    pairs: PairSet, split: Split, folds: int = FOLDS, repeats: int = 1, seed: int = 0
 ) -> list[Fold]:
     if split is Split.DOCUMENTS:
         return list(document_folds(pairs.left, pairs.right, repeats=repeats, seed=seed))
@@ -90,17 +90,17 @@ def cross_validate(
     return Validation(scores, folds, ratings)
 
 
-def evidence_of(ranker: Ranker, pairs: RatedPairs) -> Matrix:
+def evidence_of(ranker: Ranker, pairs: PairSet) -> Matrix:
     """For pairs of indexed ids, and a measure that is `Trainable`."""
     assert isinstance(ranker.measure, Trainable)
-    documents = ranker.snapshot.batch(ranker.keys_of(pairs.names))
+    documents = ranker.snapshot.batch(ranker.doc_ids_of(pairs.names))
     return ranker.measure.evidence(documents, pairs.left, pairs.right)
 
 
-def scores_of(ranker: Ranker, pairs: RatedPairs) -> Vector:
+def scores_of(ranker: Ranker, pairs: PairSet) -> Vector:
     """For pairs of indexed ids, by the measure as it is."""
-    if len(pairs.names) ** 2 <= MOST_CELLS_A_PAIR * len(pairs):
-        documents = ranker.snapshot.batch(ranker.keys_of(pairs.names))
+    if len(pairs.names) ** 2 <= MAX_CELLS_PER_PAIR * len(pairs):
+        documents = ranker.snapshot.batch(ranker.doc_ids_of(pairs.names))
         return ranker.measure.score(documents, documents)[pairs.left, pairs.right]
     ids = [(pairs.names[a], pairs.names[b]) for a, b in zip(pairs.left, pairs.right, strict=True)]
     return np.array([compared.score for compared in compare_indexed(ranker, ids, False)])

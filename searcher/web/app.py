@@ -10,26 +10,26 @@ from fastapi.staticfiles import StaticFiles
 
 from searcher.web.api import changes, queries
 from searcher.web.context import Context
-from searcher.web.crowd import Crowd
 from searcher.web.errors import explain_failures
+from searcher.web.executors import Executors
 from searcher.web.guard import Access, Guard
-from searcher.web.lanes import Lanes
 from searcher.web.page import routes
 from searcher.web.responses import Problem
 from searcher.web.served import ServedIndex
+from searcher.web.worker_pool import WorkerPool
 
 API = "/api/v1"
 STATIC = Path(__file__).with_name("static")
 
 
 def application(index: ServedIndex, access: Access) -> Guard:
-    lanes = Lanes()
-    crowd = Crowd(index, lanes.queries)
+    executors = Executors()
+    workers = WorkerPool(index, executors.queries)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
-        crowd.close()
+        workers.close()
 
     app = FastAPI(
         title="searcher",
@@ -42,7 +42,7 @@ def application(index: ServedIndex, access: Access) -> Guard:
         generate_unique_id_function=lambda route: route.name,
         lifespan=lifespan,
     )
-    app.state.context = Context(index, lanes, crowd, access.read_only)
+    app.state.context = Context(index, executors, workers, access.read_only)
     app.include_router(queries.router, prefix=API)
     app.include_router(changes.router, prefix=API)
     app.include_router(routes.router, prefix="/page", include_in_schema=False)

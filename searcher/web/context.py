@@ -5,16 +5,16 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from searcher.web.crowd import Crowd
-from searcher.web.lanes import Lanes
+from searcher.web.executors import Executors
 from searcher.web.served import ServedIndex
+from searcher.web.worker_pool import WorkerPool
 
 
 @dataclass(frozen=True)
 class Context:
     index: ServedIndex
-    lanes: Lanes
-    crowd: Crowd
+    executors: Executors
+    workers: WorkerPool
     read_only: bool
 
 
@@ -23,4 +23,4 @@ async def _context_of(request: Request) -> Context:
     return context
 
 
-Here = Annotated[Context, Depends(_context_of)]
+RequestContext = Annotated[Context, Depends(_context_of)]

@@ -5,11 +5,11 @@ from http import HTTPStatus
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 
-from index.errors import SearcherError
+from index.base.errors import SearcherError
 from searcher.web.responses import Json
 
-MOST_FAULTS_NAMED = 5
-LONGEST_MESSAGE = 1_000  # a message may quote the request
+MAX_FAULTS_NAMED = 5
+MAX_MESSAGE_LENGTH = 1_000  # a message may quote the request
 
 
 class NotFoundError(SearcherError):
@@ -28,7 +28,7 @@ _STATUS = {
 
 
 def problem(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
-    return Json({"detail": message[:LONGEST_MESSAGE]}, status, headers)
+    return Json({"detail": message[:MAX_MESSAGE_LENGTH]}, status, headers)
 
 
 def explain_failures(app: FastAPI) -> None:
@@ -45,6 +45,6 @@ def explain_failures(app: FastAPI) -> None:
             )
         faults = (
             f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
-            for fault in error.errors()[:MOST_FAULTS_NAMED]
+            for fault in error.errors()[:MAX_FAULTS_NAMED]
         )
         return problem(HTTPStatus.UNPROCESSABLE_ENTITY, "; ".join(faults))

@@ -11,11 +11,11 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from index.errors import SearcherError
+from index.base.errors import SearcherError
 from searcher.web import limits
 from searcher.web.errors import problem
 
-SHORTEST_TOKEN = 16  # characters; nothing slows guessing down but the length
+MIN_TOKEN_LENGTH = 16  # characters; nothing slows guessing down but the length
 
 BROWSER_RULES = [
     (
@@ -32,7 +32,7 @@ BROWSER_RULES = [
 ]
 
 _HOST = re.compile(r"(?:\[(?P<address>[0-9a-f:.]+)\]|(?P<name>[^:]+))(?::\d+)?")
-_TOKEN = re.compile(rf"[!-~]{{{SHORTEST_TOKEN},}}")
+_TOKEN = re.compile(rf"[!-~]{{{MIN_TOKEN_LENGTH},}}")
 _OWN_SITES = ("same-origin", "none")  # `none` is the address bar or a bookmark
 
 
@@ -52,7 +52,7 @@ class Access:
             )
         if self.token is not None and not _TOKEN.fullmatch(self.token):
             raise SearcherError(
-                f"a token needs at least {SHORTEST_TOKEN} ASCII characters, and no spaces. "
+                f"a token needs at least {MIN_TOKEN_LENGTH} ASCII characters, and no spaces. "
                 "Make one with: openssl rand -hex 16"
             )
 

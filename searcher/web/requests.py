@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
-from rerank.measures.catalogue import describe_measures
+from rerank.catalogue import describe_measures
 from searcher.web import limits
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ class Classify(Strict):
     measure: MeasureName | None = None
 
 
-class Cluster(Strict):
+class Clustering(Strict):
     k: int | None = Field(None, ge=1, le=limits.MAX_CLUSTERS)
     seed: int = Field(0, ge=0, lt=2**32)
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from cachetools import LRUCache
 
-from index.arrays import Ints
-from index.collection import Snapshot
-from index.documents import Document
-from index.sync import Outcome
+from index.backends.collection import Snapshot
+from index.base.arrays import Ints
+from index.ingest.sync import Outcome
+from index.text.documents import Document
 from searcher.api import Index
-from searcher.mentions import find_mentions
-from searcher.ranking import Ranker
+from searcher.pipeline.mentions import find_mentions
+from searcher.pipeline.ranking import Ranker
 from searcher.results import Cluster, Hit, Mention
 from searcher.web.errors import NotFoundError
 
@@ -38,11 +38,11 @@ class ServedIndex(Index):
         """Call this before handing ids to a method of `Index`, which would try them as paths."""
         if ids:
             with self._collection.snapshot() as snapshot:
-                exact_keys(snapshot, ids)
+                exact_doc_ids(snapshot, ids)
 
     def get(self, id: str) -> Document:
         with self._collection.snapshot() as snapshot:
-            return snapshot.documents(exact_keys(snapshot, [id]))[0]
+            return snapshot.documents(exact_doc_ids(snapshot, [id]))[0]
 
     def mentions(self, text: str) -> list[Mention]:
         with self._collection.snapshot() as snapshot:
@@ -50,7 +50,7 @@ class ServedIndex(Index):
 
     def put(self, documents: Sequence[Document]) -> list[Outcome]:
         with self._collection.snapshot() as snapshot:
-            keys = snapshot.keys_of([document.id for document in documents])
+            keys = snapshot.doc_ids_of([document.id for document in documents])
         self.add(documents)
         return [
             Outcome(document.id, "added" if key is None else "updated")
@@ -59,7 +59,7 @@ class ServedIndex(Index):
 
     def clusters(self, ranker: Ranker, k: int | None = None, seed: int = 0) -> list[Cluster]:
         """Kept until the index or its measure changes. For one thread at a time."""
-        from searcher.clustering.grouping import Grouping, cluster
+        from searcher.applications.clustering.grouping import Grouping, cluster
 
         key = _Clustering(ranker.snapshot.version, self._collection.default_measure(), k, seed)
         if key not in self._clusterings:
@@ -75,8 +75,8 @@ class _Clustering:
     seed: int
 
 
-def exact_keys(snapshot: Snapshot, ids: Sequence[str]) -> Ints:
-    keys = snapshot.keys_of(ids)
+def exact_doc_ids(snapshot: Snapshot, ids: Sequence[str]) -> Ints:
+    keys = snapshot.doc_ids_of(ids)
     if None in keys:
         raise NotFoundError(
             f"no document has the id {ids[keys.index(None)]!r}. It may have been removed"

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import uvicorn
 
-from index.errors import SearcherError
-from index.threads import on_one_thread
+from index.base.errors import SearcherError
+from index.base.threads import on_one_thread
 from searcher.web.app import application
 from searcher.web.guard import Access
 from searcher.web.served import ServedIndex

@@ -7,14 +7,14 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from index.documents import Document
-from index.errors import SearcherError
-from index.readers import Fields, FoundFile, Skipped, holds_records
-from index.readers.documents import read_document
-from index.readers.records import read_records
-from index.readers.skips import UnreadableError, failures_as_reasons
-from index.readers.streams import suffix_of, unpacked
-from index.sync import Outcome
+from index.base.errors import SearcherError
+from index.ingest.readers import Fields, FoundFile, Skipped, holds_records
+from index.ingest.readers.documents import read_document
+from index.ingest.readers.records import read_records
+from index.ingest.readers.skips import UnreadableError, failures_as_reasons
+from index.ingest.readers.streams import suffix_of, unpacked
+from index.ingest.sync import Outcome
+from index.text.documents import Document
 from searcher.web import limits
 from searcher.web.errors import TooLargeError
 

@@ -1,10 +1,10 @@
 import pytest
 
-from index.collection import Settings
-from index.progress import silently
-from index.storage import deriving
-from index.storage.local import LocalCollection
-from tests.index.filters.oracle import collection_of
+from index.backends.collection import Settings
+from index.backends.embedded import segment_writer
+from index.backends.embedded.collection import EmbeddedCollection
+from index.base.progress import silently
+from tests.index.retrieval.filters.oracle import collection_of
 
 
 def fill_in_steps(collection):
@@ -13,12 +13,12 @@ def fill_in_steps(collection):
     steps = [(first[:100], []), (first[100:] + second[:8], ["doc-20"]), (second[140:], ["doc-105"])]
     left = {}
     for documents, gone in steps:
-        with collection.writing(Settings(), silently) as ledger:
+        with collection.writing(Settings(), silently) as writer:
             for document in documents:
-                ledger.put(document, "")
+                writer.put(document, "")
                 left[document.id] = document
             for id in gone:
-                ledger.delete(id)
+                writer.delete(id)
                 del left[id]
     return list(left.values())
 
@@ -26,9 +26,9 @@ def fill_in_steps(collection):
 @pytest.fixture(scope="session")
 def segmented(tmp_path_factory):
     """An embedded collection of several segments with deletions, and its documents."""
-    collection = LocalCollection(tmp_path_factory.mktemp("segmented"))
+    collection = EmbeddedCollection(tmp_path_factory.mktemp("segmented"))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(deriving, "SMALL_SEGMENT", 0)
+        patch.setattr(segment_writer, "SMALL_SEGMENT", 0)
         documents = fill_in_steps(collection)
     assert collection.facts()["segments"] == 3
     yield collection, documents

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from index.analysis.bags import Bags
 from index.analysis.batch import Batch, Views
-from index.analysis.tokens import Tokens
-from index.analysis.words import key_of
-from index.arrays import locate, values_at
+from index.base.arrays import locate, values_at
+from index.base.hashing import key_of
 from index.knowledge.system import Mentions
+from index.text.bags import Bags
+from index.text.tokens import Tokens
 
 
 class TableOfConcepts:

@@ -15,9 +15,9 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from searcher import Document, DocumentClassifier, DocumentClusterer, Index, SearcherError
-from searcher.classification import classifier
-from searcher.classification.voting import HUB_DISCOUNT, SHARPNESS, Rule, winners
-from searcher.clustering import grouping, quadratic
+from searcher.applications.classification import classifier
+from searcher.applications.classification.voting import HUB_DISCOUNT, SHARPNESS, Rule, winners
+from searcher.applications.clustering import grouping, quadratic
 from searcher.evaluation.classification import Neighbours
 from searcher.evaluation.folds import Fold
 from tests.support import QUERY, example_documents, news
@@ -132,7 +132,7 @@ def test_outliers_and_documents_past_the_sample_do_not_wreck_it(monkeypatch):
         [*DOCUMENTS, *(Document(f"z{n}", f"qz{n}x") for n in range(4)), Document("z", "!")]
     )
     assert nmi(index.cluster(7)) > 0.8
-    monkeypatch.setattr(grouping, "MOST_IN_GRAPH", 35)
+    monkeypatch.setattr(grouping, "MAX_GRAPH_DOCUMENTS", 35)
     assert nmi(index.cluster(7)) > 0.7
 
 
@@ -145,7 +145,7 @@ def test_tiny_collections_cluster(texts, method):
 
 
 def test_the_quadratic_methods_refuse_past_their_limit(examples, monkeypatch):
-    monkeypatch.setattr(quadratic, "MOST_DOCUMENTS", 39)
+    monkeypatch.setattr(quadratic, "MAX_DOCUMENTS", 39)
     with pytest.raises(SearcherError, match="at most 39"):
         examples.cluster(3, method="kmeans")
 

@@ -3,16 +3,16 @@
 import numpy as np
 import pytest
 
-from index.analysis.tokens import Tokens
+from index.text.tokens import Tokens
 from searcher import Document, Index, compare
 from searcher.evaluation.folds import document_folds, stratified_folds
 from searcher.evaluation.validation import cross_validate
-from tests.index.readers import odd_folder
+from tests.index.ingest.readers import odd_folder
 from tests.support import example_documents, ids, lee, news, write
 
 
 @pytest.fixture(scope="module")
-def crowd(tmp_path_factory):
+def workers(tmp_path_factory):
     """500 unrelated documents, more than the candidate stage passes on."""
     stories = [story for story in news() if "obes" not in story]  # one is on heart health
     stories += [story[len(story) // 2 :] for story in stories[:201]]
@@ -21,23 +21,23 @@ def crowd(tmp_path_factory):
         yield index
 
 
-def test_texts_that_share_no_word_find_each_other(crowd):
+def test_texts_that_share_no_word_find_each_other(workers):
     heart = [each for each in example_documents() if each.id in ("angina", "lifestyle-and-risk")]
     stems = [set(Tokens.of([each.text]).words.terms) for each in heart]
     assert not stems[0] & stems[1]
-    crowd.add(heart)
-    assert [ids(crowd.related(each.id, 1)) for each in heart] == [[heart[1].id], [heart[0].id]]
+    workers.add(heart)
+    assert [ids(workers.related(each.id, 1)) for each in heart] == [[heart[1].id], [heart[0].id]]
 
 
-def test_a_long_report_is_found_by_its_last_paragraph_and_finds_by_it(crowd):
+def test_a_long_report_is_found_by_its_last_paragraph_and_finds_by_it(workers):
     filler = " ".join(
         "\n\n".join(each.text for each in example_documents() * 5).split(" ")[:15_000]
     )
     ending = "Police say arsonists lit several of the bushfires that threaten homes near Sydney."
     own = "Beekeepers calm a colony with smoke before they lift frames of honey from the hive."
-    crowd.add([Document("report", f"{filler}\n\n{ending} {own}"), Document("bees", own)])
-    assert "report" in ids(crowd.search("How a beekeeper takes honey out of hives", 3))
-    assert "bees" in ids(crowd.related("report"))
+    workers.add([Document("report", f"{filler}\n\n{ending} {own}"), Document("bees", own)])
+    assert "report" in ids(workers.search("How a beekeeper takes honey out of hives", 3))
+    assert "bees" in ids(workers.related("report"))
 
 
 def test_every_readable_file_of_an_odd_folder_comes_first_for_its_text(tmp_path):

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.sparse import block_diag, csr_array
 from sklearn.metrics import adjusted_rand_score
 
-from searcher.clustering.graph import points_of
-from searcher.clustering.modularity import _wished, modularity, settled
-from searcher.clustering.spectral import spectral
+from searcher.applications.clustering.graph import points_of
+from searcher.applications.clustering.modularity import _wished, modularity, settled
+from searcher.applications.clustering.spectral import spectral
 
 
 def planted(sizes, seed, within=0.3, between=0.02):

@@ -11,19 +11,19 @@ from pathlib import Path
 
 import numpy as np
 
-from index.analysis.bags import Bags
-from index.analysis.phrases import Phrases, can_be_phrases, phrase_keys, prefix_keys
-from index.analysis.tokens import NO_STEM, UNTELLING, Tokens
-from index.analysis.words import Shape
-from index.arrays import Ints, Mask, Matrix, Vector, locate, offsets_of, reduce_rows
-from index.files import ArrayFile, write_arrays
+from index.base.arrays import Ints, Mask, Matrix, Vector, locate, offsets_of, reduce_rows
+from index.base.files import ArrayFile, write_arrays
+from index.base.parallel import in_parallel
+from index.base.progress import Progress, tracked
 from index.knowledge.build.catalogue import Catalogue
 from index.knowledge.build.chunks import Chunk
 from index.knowledge.build.tally import Tally
 from index.knowledge.wikipedia.anchors import PLAIN_NAME, Anchors
 from index.knowledge.wikipedia.linker import MIN_LINK_PROBABILITY
-from index.parallel import in_parallel
-from index.progress import Progress, tracked
+from index.text.bags import Bags
+from index.text.phrases import Phrases, can_be_phrases, phrase_keys, prefix_keys
+from index.text.tokens import NO_STEM, UNTELLING, Tokens
+from index.text.words import Shape
 
 CASES = UNTELLING + 1
 ANCHORS_PER_CONCEPT = 6  # bounds the dictionary when a large dump offers far more

@@ -7,24 +7,24 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 
+from index.base.progress import Progress, tracked
 from index.knowledge.build.catalogue import Catalogue
 from index.knowledge.build.chunks import Chunk
 from index.knowledge.build.word_vectors import WordVectors
 from index.knowledge.wikipedia.articles import Articles
-from index.progress import Progress, tracked
 
-FEWEST_WORDS = 100  # Gabrilovich and Markovitch leave out stubs too
-MOST_ARTICLES = 400_000  # about 2 GB of weights; a larger dump is sampled
+MIN_WORDS = 100  # Gabrilovich and Markovitch leave out stubs too
+MAX_ARTICLES = 400_000  # about 2 GB of weights; a larger dump is sampled
 
 
 def index_articles(
     chunks: Sequence[Path], catalogue: Catalogue, words: WordVectors, progress: Progress
 ) -> Articles:
-    share, pages = MOST_ARTICLES / max(words.articles, 1), len(catalogue)
+    share, pages = MAX_ARTICLES / max(words.articles, 1), len(catalogue)
     weights, stems, holders, sources, targets = [], [], [], [], []
     for chunk in map(Chunk, tracked(chunks, progress, "Indexing articles", len(chunks))):
         bags = chunk.tokens.words
-        kept = np.bincount(bags.owners, bags.counts, len(bags)) >= FEWEST_WORDS
+        kept = np.bincount(bags.owners, bags.counts, len(bags)) >= MIN_WORDS
         kept &= (chunk.articles >> 32) % 1_000_000 < share * 1_000_000
         own = catalogue.concept_of(chunk.articles)
         is_extra = kept & ((own < 0) | ~chunk.has_links)

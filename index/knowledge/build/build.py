@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from index.arrays import Ints, locate, unit_rows
-from index.errors import SearcherError
+from index.base.arrays import Ints, locate, unit_rows
+from index.base.errors import SearcherError
+from index.base.progress import Progress, silently, tracked
+from index.base.strings import Strings
 from index.knowledge.build.anchor_counts import count_occurrences, count_senses, estimate_anchors
 from index.knowledge.build.article_index import index_articles
 from index.knowledge.build.catalogue import Catalogue, choose_concepts
@@ -18,14 +20,12 @@ from index.knowledge.build.link_graph import collect_links
 from index.knowledge.build.linker_training import held_out_examples, measure_linker, train_linker
 from index.knowledge.build.synonyms import find_synonyms
 from index.knowledge.build.word_vectors import WordVectors, learn_word_vectors
-from index.knowledge.space import TermVectors
+from index.knowledge.term_vectors import TermVectors
 from index.knowledge.wikipedia.articles import ARTICLES
 from index.knowledge.wikipedia.linker import Spotter
 from index.knowledge.wikipedia.wikipedia import MANIFEST, Wikipedia, name_key
-from index.progress import Progress, silently, tracked
-from index.strings import Strings
 
-MOST_CONCEPTS = 124_000  # with their vectors, what the bundled size budget holds
+MAX_CONCEPTS = 124_000  # with their vectors, what the bundled size budget holds
 SPARE_CONCEPTS = 1.5  # chosen at first, since some turn out to be synonyms of others
 CREDIT = "Statistics computed from Wikipedia's text and links, by its contributors. CC BY-SA 4.0."
 
@@ -33,7 +33,7 @@ CREDIT = "Statistics computed from Wikipedia's text and links, by its contributo
 def build_knowledge_base(
     dumps: Sequence[Path],
     out: Path,
-    most_concepts: int = MOST_CONCEPTS,
+    most_concepts: int = MAX_CONCEPTS,
     progress: Progress = silently,
     with_articles: bool = False,
 ) -> Wikipedia:

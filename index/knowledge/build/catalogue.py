@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from index.analysis.bags import Bags
-from index.arrays import Ints, Mask, locate, values_at
-from index.errors import SearcherError
+from index.base.arrays import Ints, Mask, locate, values_at
+from index.base.errors import SearcherError
 from index.knowledge.build.chunks import Chunk
 from index.knowledge.build.tally import Tally
+from index.text.bags import Bags
 
-LONGEST_REDIRECT_CHAIN = 8  # a longer one is a loop
+MAX_REDIRECT_CHAIN = 8  # a longer one is a loop
 ARTICLE_WORTH = 2  # in links: a title with an article of its own has more to learn from
 HELD_OUT_SHARE = 0.02
-MOST_HELD_OUT = 1_000  # plenty to train the linker on one half and measure it on the other
+MAX_HELD_OUT = 1_000  # plenty to train the linker on one half and measure it on the other
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def choose_concepts(chunks: Sequence[Path], most: int) -> Catalogue:
     if not len(articles):
         raise SearcherError("the dumps hold no articles. Give a pages-articles dump")
     linking = articles[every("has_links")]
-    share = min(HELD_OUT_SHARE, MOST_HELD_OUT / max(len(linking), 1))
+    share = min(HELD_OUT_SHARE, MAX_HELD_OUT / max(len(linking), 1))
     sources, targets = _follow_redirects(every("redirects"), articles)
 
     def resolve(titles: Ints) -> Ints:
@@ -100,7 +100,7 @@ def _follow_redirects(redirects: Ints, articles: Ints) -> tuple[Ints, Ints]:
     redirects = redirects[~np.isin(redirects[:, 0], articles)]
     sources, firsts = np.unique(redirects[:, 0], return_index=True)
     steps = targets = redirects[firsts, 1]
-    for _ in range(LONGEST_REDIRECT_CHAIN):
+    for _ in range(MAX_REDIRECT_CHAIN):
         places = locate(sources, targets)
         targets = np.where(places >= 0, steps[places], targets)
     return sources, targets

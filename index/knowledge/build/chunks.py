@@ -10,14 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from index.analysis.tokens import NO_STEM, RECORD, TEXT_END, Tokens, pack
-from index.analysis.words import Shape, key_of
-from index.arrays import Array, Ints, Mask
-from index.files import ArrayFile, write_arrays
+from index.base.arrays import Array, Ints, Mask
+from index.base.files import ArrayFile, write_arrays
+from index.base.hashing import key_of
+from index.base.parallel import in_parallel
+from index.base.strings import Strings
 from index.knowledge.build import wikitext
 from index.knowledge.build.dumps import Page, read_pages
-from index.parallel import in_parallel
-from index.strings import Strings
+from index.text.tokens import NO_STEM, RECORD, TEXT_END, Tokens, pack
+from index.text.words import Shape
 
 CHUNK_CHARACTERS = 6_000_000  # about a million tokens: a pass over one takes some 200 MB
 

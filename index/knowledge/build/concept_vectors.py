@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
-from index.arrays import Ints, Matrix, locate, offsets_of, unit_rows
+from index.base.arrays import Ints, Matrix, locate, offsets_of, unit_rows
+from index.base.progress import Progress, tracked
 from index.knowledge.build.catalogue import Catalogue
 from index.knowledge.build.chunks import Chunk
 from index.knowledge.build.word_vectors import count_windows
-from index.progress import Progress, tracked
 
 CONTEXT_WORDS = 16  # on each side of a link: about a sentence
 OPENING_WORDS = 200  # of an article: the part that says what its subject is

@@ -12,7 +12,7 @@ from typing import Any
 
 from lxml import etree
 
-from index.errors import SearcherError
+from index.base.errors import SearcherError
 
 _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"BZ": bz2.open,

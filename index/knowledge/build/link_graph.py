@@ -5,18 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from index.analysis.bags import Bags
-from index.arrays import narrowed
+from index.base.arrays import narrowed
 from index.knowledge.build.catalogue import Catalogue
 from index.knowledge.build.chunks import Chunk
 from index.knowledge.wikipedia.graph import LinkGraph
+from index.text.bags import Bags
 
-MOST_OTHER_ARTICLES = 500_000
+MAX_OTHER_ARTICLES = 500_000
 """Besides the concepts' own. WLM compares shares of articles, which a sample estimates well."""
 
 
 def collect_links(chunks: Sequence[Path], catalogue: Catalogue) -> LinkGraph:
-    share = MOST_OTHER_ARTICLES / max(sum(Chunk(path).has_links.sum() for path in chunks), 1)
+    share = MAX_OTHER_ARTICLES / max(sum(Chunk(path).has_links.sum() for path in chunks), 1)
     parts, subjects = [], []
     for chunk in map(Chunk, chunks):
         own, targets = (

@@ -9,23 +9,23 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from index.analysis.tokens import Tokens
-from index.analysis.words import Shape
-from index.arrays import Ints, Mask, Matrix, gather_rows, offsets_of, owners_of, run_starts
+from index.base.arrays import Ints, Mask, Matrix, gather_rows, offsets_of, owners_of, run_starts
 from index.knowledge.build.catalogue import Catalogue
 from index.knowledge.build.chunks import Chunk
-from index.knowledge.wikipedia.classifier import Classifier
+from index.knowledge.wikipedia.classifier import LinkerModel
 from index.knowledge.wikipedia.linker import (
     MIN_CONFIDENCE,
     PRUNING_FEATURES,
     SENSE_FEATURES,
-    Candidates,
+    AnchorCandidates,
     Linker,
     Spotter,
 )
+from index.text.tokens import Tokens
+from index.text.words import Shape
 
 PASSAGE_TOKENS = 200  # the linker sees a passage at a time in use, so it learns on those
-FEWEST_EXAMPLES = 500  # of each class; with fewer, a plain rule does better than a fit
+MIN_EXAMPLES = 500  # of each class; with fewer, a plain rule does better than a fit
 HIDDEN_UNITS = 16
 
 
@@ -50,7 +50,7 @@ class Examples:
     def is_linked(self, passages: Ints, concepts: Ints) -> Mask:
         return np.isin(self.articles[passages] << 32 | concepts, self.linked)
 
-    def true_senses(self, found: Candidates) -> Ints:
+    def true_senses(self, found: AnchorCandidates) -> Ints:
         """The concept that each candidate was linked to; -1 for none of ours, -2 if not linked."""
         _, matches, links = np.intersect1d(
             found.matches.starts << 32 | found.matches.ends,
@@ -143,9 +143,9 @@ def _share(outcomes: Mask) -> float:
     return round(int(outcomes.sum()) / max(len(outcomes), 1), 3)
 
 
-def _fit(parts: list[Matrix], outcomes: list[Mask]) -> Classifier | None:
+def _fit(parts: list[Matrix], outcomes: list[Mask]) -> LinkerModel | None:
     features, labels = np.vstack(parts), np.concatenate(outcomes)
-    if min(labels.sum(), (~labels).sum()) < FEWEST_EXAMPLES:
+    if min(labels.sum(), (~labels).sum()) < MIN_EXAMPLES:
         return None
     mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-6
     network = MLPClassifier(
@@ -155,13 +155,13 @@ def _fit(parts: list[Matrix], outcomes: list[Mask]) -> Classifier | None:
         network.fit((features - mean) / spread, labels)
     (hidden, output), (hidden_bias, output_bias) = network.coefs_, network.intercepts_
     hidden = hidden / spread[:, None]
-    return Classifier(
+    return LinkerModel(
         np.vstack([hidden, hidden_bias - mean @ hidden]), np.append(output, output_bias)
     )
 
 
-def _by_one_feature(features: tuple[str, ...], name: str) -> Classifier:
+def _by_one_feature(features: tuple[str, ...], name: str) -> LinkerModel:
     """Log odds that are the feature plus 1: for a dump too small to learn from."""
     hidden = np.zeros((len(features) + 1, 2), np.float32)
     hidden[features.index(name)] = 1, -1
-    return Classifier(hidden, np.array([1, -1, 1], np.float32))
+    return LinkerModel(hidden, np.array([1, -1, 1], np.float32))

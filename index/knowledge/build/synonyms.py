@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from index.arrays import Ints, Mask, Matrix, run_starts
+from index.base.arrays import Ints, Mask, Matrix, run_starts
 from index.knowledge.build.anchor_counts import Senses
 
 MIN_SHARED_ANCHORS = 0.4  # of their links, the share made with the same words

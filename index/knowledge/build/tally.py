@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from index.arrays import Array, Ints, largest, run_starts
+from index.base.arrays import Array, Ints, largest, run_starts
 
 CAPACITY = 30_000_000  # 360 MB; the English Wikipedia has about as many distinct links
 BUFFERED = 10_000_000

@@ -51,7 +51,7 @@ _NO_TOPIC = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class Fragment:
     """A stretch of the page as a reader sees it."""
 
     text: str
@@ -79,29 +79,29 @@ def normal_title(target: str, site: Site) -> str:
     return title[:1].upper() + title[1:] if site.capitalises else title
 
 
-def read_pieces(page: Page) -> Iterator[Piece]:
+def read_pieces(page: Page) -> Iterator[Fragment]:
     text = _ELEMENT.sub("", _COMMENT.sub("", "\n" + page.wikitext))
     text = _without_nested(_without_nested(text, _TEMPLATE_EDGE), _TABLE_EDGE)
     text = _MARKUP.sub("", _EXTERNAL_LINK.sub(r"\1", text))
     if _CAPTIONED.search(text):
         text = _without_captions(text)
     parts = _LINK.split(html.unescape(_LINE_START.sub(r"\n\n\1\n\n", text)))
-    yield Piece(parts[0])
+    yield Fragment(parts[0])
     for target, label, trail, after in zip(*(parts[i::4] for i in range(1, 5)), strict=True):
         yield _link(target, label, trail, page.site)
-        yield Piece(after)
+        yield Fragment(after)
 
 
-def _link(target: str, label: str | None, trail: str, site: Site) -> Piece:
+def _link(target: str, label: str | None, trail: str, site: Site) -> Fragment:
     shown = (label or target.lstrip(":").replace("_", " ")) + trail
     if ":" in target:
         prefix = target.lstrip(": ").partition(":")[0].strip()
         space = prefix.lower()
         if space in _HIDDEN_NAMESPACES or _LANGUAGE.fullmatch(prefix):
-            return Piece(shown if target.startswith(":") or (label and len(prefix) < 4) else "")
+            return Fragment(shown if target.startswith(":") or (label and len(prefix) < 4) else "")
         if space in site.namespaces or space in _OTHER_PROJECTS:
-            return Piece(shown if label else "")
-    return Piece(shown, normal_title(target, site) or None)
+            return Fragment(shown if label else "")
+    return Fragment(shown, normal_title(target, site) or None)
 
 
 def _nested_spans(text: str, edge: re.Pattern[str]) -> list[tuple[int, int, bool]]:

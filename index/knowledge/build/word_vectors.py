@@ -14,22 +14,31 @@ from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from index.analysis.bags import Bags
-from index.analysis.tokens import NO_STEM
-from index.arrays import Ints, Matrix, Vector, gather_rows, largest, locate, offsets_of, unit_rows
+from index.base.arrays import (
+    Ints,
+    Matrix,
+    Vector,
+    gather_rows,
+    largest,
+    locate,
+    offsets_of,
+    unit_rows,
+)
+from index.base.progress import Progress, tracked
 from index.knowledge.build.chunks import Chunk
 from index.knowledge.build.tally import Tally
-from index.progress import Progress, tracked
+from index.text.bags import Bags
+from index.text.tokens import NO_STEM
 
-MOST_WORDS = 75_000  # in the bundled sample, those found in six articles or more
+MAX_WORDS = 75_000  # in the bundled sample, those found in six articles or more
 DIMENSIONS = 256
-MOST_TRAINING_WORDS = 100_000_000  # 400 MB; a larger dump is sampled
+MAX_TRAINING_WORDS = 100_000_000  # 400 MB; a larger dump is sampled
 PASSAGE_WORDS = 300
 STARTING_LENGTH = 1.5  # of a vector; the longer, the less the tuning turns it
-PAIRS_A_STEP = 1024
-MOST_STEPS = 300  # more fits Wikipedia better, and other text worse
+PAIRS_PER_STEP = 1024
+MAX_STEPS = 300  # more fits Wikipedia better, and other text worse
 WINDOW_WORDS = (16, 96)  # a sentence or two, up to a long paragraph
-LARGEST_GAP = 400  # between the two windows, in words
+MAX_GAP = 400  # between the two windows, in words
 TEMPERATURE = 0.1
 LEARNING_RATE = 0.3
 
@@ -57,9 +66,9 @@ def learn_word_vectors(chunks: Sequence[Path], progress: Progress) -> WordVector
         linked += int(chunk.has_links.sum())
         tokens += int(content.sum())
     stems, frequencies = tally.totals()
-    kept = np.sort(largest(frequencies, MOST_WORDS))
+    kept = np.sort(largest(frequencies, MAX_WORDS))
     stems, idf = stems[kept], np.log((articles + 1) / frequencies[kept], dtype=np.float32)
-    words, offsets = _sample_articles(chunks, stems, MOST_TRAINING_WORDS / max(tokens, 1))
+    words, offsets = _sample_articles(chunks, stems, MAX_TRAINING_WORDS / max(tokens, 1))
     progress("Factoring passages", 0, None)
     vectors = _tuned(_factored(words, offsets, idf), words, offsets, idf, progress)
     return WordVectors(stems, vectors * idf[:, None], idf, articles, linked)
@@ -106,7 +115,7 @@ def _tuned(vectors: Matrix, words: Ints, offsets: Ints, idf: Vector, progress: P
     """Adagrad, with one rate a word, so that rare words learn as fast as common ones."""
     random = np.random.default_rng(0)
     squared_gradients = np.full(len(idf), 1e-12, np.float32)
-    steps = min(MOST_STEPS, len(words) // 10_000)
+    steps = min(MAX_STEPS, len(words) // 10_000)
     for step in tracked(range(steps), progress, "Tuning word vectors", steps):
         windows = count_windows(words, *_draw_windows(offsets, random), len(idf))
         seen, columns = np.unique(windows.indices, return_inverse=True)
@@ -123,11 +132,11 @@ def _tuned(vectors: Matrix, words: Ints, offsets: Ints, idf: Vector, progress: P
 
 def _draw_windows(offsets: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
     """Starts and ends: a window from each of some articles, then a later one from each."""
-    drawn = random.integers(offsets[-1], size=PAIRS_A_STEP)
+    drawn = random.integers(offsets[-1], size=PAIRS_PER_STEP)
     articles = np.unique(offsets.searchsorted(drawn, "right") - 1)
     sizes = offsets[articles + 1] - offsets[articles]
     first, second = np.minimum(random.integers(*WINDOW_WORDS, (2, len(sizes))), sizes // 2)
-    gaps = random.integers(np.minimum(LARGEST_GAP, sizes - first - second) + 1)
+    gaps = random.integers(np.minimum(MAX_GAP, sizes - first - second) + 1)
     starts = offsets[articles] + random.integers(sizes - first - second - gaps + 1)
     starts = np.append(starts, starts + first + gaps)
     return starts, starts + np.append(first, second)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, fields
 
-from index.analysis.phrases import Phrases
-from index.arrays import Array, Ints, Matrix, Vector
-from index.files import ArrayFile
+from index.base.arrays import Array, Ints, Matrix, Vector
+from index.base.files import ArrayFile
+from index.text.phrases import Phrases
 
 PLAIN_NAME = 2
 """The phrase is the concept's title, or that of a redirect to it: the sense that comes to mind."""

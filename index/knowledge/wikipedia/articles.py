@@ -6,9 +6,9 @@ from typing import Any
 
 from scipy.sparse import csr_array
 
-from index.arrays import Ints, Vector
-from index.errors import SearcherError
-from index.files import ArrayFile, require_format, write_arrays
+from index.base.arrays import Ints, Vector
+from index.base.errors import SearcherError
+from index.base.files import ArrayFile, require_format, write_arrays
 
 ARTICLES = "articles.arrays"
 FORMAT = 1

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from index.arrays import Array, Matrix, Vector
-from index.files import ArrayFile
+from index.base.arrays import Array, Matrix, Vector
+from index.base.files import ArrayFile
 
 
 @dataclass(frozen=True)
-class Classifier:
+class LinkerModel:
     """One hidden layer of rectified units. The last row of each matrix is the bias."""
 
     hidden: Matrix
     output: Vector
 
     @classmethod
-    def read(cls, file: ArrayFile, name: str) -> "Classifier":
+    def read(cls, file: ArrayFile, name: str) -> "LinkerModel":
         return cls(file[f"{name}.hidden"], file[f"{name}.output"])
 
     def arrays(self, name: str) -> dict[str, Array]:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from index.arrays import Array, Ints, Matrix, gather_rows, reduce_rows, sizes_of
-from index.files import ArrayFile
+from index.base.arrays import Array, Ints, Matrix, gather_rows, reduce_rows, sizes_of
+from index.base.files import ArrayFile
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from index.analysis.phrases import Matches
-from index.analysis.tokens import UNTELLING, Tokens
-from index.analysis.words import Shape
-from index.arrays import (
+from index.base.arrays import (
     Ints,
     Mask,
     Matrix,
@@ -24,10 +21,13 @@ from index.arrays import (
     run_starts,
     unit_rows,
 )
-from index.knowledge.space import TermVectors
 from index.knowledge.system import Mentions
+from index.knowledge.term_vectors import TermVectors
 from index.knowledge.wikipedia.anchors import PLAIN_NAME, QUALIFIED_NAME, Anchors
-from index.knowledge.wikipedia.classifier import Classifier
+from index.knowledge.wikipedia.classifier import LinkerModel
+from index.text.phrases import Matches
+from index.text.tokens import UNTELLING, Tokens
+from index.text.words import Shape
 
 MIN_LINK_PROBABILITY = 0.004  # rarer phrases are not worth disambiguating
 MIN_CONFIDENCE = 0.02
@@ -61,7 +61,7 @@ PRUNING_FEATURES = (
 
 
 @dataclass(frozen=True)
-class Candidates:
+class AnchorCandidates:
     """Each distinct anchor of each text, by letter case, in the order of the texts."""
 
     matches: Matches
@@ -89,7 +89,7 @@ class Spotter:
     """Of length 1."""
     concept_idf: Vector
 
-    def candidates(self, tokens: Tokens) -> Candidates:
+    def candidates(self, tokens: Tokens) -> AnchorCandidates:
         anchors = self.anchors
         matches = anchors.phrases.find(tokens.keys)
         cases = tokens.cases[matches.ends - 1]  # a phrase's first word may only open a sentence
@@ -107,7 +107,7 @@ class Spotter:
         features = self._sense_features(tokens, texts, phrases, cases, offsets, senses)
         in_name = np.bincount(of_match, _is_in_name(tokens, matches)) / np.bincount(of_match)
         concepts = anchors.concepts[senses]
-        return Candidates(
+        return AnchorCandidates(
             matches, of_match, texts, phrases, cases, in_name, offsets, concepts, features
         )
 
@@ -159,7 +159,9 @@ class Spotter:
         products[1] = (products[1] - trust) / quality
         return products, np.log(quality)
 
-    def disambiguate(self, found: Candidates, disambiguator: Classifier) -> tuple[Ints, Matrix]:
+    def disambiguate(
+        self, found: AnchorCandidates, disambiguator: LinkerModel
+    ) -> tuple[Ints, Matrix]:
         """Each candidate's best concept, and its `PRUNING_FEATURES`."""
         log_odds, owners = disambiguator.log_odds(found.features), owners_of(found.sense_offsets)
         best = np.lexsort((-log_odds, owners))[run_starts(owners)]
@@ -190,8 +192,8 @@ def _is_in_name(tokens: Tokens, matches: Matches) -> Mask:
 @dataclass(frozen=True)
 class Linker:
     spotter: Spotter
-    disambiguator: Classifier
-    pruner: Classifier
+    disambiguator: LinkerModel
+    pruner: LinkerModel
 
     def link(self, tokens: Tokens, min_confidence: float = MIN_CONFIDENCE) -> Mentions:
         found = self.spotter.candidates(tokens)

@@ -10,19 +10,19 @@ from urllib.parse import quote
 import numpy as np
 import xxhash
 
-from index.analysis.phrases import phrase_keys
-from index.analysis.tokens import UNTELLING, Tokens
-from index.analysis.words import key_of
-from index.arrays import Array, Ints, Matrix, Vector, locate
-from index.errors import DamagedFileError, SearcherError
-from index.files import ArrayFile, require_format, write_arrays, write_json
-from index.knowledge.space import TermVectors
+from index.base.arrays import Array, Ints, Matrix, Vector, locate
+from index.base.errors import DamagedFileError, SearcherError
+from index.base.files import ArrayFile, require_format, write_arrays, write_json
+from index.base.hashing import key_of
+from index.base.strings import Strings
 from index.knowledge.system import Mentions
+from index.knowledge.term_vectors import TermVectors
 from index.knowledge.wikipedia.anchors import Anchors
-from index.knowledge.wikipedia.classifier import Classifier
+from index.knowledge.wikipedia.classifier import LinkerModel
 from index.knowledge.wikipedia.graph import LinkGraph
 from index.knowledge.wikipedia.linker import Linker, Spotter
-from index.strings import Strings
+from index.text.phrases import phrase_keys
+from index.text.tokens import UNTELLING, Tokens
 
 FORMAT = 1
 MANIFEST = "wikipedia.json"
@@ -75,7 +75,9 @@ class Wikipedia:
             concepts["name_concepts"],
             LinkGraph.read(files["links"]),
             Linker(
-                spotter, Classifier.read(models, "disambiguator"), Classifier.read(models, "pruner")
+                spotter,
+                LinkerModel.read(models, "disambiguator"),
+                LinkerModel.read(models, "pruner"),
             ),
             words["idf"],
             facts,

@@ -8,22 +8,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from index.analysis.phrases import Phrases, can_be_phrases, phrase_keys, prefix_keys
-from index.analysis.tokens import Tokens
-from index.arrays import Ints, offsets_of, run_starts
-from index.files import write_arrays, write_atomically
+from index.base.arrays import Ints, offsets_of, run_starts
+from index.base.files import write_arrays, write_atomically
+from index.base.strings import Strings
 from index.knowledge.wordnet.inflections import NOUN, inflections
 from index.knowledge.wordnet.source import PARTS, TAG_COUNTS, read_wordnet
 from index.knowledge.wordnet.system import FILE_NAME, FORMAT
 from index.knowledge.wordnet.taxonomy import Taxonomy
-from index.strings import Strings
+from index.text.phrases import Phrases, can_be_phrases, phrase_keys, prefix_keys
+from index.text.tokens import Tokens
 
 INFLECTED_SHARE = 0.25
 """WordNet counts a word's forms together, and a verb has four. With this share each, "saw" is a
 form of "see", while "building" stays a noun."""
 
 
-class Reading(NamedTuple):
+class Sense(NamedTuple):
     """One thing that a phrase may mean."""
 
     phrase: str
@@ -37,7 +37,7 @@ def compile_wordnet(source: Path, out: Path) -> None:
         synsets = sorted(reader.all_synsets(), key=lambda synset: synset.name())
         numbers = {synset.name(): number for number, synset in enumerate(synsets)}
         taxonomy = _taxonomy(synsets, numbers)
-        phrases, senses = _most_frequent_senses(list(_readings(reader, numbers)))
+        phrases, senses = _most_frequent_senses(list(_senses(reader, numbers)))
         facts = {"format": FORMAT, "version": reader.get_version()}
     out.mkdir(parents=True, exist_ok=True)
     write_atomically(out / "LICENSE", [_licence(source).encode()])
@@ -60,7 +60,7 @@ def _taxonomy(synsets: Sequence[Any], numbers: Mapping[str, int]) -> Taxonomy:
     return Taxonomy(offsets_of([len(row) for row in hypernyms]), flat, levels, depths)
 
 
-def _readings(reader: Any, numbers: Mapping[str, int]) -> Iterator[Reading]:
+def _senses(reader: Any, numbers: Mapping[str, int]) -> Iterator[Sense]:
     """Each form of each entry, in the first sense that it has in each part of speech."""
     tagged = {key: int(count) for key, _, count in _rows(reader, TAG_COUNTS)}
     for part, part_name in PARTS.items():
@@ -73,10 +73,10 @@ def _readings(reader: Any, numbers: Mapping[str, int]) -> Iterator[Reading]:
             number = numbers[synset.name()]
             lemmas = [lemma for lemma in synset.lemmas() if lemma.name().lower() == entry]
             frequency = 1 + sum(tagged.get(lemma.key(), 0) for lemma in lemmas)
-            yield Reading(entry, number, frequency)
+            yield Sense(entry, number, frequency)
             if not synset.instance_hypernyms():  # there is only one Paris
                 for form in sorted(inflections(entry, part, irregular)):
-                    yield Reading(form, number, frequency * INFLECTED_SHARE)
+                    yield Sense(form, number, frequency * INFLECTED_SHARE)
 
 
 def _is_worth_linking(entry: str) -> bool:
@@ -84,14 +84,14 @@ def _is_worth_linking(entry: str) -> bool:
     return len(entry) > 1 and not entry.isdigit() and not entry.startswith("the_")
 
 
-def _most_frequent_senses(readings: Sequence[Reading]) -> tuple[Phrases, Ints]:
-    tokens = Tokens.of([reading.phrase.replace("_", " ") for reading in readings])
+def _most_frequent_senses(senses_found: Sequence[Sense]) -> tuple[Phrases, Ints]:
+    tokens = Tokens.of([sense.phrase.replace("_", " ") for sense in senses_found])
     starts, ends = tokens.offsets[:-1], tokens.offsets[1:] - 1
     usable = can_be_phrases(tokens, starts, ends)
     starts, ends = starts[usable], ends[usable]
     keys = phrase_keys(tokens.keys, starts, ends)
-    synsets = np.array([reading.synset for reading in readings], np.int32)[usable]
-    frequencies = np.array([reading.frequency for reading in readings])[usable]
+    synsets = np.array([sense.synset for sense in senses_found], np.int32)[usable]
+    frequencies = np.array([sense.frequency for sense in senses_found])[usable]
     order = np.lexsort((-frequencies, keys))
     best = order[run_starts(keys[order])]
     return Phrases(keys[best], prefix_keys(tokens.keys, starts, ends)), synsets[best]

@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 NOUN, VERB, ADJECTIVE, ADVERB = "nvar"
-LONGEST_COMPARED = 7
+MAX_COMPARED_LENGTH = 7
 """Letters in an adjective that takes -er and -est. Longer ones take "more" and "most"."""
 
 _ENDS_IN_CONSONANT_Y = re.compile(r"[^aeiou]y$").search
@@ -32,7 +32,7 @@ def _regular_forms(word: str, part: str) -> list[str]:
         drops_e = word.endswith("e") and not word.endswith(("ee", "oe", "ye"))
         third_person = f"{word}es" if word.endswith("o") else _with_s(word)
         return [third_person, _with_e(word, "d"), f"{word[:-1] if drops_e else word}ing"]
-    if part == ADJECTIVE and len(word) <= LONGEST_COMPARED:
+    if part == ADJECTIVE and len(word) <= MAX_COMPARED_LENGTH:
         return [_with_e(word, "r"), _with_e(word, "st")]
     return []
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from index.errors import SearcherError
+from index.base.errors import SearcherError
 from index.knowledge.wordnet.inflections import ADJECTIVE, ADVERB, NOUN, VERB
 
 PARTS = {NOUN: "noun", VERB: "verb", ADJECTIVE: "adj", ADVERB: "adv"}

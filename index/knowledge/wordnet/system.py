@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from index.analysis.phrases import Phrases
-from index.analysis.tokens import NO_STEM, Tokens
-from index.analysis.words import Shape
-from index.arrays import Ints, Matrix, offsets_of
-from index.files import ArrayFile, require_format
+from index.base.arrays import Ints, Matrix, offsets_of
+from index.base.files import ArrayFile, require_format
+from index.base.strings import Strings
 from index.knowledge.system import Mentions
 from index.knowledge.wordnet.taxonomy import Taxonomy
-from index.strings import Strings
+from index.text.phrases import Phrases
+from index.text.tokens import NO_STEM, Tokens
+from index.text.words import Shape
 
 FORMAT = 1
 FILE_NAME = "wordnet.arrays"

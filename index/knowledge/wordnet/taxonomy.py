@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from index.arrays import Array, Ints, Matrix, gather_rows, owners_of, run_starts, sizes_of
-from index.files import ArrayFile
+from index.base.arrays import Array, Ints, Matrix, gather_rows, owners_of, run_starts, sizes_of
+from index.base.files import ArrayFile
 
 NO_PATH = 127
 """Longer than any path, and small enough to add to within a byte."""

@@ -30,7 +30,7 @@ def clustering(
     as_json: AsJson = False,
 ) -> None:
     """Compare clusters with the labels, beside word cosine."""
-    from searcher.clustering.grouping import METHODS
+    from searcher.applications.clustering.grouping import METHODS
     from searcher.evaluation.clustering import evaluate_clustering
 
     with evaluating(folder, location, kb, encoder) as source:

@@ -8,9 +8,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from index.files import write_atomically
+from index.base.files import write_atomically
 from searcher.cli.output import progress_bar, say, write_json, write_table
-from searcher.evaluation.datasets import Source
+from searcher.evaluation.datasets import Dataset
 from searcher.evaluation.drawing import draw
 from searcher.evaluation.reports import Report
 
@@ -32,10 +32,10 @@ Out = Annotated[
 @contextmanager
 def evaluating(
     folder: Path | None, location: str | None, kb: str | None, encoder: bool
-) -> Iterator[Source]:
+) -> Iterator[Dataset]:
     """With a progress bar, which is gone by the time that the report is printed."""
     with progress_bar() as progress:
-        yield Source(folder, location, kb, encoder, progress, say)
+        yield Dataset(folder, location, kb, encoder, progress, say)
 
 
 def present(report: Report, protocol: str, as_json: bool, out: Path | None) -> None:

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Request
 
-from index.collection import Rating
-from index.documents import Document
-from index.sync import Outcome
+from index.backends.collection import Rating
+from index.ingest.sync import Outcome
+from index.text.documents import Document
 from searcher.results import Training
 from searcher.web import limits, requests
-from searcher.web.context import Here
+from searcher.web.context import RequestContext
 from searcher.web.errors import NotFoundError
 from searcher.web.responses import Json
 from searcher.web.uploads import FILE_AS_BODY, read_to_add
@@ -18,8 +18,8 @@ from searcher.web.uploads import FILE_AS_BODY, read_to_add
 NewDocuments = Annotated[list[requests.NewDocument], Body(max_length=limits.MAX_ADDED_DOCUMENTS)]
 
 
-async def _require_writable(here: Here) -> None:
-    if here.read_only:
+async def _require_writable(context: RequestContext) -> None:
+    if context.read_only:
         raise HTTPException(
             HTTPStatus.FORBIDDEN, "this server is read-only. Start it without --read-only"
         )
@@ -29,56 +29,61 @@ router = APIRouter(dependencies=[Depends(_require_writable)])
 
 
 @router.post("/documents", response_model=list[Outcome])
-async def add_documents(records: NewDocuments, here: Here) -> Json:
+async def add_documents(records: NewDocuments, context: RequestContext) -> Json:
     """Store documents. One with a known id replaces the old one, unless a file holds that id."""
     documents = [Document(**vars(record)) for record in records]
-    return Json(await here.lanes.changes.run(here.index.put, documents))
+    return Json(await context.executors.changes.run(context.index.put, documents))
 
 
 @router.post("/files", response_model=list[Outcome], openapi_extra=FILE_AS_BODY)
 async def add_file(
-    name: requests.FileName, request: Request, here: Here, label: requests.Name | None = None
+    name: requests.FileName,
+    request: Request,
+    context: RequestContext,
+    label: requests.Name | None = None,
 ) -> Json:
     """Store the document in the body under its name, or each of its records under its id."""
-    documents, skips = await here.lanes.files.run(read_to_add, name, await request.body(), label)
-    return Json([*await here.lanes.changes.run(here.index.put, documents), *skips])
+    documents, skips = await context.executors.files.run(
+        read_to_add, name, await request.body(), label
+    )
+    return Json([*await context.executors.changes.run(context.index.put, documents), *skips])
 
 
 @router.delete("/documents", response_model=Outcome)
-async def remove_document(id: requests.Id, here: Here) -> Json:
+async def remove_document(id: requests.Id, context: RequestContext) -> Json:
     """Take one document out of the index. Its file, if it has one, and its ratings stay."""
 
     def remove() -> Outcome:
-        here.index.require(id)
-        here.index.remove(id)
+        context.index.require(id)
+        context.index.remove(id)
         return Outcome(id, "removed")
 
-    return Json(await here.lanes.changes.run(remove))
+    return Json(await context.executors.changes.run(remove))
 
 
 @router.post("/ratings", response_model=Rating)
-async def rate(rating: requests.NewRating, here: Here) -> Json:
+async def rate(rating: requests.NewRating, context: RequestContext) -> Json:
     """Record how alike two indexed documents are, from 0 to 1."""
     pair = (rating.id_a, rating.id_b)
-    return Json(await here.lanes.changes.run(here.index.judge, *pair, rating.score))
+    return Json(await context.executors.changes.run(context.index.judge, *pair, rating.score))
 
 
 @router.delete("/ratings/latest", response_model=Rating)
-async def undo_rating(here: Here) -> Json:
+async def undo_rating(context: RequestContext) -> Json:
     """Take back the latest rating."""
-    if (undone := await here.lanes.changes.run(here.index.undo_rating)) is None:
+    if (undone := await context.executors.changes.run(context.index.undo_rating)) is None:
         raise NotFoundError("there is no rating to take back")
     return Json(undone)
 
 
 @router.post("/train", response_model=Training)
-async def train(here: Here) -> Json:
+async def train(context: RequestContext) -> Json:
     """Adapt the shipped model to the recorded ratings, and make it the index's default."""
-    return Json(await here.lanes.changes.run(here.index.train, adapt=True, use=True))
+    return Json(await context.executors.changes.run(context.index.train, adapt=True, use=True))
 
 
 @router.put("/measure", response_model=requests.DefaultMeasure)
-async def use_measure(asked: requests.DefaultMeasure, here: Here) -> Json:
+async def use_measure(asked: requests.DefaultMeasure, context: RequestContext) -> Json:
     """Choose the index's default measure. `learned` goes back to the shipped model."""
-    await here.lanes.changes.run(here.index.use_measure, asked.measure)
+    await context.executors.changes.run(context.index.use_measure, asked.measure)
     return Json(asked)

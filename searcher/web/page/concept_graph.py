@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from index.knowledge.system import ConceptSystem
-from rerank.features.groups import THRESHOLD, maximal_cliques
+from rerank.huang.groups import THRESHOLD, maximal_cliques
 from searcher.results import Link
 from searcher.web.page.subjects import Subject
 
-MOST_NODES = 13  # the most that an explanation names, and about what a glance takes in
+MAX_NODES = 13  # the most that an explanation names, and about what a glance takes in
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def concept_graph(subject: Subject, named: Collection[str], system: ConceptSyste
     ranked = sorted(subject.concepts(), key=lambda concept: system.title(concept) not in named)
     if not ranked:
         return ConceptGraph([], [])
-    concepts = np.array(ranked[:MOST_NODES])
+    concepts = np.array(ranked[:MAX_NODES])
     titles = [system.title(concept) for concept in concepts.tolist()]
     relatedness = system.relatedness(concepts, concepts)
     centrality = relatedness.mean(axis=1).round(2).tolist()

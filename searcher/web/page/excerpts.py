@@ -7,10 +7,10 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from index.analysis.passages import passage_spans
-from index.documents import Document
 from index.knowledge.system import ConceptSystem
-from searcher.mentions import find_mentions
+from index.text.documents import Document
+from index.text.passages import passage_spans
+from searcher.pipeline.mentions import find_mentions
 from searcher.results import Mention, Passage
 
 EXCERPT_CHARACTERS = 300  # three lines of a hit
@@ -34,7 +34,7 @@ class Stretch:
 
 
 @dataclass(frozen=True)
-class Reading:
+class MarkedText:
     stretches: list[Stretch]
     is_whole: bool
 
@@ -68,7 +68,7 @@ def excerpt(
     return [*opening, *cut(text, mentions, start, end), *closing]
 
 
-def reading(document: Document, best: Passage | None, system: ConceptSystem) -> Reading:
+def reading(document: Document, best: Passage | None, system: ConceptSystem) -> MarkedText:
     """The whole text or, of a very long one, the passages around the best."""
     spans = passage_spans(document.text)
     at = spans.index((best.start, best.end)) if best else 0
@@ -80,7 +80,7 @@ def reading(document: Document, best: Passage | None, system: ConceptSystem) -> 
         stretches.append(
             Stretch(pieces, len(spans) > 1 and best is not None and start == best.start)
         )
-    return Reading(stretches, len(shown) == len(spans))
+    return MarkedText(stretches, len(shown) == len(spans))
 
 
 def cut(text: str, mentions: Sequence[Mention], start: int, end: int) -> list[Piece]:

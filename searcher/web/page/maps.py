@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from index.collection import Entry
-from searcher.web.served import ServedIndex, exact_keys
+from index.backends.collection import Entry
+from searcher.web.served import ServedIndex, exact_doc_ids
 
-MOST_POINTS = 5_000  # more only darken the islands
-MOST_LISTED = 50  # of a cluster's most typical documents
+MAX_POINTS = 5_000  # more only darken the islands
+MAX_LISTED = 50  # of a cluster's most typical documents
 STARTING_POINTS = 6
 
 
@@ -34,16 +34,16 @@ class Island:
 
 
 def islands(index: ServedIndex, k: int | None) -> list[Island]:
-    from searcher.clustering.layout import map_positions
+    from searcher.applications.clustering.layout import map_positions
 
     with index.ranker() as ranker:
         snapshot, clusters = ranker.snapshot, index.clusters(ranker, k)
-        step, found = math.ceil(len(snapshot) / MOST_POINTS), []
+        step, found = math.ceil(len(snapshot) / MAX_POINTS), []
         for cluster, positions in zip(clusters, map_positions(snapshot, clusters), strict=True):
             size = len(cluster.ids)
-            listed = min(size, MOST_LISTED)
+            listed = min(size, MAX_LISTED)
             rows = [*range(listed), *range(listed, size, step)]
-            entries = snapshot.entries(exact_keys(snapshot, [cluster.ids[row] for row in rows]))
+            entries = snapshot.entries(exact_doc_ids(snapshot, [cluster.ids[row] for row in rows]))
             points = [
                 Point(entry.id, entry.title, entry.label, round(x, 4), round(y, 4))
                 for entry, (x, y) in zip(entries, positions[rows].tolist(), strict=True)
@@ -55,7 +55,7 @@ def islands(index: ServedIndex, k: int | None) -> list[Island]:
 def starting_points(index: ServedIndex) -> list[Entry]:
     """Spread evenly through the collection."""
     with index.ranker() as ranker:
-        keys = ranker.snapshot.keys()
+        keys = ranker.snapshot.doc_ids()
         parts = np.array_split(keys, STARTING_POINTS)
         middles = [part[len(part) // 2] for part in parts if len(part)]
         return ranker.snapshot.entries(np.array(middles, np.int64))

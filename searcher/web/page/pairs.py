@@ -2,23 +2,23 @@
 
 from dataclasses import dataclass
 
-from index.collection import Snapshot
-from searcher.explaining import best_passages, explain
-from searcher.ranking import SCORE_DECIMALS
+from index.backends.collection import Snapshot
+from searcher.pipeline.explaining import best_passages, explain
+from searcher.pipeline.ranking import SCORE_DECIMALS
 from searcher.results import Explanation
 from searcher.web.page.concept_graph import ConceptGraph, concept_graph
-from searcher.web.page.excerpts import Reading, reading
+from searcher.web.page.excerpts import MarkedText, reading
 from searcher.web.page.subjects import Subject
 from searcher.web.served import ServedIndex
 
 
 @dataclass(frozen=True)
-class Side:
+class Pane:
     title: str | None
     label: str | None
     page: int | None
     """Of the best passage."""
-    reading: Reading
+    reading: MarkedText
     graph: ConceptGraph
     urls: dict[str, str | None]
     """For each of its concepts."""
@@ -29,8 +29,8 @@ class Pair:
     score: float
     explanation: Explanation
     rating: float | None
-    query: Side
-    hit: Side
+    query: Pane
+    hit: Pane
 
 
 def pair(index: ServedIndex, id: str | None, text: str | None, hit_id: str) -> Pair:
@@ -43,15 +43,15 @@ def pair(index: ServedIndex, id: str | None, text: str | None, hit_id: str) -> P
             round(float(measure.score(query.analysed, hit.analysed)[0, 0]), SCORE_DECIMALS),
             why,
             rated[-1] if rated else None,
-            _side(query, hit, {*why.concepts, *(link.concept_a for link in why.links)}, snapshot),
-            _side(hit, query, {*why.concepts, *(link.concept_b for link in why.links)}, snapshot),
+            _pane(query, hit, {*why.concepts, *(link.concept_a for link in why.links)}, snapshot),
+            _pane(hit, query, {*why.concepts, *(link.concept_b for link in why.links)}, snapshot),
         )
 
 
-def _side(own: Subject, other: Subject, named: set[str], snapshot: Snapshot) -> Side:
+def _pane(own: Subject, other: Subject, named: set[str], snapshot: Snapshot) -> Pane:
     system = snapshot.concepts
     (best,) = best_passages(other.analysed, own.analysed, [own.document], snapshot)
-    return Side(
+    return Pane(
         own.document.title,
         own.document.label,
         best.page,

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from index.collection import Restriction
-from rerank.measures.learned import WEAK_SCORE
-from searcher.ranking import Request
+from index.backends.collection import Filter
+from rerank.learned.measure import WEAK_SCORE
+from searcher.pipeline.ranking import Request
 from searcher.results import Hit
 from searcher.web.page.excerpts import Piece, excerpt
 from searcher.web.page.subjects import Subject
-from searcher.web.served import ServedIndex, exact_keys
+from searcher.web.served import ServedIndex, exact_doc_ids
 
 QUERY_CONCEPTS = 12  # offered as filters
 QUERY_CHARACTERS = 5_000  # of an indexed query: enough to recognise it, and to suggest a label
@@ -39,9 +39,9 @@ def results(
     ratings = {frozenset((each.id_a, each.id_b)): each.score for each in index.ratings()}
     with index.ranker() as ranker:
         query, snapshot = Subject.of(ranker, id, text), ranker.snapshot
-        request = Request(top, Restriction(where), explain=True)
+        request = Request(top, Filter(where), explain=True)
         hits = ranker.hits(query.analysed, request, query.key)
-        documents = snapshot.documents(exact_keys(snapshot, [hit.id for hit in hits]))
+        documents = snapshot.documents(exact_doc_ids(snapshot, [hit.id for hit in hits]))
         shown = []
         for hit, document in zip(hits, documents, strict=True):
             why = hit.explanation

@@ -6,13 +6,13 @@ from fastapi import APIRouter, Query
 from pydantic import Field, model_validator
 
 from searcher.web import limits, requests
-from searcher.web.context import Here
+from searcher.web.context import RequestContext
 from searcher.web.page.maps import islands, starting_points
 from searcher.web.page.pairs import pair
 from searcher.web.page.results import results
 from searcher.web.responses import Json
 
-MOST_HITS = 200  # each is explained, and nobody scrolls further
+MAX_HITS = 200  # each is explained, and nobody scrolls further
 
 router = APIRouter()
 
@@ -29,7 +29,7 @@ class About(requests.Strict):
 
 class AboutResults(About):
     where: requests.Name | None = None
-    top: int = Field(10, ge=1, le=MOST_HITS)
+    top: int = Field(10, ge=1, le=MAX_HITS)
 
 
 class AboutPair(About):
@@ -37,22 +37,22 @@ class AboutPair(About):
 
 
 @router.post("/results")
-async def show_results(asked: AboutResults, here: Here) -> Json:
-    return Json(await here.lanes.queries.run(results, here.index, **vars(asked)))
+async def show_results(asked: AboutResults, context: RequestContext) -> Json:
+    return Json(await context.executors.queries.run(results, context.index, **vars(asked)))
 
 
 @router.post("/pair")
-async def show_pair(asked: AboutPair, here: Here) -> Json:
-    return Json(await here.lanes.queries.run(pair, here.index, **vars(asked)))
+async def show_pair(asked: AboutPair, context: RequestContext) -> Json:
+    return Json(await context.executors.queries.run(pair, context.index, **vars(asked)))
 
 
 @router.get("/map")
 async def show_map(
-    here: Here, k: Annotated[int | None, Query(ge=1, le=limits.MAX_CLUSTERS)] = None
+    context: RequestContext, k: Annotated[int | None, Query(ge=1, le=limits.MAX_CLUSTERS)] = None
 ) -> Json:
-    return Json(await here.lanes.clusters.run(islands, here.index, k))
+    return Json(await context.executors.clusters.run(islands, context.index, k))
 
 
 @router.get("/starting-points")
-async def show_starting_points(here: Here) -> Json:
-    return Json(await here.lanes.queries.run(starting_points, here.index))
+async def show_starting_points(context: RequestContext) -> Json:
+    return Json(await context.executors.queries.run(starting_points, context.index))

@@ -5,11 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from index.analysis.analysis import analyse
-from index.analysis.bags import FAR, LEAD_WEIGHT
-from index.analysis.passages import LONGEST_WHOLE, passage_spans
-from index.analysis.tokens import Tokens
-from index.analysis.words import TOKEN, key_of, stem_of
+from index.base.hashing import key_of
 from index.knowledge.knowledge import Knowledge
+from index.text.bags import FAR, LEAD_WEIGHT
+from index.text.passages import MAX_WHOLE_LENGTH, passage_spans
+from index.text.tokens import Tokens
+from index.text.words import TOKEN, stem_of
 from tests.support import example_documents
 
 WORDS = [
@@ -46,7 +47,7 @@ def test_only_the_opening_of_a_long_text_is_its_lead():
     text = "Comet\n\n" + "Rocks circle slowly. " * 100 + "\n\nGlaciers. " + "Ice melts. " * 100
     words = analyse([text], Knowledge.open()).words
     (comet,), (glacier,) = stems_of("comet"), stems_of("glacier")
-    assert words.prominence[words.terms == comet].tolist() == [1 + LEAD_WEIGHT] * 2
+    assert words.term_weights[words.terms == comet].tolist() == [1 + LEAD_WEIGHT] * 2
     assert words.firsts[words.terms == glacier].tolist() == [FAR] * 2
 
 
@@ -55,7 +56,7 @@ def test_passages_cover_the_text_exactly(piece, times):
     text = piece * times
     passages = [text[start:end] for start, end in passage_spans(text)]
     assert "".join(passages) == text
-    assert max(map(len, passages)) <= LONGEST_WHOLE
+    assert max(map(len, passages)) <= MAX_WHOLE_LENGTH
 
 
 @given(TEXTS, TEXTS)

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from searcher import Index, Rating
-from tests.index.readers.odd_folder import pdf_bytes
+from tests.index.ingest.readers.odd_folder import pdf_bytes
 from tests.support import QUERY, require
 
 expect.set_options(timeout=30_000)

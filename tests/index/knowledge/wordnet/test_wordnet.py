@@ -4,12 +4,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from index.analysis.tokens import Tokens, spellings
-from index.bundled import bundled
-from index.errors import SearcherError
-from index.files import write_arrays
+from index.base.bundled import bundled
+from index.base.errors import SearcherError
+from index.base.files import write_arrays
 from index.knowledge.wordnet import WordNet, compile_wordnet
 from index.knowledge.wordnet.source import FILES, read_wordnet
+from index.text.tokens import Tokens, spellings
 
 INSTALLED = Path("/usr/share/wordnet")
 

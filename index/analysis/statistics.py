@@ -1,0 +1,41 @@
+"""What a measure may know of the collection that it works in."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Protocol
+
+from index.analysis.latent import LatentSpace
+from index.base.arrays import Array, Ints
+from index.knowledge.knowledge import Knowledge
+from index.knowledge.system import ConceptSystem
+from index.text.fields import Field
+
+
+class Statistics(Protocol):
+    """One unchanging state of a collection. It may hold no documents at all."""
+
+    @property
+    def concepts(self) -> ConceptSystem:
+        """The system whose numbers are in `Views.concepts`."""
+
+    @property
+    def knowledge(self) -> Knowledge:
+        """What the collection was analysed with."""
+
+    @property
+    def space(self) -> LatentSpace:
+        """What has been fitted to the collection."""
+
+    @property
+    def has_encoder(self) -> bool: ...
+
+    def __len__(self) -> int:
+        """The number of documents."""
+
+    def frequencies(self, field: Field, terms: Ints) -> Ints:
+        """In how many documents each term occurs."""
+
+    def texts(self) -> Iterator[str]:
+        """Every document's text: for a measure that must fit itself to the collection."""
+
+    def cached(self, name: str, compute: Callable[[], Mapping[str, Array]]) -> Mapping[str, Array]:
+        """`compute()`, kept on disk until the collection changes."""

@@ -1,0 +1,1 @@
+"""Where a collection lives: a folder, or an OpenSearch cluster."""

@@ -1,0 +1,129 @@
+"""What every backend offers: snapshots to read, and one writer at a time.
+
+Within a snapshot a document is known by an integer key, which means nothing outside it.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from index.analysis.batch import Batch
+from index.analysis.statistics import Statistics
+from index.base.arrays import Ints, Vector
+from index.base.progress import Progress
+from index.ingest.writer import IndexWriter
+from index.text.documents import Document
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which documents a search may return. It applies before any cut."""
+
+    where: str | None = None
+    """In the language of `index.retrieval.filters`."""
+    under: str | None = None
+    """The id of a file or folder."""
+    labelled: bool = False
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Documents worth reranking, each once."""
+
+    keys: Ints
+    scores: Vector
+    """BM25 of the best passage, over words and concepts; 0 if only its vector found it."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A document without its text."""
+
+    id: str
+    title: str | None
+    label: str | None
+    path: str | None
+
+
+@dataclass(frozen=True)
+class Rating:
+    id_a: str
+    id_b: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How an index analyses its documents. None leaves a setting as it is."""
+
+    knowledge: str | None = None
+    encoder: str | None = None
+    """A hub name or a folder; the empty string for none."""
+
+
+class Snapshot(Statistics, Protocol):
+    """The collection at one moment, whatever is written meanwhile."""
+
+    @property
+    def version(self) -> str:
+        """Equal for snapshots that give equal scores, so a key for what is derived from one."""
+
+    def analyse(self, texts: Sequence[str]) -> Batch:
+        """Texts from outside, exactly as they would be seen if they were in the collection."""
+
+    def candidates(self, query: Batch, count: int, doc_filter: Filter) -> Candidates:
+        """For one document: at least `count` if so many are allowed and like it at all."""
+
+    def doc_ids(self, doc_filter: Filter | None = None) -> Ints: ...
+
+    def doc_ids_of(self, ids: Sequence[str]) -> list[int | None]: ...
+
+    def batch(self, keys: Ints) -> Batch: ...
+
+    def entries(self, keys: Ints) -> list[Entry]: ...
+
+    def documents(self, keys: Ints) -> list[Document]: ...
+
+
+class Collection(Protocol):
+    """Safe to share between threads."""
+
+    @property
+    def location(self) -> str:
+        """Fit to print, and to open the collection again in another process."""
+
+    @property
+    def exists(self) -> bool: ...
+
+    def snapshot(self) -> AbstractContextManager[Snapshot]: ...
+
+    def writing(
+        self, settings: Settings, progress: Progress
+    ) -> AbstractContextManager[IndexWriter]:
+        """Creates the collection if need be. Leaving without an error commits."""
+
+    def export(self) -> Iterator[Document]:
+        """Every document, whatever state the derived data is in."""
+
+    def ratings(self) -> list[Rating]:
+        """Oldest first."""
+
+    def add_rating(self, rating: Rating) -> None: ...
+
+    def undo_rating(self) -> Rating | None: ...
+
+    def default_measure(self) -> str | None:
+        """A name, or the text of a model file; None for the shipped default."""
+
+    def set_default_measure(self, measure: str | None) -> None: ...
+
+    def facts(self) -> Mapping[str, Any]:
+        """For `info`: at least `documents` and `format`."""
+
+    def check(self) -> list[str]:
+        """Each fault found, in words."""
+
+    def rebuild(self, progress: Progress) -> None: ...
+
+    def close(self) -> None: ...

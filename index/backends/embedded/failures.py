@@ -1,0 +1,44 @@
+"""What to tell the user when the folder of an index fails us."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from index.base.errors import SearcherError
+
+STORE = "searcher-index.sqlite"
+
+
+class EmptyStoreError(SearcherError):
+    """The store has no tables: its creation is under way or was cut short, or it was emptied."""
+
+
+def busy(folder: Path) -> SearcherError:
+    return SearcherError(
+        f"another process is writing to the index at {folder}. Try again when it has finished"
+    )
+
+
+def unusable(folder: Path, cause: str) -> SearcherError:
+    return SearcherError(
+        f"cannot use the index at {folder} ({cause}). It is as its last commit left it: "
+        "check the free space and the permissions, and try again"
+    )
+
+
+def damaged_store(folder: Path, cause: str) -> SearcherError:
+    return SearcherError(
+        f"{folder / STORE} is damaged ({cause}). Restore it from a backup, or move the index "
+        "away and create it again with: searcher index FOLDER"
+    )
+
+
+@contextmanager
+def explaining_failures(folder: Path) -> Iterator[None]:
+    """For our own work on the folder. A caller's code must never run inside this."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None:  # a closed terminal, say: nothing to do with the index
+            raise
+        raise unusable(folder, (error.strerror or str(error)).lower()) from error

@@ -1,0 +1,68 @@
+"""Finding damage: what is cheap to see whenever a generation opens, and all of it for `check`."""
+
+from pathlib import Path
+
+import numpy as np
+
+from index.analysis.analyser import Analyser
+from index.backends.embedded.failures import damaged_store, explaining_failures
+from index.backends.embedded.generation import Generation
+from index.backends.embedded.manifest import Manifest
+from index.backends.embedded.store import Store
+from index.base.errors import DamagedFileError
+from index.base.hashing import key_of
+
+
+def open_generation(folder: Path, manifest: Manifest, analyser: Analyser) -> Generation:
+    """Raises `DamagedFileError` unless every file has the header and length that it was given."""
+    try:
+        with explaining_failures(folder):
+            return Generation(folder, manifest, analyser)
+    except (IndexError, KeyError, TypeError) as error:
+        raise DamagedFileError(f"the manifest does not fit its files ({error})") from error
+
+
+def find_faults(folder: Path, store: Store) -> list[str]:
+    """Those that `rebuild` mends. Damage to the store itself is raised, with its own remedy."""
+    store.run("BEGIN")
+    if (fault := store.value("PRAGMA integrity_check(1)")) != "ok":
+        raise damaged_store(folder, fault)
+    checked = None
+    while True:
+        store.end_reading()
+        store.run("BEGIN")
+        text = store.setting("manifest")
+        faults = _faults_of_generation(folder, store)
+        # A writer may have swept the files away meanwhile. Then there is a new manifest.
+        if not faults or text == checked:
+            return faults
+        checked = text
+
+
+def _faults_of_generation(folder: Path, store: Store) -> list[str]:
+    try:
+        manifest = Manifest.parse(store.manifest_text())
+    except DamagedFileError as error:
+        return [str(error)]
+    faults, files = [], {}
+    for entry in manifest.files():
+        try:
+            files[entry] = entry.open(folder)
+            files[entry].verify()
+        except DamagedFileError as error:
+            faults.append(str(error))
+    if faults:
+        return faults
+
+    digests: dict[int, int] = {}
+    for segment in manifest.segments:
+        file = files[segment.segment]
+        live = ~np.isin(np.arange(len(file["numbers"])), segment.deleted)
+        digests |= zip(file["numbers"][live].tolist(), file["digests"][live].tolist(), strict=True)
+    if list(digests) != store.column("SELECT number FROM documents ORDER BY number"):
+        return ["the derived files hold other documents than the store"]
+    return [
+        f"the stored text of {document.id!r} is not the text that was indexed"
+        for number, document in store.every_document()
+        if key_of(document.text) != digests[number]
+    ]

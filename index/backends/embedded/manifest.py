@@ -1,0 +1,81 @@
+"""A generation's table of contents. It lives in the store, so it commits with the documents."""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from index.base.errors import DamagedFileError
+from index.base.files import ArrayFile, files_named
+from index.knowledge.knowledge import WIKIPEDIA
+
+DERIVED = "derived"
+_FILE_NAME = re.compile(r"\d+-\d+\.[a-z]+")
+
+
+@dataclass(frozen=True)
+class FileEntry:
+    name: str
+    checksum: str
+
+    def open(self, folder: Path) -> ArrayFile:
+        if not _FILE_NAME.fullmatch(self.name):
+            raise DamagedFileError(f"the manifest names a foreign file, {self.name!r}")
+        file = ArrayFile.open(folder / DERIVED / self.name)
+        if file.checksum != self.checksum:
+            raise DamagedFileError(f"{file.path} is not the file that the index wrote")
+        return file
+
+
+@dataclass(frozen=True)
+class SegmentEntry:
+    segment: FileEntry
+    projection: FileEntry
+    """Its rows in the generation's latent space."""
+    deleted: tuple[int, ...] = ()
+    """Documents, as the segment counts them."""
+
+
+@dataclass(frozen=True)
+class Manifest:
+    generation: int = 0
+    knowledge: str = WIKIPEDIA
+    encoder: str = ""
+    fingerprint: str = ""
+    """Of the analyser that made the derived files."""
+    segments: tuple[SegmentEntry, ...] = ()
+    """In ascending order of their documents' numbers."""
+    space: FileEntry | None = None
+    changes_since_fit: int = 0
+    stamp: str = ""
+    """Drawn at each commit, since an index that is made anew counts its generations anew."""
+
+    @classmethod
+    def parse(cls, text: str) -> "Manifest":
+        try:
+            content = json.loads(text)
+            segments = tuple(
+                SegmentEntry(
+                    FileEntry(**entry["segment"]),
+                    FileEntry(**entry["projection"]),
+                    tuple(entry["deleted"]),
+                )
+                for entry in content["segments"]
+            )
+            space = content["space"] and FileEntry(**content["space"])
+            return cls(**content | {"segments": segments, "space": space})
+        except (ValueError, KeyError, TypeError) as error:
+            raise DamagedFileError(f"the manifest is damaged ({error})") from error
+
+    def text(self) -> str:
+        return json.dumps(asdict(self))
+
+    def unnamed_files(self, folder: Path) -> list[Path]:
+        """What earlier generations and interrupted commits left behind."""
+        named = {file.name for file in self.files()}
+        present = files_named(folder / DERIVED, _FILE_NAME)
+        return [path for path in present if path.name not in named]
+
+    def files(self) -> list[FileEntry]:
+        own = [file for entry in self.segments for file in (entry.segment, entry.projection)]
+        return [*own, self.space] if self.space else own

@@ -1,0 +1,146 @@
+"""A collection in an OpenSearch cluster. A client keeps nothing but a copy of the current fit."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from typing import Any
+
+from index.analysis.analyser import Analyser
+from index.backends.collection import Rating, Settings
+from index.backends.opensearch import queries
+from index.backends.opensearch.client import Address, Client
+from index.backends.opensearch.fit import Fit
+from index.backends.opensearch.packing import unpack
+from index.backends.opensearch.records import document_of
+from index.backends.opensearch.snapshot import OpenSearchSnapshot
+from index.backends.opensearch.state import Header, State
+from index.backends.opensearch.writer import OpenSearchWriter
+from index.base.errors import SearcherError
+from index.base.progress import Progress
+from index.knowledge.knowledge import WIKIPEDIA
+from index.text.documents import Document
+
+MAX_LABELS = 1_000  # that `info` lists
+
+
+class OpenSearchCollection:
+    def __init__(self, url: str) -> None:
+        self._client, self.location = Client(Address.parse(url)), url
+        self._state = State(self._client)
+        self._fit: tuple[str, Fit] | None = None
+
+    @property
+    def exists(self) -> bool:
+        return self._state.get("header", "") is not None
+
+    @contextmanager
+    def snapshot(self) -> Iterator[OpenSearchSnapshot]:
+        header = self._state.header()
+        analyser = self._analyser_for(header)
+        while (fit := self._fit_named(header.fit, analyser)) is None:
+            if header == (header := self._state.header()):  # else a writer has just replaced it
+                raise SearcherError(
+                    f"{self._client.address} has lost its statistics. Run: searcher rebuild"
+                )
+        yield OpenSearchSnapshot(self._state, analyser, fit, header.stamp)
+
+    @contextmanager
+    def writing(self, settings: Settings, progress: Progress) -> Iterator[OpenSearchWriter]:
+        if not self.exists:
+            first = Analyser.open(settings.knowledge or WIKIPEDIA, settings.encoder or "")
+            self._state.create(
+                Header(first.knowledge.name, settings.encoder or "", first.fingerprint)
+            )
+        header = self._state.header()
+        chosen = {name: value for name, value in vars(settings).items() if value is not None}
+        writer = OpenSearchWriter(
+            self._state, self._analyser_for(replace(header, **chosen)), progress
+        )
+        yield writer
+        writer.finish()
+
+    def rebuild(self, progress: Progress) -> None:
+        """With this client's knowledge base. Other clients are refused until it ends."""
+        header = self._state.header()
+        analyser = Analyser.open(header.knowledge, header.encoder)
+        self._state.replace_header(replace(header, fingerprint="", fitted_documents=0))
+        writer = OpenSearchWriter(self._state, analyser, progress)
+        writer.derive_all()
+        writer.finish()
+
+    def export(self) -> Iterator[Document]:
+        self._state.header()
+        found = self._client.scan(self._state.documents, queries.EVERYTHING, ["entry", "content"])
+        return map(document_of, found)
+
+    def ratings(self) -> list[Rating]:
+        return [Rating(r["id_a"], r["id_b"], r["score"]) for r in self._state.values("rating")]
+
+    def add_rating(self, rating: Rating) -> None:
+        at = time.time_ns()
+        self._state.put("rating", str(at), asdict(rating) | {"at": at}, at, refresh="true")
+
+    def undo_rating(self) -> Rating | None:
+        for last in list(self._state.values("rating"))[-1:]:
+            self._state.delete("rating", str(last.pop("at")))
+            self._client.refresh(self._state.index)
+            return Rating(**last)
+        return None
+
+    def default_measure(self) -> str | None:
+        self._state.header()
+        measure: str | None = self._state.get("measure", "")
+        return measure
+
+    def set_default_measure(self, measure: str | None) -> None:
+        self._state.put("measure", "", measure)
+
+    def facts(self) -> Mapping[str, Any]:
+        header, index = self._state.header(), self._state.documents
+        labels = {"labels": {"terms": {"field": "label", "size": MAX_LABELS}}}
+        found = self._client.search(index, size=0, track_total_hits=True, aggs=labels)
+        buckets = found["aggregations"]["labels"]["buckets"]
+        return {
+            "documents": found["hits"]["total"]["value"],
+            "format": header.format,
+            "labels": dict(sorted((bucket["key"], bucket["doc_count"]) for bucket in buckets)),
+            "sources": sorted(source["root"] for source in self._state.values("source")),
+            "knowledge": header.knowledge,
+            "encoder": header.encoder or None,
+            "shards": found["_shards"]["total"],
+        }
+
+    def check(self) -> list[str]:
+        raise SearcherError(
+            "check does not work on OpenSearch, which verifies its own files. "
+            f"See the cluster's health at {self._client.address.nodes[0]}/_cluster/health"
+        )
+
+    def close(self) -> None:
+        self._fit = None
+
+    def _analyser_for(self, header: Header) -> Analyser:
+        analyser = Analyser.open(header.knowledge, header.encoder)
+        if not header.fingerprint:
+            raise SearcherError(
+                f"{self._client.address} is being rebuilt. Wait, or if that was cut off, "
+                "run: searcher rebuild"
+            )
+        if analyser.fingerprint != header.fingerprint:
+            raise SearcherError(
+                "this client's knowledge base or encoder differs from that of "
+                f"{self._client.address}. Use the same as its other clients, "
+                "or upgrade all of them and run: searcher rebuild"
+            )
+        return analyser
+
+    def _fit_named(self, name: str, analyser: Analyser) -> Fit | None:
+        if (known := self._fit) and known[0] == name:
+            return known[1]
+        if not name:  # the first writer has not finished
+            return Fit.of(analyser.knowledge, analyser.analyse([]), 0)
+        if (packed := self._state.get("fit", name)) is None:
+            return None
+        self._fit = known = name, Fit.read(analyser.knowledge, unpack(packed))
+        return known[1]

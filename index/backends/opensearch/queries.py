@@ -1,0 +1,67 @@
+"""Filters and candidate searches, in OpenSearch's query language."""
+
+import os
+import re
+
+from index.backends.opensearch.client import Json
+from index.retrieval.filters.tree import (
+    And,
+    Between,
+    Condition,
+    Keyword,
+    Not,
+    Or,
+    Pattern,
+    Phrase,
+    Term,
+)
+from index.retrieval.query_terms import K1
+
+EVERYTHING: Json = {"match_all": {}}
+
+
+def query_of(condition: Condition) -> Json:
+    match condition:
+        case And(parts):
+            return all_of(*map(query_of, parts))
+        case Or(parts):
+            return any_of([*map(query_of, parts)])
+        case Not(part):
+            return {"bool": {"must_not": query_of(part)}}
+        case Term(field, term):
+            return {"rank_feature": {"field": f"{field}.{term}", "linear": {}}}
+        case Phrase(token_sequence, _):
+            return {"match_phrase": {"wording": " ".join(map(str, token_sequence))}}
+        case Keyword(keyword):
+            return {"term": {"keywords": keyword}}
+        case Between(low, high):
+            return {"range": {"keywords": {"gte": low, "lt": high}}}
+        case Pattern(pieces):
+            literal = (re.sub(r"[\\*?]", r"\\\g<0>", piece) for piece in pieces)
+            return {"wildcard": {"keywords": "*".join(literal)}}
+
+
+def all_of(*queries: Json) -> Json:
+    return {"bool": {"filter": list(queries)}}
+
+
+def any_of(queries: list[Json], within: Json = EVERYTHING) -> Json:
+    """Scored by the sum of those that match."""
+    return {"bool": {"should": queries, "minimum_should_match": 1, "filter": within}}
+
+
+def under(root: str) -> Json:
+    """From files at or below a path, or reached from it by a link."""
+    below = {"prefix": {"file": root.rstrip(os.sep) + os.sep}}
+    return any_of([{"term": {"file": root}}, {"term": {"root": root}}, below])
+
+
+def bm25(field: str, term: int, weight: float) -> Json:
+    """The weight holds the idf, so no statistic of a shard enters the score."""
+    return {
+        "rank_feature": {"field": f"{field}.{term}", "saturation": {"pivot": K1}, "boost": weight}
+    }
+
+
+def along(direction: str, weight: float) -> Json:
+    return {"rank_feature": {"field": f"directions.{direction}", "linear": {}, "boost": weight}}

@@ -1,0 +1,172 @@
+"""A reader's view: one fit, and each document as it was when this reader first met it."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+from cachetools import LRUCache
+
+from index.analysis.analyser import Analyser
+from index.analysis.batch import Batch, Views
+from index.analysis.latent import COLLECTION_SPACE
+from index.backends.collection import Candidates, Entry, Filter
+from index.backends.opensearch import queries
+from index.backends.opensearch.client import Json
+from index.backends.opensearch.fit import Fit
+from index.backends.opensearch.packing import pack, unpack
+from index.backends.opensearch.records import analysis_of, directions_of, document_of
+from index.backends.opensearch.state import State
+from index.base.arrays import Array, Ints
+from index.base.errors import SearcherError
+from index.base.hashing import key_of
+from index.retrieval.filters.conditions import having
+from index.retrieval.filters.keywords import LABEL
+from index.retrieval.filters.tree import Between
+from index.retrieval.query_terms import query_terms
+from index.text.documents import Document
+from index.text.fields import FIELDS, Field
+
+FOR_RANKING = ["key", "digest", "entry", "analysis"]
+WORD_ALLOWANCE = 2.5  # times `count`: words must also find what the latent space would
+MAX_HITS = 10_000  # OpenSearch's own limit on one search
+MAX_PASSAGES = 20  # of a long query, spread evenly, that are each searched for
+REMEMBERED_RECORDS = 20_000
+MAX_CACHED_BYTES = 20 * 2**20  # bytes
+
+
+class OpenSearchSnapshot:
+    """Keys are hashes of the ids."""
+
+    def __init__(self, state: State, analyser: Analyser, fit: Fit, version: str) -> None:
+        self._state, self._client, self._index = state, state.client, state.documents
+        self._analyser, self._fit, self.version = analyser, fit, version
+        self.knowledge, self.concepts = analyser.knowledge, analyser.knowledge.concepts
+        self.space = fit.space
+        self.has_encoder = analyser.encoder is not None
+        self._met = LRUCache[int, Json](REMEMBERED_RECORDS)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def frequencies(self, field: Field, terms: Ints) -> Ints:
+        """Estimated, where the collection is larger than the sample."""
+        scale = len(self) / max(self._fit.sampled, 1)
+        estimates: Ints = np.rint(self._fit.frequencies(field, terms) * scale).astype(np.int64)
+        return estimates
+
+    def texts(self) -> Iterator[str]:
+        found = self._client.scan(self._index, queries.EVERYTHING, ["entry", "content"])
+        return (document_of(record).text for record in found)
+
+    def cached(self, name: str, compute: Callable[[], Mapping[str, Array]]) -> Mapping[str, Array]:
+        kept = self._state.get("cache", name)
+        if kept and kept["version"] == self.version:
+            return unpack(kept["arrays"])
+        arrays = compute()
+        if sum(array.nbytes for array in arrays.values()) <= MAX_CACHED_BYTES:
+            with suppress(SearcherError):  # a user who may only read works, only slower
+                self._state.put("cache", name, {"version": self.version, "arrays": pack(arrays)})
+        return arrays
+
+    def analyse(self, texts: Sequence[str]) -> Batch:
+        return self._fit.weigh(self._analyser.analyse(texts), lambda: texts)
+
+    def candidates(self, query: Batch, count: int, doc_filter: Filter) -> Candidates:
+        allowed, views = self._allowed(doc_filter), query.views
+        scores = self._best(self._by_terms(views, 0), allowed, int(WORD_ALLOWANCE * count))
+        others = self._best(self._by_vector(views), allowed, count)
+        passages = range(1, len(views), len(views) // MAX_PASSAGES + 1)
+        for row in passages:
+            others |= self._best(self._by_terms(views, row), allowed, count // len(passages) + 2)
+        scores = dict.fromkeys(others, 0.0) | scores
+        return Candidates(np.array([*scores], np.int64), np.array([*scores.values()]))
+
+    def doc_ids(self, doc_filter: Filter | None = None) -> Ints:
+        found = self._client.scan(self._index, self._allowed(doc_filter or Filter()), ["key"])
+        return np.array([record["key"] for record in found], np.int64)
+
+    def doc_ids_of(self, ids: Sequence[str]) -> list[int | None]:
+        found = self._client.fetch(self._index, [*map(key_of, ids)], ["key"])
+        return [record["key"] if record else None for record in found]
+
+    def batch(self, keys: Ints) -> Batch:
+        if not len(keys):
+            return self.analyse([])
+        analysis = analysis_of(self._records(keys, FOR_RANKING))
+        return self._fit.weigh(analysis, lambda: [each.text for each in self.documents(keys)])
+
+    def entries(self, keys: Ints) -> list[Entry]:
+        found = (record["entry"] for record in self._records(keys, ["entry"]))
+        return [Entry(each["id"], each["title"], each["label"], each["path"]) for each in found]
+
+    def documents(self, keys: Ints) -> list[Document]:
+        return [document_of(record) for record in self._records(keys, ["entry", "content"])]
+
+    @cached_property
+    def _size(self) -> int:
+        return self._client.count(self._index, queries.EVERYTHING)
+
+    def _records(self, keys: Ints, fields: list[str]) -> list[Json]:
+        wanted, is_ranked = keys.tolist(), set(fields) <= set(FOR_RANKING)
+        found = {key: self._met[key] for key in wanted if is_ranked and key in self._met}
+        missing = [key for key in dict.fromkeys(wanted) if key not in found]
+        for key, record in zip(
+            missing, self._client.fetch(self._index, missing, fields), strict=True
+        ):
+            if record is None:
+                raise SearcherError("a document was removed while it was being read. Try again")
+            found[key] = record
+        return [found[key] for key in wanted]
+
+    def _best(self, clauses: list[Json], allowed: Json, count: int) -> dict[int, float]:
+        """Ties break by key, since their order in the shards depends on how many there are."""
+        if not clauses:
+            return {}
+        answer = self._client.search(
+            self._index,
+            query=queries.any_of(clauses, allowed),
+            size=min(count, MAX_HITS),
+            sort=["_score", "key"],
+            _source=FOR_RANKING,
+        )
+        hits = answer["hits"]["hits"]
+        self._met.update({hit["_source"]["key"]: hit["_source"] for hit in hits})
+        return {hit["_source"]["key"]: hit["sort"][0] for hit in hits}
+
+    def _by_terms(self, query: Views, row: int) -> list[Json]:
+        def frequencies(field: Field, terms: Ints) -> Ints:
+            # A term that the sample lacks may still be in the rest.
+            return self._fit.frequencies(field, terms) + 2 * (len(self) > self._fit.sampled)
+
+        return [
+            queries.bm25(field, int(term), float(weight))
+            for field in FIELDS
+            for term, weight in zip(*query_terms(query, row, field, frequencies), strict=True)
+        ]
+
+    def _by_vector(self, query: Views) -> list[Json]:
+        """The latent space is left out: it changes with each fit, and the records do not."""
+        clauses = [
+            queries.along(direction, weight)
+            for space, vectors in query.vectors.items()
+            if space != COLLECTION_SPACE and vectors[0].any()
+            for direction, weight in directions_of(space, vectors[0]).items()
+        ]
+        # However far, so that a narrow filter still fills the list.
+        return [*clauses, queries.EVERYTHING] if clauses else []
+
+    def _allowed(self, doc_filter: Filter) -> Json:
+        def occurs(field: Between) -> bool:
+            return bool(self._client.count(self._index, queries.query_of(field)))
+
+        parts = []
+        if doc_filter.under is not None:
+            parts.append(queries.under(doc_filter.under))
+        if doc_filter.labelled:
+            parts.append(queries.query_of(having(LABEL)))
+        if doc_filter.where is not None:
+            from index.retrieval.filters.parsing import parse
+
+            parts.append(queries.query_of(parse(doc_filter.where, self.concepts, occurs)))
+        return queries.all_of(*parts)

@@ -1,0 +1,125 @@
+"""The small second index, which holds all but the documents: settings, sources, files, ratings."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from index.backends.opensearch import records
+from index.backends.opensearch.client import Client, ConflictError, Json, MissingError
+from index.backends.opensearch.queries import all_of
+from index.base.errors import SearcherError
+from index.base.files import require_format
+from index.base.hashing import key_of
+
+FORMAT = 1
+MAPPING = {
+    "dynamic": "strict",
+    "properties": {
+        "kind": {"type": "keyword"},
+        "group": {"type": "keyword"},
+        "key": {"type": "long"},
+        "value": {"type": "object", "enabled": False},
+    },
+}
+
+
+@dataclass(frozen=True)
+class Header:
+    """What a client reads first."""
+
+    knowledge: str
+    encoder: str
+    fingerprint: str
+    """Of the analyser; empty during a rebuild."""
+    stamp: str = ""
+    """Drawn at each change."""
+    fit: str = ""
+    """The name of the current `Fit`."""
+    fitted_documents: int = 0
+    changes_since_fit: int = 0
+    format: int = FORMAT
+    seen: Json = field(default_factory=dict, compare=False)
+    """The condition under which a write may replace this one."""
+
+
+class State:
+    def __init__(self, client: Client) -> None:
+        self.client, self.documents = client, client.address.name
+        self.index = f"{self.documents}-state"
+
+    def create(self, header: Header) -> None:
+        """Several clients may do this at once. An index that is not ours is left alone."""
+        client, address = self.client, self.client.address
+        copies: Json = {"number_of_replicas": address.replicas}
+        if address.replicas is None:
+            copies = {"auto_expand_replicas": "0-1"}
+        for index, mapping, shards in (
+            (self.documents, records.MAPPING, address.shards),
+            (self.index, MAPPING, 1),
+        ):
+            body = {
+                "settings": {"number_of_shards": shards, **copies},
+                "mappings": {"_meta": {"searcher": FORMAT}, **mapping},
+            }
+            try:
+                client.call(client.api.indices.create, index=index, body=body)
+            except ConflictError:
+                (found,) = client.call(client.api.indices.get_mapping, index=index).values()
+                if "searcher" not in found["mappings"].get("_meta", {}):
+                    raise SearcherError(
+                        f"{index} at {address.nodes[0]} holds something else. Choose another name"
+                    ) from None
+                client.call(client.api.cluster.health, index=index, wait_for_status="yellow")
+        with suppress(ConflictError):
+            self.replace_header(replace(header, seen={"op_type": "create"}))
+
+    def header(self) -> Header:
+        found = self._get("header", "")
+        content = json.loads(found["_source"]["value"]["json"])
+        require_format(content["format"], FORMAT, f"the index at {self.client.address}")
+        seen = {"if_seq_no": found["_seq_no"], "if_primary_term": found["_primary_term"]}
+        return Header(**content, seen=seen)
+
+    def replace_header(self, header: Header) -> None:
+        """Raises `ConflictError` if it has changed since it was read."""
+        content = asdict(replace(header, stamp=os.urandom(8).hex()))
+        self.put("header", "", content, **content.pop("seen"))
+
+    def get(self, kind: str, name: str) -> Any:
+        try:
+            return json.loads(self._get(kind, name)["_source"]["value"]["json"])
+        except MissingError:
+            return None
+
+    def put(self, kind: str, name: str, value: Any, key: int | None = None, **options: Any) -> None:
+        action = self.putting(kind, name, value)
+        body = action["_source"] | ({} if key is None else {"key": key})
+        request = self.client.api.index
+        self.client.call(request, index=self.index, id=action["_id"], body=body, **options)
+
+    def delete(self, kind: str, name: str) -> None:
+        self.client.write([self.deleting(kind, name)])
+
+    def putting(self, kind: str, name: str, value: Any, group: str = "") -> Json:
+        source: Json = {"kind": kind, "group": group, "key": key_of(name)}
+        source["value"] = {"json": json.dumps(value)}
+        return {"_index": self.index, "_id": _id_of(kind, name), "_source": source}
+
+    def deleting(self, kind: str, name: str) -> Json:
+        return {"_op_type": "delete", "_index": self.index, "_id": _id_of(kind, name)}
+
+    def values(self, kind: str, group: str = "") -> Iterator[Any]:
+        """Those that a refresh has shown, in the order of their keys."""
+        query = all_of({"term": {"kind": kind}}, {"term": {"group": group}})
+        found = self.client.scan(self.index, query, ["value"])
+        return (json.loads(each["value"]["json"]) for each in found)
+
+    def _get(self, kind: str, name: str) -> Any:
+        return self.client.call(self.client.api.get, index=self.index, id=_id_of(kind, name))
+
+
+def _id_of(kind: str, name: str) -> str:
+    return f"{kind}-{key_of(name)}"

@@ -1,0 +1,216 @@
+"""One of any number of writers.
+
+A file is marked as read only once the cluster has acknowledged its documents. Cut off at any
+point, a writer leaves each document old or new, whole, and the next run completes the rest.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from itertools import islice
+
+from index.analysis.analyser import Analyser
+from index.analysis.latent import MAX_SAMPLED, is_stale
+from index.backends.opensearch import queries
+from index.backends.opensearch.client import ConflictError, Json
+from index.backends.opensearch.fit import Fit
+from index.backends.opensearch.packing import pack
+from index.backends.opensearch.records import analysis_of, document_of, records_of
+from index.backends.opensearch.state import State
+from index.base.hashing import key_of
+from index.base.progress import Progress
+from index.ingest.readers import Skipped
+from index.ingest.writer import FileState, Source, Stored
+from index.text.documents import Document
+
+BATCH_DOCUMENTS = 2_000
+BATCH_CHARACTERS = 5_000_000
+
+
+class OpenSearchWriter:
+    """A `IndexWriter`. Whoever makes one calls `finish`."""
+
+    def __init__(self, state: State, analyser: Analyser, progress: Progress) -> None:
+        self._state, self._client, self._index = state, state.client, state.documents
+        self._analyser, self._progress = analyser, progress
+        self._changes = self._characters = 0
+        self._documents: dict[str, tuple[Document, str, str] | None] = {}
+        self._files: dict[str, FileState | None] = {}
+        self._by_file: dict[str, dict[str, Stored]] = {}
+        """What this writer has stored or deleted, which a search may not show yet."""
+        self._gone: set[str] = set()
+        self._holders: dict[str, str | None] = {}
+        self._without_documents: set[str] = set()
+        """Both are looked up ahead, and answer once."""
+        self._deleted_sources: list[str] = []
+        self._refresh()
+
+    def sources(self) -> list[Source]:
+        return sorted(map(Source.read, self._state.values("source")), key=lambda s: s.root)
+
+    def put_source(self, source: Source) -> None:
+        self._state.put("source", source.root, asdict(source), refresh="true")
+
+    def delete_source(self, root: str) -> None:
+        self._deleted_sources.append(root)
+
+    def files(self, root: str) -> list[FileState]:
+        return [*map(_file_state, self._state.values("file", root))]
+
+    def put_file(self, state: FileState) -> None:
+        self._files[state.id] = state
+
+    def delete_file(self, file: str) -> None:
+        self._files[file] = None
+
+    def mark_unread(self, file: str) -> None:
+        if state := self._file(file):
+            self.put_file(replace(state, signature=""))
+
+    def expect_files(self, files: Sequence[str]) -> None:
+        if not files:
+            return
+        by_file = {"files": {"terms": {"field": "file", "size": len(files)}}}
+        query = {"terms": {"file": files}}
+        found = self._client.search(self._index, query=query, size=0, aggs=by_file)
+        holding = {bucket["key"] for bucket in found["aggregations"]["files"]["buckets"]}
+        self._without_documents = set(files) - holding
+        self.expect_documents(files)
+
+    def expect_documents(self, ids: Sequence[str]) -> None:
+        asked = [id for id in ids if id not in self._documents and id not in self._holders]
+        records = self._client.fetch(self._index, [*map(key_of, asked)], ["file"])
+        for id, record in zip(asked, records, strict=True):
+            self._holders[id] = record["file"] if record else None
+
+    def documents_from(self, file: str) -> dict[str, Stored]:
+        if file in self._without_documents:
+            self._without_documents.remove(file)
+            return {}
+        found = self._client.scan(self._index, {"term": {"file": file}}, ["entry"])
+        entries = (record["entry"] for record in found)
+        stored = {entry["id"]: Stored(entry["fingerprint"], entry["modified"]) for entry in entries}
+        stored = {id: each for id, each in stored.items() if id not in self._gone}
+        return stored | self._by_file.get(file, {})
+
+    def holder(self, id: str) -> str | None:
+        if id in self._documents:
+            pending = self._documents[id]
+            return pending[1] if pending else None
+        self.expect_documents([id])
+        return self._holders.pop(id)
+
+    def put(self, document: Document, file: str) -> None:
+        state = self._file(file) if file else None
+        self._documents[document.id] = document, file, state.root if state else ""
+        self._holders.pop(document.id, None)
+        self._by_file.setdefault(file, {})[document.id] = Stored(
+            document.fingerprint, document.modified
+        )
+        self._characters += len(document.text)
+
+    def delete(self, id: str) -> None:
+        self._documents[id] = None
+        self._holders.pop(id, None)
+        self._gone.add(id)
+
+    def text_key(self, id: str) -> int:
+        (record,) = self._client.fetch(self._index, [key_of(id)], ["digest"])
+        return int(record["digest"]) if record else 0
+
+    def rename_in_ratings(self, old: str, new: str) -> None:
+        for rating in list(self._state.values("rating")):
+            if old in (rating["id_a"], rating["id_b"]):
+                renamed = rating | {side: new for side in ("id_a", "id_b") if rating[side] == old}
+                self._state.put("rating", str(rating["at"]), renamed, rating["at"], refresh="true")
+
+    def checkpoint(self) -> None:
+        if len(self._documents) >= BATCH_DOCUMENTS or self._characters >= BATCH_CHARACTERS:
+            self._flush()
+
+    def derive_all(self) -> None:
+        fields = ["entry", "content", "file", "root"]
+        for record in self._client.scan(self._index, queries.EVERYTHING, fields):
+            document = document_of(record)
+            self._documents[document.id] = document, record["file"], record["root"]
+            self._characters += len(document.text)
+            self.checkpoint()
+
+    def finish(self) -> None:
+        """Makes the changes visible, and fits the collection again if it has changed enough."""
+        self._flush()
+        self._client.write(self._state.deleting("source", root) for root in self._deleted_sources)
+        while True:
+            self._refresh()
+            old, size = self._state.header(), self._client.count(self._index, queries.EVERYTHING)
+            # A writer that was cut off counted none of its changes.
+            changes = max(old.changes_since_fit + self._changes, abs(size - old.fitted_documents))
+            new = replace(old, fingerprint=self._analyser.fingerprint, changes_since_fit=changes)
+            if is_stale(changes, old.fitted_documents):
+                new = replace(
+                    new, fit=self._refit(size), fitted_documents=size, changes_since_fit=0
+                )
+            try:
+                if new != old:
+                    self._state.replace_header(new)
+            except ConflictError:  # another writer finished meanwhile
+                if new.fit != old.fit:
+                    self._state.delete("fit", new.fit)
+            else:
+                if new.fit != old.fit:
+                    self._state.delete("fit", old.fit)
+                return
+
+    def _file(self, file: str) -> FileState | None:
+        if file not in self._files and (stored := self._state.get("file", file)):
+            self._files[file] = _file_state(stored)
+        return self._files.get(file)
+
+    def _flush(self) -> None:
+        added = [pending for pending in self._documents.values() if pending]
+        analysis = self._analyser.analyse([each.text for each, *_ in added], self._progress)
+        actions: list[Json] = [
+            {"_index": self._index, "_id": str(record["key"]), "_source": record}
+            for record in records_of(added, analysis)
+        ]
+        actions += [
+            {"_op_type": "delete", "_index": self._index, "_id": str(key_of(id))}
+            for id, pending in self._documents.items()
+            if pending is None
+        ]
+        # First as unread, so that the next run knows whose documents these are.
+        touched = (self._files.get(file) for file in {file for _, file, _ in added})
+        self._client.write(self._saving(replace(state, signature="")) for state in touched if state)
+        self._client.write(actions)
+        self._client.write(
+            self._saving(state) if state else self._state.deleting("file", file)
+            for file, state in self._files.items()
+        )
+        self._changes += len(actions)
+        self._documents, self._files, self._characters = {}, {}, 0
+        if actions:
+            self._refresh()
+        self._by_file, self._gone = {}, set()
+
+    def _saving(self, state: FileState) -> Json:
+        return self._state.putting("file", state.id, asdict(state), state.root)
+
+    def _refresh(self) -> None:
+        self._client.refresh(f"{self._index},{self._state.index}")
+
+    def _refit(self, size: int) -> str:
+        """On the documents with the least keys: an even sample, whatever the shards."""
+        self._progress("Fitting the latent space", 0, None)
+        found = self._client.scan(self._index, queries.EVERYTHING, ["digest", "analysis"])
+        sample = list(islice(found, MAX_SAMPLED))
+        analysis = analysis_of(sample) if sample else self._analyser.analyse([])
+        name = os.urandom(8).hex()
+        self._state.put(
+            "fit", name, pack(Fit.of(self._analyser.knowledge, analysis, size).arrays())
+        )
+        return name
+
+
+def _file_state(content: Json) -> FileState:
+    skips = tuple(Skipped(**skip) for skip in content.pop("skips"))
+    return FileState(**content, skips=skips)

@@ -1,0 +1,1 @@
+"""Arrays, files, processes, progress and errors: nothing here knows about search."""

@@ -1,0 +1,149 @@
+"""Writing files so that a crash leaves the old content or the new, and array files.
+
+An array file is a magic string, the length of a JSON header, the header, and the arrays, each
+aligned for memory mapping. The header names no code, so opening a stranger's file runs none.
+"""
+
+import json
+import math
+import mmap
+import os
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from index.base.arrays import Array
+from index.base.errors import DamagedFileError, SearcherError
+
+MAGIC = b"SRCHARR1"
+PREAMBLE = len(MAGIC) + 8
+ALIGNMENT = 64  # a cache line
+_DRAFT_SUFFIX = re.compile(r"\.[0-9a-f]+\.tmp$")
+
+
+def write_atomically(path: Path, pieces: Iterable[bytes | memoryview]) -> None:
+    """On return the content is on disk under `path`. On failure `path` is as it was."""
+    draft = path.with_name(f"{path.name}.{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.writelines(pieces)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+        sync_folder(path.parent)
+    except OSError as error:  # it names the draft or, for a full disk, no file at all
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def sync_folder(folder: Path) -> None:
+    """Make the names in a folder as durable as the files that they name."""
+    if os.name == "posix":  # elsewhere a folder cannot be opened
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def files_named(folder: Path, pattern: re.Pattern[str]) -> list[Path]:
+    """The files with such names, and the drafts of them that a killed process left."""
+    paths = folder.iterdir() if folder.is_dir() else ()
+    return [path for path in paths if pattern.fullmatch(_DRAFT_SUFFIX.sub("", path.name))]
+
+
+def write_json(path: Path, content: Mapping[str, Any]) -> None:
+    write_atomically(path, [json.dumps(content, indent=1).encode(), b"\n"])
+
+
+def require_format(found: object, supported: int, what: str) -> None:
+    if not isinstance(found, int) or found > supported:
+        raise SearcherError(
+            f"{what} has format {found}, and this release reads formats up to {supported}. "
+            "Upgrade searcher to open it"
+        )
+
+
+def write_arrays(
+    path: Path, arrays: Mapping[str, Array], facts: Mapping[str, Any] | None = None
+) -> str:
+    """Write the arrays and some JSON facts about them; return the checksum of the arrays."""
+    layout, size = {}, 0
+    pieces: list[bytes | memoryview] = []
+    checksum = xxhash.xxh3_64()
+    for name, array in arrays.items():
+        layout[name] = {"dtype": array.dtype.str, "shape": array.shape, "offset": size}
+        padding = bytes(-array.nbytes % ALIGNMENT)
+        pieces += [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data, padding]
+        size += array.nbytes + len(padding)
+    for piece in pieces:
+        checksum.update(piece)
+    content = {
+        "arrays": layout,
+        "size": size,
+        "checksum": checksum.hexdigest(),
+        "facts": facts or {},
+    }
+    header = json.dumps(content | {"seal": _seal_of(content)}).encode()
+    header += b" " * (-(PREAMBLE + len(header)) % ALIGNMENT)
+    write_atomically(path, [MAGIC, len(header).to_bytes(8, "little"), header, *pieces])
+    return checksum.hexdigest()
+
+
+def _seal_of(header: Mapping[str, Any]) -> str:
+    """The header's own checksum: a wrong shape or offset would misread sound arrays."""
+    return xxhash.xxh3_64_hexdigest(json.dumps(header).encode())
+
+
+@dataclass(frozen=True)
+class ArrayFile:
+    """Read-only arrays, mapped and not loaded."""
+
+    path: Path
+    arrays: Mapping[str, Array]
+    facts: Mapping[str, Any]
+    checksum: str
+    body: memoryview
+
+    @classmethod
+    def open(cls, path: Path) -> "ArrayFile":
+        """Checks the header and the length. `verify` checks every byte."""
+        try:
+            with path.open("rb") as file:
+                mapped = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            if mapped[: len(MAGIC)] != MAGIC:
+                raise ValueError("it is not an array file")
+            start = PREAMBLE + int.from_bytes(mapped[len(MAGIC) : PREAMBLE], "little")
+            header, body = json.loads(bytes(mapped[PREAMBLE:start])), mapped[start:]
+            if "seal" in header and header.pop("seal") != _seal_of(header):
+                raise ValueError("its header has changed")
+            if len(body) != header["size"]:
+                raise ValueError("its length has changed")
+            arrays = {
+                name: np.frombuffer(
+                    body, place["dtype"], math.prod(place["shape"]), place["offset"]
+                ).reshape(place["shape"])
+                for name, place in header["arrays"].items()
+            }
+            return cls(path, arrays, header["facts"], header["checksum"], body)
+        except FileNotFoundError as error:
+            raise DamagedFileError(f"{path} is missing") from error
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise DamagedFileError(f"{path} is damaged ({error})") from error
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self.arrays:
+            raise DamagedFileError(f"{self.path} is damaged (it lacks {name})")
+        return self.arrays[name]
+
+    def verify(self) -> None:
+        if xxhash.xxh3_64_hexdigest(self.body) != self.checksum:
+            raise DamagedFileError(f"{self.path} is damaged (its checksum does not match)")

@@ -1,0 +1,1 @@
+"""From files to stored documents: reading them, and working out what has changed."""

@@ -1,0 +1,153 @@
+"""Finding the files under a folder, and accounting for whatever is passed over."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from unicodedata import normalize
+
+from index.ingest.readers.ids import escape
+from index.ingest.readers.skips import Skipped, reason_for
+
+INDEX_MARKER = "searcher-index.sqlite"
+HIDDEN_PREFIXES = (".", "~$")  # Office keeps a hidden ~$ file beside each open document
+
+Names = tuple[str, ...]
+"""The way from the root to a file or folder, with links not resolved."""
+
+
+@dataclass(frozen=True)
+class FoundFile:
+    """A regular file, not yet opened."""
+
+    path: Path
+    """Where it was found. The name decides the format, so a link keeps its own."""
+    id: str
+    label: str | None
+    size: int
+    modified_ns: int
+    changed_ns: int
+
+    @classmethod
+    def at(
+        cls, path: Path, resolved: Path, label: str | None, facts: os.stat_result
+    ) -> "FoundFile":
+        return cls(
+            path, escape(resolved), label, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
+        )
+
+
+def walk(
+    root: Path, include: Sequence[str] = (), exclude: Sequence[str] = ()
+) -> Iterator[FoundFile | Skipped]:
+    """Each file under `root` once, depth first in order of name.
+
+    Links are followed, so an id may lie outside `root`. A folder that cannot be listed, `root`
+    included, gives a `Skipped` with its id. The globs do not apply to `root` itself.
+    """
+    return _Walk(root, _Globs(include), _Globs(exclude)).run()
+
+
+class _Globs:
+    """Without a slash a glob matches a name at any depth; with one, the way from the root."""
+
+    def __init__(self, globs: Sequence[str]) -> None:
+        tidy = [_folded(glob).removeprefix("./").rstrip("/") for glob in globs]
+        self.names = [glob for glob in tidy if "/" not in glob]
+        ways = [glob.lstrip("/") for glob in tidy if "/" in glob]
+        self.ways = ways + [glob.replace("**/", "") for glob in ways]  # ** may be no folder
+        self.given = bool(globs)
+
+    def match(self, names: Names) -> bool:
+        """Whether a glob matches this file or folder, or a folder above it."""
+        if not self.given:
+            return False
+        folded = [_folded(name) for name in names]
+        return any(
+            any(fnmatchcase(name, glob) for glob in self.names)
+            or any(fnmatchcase("/".join(folded[:depth]), glob) for glob in self.ways)
+            for depth, name in enumerate(folded, 1)
+        )
+
+
+def _folded(name: str) -> str:
+    return normalize("NFC", name).casefold()
+
+
+class _Walk:
+    def __init__(self, root: Path, include: _Globs, exclude: _Globs) -> None:
+        self.given_root = root.absolute()
+        self.root = Path(os.path.realpath(root))
+        self.include, self.exclude = include, exclude
+        self.seen: set[str] = set()
+        self.pending: list[tuple[Path, Names]] = [(self.given_root, ())]
+
+    def run(self) -> Iterator[FoundFile | Skipped]:
+        while self.pending:
+            path, names = self.pending.pop()
+            if not self.exclude.match(names) and (outcome := self._visit(path, names)):
+                yield outcome
+
+    def _visit(self, path: Path, names: Names) -> FoundFile | Skipped | None:
+        """`path` is resolved but for its last name. What a folder holds is put on `pending`."""
+        is_link = os.path.islink(path)  # noqa: PTH114 (unlike Path's, it never raises)
+        resolved = Path(os.path.realpath(path)) if is_link or not names else path
+        hidden = bool(names) and names[-1].startswith(HIDDEN_PREFIXES)
+        try:
+            facts = path.stat()
+        except OSError as error:
+            if is_link and error.errno in (errno.ENOENT, errno.ELOOP) and names:
+                return self._broken_link(path, names, resolved)
+            return Skipped(escape(resolved), reason_for(error))
+
+        is_folder = stat.S_ISDIR(facts.st_mode)
+        if _is_index(resolved) if is_folder else not self._included(names):
+            return None
+        if hidden:
+            return Skipped(escape(path), f"hidden: its name starts with {names[-1][0]!r}")
+        if is_link and names and is_folder and path.is_relative_to(resolved):
+            return Skipped(escape(path), "link loop: it leads to a folder that holds it")
+        if str(resolved) in self.seen or (is_link and names and self._reaches(resolved, is_folder)):
+            if not is_link:
+                return None  # it was read through a link, under this same id
+            return Skipped(escape(path), f"duplicate: a link to {escape(resolved)}")
+        self.seen.add(str(resolved))
+        if is_folder:
+            return self._enter(resolved, names)
+        if not stat.S_ISREG(facts.st_mode):
+            return Skipped(escape(path), "not a regular file: a pipe, socket or device")
+        return FoundFile.at(path, resolved, escape(names[0]) if len(names) > 1 else None, facts)
+
+    def _enter(self, folder: Path, names: Names) -> Skipped | None:
+        try:
+            children = sorted((child.name for child in folder.iterdir()), reverse=True)
+        except OSError as error:
+            return Skipped(escape(folder), reason_for(error))
+        self.pending += [(folder / name, (*names, name)) for name in children]
+        return None
+
+    def _broken_link(self, path: Path, names: Names, target: Path) -> Skipped | None:
+        if not self._included(names):
+            return None
+        return Skipped(escape(path), f"unreadable: a broken link to {escape(target)}")
+
+    def _included(self, names: Names) -> bool:
+        return not names or not self.include.given or self.include.match(names)
+
+    def _reaches(self, target: Path, is_folder: bool) -> bool:
+        """Whether the walk comes to `target` without any link, and so gives it its true label."""
+        if not target.is_relative_to(self.root):
+            return False
+        names = target.relative_to(self.root).parts
+        return (
+            not any(name.startswith(HIDDEN_PREFIXES) for name in names)
+            and not self.exclude.match(names)
+            and (is_folder or self._included(names))
+        )
+
+
+def _is_index(folder: Path) -> bool:
+    return os.path.isfile(folder / INDEX_MARKER)  # noqa: PTH113 (unlike Path's, it never raises)

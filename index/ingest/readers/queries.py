@@ -1,0 +1,93 @@
+"""Queries, read as documents are. A failure here is an error, not a skip."""
+
+import io
+import os
+import sys
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from index.base.errors import SearcherError
+from index.ingest.readers import limits
+from index.ingest.readers.documents import holds_records, read_document
+from index.ingest.readers.folders import FoundFile
+from index.ingest.readers.ids import escape
+from index.ingest.readers.records import read_records
+from index.ingest.readers.records.fields import Fields
+from index.ingest.readers.skips import Skipped, UnreadableError, failures_as_reasons
+from index.ingest.readers.streams import open_bytes, read_whole, suffix_of, unpacked
+from index.text.documents import Document
+
+STANDARD_INPUT = "-"
+_USUAL_FIELDS = Fields()
+_SHOWN_CHARACTERS = 200  # a whole text may have been typed where its path belongs
+
+
+def read_query(argument: str) -> Document:
+    """The document in this file, with the id that indexing would give it, or on standard input."""
+    if argument == STANDARD_INPUT:
+        return _read_standard_input()
+    path, shown = Path(argument), escape(argument[:_SHOWN_CHARACTERS])
+    if not argument or not os.path.exists(path):  # noqa: PTH110 (Path's raises on a long name)
+        raise SearcherError(f"no file {shown!r}. To search for the words themselves, use --text")
+    if path.is_dir():
+        raise SearcherError(
+            f"{shown} is a folder. Give a file as the query, or search it with --in"
+        )
+    try:
+        with failures_as_reasons(), open_bytes(path) as stream:
+            if not holds_records(path):
+                return read_document(stream, _found(path))
+            records = read_records(stream, suffix_of(path), _found(path), _USUAL_FIELDS)
+            first, *others = islice(records, 2)
+    except UnreadableError as error:
+        raise _refusal(shown, str(error)) from error
+    if others:
+        raise SearcherError(f"{shown} holds several records. Run each as a query with --queries")
+    if isinstance(first, Skipped):
+        raise _refusal(f"{shown}, line {first.line}", first.reason)
+    return first
+
+
+def read_queries(path: Path, fields: Fields = _USUAL_FIELDS) -> list[Document]:
+    """A batch of records, in JSON Lines unless the name says otherwise.
+
+    A query without an id is named by its place in the batch, counted from 1.
+    """
+    queries: list[Document] = []
+    try:
+        with failures_as_reasons(), open_bytes(path) as stream:
+            file = _found(path)
+            outcomes = list(read_records(stream, suffix_of(path), file, fields))
+    except UnreadableError as error:
+        raise _refusal(
+            escape(path), str(error), "Give a file of records with id and text"
+        ) from error
+    for place, query in enumerate(outcomes, 1):
+        if isinstance(query, Skipped):
+            raise _refusal(f"{escape(path)}, line {query.line}", query.reason, "Mend or remove it")
+        unnamed = query.id.startswith(f"{file.id}#")
+        queries.append(replace(query, id=str(place)) if unnamed else query)
+    return queries
+
+
+def _read_standard_input() -> Document:
+    try:
+        with failures_as_reasons():
+            content = read_whole(sys.stdin.buffer, limits.MAX_FILE_BYTES) if sys.stdin else b""
+            file = FoundFile(Path(STANDARD_INPUT), STANDARD_INPUT, None, len(content), 0, 0)
+            document = read_document(unpacked(io.BytesIO(content)), file)
+    except UnreadableError as error:
+        raise _refusal("standard input", str(error)) from error
+    return replace(document, path=None, modified=None)
+
+
+def _found(path: Path) -> FoundFile:
+    return FoundFile.at(path, Path(os.path.realpath(path)), None, path.stat())
+
+
+def _refusal(
+    where: str, reason: str, remedy: str = "Give a file with text in it, or use --text"
+) -> SearcherError:
+    has_remedy = ". " in reason
+    return SearcherError(f"cannot read {where}: {reason}" + ("" if has_remedy else f". {remedy}"))

@@ -1,0 +1,133 @@
+"""The records of a JSON or JSON Lines file. People swap the extensions, so the content decides."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from index.ingest.readers import limits
+from index.ingest.readers.records.lines import Record, bounded_lines, record_too_large
+from index.ingest.readers.records.names import find_name
+from index.ingest.readers.skips import UnreadableError
+
+_CHUNK_CHARACTERS = 1 << 16
+_DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string harms nobody
+_PADDING = " \t\n\ufeff\x1a"  # joining files leaves byte-order marks and DOS end marks inside
+_NOT_PADDING = re.compile(f"[^{_PADDING}]")
+_SPANS_LINES = re.compile(r"\[\s*[{\]]|\{[ \t]*\n\s*\"")
+_WHOLE_LINE = re.compile(r"\{.*\}[ \t]*\n\s*\{")
+
+
+def json_records(text: IO[str], text_field: str, suffix: str) -> Iterator[Record]:
+    head = text.read(_CHUNK_CHARACTERS).lstrip(_PADDING)
+    text.seek(0)
+    by_line = _WHOLE_LINE.match(head) if suffix == ".json" else not _SPANS_LINES.match(head)
+    if by_line:
+        return _lines(text)
+    return _Scanner(text).records(text_field)
+
+
+def _lines(text: IO[str]) -> Iterator[Record]:
+    for number, line in enumerate(bounded_lines(text), 1):
+        if line is None:
+            yield number, record_too_large()
+        elif line := line.strip(_PADDING):
+            try:
+                value, end = _DECODER.raw_decode(line)
+                if end < len(line) and line[end:].strip() != ",":
+                    raise json.JSONDecodeError("Extra data", line, end)
+            except (ValueError, RecursionError) as error:
+                value = UnreadableError(f"malformed record: not valid JSON ({_cause(error)})")
+            yield number, value
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
+    return (
+        "it is nested too deeply" if isinstance(error, RecursionError) else "a number is too long"
+    )
+
+
+class _Scanner:
+    """Reads JSON values that may span lines, holding little more than one at a time."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self._text = text
+        self._buffer = ""
+        self._position = 0
+        self._line = 1
+
+    def records(self, text_field: str) -> Iterator[Record]:
+        """The items of each top-level array, and each other top-level value."""
+        while character := self._next_character():
+            if character == "[":
+                yield from self._items()
+            else:
+                line, value = self._value()
+                for record in _unwrapped(value, text_field):
+                    yield line, record
+
+    def _items(self) -> Iterator[Record]:
+        self._advance(self._position + 1)
+        while (character := self._next_character()) != "]":
+            if not character:
+                raise UnreadableError(f"unreadable: the JSON is cut short at line {self._line}")
+            if character == ",":
+                self._advance(self._position + 1)
+            else:
+                yield self._value()
+        self._advance(self._position + 1)
+
+    def _value(self) -> Record:
+        line = self._line
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._buffer, self._position)
+            except json.JSONDecodeError as error:
+                if len(self._buffer) - self._position > limits.MAX_RECORD_CHARACTERS:
+                    raise UnreadableError(
+                        f"{record_too_large()}, or mend the JSON from line {line}"
+                    ) from error
+                line_of_error = line + self._buffer.count("\n", self._position, error.pos)
+                if not self._refill():
+                    cause = error.msg.removesuffix(" at").lower()
+                    raise UnreadableError(
+                        f"unreadable: not valid JSON at line {line_of_error} ({cause})"
+                    ) from error
+            else:
+                self._advance(end)
+                return line, value
+
+    def _next_character(self) -> str:
+        """Moves to the next character that counts, and returns it; "" at the end."""
+        while not (match := _NOT_PADDING.search(self._buffer, self._position)):
+            self._advance(len(self._buffer))
+            if not self._refill():
+                return ""
+        self._advance(match.start())
+        return match[0]
+
+    def _advance(self, position: int) -> None:
+        self._line += self._buffer.count("\n", self._position, position)
+        self._position = position
+
+    def _refill(self) -> bool:
+        """Doubles what is unread, so that parsing a long value again and again stays linear."""
+        rest = self._buffer[self._position :]
+        more = self._text.read(max(_CHUNK_CHARACTERS, len(rest)))
+        self._buffer, self._position = rest + more, 0
+        return bool(more)
+
+
+def _unwrapped(value: object, text_field: str) -> list[object]:
+    """The records in an envelope such as {"count": 2, "results": [...]}, or else the value."""
+    if isinstance(value, dict) and not find_name(text_field, list(value)):
+        lists = [
+            items
+            for items in value.values()
+            if isinstance(items, list) and items and isinstance(items[0], dict)
+        ]
+        if len(lists) == 1:
+            return lists[0]
+    return [value]

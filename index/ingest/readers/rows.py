@@ -1,0 +1,80 @@
+"""Small tables that are needed whole: pairs, ratings and relevance judgements."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import isfinite
+from pathlib import Path
+
+from index.base.errors import SearcherError
+from index.ingest.readers.ids import escape
+from index.ingest.readers.records.names import listed
+from index.ingest.readers.records.tables import MissingColumnsError, table_rows
+from index.ingest.readers.skips import UnreadableError, failures_as_reasons
+from index.ingest.readers.streams import as_text, open_bytes, suffix_of
+
+_NUMBER = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(%?)")
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row of a table, and the line on which it starts."""
+
+    line: int
+    cells: Mapping[str, str]
+    """By lower-case header. The columns that were asked for are spelt as they were asked for."""
+    source: str = field(default="", compare=False)
+    """The file, for messages."""
+
+    def number(self, column: str) -> float:
+        """A comma is a decimal mark, since scores never run to thousands. 50% is 0.5."""
+        cell = self.cells.get(column, "")
+        if match := _NUMBER.fullmatch(cell.replace("\N{MINUS SIGN}", "-")):
+            value = float(match[1].replace(",", "."))
+            if isfinite(value):
+                return value / 100 if match[2] else value
+        where = f"{self.source}, line {self.line}" if self.source else f"line {self.line}"
+        raise SearcherError(f"{where}: {column} is {cell!r}, not a number. Write one such as 0.75")
+
+
+def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
+    """Every row of a table that has at least these columns. JSON Lines count as a table."""
+    source = escape(path)
+    try:
+        with failures_as_reasons(), open_bytes(path) as stream:
+            text, suffix = as_text(stream), suffix_of(path)
+            is_json = suffix in (".jsonl", ".ndjson")
+            parsed = list(
+                _json_rows(text, columns) if is_json else table_rows(text, columns, suffix)
+            )
+    except MissingColumnsError as error:
+        raise SearcherError(
+            f"{source} has {error}. Give it a header row with {listed(columns)}"
+        ) from error
+    except UnreadableError as error:
+        raise SearcherError(
+            f"cannot read {source}: {error}. Give a CSV or TSV file with {listed(columns)}"
+        ) from error
+    rows = []
+    for line, cells in parsed:
+        if isinstance(cells, UnreadableError):
+            raise SearcherError(f"{source}, line {line}: {cells}")
+        rows.append(Row(line, cells, source))
+    return rows
+
+
+def _json_rows(
+    lines: Iterable[str], columns: Sequence[str]
+) -> Iterator[tuple[int, dict[str, str] | UnreadableError]]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                cells = {name.lower(): str(value) for name, value in json.loads(line).items()}
+            except (ValueError, AttributeError, RecursionError):
+                cells = {}
+            is_whole = cells.keys() >= set(columns)
+            yield (
+                number,
+                cells if is_whole else UnreadableError(f"give an object with {listed(columns)}"),
+            )

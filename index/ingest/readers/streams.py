@@ -1,0 +1,153 @@
+"""From a file to bytes, and from bytes to text."""
+
+import gzip
+import io
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from index.ingest.readers import limits
+from index.ingest.readers.skips import UnreadableError, too_large
+
+GZIP_MAGIC = b"\x1f\x8b"
+BLOCK_BYTES = 1 << 16
+
+_CONTROLS = re.compile(rb"[\1-\6\x0e-\x19\x1c-\x1f]")
+_NUL_RUNS = re.compile(rb"\0+")
+
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "koi8-r", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+    *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
+)
+"""Those in common use. Offered every encoding, a detector picks rare ones for short texts."""
+
+WESTERN_PRIOR = 0.3
+"""Added to the detector's confidence in Windows-1252, over the square of the non-ASCII bytes.
+
+Two or three accents prove little, and mostly come from the West. More speak for themselves.
+"""
+
+
+def suffix_of(path: Path) -> str:
+    """The extension that names the format: `.csv` for `Books.CSV.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """The file's content, unpacked and seekable."""
+    with path.open("rb") as file:
+        yield unpacked(file)
+
+
+def unpacked(file: IO[bytes]) -> IO[bytes]:
+    """Goes by content, because browsers unpack a download and leave `.gz` in its name."""
+    if not file.seekable():
+        file = io.BytesIO(read_whole(file, limits.MAX_FILE_BYTES))
+    if peek(file, len(GZIP_MAGIC)) != GZIP_MAGIC:
+        return file
+    return io.BufferedReader(_BoundedGzip(file), BLOCK_BYTES)
+
+
+class _BoundedGzip(io.RawIOBase):
+    def __init__(self, packed: IO[bytes]) -> None:
+        size = packed.seek(0, io.SEEK_END)
+        packed.seek(0)
+        self._limit = max(limits.GZIP_ALLOWANCE_BYTES, size * limits.MAX_GZIP_RATIO)
+        self._gzip = gzip.GzipFile(fileobj=packed, mode="rb")
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._gzip.readinto(buffer)
+        if self._gzip.tell() > self._limit:
+            raise UnreadableError(
+                f"too large: it unpacks to over {limits.MAX_GZIP_RATIO} times its size. "
+                "Unpack it first, if it is genuine"
+            )
+        return count
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._gzip.seek(offset, whence)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+
+def peek(stream: IO[bytes], count: int) -> bytes:
+    head = stream.read(count)
+    stream.seek(0)
+    return head
+
+
+def read_whole(stream: IO[bytes], limit: int) -> bytes:
+    content = io.BytesIO()
+    while block := stream.read(BLOCK_BYTES):
+        content.write(block)
+        if content.tell() > limit:
+            raise too_large("its content", limit)
+    return content.getvalue()
+
+
+def as_text(stream: IO[bytes], declared: str | None = None, scan: float = math.inf) -> IO[str]:
+    r"""The stream as text with \n line ends.
+
+    `declared` is the encoding that the content claims. After `scan` bytes of ASCII it is UTF-8.
+    """
+    encoding = _encoding(_telling_sample(stream, scan), declared)
+    return io.TextIOWrapper(stream, encoding, errors="replace")
+
+
+def decode(content: bytes, declared: str | None = None) -> str:
+    return as_text(io.BytesIO(content), declared).read()
+
+
+def _telling_sample(stream: IO[bytes], scan: float) -> bytes:
+    """The first stretch that is not plain ASCII, which may be far down a table."""
+    while (block := stream.read(BLOCK_BYTES)) and block.isascii() and b"\0" not in block:
+        if (scan := scan - len(block)) < 0:
+            break
+    sample = block + stream.read(BLOCK_BYTES)
+    stream.seek(0)
+    return sample
+
+
+def _encoding(sample: bytes, declared: str | None) -> str:
+    if not _is_wide_or_binary(sample):
+        if _is_utf8(sample):  # the usual case need not load the detector
+            return "utf-8-sig"
+        if declared:
+            return declared
+    import chardet
+
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, prefer_superset=True, include_encodings=ENCODINGS
+    )
+    accents = len(sample) - len(sample.decode("ascii", "ignore"))
+    priors: dict[str | None, float] = {"Windows-1252": WESTERN_PRIOR / max(accents, 2) ** 2}
+    best = max(guesses, key=lambda one: one["confidence"] + priors.get(one["encoding"], 0))
+    if best["encoding"] is None:
+        kind = best["mime_type"]
+        known = f" ({kind})" if kind and kind != "application/octet-stream" else ""
+        raise UnreadableError(f"binary: not text, PDF or DOCX{known}")
+    return best["encoding"]
+
+
+def _is_wide_or_binary(sample: bytes) -> bool:
+    """NULs pad the odd line of an export, but they run all through UTF-16 and binary data."""
+    if b"\0" not in sample:
+        return False
+    rest, runs = _NUL_RUNS.subn(b"", sample)
+    return 8 * runs > len(rest) or bool(_CONTROLS.search(rest))
+
+
+def _is_utf8(sample: bytes) -> bool:
+    """A stray byte, or a character cut by the end of the sample, does not change the answer."""
+    text = sample.decode("utf-8", "ignore")
+    valid = len(text.encode())
+    return 4 * (len(sample) - valid) <= valid - len(text.encode("ascii", "ignore"))

@@ -1,0 +1,111 @@
+"""What filters can ask of a document besides its text, as strings: `field:`, a kind, a value.
+
+These strings are stored, so a change to them needs a new `DERIVATION`.
+"""
+
+import re
+import unicodedata
+from enum import StrEnum
+from functools import lru_cache
+
+from index.retrieval.filters.values import period_of, sortable_number, sortable_time
+from index.text.documents import Document
+from index.text.words import TOKEN, Shape, fold, shape_of, stem_of
+
+CONCEPT, ID, LABEL, MODIFIED = "concept", "id", "label", "modified"
+PATH, TEXT, TITLE = "path", "text", "title"
+BUILT_IN = frozenset({CONCEPT, ID, LABEL, MODIFIED, PATH, TEXT, TITLE})
+MAX_VALUE_LENGTH = 200  # characters of metadata; more is prose, which nobody types out in a filter
+MAX_TITLE_LENGTH = 1_000  # characters; more is a text in the wrong column
+REMEMBERED = 50_000  # field names and title words; about 10 MB
+
+_NOT_IN_A_NAME = re.compile(r"\W+")
+
+
+class Kind(StrEnum):
+    """Within a field and a kind, keywords sort as their values do."""
+
+    TEXT = "="
+    NUMBER = "#"
+    TIME = "@"
+    TOKENS = "~"
+    """Folded words in order, each between spaces."""
+
+
+def keywords_of(document: Document) -> list[str]:
+    """In no order, and maybe with repeats."""
+    keywords = [keyword(ID, Kind.TEXT, document.id)]
+    if document.label:
+        keywords.append(keyword(LABEL, Kind.TEXT, caseless(document.label)))
+    if document.path:
+        keywords.append(keyword(PATH, Kind.TEXT, composed(document.path)))
+    if document.modified is not None:
+        keywords.append(keyword(MODIFIED, Kind.TIME, sortable_time(document.modified)))
+    if document.title:
+        keywords += _title_keywords(document.title[:MAX_TITLE_LENGTH])
+    for name, values in document.metadata.items():
+        field = _metadata_field(name)
+        for value in values if isinstance(values, list | tuple) else (values,):
+            if isinstance(value, str | int | float):
+                text = str(value).strip()
+                if 0 < len(text) <= MAX_VALUE_LENGTH:
+                    keywords.append(_metadata_keyword(field, text))
+    return keywords
+
+
+def keyword(field: str, kind: Kind, value: str = "") -> str:
+    return f"{field}:{kind}{value}"
+
+
+def after_all(prefix: str) -> str:
+    """The first string past those that start with `prefix`."""
+    return prefix[:-1] + chr(ord(prefix[-1]) + 1)
+
+
+def field_name(name: str) -> str:
+    """As it can be typed in a filter: the column `Release Year` is `release_year`."""
+    return _NOT_IN_A_NAME.sub("_", caseless(name)).strip("_") or "_"
+
+
+def composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def caseless(text: str) -> str:
+    return " ".join(composed(text.casefold()).split())
+
+
+def words_of(text: str) -> list[str]:
+    """As they are spelt, without punctuation."""
+    return [token for token in TOKEN.findall(text) if shape_of(token) < Shape.PAUSE]
+
+
+def _title_keywords(title: str) -> list[str]:
+    stems, token_sequence = list[str](), [keyword(TITLE, Kind.TOKENS)]
+    for own_stems, own_tokens in map(_title_parts, title.split()):
+        stems += own_stems
+        token_sequence += own_tokens
+    return [*stems, " ".join([*token_sequence, ""])]
+
+
+@lru_cache(REMEMBERED)
+def _title_parts(spelling: str) -> tuple[list[str], list[str]]:
+    """Of a string without spaces: the keywords of its stems, and its folded words."""
+    words = words_of(spelling)
+    stems = [keyword(TITLE, Kind.TEXT, stem) for word in words if (stem := stem_of(word))]
+    return stems, [fold(word) for word in words]
+
+
+@lru_cache(REMEMBERED)
+def _metadata_field(name: str) -> str:
+    field = field_name(str(name))
+    return f"metadata_{field}" if field in BUILT_IN else field
+
+
+def _metadata_keyword(field: str, text: str) -> str:
+    """The spelling decides the kind, so that a CSV file and its JSON twin filter alike."""
+    if number := sortable_number(text):
+        return keyword(field, Kind.NUMBER, number)
+    if period := period_of(text):
+        return keyword(field, Kind.TIME, sortable_time(period[0]))
+    return keyword(field, Kind.TEXT, caseless(text))

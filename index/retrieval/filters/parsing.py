@@ -1,0 +1,167 @@
+"""From the text of a filter to its tree, by Whoosh's query parser.
+
+That parser forgives everything: it drops a stray operator or bracket, and reads what it does not
+know as a word. A filter that silently means something else is worse than an error, so the tokens
+are checked before Whoosh groups them.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from index.knowledge.system import ConceptSystem
+from index.retrieval.filters.conditions import any_of, between, equal_to, having
+from index.retrieval.filters.keywords import BUILT_IN, TEXT, field_name
+from index.retrieval.filters.tree import And, Between, Condition, FilterError, Not, leaves
+from index.retrieval.quiet_whoosh import qparser
+
+MAX_FILTER_LENGTH = 20_000  # characters
+MAX_TYPED_VALUE_LENGTH = 500  # characters; a server compiles a range or a pattern up to 1,000 bytes
+MAX_LEAVES = 800  # leaves room for the query's own terms in OpenSearch's 1,024 clauses
+MAX_DEPTH = 12  # brackets within brackets
+
+Node = Any  # Whoosh has no types
+
+_STARTS_A_VALUE = r"(?<![^\s(:])"
+_IN_QUOTES = r"""(?:[^"\\]|\\[\s\S])*+"""
+_BOUND = rf"""'[^']*'|"{_IN_QUOTES}"|[^\s\[\]{{}}"]+"""
+# Whoosh's own pattern finds the "to" in `[toronto to york]` too early.
+_RANGE = re.compile(
+    rf"{_STARTS_A_VALUE}(?P<open>[\[{{])\s*+(?:(?P<start>{_BOUND})\s++)?[Tt][Oo]"
+    rf"(?:\s++(?P<end>{_BOUND}))?\s*+(?P<close>[\]}}])"
+)
+_QUOTED = (f'"(?P<text>{_IN_QUOTES})"', "“(?P<text>[^“”]*)”", r"'(?P<text>[^']*)'(?![^\s)])")
+_OPERATOR = r"(?<![^\s()]){}(?![^\s()])"
+
+_OUTSIDE_THE_LANGUAGE = {
+    r"""["“”]|^'""": "has a quote that is not closed, or no space before one",
+    r"[\[\]{}]": "is not part of a range. Write one as field:[low to high], or quote the value",
+    r"^[<>]": "compares with a sign. Write a range, such as year:[2020 to]",
+    r"~\d*(/\d+)?$": "asks for a fuzzy or a nearby match, which filters lack",
+    r"\^[\d.]+$": "has a boost, but a filter never changes a score",
+    r"\?": "has the wildcard ?, which filters lack. Use *, or quote the value",
+    r"^(ANDNOT|ANDMAYBE|REQUIRE)$": "is not an operator here. Use AND, OR and NOT",
+}
+_MEANT_AS_AN_OPERATOR = re.compile(r"(and|or|not)$|[-+!]\D", re.IGNORECASE)
+
+_PARSER = qparser.QueryParser(
+    TEXT,
+    schema=None,
+    plugins=[
+        qparser.FieldsPlugin(r"(?<![^\s(])(?P<text>\w[\w.-]*+):"),
+        *(qparser.PhrasePlugin(f"{_STARTS_A_VALUE}{quoted}(?P<slop>)") for quoted in _QUOTED),
+        qparser.RangePlugin(_RANGE),
+        qparser.GroupPlugin(),
+        qparser.OperatorsPlugin(
+            And=_OPERATOR.format("AND"),
+            Or=_OPERATOR.format("OR"),
+            Not=_OPERATOR.format("NOT"),
+            AndNot=None,
+            AndMaybe=None,
+            Require=None,
+        ),
+    ],
+)
+_OPEN, _CLOSE = qparser.GroupPlugin.OpenBracket, qparser.GroupPlugin.CloseBracket
+
+
+def parse(where: str, concepts: ConceptSystem, occurs: Callable[[Between], bool]) -> Condition:
+    """`occurs` says if any document has such a keyword: a misspelt field is then an error."""
+    if len(where) > MAX_FILTER_LENGTH:
+        raise FilterError(f"it is longer than {MAX_FILTER_LENGTH:,} characters. Shorten it")
+    if re.search("[\0\ud800-\udfff]", where):
+        raise FilterError("it holds bytes that are not text. Check the terminal's encoding")
+    tokens = _checked(_PARSER.tag(where), where)
+    fields = {_field_of(token) for token in tokens if isinstance(token, qparser.FieldnameNode)}
+    condition = _condition(_PARSER.filterize(qparser.AndGroup(tokens)), concepts)
+    if sum(1 for _ in leaves(condition)) > MAX_LEAVES:
+        raise FilterError("it has too many conditions. Use a range or a * in place of a long list")
+    for field in sorted(fields - BUILT_IN):
+        if not occurs(having(field)):
+            raise FilterError(
+                f"no document has the field {field!r}. Use {', '.join(sorted(BUILT_IN))} or a "
+                "field of your records; quote a word that holds a colon"
+            )
+    return condition
+
+
+def _checked(tagged: Node, where: str) -> list[Node]:
+    """The tokens of a well-formed filter, without spaces and without NOTs that cancel out."""
+    tokens, depth = list[Node](), 0
+    for token in (token for token in tagged if not token.is_ws()):
+        typed, last = where[token.startchar : token.endchar], tokens[-1] if tokens else None
+        after_operand = isinstance(last, qparser.TextNode | qparser.RangeNode | _CLOSE)
+        if isinstance(token, qparser.WordNode):
+            _check_word(typed)
+        if isinstance(token, qparser.InfixOperator | _CLOSE):
+            if not after_operand:
+                raise FilterError(f"a condition is missing before {typed!r}. Add it")
+        elif last and after_operand and last.endchar == token.startchar:
+            run = where[last.startchar : token.endchar]
+            raise FilterError(f"{run!r} lacks a space. Add one, or quote the whole value")
+        elif isinstance(last, qparser.FieldnameNode) and isinstance(
+            token, qparser.FieldnameNode | qparser.PrefixOperator
+        ):
+            raise FilterError(f"{last.original!r} lacks a value. Add it")
+        depth += isinstance(token, _OPEN) - isinstance(token, _CLOSE)
+        if depth < 0:
+            raise FilterError("it closes a bracket that it never opened. Remove that one")
+        if depth > MAX_DEPTH:
+            raise FilterError(f"its brackets nest more than {MAX_DEPTH} deep. Simplify it")
+        if isinstance(token, qparser.PrefixOperator) and isinstance(last, qparser.PrefixOperator):
+            tokens.pop()  # Whoosh misreads NOT NOT
+        else:
+            tokens.append(token)
+    if not tokens or not isinstance(tokens[-1], qparser.TextNode | qparser.RangeNode | _CLOSE):
+        raise FilterError("a condition is missing at its end. Write one such as label:sport")
+    if depth:
+        raise FilterError("it opens a bracket that it never closes. Close it")
+    return tokens
+
+
+def _check_word(word: str) -> None:
+    for pattern, problem in _OUTSIDE_THE_LANGUAGE.items():
+        if re.search(pattern, word):
+            raise FilterError(f"{word!r} {problem}")
+
+
+def _condition(node: Node, concepts: ConceptSystem) -> Condition:
+    if isinstance(node, qparser.GroupNode):
+        parts = [_condition(part, concepts) for part in node]
+        if isinstance(node, qparser.NotGroup):
+            return Not(parts[0])
+        is_choice = isinstance(node, qparser.OrGroup) or len(parts) == 1
+        return any_of(parts) if is_choice else And(tuple(parts))
+    if isinstance(node, qparser.RangeNode):
+        low, high = _bound(node.start), _bound(node.end)
+        return between(_field_of(node), low, high, not node.startexcl, not node.endexcl)
+    quoted = not isinstance(node, qparser.WordNode)
+    if not quoted and not node.fieldname and _MEANT_AS_AN_OPERATOR.match(node.text):
+        raise FilterError(
+            f"{node.text!r} is not an operator. Write AND, OR or NOT in capitals, or quote the word"
+        )
+    value = _unescaped(node.text) if quoted else node.text
+    return equal_to(_field_of(node), _value(value), quoted, concepts)
+
+
+def _field_of(node: Node) -> str:
+    return field_name(node.fieldname or TEXT)
+
+
+def _bound(typed: str | None) -> str | None:
+    if typed is None or typed == "*":
+        return None
+    return _value(_unescaped(typed[1:-1]) if typed.startswith('"') else typed)
+
+
+def _unescaped(quoted: str) -> str:
+    """Any other backslash stands for itself, as in a Windows path."""
+    return re.sub(r'\\(["\\])', r"\1", quoted)
+
+
+def _value(typed: str) -> str:
+    if not typed.strip():
+        raise FilterError("it has empty quotes. To find documents without a field: NOT label:*")
+    if len(typed) > MAX_TYPED_VALUE_LENGTH:
+        raise FilterError(f"a value is longer than {MAX_TYPED_VALUE_LENGTH} characters. Shorten it")
+    return typed

@@ -1,0 +1,62 @@
+"""The filter fields of a segment: exact strings, and the documents that have each."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from index.base.arrays import Array, Ints, locate, narrowed, offsets_of, owners_of
+from index.base.files import ArrayFile
+from index.base.strings import Strings
+from index.text.bags import Bags
+
+
+@dataclass(frozen=True)
+class Keywords:
+    terms: Strings
+    """Sorted. Each starts with the name of its field (see `index.retrieval.filters.keywords`)."""
+    offsets: Ints
+    documents: Ints
+    """Ascending for each term."""
+
+    @classmethod
+    def of(cls, documents: Sequence[Sequence[str]]) -> "Keywords":
+        terms = [term for own in documents for term in own]
+        owners = owners_of(offsets_of([len(own) for own in documents]))
+        return cls._invert(terms, np.arange(len(terms)), owners)
+
+    @classmethod
+    def join(cls, parts: Iterable[tuple["Keywords", int]]) -> "Keywords":
+        """Each part comes with its number of documents."""
+        terms, places, owners, documents = list[str](), [], [], 0
+        for part, size in parts:
+            places.append(owners_of(part.offsets) + len(terms))
+            owners.append(part.documents.astype(np.int64) + documents)
+            terms += part.terms
+            documents += size
+        return cls._invert(terms, np.concatenate(places), np.concatenate(owners))
+
+    @classmethod
+    def _invert(cls, terms: list[str], places: Ints, owners: Ints) -> "Keywords":
+        """Document `owners[i]` has the term `terms[places[i]]`."""
+        ranks = {term: rank for rank, term in enumerate(sorted(set(terms)))}
+        columns = np.array([ranks[term] for term in terms], np.int64)[places]
+        inverse = Bags.count(len(ranks), columns, owners)
+        return cls(Strings.of(ranks), inverse.offsets, narrowed(inverse.terms))
+
+    @classmethod
+    def read(cls, file: ArrayFile, name: str) -> "Keywords":
+        return cls(
+            Strings.read(file, f"{name}.terms"), file[f"{name}.offsets"], file[f"{name}.documents"]
+        )
+
+    def arrays(self, name: str) -> dict[str, Array]:
+        inverse = {f"{name}.offsets": self.offsets, f"{name}.documents": self.documents}
+        return self.terms.arrays(f"{name}.terms") | inverse
+
+    def take(self, documents: Ints) -> "Keywords":
+        """For ascending `documents`, counted anew. Terms that none of them has go."""
+        renumbered = locate(documents, self.documents.astype(np.int64))
+        sizes = np.diff(offsets_of(renumbered >= 0)[self.offsets])
+        terms = Strings.of(term for term, size in zip(self.terms, sizes, strict=True) if size)
+        return Keywords(terms, offsets_of(sizes[sizes > 0]), renumbered[renumbered >= 0])

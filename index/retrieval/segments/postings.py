@@ -1,0 +1,72 @@
+"""One field of a segment, both ways round: the terms of each row, and the rows of each term."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from index.analysis.analysis import passage_rows
+from index.base.arrays import Array, Ints, gather_rows, narrowed, offsets_of, reduce_rows
+from index.base.files import ArrayFile
+from index.text.bags import Bags
+
+
+@dataclass(frozen=True)
+class Postings:
+    """Raw counts only, so that nothing here changes when the rest of the collection does."""
+
+    terms: Ints
+    """Sorted. A term's place here is its column."""
+    frequencies: Ints
+    """For each column, the documents that hold it, deleted ones included."""
+
+    row_offsets: Ints
+    row_columns: Ints
+    row_counts: Ints
+    row_firsts: Ints
+
+    column_offsets: Ints
+    column_rows: Ints
+    """Ascending, and only the rows that are passages."""
+    column_counts: Ints
+    lengths: Ints
+    """For each passage, the sum of its counts; 0 for the whole of a long document."""
+
+    @classmethod
+    def invert(cls, bags: Bags, document_offsets: Ints) -> "Postings":
+        from scipy.sparse import csr_array
+
+        terms, columns = np.unique(bags.terms, return_inverse=True)
+        wholes = gather_rows(bags.offsets, document_offsets[:-1])[1]
+        is_passage = np.zeros(len(bags), bool)
+        is_passage[passage_rows(document_offsets)] = True
+        entries = is_passage.repeat(bags.sizes)
+        inverse = csr_array(
+            (bags.counts[entries], columns[entries], offsets_of(bags.sizes * is_passage)),
+            shape=(len(bags), len(terms)),
+        ).tocsc()
+        return cls(
+            terms,
+            np.bincount(columns[wholes], minlength=len(terms)).astype(np.int32),
+            bags.offsets,
+            narrowed(columns),
+            narrowed(bags.counts),
+            bags.firsts,
+            inverse.indptr.astype(np.int64),
+            narrowed(inverse.indices),
+            narrowed(inverse.data),
+            (reduce_rows(np.add, bags.counts, bags.offsets) * is_passage).astype(np.int32),
+        )
+
+    @classmethod
+    def read(cls, file: ArrayFile, name: str) -> "Postings":
+        return cls(*(file[f"{name}.{part.name}"] for part in fields(cls)))
+
+    def arrays(self, name: str) -> dict[str, Array]:
+        return {f"{name}.{part.name}": getattr(self, part.name) for part in fields(self)}
+
+    def bags(self, rows: Ints) -> tuple[Bags, Ints]:
+        """These rows, and the column of each of their entries."""
+        offsets, entries = gather_rows(self.row_offsets, rows)
+        columns = self.row_columns[entries].astype(np.intp)
+        counts = self.row_counts[entries].astype(np.int32)
+        return Bags(offsets, self.terms[columns], counts, self.row_firsts[entries]), columns

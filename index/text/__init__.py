@@ -1,0 +1,1 @@
+"""Text as tokens, stems, bags and passages."""

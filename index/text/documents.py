@@ -1,0 +1,35 @@
+"""A document, as readers yield it and the store keeps it."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from index.base.hashing import key_of
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text and what is known about it. Only `text` influences similarity."""
+
+    id: str
+    text: str
+    title: str | None = None
+    label: str | None = None
+    path: str | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    """Values that JSON can hold."""
+    modified: float | None = None
+    """Seconds since the epoch."""
+    page_starts: tuple[int, ...] = ()
+    """The offset in `text` of each page, for formats that have pages."""
+
+    @property
+    def fingerprint(self) -> int:
+        """Of everything but `modified`, which a record may merely have from its file."""
+        parts = (self.text, self.title, self.label, self.path, self.metadata, self.page_starts)
+        return key_of(repr(parts))
+
+    def page_at(self, offset: int) -> int | None:
+        """The page, counted from 1, that holds this offset of the text."""
+        return bisect_right(self.page_starts, offset) or None

@@ -1,0 +1,111 @@
+"""Finding the phrases of a dictionary in a token stream, a phrase length at a time.
+
+A phrase's key is a rolling hash of its tokens' keys. The dictionary also holds every proper
+prefix, so each round extends only the few matches that can still grow.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from index.base.arrays import Array, Ints, Mask, locate
+from index.base.files import ArrayFile
+from index.text.tokens import Tokens
+from index.text.words import Shape
+
+MAX_PHRASE_TOKENS = 8
+_MULTIPLIER = np.int64(0x2545F4914F6CDD1D)  # odd, so that no bits are lost; overflow wraps
+
+
+def phrase_keys(keys: Ints, starts: Ints, ends: Ints) -> Ints:
+    """The key of each span of token keys."""
+    phrases = keys[starts]
+    for step in range(1, int((ends - starts).max(initial=0))):
+        longer = starts + step < ends
+        phrases[longer] = phrases[longer] * _MULTIPLIER + keys[starts[longer] + step]
+    return phrases
+
+
+def prefix_keys(keys: Ints, starts: Ints, ends: Ints) -> Ints:
+    """The distinct keys of the spans' proper prefixes."""
+    prefixes = []
+    for length in range(1, MAX_PHRASE_TOKENS):
+        longer = starts[ends - starts > length]
+        prefixes.append(phrase_keys(keys, longer, longer + length))
+    return np.unique(np.concatenate(prefixes))
+
+
+def can_be_phrases(tokens: Tokens, starts: Ints, ends: Ints) -> Mask:
+    """Spans that are short enough, and hold no punctuation."""
+    breaks = np.append(0, (tokens.shapes >= Shape.PAUSE.value).cumsum())
+    fits: Mask = (ends > starts) & (ends - starts <= MAX_PHRASE_TOKENS)
+    fits &= breaks[ends] == breaks[starts]
+    return fits
+
+
+@dataclass(frozen=True)
+class Matches:
+    starts: Ints
+    ends: Ints
+    phrases: Ints
+    """Places in the dictionary's `keys`."""
+
+    def take(self, chosen: Ints | Mask) -> "Matches":
+        return Matches(self.starts[chosen], self.ends[chosen], self.phrases[chosen])
+
+    def longest(self) -> Ints:
+        """The matches that no longer one overlaps, in text order. Of equals, the first wins."""
+        lengths = self.ends - self.starts
+        taken = np.zeros(self.ends.max(initial=0), bool)
+        chosen = []
+        several = (lengths > 1).nonzero()[0]
+        several = several[np.lexsort((self.starts[several], -lengths[several]))]
+        flags = taken.data
+        for match, start, end in zip(
+            several.tolist(),
+            self.starts[several].tolist(),
+            self.ends[several].tolist(),
+            strict=True,
+        ):
+            # Whatever is taken is at least as long, so it would cover one of the two ends.
+            if not (flags[start] or flags[end - 1]):
+                taken[start:end] = True
+                chosen.append(match)
+        singles = ((lengths == 1) & ~taken[self.starts]).nonzero()[0]
+        winners: Ints = np.concatenate([np.array(chosen, np.int64), singles])
+        return winners.take(self.starts[winners].argsort())
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """A dictionary. Phrases hold no punctuation, so no match crosses a sentence or paragraph."""
+
+    keys: Ints
+    """Sorted."""
+    prefixes: Ints
+    """Sorted."""
+
+    @classmethod
+    def read(cls, file: ArrayFile, name: str) -> "Phrases":
+        return cls(file[f"{name}.keys"], file[f"{name}.prefixes"])
+
+    def arrays(self, name: str) -> dict[str, Array]:
+        return {f"{name}.keys": self.keys, f"{name}.prefixes": self.prefixes}
+
+    def find(self, keys: Ints) -> Matches:
+        """Every occurrence in a stream of token keys that ends in punctuation, overlaps too."""
+        starts, phrases = np.arange(len(keys)), keys
+        found = []
+        for length in range(1, MAX_PHRASE_TOKENS + 1):
+            # Searching in sorted order keeps the tables in the cache.
+            order = phrases.argsort()
+            starts, phrases = starts[order], phrases[order]
+            places = locate(self.keys, phrases)
+            hits = places >= 0
+            found.append((starts[hits], starts[hits] + length, places[hits]))
+            grows = locate(self.prefixes, phrases) >= 0
+            starts = starts[grows]
+            if not len(starts):
+                break
+            phrases = phrases[grows] * _MULTIPLIER + keys[starts + length]
+        return Matches(*map(np.concatenate, zip(*found, strict=True)))

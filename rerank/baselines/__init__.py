@@ -1,0 +1,1 @@
+"""The measures that the two papers compare: word models, LSA and ESA."""

@@ -1,0 +1,1 @@
+"""What every measure shares: the interface, model files, tf-idf and caches."""

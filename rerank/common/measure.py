@@ -1,0 +1,63 @@
+"""The one shape that every measure has."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, Self, runtime_checkable
+
+from index.analysis.batch import Batch
+from index.base.arrays import Ints, Mask, Matrix, Vector
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Each is `documents[left[i]]` and `documents[right[i]]`."""
+
+    documents: Batch
+    left: Ints
+    right: Ints
+
+    def take(self, chosen: Mask) -> "Pairs":
+        return Pairs(self.documents, self.left[chosen], self.right[chosen])
+
+
+class Measure(Protocol):
+    """Made for one state of a collection (`index.analysis.statistics.Statistics`)."""
+
+    def score(self, left: Batch, right: Batch) -> Matrix:
+        """Every left document against every right one. Symmetric, finite, higher is more alike.
+
+        A pair's score does not depend on what else is in the batches. Memory stays bounded by the
+        size of the batches and the result.
+        """
+
+
+@runtime_checkable
+class Explaining(Protocol):
+    def contributions(self, left: Batch, right: Batch) -> dict[str, float]:
+        """For one pair: how much of its score each kind of evidence gave, named in plain words."""
+
+
+@runtime_checkable
+class Trainable(Measure, Protocol):
+    """A measure with a model. Evidence is computed once, however many folds are fitted to it."""
+
+    def evidence(self, documents: Batch, left: Ints, right: Ints) -> Matrix:
+        """One row of attributes for each pair of `documents[left[i]]` and `documents[right[i]]`."""
+
+    def fit(self, evidence: Matrix, ratings: Vector) -> Self:
+        """This measure with a new model. No earlier ratings carry over."""
+
+    def predict(self, evidence: Matrix) -> Vector:
+        """From 0 to 1."""
+
+    def save(self, path: Path) -> None:
+        """Write the model as numbers, for `--measure FILE`."""
+
+
+@runtime_checkable
+class Adaptable(Trainable, Protocol):
+    def adapt(self, pairs: Pairs, evidence: Matrix, ratings: Vector) -> Self:
+        """Like `fit`, but from the present model, which a few ratings only nudge."""
+
+    def predict_pairs(self, pairs: Pairs, evidence: Matrix) -> Vector:
+        """An adapted model also heeds which documents they are."""

@@ -1,0 +1,75 @@
+"""Model files: JSON that holds a format, the name of a measure, and that measure's numbers."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from index.base.arrays import Array
+from index.base.errors import DamagedFileError, SearcherError
+from index.base.files import require_format, write_atomically
+
+FORMAT = 1
+_REMEDY = "Make one with: searcher train --out FILE"
+
+
+def write_model(path: Path, measure: str, content: Mapping[str, Any]) -> None:
+    """On failure `path` is as it was."""
+    model = json.dumps({"format": FORMAT, "measure": measure, **content}, allow_nan=False)
+    try:
+        write_atomically(path, [model.encode(), b"\n"])
+    except OSError as error:
+        raise SearcherError(
+            f"cannot write {path} ({error.strerror}). Name a file in a folder that you can write to"
+        ) from error
+
+
+def read_model(path: Path) -> dict[str, Any]:
+    """The whole file: `format`, `measure`, and the content that `write_model` was given."""
+    try:
+        model = json.loads(path.read_bytes(), parse_constant=_refuse_constant)
+    except OSError as error:
+        raise SearcherError(
+            f"cannot read the model {path} ({error.strerror}). {_REMEDY}"
+        ) from error
+    except (ValueError, RecursionError) as error:
+        raise DamagedFileError(
+            f"{path} is damaged, or is not a model ({error}). {_REMEDY}"
+        ) from error
+    if not isinstance(model, dict) or not isinstance(model.get("measure"), str):
+        raise SearcherError(f"{path} is not a model: it names no measure. {_REMEDY}")
+    if not isinstance(model.get("format"), int):
+        raise SearcherError(f"{path} is not a model: it has no format number. {_REMEDY}")
+    require_format(model["format"], FORMAT, f"the model {path}")
+    return model
+
+
+@contextmanager
+def interpreting(path: Path) -> Iterator[None]:
+    """While a measure unpacks the content of `path`, a missing or misshapen part is damage."""
+    try:
+        yield
+    except (LookupError, OverflowError, TypeError, ValueError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise DamagedFileError(f"the model {path} is damaged ({cause}). {_REMEDY}") from error
+
+
+def to_numbers(values: Array) -> Any:
+    """Nested lists, in the fewest digits that give back the same single-precision values."""
+    return values.astype(np.float32).astype(str).astype(float).tolist()
+
+
+def from_numbers(numbers: object, *shape: int) -> Array:
+    """Undoes `to_numbers`. Raises ValueError unless they are finite and fill the shape."""
+    with np.errstate(over="ignore"):
+        values = np.array(numbers, np.float32).reshape(shape)
+    if not np.isfinite(values).all():
+        raise ValueError("a number is missing or infinite")
+    return values
+
+
+def _refuse_constant(name: str) -> float:
+    raise ValueError(f"it holds {name}")

@@ -1,1 +1,0 @@
-"""Evidence of similarity, computed for blocks of pairs."""

@@ -1,0 +1,49 @@
+"""Context centrality, local (F3 to F6) and relative (F7 to F10)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from index.base.arrays import Matrix, Vector
+from rerank.huang.contexts import Block, Contexts
+from rerank.huang.summaries import in_either_order, summarise
+
+
+def context_centrality(relatedness: Matrix, contexts: Contexts) -> Matrix:
+    """CC: for each context, how close each column's concept is to it, from 0 to 1."""
+    return contexts.mean(relatedness)
+
+
+def local_centrality(relatedness: Matrix, context: Contexts) -> Vector:
+    """MaxLocal, MinLocal, AvgLocal and SDLocal of one document, from its square of relatedness."""
+    centrality = context.shares @ relatedness  # `context_centrality` for a single context
+    return np.concatenate(summarise(centrality, context.offsets))
+
+
+@dataclass(frozen=True)
+class RelativeCentrality:
+    """The centrality of each document's concepts in the other document."""
+
+    of_left: Matrix
+    """The right documents by the left concepts."""
+    of_right: Vector
+    """For each right entry."""
+
+    @classmethod
+    def of(cls, block: Block) -> "RelativeCentrality":
+        return cls(
+            context_centrality(block.transposed, block.right),
+            context_centrality(block.relatedness, block.left)[0, block.right.columns],
+        )
+
+    def attributes(self, block: Block) -> list[Vector]:
+        """MaxRelative, MinRelative, AvgRelative and SDRelative."""
+        documents, concepts = self.of_left.shape
+        left = summarise(self.of_left.ravel(), np.arange(documents + 1) * concepts)
+        right = summarise(self.of_right, block.right.offsets)
+        return [
+            *in_either_order(left.maximum, right.maximum),
+            *in_either_order(left.minimum, right.minimum),
+            self.of_left @ block.left.shares,  # the right document's weighted mean is the same
+            *in_either_order(left.deviation, right.deviation),
+        ]

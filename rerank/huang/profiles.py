@@ -1,0 +1,83 @@
+"""All that Huang et al.'s features need to know of a document by itself."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from index.analysis.batch import Batch
+from index.base.arrays import Matrix
+from rerank.common.chunks import runs_within
+from rerank.common.tfidf import inverse_document_frequency
+from rerank.huang.centrality import local_centrality
+from rerank.huang.contexts import Contexts
+from rerank.huang.groups import Groups
+from rerank.huang.sources import ConceptSource
+
+MAX_CONCEPTS = 200
+"""A pair costs the product of its documents' concepts, so a long one keeps its weightiest."""
+CONCEPTS_RELATED_TOGETHER = 192
+"""Short documents share a call for their squares of relatedness, as each call has a fixed cost."""
+
+
+@dataclass(frozen=True)
+class Scheme:
+    weighted: bool = False
+    """Concepts weigh as often as they occur, and not 1 each (binary)."""
+    full: bool = False
+    """A concept in no clique is a group by itself, and not ignored (strict)."""
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """Of one or more documents that have concepts."""
+
+    contexts: Contexts
+    local: Matrix
+    """A row of `local_centrality` a document."""
+    groups: Groups
+
+    @classmethod
+    def join(cls, parts: Sequence["Profiles"]) -> "Profiles":
+        return cls(
+            Contexts.join([part.contexts for part in parts]),
+            np.concatenate([part.local for part in parts]),
+            Groups.join([part.groups for part in parts]),
+        )
+
+    @property
+    def entries(self) -> int:
+        """What its time and memory grow with."""
+        return len(self.contexts.concepts) + len(self.groups.members.concepts)
+
+
+def profiles_of(
+    batch: Batch, source: ConceptSource, scheme: Scheme, collection_size: int
+) -> Iterator[Profiles | None]:
+    """One a document; None for a document without concepts."""
+    contexts = list(_contexts_of(batch, source, scheme, collection_size))
+    for run in runs_within((len(one.concepts) for one in contexts), CONCEPTS_RELATED_TOGETHER):
+        concepts = np.unique(np.concatenate([context.concepts for context in contexts[run]]))
+        related = source.system.relatedness(concepts, concepts) if len(concepts) else np.empty(0)
+        for context in contexts[run]:
+            if not len(context.concepts):
+                yield None
+                continue
+            places = concepts.searchsorted(context.concepts)
+            square = related[places[:, None], places]
+            local = local_centrality(square, context)
+            yield Profiles(context, local[None], Groups.find(square, context, full=scheme.full))
+
+
+def _contexts_of(
+    batch: Batch, source: ConceptSource, scheme: Scheme, collection_size: int
+) -> Iterator[Contexts]:
+    bags = source.bags(batch)
+    concepts, columns = np.unique(bags.terms, return_inverse=True)
+    idf = inverse_document_frequency(source.frequencies(concepts), collection_size)
+    tf_idf = (bags.counts * idf[columns]).astype(np.float32)
+    weights = (bags.counts if scheme.weighted else np.ones_like(bags.counts)).astype(np.float32)
+    for start, end in pairwise(bags.offsets.tolist()):
+        kept = start + np.sort((-tf_idf[start:end]).argsort(kind="stable")[:MAX_CONCEPTS])
+        yield Contexts(np.array([len(kept)]), bags.terms[kept], weights[kept], tf_idf[kept])

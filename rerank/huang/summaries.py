@@ -1,0 +1,32 @@
+"""The four statistics by which Huang et al. describe a distribution."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from index.base.arrays import Ints, Vector, reduce_rows, sizes_of
+
+
+class Summary(NamedTuple):
+    maximum: Vector
+    minimum: Vector
+    average: Vector
+    deviation: Vector
+
+
+def summarise(values: Vector, offsets: Ints) -> Summary:
+    """Of each ragged row. One value deviates by 0, and an empty row gives zeros."""
+    sizes = sizes_of(offsets)
+    average = reduce_rows(np.add, values, offsets) / np.maximum(sizes, 1)
+    squares = reduce_rows(np.add, (values - average.repeat(sizes)) ** 2, offsets)
+    return Summary(
+        reduce_rows(np.maximum, values, offsets),
+        reduce_rows(np.minimum, values, offsets),
+        average,
+        np.sqrt(squares / np.maximum(sizes - 1, 1)),
+    )
+
+
+def in_either_order(left: Vector, right: Vector) -> tuple[Vector, Vector]:
+    """Two documents' values as two attributes that do not depend on which came first."""
+    return np.minimum(left, right), np.maximum(left, right)

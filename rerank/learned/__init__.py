@@ -1,0 +1,1 @@
+"""The default measure: its evidence, weights and adaptation."""

@@ -1,1 +1,0 @@
-"""From attributes to a rating: fitted with scikit-learn, stored and applied as numbers."""

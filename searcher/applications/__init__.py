@@ -1,0 +1,1 @@
+"""Jobs built on searches: classification, clustering, duplicates and training."""

@@ -1,0 +1,145 @@
+"""kNN through the index."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from index.analysis.batch import Batch
+from index.backends.collection import Entry, Filter
+from index.base.arrays import Array, Ints, Vector, locate, values_at
+from index.base.errors import SearcherError
+from index.base.hashing import key_of
+from index.base.progress import tracked
+from searcher.applications.classification.voting import (
+    MAX_VOTERS,
+    POOL,
+    Rule,
+    hubness,
+    vote_weights,
+)
+from searcher.pipeline.engine import Engine
+from searcher.pipeline.ranking import NoWordsError, Ranker, Request
+from searcher.results import Classification, Neighbor
+
+LABELLED = Filter(labelled=True)
+MAX_LEFT_OUT = 5_000  # labelled documents, each searched for to choose k and to find the hubs
+SAMPLE_LEFT_OUT = 900  # of more than that: enough to choose k
+DOUBT = 0.25  # of a usual nearest vote, cast for no label, so far neighbours give little confidence
+
+
+@dataclass(frozen=True)
+class Hubs:
+    ids: Ints
+    """Hashed, and sorted."""
+    hubness: Vector
+
+    def of(self, neighbours: Sequence[Neighbor]) -> Vector:
+        """0 for one that was not measured."""
+        hashed = np.array([key_of(each.id) for each in neighbours], np.int64)
+        return values_at(self.hubness, locate(self.ids, hashed))
+
+
+@dataclass(frozen=True)
+class Classifier:
+    rule: Rule
+    hubs: Hubs
+    doubt: float
+    min_confidence: float
+
+    @classmethod
+    def of(
+        cls, engine: Engine, measure: str | None, k: int | None, min_confidence: float = 0
+    ) -> "Classifier":
+        """What leave-one-out finds is remembered until the index changes. A given `k` is plain."""
+        if k is not None and k < 1:
+            raise SearcherError(f"k is {k}. Ask for at least 1 neighbour")
+        with engine.ranker(measure) as ranker:
+            ranker.require_documents()
+            found = ranker.snapshot.cached(
+                f"voters {ranker.choice}", lambda: _leave_one_out(engine, ranker, measure)
+            )
+        rule = Rule(k) if k else Rule(int(found["k"][0]), float(found["discount"][0]))
+        hubs = Hubs(found["ids"], found["hubness"])
+        return cls(rule, hubs, DOUBT * float(found["vote"][0]), min_confidence)
+
+    def of_text(self, ranker: Ranker, text: str) -> Classification:
+        return self._vote(neighbours(ranker, ranker.analyse_query(text), self.rule.k))
+
+    def of_text_or_error(self, ranker: Ranker, text: str) -> Classification | NoWordsError:
+        try:
+            return self.of_text(ranker, text)
+        except NoWordsError as error:
+            return error
+
+    def of_indexed(self, ranker: Ranker, id: str) -> Classification:
+        """By the other documents: its own label has no say."""
+        return self._vote(_neighbours_of_indexed(self.rule.k, ranker, id))
+
+    def _vote(self, pool: Sequence[Neighbor]) -> Classification:
+        if not pool:
+            return Classification(None, 0.0, ())
+        scores, present = np.array([each.score for each in pool]), np.zeros(1, int)
+        (places,), (discounted,) = self.rule.voters(present, scores[None], self.hubs.of(pool))
+        support = Counter[str]()
+        for place, weight in zip(places, vote_weights(present, discounted).tolist(), strict=True):
+            support[pool[place].label] += weight
+        ((label, votes),) = support.most_common(1)
+        nearness = vote_weights(present, scores[places]).sum()  # an outlier's bonus is no evidence
+        confidence = round(float(votes / support.total() * nearness / (nearness + self.doubt)), 6)
+        voters = tuple(pool[place] for place in sorted(places))
+        return Classification(
+            label if confidence >= self.min_confidence else None, confidence, voters
+        )
+
+
+def classify_indexed(
+    engine: Engine, measure: str | None, classifier: Classifier, *, labelled: bool
+) -> Iterator[tuple[Entry, Classification]]:
+    """Either the labelled documents or the unlabelled ones, by id."""
+    with engine.ranker(measure) as ranker:
+        every = ranker.snapshot.entries(ranker.snapshot.doc_ids())
+    entries = sorted((e for e in every if (e.label is not None) == labelled), key=lambda e: e.id)
+    answers = engine.each(classifier.of_indexed, [entry.id for entry in entries], measure)
+    return zip(entries, tracked(answers, engine.progress, "Classifying", len(entries)), strict=True)
+
+
+def neighbours(ranker: Ranker, query: Batch, k: int, without: int | None = None) -> list[Neighbor]:
+    """The pool from which `k` voters are drawn, nearest first."""
+    keys, scores, _ = ranker.scored(query, Request(k, LABELLED), without)
+    nearest = ranker.best(keys, scores, max(k, POOL)).items()
+    return [Neighbor(entry.id, entry.label or "", float(scores[row])) for row, entry in nearest]
+
+
+def _neighbours_of_indexed(k: int, ranker: Ranker, id: str) -> list[Neighbor]:
+    keys = ranker.doc_ids_of([id])
+    return neighbours(ranker, ranker.snapshot.batch(keys), k, int(keys[0]))
+
+
+def _leave_one_out(engine: Engine, ranker: Ranker, measure: str | None) -> dict[str, Array]:
+    entries = ranker.snapshot.entries(ranker.snapshot.doc_ids(LABELLED))
+    if not entries:
+        raise SearcherError(
+            "no document in the index has a label. Sort the files into sub-folders, "
+            "or give the records a label field, and index them again"
+        )
+    numbers = {label: number for number, label in enumerate({entry.label for entry in entries})}
+    sample = sorted(entries, key=lambda entry: key_of(entry.id))
+    sample = sample if len(sample) <= MAX_LEFT_OUT else sample[:SAMPLE_LEFT_OUT]
+    ids, shape = [entry.id for entry in sample], (len(sample), POOL)
+    found = engine.each(partial(_neighbours_of_indexed, MAX_VOTERS), ids, measure)
+    pools = list(tracked(found, engine.progress, "Choosing k", len(ids)))
+    labels, scores, nearby_hubs = np.full(shape, -1), np.zeros(shape), np.zeros(shape)
+    for row, pool in enumerate(pools):
+        labels[row, : len(pool)] = [numbers.get(each.label, -1) for each in pool]
+        scores[row, : len(pool)] = [each.score for each in pool]
+    hubs = Hubs(np.array([*map(key_of, ids)], np.int64), hubness(scores))
+    for row, pool in enumerate(pools):
+        nearby_hubs[row, : len(pool)] = hubs.of(pool)
+    truth = np.array([numbers[entry.label] for entry in sample])
+    rule = Rule.best(labels, scores, nearby_hubs, truth)
+    usual = np.median(vote_weights(labels, scores)[:, 0])
+    chosen = {"k": rule.k, "discount": rule.discount, "vote": usual}
+    return {name: np.array([value]) for name, value in chosen.items()} | vars(hubs)

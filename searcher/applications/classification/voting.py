@@ -1,0 +1,74 @@
+"""The vote of the k nearest neighbours, for many documents at once.
+
+Neighbours are rows of labels (as numbers from 0) and of scores, nearest first. Where a document
+has too few, the label is -1 and the score 0. `hubs` has the `hubness` of each.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from index.base.arrays import Ints, Matrix, Vector
+
+MAX_VOTERS = 10  # as in Huang et al.
+SHARPNESS = 4  # a vote weighs its score to this power
+HUB_DISCOUNT = 0.7  # 0.5 to 1 did alike in development
+POOL = 30  # the nearest, from whom a discount may draw the voters
+
+
+def vote_weights(labels: Ints, scores: Matrix) -> Matrix:
+    weights: Matrix = np.maximum(scores, 1e-3) ** SHARPNESS * (labels >= 0)
+    return weights
+
+
+def winners(labels: Ints, scores: Matrix) -> Ints:
+    """Column k - 1 has the label that k neighbours elect. A tie goes to the nearer one."""
+    weights, rows = vote_weights(labels, scores), np.arange(len(labels))
+    support = np.zeros(labels.shape)  # for each neighbour's label, among the voters so far
+    elected = np.empty_like(labels)
+    for voter in range(labels.shape[1]):
+        support += (labels == labels[:, voter, None]) * weights[:, voter, None]
+        elected[:, voter] = labels[rows, support[:, : voter + 1].argmax(axis=1)]
+    return elected
+
+
+def hubness(scores: Matrix) -> Vector:
+    """How much nearer than usual each document's neighbours are.
+
+    A hub is near to everything, so its nearness says little. Discounting it is known as CSLS.
+    """
+    nearness: Vector = scores[:, :MAX_VOTERS].mean(axis=1)
+    return nearness - float(nearness.mean())
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Who votes."""
+
+    k: int
+    discount: float = 0
+    """The share of its `hubness` that a neighbour's score loses."""
+
+    @classmethod
+    def best(cls, labels: Ints, scores: Matrix, hubs: Matrix, truth: Ints) -> "Rule":
+        """By leave-one-out: each row holds the neighbours of a labelled document, without itself.
+
+        Of equally accurate rules: a plain one, and the largest k, which a stray label sways least.
+        """
+        right = {}
+        for discount in 0, HUB_DISCOUNT:
+            elected = cls(MAX_VOTERS, discount).winners(labels, scores, hubs)
+            for k, count in enumerate((elected == truth[:, None]).sum(axis=0), 1):
+                right[cls(k, discount)] = count
+        return max(right, key=lambda rule: (right[rule], -rule.discount, rule.k))
+
+    def voters(self, labels: Ints, scores: Matrix, hubs: Matrix) -> tuple[Ints, Matrix]:
+        """Their places in each row and their discounted scores, the best first."""
+        discounted = np.where(labels >= 0, scores - self.discount * hubs, -np.inf)
+        places = np.argsort(-discounted, axis=1, kind="stable")[:, : self.k]
+        return places, np.take_along_axis(discounted, places, axis=1)
+
+    def winners(self, labels: Ints, scores: Matrix, hubs: Matrix) -> Ints:
+        """The last column has the label that this rule elects."""
+        places, discounted = self.voters(labels, scores, hubs)
+        return winners(np.take_along_axis(labels, places, axis=1), discounted)

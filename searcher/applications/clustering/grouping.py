@@ -1,0 +1,146 @@
+"""From a snapshot to named clusters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from index.analysis.batch import Batch, Views
+from index.backends.collection import Filter, Snapshot
+from index.base.arrays import Ints, Matrix, Vector, unit_rows
+from index.base.errors import SearcherError
+from index.base.hashing import key_of
+from index.base.progress import Progress, silently, tracked
+from rerank.learned.measure import Learned
+from searcher.applications.clustering import graph, quadratic
+from searcher.applications.clustering.naming import distinctive, name_of
+from searcher.applications.clustering.spectral import spectral
+from searcher.pipeline.ranking import Ranker
+from searcher.results import Cluster
+
+QUADRATIC = {"agglomerative": quadratic.agglomerative, "kmeans": quadratic.k_means_of_members}
+METHODS = ("graph", *QUADRATIC)
+MAX_GRAPH_DOCUMENTS = 20_000  # past this a sample is clustered, and the rest join the nearest
+MAX_CLUSTERS = 1_000
+DOCUMENTS_AT_ONCE = 5_000
+NAMING_TEXTS = 5
+
+
+@dataclass(frozen=True)
+class Grouping:
+    k: int | None = None
+    method: str = "graph"
+    seed: int = 0
+    where: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise SearcherError(
+                f"there is no method {self.method!r}. Choose from: {', '.join(METHODS)}"
+            )
+        if self.k is not None and not 1 <= self.k <= MAX_CLUSTERS:
+            raise SearcherError(f"k is {self.k}. Ask for 1 to {MAX_CLUSTERS:,} clusters")
+
+    def require_possible(self, documents: int) -> None:
+        if self.k and self.k > documents:
+            raise SearcherError(
+                f"{documents:,} documents cannot make {self.k} clusters. Ask for fewer"
+            )
+        if self.method in QUADRATIC and documents > quadratic.MAX_DOCUMENTS:
+            raise SearcherError(
+                f"{self.method} scores every pair, so it takes at most "
+                f"{quadratic.MAX_DOCUMENTS:,} "
+                f"documents, not {documents:,}. Use the method graph, or a filter"
+            )
+
+
+def cluster(ranker: Ranker, grouping: Grouping, progress: Progress = silently) -> list[Cluster]:
+    ranker.require_documents()
+    snapshot = ranker.snapshot
+    keys = snapshot.doc_ids(Filter(grouping.where))
+    if not len(keys):
+        return []
+    grouping.require_possible(len(keys))
+    ids = [entry.id for entry in snapshot.entries(keys)]
+    order = np.argsort([key_of(id) for id in ids])  # an even sample, whatever the indexing order
+    keys, ids = keys[order], [ids[place] for place in order]
+
+    progress("Grouping", 0, None)
+    sample = snapshot.batch(keys[:MAX_GRAPH_DOCUMENTS])
+    known = np.unique(partition(ranker, keys, sample, grouping, progress), return_inverse=True)[1]
+    concepts = distinctive(sample.whole.concepts, known)
+    labels, typicality = _place_all(snapshot, keys, sample.whole, known)
+
+    members = sorted(range(len(ids)), key=lambda row: (labels[row], -typicality[row], ids[row]))
+    groups = np.split(np.array(members), np.bincount(labels).cumsum()[:-1])
+    ranked = sorted(range(len(groups)), key=lambda at: (-len(groups[at]), ids[groups[at][0]]))
+    clusters: list[Cluster] = []
+    for number, label in enumerate(ranked, 1):
+        titles = tuple(map(snapshot.concepts.title, concepts[label].tolist()))
+        name = name_of(
+            titles, [d.text for d in snapshot.documents(keys[groups[label][:NAMING_TEXTS]])]
+        )
+        name += f" ({number})" * any(name == earlier.name for earlier in clusters)
+        clusters.append(Cluster(number, name, titles, tuple(ids[row] for row in groups[label])))
+    return clusters
+
+
+def partition(
+    ranker: Ranker, keys: Ints, sample: Batch, grouping: Grouping, progress: Progress
+) -> Ints:
+    """A label for each document of the sample, which is of the first keys."""
+    # Ids must not sway the result, so the methods see the documents in the order of their texts.
+    order = sample.digests.argsort(kind="stable")
+    keys, batch, k = keys[order], sample.take(order), grouping.k
+    if k == 1 or len(batch) == 1:
+        return np.zeros(len(batch), int)
+    if k == len(batch):
+        return np.arange(k)
+    scores = ranker.measure.score(batch, batch) if grouping.method in QUADRATIC else None
+    if scores is None or k is None:
+        neighbours = graph_for(ranker, keys, batch, grouping.where, progress, scores)
+        labels = spectral(neighbours, k, grouping.seed)
+        k = len(np.unique(labels))
+    if scores is not None:
+        labels = QUADRATIC[grouping.method](scores, k, grouping.seed)
+    return labels[order.argsort()]
+
+
+def graph_for(
+    ranker: Ranker,
+    keys: Ints,
+    batch: Batch,
+    where: str | None = None,
+    progress: Progress = silently,
+    scores: Matrix | None = None,
+) -> Any:
+    """`scores` saves the searches, if every pair has been scored."""
+    if isinstance(ranker.measure, Learned):
+        return graph.graph_of_evidence(batch.whole)
+    if scores is not None:
+        return graph.graph_of_scores(len(scores), scores.__getitem__)
+    rows = tracked(range(len(keys)), progress, "Finding neighbours", len(keys))
+    return graph.graph_of_searches(ranker, keys, rows, where)
+
+
+def centroids_of(points: Matrix, labels: Ints) -> Matrix:
+    sums = np.zeros((labels.max() + 1, points.shape[1]), np.float32)
+    for label, total in enumerate(sums):
+        total += points[labels == label].sum(axis=0)
+    return unit_rows(sums)
+
+
+def _place_all(
+    snapshot: Snapshot, keys: Ints, sample: Views, known: Ints
+) -> tuple[Ints, Sequence[float]]:
+    """Every document's cluster, and how near its middle the document lies."""
+    centres, points = graph.centres_of(sample), graph.points_of(sample)
+    centroids = centroids_of(points, known)
+    labels, nearness = [known], list[Vector]([np.vecdot(points, centroids[known])])
+    for first in range(len(known), len(keys), DOCUMENTS_AT_ONCE):
+        rest = snapshot.batch(keys[first : first + DOCUMENTS_AT_ONCE]).whole
+        cosines = graph.points_of(rest, centres) @ centroids.T
+        labels.append(cosines.argmax(axis=1))
+        nearness.append(cosines.max(axis=1))
+    return np.concatenate(labels), np.concatenate(nearness).round(5).tolist()

@@ -1,0 +1,43 @@
+"""Newman's measure of a partition of a graph, and moves that raise it."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from index.base.arrays import Ints
+
+SETTLING_ROUNDS = 20
+
+
+def modularity(graph: Any, labels: Ints) -> float:
+    """The share of the weight that lies within groups, less the share that chance would put."""
+    edges = graph.tocoo()
+    total = max(edges.data.sum(), 1e-12)
+    within = edges.data[labels[edges.row] == labels[edges.col]].sum() / total
+    return float(within - np.square(np.bincount(labels, graph.sum(axis=1)) / total).sum())
+
+
+def settled(graph: Any, labels: Ints, seed: int) -> Ints:
+    """Documents move to the groups of their neighbours. No group is emptied."""
+    random, groups = np.random.default_rng(seed), np.unique(labels)
+    for _ in range(SETTLING_ROUNDS):
+        # Half at a time, or two neighbours would change places for ever.
+        moved = np.where(random.random(len(labels)) < 0.5, _wished(graph, labels), labels)
+        while len(emptied := np.setdiff1d(groups, moved)):
+            moved = np.where(np.isin(labels, emptied), labels, moved)
+        labels = moved
+    return labels
+
+
+def _wished(graph: Any, labels: Ints) -> Ints:
+    """Where each document would add the most modularity, if it alone moved."""
+    size, degrees = len(labels), graph.sum(axis=1)
+    members = csr_array((np.ones(size), labels, np.arange(size + 1)))
+    links = (graph @ members + 1e-12 * members).tocoo()  # so that staying is always a choice
+    own = degrees[links.row]
+    others = np.bincount(labels, degrees)[links.col] - own * (labels[links.row] == links.col)
+    gains = links.data - own * others / max(degrees.sum(), 1e-12)
+    order = np.lexsort([-gains, links.row])
+    wished: Ints = links.col[order[np.searchsorted(links.row[order], np.arange(size))]]
+    return wished

@@ -1,0 +1,37 @@
+"""Naming a group by what sets it apart."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from index.base.arrays import Ints
+from index.text.bags import Bags
+from index.text.words import TOKEN, stem_of
+
+TELLING_CONCEPTS = 10
+IN_A_NAME = 3
+NAMING_CHARACTERS = 2_000  # of each typical text
+
+
+def distinctive(bags: Bags, labels: Ints) -> list[Ints]:
+    """For each label, the terms that are common in its rows and rare in the others."""
+    terms, overall = np.unique(bags.terms, return_counts=True)
+    sizes = np.bincount(labels)
+    held = Bags.count(len(sizes), labels[bags.owners], bags.terms)
+    inside = held.counts / sizes[held.owners]
+    elsewhere = overall[terms.searchsorted(held.terms)] - held.counts
+    outside = (elsewhere + 1) / (len(labels) - sizes[held.owners] + 2)
+    worth = inside * np.log1p(inside / outside) * (inside > outside / 2)
+    order = np.lexsort((-worth, held.owners))
+    groups = np.split(order, held.offsets[1:-1])
+    return [held.terms[own[worth[own] > 0][:TELLING_CONCEPTS]] for own in groups]
+
+
+def name_of(concepts: Sequence[str], typical_texts: Sequence[str]) -> str:
+    """By words where there are no concepts, as in another language."""
+    if concepts:
+        return ", ".join(concepts[:IN_A_NAME])
+    spelt = (TOKEN.findall(text[:NAMING_CHARACTERS].lower()) for text in typical_texts)
+    words = Counter(word for own in spelt for word in own if stem_of(word))
+    return ", ".join(word for word, _ in words.most_common(IN_A_NAME)) or "(no words)"

@@ -1,0 +1,100 @@
+"""Fitting a measure to rated pairs of indexed documents."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from index.backends.collection import Rating
+from index.base.arrays import Mask, Vector
+from index.base.errors import SearcherError
+from index.ingest.readers import read_table
+from rerank.common.measure import Adaptable, Pairs, Trainable
+from rerank.common.ratings import check_ratings
+from searcher.pipeline.ranking import Ranker
+from searcher.results import Training
+
+FOLDS = 5
+MIN_VALIDATION_PAIRS = 20  # a correlation over fewer pairs says nothing
+
+
+def read_ratings(path: Path) -> list[Rating]:
+    """From a table, or from the JSON Lines that `export --ratings` writes."""
+    ratings = []
+    for row in read_table(path, ["id_a", "id_b", "score"]):
+        score = row.number("score")
+        require_unit_rating(score, f"{path}, line {row.line}: ")
+        ratings.append(Rating(row.cells["id_a"], row.cells["id_b"], score))
+    return ratings
+
+
+def require_unit_rating(score: float, place: str = "") -> None:
+    if not 0 <= score <= 1:
+        raise SearcherError(
+            f"{place}the rating {score:g} is out of range. Scale ratings to lie from 0 to 1"
+        )
+
+
+def usable_ratings(ranker: Ranker, recorded: Sequence[Rating]) -> list[Rating]:
+    """Each pair's latest rating, of the pairs whose documents are in the index now."""
+    latest = {frozenset((rating.id_a, rating.id_b)): rating for rating in recorded}
+    present = [
+        r for pair, r in latest.items() if None not in ranker.snapshot.doc_ids_of(list(pair))
+    ]
+    if not present:
+        raise SearcherError(
+            "there are no ratings of indexed documents to train on. "
+            "Record some with `searcher judge A B RATING`, or give a file of rated pairs"
+        )
+    return present
+
+
+def train(ranker: Ranker, ratings: Sequence[Rating], out: Path, adapt: bool) -> Training:
+    measure = ranker.measure
+    if not isinstance(measure, Trainable):
+        raise SearcherError("this measure has no model to fit. Choose learned or huang")
+    adaptable = measure if adapt and isinstance(measure, Adaptable) else None
+    if adapt and not adaptable:
+        raise SearcherError("only learned can be adapted. Leave out --adapt or --measure")
+    scores = np.array([rating.score for rating in ratings])
+    check_ratings(scores)
+    pairs = _pairs_of(ranker, ratings)
+    evidence = measure.evidence(pairs.documents, pairs.left, pairs.right)
+
+    def held_out(held: Mask) -> Vector:
+        known = evidence[~held], scores[~held]
+        if not adaptable:
+            return measure.fit(*known).predict(evidence[held])
+        adapted = adaptable.adapt(pairs.take(~held), *known)
+        return adapted.predict_pairs(pairs.take(held), evidence[held])
+
+    fitted = (
+        adaptable.adapt(pairs, evidence, scores) if adaptable else measure.fit(evidence, scores)
+    )
+    fitted.save(out)
+    if len(scores) < MIN_VALIDATION_PAIRS:
+        return Training(len(scores), None, None)
+    shipped = _correlation(measure.predict(evidence), scores) if adapt else None
+    return Training(len(scores), _cross_validate(held_out, scores), shipped)
+
+
+def _pairs_of(ranker: Ranker, ratings: Sequence[Rating]) -> Pairs:
+    keys = ranker.doc_ids_of([id for rating in ratings for id in (rating.id_a, rating.id_b)])
+    distinct, rows = np.unique(keys, return_inverse=True)
+    return Pairs(ranker.snapshot.batch(distinct), rows[::2], rows[1::2])
+
+
+def _cross_validate(held_out: Callable[[Mask], Vector], scores: Vector) -> float | None:
+    folds = np.empty(len(scores), int)
+    folds[scores.argsort(kind="stable")] = np.arange(len(scores)) % FOLDS  # stratified
+    predictions = np.empty(len(scores))
+    for fold in range(FOLDS):
+        held = folds == fold
+        if np.ptp(scores[~held]) == 0:
+            return None
+        predictions[held] = held_out(held)
+    return _correlation(predictions, scores)
+
+
+def _correlation(predictions: Vector, scores: Vector) -> float | None:
+    return round(float(np.corrcoef(predictions, scores)[0, 1]), 3) if np.ptp(predictions) else None

@@ -1,0 +1,1 @@
+"""A query from text to hits: retrieve, rerank, explain."""

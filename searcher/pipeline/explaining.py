@@ -1,0 +1,92 @@
+"""Saying why two documents are alike, and where."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from index.analysis.batch import Batch, Views
+from index.analysis.statistics import Statistics
+from index.base.arrays import Ints, largest
+from index.knowledge.knowledge import Knowledge
+from index.text.documents import Document
+from index.text.fields import Field
+from index.text.passages import passage_spans
+from index.text.tokens import Tokens, spellings
+from rerank.common.measure import Explaining, Measure
+from rerank.learned.evidence import closest_passages
+from searcher.results import Explanation, Link, Passage
+
+MAX_SHARED = 8
+MAX_LINKS = 5
+MIN_RELATEDNESS = 0.3  # below this, a link is mostly chance
+MAX_LINKED = 60  # concepts of each text, the weightiest, among which links are sought
+
+
+def explain(a: Batch, b: Batch, measure: Measure, knowledge: Knowledge) -> Explanation:
+    """For batches of one document each."""
+    return Explanation(
+        tuple(map(knowledge.concepts.title, _shared(a.whole, b.whole, "concepts").tolist())),
+        _strongest_links(a.whole, b.whole, knowledge),
+        _spelt(_shared(a.whole, b.whole, "words"), a.texts[0]),
+        measure.contributions(a, b) if isinstance(measure, Explaining) else {},
+    )
+
+
+def best_passages(
+    query: Batch, analysed: Batch, documents: Sequence[Document], statistics: Statistics
+) -> list[Passage]:
+    passages = []
+    for document, best in zip(
+        documents, closest_passages(query, analysed, statistics), strict=True
+    ):
+        start, end = passage_spans(document.text)[best]
+        page = _busiest_page(query.whole, document, start, end) if document.page_starts else None
+        passages.append(Passage(document.text[start:end], start, end, page))
+    return passages
+
+
+def _busiest_page(query: Views, document: Document, start: int, end: int) -> int | None:
+    """A passage may lie across pages: this is the one with most of the match."""
+    cuts = [start, *(cut for cut in document.page_starts if start < cut < end), end]
+    words = Tokens.of([document.text[a:b] for a, b in pairwise(cuts)]).words
+    shared = np.bincount(words.owners, np.isin(words.terms, query.words.terms), len(words))
+    return document.page_at(cuts[shared.argmax()])
+
+
+def _shared(a: Views, b: Views, field: Field) -> Ints:
+    (ours, idf), (theirs, _) = a.field(field), b.field(field)
+    terms, here, there = np.intersect1d(ours.terms, theirs.terms, return_indices=True)
+    weights = ours.term_weights[here] * theirs.term_weights[there] * idf[here] ** 2
+    return terms[np.argsort(-weights, kind="stable")[:MAX_SHARED]]
+
+
+def _strongest_links(a: Views, b: Views, knowledge: Knowledge) -> tuple[Link, ...]:
+    """Between concepts that only one of the texts has. Each appears in one link at most."""
+
+    def own(views: Views, other: Views) -> Ints:
+        alone = ~np.isin(views.concepts.terms, other.concepts.terms)
+        weights = views.concepts.term_weights * views.concept_idf
+        return views.concepts.terms[alone][np.sort(largest(weights[alone], MAX_LINKED))]
+
+    ours, theirs, links = own(a, b), own(b, a), list[Link]()
+    if not len(ours) or not len(theirs):
+        return ()
+    system = knowledge.concepts
+    relatedness = system.relatedness(ours, theirs)
+    # Links alone overrate two rare concepts that meet in one article, so their vectors must agree.
+    cosines = knowledge.directions("concepts", ours) @ knowledge.directions("concepts", theirs).T
+    worth = relatedness * (relatedness >= MIN_RELATEDNESS) * (cosines if cosines.any() else 1)
+    while len(links) < MAX_LINKS and worth.max() >= MIN_RELATEDNESS**2:
+        row, column = divmod(int(worth.argmax()), len(theirs))
+        titles = system.title(int(ours[row])), system.title(int(theirs[column]))
+        links.append(Link(*titles, round(float(relatedness[row, column]), 2)))
+        worth[row], worth[:, column] = 0, 0
+    return tuple(links)
+
+
+def _spelt(stems: Ints, text: str) -> tuple[str, ...]:
+    """Each stem as the text first spells it. A pair of characters has no token, and drops out."""
+    keys, written = Tokens.of([text]).stems, spellings(text)
+    places = [(keys == stem).nonzero()[0] for stem in stems]
+    return tuple(written[found[0]].lower() for found in places if len(found))

@@ -1,0 +1,25 @@
+"""Where in a text its concepts are mentioned."""
+
+from index.analysis.analysis import GROUP_CHARACTERS, grouped
+from index.knowledge.system import ConceptSystem
+from index.text.passages import passage_spans
+from index.text.tokens import Tokens, spans
+from searcher.results import Mention
+
+
+def find_mentions(text: str, system: ConceptSystem) -> list[Mention]:
+    """Linked a passage at a time, as the index does it."""
+    found, offset = [], 0
+    for group in grouped((text[a:b] for a, b in passage_spans(text)), GROUP_CHARACTERS):
+        tokens, places = Tokens.of(group), list[tuple[int, int]]()
+        for passage in group:
+            places += [(offset + start, offset + end) for start, end in spans(passage)]
+            offset += len(passage)
+            places.append((offset, offset))  # the token that closes each text
+        mentions = system.link(tokens)
+        for first, last, concept in zip(
+            mentions.starts, mentions.ends - 1, mentions.concepts.tolist(), strict=True
+        ):
+            start, end = places[first][0], places[last][1]
+            found.append(Mention(system.title(concept), text[start:end], start, end))
+    return found

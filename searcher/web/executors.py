@@ -1,0 +1,40 @@
+"""Running the index's work off the event loop, in an order that keeps searches quick."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+TURN_SECONDS = 0.05  # ten usual searches; a longer job lets the next one start beside it
+MAX_SLOW_QUERIES = 8  # bounds the memory that very long queries take together
+
+
+class Executor:
+    """Jobs take turns, first come first served.
+
+    A search is hundreds of short NumPy calls, each of which may hand over the GIL. Threads that
+    search at once spend their time on the handovers, so one at a time gets the most done.
+    """
+
+    def __init__(self, threads: int = 1) -> None:
+        self._pool, self._turn = ThreadPoolExecutor(threads), asyncio.Lock()
+
+    async def run(
+        self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        async with self._turn:
+            job = asyncio.wrap_future(self._pool.submit(partial(work, *args, **kwargs)))
+            await asyncio.wait([job], timeout=TURN_SECONDS)
+        return await job
+
+
+class Executors:
+    def __init__(self) -> None:
+        self.queries = Executor(MAX_SLOW_QUERIES)
+        self.changes = Executor()  # an index has one writer
+        self.files = Executor()  # PDFium is not thread-safe
+        self.clusters = Executor()  # those who wait then find the result cached

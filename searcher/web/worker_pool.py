@@ -1,0 +1,51 @@
+"""Searches that arrive while another runs go to worker processes, each with the index open."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future
+from functools import cache
+from typing import Any, TypeVar
+
+from index.base.parallel import worker_pool
+from searcher.web.executors import Executor
+from searcher.web.served import ServedIndex
+
+Result = TypeVar("Result")
+
+MAX_WORKERS = 8  # of some 150 MB each; the event loop cannot feed many more
+IDLE_SECONDS = 300  # then a worker exits. Starting one takes about a second
+
+
+class WorkerPool:
+    """A lone user is served in this process, so no worker starts until there is a crowd."""
+
+    def __init__(self, index: ServedIndex, executor: Executor) -> None:
+        self._index, self._executor = index, executor
+        self._workers: Any = None
+        self._under_way = 0
+
+    async def run(self, work: Callable[..., Result], **options: object) -> Result:
+        """`work` takes the index first. It must be picklable, and change nothing."""
+        self._under_way += 1
+        try:
+            if self._under_way > 1:
+                pool = self._workers = self._workers or worker_pool(MAX_WORKERS, IDLE_SECONDS)
+                try:
+                    job: Future[Result] = pool.submit(_work_on, self._index.location, work, options)
+                    return await asyncio.wrap_future(job)
+                except BrokenExecutor:  # a worker was killed: answer here, and start others later
+                    self._workers = None if self._workers is pool else self._workers
+            return await self._executor.run(work, self._index, **options)
+        finally:
+            self._under_way -= 1
+
+    def close(self) -> None:
+        if self._workers:
+            self._workers.shutdown(kill_workers=True)
+
+
+def _work_on(location: str, work: Callable[..., Result], options: dict[str, object]) -> Result:
+    return work(_index_of_worker(location), **options)
+
+
+_index_of_worker = cache(ServedIndex)

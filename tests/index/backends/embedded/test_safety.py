@@ -1,0 +1,206 @@
+"""Whatever happens to a writer or a file, the index opens whole or says what is wrong."""
+
+import errno
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from index.backends.collection import Settings
+from index.backends.embedded import collection as local
+from index.backends.embedded import writer
+from index.backends.embedded.collection import EmbeddedCollection
+from index.backends.embedded.failures import STORE
+from index.base.progress import silently
+from searcher import Document, Index, SearcherError
+from tests.support import QUERY, example_documents, ids, write, write_records
+
+OLD = {"comet": "A comet passed the Sun.", "bank": "The bank raised rates.", "goal": "A late goal."}
+NEW = {"comet": "A comet passed the Sun.", "bank": "Whales sing.", "bee": "Bees make honey."}
+
+# Forks a writer for each step, which dies without any clean-up before that step.
+KILLER = """
+import os, shutil, sys
+from pathlib import Path
+from index.backends.embedded.store import Store
+from searcher import Index
+Index("warm-up").update("records.jsonl")
+for doomed in range(1000):
+    shutil.copytree("index", f"killed-{doomed}")
+    if not os.fork():
+        steps = iter(range(1000))
+        def fatal(step):
+            return lambda *a, **k: os._exit(9) if next(steps) == doomed else step(*a, **k)
+        os.fsync, Path.replace, Path.unlink = map(fatal, (os.fsync, Path.replace, Path.unlink))
+        run = Store.run
+        Store.run = lambda s, sql, *a: (fatal(run) if sql == "COMMIT" else run)(s, sql, *a)
+        Index(f"killed-{doomed}").update()
+        os._exit(0)
+    if not os.wait()[1]:
+        break
+"""
+
+
+def save(texts):
+    write_records("records.jsonl", [{"id": id, "text": text} for id, text in texts.items()])
+
+
+def content(location):
+    """Checked against the derived files too."""
+    with Index(location) as index:
+        texts = {document.id: document.text for document in index.documents()}
+        assert all(ids(index.search(text, 1)) == [id] for id, text in texts.items())
+        assert index.check() == []
+        return texts
+
+
+@pytest.fixture
+def about_to_change():
+    save(OLD)
+    with Index("index") as index:
+        index.update("records.jsonl")
+    save(NEW)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_writer_killed_at_any_step_leaves_the_old_or_the_new(about_to_change):
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    subprocess.run([sys.executable, "-P", "-c", KILLER], check=True, env=one_thread)
+    found = []
+    for folder in Path().glob("killed-*"):
+        found.append(content(folder))
+        Index(folder).update()
+        assert content(folder) == NEW
+    assert found.count(OLD) > 10
+    assert found.count(NEW) > 1
+    assert found.count(OLD) + found.count(NEW) == len(found)
+
+
+def test_a_disk_that_fills_at_any_write_leaves_the_old(about_to_change, monkeypatch):
+    for doomed in count():
+        steps = count()
+
+        def fsync(_, doomed=doomed, steps=steps):
+            if next(steps) >= doomed:
+                raise OSError(errno.ENOSPC, "No space left on device")
+
+        monkeypatch.setattr(os, "fsync", fsync)
+        try:
+            Index("index").update()
+            break
+        except SearcherError as error:
+            assert "no space left" in str(error)
+        assert content("index") == OLD
+    assert doomed > 3
+    assert content("index") == NEW
+
+
+def test_a_store_that_fills_up_leaves_the_old(about_to_change, monkeypatch):
+    save(NEW | {"long": "Many words. " * 50_000})
+    begin = writer.Writer._begin
+
+    def begin_without_room(self):
+        self._store.run("PRAGMA max_page_count = 1")
+        begin(self)
+
+    with monkeypatch.context() as patch, pytest.raises(SearcherError, match="disk is full"):
+        patch.setattr(writer.Writer, "_begin", begin_without_room)
+        Index("index").update()
+    assert content("index") == OLD
+
+
+@pytest.mark.parametrize("harm", ["delete", "empty", "truncate", "overwrite"])
+def test_damage_to_any_derived_file_is_named_and_repaired(harm):
+    with Index("sound") as index:
+        index.add(example_documents())
+        expected = index.search(QUERY)
+    for path in Path("sound/derived").iterdir():
+        shutil.rmtree("index", ignore_errors=True)
+        victim, data = (
+            Path(shutil.copytree("sound", "index"), "derived", path.name),
+            path.read_bytes(),
+        )
+        victim.unlink()
+        if harm != "delete":
+            kept = {"empty": b"", "truncate": data[:-100], "overwrite": data[:-100] + b"\1" * 100}
+            victim.write_bytes(kept[harm])
+        with Index("index") as index:
+            if harm != "overwrite":
+                with pytest.raises(SearcherError, match="searcher rebuild"):
+                    index.search(QUERY)
+            assert path.name in index.check()[0]
+            index.rebuild()
+            assert index.search(QUERY) == expected
+
+
+def change_store(statement):
+    with closing(sqlite3.connect(Path("index", STORE), isolation_level=None)) as store:
+        store.execute(statement)
+
+
+def test_a_damaged_manifest_is_repaired(about_to_change):
+    change_store("UPDATE settings SET value = '{' WHERE name = 'manifest'")
+    Index("index").rebuild()
+    assert content("index") == OLD
+
+
+def test_a_newer_format_is_refused_untouched(about_to_change):
+    change_store("PRAGMA user_version = 99")
+    before = {path: path.read_bytes() for path in Path("index").rglob("*") if path.is_file()}
+    for attempt in Index("index").update, Index("index").rebuild, Index("index").info:
+        with pytest.raises(SearcherError, match="newer"):
+            attempt()
+    assert {
+        path: path.read_bytes() for path in Path("index").rglob("*") if path.is_file()
+    } == before
+
+
+def test_a_folder_that_is_not_an_index_is_left_alone():
+    write("mine/notes.txt", "precious")
+    with pytest.raises(SearcherError):
+        Index("mine").add([Document("a", "text")])
+    assert [path.name for path in Path("mine").iterdir()] == ["notes.txt"]
+
+
+def test_a_slip_in_a_setting_leaves_no_index(about_to_change):
+    with pytest.raises(SearcherError, match="no knowledge base"):
+        Index("other").update("records.jsonl", kb="nowhere")
+    assert not Path("other").exists()
+
+
+def test_readers_work_during_a_write_and_a_second_writer_is_told(about_to_change, monkeypatch):
+    monkeypatch.setattr(local, "WAIT_SECONDS", 0.05)
+    with EmbeddedCollection(Path("index")).writing(Settings(), silently) as writer:
+        writer.delete("comet")
+        assert content("index") == OLD
+        with pytest.raises(SearcherError, match="another process is writing"):
+            Index("index").update()
+    assert "comet" not in content("index")
+
+
+def test_an_interrupted_run_keeps_its_batches_and_resumes(monkeypatch):
+    monkeypatch.setattr(writer, "BATCH_DOCUMENTS", 10)
+    for document in example_documents():
+        write(f"docs/{document.id}.txt", document.text)
+
+    def interrupt(step, done, total):
+        if step == "Reading files" and done == 25:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Index("index", progress=interrupt).update("docs")
+    assert len(content("index")) == 20
+    statuses = [outcome.status for outcome in Index("index").update()]
+    assert statuses.count("added") == 20
+    assert len(content("index")) == 40
+
+
+def test_a_new_knowledge_base_derives_the_index_again(about_to_change, monkeypatch):
+    monkeypatch.setattr("index.analysis.analyser.DERIVATION", -1)
+    assert content("index") == OLD

@@ -1,0 +1,46 @@
+import subprocess
+import sys
+
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from index.base.threads import on_one_thread
+from rerank.learned.alignment import KeyTerms
+
+
+def counts():
+    return {pool["num_threads"] for pool in threadpool_info()}
+
+
+@pytest.fixture
+def two_threads(examples):
+    """After the examples are indexed, which loads every pool."""
+    with threadpool_limits(2):
+        yield
+
+
+def test_overlapping_callers_leave_the_count_as_it_was(two_threads):
+    first, second = on_one_thread(), on_one_thread()
+    first.__enter__()
+    second.__enter__()
+    assert counts() == {1}
+    first.__exit__(None, None, None)
+    second.__exit__(None, None, None)
+    assert counts() == {2}
+
+
+def test_a_search_scores_on_one_thread(two_threads, examples, monkeypatch):
+    seen, alignments = set(), KeyTerms.alignments
+    monkeypatch.setattr(KeyTerms, "alignments", lambda *a: seen.update(counts()) or alignments(*a))
+    examples.search("chest pain and the heart")
+    assert (seen, counts()) == ({1}, {2})
+
+
+def test_false_alarms_of_products_are_silenced_in_our_modules_alone():
+    script = """
+import index.base.arrays, warnings
+for module in "rerank.learned.alignment", "indexer":
+    warnings.warn_explicit("invalid value encountered in matmul", RuntimeWarning, module, 1, module)
+"""
+    said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert [line.split(":")[0] for line in said.splitlines()] == ["indexer"]

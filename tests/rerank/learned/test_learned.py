@@ -1,0 +1,134 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from index.text.fields import FIELDS
+from rerank.catalogue import describe_measures, load_measure
+from rerank.learned import alignment, evidence
+from rerank.learned import measure as learned
+from rerank.learned.evidence import KINDS, PASSAGE_DISCOUNT, SPACES, Side
+from rerank.learned.measure import Learned, Shipped
+from searcher import Index, SearcherError
+from tests.support import example_documents, require
+
+PARAGRAPHS = [each.text for each in example_documents()[::4]] + ["the", "qzx vbn", "東京の天気"]
+TEXTS = st.lists(st.sampled_from(PARAGRAPHS), min_size=1, max_size=7, unique=True).map("\n\n".join)
+
+
+@pytest.fixture(scope="module")
+def snapshot(examples):
+    with examples._collection.snapshot() as opened:
+        yield opened
+
+
+def plain_row(side, row):
+    """For each field, each term's prominence and idf; and the row's vectors."""
+    fields = {}
+    for field in FIELDS:
+        bags, idf = side.batch.views.field(field)
+        entries = range(*bags.offsets[row : row + 2])
+        fields[field] = {bags.terms[at]: (bags.term_weights[at], idf[at]) for at in entries}
+    return fields, {space: vectors[row] for space, vectors in side.vectors.items()}
+
+
+def plain_cosine(a, b):
+    a, b = ({t: count * idf**evidence.IDF_POWER for t, (count, idf) in x.items()} for x in (a, b))
+    lengths = np.linalg.norm([*a.values()]) * np.linalg.norm([*b.values()])
+    return sum(a[term] * b[term] for term in a.keys() & b.keys()) / lengths if lengths else 0
+
+
+def plain_alignment(a, b, field, knowledge):
+    def key_terms(terms):
+        weights = {term: (count * idf) ** 2 for term, (count, idf) in terms.items()}
+        kept = sorted(weights, key=lambda term: (-weights[term], term & alignment.TIE_BITS))[
+            : alignment.KEY_TERMS[field]
+        ]
+        vectors = knowledge.directions(field, np.array(kept, np.int64))
+        return [(term, weights[term], vector) for term, vector in zip(kept, vectors, strict=True)]
+
+    def covered(ours, theirs):
+        best = [max(1 if t == u else max(v @ w, 0) for u, _, w in theirs) ** 2 for t, _, v in ours]
+        return np.average(best, weights=[weight for _, weight, _ in ours])
+
+    a, b = key_terms(a), key_terms(b)
+    return (covered(a, b) + covered(b, a)) / 2 if a and b else 0
+
+
+def plain_evidence(left, right, knowledge):
+    def cosines(pair):
+        (a, u), (b, v) = pair
+        dense = [max(u[space] @ v[space], 0) if space in u else 0 for space in SPACES]
+        return [*(plain_cosine(a[field], b[field]) for field in FIELDS), *dense]
+
+    def kinds(pair):
+        aligned = (plain_alignment(pair[0][0][f], pair[1][0][f], f, knowledge) for f in FIELDS)
+        return np.array([*cosines(pair), *aligned])
+
+    ours, theirs = ([plain_row(s, row) for row in range(len(s.batch.views))] for s in (left, right))
+    pairs = [(a, b) for a in ours for b in theirs]
+    closest = max(pairs, key=lambda pair: sum(cosines(pair)))
+    return np.maximum(kinds(pairs[0]), PASSAGE_DISCOUNT * kinds(closest))
+
+
+@given(TEXTS, st.lists(TEXTS, min_size=1, max_size=3))
+def test_block_evidence_equals_a_plain_loop(snapshot, query, texts):
+    left, right = (Side(snapshot.analyse(side), snapshot) for side in ([query], texts))
+    for text, found in zip(texts, evidence.evidence(left, 0, right).T, strict=True):
+        alone = Side(snapshot.analyse([text]), snapshot)
+        assert found == pytest.approx(plain_evidence(left, alone, snapshot.knowledge), abs=1e-4)
+
+
+@pytest.mark.parametrize("name", [m.name for m in describe_measures() if "esa" not in m.name])
+def test_every_measure_is_symmetric_and_ignores_the_rest_of_the_batch(snapshot, name, monkeypatch):
+    measure, batch = (
+        load_measure(name, snapshot),
+        snapshot.analyse([*PARAGRAPHS, " ".join(PARAGRAPHS)]),
+    )
+    scores = measure.score(batch, batch)
+    assert np.isfinite(scores).all()
+    assert scores == pytest.approx(scores.T, abs=1e-5)
+    monkeypatch.setattr(learned, "ROWS_AT_ONCE", 2)
+    assert measure.score(batch.take(np.array([3])), batch)[0] == pytest.approx(scores[3], abs=1e-4)
+    if name.startswith(("learned", "huang")):
+        assert 0 <= scores.min() <= scores.max() == scores.diagonal().min() == 1
+
+
+@given(st.lists(st.floats(0, 0.9), min_size=len(KINDS), max_size=len(KINDS)))
+def test_more_evidence_never_lowers_the_score_nor_flattens_it(snapshot, kinds):
+    rows = np.array([*kinds, 0]) + np.eye(len(KINDS) + 1, k=-1) / 10
+    before, *after = Learned.load(snapshot).predict(rows)
+    assert 0 <= before <= min(after) <= max(after) < 1
+    assert after[KINDS.index("words")] > before
+
+
+def test_training_starts_from_no_ones_ratings_and_its_file_gives_the_same_scores(
+    snapshot, tmp_path
+):
+    batch, (left, right) = snapshot.analyse(PARAGRAPHS), np.triu_indices(len(PARAGRAPHS), 1)
+    shipped = Learned.load(snapshot)
+    found = shipped.evidence(batch, left, right)
+    fitted = shipped.fit(found, found[:, 2].astype(float))
+    other = Learned(snapshot, Shipped.read(False).prior.weights * 0)
+    assert (other.fit(found, found[:, 2].astype(float)).weights == fitted.weights).all()
+    fitted.save(tmp_path / "model.json")
+    scores = load_measure(str(tmp_path / "model.json"), snapshot).score(batch, batch)
+    assert scores[left, right] == pytest.approx(fitted.predict(found), abs=1e-5)
+
+
+def test_an_encoder_that_cannot_be_had_is_an_error(tmp_path):
+    (tmp_path / "a.txt").write_text("A comet.")
+    with pytest.raises(SearcherError, match="cannot load the encoder"):
+        Index().update("a.txt", encoder=str(tmp_path))
+
+
+def test_an_encoder_adds_its_evidence_and_is_remembered():
+    with Index() as index:
+        index.add(example_documents()[::4])
+        try:
+            index.update(encoder=True)
+        except SearcherError as error:
+            require(False, str(error))
+    hit = Index().search(PARAGRAPHS[0][:200], explain=True)[0]
+    assert hit.id == example_documents()[0].id
+    assert hit.explanation.evidence["sentence meaning"] > 0.05
