@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from index.base.errors import SearcherError
-from index.ingest.readers import Fields, FoundFile, Skipped, id_of, path_of, walk
+from index.ingest.readers import Fields, FoundFile, SkipKind, Skipped, id_of, path_of, walk
 from index.ingest.writer import FileState, IndexWriter, Source
 
 
@@ -28,7 +28,7 @@ class Scan:
 
     def vanished(self) -> Iterator[str]:
         """Known files that were not found, and are not merely in a folder that cannot be listed."""
-        shut = [skip.source for skip in self.passed_over if skip.reason.startswith("unreadable")]
+        shut = [skip.source for skip in self.passed_over if skip.kind is SkipKind.UNREADABLE]
         for file in sorted(self.known.keys() - {file.id for file in self.found}):
             if not any(is_under(file, folder) for folder in shut):
                 yield file

@@ -1,7 +1,7 @@
 """Bringing a collection up to date with files: reading what changed, and accounting for all."""
 
 from collections.abc import Container, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -10,14 +10,14 @@ from index.base.errors import SearcherError
 from index.base.hashing import key_of
 from index.base.progress import Progress, tracked
 from index.ingest.lookahead import announced
-from index.ingest.readers import FoundFile, Skipped, holds_records, read_documents
+from index.ingest.readers import FoundFile, SkipKind, Skipped, holds_records, read_documents
 from index.ingest.sources import ReadOptions, Scan, drop_file, scan
 from index.ingest.writer import FileState, IndexWriter, Source
 from index.text.documents import Document
 
 Status = Literal["added", "updated", "unchanged", "removed", "skipped"]
 REASONS_SHOWN = 20  # for one file; the rest are counted
-_HELD = "duplicate id"
+_RETRIED = (SkipKind.DUPLICATE_ID, SkipKind.UNREADABLE)  # may pass while the file stays the same
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class Outcome:
     status: Status
     reason: str | None = None
     """Why the file, or some of its records, were skipped."""
+    kind: SkipKind | None = field(default=None, compare=False)
+    """The kind of that reason: the whole file's if it failed, or else its first bad record's."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class _Run:
     def __init__(self, writer: IndexWriter, shard: Shard) -> None:
         self.writer, self.shard = writer, shard
         self.outcomes: dict[str, Outcome] = {}
+        self.with_taken_ids: set[str] = set()
         self.vanished: dict[int, list[str]] = {}
         """Ids of documents whose files have gone, by their text: they may turn up renamed."""
 
@@ -69,7 +72,7 @@ class _Run:
         for scanned in scans:
             self.writer.put_source(scanned.source)
             for skip in scanned.passed_over:
-                self.outcomes[skip.source] = Outcome(skip.source, "skipped", skip.reason)
+                self.outcomes[skip.source] = Outcome(skip.source, "skipped", skip.reason, skip.kind)
             for gone in scanned.vanished():
                 if gone not in found and self.shard.has(gone):
                     self._remove(gone)
@@ -84,7 +87,7 @@ class _Run:
         # An id that was taken may have been let go since, by a file that came later.
         for file, source in found.values():
             first = self.outcomes[file.id]
-            if _HELD in (first.reason or ""):
+            if file.id in self.with_taken_ids:
                 self._refresh(file, source, known.get(file.id))
                 if self.outcomes[file.id].status == "unchanged":
                     self.outcomes[file.id] = replace(self.outcomes[file.id], status=first.status)
@@ -105,11 +108,15 @@ class _Run:
             status = "unchanged" if self._gave_documents(state) else "skipped"
         else:
             state, status = self._read(file, source, before)
-            if not any(skip.reason.startswith((_HELD, "unreadable")) for skip in state.skips):
+            if not any(skip.kind in _RETRIED for skip in state.skips):
                 state = replace(state, signature=signature)
         if state != before:
             self.writer.put_file(state)
-        self.outcomes[file.id] = Outcome(file.id, status, _describe(state.skips))
+        if any(skip.kind is SkipKind.DUPLICATE_ID for skip in state.skips):
+            self.with_taken_ids.add(file.id)
+        chief = min(state.skips, key=lambda skip: skip.line is not None, default=None)
+        kind = chief.kind if chief else None
+        self.outcomes[file.id] = Outcome(file.id, status, _describe(state.skips), kind)
         self.writer.checkpoint()
 
     def _gave_documents(self, state: FileState) -> bool:
@@ -133,7 +140,8 @@ class _Run:
             elif not self.shard.has(document.id):
                 read += 1
             elif document.id not in stored and (holder := self._holder(document)):
-                held.append(Skipped(file.id, f"{_HELD}: {document.id!r} is held by {holder}", 0))
+                cause = f"{document.id!r} is held by {holder}"
+                held.append(Skipped.because(file.id, SkipKind.DUPLICATE_ID, cause, 0))
             else:
                 read += 1
                 unseen.discard(document.id)
@@ -148,7 +156,7 @@ class _Run:
         bad_records = sum(skip.line is not None for skip in skips)
         failed = [skip for skip in skips if skip.line is None]
         tolerated = before.tolerated if before and stored else bad_records
-        if bad_records <= tolerated and all(skip.reason.startswith("empty") for skip in failed):
+        if bad_records <= tolerated and all(skip.kind is SkipKind.EMPTY for skip in failed):
             tolerated = bad_records
             changed += len(unseen)
             for id in unseen:

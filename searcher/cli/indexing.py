@@ -95,7 +95,7 @@ def report(outcomes: Sequence[Outcome]) -> None:
 
 
 def _is_faulty(outcome: Outcome) -> bool:
-    return outcome.reason is not None and not outcome.reason.startswith("hidden")
+    return outcome.kind not in (None, "hidden")
 
 
 def _say_skips(outcomes: Sequence[Outcome]) -> None:

@@ -1,18 +1,12 @@
 """Uploaded files, read in memory. A name tells only a file's format, and what to call it."""
 
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
 from index.base.errors import SearcherError
-from index.ingest.readers import Fields, FoundFile, Skipped, holds_records
-from index.ingest.readers.documents import read_document
-from index.ingest.readers.records import read_records
-from index.ingest.readers.skips import UnreadableError, failures_as_reasons
-from index.ingest.readers.streams import suffix_of, unpacked
+from index.ingest.readers import Skipped, read_bytes
 from index.ingest.sync import Outcome
 from index.text.documents import Document
 from searcher.web import limits
@@ -50,7 +44,8 @@ def read_to_add(
     documents, skips, characters = list[Document](), list[Outcome](), 0
     for count, outcome in enumerate(_read(name, content), 1):
         if isinstance(outcome, Skipped):
-            skips.append(Outcome(name, "skipped", f"line {outcome.line}: {outcome.reason}"))
+            reason = f"line {outcome.line}: {outcome.reason}"
+            skips.append(Outcome(name, "skipped", reason, outcome.kind))
         else:
             documents.append(replace(outcome, label=outcome.label or label))
             characters += len(outcome.text) + len(str(outcome.metadata))
@@ -64,17 +59,7 @@ def read_to_add(
 
 def _read(name: str, content: bytes) -> Iterator[Document | Skipped]:
     name = re.split(r"[/\\]", name)[-1] or "upload"
-    file = FoundFile(Path(name), name, None, len(content), 0, 0)
-    try:
-        with failures_as_reasons():
-            stream = unpacked(io.BytesIO(content))
-            if holds_records(file.path):
-                outcomes = read_records(stream, suffix_of(file.path), file, Fields())
-            else:
-                outcomes = iter([read_document(stream, file)])
-            for outcome in outcomes:
-                if isinstance(outcome, Document):
-                    outcome = replace(outcome, path=None, modified=outcome.modified or None)
-                yield outcome
-    except UnreadableError as error:
-        raise SearcherError(f"cannot read {name}: {error}") from error
+    for outcome in read_bytes(name, content):
+        if isinstance(outcome, Skipped) and outcome.line is None:
+            raise SearcherError(f"cannot read {name}: {outcome.reason}")
+        yield outcome

@@ -72,7 +72,7 @@ class Writer:
         ]
 
     def put_file(self, state: FileState) -> None:
-        skips = json.dumps([(skip.reason, skip.line) for skip in state.skips])
+        skips = json.dumps([(skip.reason, skip.line, skip.kind) for skip in state.skips])
         row = (state.id, state.root, state.signature, skips, state.tolerated)
         self._store.run("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", *row)
 
@@ -209,4 +209,6 @@ def _published_in(store: Store) -> Manifest:
 
 
 def _skips_of(file: str, text: str) -> tuple[Skipped, ...]:
-    return () if text == "[]" else tuple(Skipped(file, *skip) for skip in json.loads(text))
+    return (
+        () if text == "[]" else tuple(Skipped.from_stored(file, *skip) for skip in json.loads(text))
+    )

@@ -212,5 +212,5 @@ class OpenSearchWriter:
 
 
 def _file_state(content: Json) -> FileState:
-    skips = tuple(Skipped(**skip) for skip in content.pop("skips"))
+    skips = tuple(Skipped.from_stored(**skip) for skip in content.pop("skips"))
     return FileState(**content, skips=skips)

@@ -3,22 +3,24 @@
 Importing this is cheap: the library for a format loads when a file needs it.
 """
 
-from index.ingest.readers.documents import holds_records, read_documents
+from index.ingest.readers.documents import holds_records, read_bytes, read_documents
 from index.ingest.readers.folders import FoundFile, walk
 from index.ingest.readers.ids import id_of, path_of
 from index.ingest.readers.queries import read_queries, read_query
 from index.ingest.readers.records.fields import Fields
 from index.ingest.readers.rows import Row, read_table
-from index.ingest.readers.skips import Skipped
+from index.ingest.readers.skips import SkipKind, Skipped
 
 __all__ = [
     "Fields",
     "FoundFile",
     "Row",
+    "SkipKind",
     "Skipped",
     "holds_records",
     "id_of",
     "path_of",
+    "read_bytes",
     "read_documents",
     "read_queries",
     "read_query",

@@ -1,17 +1,21 @@
 """Reading a file into the documents that it holds."""
 
-from collections.abc import Iterator
+import io
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
 from index.ingest.readers import limits
+from index.ingest.readers.catalogue import format_named, format_of, read_content
 from index.ingest.readers.cleaning import one_line
 from index.ingest.readers.folders import FoundFile
-from index.ingest.readers.formats import read_content
-from index.ingest.readers.records import RECORD_SUFFIXES, read_records
+from index.ingest.readers.formats.content import Content
+from index.ingest.readers.records import read_records
 from index.ingest.readers.records.fields import Fields
 from index.ingest.readers.skips import Skipped, UnreadableError, failures_as_reasons, too_large
-from index.ingest.readers.streams import open_bytes, suffix_of
+from index.ingest.readers.streams import suffix_of, unpacked
 from index.text.documents import Document
 
 MAX_TITLE_LINE_LENGTH = 120
@@ -20,26 +24,42 @@ MAX_TITLE_LINE_LENGTH = 120
 
 def holds_records(path: Path) -> bool:
     """Whether the name is that of a file with one document per record."""
-    return suffix_of(path) in RECORD_SUFFIXES
+    format = format_named(suffix_of(path))
+    return format is not None and format.holds_records
 
 
 def read_documents(file: FoundFile, fields: Fields) -> Iterator[Document | Skipped]:
     """Never raises for bad content. A `Skipped` without a line comes last, and fails the file."""
-    suffix = suffix_of(file.path)
+    return _read(lambda: file.path.open("rb"), file, fields)
+
+
+def read_bytes(name: str, content: bytes) -> Iterator[Document | Skipped]:
+    """As `read_documents`, for a file in memory. `name` gives the format, and serves as its id."""
+    file = FoundFile(Path(name), name, None, len(content), 0, 0)
+    for outcome in _read(lambda: nullcontext(io.BytesIO(content)), file, Fields()):
+        if isinstance(outcome, Document):
+            outcome = replace(outcome, path=None, modified=outcome.modified or None)
+        yield outcome
+
+
+def _read(
+    opener: Callable[[], AbstractContextManager[IO[bytes]]], file: FoundFile, fields: Fields
+) -> Iterator[Document | Skipped]:
     try:
-        with failures_as_reasons(), open_bytes(file.path) as stream:
-            if suffix in RECORD_SUFFIXES:
-                yield from read_records(stream, suffix, file, fields)
+        with failures_as_reasons(), opener() as packed:
+            stream = unpacked(packed)
+            format = format_of(stream, suffix_of(file.path))
+            if format.holds_records:
+                yield from read_records(stream, format, file, fields)
+            elif file.size > limits.MAX_FILE_BYTES:
+                raise too_large("the file", limits.MAX_FILE_BYTES)
             else:
-                yield read_document(stream, file)
+                yield _document(read_content(stream, format), file)
     except UnreadableError as error:
-        yield Skipped(file.id, one_line(str(error)))
+        yield error.skipped(file.id)
 
 
-def read_document(stream: IO[bytes], file: FoundFile) -> Document:
-    if file.size > limits.MAX_FILE_BYTES:
-        raise too_large("the file", limits.MAX_FILE_BYTES)
-    content = read_content(stream, suffix_of(file.path))
+def _document(content: Content, file: FoundFile) -> Document:
     return Document(
         file.id,
         content.text,

@@ -10,7 +10,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from index.ingest.readers.ids import escape
-from index.ingest.readers.skips import Skipped, reason_for
+from index.ingest.readers.skips import SkipKind, Skipped, inaccessible
 
 INDEX_MARKER = "searcher-index.sqlite"
 HIDDEN_PREFIXES = (".", "~$")  # Office keeps a hidden ~$ file beside each open document
@@ -101,38 +101,46 @@ class _Walk:
         except OSError as error:
             if is_link and error.errno in (errno.ENOENT, errno.ELOOP) and names:
                 return self._broken_link(path, names, resolved)
-            return Skipped(escape(resolved), reason_for(error))
+            return inaccessible(error).skipped(escape(resolved))
 
         is_folder = stat.S_ISDIR(facts.st_mode)
         if _is_index(resolved) if is_folder else not self._included(names):
             return None
         if hidden:
-            return Skipped(escape(path), f"hidden: its name starts with {names[-1][0]!r}")
+            return Skipped.because(
+                escape(path), SkipKind.HIDDEN, f"its name starts with {names[-1][0]!r}"
+            )
         if is_link and names and is_folder and path.is_relative_to(resolved):
-            return Skipped(escape(path), "link loop: it leads to a folder that holds it")
+            return Skipped.because(
+                escape(path), SkipKind.LINK_LOOP, "it leads to a folder that holds it"
+            )
         if str(resolved) in self.seen or (is_link and names and self._reaches(resolved, is_folder)):
             if not is_link:
                 return None  # it was read through a link, under this same id
-            return Skipped(escape(path), f"duplicate: a link to {escape(resolved)}")
+            return Skipped.because(
+                escape(path), SkipKind.DUPLICATE, f"a link to {escape(resolved)}"
+            )
         self.seen.add(str(resolved))
         if is_folder:
             return self._enter(resolved, names)
         if not stat.S_ISREG(facts.st_mode):
-            return Skipped(escape(path), "not a regular file: a pipe, socket or device")
+            return Skipped.because(escape(path), SkipKind.NOT_REGULAR, "a pipe, socket or device")
         return FoundFile.at(path, resolved, escape(names[0]) if len(names) > 1 else None, facts)
 
     def _enter(self, folder: Path, names: Names) -> Skipped | None:
         try:
             children = sorted((child.name for child in folder.iterdir()), reverse=True)
         except OSError as error:
-            return Skipped(escape(folder), reason_for(error))
+            return inaccessible(error).skipped(escape(folder))
         self.pending += [(folder / name, (*names, name)) for name in children]
         return None
 
     def _broken_link(self, path: Path, names: Names, target: Path) -> Skipped | None:
         if not self._included(names):
             return None
-        return Skipped(escape(path), f"unreadable: a broken link to {escape(target)}")
+        return Skipped.because(
+            escape(path), SkipKind.UNREADABLE, f"a broken link to {escape(target)}"
+        )
 
     def _included(self, names: Names) -> bool:
         return not names or not self.include.given or self.include.match(names)

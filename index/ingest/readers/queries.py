@@ -1,21 +1,22 @@
 """Queries, read as documents are. A failure here is an error, not a skip."""
 
-import io
 import os
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from index.base.errors import SearcherError
 from index.ingest.readers import limits
-from index.ingest.readers.documents import holds_records, read_document
+from index.ingest.readers.catalogue import FORMATS, format_named
+from index.ingest.readers.documents import read_bytes, read_documents
 from index.ingest.readers.folders import FoundFile
 from index.ingest.readers.ids import escape
 from index.ingest.readers.records import read_records
 from index.ingest.readers.records.fields import Fields
-from index.ingest.readers.skips import Skipped, UnreadableError, failures_as_reasons
-from index.ingest.readers.streams import open_bytes, read_whole, suffix_of, unpacked
+from index.ingest.readers.skips import Skipped, UnreadableError, failures_as_reasons, inaccessible
+from index.ingest.readers.streams import open_bytes, read_whole, suffix_of
 from index.text.documents import Document
 
 STANDARD_INPUT = "-"
@@ -35,18 +36,10 @@ def read_query(argument: str) -> Document:
             f"{shown} is a folder. Give a file as the query, or search it with --in"
         )
     try:
-        with failures_as_reasons(), open_bytes(path) as stream:
-            if not holds_records(path):
-                return read_document(stream, _found(path))
-            records = read_records(stream, suffix_of(path), _found(path), _USUAL_FIELDS)
-            first, *others = islice(records, 2)
-    except UnreadableError as error:
-        raise _refusal(shown, str(error)) from error
-    if others:
-        raise SearcherError(f"{shown} holds several records. Run each as a query with --queries")
-    if isinstance(first, Skipped):
-        raise _refusal(f"{shown}, line {first.line}", first.reason)
-    return first
+        file = _found(path)
+    except OSError as error:
+        raise _refusal(shown, str(inaccessible(error))) from error
+    return _only(read_documents(file, _USUAL_FIELDS), shown)
 
 
 def read_queries(path: Path, fields: Fields = _USUAL_FIELDS) -> list[Document]:
@@ -55,10 +48,12 @@ def read_queries(path: Path, fields: Fields = _USUAL_FIELDS) -> list[Document]:
     A query without an id is named by its place in the batch, counted from 1.
     """
     queries: list[Document] = []
+    named = format_named(suffix_of(path))
+    format = named if named and named.holds_records else FORMATS["json"]
     try:
         with failures_as_reasons(), open_bytes(path) as stream:
             file = _found(path)
-            outcomes = list(read_records(stream, suffix_of(path), file, fields))
+            outcomes = list(read_records(stream, format, file, fields))
     except UnreadableError as error:
         raise _refusal(
             escape(path), str(error), "Give a file of records with id and text"
@@ -75,11 +70,21 @@ def _read_standard_input() -> Document:
     try:
         with failures_as_reasons():
             content = read_whole(sys.stdin.buffer, limits.MAX_FILE_BYTES) if sys.stdin else b""
-            file = FoundFile(Path(STANDARD_INPUT), STANDARD_INPUT, None, len(content), 0, 0)
-            document = read_document(unpacked(io.BytesIO(content)), file)
     except UnreadableError as error:
         raise _refusal("standard input", str(error)) from error
-    return replace(document, path=None, modified=None)
+    return _only(read_bytes(STANDARD_INPUT, content), "standard input")
+
+
+def _only(outcomes: Iterator[Document | Skipped], shown: str) -> Document:
+    first, *others = islice(outcomes, 2)
+    for outcome in (first, *others):
+        if isinstance(outcome, Skipped) and (outcome.line is None or not others):
+            raise _refusal(
+                f"{shown}, line {outcome.line}" if outcome.line else shown, outcome.reason
+            )
+    if others or isinstance(first, Skipped):
+        raise SearcherError(f"{shown} holds several records. Run each as a query with --queries")
+    return first
 
 
 def _found(path: Path) -> FoundFile:

@@ -11,7 +11,7 @@ from index.base.errors import SearcherError
 from index.ingest.readers.ids import escape
 from index.ingest.readers.records.names import listed
 from index.ingest.readers.records.tables import MissingColumnsError, table_rows
-from index.ingest.readers.skips import UnreadableError, failures_as_reasons
+from index.ingest.readers.skips import SkipKind, UnreadableError, failures_as_reasons
 from index.ingest.readers.streams import as_text, open_bytes, suffix_of
 
 _NUMBER = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(%?)")
@@ -50,7 +50,7 @@ def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
             )
     except MissingColumnsError as error:
         raise SearcherError(
-            f"{source} has {error}. Give it a header row with {listed(columns)}"
+            f"{source} has {error.cause}. Give it a header row with {listed(columns)}"
         ) from error
     except UnreadableError as error:
         raise SearcherError(
@@ -76,5 +76,7 @@ def _json_rows(
             is_whole = cells.keys() >= set(columns)
             yield (
                 number,
-                cells if is_whole else UnreadableError(f"give an object with {listed(columns)}"),
+                cells
+                if is_whole
+                else UnreadableError(SkipKind.MALFORMED, f"give an object with {listed(columns)}"),
             )

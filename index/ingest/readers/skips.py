@@ -5,8 +5,41 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import StrEnum
 
 from index.ingest.readers.limits import MB
+
+
+class SkipKind(StrEnum):
+    """What code decides by. The values are stored, and printed as JSON: never change one."""
+
+    EMPTY = "empty"
+    SCANNED = "scanned"
+    ENCRYPTED = "encrypted"
+    BINARY = "binary"
+    UNSUPPORTED = "unsupported"
+    TOO_LARGE = "too large"
+    UNREADABLE = "unreadable"
+    HIDDEN = "hidden"
+    DUPLICATE = "duplicate"
+    LINK_LOOP = "link loop"
+    NOT_REGULAR = "not a regular file"
+    MISSING_FIELD = "missing field"
+    MALFORMED = "malformed record"
+    REPEATED_ID = "repeated id"
+    """An earlier record of the same file has the id."""
+    DUPLICATE_ID = "duplicate id"
+    """A document from elsewhere has the id."""
+
+
+_HEADINGS = {SkipKind.SCANNED: "scanned PDF with no text"}
+
+_FORMAT_1_KINDS = {
+    "scanned PDF with no text": SkipKind.SCANNED,
+    **{f"no {role} field": SkipKind.MISSING_FIELD for role in ("text", "id", "label")},
+    **{kind.value: kind for kind in SkipKind},
+}
+"""The first release stored no kind, only a reason that starts with one of these and a colon."""
 
 
 @dataclass(frozen=True)
@@ -15,22 +48,42 @@ class Skipped:
 
     source: str
     """The id of the file or folder."""
+    kind: SkipKind
     reason: str
-    """The kind, a colon and the cause."""
+    """For people to read."""
     line: int | None = None
     """Where a bad record starts. None if the whole file failed, even part of the way through."""
 
+    @classmethod
+    def because(cls, source: str, kind: SkipKind, cause: str, line: int | None = None) -> "Skipped":
+        return UnreadableError(kind, cause).skipped(source, line)
+
+    @classmethod
+    def from_stored(
+        cls, source: str, reason: str, line: int | None, kind: str | None = None
+    ) -> "Skipped":
+        """An unknown kind counts as unreadable, which deletes nothing."""
+        known = _FORMAT_1_KINDS.get(kind or reason.partition(":")[0], SkipKind.UNREADABLE)
+        return cls(source, known, reason, line)
+
 
 class UnreadableError(Exception):
-    """Raised inside the readers, with the reason for a `Skipped` as its message."""
+    """Raised inside the readers. Its message is the reason of a `Skipped`."""
+
+    def __init__(self, kind: SkipKind, cause: str, heading: str | None = None) -> None:
+        super().__init__(f"{heading or _HEADINGS.get(kind, kind)}: {cause}")
+        self.kind, self.cause = kind, cause
+
+    def skipped(self, source: str, line: int | None = None) -> Skipped:
+        return Skipped(source, self.kind, str(self), line)
 
 
 def too_large(what: str, limit: int) -> UnreadableError:
-    return UnreadableError(f"too large: {what} is over {limit // MB} MB. Split it up")
+    return UnreadableError(SkipKind.TOO_LARGE, f"{what} is over {limit // MB} MB. Split it up")
 
 
-def reason_for(error: OSError) -> str:
-    return f"unreadable: {(error.strerror or str(error)).lower()}"
+def inaccessible(error: OSError) -> UnreadableError:
+    return UnreadableError(SkipKind.UNREADABLE, (error.strerror or str(error)).lower())
 
 
 @contextmanager
@@ -41,14 +94,16 @@ def failures_as_reasons() -> Iterator[None]:
     except UnreadableError:
         raise
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise UnreadableError(
-            f"unreadable: the compressed data is truncated or damaged ({error})"
-        ) from error
+        cause = f"the compressed data is truncated or damaged ({error})"
+        raise UnreadableError(SkipKind.UNREADABLE, cause) from error
     except OSError as error:
-        raise UnreadableError(reason_for(error)) from error
+        raise inaccessible(error) from error
     except RecursionError as error:
-        raise UnreadableError("unreadable: it is nested too deeply") from error
+        raise UnreadableError(SkipKind.UNREADABLE, "it is nested too deeply") from error
     except ImportError:
         raise  # the installation is at fault, not the file
     except Exception as error:  # parsers promise no list of what damaged input makes them raise
-        raise UnreadableError(f"unreadable: {type(error).__name__}: {error}") from error
+        cause = " ".join(
+            f"{type(error).__name__}: {error}".encode(errors="replace").decode().split()
+        )
+        raise UnreadableError(SkipKind.UNREADABLE, cause) from error

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from index.ingest.readers import limits
-from index.ingest.readers.skips import UnreadableError, too_large
+from index.ingest.readers.skips import SkipKind, UnreadableError, too_large
 
 GZIP_MAGIC = b"\x1f\x8b"
 BLOCK_BYTES = 1 << 16
@@ -64,8 +64,9 @@ class _BoundedGzip(io.RawIOBase):
         count = self._gzip.readinto(buffer)
         if self._gzip.tell() > self._limit:
             raise UnreadableError(
-                f"too large: it unpacks to over {limits.MAX_GZIP_RATIO} times its size. "
-                "Unpack it first, if it is genuine"
+                SkipKind.TOO_LARGE,
+                f"it unpacks to over {limits.MAX_GZIP_RATIO} times its size. "
+                "Unpack it first, if it is genuine",
             )
         return count
 
@@ -134,7 +135,7 @@ def _encoding(sample: bytes, declared: str | None) -> str:
     if best["encoding"] is None:
         kind = best["mime_type"]
         known = f" ({kind})" if kind and kind != "application/octet-stream" else ""
-        raise UnreadableError(f"binary: not text, PDF or DOCX{known}")
+        raise UnreadableError(SkipKind.BINARY, f"not text, PDF or DOCX{known}")
     return best["encoding"]
 
 

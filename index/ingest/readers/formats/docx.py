@@ -15,7 +15,7 @@ from lxml import etree
 from index.ingest.readers import limits
 from index.ingest.readers.cleaning import clean_text, one_line
 from index.ingest.readers.formats.content import Content
-from index.ingest.readers.skips import UnreadableError, too_large
+from index.ingest.readers.skips import SkipKind, UnreadableError, too_large
 from index.ingest.readers.streams import read_whole
 
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"  # the container of .doc files, and of encrypted .docx files
@@ -31,20 +31,20 @@ def read(stream: IO[bytes]) -> Content:
     content = read_whole(stream, limits.MAX_FILE_BYTES)
     if content.startswith(_OLE_MAGIC):
         if "EncryptedPackage".encode("utf-16-le") in content:
-            raise UnreadableError("encrypted: the document needs a password")
-        raise UnreadableError("unsupported: an old Word document. Save it as DOCX")
+            raise UnreadableError(SkipKind.ENCRYPTED, "the document needs a password")
+        raise UnreadableError(SkipKind.UNSUPPORTED, "an old Word document. Save it as DOCX")
     try:
         with ZipFile(io.BytesIO(content)) as archive:
             return _read_archive(archive)
     except (BadZipFile, etree.XMLSyntaxError) as error:
-        raise UnreadableError(f"unreadable: not a whole DOCX file ({error})") from error
+        raise UnreadableError(SkipKind.UNREADABLE, f"not a whole DOCX file ({error})") from error
 
 
 def _read_archive(archive: ZipFile) -> Content:
     names = archive.namelist()
     body = next(filter(_BODY.fullmatch, names), None)
     if body is None:
-        raise UnreadableError("binary: a ZIP archive that is not a Word document")
+        raise UnreadableError(SkipKind.BINARY, "a ZIP archive that is not a Word document")
     parts = [name for name in (body, *_NOTES, _PROPERTIES) if name in names]
     # ZipFile never unpacks more than the size that is declared here.
     if sum(archive.getinfo(part).file_size for part in parts) > limits.MAX_DOCX_XML_BYTES:

@@ -13,7 +13,7 @@ from index.ingest.readers import limits
 from index.ingest.readers.cleaning import clean_text, folded, one_line, with_title
 from index.ingest.readers.formats.content import Content
 from index.ingest.readers.formats.plain import read_text
-from index.ingest.readers.skips import UnreadableError
+from index.ingest.readers.skips import SkipKind, UnreadableError
 from index.ingest.readers.streams import peek
 
 MENU_LINK_SHARE = 0.8
@@ -105,7 +105,9 @@ def _parse(source: str) -> LexborHTMLParser:
     for tag in _CONTAINER_TAG.finditer(source):
         depth = max(depth - 1, 0) if tag[1] else depth + 1
         if depth > limits.MAX_HTML_DEPTH:
-            raise UnreadableError(f"too large: its blocks nest over {limits.MAX_HTML_DEPTH} deep")
+            raise UnreadableError(
+                SkipKind.TOO_LARGE, f"its blocks nest over {limits.MAX_HTML_DEPTH} deep"
+            )
     return LexborHTMLParser(source)
 
 

@@ -10,7 +10,7 @@ from index.ingest.readers import limits
 from index.ingest.readers.cleaning import clean_text, one_line, with_title
 from index.ingest.readers.formats import html
 from index.ingest.readers.formats.content import Content
-from index.ingest.readers.skips import UnreadableError
+from index.ingest.readers.skips import SkipKind, UnreadableError
 from index.ingest.readers.streams import decode, read_whole
 
 _HEADERS = ("from", "to", "cc", "date")
@@ -23,7 +23,7 @@ def read(stream: IO[bytes]) -> Content:
         content = decode(content).encode()  # it has been through an editor
     message = message_from_bytes(content.lstrip(), policy=policy.default)
     if message.get_content_type() in _ENCRYPTED:
-        raise UnreadableError("encrypted: the e-mail needs its recipient's key")
+        raise UnreadableError(SkipKind.ENCRYPTED, "the e-mail needs its recipient's key")
     metadata: dict[str, Any] = {
         name: value for name in _HEADERS if (value := _header(message, name))
     }

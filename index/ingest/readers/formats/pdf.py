@@ -12,7 +12,7 @@ import pypdfium2 as pdfium
 from index.ingest.readers import limits
 from index.ingest.readers.cleaning import clean_text, one_line
 from index.ingest.readers.formats.content import Content
-from index.ingest.readers.skips import UnreadableError, too_large
+from index.ingest.readers.skips import SkipKind, UnreadableError, too_large
 from index.ingest.readers.streams import read_whole
 
 PARAGRAPH_GAP = 1.3
@@ -31,10 +31,10 @@ def read(stream: IO[bytes]) -> Content:
             facts = {key: one_line(pdf.get_metadata_value(key)) for key in ("Title", "Author")}
     except pdfium.PdfiumError as error:
         if "password" in str(error).lower() or "security" in str(error).lower():
-            raise UnreadableError("encrypted: the PDF needs a password") from error
-        raise UnreadableError("unreadable: the PDF is damaged, or is not a PDF") from error
+            raise UnreadableError(SkipKind.ENCRYPTED, "the PDF needs a password") from error
+        raise UnreadableError(SkipKind.UNREADABLE, "the PDF is damaged, or is not a PDF") from error
     if not any(pages):
-        raise UnreadableError("scanned PDF with no text: run OCR on it first")
+        raise UnreadableError(SkipKind.SCANNED, "run OCR on it first")
 
     metadata: dict[str, object] = {"author": facts["Author"]} if facts["Author"] else {}
     if blank := [number for number, page in enumerate(pages, 1) if not page]:

@@ -11,7 +11,7 @@ from index.ingest.readers.cleaning import clean_text, clean_value, with_title
 from index.ingest.readers.folders import FoundFile
 from index.ingest.readers.records.dates import seconds_of
 from index.ingest.readers.records.names import find_name, listed
-from index.ingest.readers.skips import UnreadableError
+from index.ingest.readers.skips import SkipKind, UnreadableError
 from index.text.documents import Document
 
 _USUAL_ROLES = ["text", "id", "title", "label"]
@@ -36,8 +36,10 @@ class Fields:
 class MissingFieldError(UnreadableError):
     def __init__(self, role: str, wanted: str, names: tuple[str, ...]) -> None:
         super().__init__(
-            f"no {role} field: {wanted!r} is not among the fields ({listed(names)}). "
-            f"Name the right one with --{role}-field"
+            SkipKind.MISSING_FIELD,
+            f"{wanted!r} is not among the fields ({listed(names)}). "
+            f"Name the right one with --{role}-field",
+            heading=f"no {role} field",
         )
 
 
@@ -83,7 +85,7 @@ class RecordReader:
         if not isinstance(record, dict):
             if isinstance(record, UnreadableError):
                 raise record
-            raise UnreadableError('malformed record: not an object such as {"text": "..."}')
+            raise UnreadableError(SkipKind.MALFORMED, 'not an object such as {"text": "..."}')
         layout = _layout(tuple(record), *self._overrides)
         try:
             if layout.exported and isinstance(record["metadata"], dict):
@@ -91,10 +93,12 @@ class RecordReader:
             else:
                 document = self._built(record, layout)
         except RecursionError as error:
-            raise UnreadableError("malformed record: it is nested too deeply") from error
+            raise UnreadableError(SkipKind.MALFORMED, "it is nested too deeply") from error
         if document.id in self._line_by_id:
             first = self._line_by_id[document.id]
-            raise UnreadableError(f"repeated id: {document.id!r} is already on line {first}")
+            raise UnreadableError(
+                SkipKind.REPEATED_ID, f"{document.id!r} is already on line {first}"
+            )
         self._line_by_id[document.id] = line
         return document
 
@@ -128,7 +132,7 @@ class RecordReader:
         text = _checked(_text(record["text"]))
         starts = record.get("page_starts") or []
         if not (isinstance(starts, list) and all(isinstance(start, int) for start in starts)):
-            raise UnreadableError("malformed record: page_starts is not a list of offsets")
+            raise UnreadableError(SkipKind.MALFORMED, "page_starts is not a list of offsets")
         modified = clean_value(record.get("modified", self._file.modified_ns / 1e9))
         identifier, title, label, path = (
             clean_text(value) if isinstance(value := record[key], str) else _name(value)
@@ -150,7 +154,7 @@ class RecordReader:
         if identifier := _name(given):
             return identifier
         if given and not isinstance(given, str):
-            raise UnreadableError("malformed record: its id is not a string or a number")
+            raise UnreadableError(SkipKind.MALFORMED, "its id is not a string or a number")
         digest = xxhash.xxh3_64_hexdigest(text.encode())
         self._copies[digest] += 1
         copy = self._copies[digest]
@@ -178,11 +182,11 @@ def _text(value: object) -> str:
     if isinstance(value, list):
         return "\n\n".join(map(_text, value))
     if isinstance(value, dict):
-        raise UnreadableError("malformed record: its text is an object, not a string")
+        raise UnreadableError(SkipKind.MALFORMED, "its text is an object, not a string")
     return _name(value) or ""
 
 
 def _checked(text: str) -> str:
     if not text or text.isspace():
-        raise UnreadableError("empty: the record has no text")
+        raise UnreadableError(SkipKind.EMPTY, "the record has no text")
     return text

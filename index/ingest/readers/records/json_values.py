@@ -6,9 +6,14 @@ from collections.abc import Iterator
 from typing import IO
 
 from index.ingest.readers import limits
+from index.ingest.readers.records.fields import Fields
 from index.ingest.readers.records.lines import Record, bounded_lines, record_too_large
 from index.ingest.readers.records.names import find_name
-from index.ingest.readers.skips import UnreadableError
+from index.ingest.readers.skips import SkipKind, UnreadableError
+from index.ingest.readers.streams import as_text
+
+SCAN_BYTES = 2 * limits.MB
+"""JSON is UTF-8 by its standard, so a big file is not unpacked twice to make sure."""
 
 _CHUNK_CHARACTERS = 1 << 16
 _DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string harms nobody
@@ -18,7 +23,8 @@ _SPANS_LINES = re.compile(r"\[\s*[{\]]|\{[ \t]*\n\s*\"")
 _WHOLE_LINE = re.compile(r"\{.*\}[ \t]*\n\s*\{")
 
 
-def json_records(text: IO[str], text_field: str, suffix: str) -> Iterator[Record]:
+def read(stream: IO[bytes], suffix: str, fields: Fields) -> Iterator[Record]:
+    text, text_field = as_text(stream, scan=SCAN_BYTES), fields.text or "text"
     head = text.read(_CHUNK_CHARACTERS).lstrip(_PADDING)
     text.seek(0)
     by_line = _WHOLE_LINE.match(head) if suffix == ".json" else not _SPANS_LINES.match(head)
@@ -37,7 +43,7 @@ def _lines(text: IO[str]) -> Iterator[Record]:
                 if end < len(line) and line[end:].strip() != ",":
                     raise json.JSONDecodeError("Extra data", line, end)
             except (ValueError, RecursionError) as error:
-                value = UnreadableError(f"malformed record: not valid JSON ({_cause(error)})")
+                value = UnreadableError(SkipKind.MALFORMED, f"not valid JSON ({_cause(error)})")
             yield number, value
 
 
@@ -72,7 +78,9 @@ class _Scanner:
         self._advance(self._position + 1)
         while (character := self._next_character()) != "]":
             if not character:
-                raise UnreadableError(f"unreadable: the JSON is cut short at line {self._line}")
+                raise UnreadableError(
+                    SkipKind.UNREADABLE, f"the JSON is cut short at line {self._line}"
+                )
             if character == ",":
                 self._advance(self._position + 1)
             else:
@@ -87,13 +95,14 @@ class _Scanner:
             except json.JSONDecodeError as error:
                 if len(self._buffer) - self._position > limits.MAX_RECORD_CHARACTERS:
                     raise UnreadableError(
-                        f"{record_too_large()}, or mend the JSON from line {line}"
+                        SkipKind.TOO_LARGE,
+                        f"{record_too_large().cause}, or mend the JSON from line {line}",
                     ) from error
                 line_of_error = line + self._buffer.count("\n", self._position, error.pos)
                 if not self._refill():
                     cause = error.msg.removesuffix(" at").lower()
                     raise UnreadableError(
-                        f"unreadable: not valid JSON at line {line_of_error} ({cause})"
+                        SkipKind.UNREADABLE, f"not valid JSON at line {line_of_error} ({cause})"
                     ) from error
             else:
                 self._advance(end)

@@ -6,17 +6,18 @@ the header are those that give a row with these columns.
 
 import csv
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import IO
 
 from index.ingest.readers import limits
 from index.ingest.readers.cleaning import one_line
-from index.ingest.readers.records.fields import MissingFieldError
+from index.ingest.readers.records.fields import Fields, MissingFieldError
 from index.ingest.readers.records.lines import Record, bounded_lines, record_too_large
 from index.ingest.readers.records.names import find_name, listed
-from index.ingest.readers.skips import UnreadableError
+from index.ingest.readers.skips import SkipKind, UnreadableError
+from index.ingest.readers.streams import as_text
 
 SEPARATORS = ",\t;|"
 _LONGEST_HEADER = 100_000
@@ -25,7 +26,8 @@ _LONGEST_NAME_WORDS = 4
 
 class MissingColumnsError(UnreadableError):
     def __init__(self, missing: Sequence[str], found: Sequence[str]) -> None:
-        super().__init__(f"no column {listed(missing)} (the columns are {listed(found)})")
+        cause = f"no column {listed(missing)} (the columns are {listed(found)})"
+        super().__init__(SkipKind.MISSING_FIELD, cause)
         self.missing, self.found = missing, found
 
 
@@ -53,8 +55,8 @@ class _Header:
         return -len(self.missing), self.filled, -self.line
 
 
-def table_records(text: IO[str], required: Mapping[str, str], suffix: str) -> Iterator[Record]:
-    """As `table_rows`, for documents. `required` gives the column for each role."""
+def read(stream: IO[bytes], suffix: str, fields: Fields) -> Iterator[Record]:
+    text, required = as_text(stream), fields.required()
     try:
         yield from table_rows(text, list(required.values()), suffix)
     except MissingColumnsError as error:
@@ -86,7 +88,7 @@ def _find_header(text: IO[str], columns: Sequence[str], suffix: str) -> _Header:
         (number, line[:_LONGEST_HEADER]) for number, line in islice(filled, limits.MAX_TITLE_ROWS)
     ]
     if not top:
-        raise UnreadableError("empty: the file has no rows")
+        raise UnreadableError(SkipKind.EMPTY, "the file has no rows")
     usual = SEPARATORS if suffix == ".csv" else "\t" + SEPARATORS.replace("\t", "")
     headers = [_header(*line, separator, columns) for separator in usual for line in top]
     if len(columns) > 1 and all(header.missing for header in headers):  # as TREC's tools write
@@ -174,8 +176,9 @@ def _split(
                 yield (
                     first,
                     UnreadableError(
-                        f"malformed record: a quote is not closed where its cell ends{extent}. "
-                        'Write a quote inside a cell as ""'
+                        SkipKind.MALFORMED,
+                        f"a quote is not closed where its cell ends{extent}. "
+                        'Write a quote inside a cell as ""',
                     ),
                 )
 
@@ -206,8 +209,9 @@ def _row(keys: list[str], header: _Header, cells: list[str]) -> dict[str, str] |
         if len(keys) == 1:  # with one column, a separator can only be punctuation
             return {keys[0]: f"{header.separator} ".join(cells)}
         return UnreadableError(
-            f"malformed record: {len(cells)} cells under {len(keys)} columns. "
-            f"Put quotes round a cell that holds {header.separator!r}"
+            SkipKind.MALFORMED,
+            f"{len(cells)} cells under {len(keys)} columns. "
+            f"Put quotes round a cell that holds {header.separator!r}",
         )
     cells += [""] * (len(keys) - len(cells))
     columns = zip(keys, header.names, cells, strict=False)

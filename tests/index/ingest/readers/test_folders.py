@@ -6,7 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from index.ingest.readers import Fields, FoundFile, Skipped, id_of, path_of, read_documents, walk
+from index.ingest.readers import (
+    Fields,
+    FoundFile,
+    SkipKind,
+    Skipped,
+    id_of,
+    path_of,
+    read_documents,
+    walk,
+)
 from index.text.documents import Document
 from tests.index.ingest.readers import odd_folder
 
@@ -95,7 +104,9 @@ def test_a_folder_that_cannot_be_listed_is_skipped_by_its_id(tmp_path, write, mo
 
     monkeypatch.setattr(Path, "iterdir", refusing)
     skipped, found = walk(tmp_path)
-    assert skipped == Skipped(id_of(tmp_path / "locked"), "unreadable: permission denied")
+    assert skipped == Skipped.because(
+        id_of(tmp_path / "locked"), SkipKind.UNREADABLE, "permission denied"
+    )
     assert isinstance(found, FoundFile)
 
 
@@ -104,7 +115,7 @@ def test_a_missing_root_or_a_vanished_file_is_a_skip(tmp_path, write):
     (file,) = walk(write("a.txt"))
     file.path.unlink()
     assert list(read_documents(file, Fields())) == [
-        Skipped(file.id, "unreadable: no such file or directory")
+        Skipped.because(file.id, SkipKind.UNREADABLE, "no such file or directory")
     ]
 
 
