@@ -195,7 +195,7 @@ class Index:
         recorded = Rating(self.get(id_a).id, self.get(id_b).id, float(rating))
         if recorded.id_a == recorded.id_b:
             raise SearcherError("both ids name one document. Rate a pair of different ones")
-        self._collection.add_rating(recorded)
+        self._collection.add_ratings([recorded])
         return recorded
 
     def ratings(self) -> list[Rating]:
@@ -248,7 +248,7 @@ class Index:
         self._collection.rebuild(self._progress)
 
     def close(self) -> None:
-        self._collection.close()
+        self._engine.close()
 
     def __len__(self) -> int:
         with self._collection.snapshot() as snapshot:

@@ -15,10 +15,10 @@ from benchmarks.speed.engines import ENGINES, records_in
 from index.backends.collection import Filter
 from index.backends.embedded.candidates import BY_SIGNS, BY_TERMS
 from index.base.arrays import unit_rows
+from rerank.learned.measure import Learned
 from searcher import Document, Index
 from searcher.evaluation.reports import Panel, Plot, Series
 from searcher.pipeline.engine import Engine
-from searcher.pipeline.ranking import CANDIDATES
 
 WARMING_QUERIES = QUERIES_PER_TURN = 20
 COLD_RUNS = 9
@@ -110,12 +110,12 @@ def _stages(bench: Bench, location: Path) -> dict[str, float]:
         snapshot, source = ranker.snapshot, ranker.snapshot._published.source
         queries = [snapshot.analyse([query["text"]]) for query in bench.queries]
         for query in queries:
-            keys = snapshot.candidates(query, CANDIDATES, Filter()).keys
+            keys = snapshot.candidates(query, Learned.candidate_count, Filter()).keys
             rows.append(
                 {
                     "Analyse ms": seconds_of(snapshot.analyse, query.texts),
                     "Words and concepts": seconds_of(_by_terms, source, query),
-                    "All candidates": seconds_of(source.find, query, CANDIDATES, None),
+                    "All candidates": seconds_of(source.find, query, Learned.candidate_count, None),
                     "Load": seconds_of(snapshot.batch, keys),
                     "Rerank": seconds_of(ranker.measure.score, query, snapshot.batch(keys)),
                 }
@@ -130,7 +130,7 @@ def _stages(bench: Bench, location: Path) -> dict[str, float]:
 
 
 def _by_terms(source, query) -> None:
-    source.best_documents(source.bm25(query.views, 0, None), BY_TERMS * CANDIDATES)
+    source.best_documents(source.bm25(query.views, 0, None), BY_TERMS * Learned.candidate_count)
 
 
 def _vector_recall(source, queries) -> float:
@@ -144,7 +144,7 @@ def _vector_recall(source, queries) -> float:
         exact.append(np.maximum.reduceat(sums, part.segment.offsets[:-1]))
     best = np.argsort(-np.vstack(exact), axis=0)[:10].T
     agreements = (source.agreement(query.views, 0, None) for query in queries)
-    found = [source.best_documents(each, BY_SIGNS * CANDIDATES) for each in agreements]
+    found = [source.best_documents(each, BY_SIGNS * Learned.candidate_count) for each in agreements]
     return float(np.mean([np.isin(*pair).mean() for pair in zip(best, found, strict=True)]))
 
 

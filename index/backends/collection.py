@@ -44,6 +44,8 @@ class Entry:
     title: str | None
     label: str | None
     path: str | None
+    has_pages: bool
+    """True also where only reading the whole document would tell."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,8 @@ class Collection(Protocol):
     def ratings(self) -> list[Rating]:
         """Oldest first."""
 
-    def add_rating(self, rating: Rating) -> None: ...
+    def add_ratings(self, ratings: Sequence[Rating]) -> None:
+        """In order, and in one transaction if the backend has transactions."""
 
     def undo_rating(self) -> Rating | None: ...
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from index.analysis.batch import Batch
 from index.analysis.statistics import Statistics
 from index.base.arrays import Matrix
+from rerank.common.measure import Measure
 from rerank.common.tfidf import cosine_words, word_vectors
 
 
 @dataclass(frozen=True)
-class Cosine:
+class Cosine(Measure):
     statistics: Statistics
 
     def score(self, left: Batch, right: Batch) -> Matrix:

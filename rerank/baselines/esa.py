@@ -13,6 +13,7 @@ from index.analysis.batch import Batch
 from index.base.arrays import Matrix, Vector, largest
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.wikipedia.articles import Articles
+from rerank.common.measure import Measure
 from rerank.common.memo import Memo
 
 MAX_PAGES = 2_000  # of a text's vector; the rest is the noise of common words
@@ -22,7 +23,7 @@ STEPS = 10
 TEXTS_AT_ONCE = 32
 
 
-class Esa:
+class Esa(Measure):
     """The cosine of two texts' vectors over Wikipedia's pages."""
 
     def __init__(self, articles: Articles, walks: bool) -> None:

@@ -11,6 +11,7 @@ from index.analysis.statistics import Statistics
 from index.base.arrays import Array, Matrix
 from rerank.baselines.representations import REPRESENTATIONS, RememberedBags
 from rerank.common.chunks import text_chunks
+from rerank.common.measure import Measure
 from rerank.common.tfidf import Vectors
 
 FORMAT = 1
@@ -94,7 +95,7 @@ BINARY_MODELS = {"common": common_features, "ratio": ratio, "distinctive": disti
 COUNT_MODELS = {model.__name__: model for model in (correlation, jaccard, cosine, overlap)}
 
 
-class Lee:
+class Lee(Measure):
     """One of the models, on one of `REPRESENTATIONS`."""
 
     def __init__(self, statistics: Statistics, model: str, representation: str) -> None:

@@ -13,6 +13,7 @@ from index.base.errors import SearcherError
 from index.text.bags import Bags
 from rerank.baselines.representations import REPRESENTATIONS, RememberedBags
 from rerank.common.chunks import text_chunks
+from rerank.common.measure import Measure
 from rerank.common.options import Options
 from rerank.common.tfidf import Vectors, inverse_document_frequency
 
@@ -65,7 +66,7 @@ LOCAL_WEIGHTINGS: dict[str, Callable[[Ints], Vector]] = {
 GLOBAL_WEIGHTINGS = {"normal": normalised, "idf": idf, "entropy": entropy}
 
 
-class Lsa:
+class Lsa(Measure):
     """The cosine of two documents in the space of the collection's leading factors."""
 
     def __init__(

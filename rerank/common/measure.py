@@ -1,8 +1,8 @@
-"""The one shape that every measure has."""
+"""The interface of a measure, and the optional abilities that one may have."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, Self, runtime_checkable
+from typing import ClassVar, Protocol, Self, runtime_checkable
 
 from index.analysis.batch import Batch
 from index.base.arrays import Ints, Mask, Matrix, Vector
@@ -10,7 +10,7 @@ from index.base.arrays import Ints, Mask, Matrix, Vector
 
 @dataclass(frozen=True)
 class Pairs:
-    """Each is `documents[left[i]]` and `documents[right[i]]`."""
+    """Pair i is `documents[left[i]]` and `documents[right[i]]`."""
 
     documents: Batch
     left: Ints
@@ -21,7 +21,15 @@ class Pairs:
 
 
 class Measure(Protocol):
-    """Made for one state of a collection (`index.analysis.statistics.Statistics`)."""
+    """Made for one state of a collection (`index.analysis.statistics.Statistics`).
+
+    Subclass it to inherit the two defaults.
+    """
+
+    candidate_count: ClassVar[int] = 100
+    """Candidates to rerank for every ten hits. Fewer do if the first pass ranks much as it does."""
+    weak_score: ClassVar[float | None] = None
+    """Pairs that score less are on different topics. None if scores are not on people's scale."""
 
     def score(self, left: Batch, right: Batch) -> Matrix:
         """Every left document against every right one. Symmetric, finite, higher is more alike.
@@ -57,7 +65,7 @@ class Trainable(Measure, Protocol):
 @runtime_checkable
 class Adaptable(Trainable, Protocol):
     def adapt(self, pairs: Pairs, evidence: Matrix, ratings: Vector) -> Self:
-        """Like `fit`, but from the present model, which a few ratings only nudge."""
+        """Like `fit`, but starting from the present model, so that a few ratings are enough."""
 
     def predict_pairs(self, pairs: Pairs, evidence: Matrix) -> Vector:
-        """An adapted model also heeds which documents they are."""
+        """Like `predict`, with the correction that an adapted model makes for these documents."""

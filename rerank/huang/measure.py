@@ -14,6 +14,7 @@ from index.base.bundled import bundled
 from index.base.errors import SearcherError
 from index.base.threads import on_one_thread
 from index.knowledge.wordnet import WordNet
+from rerank.common.measure import Measure
 from rerank.common.model_files import interpreting, read_model, write_model
 from rerank.common.options import Options
 from rerank.common.ratings import MIN_PAIRS, check_ratings
@@ -81,7 +82,7 @@ class Model:
 
 
 @dataclass(frozen=True)
-class Huang:
+class Huang(Measure):
     name: str
     """`huang-wordnet` where the concepts are WordNet's: a model suits one concept system."""
     variant: Variant

@@ -20,7 +20,7 @@ from index.base.bundled import bundled
 from index.base.errors import SearcherError
 from index.base.threads import on_one_thread
 from rerank.common.chunks import runs_within
-from rerank.common.measure import Pairs
+from rerank.common.measure import Measure, Pairs
 from rerank.common.model_files import (
     from_numbers,
     interpreting,
@@ -37,7 +37,6 @@ TERMS = (*KINDS, "constant")
 SIZES = ("no collection", "small collection", "large collection")
 HALF_TRUSTED = (10, 300)
 """The documents at which each of `SIZES` has half given way to the next."""
-WEAK_SCORE = 0.35  # on people's scale, pairs below this are on different topics
 KNEE = 0.5  # above it people's ratings rise more slowly than the evidence does
 HIGHEST = 0.999  # of texts that differ at all, so that an exact copy ranks first
 ADAPTING_PRECISION = 10.0  # a hundred ratings are few: moving further did worse in development
@@ -93,7 +92,10 @@ class Shipped:
 
 
 @dataclass(frozen=True)
-class Learned:
+class Learned(Measure):
+    candidate_count = 30  # they hold nearly all of its exhaustive top 10
+    weak_score = 0.35  # on people's scale, pairs below this are on different topics
+
     statistics: Statistics
     weights: Vector
     """`SIZES` by `TERMS`, flattened."""

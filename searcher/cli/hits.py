@@ -6,7 +6,6 @@ from dataclasses import asdict
 from typing import Any
 from urllib.parse import quote
 
-from rerank.learned.measure import WEAK_SCORE
 from searcher.cli.output import say, shortened, shown_path, write, write_json, write_table
 from searcher.results import Explanation, Hit
 
@@ -22,7 +21,7 @@ def hit_row(query: str, hit: Hit) -> dict[str, Any]:
 
 
 def write_hits(
-    results: Iterable[tuple[str, list[Hit]]], style: str, *, several: bool, is_calibrated: bool
+    results: Iterable[tuple[str, list[Hit]]], style: str, *, several: bool, weak_score: float | None
 ) -> None:
     for number, (query, hits) in enumerate(results):
         whose = f" for {shown_path(query)}" if several else ""
@@ -40,8 +39,8 @@ def write_hits(
             write_table(["rank", "score", "id", "label", "title"], rows, [*map(_notes, hits)])
         if (
             hits
-            and is_calibrated
-            and hits[0].score < WEAK_SCORE
+            and weak_score is not None
+            and hits[0].score < weak_score
             and not (several and style != "table")
         ):
             say(f"no good match{whose}: the best score is {hits[0].score:.2f}")

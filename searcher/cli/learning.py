@@ -41,8 +41,7 @@ def judge(
             ratings = read_ratings(table)
             with closing(open_collection(location)) as collection:
                 len(index)  # raises if there is none
-                for each in ratings:  # as they are: ratings outlive their documents
-                    collection.add_rating(each)
+                collection.add_ratings(ratings)
         elif listing:
             ratings = index.ratings()
         elif undone := index.undo_rating():

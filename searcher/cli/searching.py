@@ -73,7 +73,7 @@ def search(
         answered(queries, engine.each(partial(_search, request), queries, measure)),
         style,
         several=len(queries) > 1,
-        is_calibrated=_is_calibrated(engine, measure, request),
+        weak_score=_weak_score(engine, measure, request),
     )
 
 
@@ -106,7 +106,7 @@ def related(
         zip(wanted, engine.each(partial(_related, request), wanted, measure), strict=True),
         style,
         several=len(wanted) > 1,
-        is_calibrated=_is_calibrated(engine, measure, request),
+        weak_score=_weak_score(engine, measure, request),
     )
 
 
@@ -137,6 +137,6 @@ def _style(as_json: bool, trec: bool) -> str:
     return "json" if as_json else "trec" if trec else "table"
 
 
-def _is_calibrated(engine: Engine, measure: str | None, request: Request) -> bool:
+def _weak_score(engine: Engine, measure: str | None, request: Request) -> float | None:
     with engine.ranker(measure) as ranker:
-        return ranker.scores_as_learned(request)
+        return ranker.weak_score(request)

@@ -1,21 +1,22 @@
-"""A collection with its measures: what the public `Index` and the commands work through."""
+"""A collection with its measures: what the API works through."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
 from index.analysis.statistics import Statistics
-from index.backends.collection import Collection, Snapshot
+from index.backends.collection import Collection
 from index.backends.locations import open_collection
 from index.base.parallel import MIN_JOBS, in_parallel
 from index.base.progress import Progress, silently
 from rerank.catalogue import load_measure, load_model, names_a_measure
 from rerank.common.measure import Measure
 from rerank.common.model_files import read_model
+from searcher.pipeline.measure_cache import MeasureCache
 from searcher.pipeline.ranking import Ranker
 
 Item = TypeVar("Item")
@@ -23,40 +24,55 @@ Result = TypeVar("Result")
 
 DEFAULT_MEASURE = "learned"
 QUERIES_PER_JOB = 150  # enough to repay opening the index in a worker
+QUERIES_PER_SNAPSHOT = 25  # without workers: enough to repay opening one, and results come soon
 
 
 class Engine:
     def __init__(self, location: str | None, progress: Progress = silently) -> None:
         self.collection: Collection = open_collection(location, progress)
         self.progress = progress
-        self._measures: tuple[str, dict[str, Measure]] = ("", {})
+        self._measures: MeasureCache | None = None
 
     @contextmanager
     def ranker(self, measure: str | None = None) -> Iterator[Ranker]:
         """The collection as it is now, with this measure or the index's default."""
         choice = measure or self.collection.default_measure() or DEFAULT_MEASURE
         with self.collection.snapshot() as snapshot:
-            scorer = self._measure(choice, measure is None, snapshot)
-            is_file = measure is not None and not names_a_measure(measure)
-            yield Ranker(snapshot, scorer, Path(choice).read_text("utf-8") if is_file else choice)
+            if measure and not names_a_measure(measure):  # not cached: it may be trained again
+                yield Ranker(
+                    snapshot, load_measure(measure, snapshot), Path(measure).read_text("utf-8")
+                )
+                return
+            measures = self._measures
+            if measures is None or measures.version != snapshot.version:
+                measures = self._measures = MeasureCache(snapshot.version)
+            load = partial(_load, choice, self.collection.location)
+            with measures.using(snapshot, choice, load) as scorer:
+                yield Ranker(snapshot, scorer, choice)
 
     def each(
         self,
         work: Callable[[Ranker, Item], Result],
-        items: Sequence[Item],
+        items: Iterable[Item],
         measure: str | None = None,
         per_job: int = QUERIES_PER_JOB,
     ) -> Iterator[Result]:
-        """`work` for every item in order, on all cores if they are many. It must be picklable."""
-        if len(items) < MIN_JOBS * per_job:
-            with self.ranker(measure) as ranker:
-                yield from map(partial(work, ranker), items)
+        """`work` for every item: lazily, in order, and on all cores if the items are many.
+
+        `work` must be picklable. No snapshot stays open while the caller holds a result.
+        """
+        items = iter(items)
+        first = list(islice(items, MIN_JOBS * per_job))
+        if len(first) < MIN_JOBS * per_job:
+            for chunk in _chunks(first, QUERIES_PER_SNAPSHOT):
+                yield from self._map(work, measure, chunk)
             return
         if measure and not names_a_measure(measure):
-            measure = str(Path(measure).absolute())  # a worker may have started somewhere else
-        jobs = (items[at : at + per_job] for at in range(0, len(items), per_job))
-        in_worker = partial(_work_through, self.collection.location, measure, work)
-        yield from chain.from_iterable(in_parallel(in_worker, jobs))
+            measure = str(Path(measure).absolute())  # a worker may have another working directory
+        in_worker = partial(_map_in_worker, self.collection.location, work, measure)
+        yield from chain.from_iterable(
+            in_parallel(in_worker, _chunks(chain(first, items), per_job))
+        )
 
     def use_by_default(self, measure: str) -> None:
         """A model is copied into the index, so its file may go."""
@@ -70,31 +86,37 @@ class Engine:
         choice = self.collection.default_measure() or DEFAULT_MEASURE
         return choice if names_a_measure(choice) else f"{json.loads(choice)['measure']} (trained)"
 
-    def _measure(self, choice: str, is_default: bool, snapshot: Snapshot) -> Measure:
-        if not is_default and not names_a_measure(choice):
-            return load_measure(choice, snapshot)  # the file may have been trained again
-        version, measures = self._measures
-        if version != snapshot.version:
-            _, measures = self._measures = (snapshot.version, {})
-        if choice not in measures:
-            measures[choice] = _load_default(choice, snapshot, self.collection.location)
-        return measures[choice]
+    def close(self) -> None:
+        self._measures = None
+        self.collection.close()
+
+    def _map(
+        self, work: Callable[[Ranker, Item], Result], measure: str | None, items: Iterable[Item]
+    ) -> list[Result]:
+        with self.ranker(measure) as ranker:
+            return [work(ranker, item) for item in items]
 
 
-def _load_default(choice: str, statistics: Statistics, location: str) -> Measure:
+def _load(choice: str, location: str, statistics: Statistics) -> Measure:
+    """`choice` is a name, or the text of the model that the index stores as its default."""
     if names_a_measure(choice):
         return load_measure(choice, statistics)
     return load_model(json.loads(choice), Path(location), statistics)
 
 
-def _work_through(
+def _chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    items = iter(items)
+    while chunk := list(islice(items, size)):
+        yield chunk
+
+
+def _map_in_worker(
     location: str,
-    measure: str | None,
     work: Callable[[Ranker, Item], Result],
+    measure: str | None,
     items: Iterable[Item],
 ) -> list[Result]:
-    with _engine_of_worker(location).ranker(measure) as ranker:
-        return [work(ranker, item) for item in items]
+    return _engine_of_worker(location)._map(work, measure, items)
 
 
 @lru_cache(maxsize=1)

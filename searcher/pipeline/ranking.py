@@ -13,12 +13,9 @@ from index.base.errors import SearcherError
 from index.base.threads import on_one_thread
 from index.ingest.readers import id_of
 from rerank.common.measure import Measure
-from rerank.learned.measure import Learned
 from searcher.pipeline.explaining import best_passages, explain
 from searcher.results import Hit, Passage
 
-CANDIDATES = 30  # for ten hits: they hold nearly all of the default measure's exhaustive top 10
-OTHER_CANDIDATES = 100  # for any other order, which the candidate stage foresees less well
 SCORE_DECIMALS = 6  # single precision has no more, and equal scores must tie
 
 
@@ -46,6 +43,11 @@ class Request:
         if not self.rerank and (self.like or self.unlike):
             raise SearcherError("like and unlike steer the reranker. Leave reranking on")
 
+    @property
+    def keeps_measure_scale(self) -> bool:
+        """Whether hits get the measure's scores, and not BM25's or ones that `unlike` lowered."""
+        return self.rerank and not self.unlike
+
 
 @dataclass(frozen=True)
 class Ranker:
@@ -66,9 +68,9 @@ class Ranker:
     def doc_ids_of(self, ids: Sequence[str]) -> Ints:
         return find_doc_ids(self.snapshot, ids)
 
-    def scores_as_learned(self, request: Request) -> bool:
-        """Then the candidate stage foresees the order, and scores are on people's scale."""
-        return request.rerank and isinstance(self.measure, Learned) and not request.unlike
+    def weak_score(self, request: Request) -> float | None:
+        """A best score below this is no good match. None if the scores cannot tell."""
+        return self.measure.weak_score if request.keeps_measure_scale else None
 
     @on_one_thread()
     def scored(
@@ -76,7 +78,7 @@ class Ranker:
     ) -> tuple[Ints, Vector, Batch]:
         """The candidates' keys, their scores, and their batch, in no order."""
         self.require_documents()
-        for_ten = CANDIDATES if self.scores_as_learned(request) else OTHER_CANDIDATES
+        for_ten = (self.measure if request.keeps_measure_scale else Measure).candidate_count
         count = for_ten * max(request.top, 10) // 10
         found = self.snapshot.candidates(query, count, request.doc_filter)
         keys, likes = found.keys, [self.analyse_query(text) for text in request.like]
@@ -139,17 +141,12 @@ class Ranker:
     ) -> dict[int, Passage]:
         """Of the hits that are long, or have pages."""
         sizes = sizes_of(batch.offsets)
-        rows = [
-            row
-            for row, entry in shown.items()
-            if sizes[row] > 1 or (entry.path or "").lower().endswith(".pdf")
-        ]
+        rows = [row for row, entry in shown.items() if sizes[row] > 1 or entry.has_pages]
         if not rows:
             return {}
         analysed, documents = batch.take(np.array(rows)), self.snapshot.documents(keys[rows])
-        return dict(
-            zip(rows, best_passages(query, analysed, documents, self.snapshot), strict=True)
-        )
+        found = zip(rows, best_passages(query, analysed, documents, self.snapshot), strict=True)
+        return {row: passage for row, passage in found if sizes[row] > 1 or passage.page}
 
     def search(self, text: str, request: Request) -> list[Hit]:
         return self.hits(self.analyse_query(text), request)

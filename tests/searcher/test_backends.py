@@ -1,6 +1,7 @@
 """The contract that every backend keeps."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -177,3 +178,28 @@ def test_an_emptied_or_missing_index_says_so(index):
     index.remove("only")
     with pytest.raises(SearcherError, match="is empty"):
         index.search(COMET)
+
+
+@pytest.mark.parametrize("measure", ["lsa", "common", "huang-wordnet"])
+def test_a_measure_that_reads_the_collection_outlives_the_connection_it_was_loaded_with(
+    filled, measure
+):
+    assert filled.search(COMET, measure=measure, where="label:none") == []  # loads, scores nothing
+    filled.close()
+    assert filled.search(COMET, 1, measure=measure)[0].label == "space"
+
+
+def test_a_measure_reads_the_collection_through_its_own_threads_snapshot(filled, monkeypatch):
+    readers = []
+    with filled._engine.ranker("lsa") as first, ThreadPoolExecutor(1) as thread:
+        texts = type(first.snapshot).texts
+        monkeypatch.setattr(type(first.snapshot), "texts", lambda s: readers.append(s) or texts(s))
+        assert thread.submit(filled.search, COMET, measure="lsa").result()
+    assert readers and first.snapshot not in readers
+
+
+def test_a_short_document_with_pages_names_its_page_whatever_its_path(index):
+    text = f"{BANK} {COMET}"
+    index.add([Document("scan", text, page_starts=(0, len(BANK))), Document("note", text + GOAL)])
+    passages = {hit.id: hit.passage for hit in index.search(COMET)}
+    assert (passages["scan"].page, passages["note"]) == (2, None)

@@ -1,6 +1,6 @@
 """The embedded backend: a folder with a SQLite store and the files derived from it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -81,9 +81,9 @@ class EmbeddedCollection:
         with self._store() as store:
             return store.ratings()
 
-    def add_rating(self, rating: Rating) -> None:
+    def add_ratings(self, ratings: Sequence[Rating]) -> None:
         with self._store() as store:
-            store.add_rating(rating)
+            store.add_ratings(ratings)
 
     def undo_rating(self) -> Rating | None:
         with self._store() as store:

@@ -161,8 +161,11 @@ class Store:
         )
 
     def entries(self, numbers: Sequence[int]) -> list[Entry]:
-        query = f"SELECT documents.id, title, label, documents.path {_AMONG}"
-        return [Entry(*row) for row in self.rows(query, json.dumps(numbers))]
+        query = f"SELECT documents.id, title, label, documents.path, page_starts != '[]' {_AMONG}"
+        rows = self.rows(query, json.dumps(numbers))
+        return [
+            Entry(id, title, label, path, bool(paged)) for id, title, label, path, paged in rows
+        ]
 
     def documents(self, numbers: Sequence[int]) -> list[Document]:
         columns = ", ".join(f"documents.{column}" for column in _DOCUMENT.split(", "))
@@ -177,9 +180,12 @@ class Store:
         rows = self.rows("SELECT id_a, id_b, score FROM ratings ORDER BY number")
         return [Rating(*row) for row in rows]
 
-    def add_rating(self, rating: Rating) -> None:
-        row = (rating.id_a, rating.id_b, rating.score)
-        self.run("INSERT INTO ratings (id_a, id_b, score) VALUES (?, ?, ?)", *row)
+    def add_ratings(self, ratings: Sequence[Rating]) -> None:
+        self.run("BEGIN IMMEDIATE")
+        for rating in ratings:
+            row = (rating.id_a, rating.id_b, rating.score)
+            self.run("INSERT INTO ratings (id_a, id_b, score) VALUES (?, ?, ?)", *row)
+        self.run("COMMIT")
 
     def undo_rating(self) -> Rating | None:
         rows = self.rows(

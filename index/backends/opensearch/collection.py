@@ -1,7 +1,7 @@
 """A collection in an OpenSearch cluster. A client keeps nothing but a copy of the current fit."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any
@@ -77,9 +77,13 @@ class OpenSearchCollection:
     def ratings(self) -> list[Rating]:
         return [Rating(r["id_a"], r["id_b"], r["score"]) for r in self._state.values("rating")]
 
-    def add_rating(self, rating: Rating) -> None:
-        at = time.time_ns()
-        self._state.put("rating", str(at), asdict(rating) | {"at": at}, at, refresh="true")
+    def add_ratings(self, ratings: Sequence[Rating]) -> None:
+        self._state.header()
+        self._client.write(
+            self._state.putting("rating", str(at), asdict(rating) | {"at": at}, key=at)
+            for at, rating in enumerate(ratings, time.time_ns())
+        )
+        self._client.refresh(self._state.index)
 
     def undo_rating(self) -> Rating | None:
         for last in list(self._state.values("rating"))[-1:]:

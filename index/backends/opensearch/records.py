@@ -64,6 +64,7 @@ def records_of(
         token_sequence = analysis.token_sequence[slice(*analysis.token_offsets[place : place + 2])]
         content = asdict(document)
         entry = {name: content.pop(name) for name in ("id", "title", "label", "path")}
+        entry["has_pages"] = bool(document.page_starts)
         yield record | {
             "label": document.label,
             "digest": int(analysis.digests[place]),

@@ -98,7 +98,11 @@ class OpenSearchSnapshot:
 
     def entries(self, keys: Ints) -> list[Entry]:
         found = (record["entry"] for record in self._records(keys, ["entry"]))
-        return [Entry(each["id"], each["title"], each["label"], each["path"]) for each in found]
+        # The first release did not store `has_pages`.
+        return [
+            Entry(e["id"], e["title"], e["label"], e["path"], e.get("has_pages", True))
+            for e in found
+        ]
 
     def documents(self, keys: Ints) -> list[Document]:
         return [document_of(record) for record in self._records(keys, ["entry", "content"])]

@@ -95,16 +95,19 @@ class State:
             return None
 
     def put(self, kind: str, name: str, value: Any, key: int | None = None, **options: Any) -> None:
-        action = self.putting(kind, name, value)
-        body = action["_source"] | ({} if key is None else {"key": key})
+        action = self.putting(kind, name, value, key=key)
         request = self.client.api.index
-        self.client.call(request, index=self.index, id=action["_id"], body=body, **options)
+        self.client.call(
+            request, index=self.index, id=action["_id"], body=action["_source"], **options
+        )
 
     def delete(self, kind: str, name: str) -> None:
         self.client.write([self.deleting(kind, name)])
 
-    def putting(self, kind: str, name: str, value: Any, group: str = "") -> Json:
-        source: Json = {"kind": kind, "group": group, "key": key_of(name)}
+    def putting(
+        self, kind: str, name: str, value: Any, group: str = "", key: int | None = None
+    ) -> Json:
+        source: Json = {"kind": kind, "group": group, "key": key_of(name) if key is None else key}
         source["value"] = {"json": json.dumps(value)}
         return {"_index": self.index, "_id": _id_of(kind, name), "_source": source}
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from index.backends.collection import Filter
-from rerank.learned.measure import WEAK_SCORE
 from searcher.pipeline.ranking import Request
 from searcher.results import Hit
 from searcher.web.page.excerpts import Piece, excerpt
@@ -42,7 +41,7 @@ def results(
         request = Request(top, Filter(where), explain=True)
         hits = ranker.hits(query.analysed, request, query.key)
         documents = snapshot.documents(exact_doc_ids(snapshot, [hit.id for hit in hits]))
-        shown = []
+        shown, weak_score = [], ranker.weak_score(request)
         for hit, document in zip(hits, documents, strict=True):
             why = hit.explanation
             assert why is not None
@@ -55,5 +54,5 @@ def results(
             query.document.text[:QUERY_CHARACTERS],
             [snapshot.concepts.title(concept) for concept in query.concepts(QUERY_CONCEPTS)],
             shown,
-            bool(hits) and ranker.scores_as_learned(request) and hits[0].score < WEAK_SCORE,
+            bool(hits) and weak_score is not None and hits[0].score < weak_score,
         )
