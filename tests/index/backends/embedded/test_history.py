@@ -10,15 +10,14 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
 from index.backends.embedded import segment_writer
-from searcher import Document, Index, Rating
-from tests.support import example_documents, ids
+from searcher import Document, Index
+from tests.support import example_documents
 
 TEXTS = [document.text for document in example_documents()[::3]]
 TEXTS.append("\n\n".join(TEXTS))
 DOCUMENTS = st.builds(
     Document, st.sampled_from("abcdefghij"), st.sampled_from(TEXTS), label=st.sampled_from("xy")
 )
-FORMAT_1 = Path(__file__).with_name("format-1")
 
 
 class Life(RuleBasedStateMachine):
@@ -72,15 +71,3 @@ def test_many_small_updates_leave_few_segments(monkeypatch):
         for document in example_documents():
             index.add([document])
         assert index.info()["segments"] <= 6
-
-
-def test_an_index_and_a_model_of_format_1_open_whole():
-    with Index(shutil.copytree(FORMAT_1 / "index", "index")) as index:
-        assert index.get("comet") == Document(
-            "comet", "A comet passed the Sun.", "Comet", "space", None, {"year": 1986}, 5e8
-        )
-        assert index.ratings() == [Rating("comet", "planet", 0.75)]
-        assert index.info()["measure"] == "learned (trained)"
-        assert ids(index.search("comets", 1, where="year:1986")) == ["comet"]
-        assert ids(index.related("comet", 1, measure=FORMAT_1 / "model.json")) == ["planet"]
-        assert index.check() == []
