@@ -12,17 +12,32 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from index.base.arrays import Array, Matrix
+from index.base.files import require_format
 from index.text.documents import Document
 from searcher.api import Index
-from searcher.applications.classification.classifier import Classifier
-from searcher.applications.classification.voting import vote_weights
+from searcher.applications.classification.classifier import Classifier, Hubs
+from searcher.applications.classification.voting import Rule
 from searcher.pipeline.engine import Engine
 from searcher.results import Classification
 
 # ruff: noqa: N803 (scikit-learn names its input X)
 
+PICKLE_FORMAT = 2  # format 1 had no number, and held our own objects
 
-class DocumentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+
+class _Estimator(BaseEstimator):  # type: ignore[misc]
+    """Pickles as numbers, strings and arrays, so that the code behind it is free to move."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "format": PICKLE_FORMAT}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        require_format(state.pop("format", 1), PICKLE_FORMAT, "the pickled estimator")
+        super().__setstate__(state)
+
+
+class DocumentClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     """Labels texts by their `k` nearest neighbours; by default, the best `k` from 1 to 10.
 
     >>> texts = ["The striker scored a late goal.", "The bank raised interest rates."]
@@ -41,31 +56,73 @@ class DocumentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_classification_targets(labels)
         self.classes_, numbers = np.unique(labels, return_inverse=True)
         self._shares = np.bincount(numbers) / len(numbers)
-        self._held = _Held(texts, [str(number) for number in numbers], self.encoder)
-        self._classifier = Classifier.of(self._held.engine, self.measure, self.k)
+        self._index = _TemporaryIndex(texts, [str(number) for number in numbers], self.encoder)
+        self._classifier = Classifier.of(self._index.engine, self.measure, self.k)
         self.k_ = self._classifier.rule.k
         return self
 
     def predict(self, X: Iterable[str]) -> Array:
-        chances = self.predict_proba(X)
-        labels: Array = self.classes_[chances.argmax(axis=1)]
+        """The labels that `Index.classify` elects; for a text with no neighbours, the commonest."""
+        numbers = [
+            int(self._shares.argmax() if answer.label is None else answer.label)
+            for answer in self._classify(X)
+        ]
+        labels: Array = self.classes_[numbers]
         return labels
 
     def predict_proba(self, X: Iterable[str]) -> Matrix:
         """Shares of the vote. For a text with no neighbours, the classes' shares in training."""
-        check_is_fitted(self)
-        texts = _texts_of(X)
-        shares: Matrix = np.tile(self._shares, (len(texts), 1))
-        answers = self._held.engine.each(self._classifier.of_text_or_error, texts, self.measure)
+        answers = self._classify(X)
+        shares: Matrix = np.tile(self._shares, (len(answers), 1))
         for row, answer in zip(shares, answers, strict=True):
-            if isinstance(answer, Classification) and answer.neighbors:
-                labels = np.array([int(voter.label) for voter in answer.neighbors])
-                weights = vote_weights(labels, np.array([v.score for v in answer.neighbors]))
-                row[:] = np.bincount(labels, weights / weights.sum(), len(row))
+            if support := self._classifier.support(answer.neighbors):
+                row[:] = [support.get(str(number), 0) for number in range(len(row))]
+                row /= row.sum()
         return shares
 
+    def _classify(self, X: Iterable[str]) -> list[Classification]:
+        check_is_fitted(self)
+        classify, no_answer = self._classifier.of_text_or_error, Classification(None, 0.0, ())
+        answers = self._index.engine.each(classify, _texts_of(X), self.measure)
+        return [each if isinstance(each, Classification) else no_answer for each in answers]
 
-class DocumentClusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        if "_classifier" in state:
+            index, classifier = state.pop("_index"), state.pop("_classifier")
+            state["training"] = _training_of(index.arguments, classifier)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        own = self.__dict__
+        if "_held" in own:  # format 1
+            own["training"] = _training_of(own.pop("_held"), own.pop("_classifier"))
+        if saved := own.pop("training", None):
+            self._index = _TemporaryIndex(saved["texts"], saved["labels"], saved["encoder"])
+            rule, hubs = Rule(self.k_, saved["discount"]), Hubs(saved["hubs"], saved["hubness"])
+            self._classifier = Classifier(rule, hubs, saved["doubt"], min_confidence=0)
+
+
+def _training_of(arguments: tuple[Any, ...], classifier: Classifier) -> dict[str, Any]:
+    texts, labels, encoder = arguments
+    return {
+        "texts": texts,
+        "labels": labels,
+        "encoder": encoder,
+        "discount": classifier.rule.discount,
+        "hubs": np.array(classifier.hubs.ids),
+        "hubness": np.array(classifier.hubs.hubness),
+        "doubt": classifier.doubt,
+    }
+
+
+def _Held(*arguments: Any) -> tuple[Any, ...]:  # noqa: N802
+    """Pickles of format 1 call this with the arguments of their `_TemporaryIndex`."""
+    return arguments
+
+
+class DocumentClusterer(ClusterMixin, _Estimator):  # type: ignore[misc]
     """Groups texts. `labels_` counts from 0, the largest group first; `names_` names the groups."""
 
     def __init__(
@@ -81,8 +138,8 @@ class DocumentClusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         texts = _texts_of(X)
-        held = _Held(texts, [None] * len(texts), self.encoder)
-        with Index(held.folder) as index:
+        temporary = _TemporaryIndex(texts, [None] * len(texts), self.encoder)
+        with Index(temporary.folder) as index:
             clusters = index.cluster(
                 self.n_clusters,
                 method=self.method,
@@ -95,11 +152,11 @@ class DocumentClusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
 
-class _Held:
-    """An index that lasts as long as this object. A copy or a pickle makes its own."""
+class _TemporaryIndex:
+    """An index that lasts as long as this object."""
 
     def __init__(self, texts: list[str], labels: list[Any], encoder: bool | str) -> None:
-        self._arguments = texts, labels, encoder
+        self.arguments = texts, labels, encoder
         self.folder = tempfile.mkdtemp(prefix="searcher-")
         self.engine = Engine(self.folder)
         weakref.finalize(self, _discard, self.engine, self.folder)
@@ -111,9 +168,6 @@ class _Held:
                 Document(str(row), text if text.strip() else ".", label=labels[row])
                 for row, text in enumerate(texts)
             )
-
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return _Held, self._arguments
 
 
 def _discard(engine: Engine, folder: str) -> None:

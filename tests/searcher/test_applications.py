@@ -176,3 +176,15 @@ def test_the_estimators_work_in_scikit_learn():
     )
     assert fitted.predict(["comets", ""]).tolist() == [5, 7]
     assert normalized_mutual_info_score(LABELS, DocumentClusterer(7).fit_predict(TEXTS)) > 0.8
+
+
+def test_the_estimator_votes_as_the_index_does_when_hubs_are_discounted(monkeypatch):
+    monkeypatch.setattr(Rule, "best", lambda *_: Rule(5, HUB_DISCOUNT))
+    sentences = [(s, each.label) for each in DOCUMENTS for s in each.text.split(". ")]
+    (texts, labels), queries = zip(*sentences[::3], strict=True), [s for s, _ in sentences[1::3]]
+    fitted = DocumentClassifier().fit(texts, labels)
+    with Index() as index:
+        index.add(Document(str(row), text, label=labels[row]) for row, text in enumerate(texts))
+        expected = [index.classify(query).label for query in queries]
+    assert fitted.predict(queries).tolist() == expected
+    assert fitted.classes_[fitted.predict_proba(queries).argmax(axis=1)].tolist() == expected

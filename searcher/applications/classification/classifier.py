@@ -1,6 +1,5 @@
 """kNN through the index."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -78,17 +77,25 @@ class Classifier:
         """By the other documents: its own label has no say."""
         return self._vote(_neighbours_of_indexed(self.rule.k, ranker, id))
 
+    def support(self, voters: Sequence[Neighbor]) -> dict[str, float]:
+        """Each label's votes, after the hub discount, in the order of its first voter."""
+        scores = np.array([each.score for each in voters])
+        discounted = scores - self.rule.discount * self.hubs.of(voters)
+        support: dict[str, float] = {}
+        for voter, weight in zip(voters, vote_weights(np.zeros(1, int), discounted), strict=True):
+            support[voter.label] = support.get(voter.label, 0) + float(weight)
+        return support
+
     def _vote(self, pool: Sequence[Neighbor]) -> Classification:
         if not pool:
             return Classification(None, 0.0, ())
         scores, present = np.array([each.score for each in pool]), np.zeros(1, int)
-        (places,), (discounted,) = self.rule.voters(present, scores[None], self.hubs.of(pool))
-        support = Counter[str]()
-        for place, weight in zip(places, vote_weights(present, discounted).tolist(), strict=True):
-            support[pool[place].label] += weight
-        ((label, votes),) = support.most_common(1)
+        (places,), _ = self.rule.voters(present, scores[None], self.hubs.of(pool))
+        support = self.support([pool[place] for place in places])
+        label = max(support, key=support.__getitem__)
+        share = support[label] / sum(support.values())
         nearness = vote_weights(present, scores[places]).sum()  # an outlier's bonus is no evidence
-        confidence = round(float(votes / support.total() * nearness / (nearness + self.doubt)), 6)
+        confidence = round(float(share * nearness / (nearness + self.doubt)), 6)
         voters = tuple(pool[place] for place in sorted(places))
         return Classification(
             label if confidence >= self.min_confidence else None, confidence, voters
