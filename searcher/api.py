@@ -239,6 +239,13 @@ class Index:
         own = {"measure": self._engine.default_name(), "ratings": len(self.ratings())}
         return {**self._collection.facts(), **own}
 
+    def whoosh(self) -> Any:
+        """A `whoosh.searching.Searcher` over the index as it is now. It only reads.
+
+        Its fields are `words` and `concepts`. A hit is a passage, with `id`, `start` and `end`.
+        """
+        return self._collection.whoosh()
+
     def check(self) -> list[str]:
         """Read everything, and describe each fault."""
         return self._collection.check()

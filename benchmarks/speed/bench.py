@@ -34,6 +34,7 @@ class Bench:
     sizes: Sequence[int]
     dumps: Sequence[Path]
     opensearch: Path | None
+    release: Path | None
 
     @cached_property
     def records(self) -> list[Record]:

@@ -59,7 +59,13 @@ class Whoosh:
         self._searcher = index.open_dir(folder).searcher()
 
     def search(self, text: str) -> list[str]:
-        return [hit["id"] for hit in self._searcher.more_like(0, "text", text, TOP, TERMS)]
+        """`more_like`, with the matcher that Whoosh would not choose past 5,000 documents."""
+        from whoosh.query import Or, Term
+
+        terms = self._searcher.key_terms_from_text("text", text, TERMS, normalize=False)
+        query = Or([Term("text", word, boost=weight) for word, weight in terms])
+        query.matcher_type = Or.ARRAY_MATCHER
+        return [hit["id"] for hit in self._searcher.search(query, limit=TOP)]
 
 
 class Bm25s:

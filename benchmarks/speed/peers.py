@@ -13,8 +13,8 @@ from benchmarks.pages import write_plot
 from benchmarks.speed.bench import SEARCHER, USUAL_SIZE, Bench, Cost, cost_of, seconds_of
 from benchmarks.speed.engines import ENGINES, records_in
 from index.backends.collection import Filter
-from index.backends.embedded.candidates import BY_SIGNS, BY_TERMS
 from index.base.arrays import unit_rows
+from index.retrieval.fusion import TERM_OVERSAMPLING, VECTOR_OVERSAMPLING, Fusion
 from rerank.learned.measure import Learned
 from searcher import Document, Index
 from searcher.evaluation.reports import Panel, Plot, Series
@@ -107,20 +107,24 @@ def _ask_in_turns(bench: Bench, engines: dict) -> dict[str, list[tuple[float, li
 def _stages(bench: Bench, location: Path) -> dict[str, float]:
     rows = []
     with Engine(str(location)).ranker() as ranker:
-        snapshot, source = ranker.snapshot, ranker.snapshot._published.source
+        snapshot, fusion = ranker.snapshot, ranker.snapshot._published.fusion
         queries = [snapshot.analyse([query["text"]]) for query in bench.queries]
         for query in queries:
-            keys = snapshot.candidates(query, Learned.candidate_count, Filter()).keys
+            keys = snapshot.candidates(query, Learned.candidate_count, Filter()).doc_ids
             rows.append(
                 {
                     "Analyse ms": seconds_of(snapshot.analyse, query.texts),
-                    "Words and concepts": seconds_of(_by_terms, source, query),
-                    "All candidates": seconds_of(source.find, query, Learned.candidate_count, None),
+                    "Words and concepts": seconds_of(
+                        fusion.terms.search, query.views, 0, TERM_OVERSAMPLING * CANDIDATES, None
+                    ),
+                    "All candidates": seconds_of(
+                        fusion.candidates, query.views, Learned.candidate_count, None
+                    ),
                     "Load": seconds_of(snapshot.batch, keys),
                     "Rerank": seconds_of(ranker.measure.score, query, snapshot.batch(keys)),
                 }
             )
-        recall = _vector_recall(source, queries[:RECALL_QUERIES])
+        recall = _vector_recall(fusion, queries[:RECALL_QUERIES])
     medians = {stage: 1000 * np.median([row[stage] for row in rows]) for stage in rows[0]}
     with Index(location) as index:
         new = [Document("added", query["text"]) for query in bench.queries[:5]]
@@ -129,22 +133,18 @@ def _stages(bench: Bench, location: Path) -> dict[str, float]:
     return medians | {"Vector recall at 10": recall, "Adding one, s": adding}
 
 
-def _by_terms(source, query) -> None:
-    source.best_documents(source.bm25(query.views, 0, None), BY_TERMS * Learned.candidate_count)
-
-
-def _vector_recall(source, queries) -> float:
-    """The share of an exact scan's ten nearest that the scan of signs passes on."""
+def _vector_recall(fusion: Fusion, queries) -> float:
+    """The share of an exact scan's ten nearest that the scan of binary codes passes on."""
     exact = []
-    for part in source.generation.parts:
+    for part in fusion.segments.parts:
         sums = sum(
             unit_rows(rows) @ np.array([query.views.vectors[space][0] for query in queries]).T
             for space, rows in part.vectors.items()
         )
         exact.append(np.maximum.reduceat(sums, part.segment.offsets[:-1]))
     best = np.argsort(-np.vstack(exact), axis=0)[:10].T
-    agreements = (source.agreement(query.views, 0, None) for query in queries)
-    found = [source.best_documents(each, BY_SIGNS * Learned.candidate_count) for each in agreements]
+    limit = VECTOR_OVERSAMPLING * CANDIDATES
+    found = [fusion.vectors.search(query.views, 0, limit, None) for query in queries]
     return float(np.mean([np.isin(*pair).mean() for pair in zip(best, found, strict=True)]))
 
 

@@ -1,7 +1,4 @@
-"""What every backend offers: snapshots to read, and one writer at a time.
-
-Within a snapshot a document is known by an integer key, which means nothing outside it.
-"""
+"""What every backend offers: snapshots to read, and one writer at a time."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -10,7 +7,8 @@ from typing import Any, Protocol
 
 from index.analysis.batch import Batch
 from index.analysis.statistics import Statistics
-from index.base.arrays import Ints, Vector
+from index.base.arrays import Vector
+from index.base.doc_ids import DocIds
 from index.base.progress import Progress
 from index.ingest.writer import IndexWriter
 from index.text.documents import Document
@@ -31,7 +29,7 @@ class Filter:
 class Candidates:
     """Documents worth reranking, each once."""
 
-    keys: Ints
+    doc_ids: DocIds
     scores: Vector
     """BM25 of the best passage, over words and concepts; 0 if only its vector found it."""
 
@@ -77,15 +75,15 @@ class Snapshot(Statistics, Protocol):
     def candidates(self, query: Batch, count: int, doc_filter: Filter) -> Candidates:
         """For one document: at least `count` if so many are allowed and like it at all."""
 
-    def doc_ids(self, doc_filter: Filter | None = None) -> Ints: ...
+    def doc_ids(self, doc_filter: Filter | None = None) -> DocIds: ...
 
     def doc_ids_of(self, ids: Sequence[str]) -> list[int | None]: ...
 
-    def batch(self, keys: Ints) -> Batch: ...
+    def batch(self, doc_ids: DocIds) -> Batch: ...
 
-    def entries(self, keys: Ints) -> list[Entry]: ...
+    def entries(self, doc_ids: DocIds) -> list[Entry]: ...
 
-    def documents(self, keys: Ints) -> list[Document]: ...
+    def documents(self, doc_ids: DocIds) -> list[Document]: ...
 
 
 class Collection(Protocol):
@@ -104,6 +102,9 @@ class Collection(Protocol):
         self, settings: Settings, progress: Progress
     ) -> AbstractContextManager[IndexWriter]:
         """Creates the collection if need be. Leaving without an error commits."""
+
+    def whoosh(self) -> Any:
+        """A `whoosh.searching.Searcher` over the collection as it is now."""
 
     def export(self) -> Iterator[Document]:
         """Every document, whatever state the derived data is in."""

@@ -4,6 +4,7 @@ Ragged rows are one flat array and `offsets`: row i is `flat[offsets[i]:offsets[
 """
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -117,3 +118,8 @@ def quantise(matrix: Matrix) -> NDArray[np.int8]:
 def narrowed(numbers: Ints) -> Ints:
     """Natural numbers in the smallest type that holds them all."""
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
+
+
+def joined(parts: Sequence[Array], dtype: type[np.generic]) -> Array:
+    """`np.concatenate`, also of no parts."""
+    return np.concatenate([np.empty(0, dtype), *parts])

@@ -1,63 +1,33 @@
-"""A read-only Whoosh codec over our segments, so that one copy of the postings has two readers.
+"""A Whoosh codec over a segment's arrays. Whoosh's own takes a Python call for each posting.
 
-Whoosh's searcher reads it for filters; the candidate stage scores the same arrays in
-bulk. A Whoosh document is a row of the segment. Words and concepts are posted on passages, and a
-document's keywords on its first row. The schema is built here, so nothing is ever unpickled.
+Words and concepts are posted on passages, and keywords on every row of their document.
 """
-
-# mypy: disable-error-code="misc"
-# (Whoosh has no types, so its classes cannot be checked as bases.)
 
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from index.base.arrays import Ints, Mask, sizes_of
-from index.retrieval.quiet_whoosh import codec, fields, formats, matching, reading
+from index.base.arrays import Ints, Mask, gather_rows, sizes_of
+from index.retrieval.filters.keywords import ID, Kind, keyword
+from index.retrieval.quiet_whoosh import codec, matching, reading
+from index.retrieval.schema import KEYWORDS, term_bytes
 from index.retrieval.segments.postings import Postings
 from index.retrieval.segments.segment import Segment
+from index.retrieval.segments.segment_set import LiveSegment
 from index.text.fields import Field
 
-KEYWORDS = "keywords"
-_BIAS = 2**63  # makes the bytes of signed terms sort as the numbers do
-
-
-class IntegerField(fields.FieldType):
-    """Terms are keys of stems or numbers of concepts, analysed before Whoosh sees them."""
-
-    def __init__(self) -> None:
-        super().__init__(formats.Frequency(), analyzer=None, scorable=True)
-
-    def to_bytes(self, value: int | bytes) -> bytes:
-        if isinstance(value, bytes | str):  # Whoosh asks for the first term with an empty string
-            return value or b""
-        return (int(value) + _BIAS).to_bytes(8)
-
-    def from_bytes(self, spelt: bytes) -> int:
-        return int.from_bytes(spelt) - _BIAS
-
-
-SCHEMA = fields.Schema(words=IntegerField(), concepts=IntegerField(), keywords=fields.ID())
-
-
-class ArrayReader(reading.SegmentReader):
-    """A Whoosh `IndexReader`. Give several to a `MultiReader` for a whole index."""
-
-    def __init__(self, segment: Segment, live: Mask | None = None) -> None:
-        """`live` has an entry for each document; without it, none is deleted."""
-        rows = _Rows(segment, np.ones(len(segment), bool) if live is None else live)
-        super().__init__(None, SCHEMA, rows, codec=ArrayCodec())
-        self.keywords = KeywordColumns(segment)
+_PAST_ALL_TEXT = b"\xff"  # a byte that UTF-8 never uses
 
 
 class ArrayCodec(codec.Codec):
-    def terms_reader(self, storage: None, segment: "_Rows") -> "_Terms":
-        return _Terms(segment.arrays)
+    def terms_reader(self, storage: None, segment: "WhooshSegment") -> "_TermsReader":
+        return _TermsReader(segment.arrays)
 
-    def per_document_reader(self, storage: None, segment: "_Rows") -> "_Rows":
+    def per_document_reader(self, storage: None, segment: "WhooshSegment") -> "WhooshSegment":
         return segment
 
 
@@ -78,7 +48,7 @@ class KeywordColumns:
     """The keywords of a segment, as sorted terms that each have a column of rows."""
 
     def __init__(self, segment: Segment) -> None:
-        self._keywords, self._first_rows = segment.keywords, segment.offsets
+        self._keywords, self._row_offsets = segment.keywords, segment.offsets
         self._offsets, self._utf8 = segment.keywords.terms.offsets, segment.keywords.terms.utf8.data
 
     def __len__(self) -> int:
@@ -87,17 +57,27 @@ class KeywordColumns:
     def __getitem__(self, column: int) -> bytes:
         return bytes(self._utf8[self._offsets[column] : self._offsets[column + 1]])
 
+    def between(self, low: bytes, high: bytes) -> slice:
+        first = bisect_left(self, low)
+        return slice(first, bisect_left(self, high, first))
+
+    def starting_with(self, prefix: bytes) -> slice:
+        return self.between(prefix, prefix + _PAST_ALL_TEXT)
+
     def postings(self, column: int) -> tuple[Ints, Ints]:
         rows = self.rows(slice(column, column + 1))
         return rows, np.ones(len(rows), np.int64)
 
-    def rows(self, columns: slice, chosen: Mask | None = None) -> Ints:
-        """Ascending: those with any of these columns, or with any `chosen` among them."""
+    def documents(self, columns: slice, chosen: Mask | None = None) -> Ints:
+        """Those of each column in turn, or of each that is `chosen` among them."""
         offsets = self._keywords.offsets[columns.start : columns.stop + 1]
         documents = self._keywords.documents[offsets[0] : offsets[-1]]
-        if chosen is not None:
-            documents = documents[chosen.repeat(sizes_of(offsets))]
-        return self._first_rows[np.bincount(documents).nonzero()[0]]
+        return documents if chosen is None else documents[chosen.repeat(sizes_of(offsets))]
+
+    def rows(self, columns: slice, chosen: Mask | None = None) -> Ints:
+        """The rows of those documents, ascending."""
+        distinct = np.bincount(self.documents(columns, chosen)).nonzero()[0]
+        return gather_rows(self._row_offsets, distinct)[1]
 
     def spellings(self, columns: slice) -> Iterator[memoryview]:
         offsets = self._offsets[columns.start : columns.stop + 1].tolist()
@@ -112,14 +92,14 @@ class _IntegerColumns:
         return len(self._postings.terms)
 
     def __getitem__(self, column: int) -> bytes:
-        return (int(self._postings.terms[column]) + _BIAS).to_bytes(8)
+        return term_bytes(int(self._postings.terms[column]))
 
     def postings(self, column: int) -> tuple[Ints, Ints]:
         entries = slice(*self._postings.column_offsets[column : column + 2])
         return self._postings.column_rows[entries], self._postings.column_counts[entries]
 
 
-class _Terms(codec.TermsReader):
+class _TermsReader(codec.TermsReader):
     def __init__(self, segment: Segment) -> None:
         self._fields: dict[str, KeywordColumns | _IntegerColumns] = {
             KEYWORDS: KeywordColumns(segment)
@@ -173,13 +153,14 @@ class _Terms(codec.TermsReader):
         return column if column < len(columns) and columns[column] == text else None
 
 
-class _Rows(codec.PerDocumentReader, codec.Segment):
+class WhooshSegment(codec.PerDocumentReader, codec.Segment):
     """What Whoosh knows of each row. Lengths are exact, where its own codec keeps a byte."""
 
-    def __init__(self, arrays: Segment, live: Mask) -> None:
-        self.arrays, self.name = arrays, arrays.file.path.name
-        self._deleted = (~live).repeat(sizes_of(arrays.offsets))
-        self._deleted_rows: list[int] = self._deleted.nonzero()[0].tolist()
+    def __init__(self, part: LiveSegment) -> None:
+        self._part, self.arrays, self.name = part, part.segment, part.segment.file.path.name
+
+    def codec(self) -> ArrayCodec:
+        return ArrayCodec()
 
     def doc_count_all(self) -> int:
         return self.arrays.rows
@@ -194,14 +175,16 @@ class _Rows(codec.PerDocumentReader, codec.Segment):
         return bool(self._deleted_rows)
 
     def is_deleted(self, docnum: int) -> bool:
-        return bool(self._deleted[docnum])
+        return docnum in self._deleted_rows
 
-    def deleted_docs(self) -> list[int]:
+    def deleted_docs(self) -> frozenset[int]:
         return self._deleted_rows
 
     def stored_fields(self, docnum: int) -> dict[str, Any]:
-        """None: they are in the store."""
-        return {}
+        """The document's id, and where the row lies in its text. The rest is in the store."""
+        start, end = self.arrays.spans[docnum].tolist()
+        document = self.arrays.documents_of(np.array(docnum)).item()
+        return {"id": self._ids[document], "start": start, "end": end}
 
     def doc_field_length(self, docnum: int, fieldname: Field, default: int = 0) -> int:
         return int(self.arrays.postings[fieldname].lengths[docnum]) or default
@@ -214,3 +197,18 @@ class _Rows(codec.PerDocumentReader, codec.Segment):
 
     def max_field_length(self, fieldname: Field) -> int:
         return int(self.arrays.postings[fieldname].lengths.max())
+
+    @cached_property
+    def _deleted_rows(self) -> frozenset[int]:
+        return frozenset((~self._part.live_rows).nonzero()[0].tolist())
+
+    @cached_property
+    def _ids(self) -> dict[int, str]:
+        """By document. A deleted one may share its id with the one that replaced it."""
+        keywords, prefix = KeywordColumns(self.arrays), keyword(ID, Kind.TEXT).encode()
+        columns = keywords.starting_with(prefix)
+        return {
+            document: keywords[column][len(prefix) :].decode()
+            for column in range(columns.start, columns.stop)
+            for document in keywords.documents(slice(column, column + 1)).tolist()
+        }

@@ -8,7 +8,8 @@ import numpy as np
 
 from index.analysis.batch import Batch
 from index.backends.collection import Entry, Filter, Snapshot
-from index.base.arrays import Ints, Vector, sizes_of, union
+from index.base.arrays import Vector, sizes_of, union
+from index.base.doc_ids import DocId, DocIds
 from index.base.errors import SearcherError
 from index.base.threads import on_one_thread
 from index.ingest.readers import id_of
@@ -65,7 +66,7 @@ class Ranker:
         if not len(self.snapshot):
             raise SearcherError("the index is empty. Add documents with: searcher index FOLDER")
 
-    def doc_ids_of(self, ids: Sequence[str]) -> Ints:
+    def doc_ids_of(self, ids: Sequence[str]) -> DocIds:
         return find_doc_ids(self.snapshot, ids)
 
     def weak_score(self, request: Request) -> float | None:
@@ -75,15 +76,15 @@ class Ranker:
     @on_one_thread()
     def scored(
         self, query: Batch, request: Request, without: int | None = None
-    ) -> tuple[Ints, Vector, Batch]:
+    ) -> tuple[DocIds, Vector, Batch]:
         """The candidates' keys, their scores, and their batch, in no order."""
         self.require_documents()
         for_ten = (self.measure if request.keeps_measure_scale else Measure).candidate_count
         count = for_ten * max(request.top, 10) // 10
         found = self.snapshot.candidates(query, count, request.doc_filter)
-        keys, likes = found.keys, [self.analyse_query(text) for text in request.like]
+        keys, likes = found.doc_ids, [self.analyse_query(text) for text in request.like]
         for like in likes:
-            keys = union(keys, self.snapshot.candidates(like, count, request.doc_filter).keys)
+            keys = union(keys, self.snapshot.candidates(like, count, request.doc_filter).doc_ids)
         wanted = keys != without
         keys = keys[wanted]
         batch = self.snapshot.batch(keys)
@@ -99,7 +100,7 @@ class Ranker:
         return keys, scores.astype(np.float64).round(SCORE_DECIMALS), batch
 
     def best(
-        self, keys: Ints, scores: Vector, top: int, min_score: float | None = None
+        self, keys: DocIds, scores: Vector, top: int, min_score: float | None = None
     ) -> dict[int, Entry]:
         """By their places in `keys`, the best first. Ties break by id."""
         floor = -np.inf if min_score is None else min_score
@@ -137,7 +138,7 @@ class Ranker:
         return hits
 
     def _passages(
-        self, query: Batch, keys: Ints, batch: Batch, shown: dict[int, Entry]
+        self, query: Batch, keys: DocIds, batch: Batch, shown: dict[int, Entry]
     ) -> dict[int, Passage]:
         """Of the hits that are long, or have pages."""
         sizes = sizes_of(batch.offsets)
@@ -165,7 +166,7 @@ def require_words(analysed: Batch, text: str, name: str = "the query") -> None:
         )
 
 
-def find_doc_ids(snapshot: Snapshot, ids: Sequence[str]) -> Ints:
+def find_doc_ids(snapshot: Snapshot, ids: Sequence[str]) -> DocIds:
     """Each id may also be a relative path to an indexed file."""
     keys = []
     for id, key in zip(ids, snapshot.doc_ids_of(ids), strict=True):
@@ -176,4 +177,4 @@ def find_doc_ids(snapshot: Snapshot, ids: Sequence[str]) -> Ints:
                 f"no document {id!r} in the index. List the ids with: searcher export"
             )
         keys.append(key)
-    return np.array(keys, np.int64)
+    return np.array(keys, DocId)

@@ -9,7 +9,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from index.backends.collection import Snapshot
-from index.base.arrays import Ints
+from index.base.doc_ids import DocId, DocIds
 from index.ingest.sync import Outcome
 from index.text.documents import Document
 from searcher.api import Index
@@ -75,10 +75,10 @@ class _Clustering:
     seed: int
 
 
-def exact_doc_ids(snapshot: Snapshot, ids: Sequence[str]) -> Ints:
+def exact_doc_ids(snapshot: Snapshot, ids: Sequence[str]) -> DocIds:
     keys = snapshot.doc_ids_of(ids)
     if None in keys:
         raise NotFoundError(
             f"no document has the id {ids[keys.index(None)]!r}. It may have been removed"
         )
-    return np.array(keys, np.int64)
+    return np.array(keys, DocId)

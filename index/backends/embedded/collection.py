@@ -3,23 +3,24 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from index.analysis.analyser import Analyser
 from index.backends.collection import Rating, Settings
 from index.backends.embedded.cache import CACHE
 from index.backends.embedded.failures import STORE, EmptyStoreError, busy, explaining_failures
+from index.backends.embedded.generation import Generation
 from index.backends.embedded.integrity import find_faults, open_generation
 from index.backends.embedded.manifest import DERIVED, Manifest
 from index.backends.embedded.snapshot import EmbeddedSnapshot, Published
 from index.backends.embedded.store import FORMAT, WAIT_SECONDS, Store
+from index.backends.embedded.whoosh_index import WhooshIndex
+from index.backends.embedded.writer import EmbeddedWriter
 from index.base.errors import DamagedFileError, SearcherError
 from index.base.progress import Progress, silently
 from index.knowledge.knowledge import WIKIPEDIA
+from index.retrieval.quiet_whoosh import searching
 from index.text.documents import Document
-
-if TYPE_CHECKING:
-    from index.backends.embedded.writer import Writer
 
 LOCK = "searcher-index.lock"
 
@@ -46,10 +47,8 @@ class EmbeddedCollection:
             yield EmbeddedSnapshot(self._begin_reading(store), store)
 
     @contextmanager
-    def writing(self, settings: Settings, progress: Progress) -> Iterator["Writer"]:
+    def writing(self, settings: Settings, progress: Progress) -> Iterator[EmbeddedWriter]:
         from filelock import FileLock, Timeout
-
-        from index.backends.embedded.writer import Writer
 
         if not self.exists:  # so that a slip in a setting leaves no empty index behind
             Analyser.open(
@@ -63,9 +62,12 @@ class EmbeddedCollection:
                 except Timeout as error:
                     raise busy(self._folder) from error
             store = held.enter_context(closing(Store(self._folder, create=True)))
-            writer = Writer(self._folder, store, settings, progress)
+            writer = EmbeddedWriter(self._folder, store, settings, progress)
             yield writer
             writer.finish()
+
+    def whoosh(self) -> searching.Searcher:
+        return WhooshIndex(self._latest_generation).searcher()
 
     def rebuild(self, progress: Progress) -> None:
         with self._store():  # so that a mistyped folder does not become an empty index
@@ -107,7 +109,7 @@ class EmbeddedCollection:
             paths = [self._folder / STORE]
             paths += [self._folder / DERIVED / file.name for file in manifest.files()]
             return {
-                "documents": generation.documents,
+                "documents": len(generation),
                 "format": FORMAT,
                 "labels": dict(labels),
                 "sources": store.column("SELECT root FROM sources ORDER BY root"),
@@ -127,6 +129,10 @@ class EmbeddedCollection:
         while self._idle:
             self._idle.pop().close()
         self._published = None
+
+    def _latest_generation(self) -> Generation:
+        with self._store() as store:
+            return self._begin_reading(store).generation
 
     def _begin_reading(self, store: Store) -> Published:
         """Start a read transaction, and open the generation that it sees."""
@@ -162,7 +168,7 @@ class EmbeddedCollection:
         if manifest.segments and manifest.fingerprint != analyser.fingerprint:
             return None
         generation = open_generation(self._folder, manifest, analyser)
-        published = self._published = Published(self._folder, text, generation)
+        published = self._published = Published(text, generation)
         return published
 
     def _derive_again(self) -> None:

@@ -1,9 +1,6 @@
-"""One published state of the derived files: segments, their deletions, and the statistics of all.
+"""One published state of the derived files: segments, their deletions, and statistics of all."""
 
-A document's *place* counts through the segments in order, deleted documents included.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,37 +13,27 @@ from index.analysis.latent import COLLECTION_SPACE, LatentSpace
 from index.analysis.weighting import blended_idf, weigh
 from index.backends.embedded.manifest import Manifest, SegmentEntry
 from index.base.arrays import (
-    Array,
     Ints,
-    Mask,
     Vector,
     gather_rows,
+    joined,
     locate,
     offsets_of,
     unit_rows,
     values_at,
 )
+from index.base.doc_ids import Docs
 from index.retrieval.segments.segment import Segment
+from index.retrieval.segments.segment_set import LiveSegment, SegmentSet
 from index.text.fields import FIELDS, Field
 
 
-class Part:
-    """A segment as one generation has it."""
-
-    def __init__(self, folder: Path, entry: SegmentEntry) -> None:
-        self.entry = entry
-        self.segment = Segment(entry.segment.open(folder))
-        projection = entry.projection.open(folder)
-        self.vectors = self.segment.vectors | {COLLECTION_SPACE: projection["vectors"]}
-        self.binary_codes: Array = projection["signs"]
-        self.live: Mask = np.ones(len(self.segment), bool)
-        self.live[list(entry.deleted)] = False
-
-    def frequencies(self, field: Field) -> Ints:
-        """For each column, the live documents that hold it."""
-        postings = self.segment.postings[field]
-        _, columns = postings.bags(self.segment.offsets[:-1][~self.live])
-        return postings.frequencies - np.bincount(columns, minlength=len(postings.terms))
+def open_segment(folder: Path, entry: SegmentEntry) -> LiveSegment:
+    segment, projection = Segment(entry.segment.open(folder)), entry.projection.open(folder)
+    live = np.ones(len(segment), bool)
+    live[list(entry.deleted)] = False
+    vectors = segment.vectors | {COLLECTION_SPACE: projection["vectors"]}
+    return LiveSegment(segment, live, vectors, projection["signs"])
 
 
 @dataclass(frozen=True)
@@ -55,25 +42,22 @@ class Vocabulary:
 
     terms: Ints
     frequencies: Ints
-    idf_by_part: list[Vector]
+    idf_by_segment: list[Vector]
     """For each segment's columns."""
 
 
 class Generation:
     def __init__(self, folder: Path, manifest: Manifest, analyser: Analyser) -> None:
-        self.manifest, self.analyser = manifest, analyser
-        self.parts = [Part(folder, entry) for entry in manifest.segments]
+        self.folder, self.manifest, self.analyser = folder, manifest, analyser
+        self.segments = SegmentSet([open_segment(folder, entry) for entry in manifest.segments])
         self.space = (
             LatentSpace.read(manifest.space.open(folder).arrays)
             if manifest.space
             else LatentSpace.unfitted()
         )
-        self.starts = offsets_of([len(part.segment) for part in self.parts])
-        """The first place of each part."""
-        self.numbers: Ints = _joined([part.segment.numbers for part in self.parts], np.int64)
-        """The store's number for each place; ascending."""
-        self.live: Mask = _joined([part.live for part in self.parts], np.bool_)
-        self.documents = int(self.live.sum())
+
+    def __len__(self) -> int:
+        return self.segments.live_count
 
     @cached_property
     def vocabularies(self) -> dict[Field, Vocabulary]:
@@ -89,48 +73,38 @@ class Generation:
     def analyse(self, texts: Sequence[str]) -> Batch:
         return weigh(self.analyser.analyse(texts), self.idf, self.space, lambda: texts)
 
-    def batch(self, places: Ints, read_texts: Callable[[], Sequence[str]]) -> Batch:
-        """For ascending `places`."""
-        batches = [self._batch(*split) for split in self.split(places)]
-        joined = Batch.join(batches) if batches else self.analyse([])
-        return Batch(joined.views, joined.offsets, joined.digests, read_texts)
-
-    def split(self, places: Ints) -> Iterator[tuple[int, Ints]]:
-        """Ascending places, as each part's index and its own documents among them."""
-        bounds = places.searchsorted(self.starts).tolist()
-        for part, start in enumerate(self.starts[:-1]):
-            if bounds[part] < bounds[part + 1]:
-                yield part, places[bounds[part] : bounds[part + 1]] - start
+    def batch(self, docs: Docs, read_texts: Callable[[], Sequence[str]]) -> Batch:
+        """For ascending `docs`."""
+        batches = [self._batch(*split) for split in self.segments.split(docs)]
+        batch = Batch.join(batches) if batches else self.analyse([])
+        return Batch(batch.views, batch.offsets, batch.digests, read_texts)
 
     def _batch(self, index: int, documents: Ints) -> Batch:
-        part = self.parts[index]
+        part = self.segments.parts[index]
         offsets, rows = gather_rows(part.segment.offsets, documents)
         words, word_columns = part.segment.postings["words"].bags(rows)
         concepts, concept_columns = part.segment.postings["concepts"].bags(rows)
         views = Views(
             words,
             concepts,
-            self.vocabularies["words"].idf_by_part[index][word_columns],
-            self.vocabularies["concepts"].idf_by_part[index][concept_columns],
+            self.vocabularies["words"].idf_by_segment[index][word_columns],
+            self.vocabularies["concepts"].idf_by_segment[index][concept_columns],
             {space: unit_rows(vectors[rows]) for space, vectors in part.vectors.items()},
         )
         return Batch(views, offsets, part.segment.digests[documents], list)
 
     def _vocabulary(self, field: Field) -> Vocabulary:
-        own = [part.segment.postings[field].terms for part in self.parts]
-        every = _joined(own, np.int64)
+        parts = self.segments.parts
+        own = [part.segment.postings[field].terms for part in parts]
+        every = joined(own, np.int64)
         order = every.argsort(kind="stable")  # which merges sorted runs in linear time
         is_new = np.diff(every[order], prepend=every[order[:1]] + 1) != 0
-        terms, places = every[order[is_new]], np.empty(len(every), np.intp)
-        places[order] = is_new.cumsum() - 1
-        counts = _joined([part.frequencies(field) for part in self.parts], np.int64)
-        frequencies = np.bincount(places, counts).astype(np.int64)
-        idf = self._idf(field, terms, frequencies)[places]
+        terms, columns = every[order[is_new]], np.empty(len(every), np.intp)
+        columns[order] = is_new.cumsum() - 1
+        counts = joined([part.frequencies(field) for part in parts], np.int64)
+        frequencies = np.bincount(columns, counts).astype(np.int64)
+        idf = self._idf(field, terms, frequencies)[columns]
         return Vocabulary(terms, frequencies, np.split(idf, offsets_of([*map(len, own)])[1:-1]))
 
     def _idf(self, field: Field, terms: Ints, frequencies: Ints) -> Vector:
-        return blended_idf(frequencies, self.documents, self.analyser.knowledge.idf(field, terms))
-
-
-def _joined(parts: list[Array], dtype: type[np.generic]) -> Array:
-    return np.concatenate([np.empty(0, dtype), *parts])
+        return blended_idf(frequencies, len(self), self.analyser.knowledge.idf(field, terms))

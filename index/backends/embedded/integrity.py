@@ -63,6 +63,6 @@ def _faults_of_generation(folder: Path, store: Store) -> list[str]:
         return ["the derived files hold other documents than the store"]
     return [
         f"the stored text of {document.id!r} is not the text that was indexed"
-        for number, document in store.every_document()
-        if key_of(document.text) != digests[number]
+        for doc_id, document in store.every_document()
+        if key_of(document.text) != digests[doc_id]
     ]

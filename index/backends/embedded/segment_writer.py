@@ -1,127 +1,125 @@
-"""Writing the next generation's files: new segments, merges, and the latent space.
+"""The Whoosh writer: new segments, deletions, merges, and the fit of the latent space.
 
-Files only appear here, under new names. Nothing counts until the store commits the manifest.
+It only adds files, under new names. Nothing counts until the store commits the new manifest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 
-from index.analysis.analyser import Analyser
 from index.analysis.latent import COLLECTION_SPACE, MAX_SAMPLED, LatentSpace, is_stale
-from index.backends.embedded.generation import Generation, Part
+from index.backends.embedded.generation import Generation, open_segment
 from index.backends.embedded.manifest import DERIVED, FileEntry, Manifest, SegmentEntry
-from index.base.arrays import Ints, largest, locate
-from index.base.files import write_arrays
+from index.base.arrays import joined, largest, locate
+from index.base.doc_ids import Doc, DocId, Docs
+from index.base.files import sync_folder, write_arrays
 from index.base.progress import Progress, tracked
 from index.retrieval.filters.keywords import keywords_of
+from index.retrieval.quiet_whoosh import writing
 from index.retrieval.segments.keywords import Keywords
 from index.retrieval.segments.segment import Contents, Segment
+from index.retrieval.segments.segment_set import LiveSegment, SegmentSet
 from index.text.documents import Document
 
 SMALL_SEGMENT = 1_000  # rows; so cheap to rewrite that additions always join it
-MAX_SEGMENT_ROWS = 200_000  # rows; merging up to this takes under 2 GB
+MAX_SEGMENT_ROWS = 200_000  # merging up to this takes under 2 GB
 MERGE_RATIO = 2  # a segment merges once those after it are this many times its size
-MAX_DELETED_SHARE = 0.3  # of a segment's documents; then it is rewritten without them
+MAX_DELETED_SHARE = 0.3  # past this, a segment is rewritten without its deleted documents
 ROWS_AT_ONCE = 20_000
 
 
-class SegmentWriter:
-    def __init__(
-        self, folder: Path, manifest: Manifest, analyser: Analyser, progress: Progress
-    ) -> None:
-        self._folder, self._analyser, self._progress = folder, analyser, progress
-        self.manifest = replace(
-            manifest, generation=manifest.generation + 1, fingerprint=analyser.fingerprint
-        )
-        current = Generation(folder, manifest, analyser)
-        self._parts, self._space = current.parts, current.space
+class SegmentWriter(writing.IndexWriter):
+    """Takes documents in batches, since analysing them together is many times quicker."""
+
+    def __init__(self, current: Generation, progress: Progress) -> None:
+        self._folder, self._analyser, self._progress = current.folder, current.analyser, progress
+        self._previous, self._space = current.manifest, current.space
+        self._segments = dict(zip(current.manifest.segments, current.segments.parts, strict=True))
+        self._changes = current.manifest.changes_since_fit
         self._serial = count()
-        (folder / DERIVED).mkdir(exist_ok=True)
+        if not (self._folder / DERIVED).is_dir():
+            (self._folder / DERIVED).mkdir()
+            sync_folder(self._folder)
 
-    def delete(self, numbers: Sequence[int]) -> None:
-        gone, parts = np.array(numbers, np.int64), []
-        for part in self._parts:
-            places = locate(part.segment.numbers, gone)
-            if (places >= 0).any():
-                deleted = (*part.entry.deleted, *places[places >= 0].tolist())
-                part = Part(self._folder, replace(part.entry, deleted=deleted))
-            if len(part.entry.deleted) <= MAX_DELETED_SHARE * len(part.segment):
-                parts.append(part)
+    def delete_documents(self, doc_ids: Sequence[int]) -> None:
+        gone, before, self._segments = np.array(doc_ids, DocId), self._segments, {}
+        for entry, part in before.items():
+            found = locate(part.segment.doc_ids, gone)
+            if (found >= 0).any():
+                entry = replace(entry, deleted=(*entry.deleted, *found[found >= 0].tolist()))
+                part = open_segment(self._folder, entry)
+            if len(entry.deleted) <= MAX_DELETED_SHARE * len(part.segment):
+                self._segments[entry] = part
             elif part.live.any():
-                parts.append(self._write(_live_contents(part)))
-        self._update(parts, len(gone))
+                self._write_segment(_live_contents(part))
+        self._changes += len(gone)
 
-    def add(self, documents: dict[int, Document]) -> None:
-        """Their numbers ascend, and are higher than any so far."""
+    def add_documents(self, documents: Mapping[int, Document]) -> None:
+        """By `DocId`. Those ascend, and are higher than any so far."""
         if not documents:
             return
         fresh = Contents(
-            np.array(list(documents), np.int64),
+            np.array(list(documents), DocId),
             self._analyser.analyse([each.text for each in documents.values()], self._progress),
             Keywords.of([keywords_of(each) for each in documents.values()]),
         )
         self._progress("Writing", 0, None)
-        kept = _unmerged([part.segment.rows for part in self._parts], len(fresh.analysis.spans))
-        merged = [_live_contents(part) for part in self._parts[kept:]]
-        contents = Contents.join([*merged, fresh]) if merged else fresh
-        self._update([*self._parts[:kept], self._write(contents)], len(documents))
+        sizes = [part.segment.rows for part in self._segments.values()]
+        merging = list(self._segments)[_unmerged(sizes, len(fresh.analysis.spans)) :]
+        merged = [_live_contents(self._segments.pop(entry)) for entry in merging]
+        self._write_segment(Contents.join([*merged, fresh]) if merged else fresh)
+        self._changes += len(documents)
 
-    @property
-    def needs_refit(self) -> bool:
-        return is_stale(self.manifest.changes_since_fit, self._space.documents)
-
-    def refit(self) -> None:
+    def commit(self, refit: bool = True) -> Manifest:
+        """The next generation, for the store to publish. `refit` allows a stale space a new fit."""
+        manifest = self._manifest()
+        if not refit or not is_stale(self._changes, self._space.documents):
+            return manifest
         self._progress("Fitting the latent space", 0, None)
-        generation = Generation(self._folder, self.manifest, self._analyser)
-        sample = generation.batch(_sample(generation), list)
-        # By digest, so that the fit does not depend on the order in which documents came.
-        views = sample.views.take(sample.offsets[sample.digests.argsort()])
-        self._space = LatentSpace.fit(views, generation.documents)
+        self._space = _fitted_space(Generation(self._folder, manifest, self._analyser))
         path = self._new_path("space")
         space = FileEntry(path.name, write_arrays(path, self._space.arrays()))
-        self._update(
-            [
-                Part(self._folder, replace(part.entry, projection=self._project(part.segment)))
-                for part in tracked(self._parts, self._progress, "Projecting", len(self._parts))
-            ],
-            0,
+        segments = tracked(
+            self._segments.items(), self._progress, "Projecting", len(self._segments)
         )
-        self.manifest = replace(self.manifest, space=space, changes_since_fit=0)
+        entries = [replace(e, projection=self._project(part.segment)) for e, part in segments]
+        return replace(manifest, segments=tuple(entries), space=space, changes_since_fit=0)
 
-    def _update(self, parts: list[Part], changes: int) -> None:
-        self._parts = parts
-        self.manifest = replace(
-            self.manifest,
-            segments=tuple(part.entry for part in parts),
-            changes_since_fit=self.manifest.changes_since_fit + changes,
+    def _manifest(self) -> Manifest:
+        return replace(
+            self._previous,
+            generation=self._previous.generation + 1,
+            fingerprint=self._analyser.fingerprint,
+            segments=tuple(self._segments),
+            changes_since_fit=self._changes,
         )
 
-    def _write(self, contents: Contents) -> Part:
+    def _write_segment(self, contents: Contents) -> None:
         path = self._new_path("segment")
         file = FileEntry(path.name, contents.write(path))
-        projection = self._project(Segment(file.open(self._folder)))
-        return Part(self._folder, SegmentEntry(file, projection))
+        entry = SegmentEntry(file, self._project(Segment(file.open(self._folder))))
+        self._segments[entry] = open_segment(self._folder, entry)
 
     def _project(self, segment: Segment) -> FileEntry:
-        vectors, binary_codes = [], []
+        vectors, codes = [], []
         for start in range(0, segment.rows, ROWS_AT_ONCE):
             rows = np.arange(start, min(start + ROWS_AT_ONCE, segment.rows))
             vectors.append(self._space.project(segment.postings["words"].bags(rows)[0]))
             own = {space: every[rows] for space, every in segment.vectors.items()}
-            binary_codes.append(self._space.binary_codes(own | {COLLECTION_SPACE: vectors[-1]}))
+            codes.append(self._space.binary_codes(own | {COLLECTION_SPACE: vectors[-1]}))
         path = self._new_path("projection")
-        arrays = {"vectors": np.vstack(vectors), "signs": np.hstack(binary_codes)}
+        arrays = {"vectors": np.vstack(vectors), "signs": np.hstack(codes)}
         return FileEntry(path.name, write_arrays(path, arrays))
 
     def _new_path(self, kind: str) -> Path:
-        return self._folder / DERIVED / f"{self.manifest.generation}-{next(self._serial)}.{kind}"
+        name = f"{self._previous.generation + 1}-{next(self._serial)}.{kind}"
+        return self._folder / DERIVED / name
 
 
-def _live_contents(part: Part) -> Contents:
+def _live_contents(part: LiveSegment) -> Contents:
     return part.segment.contents(part.live.nonzero()[0])
 
 
@@ -136,8 +134,15 @@ def _unmerged(sizes: list[int], fresh: int) -> int:
     return len(sizes)
 
 
-def _sample(generation: Generation) -> Ints:
-    """Ascending places of live documents, picked by their digests: evenly, and repeatably."""
-    live = generation.live.nonzero()[0]
-    digests = np.concatenate([live[:0], *(part.segment.digests for part in generation.parts)])
-    return np.sort(live[largest(digests[live], MAX_SAMPLED)])
+def _fitted_space(generation: Generation) -> LatentSpace:
+    sample = generation.batch(_sample(generation.segments), list)
+    # In the order of the digests, so that the order in which documents came does not matter.
+    views = sample.views.take(sample.offsets[sample.digests.argsort()])
+    return LatentSpace.fit(views, len(generation))
+
+
+def _sample(segments: SegmentSet) -> Docs:
+    """Ascending live documents, picked by their digests: evenly, and repeatably."""
+    live = segments.live.nonzero()[0]
+    digests = joined([part.segment.digests for part in segments.parts], np.int64)
+    return np.sort(live[largest(digests[live], MAX_SAMPLED)]).astype(Doc)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import xxhash
@@ -11,12 +10,16 @@ from index.analysis.batch import Batch
 from index.analysis.latent import LatentSpace
 from index.backends.collection import Candidates, Entry, Filter
 from index.backends.embedded.cache import cached_arrays
-from index.backends.embedded.candidates import CandidateSource
 from index.backends.embedded.generation import Generation
 from index.backends.embedded.store import Store
+from index.backends.embedded.whoosh_index import WhooshIndex
 from index.base.arrays import Array, Ints, Mask
+from index.base.doc_ids import DocIds
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.system import ConceptSystem
+from index.retrieval.fusion import Fusion
+from index.retrieval.term_search import TermSearch
+from index.retrieval.vector_search import VectorSearch
 from index.text.documents import Document
 from index.text.fields import Field
 
@@ -26,16 +29,19 @@ CACHED_FILTERS = 32
 class Published:
     """What every snapshot of one generation shares."""
 
-    def __init__(self, folder: Path, manifest_text: str, generation: Generation) -> None:
-        self.folder, self.manifest_text, self.generation = folder, manifest_text, generation
+    def __init__(self, manifest_text: str, generation: Generation) -> None:
+        self.manifest_text, self.generation = manifest_text, generation
         self.version = xxhash.xxh3_64_hexdigest(manifest_text.encode())
-        self.source = CandidateSource(generation)
+        self.searcher = WhooshIndex(lambda: generation).searcher()
+        self.fusion = Fusion(
+            generation.segments,
+            TermSearch(self.searcher, generation.frequencies),
+            VectorSearch(generation.segments, generation.space),
+        )
         self.masks: dict[Filter, Mask] = {}
 
 
 class EmbeddedSnapshot:
-    """Keys are the store's numbers."""
-
     def __init__(self, published: Published, store: Store) -> None:
         self._published, self._generation, self._store = published, published.generation, store
 
@@ -60,7 +66,7 @@ class EmbeddedSnapshot:
         return self._generation.analyser.encoder is not None
 
     def __len__(self) -> int:
-        return self._generation.documents
+        return len(self._generation)
 
     def frequencies(self, field: Field, terms: Ints) -> Ints:
         return self._generation.frequencies(field, terms)
@@ -69,53 +75,54 @@ class EmbeddedSnapshot:
         return (document.text for _, document in self._store.every_document())
 
     def cached(self, name: str, compute: Callable[[], Mapping[str, Array]]) -> Mapping[str, Array]:
-        return cached_arrays(self._published.folder, self.version, name, compute)
+        return cached_arrays(self._generation.folder, self.version, name, compute)
 
     def analyse(self, texts: Sequence[str]) -> Batch:
         return self._generation.analyse(texts)
 
     def candidates(self, query: Batch, count: int, doc_filter: Filter) -> Candidates:
         allowed = None if doc_filter == Filter() else self._allowed(doc_filter)
-        places, scores = self._published.source.find(query, count, allowed)
-        return Candidates(self._generation.numbers[places], scores)
+        docs, scores = self._published.fusion.candidates(query.views, count, allowed)
+        return Candidates(self._generation.segments.doc_ids[docs], scores)
 
-    def doc_ids(self, doc_filter: Filter | None = None) -> Ints:
-        return self._generation.numbers[self._allowed(doc_filter or Filter())]
+    def doc_ids(self, doc_filter: Filter | None = None) -> DocIds:
+        return self._generation.segments.doc_ids[self._allowed(doc_filter or Filter())]
 
     def doc_ids_of(self, ids: Sequence[str]) -> list[int | None]:
-        return [self._store.number_of(id) for id in ids]
+        return [self._store.doc_id_of(id) for id in ids]
 
-    def batch(self, keys: Ints) -> Batch:
+    def batch(self, doc_ids: DocIds) -> Batch:
         def read_texts() -> list[str]:
-            return [document.text for document in self.documents(keys)]
+            return [document.text for document in self.documents(doc_ids)]
 
-        places = self._generation.numbers.searchsorted(keys)
-        if (places[1:] > places[:-1]).all():
-            return self._generation.batch(places, read_texts)
-        distinct, order = np.unique(places, return_inverse=True)
+        docs = self._generation.segments.docs_of(doc_ids)
+        if (docs[1:] > docs[:-1]).all():
+            return self._generation.batch(docs, read_texts)
+        distinct, order = np.unique(docs, return_inverse=True)
         return replace(self._generation.batch(distinct, list).take(order), read_texts=read_texts)
 
-    def entries(self, keys: Ints) -> list[Entry]:
-        return self._store.entries(keys.tolist())
+    def entries(self, doc_ids: DocIds) -> list[Entry]:
+        return self._store.entries(doc_ids.tolist())
 
-    def documents(self, keys: Ints) -> list[Document]:
-        return self._store.documents(keys.tolist())
+    def documents(self, doc_ids: DocIds) -> list[Document]:
+        return self._store.documents(doc_ids.tolist())
 
     def _allowed(self, doc_filter: Filter) -> Mask:
         masks, generation = self._published.masks, self._generation
         if (known := masks.get(doc_filter)) is not None:
             return known
-        allowed = generation.live.copy()
+        allowed = generation.segments.live.copy()
         if doc_filter.under is not None:
-            allowed &= np.isin(generation.numbers, self._store.numbers_under(doc_filter.under))
+            allowed &= np.isin(
+                generation.segments.doc_ids, self._store.doc_ids_under(doc_filter.under)
+            )
         if doc_filter.labelled:
             labelled = self._store.column("SELECT number FROM documents WHERE label IS NOT NULL")
-            allowed &= np.isin(generation.numbers, labelled)
+            allowed &= np.isin(generation.segments.doc_ids, labelled)
         if doc_filter.where is not None:
             from index.retrieval.filters.matching import matching
 
-            segments = [part.segment for part in generation.parts]
-            allowed &= matching(doc_filter.where, segments, self.concepts)
+            allowed &= matching(doc_filter.where, self._published.searcher, self.concepts)
         if len(masks) >= CACHED_FILTERS:
             masks.clear()
         masks[doc_filter] = allowed

@@ -130,7 +130,7 @@ class Store:
             self.run("REPLACE INTO settings VALUES (?, ?)", name, value)
 
     def insert(self, document: Document, file: str) -> int:
-        """Returns its number."""
+        """Returns its `DocId`."""
         row = (
             document.id,
             document.text,
@@ -145,13 +145,13 @@ class Store:
         )
         return self.run(_INSERT, *row).lastrowid or 0
 
-    def number_of(self, id: str) -> int | None:
+    def doc_id_of(self, id: str) -> int | None:
         # An id that SQLite cannot hold, such as one with a lone surrogate, is just unknown.
         storable = id.encode(errors="replace").decode()
-        number: int | None = self.value("SELECT number FROM documents WHERE id = ?", storable)
-        return number
+        doc_id: int | None = self.value("SELECT number FROM documents WHERE id = ?", storable)
+        return doc_id
 
-    def numbers_under(self, root: str) -> list[int]:
+    def doc_ids_under(self, root: str) -> list[int]:
         """Of the documents from files at or below a path, or reached from it by a link."""
         return self.column(
             "SELECT number FROM documents WHERE file = ?1 OR (file >= ?2 AND file < ?3) "
@@ -160,21 +160,21 @@ class Store:
             *range_below(root),
         )
 
-    def entries(self, numbers: Sequence[int]) -> list[Entry]:
+    def entries(self, doc_ids: Sequence[int]) -> list[Entry]:
         query = f"SELECT documents.id, title, label, documents.path, page_starts != '[]' {_AMONG}"
-        rows = self.rows(query, json.dumps(numbers))
+        rows = self.rows(query, json.dumps(doc_ids))
         return [
             Entry(id, title, label, path, bool(paged)) for id, title, label, path, paged in rows
         ]
 
-    def documents(self, numbers: Sequence[int]) -> list[Document]:
+    def documents(self, doc_ids: Sequence[int]) -> list[Document]:
         columns = ", ".join(f"documents.{column}" for column in _DOCUMENT.split(", "))
-        rows = self.rows(f"SELECT {columns} {_AMONG}", json.dumps(numbers))
+        rows = self.rows(f"SELECT {columns} {_AMONG}", json.dumps(doc_ids))
         return [self._document(*row) for row in rows]
 
     def every_document(self) -> Iterator[tuple[int, Document]]:
         rows = self.stream(f"SELECT number, {_DOCUMENT} FROM documents ORDER BY number")
-        return ((number, self._document(*rest)) for number, *rest in rows)
+        return ((doc_id, self._document(*rest)) for doc_id, *rest in rows)
 
     def ratings(self) -> list[Rating]:
         rows = self.rows("SELECT id_a, id_b, score FROM ratings ORDER BY number")

@@ -11,18 +11,20 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 from index.analysis.analyser import Analyser
 from index.backends.collection import Settings
 from index.backends.embedded.cache import CACHE, cached_files
 from index.backends.embedded.failures import explaining_failures
+from index.backends.embedded.generation import Generation
 from index.backends.embedded.integrity import open_generation
-from index.backends.embedded.manifest import DERIVED, Manifest
+from index.backends.embedded.manifest import Manifest
 from index.backends.embedded.segment_writer import SegmentWriter
 from index.backends.embedded.store import Store
+from index.backends.embedded.whoosh_index import WhooshIndex
 from index.base.errors import DamagedFileError
-from index.base.files import sync_folder
 from index.base.hashing import key_of
 from index.base.progress import Progress
 from index.ingest.readers import Skipped
@@ -34,8 +36,8 @@ BATCH_DOCUMENTS = 50_000
 BATCH_SECONDS = 30  # of reading; the most that an interruption loses, with their analysis
 
 
-class Writer:
-    """A `IndexWriter`. Whoever makes one holds the index's lock, and calls `finish`."""
+class EmbeddedWriter:
+    """An `IndexWriter`. Whoever makes one holds the index's lock, and calls `finish`."""
 
     def __init__(self, folder: Path, store: Store, settings: Settings, progress: Progress) -> None:
         self._folder, self._store, self._progress = folder, store, progress
@@ -104,11 +106,11 @@ class Writer:
         self._characters += len(document.text)
 
     def delete(self, id: str) -> None:
-        number = self._store.number_of(id)
-        if number is not None:
-            self._store.run("DELETE FROM documents WHERE number = ?", number)
-            if self._added.pop(number, None) is None:
-                self._deleted.append(number)
+        doc_id = self._store.doc_id_of(id)
+        if doc_id is not None:
+            self._store.run("DELETE FROM documents WHERE number = ?", doc_id)
+            if self._added.pop(doc_id, None) is None:
+                self._deleted.append(doc_id)
 
     def text_key(self, id: str) -> int:
         return key_of(self._store.value("SELECT text FROM documents WHERE id = ?", id))
@@ -133,17 +135,17 @@ class Writer:
         self._is_derived_afresh = True
         old = self._manifest
         with explaining_failures(self._folder):
-            following = self._following(Manifest(old.generation, old.knowledge, old.encoder))
+            writer = self._segment_writer(Manifest(old.generation, old.knowledge, old.encoder))
             self._forget_batch()
-            for number, document in self._store.every_document():
-                self._added[number] = document
+            for doc_id, document in self._store.every_document():
+                self._added[doc_id] = document
                 self._characters += len(document.text)
                 if self._is_full():
-                    following.add(self._added)
+                    writer.add_documents(self._added)
                     self._forget_batch()
-            following.add(self._added)
+            writer.add_documents(self._added)
+            self._manifest = writer.commit(refit=False)
         self._forget_batch()
-        self._manifest = following.manifest
 
     def _is_current(self) -> bool:
         try:
@@ -186,18 +188,14 @@ class Writer:
 
     def _derive_batch(self, is_last: bool) -> Manifest:
         with explaining_failures(self._folder):
-            following = self._following(self._manifest)
-            following.delete(self._deleted)
-            following.add(self._added)
-            if is_last and following.needs_refit:
-                following.refit()
-            return following.manifest
+            writer = self._segment_writer(self._manifest)
+            writer.delete_documents(self._deleted)
+            writer.add_documents(self._added)
+            return writer.commit(refit=is_last)
 
-    def _following(self, manifest: Manifest) -> SegmentWriter:
-        if not (self._folder / DERIVED).is_dir():
-            (self._folder / DERIVED).mkdir()
-            sync_folder(self._folder)
-        return SegmentWriter(self._folder, manifest, self._analyser, self._progress)
+    def _segment_writer(self, manifest: Manifest) -> SegmentWriter:
+        current = partial(Generation, self._folder, manifest, self._analyser)
+        return WhooshIndex(current).writer(self._progress)
 
 
 def _published_in(store: Store) -> Manifest:

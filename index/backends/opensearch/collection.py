@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, NoReturn
 
 from index.analysis.analyser import Analyser
 from index.backends.collection import Rating, Settings
@@ -59,6 +59,12 @@ class OpenSearchCollection:
         )
         yield writer
         writer.finish()
+
+    def whoosh(self) -> NoReturn:
+        raise SearcherError(
+            f"{self._client.address} is searched by OpenSearch, so it has no Whoosh searcher. "
+            "Use an index in a folder"
+        )
 
     def rebuild(self, progress: Progress) -> None:
         """With this client's knowledge base. Other clients are refused until it ends."""

@@ -18,6 +18,7 @@ from index.backends.opensearch.packing import pack, unpack
 from index.backends.opensearch.records import analysis_of, directions_of, document_of
 from index.backends.opensearch.state import State
 from index.base.arrays import Array, Ints
+from index.base.doc_ids import DocId, DocIds
 from index.base.errors import SearcherError
 from index.base.hashing import key_of
 from index.retrieval.filters.conditions import having
@@ -36,7 +37,7 @@ MAX_CACHED_BYTES = 20 * 2**20  # bytes
 
 
 class OpenSearchSnapshot:
-    """Keys are hashes of the ids."""
+    """A `DocId` is the hash of the document's id, stored as `key`."""
 
     def __init__(self, state: State, analyser: Analyser, fit: Fit, version: str) -> None:
         self._state, self._client, self._index = state, state.client, state.documents
@@ -80,39 +81,39 @@ class OpenSearchSnapshot:
         for row in passages:
             others |= self._best(self._by_terms(views, row), allowed, count // len(passages) + 2)
         scores = dict.fromkeys(others, 0.0) | scores
-        return Candidates(np.array([*scores], np.int64), np.array([*scores.values()]))
+        return Candidates(np.array([*scores], DocId), np.array([*scores.values()]))
 
-    def doc_ids(self, doc_filter: Filter | None = None) -> Ints:
+    def doc_ids(self, doc_filter: Filter | None = None) -> DocIds:
         found = self._client.scan(self._index, self._allowed(doc_filter or Filter()), ["key"])
-        return np.array([record["key"] for record in found], np.int64)
+        return np.array([record["key"] for record in found], DocId)
 
     def doc_ids_of(self, ids: Sequence[str]) -> list[int | None]:
         found = self._client.fetch(self._index, [*map(key_of, ids)], ["key"])
         return [record["key"] if record else None for record in found]
 
-    def batch(self, keys: Ints) -> Batch:
-        if not len(keys):
+    def batch(self, doc_ids: DocIds) -> Batch:
+        if not len(doc_ids):
             return self.analyse([])
-        analysis = analysis_of(self._records(keys, FOR_RANKING))
-        return self._fit.weigh(analysis, lambda: [each.text for each in self.documents(keys)])
+        analysis = analysis_of(self._records(doc_ids, FOR_RANKING))
+        return self._fit.weigh(analysis, lambda: [each.text for each in self.documents(doc_ids)])
 
-    def entries(self, keys: Ints) -> list[Entry]:
-        found = (record["entry"] for record in self._records(keys, ["entry"]))
+    def entries(self, doc_ids: DocIds) -> list[Entry]:
+        found = (record["entry"] for record in self._records(doc_ids, ["entry"]))
         # The first release did not store `has_pages`.
         return [
             Entry(e["id"], e["title"], e["label"], e["path"], e.get("has_pages", True))
             for e in found
         ]
 
-    def documents(self, keys: Ints) -> list[Document]:
-        return [document_of(record) for record in self._records(keys, ["entry", "content"])]
+    def documents(self, doc_ids: DocIds) -> list[Document]:
+        return [document_of(record) for record in self._records(doc_ids, ["entry", "content"])]
 
     @cached_property
     def _size(self) -> int:
         return self._client.count(self._index, queries.EVERYTHING)
 
-    def _records(self, keys: Ints, fields: list[str]) -> list[Json]:
-        wanted, is_ranked = keys.tolist(), set(fields) <= set(FOR_RANKING)
+    def _records(self, doc_ids: DocIds, fields: list[str]) -> list[Json]:
+        wanted, is_ranked = doc_ids.tolist(), set(fields) <= set(FOR_RANKING)
         found = {key: self._met[key] for key in wanted if is_ranked and key in self._met}
         missing = [key for key in dict.fromkeys(wanted) if key not in found]
         for key, record in zip(
@@ -146,7 +147,8 @@ class OpenSearchSnapshot:
         return [
             queries.bm25(field, int(term), float(weight))
             for field in FIELDS
-            for term, weight in zip(*query_terms(query, row, field, frequencies), strict=True)
+            for chosen in [query_terms(query, row, field, frequencies)]
+            for term, weight in zip(chosen.terms, chosen.boosts * chosen.idf, strict=True)
         ]
 
     def _by_vector(self, query: Views) -> list[Json]:

@@ -4,13 +4,11 @@ Whoosh finds each leaf's passages. The logic is applied to documents, not passag
 `malaria AND vaccine` holds for a report that names them on different pages.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from index.base.arrays import Mask, gather_rows, sizes_of
+from index.base.arrays import Mask, gather_rows, joined, sizes_of
 from index.knowledge.system import ConceptSystem
-from index.retrieval.codec import KEYWORDS, ArrayReader
+from index.retrieval.filters.keyword_queries import KeywordPattern, KeywordRange
 from index.retrieval.filters.parsing import parse
 from index.retrieval.filters.tree import (
     And,
@@ -23,23 +21,24 @@ from index.retrieval.filters.tree import (
     Phrase,
     Term,
 )
-from index.retrieval.keyword_queries import KeywordPattern, KeywordRange
 from index.retrieval.quiet_whoosh import query, searching
+from index.retrieval.schema import KEYWORDS
 from index.retrieval.segments.segment import Segment
 
-GATHERING_COST = 20  # picking out a word takes as long as scanning this many
+GATHERING_COST = 20  # picking out a token takes as long as scanning this many
 
 
-def matching(where: str, segments: Sequence[Segment], concepts: ConceptSystem) -> Mask:
-    """For each document of each segment in turn, deleted ones too: whether it passes."""
-    sieves = [_Sieve(segment) for segment in segments]
-    condition = parse(where, concepts, lambda field: any(s.passes(field).any() for s in sieves))
-    return np.concatenate([np.empty(0, bool), *(sieve.passes(condition) for sieve in sieves)])
+def matching(where: str, searcher: searching.Searcher, concepts: ConceptSystem) -> Mask:
+    """For each `Doc`: whether it passes. The answer for a deleted one means nothing."""
+    filters = [_SegmentFilter(leaf) for leaf, _ in searcher.leaf_searchers()]
+    condition = parse(where, concepts, lambda field: any(f.passes(field).any() for f in filters))
+    return joined([each.passes(condition) for each in filters], np.bool_)
 
 
-class _Sieve:
-    def __init__(self, segment: Segment) -> None:
-        self._segment, self._searcher = segment, searching.Searcher(ArrayReader(segment))
+class _SegmentFilter:
+    def __init__(self, searcher: searching.Searcher) -> None:
+        self._searcher = searcher
+        self._segment: Segment = searcher.reader().part.segment
 
     def passes(self, condition: Condition) -> Mask:
         match condition:
@@ -60,9 +59,9 @@ class _Sieve:
                 return self._found_by(KeywordRange(low, high))
             case Pattern(pieces):
                 return self._found_by(KeywordPattern(pieces))
-            case Phrase(token_sequence, stems):
+            case Phrase(tokens, stems):
                 likely = self.passes(And(tuple(Term("words", stem) for stem in stems)))
-                return _with_wording(self._segment, token_sequence, likely)
+                return _with_phrase(self._segment, tokens, likely)
 
     def _found_by(self, leaf: query.Query) -> Mask:
         found = np.zeros(len(self._segment), bool)
@@ -71,22 +70,17 @@ class _Sieve:
         return found
 
 
-def _with_wording(segment: Segment, phrase: tuple[int, ...], likely: Mask) -> Mask:
+def _with_phrase(segment: Segment, phrase: tuple[int, ...], likely: Mask) -> Mask:
     """The documents that hold the phrase. All of them are among the `likely` ones."""
-    documents, offsets, token_sequence = (
-        np.arange(len(segment)),
-        segment.token_offsets,
-        segment.token_sequence,
-    )
-    if sizes_of(offsets)[likely].sum() * GATHERING_COST < len(token_sequence):
+    documents = np.arange(len(segment))
+    offsets, tokens = segment.token_offsets, segment.token_sequence
+    if sizes_of(offsets)[likely].sum() * GATHERING_COST < len(tokens):
         documents = likely.nonzero()[0]
-        offsets, places = gather_rows(offsets, documents)
-        token_sequence = token_sequence[places]
-    starts = (
-        token_sequence[: max(len(token_sequence) - len(phrase) + 1, 0)] == phrase[0]
-    ).nonzero()[0]
+        offsets, positions = gather_rows(offsets, documents)
+        tokens = tokens[positions]
+    starts = (tokens[: max(len(tokens) - len(phrase) + 1, 0)] == phrase[0]).nonzero()[0]
     for distance, key in enumerate(phrase[1:], 1):
-        starts = starts[token_sequence[starts + distance] == key]
+        starts = starts[tokens[starts + distance] == key]
     owners = offsets.searchsorted(starts, "right") - 1
     found = np.zeros(len(segment), bool)
     found[documents[owners[starts + len(phrase) <= offsets[owners + 1]]]] = True

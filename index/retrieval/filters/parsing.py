@@ -13,7 +13,10 @@ from index.knowledge.system import ConceptSystem
 from index.retrieval.filters.conditions import any_of, between, equal_to, having
 from index.retrieval.filters.keywords import BUILT_IN, TEXT, field_name
 from index.retrieval.filters.tree import And, Between, Condition, FilterError, Not, leaves
-from index.retrieval.quiet_whoosh import qparser
+from index.retrieval.quiet_whoosh import quietly
+
+with quietly():
+    from whoosh import qparser
 
 MAX_FILTER_LENGTH = 20_000  # characters
 MAX_TYPED_VALUE_LENGTH = 500  # characters; a server compiles a range or a pattern up to 1,000 bytes

@@ -1,1 +1,1 @@
-"""Immutable files of analysed documents, and the Whoosh codec over them."""
+"""Immutable files of analysed documents, as memory-mapped arrays."""

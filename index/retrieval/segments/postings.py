@@ -5,7 +5,16 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from index.analysis.analysis import passage_rows
-from index.base.arrays import Array, Ints, gather_rows, narrowed, offsets_of, reduce_rows
+from index.base.arrays import (
+    Array,
+    Ints,
+    Vector,
+    gather_rows,
+    locate,
+    narrowed,
+    offsets_of,
+    reduce_rows,
+)
 from index.base.files import ArrayFile
 from index.text.bags import Bags
 
@@ -63,6 +72,16 @@ class Postings:
 
     def arrays(self, name: str) -> dict[str, Array]:
         return {f"{name}.{part.name}": getattr(self, part.name) for part in fields(self)}
+
+    def of_terms(self, terms: Ints) -> tuple[Ints, Ints, Vector]:
+        """How many rows each term has; then the rows and counts of each term in turn."""
+        columns = locate(self.terms, terms)
+        starts = self.column_offsets[columns]
+        ends = np.where(columns >= 0, self.column_offsets[columns + 1], starts)
+        runs = [slice(0), *map(slice, starts.tolist(), ends.tolist())]
+        rows = np.concatenate([self.column_rows[run] for run in runs], dtype=np.intp)
+        counts = np.concatenate([self.column_counts[run] for run in runs], dtype=np.float32)
+        return ends - starts, rows, counts
 
     def bags(self, rows: Ints) -> tuple[Bags, Ints]:
         """These rows, and the column of each of their entries."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from index.analysis.analysis import Analysis
 from index.base.arrays import Array, Ints, gather_rows
+from index.base.doc_ids import DocIds
 from index.base.files import ArrayFile, write_arrays
 from index.retrieval.segments.keywords import Keywords
 from index.retrieval.segments.postings import Postings
@@ -18,24 +19,23 @@ from index.text.fields import FIELDS, Field
 class Contents:
     """What a segment is written from, and gives back for a merge."""
 
-    numbers: Ints
-    """The store's number for each document."""
+    doc_ids: DocIds
     analysis: Analysis
     keywords: Keywords
 
     @classmethod
     def join(cls, parts: Sequence["Contents"]) -> "Contents":
         return cls(
-            np.concatenate([part.numbers for part in parts]),
+            np.concatenate([part.doc_ids for part in parts]),
             Analysis.join([part.analysis for part in parts]),
-            Keywords.join([(part.keywords, len(part.numbers)) for part in parts]),
+            Keywords.join([(part.keywords, len(part.doc_ids)) for part in parts]),
         )
 
     def write(self, path: Path) -> str:
         """Returns the checksum."""
         analysis = self.analysis
         arrays: dict[str, Array] = {
-            "numbers": self.numbers,
+            "numbers": self.doc_ids,
             "offsets": analysis.offsets,
             "digests": analysis.digests,
             "spans": analysis.spans,
@@ -50,11 +50,11 @@ class Contents:
 
 
 class Segment:
-    """Documents are counted from 0 in ascending order of `numbers`. See `Analysis` for the rows."""
+    """Documents are counted from 0 in ascending order of `doc_ids`. See `Analysis` for the rows."""
 
     def __init__(self, file: ArrayFile) -> None:
         self.file = file
-        self.numbers: Ints = file["numbers"]
+        self.doc_ids: DocIds = file["numbers"]
         self.offsets: Ints = file["offsets"]
         self.digests: Ints = file["digests"]
         self.spans: Ints = file["spans"]
@@ -67,7 +67,7 @@ class Segment:
         self.keywords = Keywords.read(file, "keywords")
 
     def __len__(self) -> int:
-        return len(self.numbers)
+        return len(self.doc_ids)
 
     @property
     def rows(self) -> int:
@@ -78,7 +78,7 @@ class Segment:
 
     def analysis(self, documents: Ints) -> Analysis:
         offsets, rows = gather_rows(self.offsets, documents)
-        token_offsets, places = gather_rows(self.token_offsets, documents)
+        token_offsets, positions = gather_rows(self.token_offsets, documents)
         return Analysis(
             offsets,
             self.digests[documents],
@@ -87,11 +87,11 @@ class Segment:
             self.postings["concepts"].bags(rows)[0],
             {space: vectors[rows] for space, vectors in self.vectors.items()},
             token_offsets,
-            self.token_sequence[places],
+            self.token_sequence[positions],
         )
 
     def contents(self, documents: Ints) -> Contents:
         """For ascending `documents`."""
         return Contents(
-            self.numbers[documents], self.analysis(documents), self.keywords.take(documents)
+            self.doc_ids[documents], self.analysis(documents), self.keywords.take(documents)
         )

@@ -10,6 +10,7 @@ from index.analysis.analysis import ENCODER_SPACE
 from index.analysis.batch import Views
 from index.backends.collection import Filter
 from index.base.arrays import Ints, Matrix, locate, unit_rows
+from index.base.doc_ids import DocIds
 from rerank.learned.evidence import tfidf_of
 from searcher.pipeline.ranking import Ranker, Request
 
@@ -54,7 +55,7 @@ def graph_of_scores(size: int, scores_of: Callable[[slice], Matrix]) -> Any:
     return _joined(np.vstack(nearest), np.vstack(nearness))
 
 
-def graph_of_searches(ranker: Ranker, keys: Ints, rows: Iterable[int], where: str | None) -> Any:
+def graph_of_searches(ranker: Ranker, keys: DocIds, rows: Iterable[int], where: str | None) -> Any:
     """By any measure, through the index."""
     count, order = _neighbours_among(len(keys)), keys.argsort()
     nearest, nearness = np.zeros((len(keys), count), int), np.zeros((len(keys), count))

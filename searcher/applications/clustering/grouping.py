@@ -9,6 +9,7 @@ import numpy as np
 from index.analysis.batch import Batch, Views
 from index.backends.collection import Filter, Snapshot
 from index.base.arrays import Ints, Matrix, Vector, unit_rows
+from index.base.doc_ids import DocIds
 from index.base.errors import SearcherError
 from index.base.hashing import key_of
 from index.base.progress import Progress, silently, tracked
@@ -87,7 +88,7 @@ def cluster(ranker: Ranker, grouping: Grouping, progress: Progress = silently) -
 
 
 def partition(
-    ranker: Ranker, keys: Ints, sample: Batch, grouping: Grouping, progress: Progress
+    ranker: Ranker, keys: DocIds, sample: Batch, grouping: Grouping, progress: Progress
 ) -> Ints:
     """A label for each document of the sample, which is of the first keys."""
     # Ids must not sway the result, so the methods see the documents in the order of their texts.
@@ -109,7 +110,7 @@ def partition(
 
 def graph_for(
     ranker: Ranker,
-    keys: Ints,
+    keys: DocIds,
     batch: Batch,
     where: str | None = None,
     progress: Progress = silently,
@@ -132,7 +133,7 @@ def centroids_of(points: Matrix, labels: Ints) -> Matrix:
 
 
 def _place_all(
-    snapshot: Snapshot, keys: Ints, sample: Views, known: Ints
+    snapshot: Snapshot, keys: DocIds, sample: Views, known: Ints
 ) -> tuple[Ints, Sequence[float]]:
     """Every document's cluster, and how near its middle the document lies."""
     centres, points = graph.centres_of(sample), graph.points_of(sample)

@@ -103,14 +103,14 @@ def test_a_disk_that_fills_at_any_write_leaves_the_old(about_to_change, monkeypa
 
 def test_a_store_that_fills_up_leaves_the_old(about_to_change, monkeypatch):
     save(NEW | {"long": "Many words. " * 50_000})
-    begin = writer.Writer._begin
+    begin = writer.EmbeddedWriter._begin
 
     def begin_without_room(self):
         self._store.run("PRAGMA max_page_count = 1")
         begin(self)
 
     with monkeypatch.context() as patch, pytest.raises(SearcherError, match="disk is full"):
-        patch.setattr(writer.Writer, "_begin", begin_without_room)
+        patch.setattr(writer.EmbeddedWriter, "_begin", begin_without_room)
         Index("index").update()
     assert content("index") == OLD
 

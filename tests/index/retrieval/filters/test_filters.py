@@ -135,17 +135,17 @@ def test_any_text_is_refused_or_is_the_opposite_of_its_negation(few, where):
         assert passing(few, f"NOT ({where})") == passing(few, "id:*") - found
 
 
-def test_whoosh_loads_only_for_a_filter_and_warns_of_nothing(few, tmp_path):
+def test_whoosh_warns_of_nothing_and_its_parser_loads_only_for_a_filter(few, tmp_path):
     script = f"""
-import sys, warnings
+import sys, warnings, numpy, regex
+sys.pycache_prefix = {str(tmp_path)!r}  # so that it is compiled afresh
+warnings.simplefilter("error")
 from index.backends.locations import open_collection
 from index.backends.collection import Filter
 with open_collection({few.location!r}).snapshot() as snapshot:
     snapshot.candidates(snapshot.analyse(["oil"]), 5, Filter())
-    assert "whoosh" not in sys.modules
-    sys.pycache_prefix = {str(tmp_path)!r}  # so that it is compiled afresh
-    warnings.simplefilter("error")
+    assert "whoosh.qparser" not in sys.modules
     snapshot.doc_ids(Filter("oil label:x*"))
-    assert "whoosh" in sys.modules
+    assert "whoosh.qparser" in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

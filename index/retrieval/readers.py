@@ -1,0 +1,42 @@
+"""Whoosh's readers: one a segment, and one over all of them with the collection's statistics."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from index.base.arrays import Ints, Vector, joined
+from index.retrieval.codec import KeywordColumns, WhooshSegment
+from index.retrieval.quiet_whoosh import fields, reading
+from index.retrieval.segments.segment_set import LiveSegment, SegmentSet
+from index.text.fields import FIELDS, Field
+
+
+class ArrayReader(reading.SegmentReader):
+    def __init__(self, part: LiveSegment, schema: fields.Schema) -> None:
+        super().__init__(None, schema, WhooshSegment(part))
+        self.part, self.keywords = part, KeywordColumns(part.segment)
+
+
+class SnapshotReader(reading.MultiReader):
+    def __init__(
+        self,
+        segments: SegmentSet,
+        schema: fields.Schema,
+        idf: Callable[[Field, Ints], Vector],
+        generation: int,
+    ) -> None:
+        super().__init__([ArrayReader(part, schema) for part in segments.parts], generation)
+        self.segments, self.schema, self.idf = segments, schema, idf
+
+    @cached_property
+    def relative_lengths(self) -> dict[Field, Vector]:
+        """Each row's length over the mean of the live passages that have the field."""
+        relative: dict[Field, Vector] = {}
+        parts, live = self.segments.parts, self.segments.live_rows
+        for field in FIELDS:
+            lengths = joined([part.segment.postings[field].lengths for part in parts], np.int32)
+            counted = lengths if live is None else lengths[live]
+            mean = max(int(counted.sum()), 1) / max(int(np.count_nonzero(counted)), 1)
+            relative[field] = (lengths / mean).astype(np.float32)
+        return relative

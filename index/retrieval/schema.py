@@ -1,0 +1,83 @@
+"""Whoosh's schema. A Whoosh document is a row: a short document, or a passage of a long one.
+
+Words and concepts are indexed as 64-bit integers. Their field types turn a typed word or title into
+that integer, so `Term("words", "vaccines")` works as it does on any Whoosh index. The schema is
+built in code, so nothing is ever unpickled.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from index.knowledge.system import ConceptSystem
+from index.retrieval.quiet_whoosh import fields, formats
+from index.text.tokens import NO_STEM, Tokens, spellings
+
+KEYWORDS = "keywords"
+UNKNOWN_CONCEPT = -1
+_BIAS = 2**63  # makes the bytes of signed terms sort as the numbers do
+
+
+def term_bytes(term: int) -> bytes:
+    return (term + _BIAS).to_bytes(8)
+
+
+class IntegerField(fields.FieldType):
+    """Takes a term as text, as its integer, or as the bytes that Whoosh passes around."""
+
+    def __init__(self) -> None:
+        super().__init__(formats.Frequency(), analyzer=None, scorable=True)
+
+    def term_named(self, text: str) -> int:
+        raise NotImplementedError
+
+    def term_of(self, value: str | int | bytes) -> int:
+        if isinstance(value, str):
+            return self.term_named(value)
+        return self.from_bytes(value) if isinstance(value, bytes) else int(value)
+
+    def to_bytes(self, value: str | int | bytes) -> bytes:
+        # Whoosh asks for a field's first term with an empty string.
+        return b"" if value in ("", b"") else term_bytes(self.term_of(value))
+
+    def from_bytes(self, encoded: bytes) -> int:
+        return int.from_bytes(encoded) - _BIAS
+
+
+class WordField(IntegerField):
+    """A term is the hash of a word's stem."""
+
+    def term_named(self, text: str) -> int:
+        """Anything but one content word matches nothing."""
+        stems = [stem for stem in Tokens.of([text]).stems.tolist() if stem != NO_STEM]
+        return stems[0] if len(stems) == 1 else NO_STEM
+
+    def process_text(self, qstring: str, mode: str = "", **options: Any) -> Iterator[str]:
+        """For Whoosh's query parser: the content words, as they are typed."""
+        stems = Tokens.of([qstring]).stems
+        return (word for word, stem in zip(spellings(qstring), stems, strict=True) if stem)
+
+
+class ConceptField(IntegerField):
+    """A term is a concept's number."""
+
+    def __init__(self, concepts: ConceptSystem) -> None:
+        super().__init__()
+        self._concepts = concepts
+
+    def term_named(self, text: str) -> int:
+        return next(iter(self._concepts.named(text)), UNKNOWN_CONCEPT)
+
+    def process_text(self, qstring: str, mode: str = "", **options: Any) -> Iterator[str]:
+        """For Whoosh's query parser: a title is one term, however many words it has."""
+        yield qstring
+
+
+def schema_for(concepts: ConceptSystem) -> fields.Schema:
+    return fields.Schema(
+        words=WordField(),
+        concepts=ConceptField(concepts),
+        keywords=fields.ID(),
+        id=fields.STORED(),
+        start=fields.STORED(),
+        end=fields.STORED(),
+    )

@@ -1,0 +1,108 @@
+"""The segments of one snapshot, with their documents and rows numbered across all of them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from index.base.arrays import (
+    Array,
+    Ints,
+    Mask,
+    gather_rows,
+    joined,
+    offsets_of,
+    owners_of,
+    reduce_rows,
+    sizes_of,
+    union,
+)
+from index.base.doc_ids import Doc, DocId, DocIds, Docs
+from index.retrieval.segments.segment import Segment
+from index.text.fields import Field
+
+MAX_TIES = 1000  # kept past a cut, so that the order of indexing does not choose among copies
+BLOCK_ROWS = 32  # the size of the blocks whose maxima give a first threshold
+
+
+@dataclass(frozen=True)
+class LiveSegment:
+    """A segment, with the parts that change from one snapshot to the next."""
+
+    segment: Segment
+    live: Mask
+    """For each document: whether it has not been deleted."""
+    vectors: Mapping[str, Array]
+    """Quantised rows, by the name of their space."""
+    binary_codes: Array
+    """See `LatentSpace.binary_codes`."""
+
+    @cached_property
+    def live_rows(self) -> Mask:
+        return self.live.repeat(sizes_of(self.segment.offsets))
+
+    def frequencies(self, field: Field) -> Ints:
+        """For each column, how many live documents hold it."""
+        postings = self.segment.postings[field]
+        _, columns = postings.bags(self.segment.offsets[:-1][~self.live])
+        return postings.frequencies - np.bincount(columns, minlength=len(postings.terms))
+
+
+class SegmentSet:
+    def __init__(self, parts: Sequence[LiveSegment]) -> None:
+        self.parts = parts
+        self.first_docs = offsets_of([len(part.segment) for part in parts])
+        self.doc_ids: DocIds = joined([part.segment.doc_ids for part in parts], DocId)
+        """For each `Doc`; ascending."""
+        self.live: Mask = joined([part.live for part in parts], np.bool_)
+        self.live_count = int(self.live.sum())
+
+    @cached_property
+    def row_offsets(self) -> Ints:
+        """The rows of each `Doc`."""
+        return offsets_of(joined([sizes_of(part.segment.offsets) for part in self.parts], np.int64))
+
+    @cached_property
+    def doc_of_row(self) -> Docs:
+        return np.asarray(owners_of(self.row_offsets), Doc)
+
+    @cached_property
+    def live_rows(self) -> Mask | None:
+        """None if nothing is deleted."""
+        return None if self.live.all() else self.live[self.doc_of_row]
+
+    def docs_of(self, doc_ids: DocIds) -> Docs:
+        return np.asarray(self.doc_ids.searchsorted(doc_ids), Doc)
+
+    def split(self, docs: Docs) -> Iterator[tuple[int, Ints]]:
+        """For ascending `docs`: each segment's index, and its documents as it counts them."""
+        bounds = docs.searchsorted(self.first_docs).tolist()
+        for part, first in enumerate(self.first_docs[:-1]):
+            if bounds[part] < bounds[part + 1]:
+                yield part, docs[bounds[part] : bounds[part + 1]] - first
+
+    def best_of_rows(self, scores: Array, docs: Docs) -> Array:
+        """From a score a row: each document's best."""
+        offsets, rows = gather_rows(self.row_offsets, docs)
+        return reduce_rows(np.maximum, scores[rows], offsets)
+
+    def top_docs(self, scores: Array, count: int) -> Docs:
+        """From a score a row: at least the `count` best documents that score above 0, ascending."""
+        rows = count + count // 4  # a document may have several of the best rows
+        while True:
+            # At least `rows` rows reach the same rank among the blocks' maxima, which are few.
+            blocks = scores[: len(scores) // BLOCK_ROWS * BLOCK_ROWS].reshape(BLOCK_ROWS, -1)
+            threshold = _kth_largest(blocks.max(axis=0), rows)
+            found = (scores >= threshold if threshold else scores > 0).nonzero()[0]
+            threshold = _kth_largest(scores[found], rows)
+            above, tied = found[scores[found] > threshold], found[scores[found] == threshold]
+            docs: Docs = union(self.doc_of_row[above], self.doc_of_row[tied[: rows + MAX_TIES]])
+            if len(docs) >= count or not threshold:
+                return docs
+            rows *= 2
+
+
+def _kth_largest(scores: Array, k: int) -> float:
+    """0 if there are fewer."""
+    return np.sort(scores)[-k].item() if k <= len(scores) else 0
