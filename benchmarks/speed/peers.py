@@ -115,7 +115,11 @@ def _stages(bench: Bench, location: Path) -> dict[str, float]:
                 {
                     "Analyse ms": seconds_of(snapshot.analyse, query.texts),
                     "Words and concepts": seconds_of(
-                        fusion.terms.search, query.views, 0, TERM_OVERSAMPLING * CANDIDATES, None
+                        fusion.terms.search,
+                        query.views,
+                        0,
+                        TERM_OVERSAMPLING * Learned.candidate_count,
+                        None,
                     ),
                     "All candidates": seconds_of(
                         fusion.candidates, query.views, Learned.candidate_count, None
@@ -143,7 +147,7 @@ def _vector_recall(fusion: Fusion, queries) -> float:
         )
         exact.append(np.maximum.reduceat(sums, part.segment.offsets[:-1]))
     best = np.argsort(-np.vstack(exact), axis=0)[:10].T
-    limit = VECTOR_OVERSAMPLING * CANDIDATES
+    limit = VECTOR_OVERSAMPLING * Learned.candidate_count
     found = [fusion.vectors.search(query.views, 0, limit, None) for query in queries]
     return float(np.mean([np.isin(*pair).mean() for pair in zip(best, found, strict=True)]))
 

@@ -61,13 +61,14 @@ def run(bench: Bench) -> None:
 
 
 def _environment(checkout: Path, bench: Bench) -> dict[str, str]:
-    """In which `searcher` and its data come from this checkout."""
+    """In which `searcher` and its data come from this checkout, compiled as an install is."""
     packages = bench.work / f"packages-{checkout.resolve().name}"
     packages.mkdir(exist_ok=True)
     for name in "searcher", "index", "rerank", "searcher_data":
         (packages / name).unlink(missing_ok=True)
         (packages / name).symlink_to(checkout.resolve() / name.replace("searcher_", ""))
-    return os.environ | {"PYTHONPATH": str(packages), "PYTHONSAFEPATH": "1"}
+    compiled = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bench.work / "compiled")}
+    return os.environ | compiled | {"PYTHONPATH": str(packages), "PYTHONSAFEPATH": "1"}
 
 
 def _processor_seconds(command: list, environment: dict[str, str]) -> float:
