@@ -3,15 +3,15 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import xxhash
 
 from index.base.arrays import Matrix, Vector, unit_rows
+from index.base.disk_cache import DiskCache
 from index.base.errors import SearcherError
 from index.base.progress import Progress
 
@@ -19,7 +19,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 """Where a model keeps its graph, the quickest first."""
 WINDOW_TOKENS = 256  # what small encoders are trained on; a longer passage is read in windows
-TEXTS_AT_ONCE = 256  # then the cache is committed, so an interrupted run keeps its work
+TEXTS_AT_ONCE = 256  # between reports of progress
 MIN_CACHED = 2  # a lone query is quicker to encode than to look up and store
 
 
@@ -61,21 +61,20 @@ class Encoder:
         """One at a time: a quantised graph scales by its whole input, so company would show."""
         vectors = np.empty((len(texts), self.dimensions), np.float32)
         keys = [xxhash.xxh3_128_hexdigest(text.encode(errors="replace")) for text in texts]
-        with self._remembered(len(texts)) as cache, ThreadPoolExecutor(os.cpu_count()) as threads:
+        cache = DiskCache(self._cache_file(len(texts)))
+        with closing(cache), ThreadPoolExecutor(os.cpu_count()) as threads:
             for first in range(0, len(texts), TEXTS_AT_ONCE):
                 progress("Encoding", first, len(texts))
                 fresh = {}
                 for row in range(first, min(first + TEXTS_AT_ONCE, len(texts))):
-                    known = cache.get(keys[row]) if cache is not None else None
+                    known = cache.get(keys[row])
                     if known is None or len(known) != vectors[row].nbytes:
                         fresh[row] = threads.submit(self._encode, texts[row])
                     else:
                         vectors[row] = np.frombuffer(known, np.float32)
                 for row, encoding in fresh.items():
                     vectors[row] = encoding.result()
-                if cache is not None:
-                    cache.update({keys[row]: vectors[row].tobytes() for row in fresh})
-                    cache.commit()
+                    cache.put(keys[row], vectors[row].tobytes())
         return unit_rows(vectors)
 
     def _encode(self, text: str) -> Vector:
@@ -89,17 +88,10 @@ class Encoder:
             total = total + states.reshape(-1, states.shape[-1]).sum(axis=0, dtype=np.float32)
         return np.asarray(total)
 
-    @contextmanager
-    def _remembered(self, count: int) -> Iterator[Any]:
-        if self._cache is None or count < MIN_CACHED:
-            yield None
-            return
-        from sqlitedict import SqliteDict
-
-        self._cache.mkdir(exist_ok=True)
-        path = self._cache / f"encoder-{self.fingerprint}.sqlite"
-        with SqliteDict(str(path), encode=bytes, decode=bytes, outer_stack=False) as remembered:
-            yield remembered
+    def _cache_file(self, texts: int) -> Path | None:
+        if self._cache is None or texts < MIN_CACHED:
+            return None
+        return self._cache / f"encoder-{self.fingerprint}.sqlite"
 
 
 def _find(model: str, names: Sequence[str]) -> Path:

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from index.base.errors import SearcherError
-from index.ingest.lookahead import announced
-from index.ingest.readers import id_of
+from index.ingest.prefetch import with_prefetch
+from index.ingest.readers import id_of_argument
+from index.ingest.signatures import prune_text_cache
 from index.ingest.sources import forget
 from index.ingest.writer import IndexWriter
 from index.text.documents import Document
@@ -14,7 +14,7 @@ from index.text.documents import Document
 
 def add_documents(writer: IndexWriter, documents: Iterable[Document]) -> None:
     storable = map(_storable, documents)
-    for document in announced(storable, lambda run: writer.expect_documents([d.id for d in run])):
+    for document in with_prefetch(storable, lambda ds: writer.expect_documents([d.id for d in ds])):
         if holder := writer.holder(document.id):
             raise SearcherError(
                 f"the id {document.id!r} is held by {holder}. Change that file, or use another id"
@@ -26,16 +26,15 @@ def add_documents(writer: IndexWriter, documents: Iterable[Document]) -> None:
 def remove_documents(writer: IndexWriter, ids: Sequence[str]) -> list[str]:
     """Each is an id, or the path of an indexed file or folder. If one is unknown, nothing goes."""
     removed: list[str] = []
-    encodable = {id: id.encode(errors="replace").decode() for id in ids}
-    writer.expect_documents([*encodable.values()])
-    for id in encodable:
-        holder = writer.holder(encodable[id])
+    writer.expect_documents(ids)
+    for id in dict.fromkeys(ids):
+        holder = writer.holder(id)
         if holder is not None and holder != id:
             writer.delete(id)
             removed.append(id)
             writer.mark_unread(holder)
             continue
-        path = id_of(Path(id)) if id and "\0" not in id else None
+        path = id_of_argument(id)
         is_source = any(source.root == path for source in writer.sources())
         gone = forget(writer, path) if path else []
         if not gone and not is_source and not {id, path} & set(removed):
@@ -44,6 +43,7 @@ def remove_documents(writer: IndexWriter, ids: Sequence[str]) -> list[str]:
                 "List the ids with: searcher export"
             )
         removed += gone
+    prune_text_cache(writer)
     return removed
 
 

@@ -1,4 +1,4 @@
-"""The files and folders that a collection follows: what is there now, beside what was."""
+"""The files and folders that a collection follows: what is there now, and what was stored."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from index.ingest.writer import FileState, IndexWriter, Source
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read the paths of one run. What is left empty stays as the source remembers it."""
+    """How to read the paths of one run. An empty option keeps the stored value."""
 
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -21,23 +21,25 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Scan:
+    """A source's files as they are now (`found`, `skipped`) and as they were stored (`known`)."""
+
     source: Source
     found: list[FoundFile]
-    passed_over: list[Skipped]
+    skipped: list[Skipped]
     known: dict[str, FileState]
 
-    def vanished(self) -> Iterator[str]:
+    def missing(self) -> Iterator[str]:
         """Known files that were not found, and are not merely in a folder that cannot be listed."""
-        shut = [skip.source for skip in self.passed_over if skip.kind is SkipKind.UNREADABLE]
+        unlisted = [skip.source for skip in self.skipped if skip.kind is SkipKind.UNREADABLE]
         for file in sorted(self.known.keys() - {file.id for file in self.found}):
-            if not any(is_under(file, folder) for folder in shut):
+            if not any(is_under(file, folder) for folder in unlisted):
                 yield file
 
     def within(self, root: str) -> "Scan":
         return Scan(
             self.source,
             [file for file in self.found if is_under(file.id, root)],
-            [skip for skip in self.passed_over if is_under(skip.source, root)],
+            [skip for skip in self.skipped if is_under(skip.source, root)],
             {file: state for file, state in self.known.items() if is_under(file, root)},
         )
 
@@ -47,7 +49,11 @@ def is_under(path: str, root: str) -> bool:
 
 
 def scan(writer: IndexWriter, paths: Sequence[Path], options: ReadOptions) -> list[Scan]:
-    """Outer folders come first, so that a source inside another has the last word on its files."""
+    """Scan the paths, or with none every source.
+
+    A source inside another stays separate if it has options of its own, or has files that the
+    outer one does not reach. Otherwise the outer one absorbs it. Inner sources come last.
+    """
     sources = {source.root: source for source in writer.sources()}
     roots = {id_of(path) for path in paths} or set(sources)
     inner = {own for own in sources if any(own != root and is_under(own, root) for root in roots)}
@@ -56,9 +62,9 @@ def scan(writer: IndexWriter, paths: Sequence[Path], options: ReadOptions) -> li
     for root in sorted(inner):
         source, known = sources[root], {state.id: state for state in writer.files(root)}
         outer = max((s for s in scans if is_under(root, s.source.root)), key=_depth)
-        if _has_own_way(source) or (path_of(root).exists() and not reached >= known.keys()):
+        if _has_options(source) or (path_of(root).exists() and not reached >= known.keys()):
             scans.append(_scan(writer, sources, root, ReadOptions()))
-        else:  # the folder around it takes it over, and gives it its labels
+        else:
             outer.known.update(known)
             writer.delete_source(root)
     return scans
@@ -86,10 +92,10 @@ def drop_file(writer: IndexWriter, file: str) -> list[str]:
 
 
 def _scan(writer: IndexWriter, sources: dict[str, Source], root: str, options: ReadOptions) -> Scan:
-    around = [own for own in sources if own != root and is_under(root, own)]
-    if around and root not in sources and options == ReadOptions():
+    enclosing = [own for own in sources if own != root and is_under(root, own)]
+    if enclosing and root not in sources and options == ReadOptions():
         # A part of a known source keeps the labels that the source gives it.
-        part = _scan(writer, sources, max(around, key=len), options).within(root)
+        part = _scan(writer, sources, max(enclosing, key=len), options).within(root)
         if part.found or part.known:
             return part
     source = sources.get(root) or Source(root)
@@ -100,24 +106,24 @@ def _scan(writer: IndexWriter, sources: dict[str, Source], root: str, options: R
         fields=options.fields or source.fields,
         device=_device_of(source),
     )
-    met = list(walk(path_of(root), source.include, source.exclude))
+    entries = list(walk(path_of(root), source.include, source.exclude))
     scanned = Scan(
         source,
-        [file for file in met if isinstance(file, FoundFile)],
-        [skip for skip in met if isinstance(skip, Skipped)],
+        [file for file in entries if isinstance(file, FoundFile)],
+        [skip for skip in entries if isinstance(skip, Skipped)],
         {state.id: state for state in writer.files(root)},
     )
-    # Files that an inner source reads in its own way are left to it.
-    own_ways = [own for own in sources if own != root and is_under(own, root)]
+    # Files of an inner source with its own options are left to that source.
+    inner = [own for own in sources if own != root and is_under(own, root)]
     found = [
         file
         for file in scanned.found
-        if not any(is_under(file.id, own) and _has_own_way(sources[own]) for own in own_ways)
+        if not any(is_under(file.id, own) and _has_options(sources[own]) for own in inner)
     ]
     return replace(scanned, found=found)
 
 
-def _has_own_way(source: Source) -> bool:
+def _has_options(source: Source) -> bool:
     return bool(source.include or source.exclude or source.fields != Fields())
 
 

@@ -1,6 +1,7 @@
-"""Bringing a collection up to date with files: reading what changed, and accounting for all."""
+"""Bringing a collection up to date with files: reading what changed, and reporting on each."""
 
 from collections.abc import Container, Sequence
+from contextlib import closing
 from dataclasses import astuple, dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -9,15 +10,27 @@ from typing import Literal
 from index.base.errors import SearcherError
 from index.base.hashing import key_of
 from index.base.progress import Progress, tracked
-from index.ingest.lookahead import announced
-from index.ingest.readers import FoundFile, SkipKind, Skipped, holds_records, read_documents
+from index.ingest.prefetch import with_prefetch
+from index.ingest.readers import (
+    FoundFile,
+    SkipKind,
+    Skipped,
+    TextCache,
+    holds_records,
+    read_documents,
+)
+from index.ingest.signatures import Signature, prune_text_cache
 from index.ingest.sources import ReadOptions, Scan, drop_file, scan
 from index.ingest.writer import FileState, IndexWriter, Source
 from index.text.documents import Document
 
 Status = Literal["added", "updated", "unchanged", "removed", "skipped"]
-REASONS_SHOWN = 20  # for one file; the rest are counted
-_RETRIED = (SkipKind.DUPLICATE_ID, SkipKind.UNREADABLE)  # may pass while the file stays the same
+MAX_REASONS = 20  # in one file's outcome; the rest are counted
+
+_RETRIED = (SkipKind.DUPLICATE_ID, SkipKind.UNREADABLE)
+"""These may clear while the file stays the same, so it is read on every run."""
+_WITHOUT_TEXT = (SkipKind.EMPTY, SkipKind.SCANNED)
+"""The file was read in full and holds no document. After any other failure, old ones stay."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +47,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Shard:
-    """One of several writers' shares of the sources: whole files, but single records."""
+    """One writer's share of the sources. A file of records is shared out record by record."""
 
     number: int = 1
     of: int = 1
@@ -55,68 +68,73 @@ def synchronise(
     progress: Progress,
 ) -> list[Outcome]:
     """With no paths, refresh every known source. A missing one stops the run before any change."""
-    return _Run(writer, shard).apply(scan(writer, paths, options), progress)
+    with closing(TextCache(writer.cache_folder)) as cache:
+        run = _Run(writer, shard, cache)
+        outcomes = run.apply(scan(writer, paths, options), progress)
+    if run.has_changed_files:
+        prune_text_cache(writer)  # last, so that a moved file still finds its text
+    return outcomes
 
 
 class _Run:
-    def __init__(self, writer: IndexWriter, shard: Shard) -> None:
-        self.writer, self.shard = writer, shard
+    def __init__(self, writer: IndexWriter, shard: Shard, cache: TextCache) -> None:
+        self.writer, self.shard, self.cache = writer, shard, cache
         self.outcomes: dict[str, Outcome] = {}
-        self.with_taken_ids: set[str] = set()
-        self.vanished: dict[int, list[str]] = {}
-        """Ids of documents whose files have gone, by their text: they may turn up renamed."""
+        self.has_changed_files = False
+        self.files_with_taken_ids: set[str] = set()
+        self.removed_by_text: dict[int, list[str]] = {}
+        """Ids of documents whose files have gone, by text hash, to recognise a renamed file."""
 
     def apply(self, scans: Sequence[Scan], progress: Progress) -> list[Outcome]:
         known = {file: state for scanned in scans for file, state in scanned.known.items()}
         found = {file.id: (file, scanned.source) for scanned in scans for file in scanned.found}
         for scanned in scans:
             self.writer.put_source(scanned.source)
-            for skip in scanned.passed_over:
+            for skip in scanned.skipped:
                 self.outcomes[skip.source] = Outcome(skip.source, "skipped", skip.reason, skip.kind)
-            for gone in scanned.vanished():
-                if gone not in found and self.shard.has(gone):
-                    self._remove(gone)
+            for missing in scanned.missing():
+                if missing not in found and self.shard.has(missing):
+                    self._remove(missing)
         found = {
             id: pair
             for id, pair in found.items()
             if self.shard.has(id) or holds_records(pair[0].path)
         }
-        ids = announced(found, partial(self._expect_files, known))
+        ids = with_prefetch(found, partial(self._prefetch_files, known))
         for id in tracked(ids, progress, "Reading files", len(found)):
             self._refresh(*found[id], known.get(id))
-        # An id that was taken may have been let go since, by a file that came later.
-        for file, source in found.values():
-            first = self.outcomes[file.id]
-            if file.id in self.with_taken_ids:
-                self._refresh(file, source, known.get(file.id))
-                if self.outcomes[file.id].status == "unchanged":
-                    self.outcomes[file.id] = replace(self.outcomes[file.id], status=first.status)
+        # A record that moved to an earlier file found its id taken. That id is free by now.
+        for id in [id for id in found if id in self.files_with_taken_ids]:
+            first = self.outcomes[id]
+            self._refresh(*found[id], known.get(id))
+            if self.outcomes[id].status == "unchanged":
+                self.outcomes[id] = replace(self.outcomes[id], status=first.status)
         return sorted(self.outcomes.values(), key=lambda outcome: outcome.source)
 
     def _remove(self, file: str) -> None:
+        self.has_changed_files = True
         if self.writer.holder(file) == file:
-            self.vanished.setdefault(self.writer.text_key(file), []).append(file)
+            self.removed_by_text.setdefault(self.writer.text_key(file), []).append(file)
         if drop_file(self.writer, file):
             self.outcomes.setdefault(file, Outcome(file, "removed"))
 
     def _refresh(self, file: FoundFile, source: Source, before: FileState | None) -> None:
-        stamps = (file.size, file.modified_ns, file.changed_ns, file.label, *astuple(self.shard))
-        signature = f"{key_of(repr((*stamps, *vars(source.fields).values()))):x}"
+        signature = Signature.of(file, source.fields, astuple(self.shard))
         status: Status
-        if before and before.signature == signature:
+        if before and signature.matches(Signature.parse(before.signature)):
             state = replace(before, root=source.root)
             status = "unchanged" if self._gave_documents(state) else "skipped"
         else:
             state, status = self._read(file, source, before)
+            signature = replace(signature, cache_keys=tuple(self.cache.take_used_keys()))
             if not any(skip.kind in _RETRIED for skip in state.skips):
-                state = replace(state, signature=signature)
+                state = replace(state, signature=str(signature))
         if state != before:
             self.writer.put_file(state)
+            self.has_changed_files = True
         if any(skip.kind is SkipKind.DUPLICATE_ID for skip in state.skips):
-            self.with_taken_ids.add(file.id)
-        chief = min(state.skips, key=lambda skip: skip.line is not None, default=None)
-        kind = chief.kind if chief else None
-        self.outcomes[file.id] = Outcome(file.id, status, _describe(state.skips), kind)
+            self.files_with_taken_ids.add(file.id)
+        self.outcomes[file.id] = _outcome(file.id, status, state.skips)
         self.writer.checkpoint()
 
     def _gave_documents(self, state: FileState) -> bool:
@@ -129,19 +147,19 @@ class _Run:
         self, file: FoundFile, source: Source, before: FileState | None
     ) -> tuple[FileState, Status]:
         stored = self.writer.documents_from(file.id)
-        unseen, skips, held = set(filter(self.shard.has, stored)), list[Skipped](), list[Skipped]()
+        unseen, skips, taken = set(filter(self.shard.has, stored)), list[Skipped](), list[Skipped]()
         read = changed = 0
         if before is None:  # so that an interrupted run knows whose documents these are
             self.writer.put_file(FileState(file.id, source.root, ""))
-        documents = read_documents(file, source.fields)
-        for document in announced(documents, partial(self._expect_documents, stored)):
+        documents = read_documents(file, source.fields, self.cache)
+        for document in with_prefetch(documents, partial(self._prefetch_documents, stored)):
             if isinstance(document, Skipped):
                 skips.append(document)
             elif not self.shard.has(document.id):
                 read += 1
             elif document.id not in stored and (holder := self._holder(document)):
                 cause = f"{document.id!r} is held by {holder}"
-                held.append(Skipped.because(file.id, SkipKind.DUPLICATE_ID, cause, 0))
+                taken.append(Skipped.because(file.id, SkipKind.DUPLICATE_ID, cause, 0))
             else:
                 read += 1
                 unseen.discard(document.id)
@@ -152,26 +170,30 @@ class _Run:
                 elif old.modified != document.modified and _has_own_date(document, file):
                     self._put(document, file.id)
 
-        # A document that seems to have gone may be behind a fault that is new, so it stays.
+        # A record that seems to have gone may be one of the bad ones. So documents are deleted
+        # only if there are no more bad records than when the file was last in step.
         bad_records = sum(skip.line is not None for skip in skips)
-        failed = [skip for skip in skips if skip.line is None]
-        tolerated = before.tolerated if before and stored else bad_records
-        if bad_records <= tolerated and all(skip.kind is SkipKind.EMPTY for skip in failed):
+        failures = [skip for skip in skips if skip.line is None]
+        had_records = bool(stored.keys() - {file.id})
+        tolerated = before.tolerated if before and had_records else bad_records
+        if bad_records <= tolerated and all(skip.kind in _WITHOUT_TEXT for skip in failures):
             tolerated = bad_records
             changed += len(unseen)
             for id in unseen:
                 self.writer.delete(id)
 
-        state = FileState(file.id, source.root, "", (*skips, *held), tolerated)
-        if not read or (failed and not changed):
+        state = FileState(file.id, source.root, "", (*skips, *taken), tolerated)
+        if not read or (failures and not changed):
             return state, "skipped"
         return state, "added" if not stored else "updated" if changed else "unchanged"
 
-    def _expect_files(self, known: Container[str], run: Sequence[str]) -> None:
-        self.writer.expect_files([file for file in run if file not in known])
+    def _prefetch_files(self, known: Container[str], files: Sequence[str]) -> None:
+        self.writer.expect_files([file for file in files if file not in known])
 
-    def _expect_documents(self, stored: Container[str], run: Sequence[Document | Skipped]) -> None:
-        ids = (document.id for document in run if isinstance(document, Document))
+    def _prefetch_documents(
+        self, stored: Container[str], batch: Sequence[Document | Skipped]
+    ) -> None:
+        ids = (document.id for document in batch if isinstance(document, Document))
         self.writer.expect_documents([id for id in ids if self.shard.has(id) and id not in stored])
 
     def _holder(self, document: Document) -> str | None:
@@ -179,22 +201,25 @@ class _Run:
         return "a document that was added directly" if holder == "" else holder
 
     def _put(self, document: Document, file: str) -> None:
-        if self.vanished and (namesakes := self.vanished.get(key_of(document.text))):
-            self.writer.rename_in_ratings(namesakes.pop(), document.id)
+        if self.removed_by_text and (old_ids := self.removed_by_text.get(key_of(document.text))):
+            self.writer.rename_in_ratings(old_ids.pop(), document.id)
         self.writer.put(document, file)
         self.writer.checkpoint()
 
 
 def _has_own_date(document: Document, file: FoundFile) -> bool:
-    """A record that only has its file's date keeps the date of its own last change."""
+    """False for a record dated by its file: editing other records must not redate it."""
     return document.id == file.id or abs((document.modified or 0) - file.modified_ns / 1e9) > 1e-3
 
 
-def _describe(skips: Sequence[Skipped]) -> str | None:
+def _outcome(file: str, status: Status, skips: Sequence[Skipped]) -> Outcome:
+    if not skips:
+        return Outcome(file, status)
+    skips = sorted(skips, key=lambda skip: skip.line is not None)  # the whole file's failure first
     reasons = [
         f"line {skip.line}: {skip.reason}" if skip.line else skip.reason
-        for skip in skips[:REASONS_SHOWN]
+        for skip in skips[:MAX_REASONS]
     ]
-    if len(skips) > REASONS_SHOWN:
-        reasons.append(f"and {len(skips) - REASONS_SHOWN} more records")
-    return "; ".join(reasons) or None
+    if len(skips) > MAX_REASONS:
+        reasons.append(f"and {len(skips) - MAX_REASONS} more records")
+    return Outcome(file, status, "; ".join(reasons), skips[0].kind)

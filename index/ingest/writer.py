@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 from index.ingest.readers import Fields, Skipped
@@ -32,9 +33,9 @@ class FileState:
 
     id: str
     root: str
-    """Of its source."""
+    """The root of its source."""
     signature: str
-    """Changes when the file may have. Empty if the file must be read again in any case."""
+    """See `Signature`. Empty if the file must be read again in any case."""
     skips: tuple[Skipped, ...] = ()
     tolerated: int = 0
     """How many bad records it had when its documents were last known to be complete."""
@@ -50,6 +51,9 @@ class Stored:
 
 class IndexWriter(Protocol):
     """Changes become visible at a checkpoint that commits, or at the end."""
+
+    cache_folder: Path | None
+    """Where to keep what can be computed again. None if the backend has no local folder."""
 
     def sources(self) -> list[Source]: ...
 
@@ -68,10 +72,10 @@ class IndexWriter(Protocol):
         """Have it read again on the next run, changed or not."""
 
     def expect_files(self, files: Sequence[str]) -> None:
-        """These will be read next. A ledger that is far away can look them up in one trip."""
+        """These will be read next. A remote backend can look them up in one trip."""
 
     def expect_documents(self, ids: Sequence[str]) -> None:
-        """Likewise, their `holder` will be asked for."""
+        """`holder` will be called for these next."""
 
     def documents_from(self, file: str) -> dict[str, Stored]:
         """By id."""
@@ -90,4 +94,4 @@ class IndexWriter(Protocol):
     def rename_in_ratings(self, old: str, new: str) -> None: ...
 
     def checkpoint(self) -> None:
-        """A point where the run could resume. Commits if enough has piled up."""
+        """A point where the run could resume. Commits if the batch is full."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from index.base.arrays import Vector, sizes_of, union
 from index.base.doc_ids import DocId, DocIds
 from index.base.errors import SearcherError
 from index.base.threads import on_one_thread
-from index.ingest.readers import id_of
+from index.ingest.readers import id_of_argument
 from rerank.common.measure import Measure
 from searcher.pipeline.explaining import best_passages, explain
 from searcher.results import Hit, Passage
@@ -170,8 +169,8 @@ def find_doc_ids(snapshot: Snapshot, ids: Sequence[str]) -> DocIds:
     """Each id may also be a relative path to an indexed file."""
     keys = []
     for id, key in zip(ids, snapshot.doc_ids_of(ids), strict=True):
-        if key is None and id and "\0" not in id:
-            (key,) = snapshot.doc_ids_of([id_of(Path(id))])
+        if key is None and (path := id_of_argument(id)):
+            (key,) = snapshot.doc_ids_of([path])
         if key is None:
             raise SearcherError(
                 f"no document {id!r} in the index. List the ids with: searcher export"

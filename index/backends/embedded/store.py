@@ -146,10 +146,14 @@ class Store:
         return self.run(_INSERT, *row).lastrowid or 0
 
     def doc_id_of(self, id: str) -> int | None:
-        # An id that SQLite cannot hold, such as one with a lone surrogate, is just unknown.
-        storable = id.encode(errors="replace").decode()
-        doc_id: int | None = self.value("SELECT number FROM documents WHERE id = ?", storable)
+        doc_id: int | None = self.value_for_id("number", id)
         return doc_id
+
+    def value_for_id(self, column: str, id: str) -> Any:
+        try:
+            return self.value(f"SELECT {column} FROM documents WHERE id = ?", id)
+        except UnicodeEncodeError:  # no stored id has a lone surrogate
+            return None
 
     def doc_ids_under(self, root: str) -> list[int]:
         """Of the documents from files at or below a path, or reached from it by a link."""

@@ -41,6 +41,7 @@ class EmbeddedWriter:
 
     def __init__(self, folder: Path, store: Store, settings: Settings, progress: Progress) -> None:
         self._folder, self._store, self._progress = folder, store, progress
+        self.cache_folder: Path | None = folder / CACHE
         self._begin()
         self._published = _published_in(store)
         remembered = json.loads(store.setting("analysis") or "{}")
@@ -97,7 +98,7 @@ class EmbeddedWriter:
         return {id: Stored(fingerprint, modified) for id, fingerprint, modified in rows}
 
     def holder(self, id: str) -> str | None:
-        file: str | None = self._store.value("SELECT file FROM documents WHERE id = ?", id)
+        file: str | None = self._store.value_for_id("file", id)
         return file
 
     def put(self, document: Document, file: str) -> None:

@@ -8,6 +8,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from itertools import islice
+from pathlib import Path
 
 from index.analysis.analyser import Analyser
 from index.analysis.latent import MAX_SAMPLED, is_stale
@@ -29,6 +30,8 @@ BATCH_CHARACTERS = 5_000_000
 
 class OpenSearchWriter:
     """A `IndexWriter`. Whoever makes one calls `finish`."""
+
+    cache_folder: Path | None = None
 
     def __init__(self, state: State, analyser: Analyser, progress: Progress) -> None:
         self._state, self._client, self._index = state, state.client, state.documents

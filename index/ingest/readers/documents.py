@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from index.ingest.readers import limits
-from index.ingest.readers.catalogue import format_named, format_of, read_content
+from index.ingest.readers.catalogue import format_named, format_of
 from index.ingest.readers.cleaning import one_line
 from index.ingest.readers.folders import FoundFile
 from index.ingest.readers.formats.content import Content
@@ -16,6 +16,7 @@ from index.ingest.readers.records import read_records
 from index.ingest.readers.records.fields import Fields
 from index.ingest.readers.skips import Skipped, UnreadableError, failures_as_reasons, too_large
 from index.ingest.readers.streams import suffix_of, unpacked
+from index.ingest.readers.text_cache import TextCache
 from index.text.documents import Document
 
 MAX_TITLE_LINE_LENGTH = 120
@@ -28,22 +29,27 @@ def holds_records(path: Path) -> bool:
     return format is not None and format.holds_records
 
 
-def read_documents(file: FoundFile, fields: Fields) -> Iterator[Document | Skipped]:
+def read_documents(
+    file: FoundFile, fields: Fields, cache: TextCache | None = None
+) -> Iterator[Document | Skipped]:
     """Never raises for bad content. A `Skipped` without a line comes last, and fails the file."""
-    return _read(lambda: file.path.open("rb"), file, fields)
+    return _read(lambda: file.path.open("rb"), file, fields, cache or TextCache())
 
 
 def read_bytes(name: str, content: bytes) -> Iterator[Document | Skipped]:
     """As `read_documents`, for a file in memory. `name` gives the format, and serves as its id."""
     file = FoundFile(Path(name), name, None, len(content), 0, 0)
-    for outcome in _read(lambda: nullcontext(io.BytesIO(content)), file, Fields()):
+    for outcome in _read(lambda: nullcontext(io.BytesIO(content)), file, Fields(), TextCache()):
         if isinstance(outcome, Document):
             outcome = replace(outcome, path=None, modified=outcome.modified or None)
         yield outcome
 
 
 def _read(
-    opener: Callable[[], AbstractContextManager[IO[bytes]]], file: FoundFile, fields: Fields
+    opener: Callable[[], AbstractContextManager[IO[bytes]]],
+    file: FoundFile,
+    fields: Fields,
+    cache: TextCache,
 ) -> Iterator[Document | Skipped]:
     try:
         with failures_as_reasons(), opener() as packed:
@@ -54,7 +60,7 @@ def _read(
             elif file.size > limits.MAX_FILE_BYTES:
                 raise too_large("the file", limits.MAX_FILE_BYTES)
             else:
-                yield _document(read_content(stream, format), file)
+                yield _document(cache.content(stream, format), file)
     except UnreadableError as error:
         yield error.skipped(file.id)
 

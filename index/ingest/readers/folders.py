@@ -1,4 +1,4 @@
-"""Finding the files under a folder, and accounting for whatever is passed over."""
+"""Finding the files under a folder, and reporting those that are skipped."""
 
 import errno
 import os
@@ -16,7 +16,7 @@ INDEX_MARKER = "searcher-index.sqlite"
 HIDDEN_PREFIXES = (".", "~$")  # Office keeps a hidden ~$ file beside each open document
 
 Names = tuple[str, ...]
-"""The way from the root to a file or folder, with links not resolved."""
+"""The path from the root to a file or folder, with links not resolved."""
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,10 @@ class FoundFile:
 
     @classmethod
     def at(
-        cls, path: Path, resolved: Path, label: str | None, facts: os.stat_result
+        cls, path: Path, resolved: Path, label: str | None, status: os.stat_result
     ) -> "FoundFile":
         return cls(
-            path, escape(resolved), label, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
+            path, escape(resolved), label, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         )
 
 
@@ -52,13 +52,13 @@ def walk(
 
 
 class _Globs:
-    """Without a slash a glob matches a name at any depth; with one, the way from the root."""
+    """Without a slash a glob matches a name at any depth; with one, the path from the root."""
 
     def __init__(self, globs: Sequence[str]) -> None:
         tidy = [_folded(glob).removeprefix("./").rstrip("/") for glob in globs]
         self.names = [glob for glob in tidy if "/" not in glob]
-        ways = [glob.lstrip("/") for glob in tidy if "/" in glob]
-        self.ways = ways + [glob.replace("**/", "") for glob in ways]  # ** may be no folder
+        paths = [glob.lstrip("/") for glob in tidy if "/" in glob]
+        self.paths = paths + [glob.replace("**/", "") for glob in paths]  # ** may match no folder
         self.given = bool(globs)
 
     def match(self, names: Names) -> bool:
@@ -68,7 +68,7 @@ class _Globs:
         folded = [_folded(name) for name in names]
         return any(
             any(fnmatchcase(name, glob) for glob in self.names)
-            or any(fnmatchcase("/".join(folded[:depth]), glob) for glob in self.ways)
+            or any(fnmatchcase("/".join(folded[:depth]), glob) for glob in self.paths)
             for depth, name in enumerate(folded, 1)
         )
 
@@ -97,13 +97,13 @@ class _Walk:
         resolved = Path(os.path.realpath(path)) if is_link or not names else path
         hidden = bool(names) and names[-1].startswith(HIDDEN_PREFIXES)
         try:
-            facts = path.stat()
+            status = path.stat()
         except OSError as error:
             if is_link and error.errno in (errno.ENOENT, errno.ELOOP) and names:
                 return self._broken_link(path, names, resolved)
             return inaccessible(error).skipped(escape(resolved))
 
-        is_folder = stat.S_ISDIR(facts.st_mode)
+        is_folder = stat.S_ISDIR(status.st_mode)
         if _is_index(resolved) if is_folder else not self._included(names):
             return None
         if hidden:
@@ -123,9 +123,9 @@ class _Walk:
         self.seen.add(str(resolved))
         if is_folder:
             return self._enter(resolved, names)
-        if not stat.S_ISREG(facts.st_mode):
+        if not stat.S_ISREG(status.st_mode):
             return Skipped.because(escape(path), SkipKind.NOT_REGULAR, "a pipe, socket or device")
-        return FoundFile.at(path, resolved, escape(names[0]) if len(names) > 1 else None, facts)
+        return FoundFile.at(path, resolved, escape(names[0]) if len(names) > 1 else None, status)
 
     def _enter(self, folder: Path, names: Names) -> Skipped | None:
         try:

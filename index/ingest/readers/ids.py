@@ -19,6 +19,14 @@ def id_of(path: Path) -> str:
     return escape(os.path.realpath(path))
 
 
+def id_of_argument(argument: str) -> str | None:
+    """As `id_of`, for what a user typed. None if no path can be spelt so."""
+    try:
+        return id_of(Path(argument)) if argument else None
+    except ValueError:  # a NUL, or a surrogate that stands for no byte
+        return None
+
+
 def path_of(identifier: str) -> Path:
     """The resolved path that has this id."""
     return Path(_ESCAPE.sub(lambda match: chr(int(match[1], 16)), identifier))

@@ -1,0 +1,79 @@
+"""Results that are slow to compute, kept on disk by sqlitedict.
+
+Values are plain bytes, never pickles. A cache that is damaged, locked or read-only costs only time.
+"""
+
+import json
+import logging
+import sqlite3
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+logging.getLogger("sqlitedict").addHandler(logging.NullHandler())  # it logs what it also raises
+
+
+class DiskCache:
+    """Opens its file on first use. With no path it holds nothing."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self._table: Any = None
+
+    def get(self, key: str) -> bytes | None:
+        with self._recovering(), suppress(KeyError, TypeError, zlib.error):
+            if (table := self._opened()) is not None:
+                return zlib.decompress(table[key])  # which verifies a checksum
+        return None
+
+    def put(self, key: str, value: bytes) -> None:
+        with self._recovering():
+            if (table := self._opened()) is not None:
+                table[key] = zlib.compress(value, 1)
+
+    def retain(self, keys: Collection[str]) -> None:
+        """Erase every other entry."""
+        with self._recovering():
+            if self.exists and (table := self._opened()) is not None:
+                others = "key NOT IN (SELECT value FROM json_each(?))"
+                table.conn.execute(f"DELETE FROM unnamed WHERE {others}", (json.dumps([*keys]),))
+                table.commit()
+
+    @property
+    def exists(self) -> bool:
+        return self._path is not None and self._path.is_file()
+
+    def close(self) -> None:
+        table, self._table = self._table, None
+        if table is not None:
+            with suppress(sqlite3.Error):
+                table.close()
+
+    def _opened(self) -> Any:
+        if self._table is None and self._path is not None:
+            from sqlitedict import SqliteDict
+
+            self._path.parent.mkdir(exist_ok=True)
+            # sqlitedict opens the file in a thread, where a failure would print a traceback.
+            with closing(sqlite3.connect(self._path)) as trial:
+                if not trial.execute("SELECT 1 FROM sqlite_master").fetchall():
+                    trial.execute("PRAGMA auto_vacuum = FULL")
+            self._table = SqliteDict(
+                str(self._path), autocommit=True, encode=bytes, decode=bytes, outer_stack=False
+            )
+            self._table.conn.execute("PRAGMA secure_delete = ON")
+        return self._table
+
+    @contextmanager
+    def _recovering(self) -> Iterator[None]:
+        """After a failure the cache is not used again. The next one starts on a new file."""
+        try:
+            yield
+        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+            self.close()
+            path, self._path = self._path, None
+            if path and getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
+                with suppress(OSError):
+                    path.unlink()

@@ -1,0 +1,45 @@
+"""The text of slow formats, by content hash: a moved or touched file is not parsed again."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import IO
+
+from index.base.disk_cache import DiskCache
+from index.ingest.readers.catalogue import Format, read_content
+from index.ingest.readers.formats.content import Content
+from index.ingest.readers.streams import BLOCK_BYTES
+
+FILE_NAME = "texts.sqlite"
+
+
+class TextCache(DiskCache):
+    def __init__(self, folder: Path | None = None) -> None:
+        super().__init__(folder / FILE_NAME if folder else None)
+        self._used: list[str] = []
+
+    def content(self, stream: IO[bytes], format: Format) -> Content:
+        if not format.is_slow or self._path is None:
+            return read_content(stream, format)
+        key = _key(stream, format)
+        self._used.append(key)
+        if stored := self.get(key):
+            text, title, metadata, page_starts = json.loads(stored)
+            return Content(text, title, metadata, tuple(page_starts))
+        content = read_content(stream, format)
+        parts = [content.text, content.title, content.metadata, content.page_starts]
+        self.put(key, json.dumps(parts).encode())
+        return content
+
+    def take_used_keys(self) -> list[str]:
+        """The keys that `content` has used since the last call."""
+        used, self._used = self._used, []
+        return used
+
+
+def _key(stream: IO[bytes], format: Format) -> str:
+    digest = hashlib.sha256(f"{format.module} {format.version}\n".encode())
+    while block := stream.read(BLOCK_BYTES):
+        digest.update(block)
+    stream.seek(0)
+    return digest.hexdigest()[:32]

@@ -1,0 +1,48 @@
+"""Whether a file must be read again."""
+
+from contextlib import closing
+from dataclasses import dataclass
+
+from index.base.hashing import key_of
+from index.ingest.readers import FORMATS, Fields, FoundFile, TextCache
+from index.ingest.writer import IndexWriter
+
+_READERS = f"{key_of(repr(sorted(FORMATS.items()))):x}"
+
+
+@dataclass(frozen=True)
+class Signature:
+    """Stored as its parts with spaces between. The first release stored only the first part."""
+
+    file: str
+    """A hash of the file's size, times and label, and of the options it was read with."""
+    readers: str = ""
+    """A hash of the whole table of formats, since one format may hold or replace another."""
+    cache_keys: tuple[str, ...] = ()
+    """The entries of the text cache that the file uses."""
+
+    @classmethod
+    def of(cls, file: FoundFile, fields: Fields, shard: tuple[int, ...]) -> "Signature":
+        stamps = (file.size, file.modified_ns, file.changed_ns, file.label, *shard)
+        return cls(f"{key_of(repr((*stamps, *vars(fields).values()))):x}", _READERS)
+
+    @classmethod
+    def parse(cls, text: str) -> "Signature":
+        file, _, rest = text.partition(" ")
+        readers, *cache_keys = rest.split(" ")
+        return cls(file, readers, tuple(cache_keys))
+
+    def matches(self, other: "Signature") -> bool:
+        return (self.file, self.readers) == (other.file, other.readers)
+
+    def __str__(self) -> str:
+        return " ".join((self.file, self.readers, *self.cache_keys))
+
+
+def prune_text_cache(writer: IndexWriter) -> None:
+    """Erase the text of files that have gone or changed."""
+    with closing(TextCache(writer.cache_folder)) as cache:
+        if cache.exists:
+            states = (state for source in writer.sources() for state in writer.files(source.root))
+            signatures = (Signature.parse(state.signature) for state in states)
+            cache.retain({key for signature in signatures for key in signature.cache_keys})
