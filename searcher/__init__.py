@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from searcher import shadowing  # noqa: F401 (first, so that it speaks before an import fails)
+from searcher import shadowing  # noqa: F401 (first: it explains the failure of the next imports)
 
 # isort: split
 from index.backends.collection import Rating
@@ -21,6 +21,7 @@ from searcher.results import (
     Mention,
     Neighbor,
     Passage,
+    Suggestion,
     Training,
 )
 
@@ -45,6 +46,7 @@ __all__ = [
     "Passage",
     "Rating",
     "SearcherError",
+    "Suggestion",
     "Training",
     "compare",
     "concepts",

@@ -25,7 +25,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Explanation:
-    """Why two texts are alike. Each list starts with its weightiest item."""
+    """Why two texts are alike. Each list starts with its strongest item."""
 
     concepts: tuple[str, ...]
     links: tuple[Link, ...]
@@ -92,12 +92,27 @@ class Classification:
 
 
 @dataclass(frozen=True)
+class Suggestion:
+    """A label for an indexed document, by the vote of the others.
+
+    `label`, `confidence` and `neighbors` are as in `Classification`.
+    """
+
+    id: str
+    filed: str | None
+    """The label that it has now."""
+    label: str | None
+    confidence: float
+    neighbors: tuple[Neighbor, ...]
+
+
+@dataclass(frozen=True)
 class Cluster:
     number: int
     """From 1, the largest cluster first."""
     name: str
     concepts: tuple[str, ...]
-    """Those that set it apart, the most telling first."""
+    """Those that set it apart, the most distinctive first."""
     ids: tuple[str, ...]
     """The most typical first."""
 

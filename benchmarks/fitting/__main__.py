@@ -10,7 +10,7 @@ from index.base.bundled import bundled
 from rerank.common.model_files import write_model
 from rerank.learned.measure import Shipped
 from searcher import Index
-from searcher.applications.training import read_ratings
+from searcher.api.inputs import read_ratings
 
 MODELS = ("huang", "huang-wordnet", "learned", "learned-encoder")
 CREDIT = "Fitted to the ratings collected by Lee, Pincombe and Welsh (2005)."

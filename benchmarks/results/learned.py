@@ -49,13 +49,13 @@ def _retrieval(study: Study, name: str, encoder: bool) -> tuple:
     with study.index(name, encoder=encoder) as engine:
         before, after = compare_rankings(engine, source, topics, ["learned"], TOP).rows
         with engine.ranker("learned") as ranker:
-            keys, texts = ranker.snapshot.doc_ids(), [topic.text for topic in topics]
+            doc_ids, texts = ranker.snapshot.doc_ids(), [topic.text for topic in topics]
             every = ranker.measure.score(
-                ranker.snapshot.analyse(texts), ranker.snapshot.batch(keys)
+                ranker.snapshot.analyse(texts), ranker.snapshot.batch(doc_ids)
             )
             for text, scores in zip(texts, every, strict=True):
                 found = ranker.scored(ranker.analyse_query(text), Request(TOP))[0]
-                shares.append(np.isin(keys[np.argsort(-scores)[:TOP]], found).mean())
+                shares.append(np.isin(doc_ids[np.argsort(-scores)[:TOP]], found).mean())
     figures = before["ndcg_at_10"], after["ndcg_at_10"], after["p"], float(np.mean(shares))
     return name, _name(encoder), *figures
 

@@ -1,34 +1,25 @@
-"""Copies and near-copies, by Broder's resemblance: the share of word runs that two texts share.
-
-Stories on one topic share words but few runs of them. MinHash finds the pairs worth measuring.
-"""
-
-from collections.abc import Iterator, Sequence
-from typing import Any
+"""Every pair of copies and near-copies in a collection."""
 
 import numpy as np
 
-from index.analysis.analysis import token_sequence_of
-from index.analysis.batch import Batch
 from index.backends.collection import Filter, Snapshot
-from index.base.arrays import Array, Ints, Vector, owners_of, run_starts, sizes_of
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
-from index.text.bags import Bags
-from index.text.tokens import Tokens
+from searcher.pipeline.copies import (
+    BAND_HASHES,
+    BANDS,
+    ESTIMATE_SLACK,
+    MIN_RESEMBLANCE,
+    TEXTS_AT_ONCE,
+    copy_scores,
+    likely_pairs,
+    min_hashes,
+    shingles,
+)
 from searcher.results import Duplicate
 
-RUN = 3  # words in a shingle; changing one word in ten leaves a resemblance of about 0.55
-MIN_RESEMBLANCE = 0.5
 LOWEST_RESEMBLANCE = 0.3  # the bands find two thirds of such pairs, and ever fewer below
-MIN_SHARED_RARITY = 0.5  # forms and footers share their runs, but not the words that are rare
-BANDS, BAND_HASHES = 48, 3  # a pair at 0.5 shares a band with probability 0.998
-ESTIMATE_SLACK = 0.15  # 3.6 standard errors of the resemblance that the signatures estimate
-PARTNERS = 30  # of one text in one bucket, so that a flood of copies costs linear time
-TEXTS_AT_ONCE = 500
 PAIRS_AT_ONCE = 2000
-
-_MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses nothing
 
 
 def find_duplicates(
@@ -43,13 +34,13 @@ def find_duplicates(
             f"min_score is {min_score}. Choose from {LOWEST_RESEMBLANCE} to 1; "
             "for documents that are less alike, use: searcher related --all"
         )
-    keys = snapshot.doc_ids(Filter(where))
-    ids = [entry.id for entry in snapshot.entries(keys)]
-    keys, ids = keys[sorted(range(len(ids)), key=ids.__getitem__)], sorted(ids)
-    signatures = np.empty((len(keys), BANDS * BAND_HASHES), np.uint32)
-    for at in range(0, len(keys), TEXTS_AT_ONCE):
-        progress("Looking for copies", at, len(keys))
-        texts = [document.text for document in snapshot.documents(keys[at : at + TEXTS_AT_ONCE])]
+    doc_ids = snapshot.doc_ids(Filter(where))
+    ids = [entry.id for entry in snapshot.entries(doc_ids)]
+    doc_ids, ids = doc_ids[sorted(range(len(ids)), key=ids.__getitem__)], sorted(ids)
+    signatures = np.empty((len(doc_ids), BANDS * BAND_HASHES), np.uint32)
+    for at in range(0, len(doc_ids), TEXTS_AT_ONCE):
+        progress("Looking for copies", at, len(doc_ids))
+        texts = [document.text for document in snapshot.documents(doc_ids[at : at + TEXTS_AT_ONCE])]
         signatures[at : at + TEXTS_AT_ONCE] = min_hashes(shingles(texts))
 
     found, pairs = [], likely_pairs(signatures, min_score - ESTIMATE_SLACK)
@@ -57,99 +48,8 @@ def find_duplicates(
         progress("Comparing them", at, len(pairs))
         some = pairs[at : at + PAIRS_AT_ONCE]
         involved, rows = np.unique(some, return_inverse=True)
-        scores = copy_scores(snapshot.batch(keys[involved]), rows.reshape(-1, 2))
+        scores = copy_scores(snapshot.batch(doc_ids[involved]), rows.reshape(-1, 2))
         for (a, b), score in zip(some.tolist(), scores.tolist(), strict=True):
             if score >= min_score:
                 found.append(Duplicate(ids[a], ids[b], round(score, 6)))
     return sorted(found, key=lambda pair: (-pair.score, pair.id_a, pair.id_b))
-
-
-def fold_copies(batch: Batch, ranked: Sequence[int]) -> dict[int, list[int]]:
-    """Of these rows, best first: those that copy no better one, each with the rows that copy it."""
-    if not ranked:
-        return {}
-    batch = batch.take(np.array(ranked))
-    pairs = likely_pairs(min_hashes(shingles(batch.texts)), MIN_RESEMBLANCE - ESTIMATE_SLACK)
-    originals = list(range(len(ranked)))
-    for better, worse in pairs[copy_scores(batch, pairs) >= MIN_RESEMBLANCE].tolist():
-        originals[worse] = min(originals[worse], originals[better])
-    folded: dict[int, list[int]] = {}
-    for place, original in enumerate(originals):
-        copies = folded.setdefault(ranked[original], [])
-        if place != original:
-            copies.append(ranked[place])
-    return folded
-
-
-def shingles(texts: Sequence[str]) -> Bags:
-    """Hashes of the run that starts at each word. Case, spacing and punctuation do not count."""
-    offsets, words = token_sequence_of(Tokens.of(texts))
-    owners = owners_of(offsets)
-    left = offsets[1:][owners] - np.arange(len(words))
-    runs = np.zeros(len(words), np.uint64)
-    for step in range(RUN):
-        runs = (runs + np.roll(words, -step) * (step < left)) * _MIX
-    return Bags.count(len(texts), owners, runs.view(np.int64))
-
-
-def min_hashes(runs: Bags) -> Array:
-    """A row a text. Two rows agree in about the share of places that is their resemblance."""
-    hashes = (runs.terms >> 32).astype(np.uint32)
-    multipliers = np.random.default_rng(0).integers(
-        2**32, size=BANDS * BAND_HASHES, dtype=np.uint32
-    )
-    signatures = np.zeros((len(runs), len(multipliers)), np.uint32)
-    filled = runs.sizes.nonzero()[0]
-    starts = runs.offsets[filled]
-    for place, multiplier in enumerate(multipliers | 1):
-        signatures[filled, place] = np.minimum.reduceat(hashes * multiplier, starts)
-    return signatures
-
-
-def likely_pairs(signatures: Array, min_agreement: float) -> Ints:
-    """Sorted pairs of rows, the lower first, that share a band and enough of the rest."""
-    count = len(signatures)
-    cells = np.empty(0, np.int64)
-    for band in np.split(signatures, BANDS, axis=1):
-        buckets = np.zeros(count, np.uint64)
-        for hashes in band.T:
-            buckets = (buckets + hashes) * _MIX
-        found = [cells]
-        for lower, higher in _partners(buckets):
-            agreement = (signatures[lower] == signatures[higher]).mean(axis=1)
-            found.append((lower * count + higher)[agreement >= min_agreement])
-        cells = np.sort(np.concatenate(found))
-        cells = cells[run_starts(cells)]
-    return np.column_stack(np.divmod(cells, max(count, 1)))
-
-
-def copy_scores(batch: Batch, pairs: Ints) -> Vector:
-    """The resemblance of each pair of rows; 0 if all that they share is commonplace."""
-    runs, whole = shingles(batch.texts), batch.whole
-    resemblance = _jaccard(runs, np.ones(len(runs.terms)), pairs)
-    rarity = _jaccard(whole.words, whole.word_idf.astype(np.float64) ** 2, pairs)
-    identical = batch.digests[pairs[:, 0]] == batch.digests[pairs[:, 1]]
-    is_copy = (rarity >= MIN_SHARED_RARITY) | (resemblance == 1)
-    return np.where(identical, 1.0, resemblance * is_copy)
-
-
-def _partners(buckets: Array) -> Iterator[tuple[Ints, Ints]]:
-    """Each row with the next few of its bucket."""
-    order = buckets.argsort(kind="stable")
-    bounds = np.append(run_starts(buckets[order]), len(order))
-    followers = bounds[1:].repeat(sizes_of(bounds)) - np.arange(len(order)) - 1
-    places = followers.nonzero()[0]
-    for step in range(1, min(PARTNERS, followers.max(initial=0)) + 1):
-        places = places[followers[places] >= step]
-        yield order[places], order[places + step]
-
-
-def _jaccard(bags: Bags, weights: Vector, pairs: Ints) -> Vector:
-    """The weight of the terms in both rows of a pair, over that of the terms in either."""
-    matrix: Any = bags.sparse(weights, np.unique(bags.terms))
-    totals, shared = matrix.sum(axis=1), np.empty(len(pairs))
-    for at in range(0, len(pairs), TEXTS_AT_ONCE):
-        left, right = pairs[at : at + TEXTS_AT_ONCE].T
-        shared[at : at + TEXTS_AT_ONCE] = matrix[left].minimum(matrix[right]).sum(axis=1)
-    ratios: Vector = shared / np.maximum(totals[pairs].sum(axis=1) - shared, 1e-20)
-    return ratios

@@ -1,6 +1,7 @@
 """Fitting a measure to rated pairs of indexed documents."""
 
-from collections.abc import Callable, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from index.backends.collection import Rating
 from index.base.arrays import Mask, Vector
 from index.base.errors import SearcherError
-from index.ingest.readers import read_table
 from rerank.common.measure import Adaptable, Pairs, Trainable
 from rerank.common.ratings import check_ratings
+from searcher.pipeline.engine import Engine
 from searcher.pipeline.ranking import Ranker
 from searcher.results import Training
 
@@ -18,14 +19,19 @@ FOLDS = 5
 MIN_VALIDATION_PAIRS = 20  # a correlation over fewer pairs says nothing
 
 
-def read_ratings(path: Path) -> list[Rating]:
-    """From a table, or from the JSON Lines that `export --ratings` writes."""
-    ratings = []
-    for row in read_table(path, ["id_a", "id_b", "score"]):
-        score = row.number("score")
-        require_unit_rating(score, f"{path}, line {row.line}: ")
-        ratings.append(Rating(row.cells["id_a"], row.cells["id_b"], score))
-    return ratings
+def record_ratings(engine: Engine, ratings: Iterable[Rating]) -> None:
+    """All are checked before any is stored. Their documents need not be in the index."""
+    checked = []
+    for rating in ratings:
+        if not all(map(_is_id, (rating.id_a, rating.id_b))):
+            raise SearcherError(f"{rating} has an invalid id. Give each rating two ids, as text")
+        require_unit_rating(rating.score)
+        checked.append(Rating(rating.id_a, rating.id_b, float(rating.score)))
+    engine.collection.add_ratings(checked)
+
+
+def _is_id(id: object) -> bool:
+    return isinstance(id, str) and id != "" and id.encode(errors="replace").decode() == id
 
 
 def require_unit_rating(score: float, place: str = "") -> None:
@@ -49,7 +55,28 @@ def usable_ratings(ranker: Ranker, recorded: Sequence[Rating]) -> list[Rating]:
     return present
 
 
-def train(ranker: Ranker, ratings: Sequence[Rating], out: Path, adapt: bool) -> Training:
+def train(
+    engine: Engine,
+    measure: str,
+    ratings: Iterable[Rating] | None,
+    out: Path | None,
+    *,
+    adapt: bool,
+    use: bool,
+) -> Training:
+    """With no `ratings`, the recorded ones. With `use`, the model becomes the index's default."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "model.json") if out is None else out.absolute()
+        with engine.ranker(measure) as ranker:
+            if ratings is None:
+                ratings = usable_ratings(ranker, engine.collection.ratings())
+            training = _fit(ranker, list(ratings), path, adapt)
+        if use:
+            engine.use_by_default(str(path))
+    return training
+
+
+def _fit(ranker: Ranker, ratings: Sequence[Rating], out: Path, adapt: bool) -> Training:
     measure = ranker.measure
     if not isinstance(measure, Trainable):
         raise SearcherError("this measure has no model to fit. Choose learned or huang")
@@ -79,8 +106,8 @@ def train(ranker: Ranker, ratings: Sequence[Rating], out: Path, adapt: bool) -> 
 
 
 def _pairs_of(ranker: Ranker, ratings: Sequence[Rating]) -> Pairs:
-    keys = ranker.doc_ids_of([id for rating in ratings for id in (rating.id_a, rating.id_b)])
-    distinct, rows = np.unique(keys, return_inverse=True)
+    doc_ids = ranker.doc_ids_of([id for rating in ratings for id in (rating.id_a, rating.id_b)])
+    distinct, rows = np.unique(doc_ids, return_inverse=True)
     return Pairs(ranker.snapshot.batch(distinct), rows[::2], rows[1::2])
 
 

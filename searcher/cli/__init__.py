@@ -7,7 +7,7 @@ from importlib import import_module
 
 import typer
 
-from index.base.errors import SearcherError
+from searcher import SearcherError
 from searcher.cli.output import say
 
 COMMANDS = {

@@ -1,12 +1,12 @@
 """`classify`."""
 
-from collections.abc import Iterable
-from dataclasses import asdict
-from typing import Annotated, Any
+from collections.abc import Iterable, Sequence
+from typing import Annotated
 
 from typer import BadParameter, Option
 
-from searcher.applications.classification.classifier import Classifier, classify_indexed
+from searcher import Index, Suggestion
+from searcher.api.rows import ClassificationRow
 from searcher.cli.options import (
     AsJson,
     Location,
@@ -18,7 +18,6 @@ from searcher.cli.options import (
     gather_queries,
 )
 from searcher.cli.output import progress_bar, say, shown_path, write_json, write_table
-from searcher.pipeline.engine import Engine
 
 SHOWN_NEIGHBOURS = 3
 
@@ -47,32 +46,28 @@ def classify(
     if unlabelled + misfiled + bool(files or batch or text is not None) != 1:
         raise BadParameter("give queries, or --unlabelled, or --misfiled")
     queries = [] if unlabelled or misfiled else gather_queries(files, text, batch)
-    with progress_bar() as progress:
-        engine = Engine(location, progress)
-        classifier = Classifier.of(engine, measure, k, min_confidence)
-        if queries:
-            answers = engine.each(classifier.of_text_or_error, [q.text for q in queries], measure)
-            rows = [{"id": name, **asdict(answer)} for name, answer in answered(queries, answers)]
+    rows: Sequence[ClassificationRow | Suggestion]
+    with progress_bar() as progress, Index(location, progress=progress) as index:
+        if misfiled:
+            rows = index.misfiled(k, min_confidence=min_confidence, measure=measure)
+        elif unlabelled:
+            found = index.classify_unlabelled(k, min_confidence=min_confidence, measure=measure)
+            rows = [ClassificationRow.of(each.id, each) for each in found]
         else:
-            found = classify_indexed(engine, measure, classifier, labelled=misfiled)
-            rows = [
-                {"id": entry.id, **asdict(answer)} | ({"filed": entry.label} if misfiled else {})
-                for entry, answer in found
-                if not misfiled or answer.label not in (None, entry.label)
-            ]
-    if misfiled:
-        rows.sort(key=lambda row: -row["confidence"])
+            texts = [query.text for query in queries]
+            answers = index.classify_many(texts, k, min_confidence=min_confidence, measure=measure)
+            rows = [ClassificationRow.of(*answer) for answer in answered(queries, answers)]
     if not rows:
         say("no document looks misfiled" if misfiled else "every document has a label")
     (write_json if as_json else _write_table)(rows)
 
 
-def _write_table(rows: Iterable[dict[str, Any]]) -> None:
+def _write_table(rows: Iterable[ClassificationRow | Suggestion]) -> None:
     cells, notes = [], []
     for row in rows:
-        label, voters = row["label"] or "(none)", row["neighbors"]
-        cells.append((shown_path(row["id"]), row.get("filed"), label, row["confidence"]))
-        shown = [f"{v['score']:.3f}  {v['label']}  {shown_path(v['id'])}" for v in voters]
+        filed = row.filed if isinstance(row, Suggestion) else None
+        cells.append((shown_path(row.id), filed, row.label or "(none)", row.confidence))
+        shown = [f"{each.score:.3f}  {each.label}  {shown_path(each.id)}" for each in row.neighbors]
         rest = len(shown) - SHOWN_NEIGHBOURS
         notes.append(shown[:SHOWN_NEIGHBOURS] + [f"and {rest} more"] * (rest > 0))
     write_table(["id", "filed under", "label", "confidence"], cells, notes)

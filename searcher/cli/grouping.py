@@ -1,16 +1,15 @@
 """`cluster` and `duplicates`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from searcher.api import Index
-from searcher.applications.duplicates import MIN_RESEMBLANCE
+from searcher import Index
+from searcher.api.internal import draw_clusters
+from searcher.api.rows import ClusterRow
 from searcher.cli.options import AsJson, Location, MeasureName, Where
 from searcher.cli.output import progress_bar, say, shortened, shown_path, write_json, write_table
-from searcher.pipeline.engine import Engine
 
 SHOWN_MEMBERS = 3
 
@@ -30,35 +29,25 @@ def cluster(
     as_json: AsJson = False,
 ) -> None:
     """Group the index, and name the groups."""
-    from searcher.applications.clustering import grouping, layout
-    from searcher.evaluation.drawing import draw_map
-
-    asked = grouping.Grouping(k, method.lower().replace("-", ""), seed, where)
-    with progress_bar() as progress, Engine(location).ranker(measure) as ranker:
-        clusters, snapshot = grouping.cluster(ranker, asked, progress), ranker.snapshot
-        typical = [snapshot.entries(ranker.doc_ids_of(c.ids[:SHOWN_MEMBERS])) for c in clusters]
-        positions = layout.map_positions(snapshot, clusters) if plot else []
-    if not clusters:
-        say("no document passes the filter")
-    elif as_json:
-        write_json(
-            {"id": id, "cluster": c.number, "name": c.name} for c in clusters for id in c.ids
-        )
-    else:
-        notes = [
-            [f"{shown_path(e.id)}  {shortened(e.title) or ''}" for e in own] for own in typical
-        ]
-        rows = [(each.number, len(each.ids), each.name) for each in clusters]
-        write_table(["cluster", "size", "name"], rows, notes)
-    if plot and clusters:
-        draw_map([each.name for each in clusters], positions, plot)
-        say(f"wrote {plot}")
+    method = method.lower().replace("-", "")
+    with progress_bar() as progress, Index(location, progress=progress) as index:
+        clusters = index.cluster(k, method=method, seed=seed, where=where, measure=measure)
+    with Index(location) as index:
+        if not clusters:
+            say("no document passes the filter")
+        elif as_json:
+            write_json(ClusterRow.of_all(clusters))
+        else:
+            rows = [(each.number, len(each.ids), each.name) for each in clusters]
+            notes = [[_member(index, id) for id in each.ids[:SHOWN_MEMBERS]] for each in clusters]
+            write_table(["cluster", "size", "name"], rows, notes)
+        if plot and clusters:
+            draw_clusters(index, clusters, plot)
+            say(f"wrote {plot}")
 
 
 def duplicates(
-    min_score: Annotated[
-        float, Option(help="The least share of three-word runs in common.")
-    ] = MIN_RESEMBLANCE,
+    min_score: Annotated[float, Option(help="The least share of three-word runs in common.")] = 0.5,
     where: Where = None,
     location: Location = None,
     as_json: AsJson = False,
@@ -69,7 +58,11 @@ def duplicates(
     if not pairs:
         say("no duplicates")
     elif as_json:
-        write_json(map(asdict, pairs))
+        write_json(pairs)
     else:
         rows = [(pair.score, shown_path(pair.id_a), shown_path(pair.id_b)) for pair in pairs]
         write_table(["score", "id_a", "id_b"], rows)
+
+
+def _member(index: Index, id: str) -> str:
+    return f"{shown_path(id)}  {shortened(index.get(id).title) or ''}"

@@ -2,22 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import asdict
-from typing import Any
 from urllib.parse import quote
 
+from searcher.api.rows import HitRow
 from searcher.cli.output import say, shortened, shown_path, write, write_json, write_table
 from searcher.results import Explanation, Hit
 
 PASSAGE_WIDTH = 300
-
-
-def hit_row(query: str, hit: Hit) -> dict[str, Any]:
-    """The contract's keys, and whichever extras this hit has."""
-    row = {"query": query, **asdict(hit), "page": hit.passage and hit.passage.page}
-    return {
-        key: value for key, value in row.items() if value or key not in ("explanation", "copies")
-    }
 
 
 def write_hits(
@@ -28,7 +19,7 @@ def write_hits(
         if not hits:
             say(f"no matches{whose}")
         elif style == "json":
-            write_json(hit_row(query, hit) for hit in hits)
+            write_json(HitRow.of(query, hit) for hit in hits)
         elif style == "trec":
             for hit in hits:
                 write(f"{_token(query)} Q0 {_token(hit.id)} {hit.rank} {hit.score} searcher")
@@ -72,5 +63,5 @@ def _notes(hit: Hit) -> list[str]:
 
 
 def _token(id: str) -> str:
-    """A run's fields are parted by spaces, so those in an id are percent-encoded."""
+    """A run's fields are separated by spaces, so those in an id are percent-encoded."""
     return re.sub(r"[\s\0-\x1f\x7f-\x9f]", lambda match: quote(match[0]), id)

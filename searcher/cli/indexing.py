@@ -3,15 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, get_args
 
 from typer import Argument, BadParameter, Option
 
-from index.base.errors import SearcherError
-from index.ingest.sync import Outcome, Status
-from searcher.api import Index
+from searcher import Index, Outcome, SearcherError
+from searcher.api.internal import Status
 from searcher.cli.options import AsJson, KnowledgeName, Location
 from searcher.cli.output import counted, progress_bar, say, shown_path, write, write_json
 
@@ -59,7 +57,7 @@ def index(
         )
         summary = f"{_counts(outcomes)}; the index holds {counted(len(opened), 'document')}"
     if as_json:
-        write_json(map(asdict, outcomes))
+        write_json(outcomes)
     _say_skips(outcomes)
     (say if as_json else write)(summary)
     if outcomes or (paths and shard == "1/1"):

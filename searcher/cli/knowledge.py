@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from index.knowledge.knowledge import WIKIPEDIA, Knowledge
+from searcher.api.catalogue import build_knowledge, describe_knowledge
 from searcher.cli.options import AsJson, KnowledgeName
 from searcher.cli.output import progress_bar, write_facts, write_json
 
@@ -23,10 +23,8 @@ def build(
     as_json: AsJson = False,
 ) -> None:
     """Compile a knowledge base from pages-articles dumps, for `index --kb DIR`."""
-    from index.knowledge.build.build import MAX_CONCEPTS, build_knowledge_base
-
     with progress_bar() as progress:
-        build_knowledge_base(dumps, out, concepts or MAX_CONCEPTS, progress, esa)
+        build_knowledge(dumps, out, concepts, esa, progress)
     info(str(out.absolute()), None, as_json)
 
 
@@ -37,11 +35,7 @@ def info(
     as_json: AsJson = False,
 ) -> None:
     """Describe a knowledge base; by default, the bundled one."""
-    knowledge = Knowledge.open(name or chosen or WIKIPEDIA)
-    system = knowledge.concepts
-    facts = {"name": knowledge.name, "concepts": len(system), "fingerprint": system.fingerprint}
-    if system is knowledge.wikipedia:
-        facts |= knowledge.wikipedia.facts
+    facts = describe_knowledge(name or chosen)
     if as_json:
         write_json([facts])
     else:

@@ -1,20 +1,15 @@
 """`judge`, `train` and `measures`."""
 
-from contextlib import closing
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from index.backends.locations import open_collection
-from index.base.errors import SearcherError
-from rerank.catalogue import describe_measures
-from searcher.api import Index
-from searcher.applications.training import read_ratings
+from searcher import Index, SearcherError
+from searcher.api.catalogue import DEFAULT_MEASURE, describe_measures
+from searcher.api.inputs import read_ratings
 from searcher.cli.options import AsJson, Location
 from searcher.cli.output import counted, say, shown_path, write, write_json, write_table
-from searcher.pipeline.engine import DEFAULT_MEASURE
 
 Id = Annotated[str | None, Argument(help="An id or a path.")]
 
@@ -39,9 +34,7 @@ def judge(
             ratings = [index.judge(a, b, _number(rating))]
         elif table:
             ratings = read_ratings(table)
-            with closing(open_collection(location)) as collection:
-                len(index)  # raises if there is none
-                collection.add_ratings(ratings)
+            index.add_ratings(ratings)
         elif listing:
             ratings = index.ratings()
         elif undone := index.undo_rating():
@@ -52,7 +45,7 @@ def judge(
     if not ratings:
         say("no ratings yet")
     elif as_json:
-        write_json(map(asdict, ratings))
+        write_json(ratings)
     else:
         rows = [(each.score, shown_path(each.id_a), shown_path(each.id_b)) for each in ratings]
         write_table(["score", "id_a", "id_b"], rows)
@@ -77,7 +70,7 @@ def train(
     with Index(location) as index:
         training = index.train(ratings, out=out, measure=measure, adapt=adapt, use=use)
     if as_json:
-        write_json([asdict(training)])
+        write_json([training])
         return
     write(f"fitted to {counted(training.pairs, 'pair')}")
     if training.cross_validated is None:
@@ -104,7 +97,7 @@ def measures(
             index.use_measure(use)
         say(f"the index's default measure is now {use}")
     elif as_json:
-        write_json(map(asdict, describe_measures()))
+        write_json(describe_measures())
     else:
         rows = [(each.name, each.description) for each in describe_measures()]
         write_table(["name", "description"], rows)

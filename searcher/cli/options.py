@@ -7,10 +7,11 @@ from typing import Annotated, TypeVar
 
 from typer import Argument, BadParameter, Option
 
-from index.base.errors import SearcherError
-from index.ingest.readers import read_queries, read_query
+from searcher import SearcherError
+from searcher.api.inputs import read_queries, read_query
+from searcher.api.internal import NoWordsError
+from searcher.api.rows import TEXT
 from searcher.cli.output import say
-from searcher.pipeline.ranking import NoWordsError
 
 Answer = TypeVar("Answer")
 
@@ -53,24 +54,24 @@ def gather_queries(files: list[str] | None, text: str | None, batch: Path | None
         raise BadParameter("give a query: a file, - for stdin, --text or --queries")
     queries = [Query(file, read_query(file).text) for file in files or []]
     if text is not None:
-        queries.append(Query("text", text))
+        queries.append(Query(TEXT, text))
     if batch is not None:
         queries += [Query(query.id, query.text) for query in read_queries(batch)]
     return queries
 
 
 def answered(
-    queries: list[Query], answers: Iterable[Answer | NoWordsError]
+    queries: list[Query], answers: Iterable[Answer | None]
 ) -> Iterator[tuple[str, Answer]]:
     """A query without words does not stop the rest of a batch."""
     refused = 0
     for query, answer in zip(queries, answers, strict=True):
-        if not isinstance(answer, NoWordsError):
+        if answer is not None:
             yield query.name, answer
         elif len(queries) == 1:
-            raise answer
+            raise NoWordsError.about(query.text)
         else:
             refused += 1
-            say(f"skipped {query.name}: {answer}")
+            say(f"skipped {query.name}: {NoWordsError.about(query.text)}")
     if refused == len(queries):
         raise SearcherError("no query had words to search for. Give them some text")

@@ -6,9 +6,9 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
 
-from index.base.progress import Progress, silently
+from searcher.api.internal import Progress, silently
+from searcher.api.rows import json_object
 
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 TITLE_WIDTH = 60  # ids and paths are never cut
@@ -33,9 +33,10 @@ def write(line: str) -> None:
         sys.exit(0)
 
 
-def write_json(rows: Iterable[Mapping[str, Any]]) -> None:
+def write_json(rows: Iterable[object]) -> None:
+    """Each row is a dataclass or a dict."""
     for row in rows:
-        write(json.dumps(row))
+        write(json.dumps(row, default=json_object))
 
 
 def shown_path(id: str | None) -> str | None:

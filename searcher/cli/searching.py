@@ -1,23 +1,19 @@
 """`search` and `related`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from index.backends.collection import Filter
-from index.base.errors import SearcherError
-from index.ingest.readers import id_of, read_query
-from searcher.api import Index
+from searcher import Document, Index
+from searcher.api.inputs import read_query
+from searcher.api.internal import UnknownIdError, require_documents, weak_score
 from searcher.cli.hits import write_hits
-from searcher.cli.indexing import report
 from searcher.cli.options import (
     AsJson,
     Explain,
     Location,
     MeasureName,
-    Query,
     QueryBatch,
     QueryFiles,
     QueryText,
@@ -26,9 +22,6 @@ from searcher.cli.options import (
     gather_queries,
 )
 from searcher.cli.output import progress_bar
-from searcher.pipeline.engine import Engine
-from searcher.pipeline.ranking import NoWordsError, Ranker, Request
-from searcher.results import Hit
 
 Top = Annotated[int, Option("--top", min=1, help="How many documents to list.")]
 MinScore = Annotated[float | None, Option(help="Leave out documents that score less.")]
@@ -61,20 +54,26 @@ def search(
     """Find the documents most like a query document."""
     style, queries = _style(as_json, trec), gather_queries(files, text, batch)
     if folder is not None:
+        from searcher.cli.indexing import report
+
         with progress_bar() as progress, Index(location, progress=progress) as index:
             report(index.update(folder))
-    likes, unlikes = (tuple(_example(location, x) for x in xs or []) for xs in (like, unlike))
-    doc_filter = Filter(where, None if folder is None else id_of(folder))
-    request = Request(
-        top, doc_filter, likes, unlikes, not no_rerank, min_score, explain, fold_copies
-    )
-    engine = Engine(location)
-    write_hits(
-        answered(queries, engine.each(partial(_search, request), queries, measure)),
-        style,
-        several=len(queries) > 1,
-        weak_score=_weak_score(engine, measure, request),
-    )
+    with Index(location) as index:
+        answers = index.search_many(
+            [query.text for query in queries],
+            top,
+            where=where,
+            under=folder,
+            like=[_example(index, each) for each in like or []],
+            unlike=[_example(index, each) for each in unlike or []],
+            measure=measure,
+            rerank=not no_rerank,
+            min_score=min_score,
+            explain=explain,
+            fold_copies=fold_copies,
+        )
+        weak = weak_score(index, measure, rerank=not no_rerank, has_unlike=bool(unlike))
+        write_hits(answered(queries, answers), style, several=len(queries) > 1, weak_score=weak)
 
 
 def related(
@@ -94,49 +93,33 @@ def related(
     """List the neighbours of indexed documents."""
     if bool(ids) == everything:
         raise BadParameter("give either ids or --all")
-    style, engine = _style(as_json, trec), Engine(location)
-    with engine.ranker(measure) as ranker:
-        ranker.require_documents()
-        entries = ranker.snapshot.entries(
-            ranker.doc_ids_of(ids) if ids else ranker.snapshot.doc_ids()
-        )
-    wanted = [entry.id for entry in entries] if ids else sorted(entry.id for entry in entries)
-    request = Request(top, Filter(where), (), (), not no_rerank, min_score, explain, fold_copies)
-    write_hits(
-        zip(wanted, engine.each(partial(_related, request), wanted, measure), strict=True),
-        style,
-        several=len(wanted) > 1,
-        weak_score=_weak_score(engine, measure, request),
-    )
-
-
-def _search(request: Request, ranker: Ranker, query: Query) -> list[Hit] | NoWordsError:
-    try:
-        return ranker.search(query.text, request)
-    except NoWordsError as error:
-        return error
-
-
-def _related(request: Request, ranker: Ranker, id: str) -> list[Hit]:
-    return ranker.related(id, request)
-
-
-def _example(location: str | None, id_or_file: str) -> str:
+    style = _style(as_json, trec)
     with Index(location) as index:
-        try:
-            return index.get(id_or_file).text
-        except SearcherError:
-            if not Path(id_or_file).is_file():
-                raise
-    return read_query(id_or_file).text
+        require_documents(index, measure)
+        answers = index.related_many(
+            ids or None,
+            top,
+            where=where,
+            measure=measure,
+            rerank=not no_rerank,
+            min_score=min_score,
+            explain=explain,
+            fold_copies=fold_copies,
+        )
+        weak = weak_score(index, measure, rerank=not no_rerank)
+        write_hits(answers, style, several=len(ids or index) > 1, weak_score=weak)
+
+
+def _example(index: Index, id_or_file: str) -> Document:
+    try:
+        return index.get(id_or_file)
+    except UnknownIdError:
+        if not Path(id_or_file).is_file():
+            raise
+    return read_query(id_or_file)
 
 
 def _style(as_json: bool, trec: bool) -> str:
     if as_json and trec:
         raise BadParameter("give either --json or --trec")
     return "json" if as_json else "trec" if trec else "table"
-
-
-def _weak_score(engine: Engine, measure: str | None, request: Request) -> float | None:
-    with engine.ranker(measure) as ranker:
-        return ranker.weak_score(request)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from index.base.errors import SearcherError
+from searcher import SearcherError
 from searcher.cli.options import Location
 from searcher.cli.output import say
 
@@ -32,9 +32,8 @@ def serve(
             'serve needs the extra `serve`. In the project\'s folder, run: pip install ".[serve]"'
         )
     from searcher.web import server
-    from searcher.web.guard import Access
 
     def announce(address: str) -> None:
         say(f"serving at {address} (Ctrl+C stops it)")
 
-    server.serve(location, Access(host, token, read_only), port, announce)
+    server.serve(location, server.Access(host, token, read_only), port, announce)

@@ -1,17 +1,15 @@
 """`compare` and `concepts`: commands that work on texts, with or without an index."""
 
 import os
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from index.backends.locations import open_collection
-from index.base.errors import SearcherError
-from index.ingest.readers import read_query, read_table
-from index.knowledge.knowledge import WIKIPEDIA
 from searcher import api
+from searcher.api.inputs import read_id_pairs, read_query
+from searcher.api.internal import concepts_in, exists
+from searcher.api.rows import ComparisonRow
 from searcher.cli.hits import explanation_lines
 from searcher.cli.options import (
     AsJson,
@@ -23,7 +21,6 @@ from searcher.cli.options import (
     gather_queries,
 )
 from searcher.cli.output import say, shown_path, write_json, write_table
-from searcher.results import Comparison
 
 
 def compare(
@@ -41,17 +38,16 @@ def compare(
         raise BadParameter("give either two files or --pairs")
     with api.Index(location) as index:
         if table:
-            rows = read_table(table, ["id_a", "id_b"])
-            pairs = [(row.cells["id_a"], row.cells["id_b"]) for row in rows]
+            pairs = read_id_pairs(table)
             results = index.compare_pairs(pairs, measure=measure, explain=explain)
         else:
-            has_index = open_collection(location).exists
+            has_index = exists(index)
             (id_a, a), (id_b, b) = (_named(index if has_index else None, x) for x in files or [])
             scorer = index.compare if has_index else api.compare
             pairs, results = [(id_a, id_b)], [scorer(a, b, measure=measure, explain=explain)]
     compared = list(zip(pairs, results, strict=True))
     if as_json:
-        write_json(comparison_row(*pair, result) for pair, result in compared)
+        write_json(ComparisonRow.of(*pair, result) for pair, result in compared)
     else:
         write_table(
             ["score", "id_a", "id_b"],
@@ -71,23 +67,15 @@ def concepts(
     if (file is None) == (text is None):
         raise BadParameter("give either a file or --text")
     (query,) = gather_queries([file] if file is not None else None, text, None)
-    if not query.text.strip():
-        raise SearcherError("the query is empty. Give it some text")
-    collection = open_collection(location)
-    own = collection.facts()["knowledge"] if kb is None and collection.exists else WIKIPEDIA
-    mentions = api.concepts(query.text, kb=kb or own)
+    with api.Index(location) as index:
+        mentions = concepts_in(index, query.text, kb)
     if not mentions:
         say("no concepts found")
     elif as_json:
-        write_json(map(asdict, mentions))
+        write_json(mentions)
     else:
         rows = [(each.start, each.end, each.mention, each.concept) for each in mentions]
         write_table(["start", "end", "mention", "concept"], rows)
-
-
-def comparison_row(id_a: str, id_b: str, result: Comparison) -> dict[str, Any]:
-    extras = {"explanation": asdict(result.explanation)} if result.explanation else {}
-    return {"id_a": id_a, "id_b": id_b, "score": result.score, **extras}
 
 
 def _named(index: api.Index | None, file_or_id: str) -> tuple[str, str]:

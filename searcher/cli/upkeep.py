@@ -1,12 +1,10 @@
 """`info`, `export`, `check` and `rebuild`."""
 
-from dataclasses import asdict
 from typing import Annotated
 
 from typer import Option
 
-from index.base.errors import SearcherError
-from searcher.api import Index
+from searcher import Index, SearcherError
 from searcher.cli.options import AsJson, Location
 from searcher.cli.output import counted, progress_bar, say, write, write_facts, write_json
 
@@ -28,7 +26,7 @@ def export(
 ) -> None:
     """Print every document as JSON Lines, which `index` reads back."""
     with Index(location) as index:
-        write_json(map(asdict, index.ratings()) if ratings else map(vars, index.documents()))
+        write_json(index.ratings() if ratings else index.documents())
 
 
 def check(location: Location = None, as_json: AsJson = False) -> None:

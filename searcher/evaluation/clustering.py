@@ -27,8 +27,10 @@ RUNS = 5
 
 
 def evaluate_clustering(
-    source: Dataset, measures: list[str] | None, methods: Sequence[str] = METHODS, seed: int = 0
+    source: Dataset, measures: list[str] | None, methods: Sequence[str] = (), seed: int = 0
 ) -> Report:
+    """With no `methods`, all of them."""
+    methods = list(dict.fromkeys(methods or METHODS))
     for method in methods:
         Grouping(method=method)
     is_quadratic = bool(QUADRATIC.keys() & set(methods))
@@ -84,6 +86,6 @@ def _runs(
         seeds = seeds[:1] if method == "agglomerative" else seeds  # it draws nothing at random
         return [QUADRATIC[method](square, k, seed) for seed in seeds]
     with engine.ranker(measure) as ranker:
-        keys = ranker.doc_ids_of(documents.ids)
-        neighbours = graph_for(ranker, keys, ranker.snapshot.batch(keys), scores=square)
+        doc_ids = ranker.doc_ids_of(documents.ids)
+        neighbours = graph_for(ranker, doc_ids, ranker.snapshot.batch(doc_ids), scores=square)
     return [spectral(neighbours, k, seed) for seed in seeds]

@@ -12,7 +12,7 @@ from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
 from index.ingest.readers import id_of
 from index.text.documents import Document
-from searcher.api import Index
+from searcher.applications import indexing
 from searcher.pipeline.engine import Engine
 
 DOCUMENTS = ("docs", "documents", "corpus")
@@ -91,22 +91,22 @@ def open_documents(
 
 @contextmanager
 def open_index(location: str | None, progress: Progress = silently) -> Iterator[Engine]:
-    engine = Engine(location, progress)
-    with closing(engine.collection):
+    with closing(Engine(location, progress)) as engine:
         yield engine
 
 
 def build_index(
     location: Path, source: Dataset, paths: Sequence[Path], extra: Iterable[Document] = ()
 ) -> None:
-    with Index(location, progress=source.progress) as index:
-        index.add([])  # an index must exist before it takes settings without a source
-        for outcome in index.update(*paths, kb=source.kb, encoder=source.encoder):
+    with open_index(str(location), source.progress) as engine:
+        indexing.add(engine, [])  # creates the index, which `update` does only if given paths
+        settings = indexing.settings_for(source.kb, source.encoder)
+        for outcome in indexing.update(engine, paths, settings):
             if outcome.reason:
                 source.warn(f"skipped in {outcome.source}: {outcome.reason}")
         if extra:
-            index.add(extra)
-        if not len(index):
+            indexing.add(engine, extra)
+        if not engine.collection.facts()["documents"]:
             raise SearcherError(
                 f"no documents could be read from {source.folder}. "
                 "Give a folder with docs.jsonl, or one of text files"

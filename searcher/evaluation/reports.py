@@ -1,10 +1,13 @@
 """What an evaluation yields: a table and plots, as data. `drawing` turns plots into pictures."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from index.base.arrays import Array
+from index.base.files import write_atomically
 
 
 @dataclass(frozen=True)
@@ -52,3 +55,7 @@ class Report:
     rows: Sequence[Mapping[str, Any]]
     """Each is a JSON object and a line of the table. A value that is undefined is None."""
     plots: Sequence[Plot] = ()
+
+    def save_rows(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, [json.dumps(self.rows, indent=1).encode(), b"\n"])

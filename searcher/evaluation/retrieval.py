@@ -105,8 +105,8 @@ def _scores_for(request: Request, ranker: Ranker, topic: Topic) -> dict[str, flo
     except NoWordsError:
         return {}
     own = int(ranker.doc_ids_of([topic.own])[0]) if topic.own else None
-    keys, scores, _ = ranker.scored(query, request, without=own)
-    ids = (entry.id for entry in ranker.snapshot.entries(keys))
+    doc_ids, scores, _ = ranker.scored(query, request, without=own)
+    ids = (entry.id for entry in ranker.snapshot.entries(doc_ids))
     return dict(zip(ids, scores.tolist(), strict=True))
 
 

@@ -1,7 +1,7 @@
 """A collection with its measures: what the API works through."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import chain, islice
@@ -13,11 +13,12 @@ from index.backends.collection import Collection
 from index.backends.locations import open_collection
 from index.base.parallel import MIN_JOBS, in_parallel
 from index.base.progress import Progress, silently
+from index.text.documents import Document
 from rerank.catalogue import load_measure, load_model, names_a_measure
 from rerank.common.measure import Measure
 from rerank.common.model_files import read_model
 from searcher.pipeline.measure_cache import MeasureCache
-from searcher.pipeline.ranking import Ranker
+from searcher.pipeline.ranking import Ranker, find_doc_ids
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -28,9 +29,12 @@ QUERIES_PER_SNAPSHOT = 25  # without workers: enough to repay opening one, and r
 
 
 class Engine:
-    def __init__(self, location: str | None, progress: Progress = silently) -> None:
+    def __init__(
+        self, location: str | None, progress: Progress = silently, *, exact_ids: bool = False
+    ) -> None:
+        """With `exact_ids`, an id is never tried as a path: for callers on other machines."""
         self.collection: Collection = open_collection(location, progress)
-        self.progress = progress
+        self.progress, self.exact_ids = progress, exact_ids
         self._measures: MeasureCache | None = None
 
     @contextmanager
@@ -39,16 +43,15 @@ class Engine:
         choice = measure or self.collection.default_measure() or DEFAULT_MEASURE
         with self.collection.snapshot() as snapshot:
             if measure and not names_a_measure(measure):  # not cached: it may be trained again
-                yield Ranker(
-                    snapshot, load_measure(measure, snapshot), Path(measure).read_text("utf-8")
-                )
+                scorer = load_measure(measure, snapshot)
+                yield Ranker(snapshot, scorer, Path(measure).read_text("utf-8"), self.exact_ids)
                 return
             measures = self._measures
             if measures is None or measures.version != snapshot.version:
                 measures = self._measures = MeasureCache(snapshot.version)
             load = partial(_load, choice, self.collection.location)
             with measures.using(snapshot, choice, load) as scorer:
-                yield Ranker(snapshot, scorer, choice)
+                yield Ranker(snapshot, scorer, choice, self.exact_ids)
 
     def each(
         self,
@@ -69,10 +72,25 @@ class Engine:
             return
         if measure and not names_a_measure(measure):
             measure = str(Path(measure).absolute())  # a worker may have another working directory
-        in_worker = partial(_map_in_worker, self.collection.location, work, measure)
+        in_worker = partial(_map_in_worker, self.collection.location, self.exact_ids, work, measure)
         yield from chain.from_iterable(
             in_parallel(in_worker, _chunks(chain(first, items), per_job))
         )
+
+    def documents(self, ids: Sequence[str]) -> list[Document]:
+        with self.collection.snapshot() as snapshot:
+            return snapshot.documents(find_doc_ids(snapshot, ids, exact=self.exact_ids))
+
+    def stored_ids(self, ids: Sequence[str] | None) -> list[str]:
+        """These ids as the index spells them. With None: all of its ids, sorted."""
+        with self.collection.snapshot() as snapshot:
+            if ids is None:
+                return sorted(entry.id for entry in snapshot.entries(snapshot.doc_ids()))
+            doc_ids = find_doc_ids(snapshot, ids, exact=self.exact_ids)
+            return [entry.id for entry in snapshot.entries(doc_ids)]
+
+    def require_index(self) -> None:
+        self.collection.default_measure()  # the cheapest read, which fails if there is no index
 
     def use_by_default(self, measure: str) -> None:
         """A model is copied into the index, so its file may go."""
@@ -112,14 +130,15 @@ def _chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
 
 def _map_in_worker(
     location: str,
+    exact_ids: bool,
     work: Callable[[Ranker, Item], Result],
     measure: str | None,
     items: Iterable[Item],
 ) -> list[Result]:
-    return _engine_of_worker(location)._map(work, measure, items)
+    return _engine_of_worker(location, exact_ids)._map(work, measure, items)
 
 
 @lru_cache(maxsize=1)
-def _engine_of_worker(location: str) -> Engine:
+def _engine_of_worker(location: str, exact_ids: bool) -> Engine:
     """Kept from job to job, so that the index is opened and its measure loaded once."""
-    return Engine(location)
+    return Engine(location, exact_ids=exact_ids)

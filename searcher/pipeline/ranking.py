@@ -22,6 +22,18 @@ SCORE_DECIMALS = 6  # single precision has no more, and equal scores must tie
 class NoWordsError(SearcherError):
     """A text has nothing to search for."""
 
+    @classmethod
+    def about(cls, text: str, name: str = "the query") -> "NoWordsError":
+        if not text.strip():
+            return cls(f"{name} is empty. Give it some text")
+        return cls(
+            f"{name} has only stop words and punctuation. Add words that say what it is about"
+        )
+
+
+class UnknownIdError(SearcherError):
+    """No document in the index has the id."""
+
 
 @dataclass(frozen=True)
 class Request:
@@ -43,11 +55,6 @@ class Request:
         if not self.rerank and (self.like or self.unlike):
             raise SearcherError("like and unlike steer the reranker. Leave reranking on")
 
-    @property
-    def keeps_measure_scale(self) -> bool:
-        """Whether hits get the measure's scores, and not BM25's or ones that `unlike` lowered."""
-        return self.rerank and not self.unlike
-
 
 @dataclass(frozen=True)
 class Ranker:
@@ -55,6 +62,8 @@ class Ranker:
     measure: Measure
     choice: str
     """The measure's name or the text of its model: a key for what is derived with it."""
+    exact_ids: bool = False
+    """As for `find_doc_ids`."""
 
     def analyse_query(self, text: str) -> Batch:
         query = self.snapshot.analyse([text])
@@ -66,29 +75,32 @@ class Ranker:
             raise SearcherError("the index is empty. Add documents with: searcher index FOLDER")
 
     def doc_ids_of(self, ids: Sequence[str]) -> DocIds:
-        return find_doc_ids(self.snapshot, ids)
+        return find_doc_ids(self.snapshot, ids, exact=self.exact_ids)
 
-    def weak_score(self, request: Request) -> float | None:
-        """A best score below this is no good match. None if the scores cannot tell."""
-        return self.measure.weak_score if request.keeps_measure_scale else None
+    def weak_score(self, *, rerank: bool = True, has_unlike: bool = False) -> float | None:
+        """A best score below this is no good match. None for BM25's, or those `unlike` lowered."""
+        return self.measure.weak_score if rerank and not has_unlike else None
 
     @on_one_thread()
     def scored(
         self, query: Batch, request: Request, without: int | None = None
     ) -> tuple[DocIds, Vector, Batch]:
-        """The candidates' keys, their scores, and their batch, in no order."""
+        """The candidates' doc_ids, their scores, and their batch, in no order."""
         self.require_documents()
-        for_ten = (self.measure if request.keeps_measure_scale else Measure).candidate_count
-        count = for_ten * max(request.top, 10) // 10
+        # A measure's own count assumes that it alone orders the hits.
+        orders = self.measure if request.rerank and not request.unlike else Measure
+        count = orders.candidate_count * max(request.top, 10) // 10
         found = self.snapshot.candidates(query, count, request.doc_filter)
-        keys, likes = found.doc_ids, [self.analyse_query(text) for text in request.like]
+        doc_ids, likes = found.doc_ids, [self.analyse_query(text) for text in request.like]
         for like in likes:
-            keys = union(keys, self.snapshot.candidates(like, count, request.doc_filter).doc_ids)
-        wanted = keys != without
-        keys = keys[wanted]
-        batch = self.snapshot.batch(keys)
-        if not request.rerank or not len(keys):
-            scores = found.scores[wanted] if len(keys) else np.empty(0)
+            doc_ids = union(
+                doc_ids, self.snapshot.candidates(like, count, request.doc_filter).doc_ids
+            )
+        wanted = doc_ids != without
+        doc_ids = doc_ids[wanted]
+        batch = self.snapshot.batch(doc_ids)
+        if not request.rerank or not len(doc_ids):
+            scores = found.scores[wanted] if len(doc_ids) else np.empty(0)
         else:
             scores = self.measure.score(query, batch)[0]
             if likes:  # together they count for as much as the query
@@ -96,38 +108,38 @@ class Ranker:
             for text in request.unlike:
                 unwanted = self.measure.score(self.analyse_query(text), batch)[0]
                 scores = scores * (1 - unwanted).clip(0)
-        return keys, scores.astype(np.float64).round(SCORE_DECIMALS), batch
+        return doc_ids, scores.astype(np.float64).round(SCORE_DECIMALS), batch
 
     def best(
-        self, keys: DocIds, scores: Vector, top: int, min_score: float | None = None
+        self, doc_ids: DocIds, scores: Vector, top: int, min_score: float | None = None
     ) -> dict[int, Entry]:
-        """By their places in `keys`, the best first. Ties break by id."""
+        """By their places in `doc_ids`, the best first. Ties break by id."""
         floor = -np.inf if min_score is None else min_score
         if len(scores) > top:
             floor = max(floor, np.sort(scores)[-top])
         rows = (scores >= floor).nonzero()[0]
-        entries = zip(rows.tolist(), self.snapshot.entries(keys[rows]), strict=True)
+        entries = zip(rows.tolist(), self.snapshot.entries(doc_ids[rows]), strict=True)
         return dict(sorted(entries, key=lambda row: (-scores[row[0]], row[1].id))[:top])
 
     @on_one_thread()
     def hits(self, query: Batch, request: Request, without: int | None = None) -> list[Hit]:
-        keys, scores, batch = self.scored(query, request, without)
-        wanted = len(keys) if request.fold_copies else request.top
-        entries = self.best(keys, scores, wanted, request.min_score)
+        doc_ids, scores, batch = self.scored(query, request, without)
+        wanted = len(doc_ids) if request.fold_copies else request.top
+        entries = self.best(doc_ids, scores, wanted, request.min_score)
         ranked = list(entries)
         copies: dict[int, list[int]] = {row: [] for row in ranked}
         if request.fold_copies:
-            from searcher.applications.duplicates import fold_copies
+            from searcher.pipeline.copies import fold_copies
 
             copies = fold_copies(batch, ranked)
         shown = {row: entries[row] for row in list(copies)[: request.top]}
-        hits, passages = [], self._passages(query, keys, batch, shown)
+        hits, passages = [], self._passages(query, doc_ids, batch, shown)
         for rank, (row, entry) in enumerate(shown.items(), 1):
             passage, explanation = passages.get(row), None
             if request.explain:
                 explanation = explain(
                     query,
-                    self.snapshot.batch(keys[row : row + 1]),
+                    self.snapshot.batch(doc_ids[row : row + 1]),
                     self.measure,
                     self.snapshot.knowledge,
                 )
@@ -137,43 +149,50 @@ class Ranker:
         return hits
 
     def _passages(
-        self, query: Batch, keys: DocIds, batch: Batch, shown: dict[int, Entry]
+        self, query: Batch, doc_ids: DocIds, batch: Batch, shown: dict[int, Entry]
     ) -> dict[int, Passage]:
         """Of the hits that are long, or have pages."""
         sizes = sizes_of(batch.offsets)
         rows = [row for row, entry in shown.items() if sizes[row] > 1 or entry.has_pages]
         if not rows:
             return {}
-        analysed, documents = batch.take(np.array(rows)), self.snapshot.documents(keys[rows])
+        analysed, documents = batch.take(np.array(rows)), self.snapshot.documents(doc_ids[rows])
         found = zip(rows, best_passages(query, analysed, documents, self.snapshot), strict=True)
         return {row: passage for row, passage in found if sizes[row] > 1 or passage.page}
 
     def search(self, text: str, request: Request) -> list[Hit]:
         return self.hits(self.analyse_query(text), request)
 
+    def search_or_none(self, text: str, request: Request) -> list[Hit] | None:
+        """For a batch, which a text without words must not stop."""
+        query = self.snapshot.analyse([text])
+        return self.hits(query, request) if has_words(query) else None
+
     def related(self, id: str, request: Request) -> list[Hit]:
-        keys = self.doc_ids_of([id])
-        return self.hits(self.snapshot.batch(keys), request, without=int(keys[0]))
+        doc_ids = self.doc_ids_of([id])
+        return self.hits(self.snapshot.batch(doc_ids), request, without=int(doc_ids[0]))
+
+
+def has_words(analysed: Batch) -> bool:
+    return bool(len(analysed.views.words.terms) or len(analysed.views.concepts.terms))
 
 
 def require_words(analysed: Batch, text: str, name: str = "the query") -> None:
-    if not text.strip():
-        raise NoWordsError(f"{name} is empty. Give it some text")
-    if not len(analysed.views.words.terms) and not len(analysed.views.concepts.terms):
-        raise NoWordsError(
-            f"{name} has only stop words and punctuation. Add words that say what it is about"
-        )
+    if not has_words(analysed):
+        raise NoWordsError.about(text, name)
 
 
-def find_doc_ids(snapshot: Snapshot, ids: Sequence[str]) -> DocIds:
-    """Each id may also be a relative path to an indexed file."""
-    keys = []
-    for id, key in zip(ids, snapshot.doc_ids_of(ids), strict=True):
-        if key is None and (path := id_of_argument(id)):
-            (key,) = snapshot.doc_ids_of([path])
-        if key is None:
-            raise SearcherError(
+def find_doc_ids(snapshot: Snapshot, ids: Sequence[str], *, exact: bool) -> DocIds:
+    """Unless `exact`, an id may also be a relative path to an indexed file."""
+    doc_ids = []
+    for id, doc_id in zip(ids, snapshot.doc_ids_of(ids), strict=True):
+        if doc_id is None and exact:
+            raise UnknownIdError(f"no document has the id {id!r}. It may have been removed")
+        if doc_id is None and (path := id_of_argument(id)):
+            (doc_id,) = snapshot.doc_ids_of([path])
+        if doc_id is None:
+            raise UnknownIdError(
                 f"no document {id!r} in the index. List the ids with: searcher export"
             )
-        keys.append(key)
-    return np.array(keys, DocId)
+        doc_ids.append(doc_id)
+    return np.array(doc_ids, DocId)

@@ -8,21 +8,26 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
+from searcher.api.internal import open_with_exact_ids
+from searcher.api.serving import PageViews
+from searcher.web import page
 from searcher.web.api import changes, queries
 from searcher.web.context import Context
 from searcher.web.errors import explain_failures
 from searcher.web.executors import Executors
 from searcher.web.guard import Access, Guard
-from searcher.web.page import routes
 from searcher.web.responses import Problem
-from searcher.web.served import ServedIndex
 from searcher.web.worker_pool import WorkerPool
 
 API = "/api/v1"
 STATIC = Path(__file__).with_name("static")
 
 
-def application(index: ServedIndex, access: Access) -> Guard:
+def application(location: str | None, access: Access) -> Guard:
+    """It opens the index itself, so that no caller can give it one that resolves paths."""
+    index = open_with_exact_ids(location)
+    if len(index):  # the first search loads the knowledge base and the model, or says what is wrong
+        index.search("a first search")
     executors = Executors()
     workers = WorkerPool(index, executors.queries)
 
@@ -30,6 +35,7 @@ def application(index: ServedIndex, access: Access) -> Guard:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
         workers.close()
+        index.close()
 
     app = FastAPI(
         title="searcher",
@@ -42,15 +48,15 @@ def application(index: ServedIndex, access: Access) -> Guard:
         generate_unique_id_function=lambda route: route.name,
         lifespan=lifespan,
     )
-    app.state.context = Context(index, executors, workers, access.read_only)
+    app.state.context = Context(index, PageViews(index), executors, workers, access.read_only)
     app.include_router(queries.router, prefix=API)
     app.include_router(changes.router, prefix=API)
-    app.include_router(routes.router, prefix="/page", include_in_schema=False)
+    app.include_router(page.router, prefix="/page", include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     explain_failures(app)
 
     @app.get("/", include_in_schema=False)
-    async def page() -> FileResponse:
+    async def home() -> FileResponse:
         return FileResponse(STATIC / "index.html")
 
     return Guard(app, access.token)

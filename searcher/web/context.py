@@ -5,14 +5,17 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from searcher import Index
+from searcher.api.serving import PageViews
 from searcher.web.executors import Executors
-from searcher.web.served import ServedIndex
 from searcher.web.worker_pool import WorkerPool
 
 
 @dataclass(frozen=True)
 class Context:
-    index: ServedIndex
+    index: Index
+    """It never tries an id as a path."""
+    views: PageViews
     executors: Executors
     workers: WorkerPool
     read_only: bool

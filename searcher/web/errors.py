@@ -5,24 +5,18 @@ from http import HTTPStatus
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 
-from index.base.errors import SearcherError
+from searcher import SearcherError
+from searcher.api.internal import UnknownIdError
+from searcher.api.uploads import TooLargeError
 from searcher.web.responses import Json
 
 MAX_FAULTS_NAMED = 5
 MAX_MESSAGE_LENGTH = 1_000  # a message may quote the request
 
 
-class NotFoundError(SearcherError):
-    """No document has the id, or there is no rating to take back."""
-
-
-class TooLargeError(SearcherError):
-    """Past one of `searcher.web.limits`."""
-
-
 _STATUS = {
     SearcherError: HTTPStatus.BAD_REQUEST,
-    NotFoundError: HTTPStatus.NOT_FOUND,
+    UnknownIdError: HTTPStatus.NOT_FOUND,
     TooLargeError: HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
 }
 

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from index.base.errors import SearcherError
+from searcher import SearcherError
 from searcher.web import limits
 from searcher.web.errors import problem
 

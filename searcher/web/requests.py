@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
-from rerank.catalogue import describe_measures
+from searcher.api.catalogue import describe_measures
 from searcher.web import limits
 
 if TYPE_CHECKING:
@@ -18,6 +18,14 @@ FileName = Annotated[Name, Field(description="Of the file in the body. It tells 
 Text = Annotated[str, Field(max_length=limits.MAX_QUERY_CHARACTERS)]
 Top = Annotated[int, Field(ge=1, le=limits.MAX_TOP)]
 Examples = Annotated[list[Id], Field(max_length=limits.MAX_EXAMPLES)]
+
+FILE_AS_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+    }
+}
+"""For OpenAPI."""
 
 
 class Strict(BaseModel):
@@ -33,13 +41,13 @@ class Ranking(Strict):
     min_score: float | None = None
     explain: bool = False
     fold_copies: bool = False
+    rerank: bool = True
 
 
 class Search(Ranking):
     text: Text
     like: Examples = []
     unlike: Examples = []
-    rerank: bool = True
 
 
 class Related(Ranking):

@@ -6,9 +6,10 @@ from concurrent.futures import BrokenExecutor, Future
 from functools import cache
 from typing import Any, TypeVar
 
-from index.base.parallel import worker_pool
+from searcher import Index
+from searcher.api.internal import location_of, open_with_exact_ids
+from searcher.api.serving import worker_pool
 from searcher.web.executors import Executor
-from searcher.web.served import ServedIndex
 
 Result = TypeVar("Result")
 
@@ -17,9 +18,9 @@ IDLE_SECONDS = 300  # then a worker exits. Starting one takes about a second
 
 
 class WorkerPool:
-    """A lone user is served in this process, so no worker starts until there is a crowd."""
+    """A search runs in this process unless another is under way, so one user starts no worker."""
 
-    def __init__(self, index: ServedIndex, executor: Executor) -> None:
+    def __init__(self, index: Index, executor: Executor) -> None:
         self._index, self._executor = index, executor
         self._workers: Any = None
         self._under_way = 0
@@ -31,7 +32,9 @@ class WorkerPool:
             if self._under_way > 1:
                 pool = self._workers = self._workers or worker_pool(MAX_WORKERS, IDLE_SECONDS)
                 try:
-                    job: Future[Result] = pool.submit(_work_on, self._index.location, work, options)
+                    job: Future[Result] = pool.submit(
+                        _work_on, location_of(self._index), work, options
+                    )
                     return await asyncio.wrap_future(job)
                 except BrokenExecutor:  # a worker was killed: answer here, and start others later
                     self._workers = None if self._workers is pool else self._workers
@@ -48,4 +51,4 @@ def _work_on(location: str, work: Callable[..., Result], options: dict[str, obje
     return work(_index_of_worker(location), **options)
 
 
-_index_of_worker = cache(ServedIndex)
+_index_of_worker = cache(open_with_exact_ids)

@@ -203,3 +203,13 @@ def test_a_short_document_with_pages_names_its_page_whatever_its_path(index):
     index.add([Document("scan", text, page_starts=(0, len(BANK))), Document("note", text + GOAL)])
     passages = {hit.id: hit.passage for hit in index.search(COMET)}
     assert (passages["scan"].page, passages["note"]) == (2, None)
+
+
+def test_ratings_in_bulk_keep_their_order_and_a_bad_one_stores_none(filled):
+    ratings = [Rating("angina", f"gone-{number}", number / 20) for number in range(20)]
+    for bad in Rating("a", "b", 1.5), Rating("a", "", 1), Rating("a\udcff", "b", 1):
+        with pytest.raises(SearcherError, match=r"out of range|two ids"):
+            filled.add_ratings([*ratings, bad])
+    filled.add_ratings(iter(ratings))
+    assert filled.ratings() == ratings
+    assert filled.undo_rating() == ratings[-1]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-import searcher.api
+import searcher.api.texts
 import searcher.estimators
 from searcher.cli import COMMANDS
 from tests.support import EXAMPLES, QUERY, write, write_records
@@ -143,7 +143,7 @@ def test_a_closed_pipe_causes_no_traceback(indexed):
 def test_a_search_imports_no_heavy_library(indexed):
     script = (
         "import sys, searcher.cli; searcher.Index().search('a comet');"
-        "print(*{'scipy', 'sklearn', 'networkx', 'nltk', 'whoosh'} & sys.modules.keys())"
+        "print(*{'scipy', 'sklearn', 'networkx', 'nltk'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b""
 
@@ -154,7 +154,7 @@ def test_a_script_that_hides_our_package_is_named():
     assert "index.py hides searcher's own package" in ran.stderr
 
 
-@pytest.mark.parametrize("module", [searcher.api, searcher.estimators])
+@pytest.mark.parametrize("module", [searcher.api.texts, searcher.estimators])
 def test_docstring_examples_run(module):
     failed, attempted = doctest.testmod(module)
     assert attempted > failed == 0

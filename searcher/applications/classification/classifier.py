@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from index.analysis.batch import Batch
-from index.backends.collection import Entry, Filter
+from index.backends.collection import Filter
 from index.base.arrays import Array, Ints, Vector, locate, values_at
 from index.base.errors import SearcherError
 from index.base.hashing import key_of
@@ -21,7 +21,7 @@ from searcher.applications.classification.voting import (
 )
 from searcher.pipeline.engine import Engine
 from searcher.pipeline.ranking import NoWordsError, Ranker, Request
-from searcher.results import Classification, Neighbor
+from searcher.results import Classification, Neighbor, Suggestion
 
 LABELLED = Filter(labelled=True)
 MAX_LEFT_OUT = 5_000  # labelled documents, each searched for to choose k and to find the hubs
@@ -67,11 +67,12 @@ class Classifier:
     def of_text(self, ranker: Ranker, text: str) -> Classification:
         return self._vote(neighbours(ranker, ranker.analyse_query(text), self.rule.k))
 
-    def of_text_or_error(self, ranker: Ranker, text: str) -> Classification | NoWordsError:
+    def of_text_or_none(self, ranker: Ranker, text: str) -> Classification | None:
+        """For a batch, which a text without words must not stop."""
         try:
             return self.of_text(ranker, text)
-        except NoWordsError as error:
-            return error
+        except NoWordsError:
+            return None
 
     def of_indexed(self, ranker: Ranker, id: str) -> Classification:
         """By the other documents: its own label has no say."""
@@ -85,6 +86,27 @@ class Classifier:
         for voter, weight in zip(voters, vote_weights(np.zeros(1, int), discounted), strict=True):
             support[voter.label] = support.get(voter.label, 0) + float(weight)
         return support
+
+    def of_unlabelled(self, engine: Engine, measure: str | None) -> Iterator[Suggestion]:
+        return self._suggestions(engine, measure, labelled=False)
+
+    def misfiled(self, engine: Engine, measure: str | None) -> list[Suggestion]:
+        suggestions = self._suggestions(engine, measure, labelled=True)
+        misfiled = [each for each in suggestions if each.label not in (None, each.filed)]
+        return sorted(misfiled, key=lambda each: -each.confidence)
+
+    def _suggestions(
+        self, engine: Engine, measure: str | None, *, labelled: bool
+    ) -> Iterator[Suggestion]:
+        """For either the labelled documents or the unlabelled ones, in order of id."""
+        with engine.collection.snapshot() as snapshot:
+            every = snapshot.entries(snapshot.doc_ids())
+        filed = {entry.id: entry.label for entry in every if (entry.label is not None) == labelled}
+        ids = sorted(filed)
+        answers = engine.each(self.of_indexed, ids, measure)
+        answers = tracked(answers, engine.progress, "Classifying", len(ids))
+        for id, answer in zip(ids, answers, strict=True):
+            yield Suggestion(id, filed[id], answer.label, answer.confidence, answer.neighbors)
 
     def _vote(self, pool: Sequence[Neighbor]) -> Classification:
         if not pool:
@@ -102,27 +124,16 @@ class Classifier:
         )
 
 
-def classify_indexed(
-    engine: Engine, measure: str | None, classifier: Classifier, *, labelled: bool
-) -> Iterator[tuple[Entry, Classification]]:
-    """Either the labelled documents or the unlabelled ones, by id."""
-    with engine.ranker(measure) as ranker:
-        every = ranker.snapshot.entries(ranker.snapshot.doc_ids())
-    entries = sorted((e for e in every if (e.label is not None) == labelled), key=lambda e: e.id)
-    answers = engine.each(classifier.of_indexed, [entry.id for entry in entries], measure)
-    return zip(entries, tracked(answers, engine.progress, "Classifying", len(entries)), strict=True)
-
-
 def neighbours(ranker: Ranker, query: Batch, k: int, without: int | None = None) -> list[Neighbor]:
     """The pool from which `k` voters are drawn, nearest first."""
-    keys, scores, _ = ranker.scored(query, Request(k, LABELLED), without)
-    nearest = ranker.best(keys, scores, max(k, POOL)).items()
+    doc_ids, scores, _ = ranker.scored(query, Request(k, LABELLED), without)
+    nearest = ranker.best(doc_ids, scores, max(k, POOL)).items()
     return [Neighbor(entry.id, entry.label or "", float(scores[row])) for row, entry in nearest]
 
 
 def _neighbours_of_indexed(k: int, ranker: Ranker, id: str) -> list[Neighbor]:
-    keys = ranker.doc_ids_of([id])
-    return neighbours(ranker, ranker.snapshot.batch(keys), k, int(keys[0]))
+    doc_ids = ranker.doc_ids_of([id])
+    return neighbours(ranker, ranker.snapshot.batch(doc_ids), k, int(doc_ids[0]))
 
 
 def _leave_one_out(engine: Engine, ranker: Ranker, measure: str | None) -> dict[str, Array]:

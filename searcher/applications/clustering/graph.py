@@ -55,14 +55,16 @@ def graph_of_scores(size: int, scores_of: Callable[[slice], Matrix]) -> Any:
     return _joined(np.vstack(nearest), np.vstack(nearness))
 
 
-def graph_of_searches(ranker: Ranker, keys: DocIds, rows: Iterable[int], where: str | None) -> Any:
+def graph_of_searches(
+    ranker: Ranker, doc_ids: DocIds, rows: Iterable[int], where: str | None
+) -> Any:
     """By any measure, through the index."""
-    count, order = _neighbours_among(len(keys)), keys.argsort()
-    nearest, nearness = np.zeros((len(keys), count), int), np.zeros((len(keys), count))
-    ascending, request = keys[order], Request(count, Filter(where))
+    count, order = _neighbours_among(len(doc_ids)), doc_ids.argsort()
+    nearest, nearness = np.zeros((len(doc_ids), count), int), np.zeros((len(doc_ids), count))
+    ascending, request = doc_ids[order], Request(count, Filter(where))
     for row in rows:
-        query = ranker.snapshot.batch(keys[row : row + 1])
-        found, scores, _ = ranker.scored(query, request, int(keys[row]))
+        query = ranker.snapshot.batch(doc_ids[row : row + 1])
+        found, scores, _ = ranker.scored(query, request, int(doc_ids[row]))
         places = locate(ascending, found)
         best = np.argsort(-scores * (places >= 0), kind="stable")[:count]
         nearest[row, : len(best)] = order[places[best]]

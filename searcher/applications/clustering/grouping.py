@@ -59,19 +59,21 @@ class Grouping:
 def cluster(ranker: Ranker, grouping: Grouping, progress: Progress = silently) -> list[Cluster]:
     ranker.require_documents()
     snapshot = ranker.snapshot
-    keys = snapshot.doc_ids(Filter(grouping.where))
-    if not len(keys):
+    doc_ids = snapshot.doc_ids(Filter(grouping.where))
+    if not len(doc_ids):
         return []
-    grouping.require_possible(len(keys))
-    ids = [entry.id for entry in snapshot.entries(keys)]
+    grouping.require_possible(len(doc_ids))
+    ids = [entry.id for entry in snapshot.entries(doc_ids)]
     order = np.argsort([key_of(id) for id in ids])  # an even sample, whatever the indexing order
-    keys, ids = keys[order], [ids[place] for place in order]
+    doc_ids, ids = doc_ids[order], [ids[place] for place in order]
 
     progress("Grouping", 0, None)
-    sample = snapshot.batch(keys[:MAX_GRAPH_DOCUMENTS])
-    known = np.unique(partition(ranker, keys, sample, grouping, progress), return_inverse=True)[1]
+    sample = snapshot.batch(doc_ids[:MAX_GRAPH_DOCUMENTS])
+    known = np.unique(partition(ranker, doc_ids, sample, grouping, progress), return_inverse=True)[
+        1
+    ]
     concepts = distinctive(sample.whole.concepts, known)
-    labels, typicality = _place_all(snapshot, keys, sample.whole, known)
+    labels, typicality = _place_all(snapshot, doc_ids, sample.whole, known)
 
     members = sorted(range(len(ids)), key=lambda row: (labels[row], -typicality[row], ids[row]))
     groups = np.split(np.array(members), np.bincount(labels).cumsum()[:-1])
@@ -80,7 +82,7 @@ def cluster(ranker: Ranker, grouping: Grouping, progress: Progress = silently) -
     for number, label in enumerate(ranked, 1):
         titles = tuple(map(snapshot.concepts.title, concepts[label].tolist()))
         name = name_of(
-            titles, [d.text for d in snapshot.documents(keys[groups[label][:NAMING_TEXTS]])]
+            titles, [d.text for d in snapshot.documents(doc_ids[groups[label][:NAMING_TEXTS]])]
         )
         name += f" ({number})" * any(name == earlier.name for earlier in clusters)
         clusters.append(Cluster(number, name, titles, tuple(ids[row] for row in groups[label])))
@@ -88,19 +90,19 @@ def cluster(ranker: Ranker, grouping: Grouping, progress: Progress = silently) -
 
 
 def partition(
-    ranker: Ranker, keys: DocIds, sample: Batch, grouping: Grouping, progress: Progress
+    ranker: Ranker, doc_ids: DocIds, sample: Batch, grouping: Grouping, progress: Progress
 ) -> Ints:
-    """A label for each document of the sample, which is of the first keys."""
+    """A label for each document of the sample, which is of the first doc_ids."""
     # Ids must not sway the result, so the methods see the documents in the order of their texts.
     order = sample.digests.argsort(kind="stable")
-    keys, batch, k = keys[order], sample.take(order), grouping.k
+    doc_ids, batch, k = doc_ids[order], sample.take(order), grouping.k
     if k == 1 or len(batch) == 1:
         return np.zeros(len(batch), int)
     if k == len(batch):
         return np.arange(k)
     scores = ranker.measure.score(batch, batch) if grouping.method in QUADRATIC else None
     if scores is None or k is None:
-        neighbours = graph_for(ranker, keys, batch, grouping.where, progress, scores)
+        neighbours = graph_for(ranker, doc_ids, batch, grouping.where, progress, scores)
         labels = spectral(neighbours, k, grouping.seed)
         k = len(np.unique(labels))
     if scores is not None:
@@ -110,7 +112,7 @@ def partition(
 
 def graph_for(
     ranker: Ranker,
-    keys: DocIds,
+    doc_ids: DocIds,
     batch: Batch,
     where: str | None = None,
     progress: Progress = silently,
@@ -121,8 +123,8 @@ def graph_for(
         return graph.graph_of_evidence(batch.whole)
     if scores is not None:
         return graph.graph_of_scores(len(scores), scores.__getitem__)
-    rows = tracked(range(len(keys)), progress, "Finding neighbours", len(keys))
-    return graph.graph_of_searches(ranker, keys, rows, where)
+    rows = tracked(range(len(doc_ids)), progress, "Finding neighbours", len(doc_ids))
+    return graph.graph_of_searches(ranker, doc_ids, rows, where)
 
 
 def centroids_of(points: Matrix, labels: Ints) -> Matrix:
@@ -133,14 +135,14 @@ def centroids_of(points: Matrix, labels: Ints) -> Matrix:
 
 
 def _place_all(
-    snapshot: Snapshot, keys: DocIds, sample: Views, known: Ints
+    snapshot: Snapshot, doc_ids: DocIds, sample: Views, known: Ints
 ) -> tuple[Ints, Sequence[float]]:
     """Every document's cluster, and how near its middle the document lies."""
     centres, points = graph.centres_of(sample), graph.points_of(sample)
     centroids = centroids_of(points, known)
     labels, nearness = [known], list[Vector]([np.vecdot(points, centroids[known])])
-    for first in range(len(known), len(keys), DOCUMENTS_AT_ONCE):
-        rest = snapshot.batch(keys[first : first + DOCUMENTS_AT_ONCE]).whole
+    for first in range(len(known), len(doc_ids), DOCUMENTS_AT_ONCE):
+        rest = snapshot.batch(doc_ids[first : first + DOCUMENTS_AT_ONCE]).whole
         cosines = graph.points_of(rest, centres) @ centroids.T
         labels.append(cosines.argmax(axis=1))
         nearness.append(cosines.max(axis=1))

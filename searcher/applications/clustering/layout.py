@@ -8,6 +8,7 @@ from index.backends.collection import Snapshot
 from index.base.arrays import Matrix, Vector, offsets_of, owners_of
 from searcher.applications.clustering.graph import points_of
 from searcher.applications.clustering.grouping import centroids_of
+from searcher.pipeline.ranking import find_doc_ids
 from searcher.results import Cluster
 
 TYPICAL = 50  # documents of a cluster that say where it lies
@@ -21,9 +22,10 @@ def map_positions(snapshot: Snapshot, clusters: Sequence[Cluster]) -> list[Matri
     if not clusters:
         return []
     sizes = np.array([len(cluster.ids) for cluster in clusters])
-    keys = snapshot.doc_ids_of([id for cluster in clusters for id in cluster.ids[:TYPICAL]])
+    typical = [id for cluster in clusters for id in cluster.ids[:TYPICAL]]
+    doc_ids = find_doc_ids(snapshot, typical, exact=True)
     labels = owners_of(offsets_of(sizes.clip(max=TYPICAL)))
-    centroids = centroids_of(points_of(snapshot.batch(np.array(keys)).whole), labels)
+    centroids = centroids_of(points_of(snapshot.batch(doc_ids).whole), labels)
     radii = np.sqrt(sizes + sizes.mean() / 4)
     middles = _packed(_flattened(centroids), radii + SHORE * radii.mean())
     low, high = (middles - radii[:, None]).min(axis=0), (middles + radii[:, None]).max(axis=0)

@@ -30,11 +30,8 @@ def clustering(
     as_json: AsJson = False,
 ) -> None:
     """Compare clusters with the labels, beside word cosine."""
-    from searcher.applications.clustering.grouping import METHODS
     from searcher.evaluation.clustering import evaluate_clustering
 
     with evaluating(folder, location, kb, encoder) as source:
-        report = evaluate_clustering(
-            source, measures, list(dict.fromkeys(methods or METHODS)), seed
-        )
+        report = evaluate_clustering(source, measures, methods or (), seed)
     present(report, "clustering", as_json, out)

@@ -1,6 +1,5 @@
 """The options that every protocol takes, and how its report is given."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +7,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from index.base.files import write_atomically
 from searcher.cli.output import progress_bar, say, write_json, write_table
 from searcher.evaluation.datasets import Dataset
 from searcher.evaluation.drawing import draw
@@ -46,9 +44,8 @@ def present(report: Report, protocol: str, as_json: bool, out: Path | None) -> N
         header = list(dict.fromkeys(key for row in report.rows for key in row))
         write_table(header, [[row.get(key) for key in header] for row in report.rows])
     if out is not None:
-        out.mkdir(parents=True, exist_ok=True)
         path = out / f"{protocol}.json"
-        write_atomically(path, [json.dumps(report.rows, indent=1).encode(), b"\n"])
+        report.save_rows(path)
         say(f"wrote {path}")
         for plot in report.plots:
             say(f"wrote {draw(plot, out)}")

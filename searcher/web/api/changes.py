@@ -5,15 +5,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Request
 
-from index.backends.collection import Rating
-from index.ingest.sync import Outcome
-from index.text.documents import Document
-from searcher.results import Training
+from searcher import Document, Outcome, Rating, Training
+from searcher.api.internal import add_with_outcomes
+from searcher.api.uploads import read_to_add
 from searcher.web import limits, requests
 from searcher.web.context import RequestContext
-from searcher.web.errors import NotFoundError
 from searcher.web.responses import Json
-from searcher.web.uploads import FILE_AS_BODY, read_to_add
 
 NewDocuments = Annotated[list[requests.NewDocument], Body(max_length=limits.MAX_ADDED_DOCUMENTS)]
 
@@ -32,10 +29,10 @@ router = APIRouter(dependencies=[Depends(_require_writable)])
 async def add_documents(records: NewDocuments, context: RequestContext) -> Json:
     """Store documents. One with a known id replaces the old one, unless a file holds that id."""
     documents = [Document(**vars(record)) for record in records]
-    return Json(await context.executors.changes.run(context.index.put, documents))
+    return Json(await context.executors.changes.run(add_with_outcomes, context.index, documents))
 
 
-@router.post("/files", response_model=list[Outcome], openapi_extra=FILE_AS_BODY)
+@router.post("/files", response_model=list[Outcome], openapi_extra=requests.FILE_AS_BODY)
 async def add_file(
     name: requests.FileName,
     request: Request,
@@ -44,21 +41,22 @@ async def add_file(
 ) -> Json:
     """Store the document in the body under its name, or each of its records under its id."""
     documents, skips = await context.executors.files.run(
-        read_to_add, name, await request.body(), label
+        read_to_add,
+        name,
+        await request.body(),
+        label,
+        limits.MAX_ADDED_DOCUMENTS,
+        limits.MAX_ADDED_CHARACTERS,
     )
-    return Json([*await context.executors.changes.run(context.index.put, documents), *skips])
+    stored = await context.executors.changes.run(add_with_outcomes, context.index, documents)
+    return Json([*stored, *skips])
 
 
 @router.delete("/documents", response_model=Outcome)
 async def remove_document(id: requests.Id, context: RequestContext) -> Json:
     """Take one document out of the index. Its file, if it has one, and its ratings stay."""
-
-    def remove() -> Outcome:
-        context.index.require(id)
-        context.index.remove(id)
-        return Outcome(id, "removed")
-
-    return Json(await context.executors.changes.run(remove))
+    await context.executors.changes.run(context.index.remove, id)
+    return Json(Outcome(id, "removed"))
 
 
 @router.post("/ratings", response_model=Rating)
@@ -72,7 +70,7 @@ async def rate(rating: requests.NewRating, context: RequestContext) -> Json:
 async def undo_rating(context: RequestContext) -> Json:
     """Take back the latest rating."""
     if (undone := await context.executors.changes.run(context.index.undo_rating)) is None:
-        raise NotFoundError("there is no rating to take back")
+        raise HTTPException(HTTPStatus.NOT_FOUND, "there is no rating to take back")
     return Json(undone)
 
 

@@ -4,38 +4,32 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 
-from index.backends.collection import Rating
-from index.base.errors import SearcherError
-from index.text.documents import Document
-from searcher.cli.hits import hit_row
-from searcher.cli.texts import comparison_row
-from searcher.results import Cluster, Comparison, Mention
-from searcher.web import requests, responses
+from searcher import Comparison, Document, Index, Mention, Rating
+from searcher.api.internal import concepts_in
+from searcher.api.rows import TEXT, ClassificationRow, ClusterRow, ComparisonRow, HitRow
+from searcher.api.uploads import read_as_query
+from searcher.web import limits, requests, responses
 from searcher.web.context import RequestContext
 from searcher.web.responses import Json
-from searcher.web.served import ServedIndex
-from searcher.web.uploads import FILE_AS_BODY, read_as_query
-
-TEXT = "text"  # what the command line calls a query that has no id
 
 router = APIRouter()
 
 
-@router.post("/search", response_model=list[responses.HitRow])
+@router.post("/search", response_model=list[HitRow])
 async def search(asked: requests.Search, context: RequestContext) -> Json:
     """The documents most like a text, best first."""
-    hits = await context.workers.run(ServedIndex.search, **vars(asked))
-    return Json([hit_row(TEXT, hit) for hit in hits])
+    hits = await context.workers.run(Index.search, **vars(asked))
+    return Json([HitRow.of(TEXT, hit) for hit in hits])
 
 
-@router.get("/related", response_model=list[responses.HitRow])
+@router.get("/related", response_model=list[HitRow])
 async def related(asked: Annotated[requests.Related, Query()], context: RequestContext) -> Json:
     """The neighbours of an indexed document, without itself."""
-    hits = await context.workers.run(ServedIndex.related_to_id, **vars(asked))
-    return Json([hit_row(asked.id, hit) for hit in hits])
+    hits = await context.workers.run(Index.related, **vars(asked))
+    return Json([HitRow.of(asked.id, hit) for hit in hits])
 
 
-@router.post("/compare", response_model=responses.ComparisonRow)
+@router.post("/compare", response_model=ComparisonRow)
 async def compare(asked: requests.Compare, context: RequestContext) -> Json:
     """The similarity of two texts or indexed documents."""
 
@@ -45,34 +39,27 @@ async def compare(asked: requests.Compare, context: RequestContext) -> Json:
         return context.index.compare(a, b, measure=asked.measure, explain=asked.explain)
 
     result = await context.executors.queries.run(score)
-    return Json(comparison_row(asked.id_a or TEXT, asked.id_b or TEXT, result))
+    return Json(ComparisonRow.of(asked.id_a or TEXT, asked.id_b or TEXT, result))
 
 
 @router.post("/concepts", response_model=list[Mention])
 async def concepts(asked: requests.Concepts, context: RequestContext) -> Json:
     """The concepts that a text mentions. Offsets count code points."""
-    if not asked.text.strip():
-        raise SearcherError("the query is empty. Give it some text")
-    return Json(await context.executors.queries.run(context.index.mentions, asked.text))
+    return Json(await context.executors.queries.run(concepts_in, context.index, asked.text))
 
 
-@router.post("/classify", response_model=responses.ClassificationRow)
+@router.post("/classify", response_model=ClassificationRow)
 async def classify(asked: requests.Classify, context: RequestContext) -> Json:
     """A label for a text, by the vote of its nearest neighbours."""
     result = await context.executors.queries.run(context.index.classify, **vars(asked))
-    return Json({"id": TEXT, **vars(result)})
+    return Json(ClassificationRow.of(TEXT, result))
 
 
-@router.get("/clusters", response_model=list[responses.ClusterRow])
+@router.get("/clusters", response_model=list[ClusterRow])
 async def clusters(asked: Annotated[requests.Clustering, Query()], context: RequestContext) -> Json:
     """Every document's group: the largest group first, and its most typical document first."""
-
-    def group() -> list[Cluster]:
-        with context.index.ranker() as ranker:
-            return context.index.clusters(ranker, asked.k, asked.seed)
-
-    groups = await context.executors.clusters.run(group)
-    return Json([responses.ClusterRow(id, c.number, c.name) for c in groups for id in c.ids])
+    groups = await context.executors.clusters.run(context.views.clusters, asked.k, asked.seed)
+    return Json(ClusterRow.of_all(groups))
 
 
 @router.get("/documents", response_model=Document)
@@ -81,10 +68,12 @@ async def get_document(id: requests.Id, context: RequestContext) -> Json:
     return Json(await context.executors.queries.run(context.index.get, id))
 
 
-@router.post("/extract", response_model=responses.Extract, openapi_extra=FILE_AS_BODY)
+@router.post("/extract", response_model=responses.Extract, openapi_extra=requests.FILE_AS_BODY)
 async def extract(name: requests.FileName, request: Request, context: RequestContext) -> Json:
     """The text of the file in the body, to search with. Nothing is stored."""
-    document = await context.executors.files.run(read_as_query, name, await request.body())
+    document = await context.executors.files.run(
+        read_as_query, name, await request.body(), limits.MAX_QUERY_CHARACTERS
+    )
     return Json(responses.Extract(document.title, document.text))
 
 

@@ -7,7 +7,6 @@ import pytest
 from searcher import Document, Index
 from searcher.web import server
 from searcher.web.guard import Access
-from searcher.web.served import ServedIndex
 from tests.support import example_documents
 
 HOSTILE = "<script>window.hacked = 1</script><img src=x onerror=window.hacked=1>"
@@ -15,8 +14,8 @@ HOSTILE = "<script>window.hacked = 1</script><img src=x onerror=window.hacked=1>
 
 @contextmanager
 def serving(location, access):
-    with ServedIndex(location) as index, server.listen("127.0.0.1", 0) as listener:
-        running = server.server_for(index, access)
+    with server.listen("127.0.0.1", 0) as listener:
+        running = server.server_for(location, access)
         thread = threading.Thread(target=running.run, args=[[listener]])
         thread.start()
         try:

@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 from searcher import Document, Index
 from searcher.web.executors import Executor
-from searcher.web.served import ServedIndex
 from searcher.web.worker_pool import WorkerPool
 from tests.support import QUERY
 
@@ -17,7 +16,7 @@ def die_unless_in(index, server):
     return "answered" if os.getpid() == server else os._exit(1)
 
 
-def test_a_crowd_gets_what_a_lone_user_gets(serve):
+def test_concurrent_requests_get_what_a_lone_one_gets(serve):
     client = serve()
 
     def ask(number):
@@ -39,7 +38,7 @@ def test_a_crowd_gets_what_a_lone_user_gets(serve):
     assert alone[1][1][0]["id"] == "hive"
 
 
-def test_only_a_crowd_uses_workers_and_their_death_loses_no_answer():
+def test_only_concurrent_requests_use_workers_and_their_death_loses_no_answer():
     Index().add([Document("hive", "A hive of honey bees.")])
 
     async def scenario(workers):
@@ -50,5 +49,5 @@ def test_only_a_crowd_uses_workers_and_their_death_loses_no_answer():
         assert first == os.getpid() != second
         workers.close()
 
-    with ServedIndex(None) as index:
+    with Index() as index:
         asyncio.run(scenario(WorkerPool(index, Executor())))

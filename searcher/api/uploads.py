@@ -9,19 +9,13 @@ from index.base.errors import SearcherError
 from index.ingest.readers import Skipped, read_bytes
 from index.ingest.sync import Outcome
 from index.text.documents import Document
-from searcher.web import limits
-from searcher.web.errors import TooLargeError
-
-FILE_AS_BODY = {
-    "requestBody": {
-        "required": True,
-        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
-    }
-}
-"""For OpenAPI."""
 
 
-def read_as_query(name: str, content: bytes) -> Document:
+class TooLargeError(SearcherError):
+    """An upload is past a limit."""
+
+
+def read_as_query(name: str, content: bytes, max_characters: int) -> Document:
     first, *others = islice(_read(name, content), 2)
     if others:
         raise SearcherError(
@@ -30,15 +24,15 @@ def read_as_query(name: str, content: bytes) -> Document:
         )
     if isinstance(first, Skipped):
         raise SearcherError(f"cannot read {name}, line {first.line}: {first.reason}")
-    if len(first.text) > limits.MAX_QUERY_CHARACTERS:
+    if len(first.text) > max_characters:
         raise TooLargeError(
-            f"{name} has over {limits.MAX_QUERY_CHARACTERS:,} characters. Search with a part of it"
+            f"{name} has over {max_characters:,} characters. Search with a part of it"
         )
     return first
 
 
 def read_to_add(
-    name: str, content: bytes, label: str | None
+    name: str, content: bytes, label: str | None, max_documents: int, max_characters: int
 ) -> tuple[list[Document], list[Outcome]]:
     """The documents, with `label` where they have none, and the records that were skipped."""
     documents, skips, characters = list[Document](), list[Outcome](), 0
@@ -49,10 +43,10 @@ def read_to_add(
         else:
             documents.append(replace(outcome, label=outcome.label or label))
             characters += len(outcome.text) + len(str(outcome.metadata))
-        if count > limits.MAX_ADDED_DOCUMENTS or characters > limits.MAX_ADDED_CHARACTERS:
+        if count > max_documents or characters > max_characters:
             raise TooLargeError(
-                f"{name} holds over {limits.MAX_ADDED_DOCUMENTS:,} records or "
-                f"{limits.MAX_ADDED_CHARACTERS:,} characters. Add it with: searcher index FILE"
+                f"{name} holds over {max_documents:,} records or "
+                f"{max_characters:,} characters. Add it with: searcher index FILE"
             )
     return documents, skips
 

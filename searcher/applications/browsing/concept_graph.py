@@ -7,8 +7,8 @@ import numpy as np
 
 from index.knowledge.system import ConceptSystem
 from rerank.huang.groups import THRESHOLD, maximal_cliques
+from searcher.applications.browsing.subjects import Subject
 from searcher.results import Link
-from searcher.web.page.subjects import Subject
 
 MAX_NODES = 13  # the most that an explanation names, and about what a glance takes in
 

@@ -1,27 +1,34 @@
-"""The Python API. Everything here is promised for good."""
+"""`Index`. Its public methods and their arguments never go away."""
 
 import os
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from index.analysis.empty_collection import EmptyCollection
-from index.backends.collection import Filter, Rating, Settings
+from index.backends.collection import Filter, Rating
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
-from index.ingest.edits import add_documents, remove_documents
 from index.ingest.readers import Fields, id_of
 from index.ingest.sources import ReadOptions
-from index.ingest.sync import Outcome, Shard, synchronise
-from index.knowledge.knowledge import WIKIPEDIA, Knowledge
+from index.ingest.sync import Outcome
 from index.text.documents import Document
-from rerank.catalogue import load_measure
+from searcher.applications import indexing
 from searcher.pipeline.comparing import compare_indexed, compare_texts
 from searcher.pipeline.engine import DEFAULT_MEASURE, Engine
-from searcher.pipeline.mentions import find_mentions
-from searcher.pipeline.ranking import Request, find_doc_ids
-from searcher.results import Classification, Cluster, Comparison, Duplicate, Hit, Mention, Training
+from searcher.pipeline.ranking import Ranker, Request
+from searcher.results import (
+    Classification,
+    Cluster,
+    Comparison,
+    Duplicate,
+    Hit,
+    Suggestion,
+    Training,
+)
+
+if TYPE_CHECKING:
+    from searcher.applications.classification.classifier import Classifier
 
 StrPath = str | os.PathLike[str]
 
@@ -36,7 +43,7 @@ class Index:
 
     def __init__(self, location: StrPath | None = None, *, progress: Progress = silently) -> None:
         self._engine = Engine(_text_of(location), progress)
-        self._collection, self._progress = self._engine.collection, progress
+        self._collection = self._engine.collection
 
     def update(
         self,
@@ -55,31 +62,20 @@ class Index:
         The options are remembered. `encoder` is True, False, or a model's hub name or folder.
         `shard` is this writer's share of the work, such as (2, 8); it holds for this run only.
         """
-        if not self._collection.exists:
-            for path in paths:  # so that a slip leaves no empty index behind
-                if not Path(path).exists():
-                    raise SearcherError(f"no file or folder at {path}. Check the path")
-        if not paths:
-            self._collection.default_measure()  # raises if there is no index
         fields = Fields(text_field, id_field, label_field)
         options = ReadOptions(
-            _listed(include), _listed(exclude), None if fields == Fields() else fields
+            tuple(_items(include)), tuple(_items(exclude)), None if fields == Fields() else fields
         )
-        settings = Settings(_text_of(kb), _encoder_named(encoder))
-        share, sources = Shard(*shard), [Path(path) for path in paths]
-        with self._collection.writing(settings, self._progress) as writer:
-            return synchronise(writer, sources, options, share, self._progress)
+        settings = indexing.settings_for(_text_of(kb), encoder)
+        return indexing.update(self._engine, [*map(Path, paths)], settings, options, shard)
 
     def add(self, documents: Iterable[Document]) -> None:
         """Store documents that come from no file. One with a known id replaces the old one."""
-        with self._collection.writing(Settings(), self._progress) as writer:
-            add_documents(writer, documents)
+        indexing.add(self._engine, documents)
 
     def remove(self, *ids: str) -> list[str]:
         """Remove documents, or all those under a path. Returns their ids. Ratings stay."""
-        self._collection.default_measure()  # raises if there is no index
-        with self._collection.writing(Settings(), self._progress) as writer:
-            return remove_documents(writer, ids)
+        return indexing.remove(self._engine, ids)
 
     def search(
         self,
@@ -88,8 +84,8 @@ class Index:
         *,
         where: str | None = None,
         under: StrPath | None = None,
-        like: Sequence[str] = (),
-        unlike: Sequence[str] = (),
+        like: Sequence[str | Document] = (),
+        unlike: Sequence[str | Document] = (),
         measure: StrPath | None = None,
         rerank: bool = True,
         min_score: float | None = None,
@@ -98,13 +94,37 @@ class Index:
     ) -> list[Hit]:
         """The documents most like a text, best first.
 
-        `where` is a filter, and `under` an indexed folder. `like` and `unlike` are ids.
+        `where` is a filter, and `under` an indexed folder. `like` and `unlike` hold ids, or
+        documents that need not be in the index.
         """
-        doc_filter = Filter(where, None if under is None else id_of(Path(under)))
-        likes, unlikes = (tuple(self.get(id).text for id in _listed(ids)) for ids in (like, unlike))
-        request = Request(top, doc_filter, likes, unlikes, rerank, min_score, explain, fold_copies)
+        steering = _filter(where, under), self._texts(like), self._texts(unlike)
+        request = Request(top, *steering, rerank, min_score, explain, fold_copies)
         with self._engine.ranker(_text_of(measure)) as ranker:
             return ranker.search(text, request)
+
+    def search_many(
+        self,
+        texts: Iterable[str],
+        top: int = 10,
+        *,
+        where: str | None = None,
+        under: StrPath | None = None,
+        like: Sequence[str | Document] = (),
+        unlike: Sequence[str | Document] = (),
+        measure: StrPath | None = None,
+        rerank: bool = True,
+        min_score: float | None = None,
+        explain: bool = False,
+        fold_copies: bool = False,
+    ) -> Iterator[list[Hit] | None]:
+        """`search` for each text: lazily, in order, and on all cores if there are hundreds.
+
+        A text without words, which `search` refuses, gives None and does not stop the batch.
+        """
+        steering = _filter(where, under), self._texts(like), self._texts(unlike)
+        request = Request(top, *steering, rerank, min_score, explain, fold_copies)
+        search = partial(Ranker.search_or_none, request=request)
+        return self._engine.each(search, _items(texts), _text_of(measure))
 
     def related(
         self,
@@ -113,16 +133,33 @@ class Index:
         *,
         where: str | None = None,
         measure: StrPath | None = None,
+        rerank: bool = True,
         min_score: float | None = None,
         explain: bool = False,
         fold_copies: bool = False,
     ) -> list[Hit]:
         """The neighbours of an indexed document, without itself."""
-        request = Request(
-            top, Filter(where), min_score=min_score, explain=explain, fold_copies=fold_copies
-        )
+        request = Request(top, Filter(where), (), (), rerank, min_score, explain, fold_copies)
         with self._engine.ranker(_text_of(measure)) as ranker:
             return ranker.related(id, request)
+
+    def related_many(
+        self,
+        ids: Iterable[str] | None = None,
+        top: int = 10,
+        *,
+        where: str | None = None,
+        measure: StrPath | None = None,
+        rerank: bool = True,
+        min_score: float | None = None,
+        explain: bool = False,
+        fold_copies: bool = False,
+    ) -> Iterator[tuple[str, list[Hit]]]:
+        """Each id with its `related` hits, as a batch like `search_many`. By default, every id."""
+        request = Request(top, Filter(where), (), (), rerank, min_score, explain, fold_copies)
+        stored = self._engine.stored_ids(None if ids is None else [*_items(ids)])
+        related = partial(Ranker.related, request=request)
+        return zip(stored, self._engine.each(related, stored, _text_of(measure)), strict=True)
 
     def compare(
         self, a: str, b: str, *, measure: StrPath | None = None, explain: bool = False
@@ -152,11 +189,37 @@ class Index:
         measure: StrPath | None = None,
     ) -> Classification:
         """A label, by the vote of the `k` nearest labelled documents; by default, the best `k`."""
-        from searcher.applications.classification.classifier import Classifier
-
-        classifier = Classifier.of(self._engine, _text_of(measure), k, min_confidence)
+        classifier = self._classifier(k, min_confidence, measure)
         with self._engine.ranker(_text_of(measure)) as ranker:
             return classifier.of_text(ranker, text)
+
+    def classify_many(
+        self,
+        texts: Iterable[str],
+        k: int | None = None,
+        *,
+        min_confidence: float = 0,
+        measure: StrPath | None = None,
+    ) -> Iterator[Classification | None]:
+        """`classify` for each text, as a batch like `search_many`. One without words gives None."""
+        classifier = self._classifier(k, min_confidence, measure)
+        return self._engine.each(classifier.of_text_or_none, _items(texts), _text_of(measure))
+
+    def classify_unlabelled(
+        self, k: int | None = None, *, min_confidence: float = 0, measure: StrPath | None = None
+    ) -> Iterator[Suggestion]:
+        """A label for each indexed document that has none, in order of id. Nothing is stored."""
+        return self._classifier(k, min_confidence, measure).of_unlabelled(
+            self._engine, _text_of(measure)
+        )
+
+    def misfiled(
+        self, k: int | None = None, *, min_confidence: float = 0, measure: StrPath | None = None
+    ) -> list[Suggestion]:
+        """The documents whose neighbours elect another label, the most confident first."""
+        return self._classifier(k, min_confidence, measure).misfiled(
+            self._engine, _text_of(measure)
+        )
 
     def cluster(
         self,
@@ -171,32 +234,34 @@ class Index:
         from searcher.applications.clustering.grouping import Grouping, cluster
 
         with self._engine.ranker(_text_of(measure)) as ranker:
-            return cluster(ranker, Grouping(k, method, seed, where), self._progress)
+            return cluster(ranker, Grouping(k, method, seed, where), self._engine.progress)
 
     def duplicates(self, *, min_score: float = 0.5, where: str | None = None) -> list[Duplicate]:
         """Pairs of copies and near-copies, the closest first."""
         from searcher.applications.duplicates import find_duplicates
 
         with self._collection.snapshot() as snapshot:
-            return find_duplicates(snapshot, min_score, where, self._progress)
+            return find_duplicates(snapshot, min_score, where, self._engine.progress)
 
     def get(self, id: str) -> Document:
-        with self._collection.snapshot() as snapshot:
-            return snapshot.documents(find_doc_ids(snapshot, [id]))[0]
+        return self._engine.documents([id])[0]
 
     def documents(self) -> Iterator[Document]:
         return self._collection.export()
 
     def judge(self, id_a: str, id_b: str, rating: float) -> Rating:
         """Record how alike you find two documents, from 0 to 1."""
-        from searcher.applications.training import require_unit_rating
-
-        require_unit_rating(rating)
-        recorded = Rating(self.get(id_a).id, self.get(id_b).id, float(rating))
-        if recorded.id_a == recorded.id_b:
+        stored_a, stored_b = self._engine.stored_ids([id_a, id_b])
+        if stored_a == stored_b:
             raise SearcherError("both ids name one document. Rate a pair of different ones")
-        self._collection.add_ratings([recorded])
-        return recorded
+        self.add_ratings([Rating(stored_a, stored_b, rating)])
+        return Rating(stored_a, stored_b, float(rating))
+
+    def add_ratings(self, ratings: Iterable[Rating]) -> None:
+        """Record many ratings, or none if one is invalid. Their documents need not be indexed."""
+        from searcher.applications.training import record_ratings
+
+        record_ratings(self._engine, ratings)
 
     def ratings(self) -> list[Rating]:
         return self._collection.ratings()
@@ -219,16 +284,10 @@ class Index:
         The model is written to `out`, and with `use` it becomes the index's default. With `adapt`
         the fit starts from the shipped model.
         """
-        from searcher.applications.training import train, usable_ratings
+        from searcher.applications.training import train
 
-        with tempfile.TemporaryDirectory() as scratch:
-            path = Path(scratch, "model.json") if out is None else Path(out).absolute()
-            with self._engine.ranker(os.fspath(measure)) as ranker:
-                rated = usable_ratings(ranker, self.ratings()) if ratings is None else list(ratings)
-                training = train(ranker, rated, path, adapt)
-            if use:
-                self.use_measure(path)
-        return training
+        path = None if out is None else Path(out)
+        return train(self._engine, os.fspath(measure), ratings, path, adapt=adapt, use=use)
 
     def use_measure(self, measure: StrPath = DEFAULT_MEASURE) -> None:
         """Make a measure or a model file this index's default. With none, go back to `learned`."""
@@ -252,7 +311,7 @@ class Index:
 
     def rebuild(self) -> None:
         """Derive everything again from the stored documents."""
-        self._collection.rebuild(self._progress)
+        self._collection.rebuild(self._engine.progress)
 
     def close(self) -> None:
         self._engine.close()
@@ -267,41 +326,26 @@ class Index:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _texts(self, examples: Sequence[str | Document]) -> tuple[str, ...]:
+        listed = [examples] if isinstance(examples, str | Document) else examples
+        return tuple((self.get(each) if isinstance(each, str) else each).text for each in listed)
 
-def compare(a: str, b: str, *, measure: StrPath | None = None, explain: bool = False) -> Comparison:
-    """The similarity of two texts, with no index.
+    def _classifier(
+        self, k: int | None, min_confidence: float, measure: StrPath | None
+    ) -> "Classifier":
+        from searcher.applications.classification.classifier import Classifier
 
-    >>> compare("The comet passed the Sun.", "The comet passed the Sun.").score
-    1.0
-    """
-    empty = EmptyCollection(Knowledge.open())
-    scorer = load_measure(_text_of(measure) or DEFAULT_MEASURE, empty)
-    return compare_texts(empty.analyse([a, b]), scorer, empty.knowledge, explain)
-
-
-def concepts(text: str, *, kb: StrPath = WIKIPEDIA) -> list[Mention]:
-    """The concepts that a text mentions, in order.
-
-    >>> [mention.concept for mention in concepts("Zimbabwe is a country in Africa.")]
-    ['Zimbabwe', 'Country', 'Africa']
-    """
-    return find_mentions(text, Knowledge.open(os.fspath(kb)).concepts)
+        return Classifier.of(self._engine, _text_of(measure), k, min_confidence)
 
 
 def _text_of(path: StrPath | None) -> str | None:
     return None if path is None else os.fspath(path)
 
 
-def _listed(items: Sequence[str]) -> tuple[str, ...]:
+def _items(items: Iterable[str]) -> Iterable[str]:
     """A lone string is one item, not its letters."""
-    return (items,) if isinstance(items, str) else tuple(items)
+    return [items] if isinstance(items, str) else items
 
 
-def _encoder_named(encoder: bool | str | None) -> str | None:
-    if encoder is True:
-        from index.analysis.encoder import DEFAULT_MODEL
-
-        return DEFAULT_MODEL
-    if isinstance(encoder, str) and Path(encoder).is_dir():
-        return str(Path(encoder).resolve())
-    return "" if encoder is False else encoder
+def _filter(where: str | None, under: StrPath | None) -> Filter:
+    return Filter(where, None if under is None else id_of(Path(under)))

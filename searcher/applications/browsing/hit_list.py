@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 
-from index.backends.collection import Filter
+import numpy as np
+
+from index.backends.collection import Entry, Filter
+from index.base.doc_ids import DocId
+from searcher.applications.browsing.excerpts import Piece, excerpt
+from searcher.applications.browsing.subjects import Subject
+from searcher.pipeline.engine import Engine
 from searcher.pipeline.ranking import Request
 from searcher.results import Hit
-from searcher.web.page.excerpts import Piece, excerpt
-from searcher.web.page.subjects import Subject
-from searcher.web.served import ServedIndex, exact_doc_ids
 
+STARTING_POINTS = 6
 QUERY_CONCEPTS = 12  # offered as filters
 QUERY_CHARACTERS = 5_000  # of an indexed query: enough to recognise it, and to suggest a label
 
@@ -21,7 +25,7 @@ class ShownHit:
 
 
 @dataclass(frozen=True)
-class Results:
+class HitList:
     title: str | None
     label: str | None
     opening: str
@@ -32,23 +36,25 @@ class Results:
     """Whether even the best hit is on another topic."""
 
 
-def results(
-    index: ServedIndex, id: str | None, text: str | None, where: str | None, top: int
-) -> Results:
-    ratings = {frozenset((each.id_a, each.id_b)): each.score for each in index.ratings()}
-    with index.ranker() as ranker:
+def hit_list(
+    engine: Engine, id: str | None, text: str | None, where: str | None, top: int
+) -> HitList:
+    ratings = {
+        frozenset((each.id_a, each.id_b)): each.score for each in engine.collection.ratings()
+    }
+    with engine.ranker() as ranker:
         query, snapshot = Subject.of(ranker, id, text), ranker.snapshot
         request = Request(top, Filter(where), explain=True)
-        hits = ranker.hits(query.analysed, request, query.key)
-        documents = snapshot.documents(exact_doc_ids(snapshot, [hit.id for hit in hits]))
-        shown, weak_score = [], ranker.weak_score(request)
+        hits = ranker.hits(query.analysed, request, query.doc_id)
+        documents = snapshot.documents(ranker.doc_ids_of([hit.id for hit in hits]))
+        shown, weak_score = [], ranker.weak_score()
         for hit, document in zip(hits, documents, strict=True):
             why = hit.explanation
             assert why is not None
             concepts = {*why.concepts, *(link.concept_b for link in why.links)}
             lines = excerpt(document, hit.passage, concepts, why.words, snapshot.concepts)
             shown.append(ShownHit(hit, lines, ratings.get(frozenset((query.document.id, hit.id)))))
-        return Results(
+        return HitList(
             query.document.title,
             query.document.label,
             query.document.text[:QUERY_CHARACTERS],
@@ -56,3 +62,11 @@ def results(
             shown,
             bool(hits) and weak_score is not None and hits[0].score < weak_score,
         )
+
+
+def starting_points(engine: Engine) -> list[Entry]:
+    """A few documents to offer as queries, spread evenly through the collection."""
+    with engine.collection.snapshot() as snapshot:
+        parts = np.array_split(snapshot.doc_ids(), STARTING_POINTS)
+        middles = [part[len(part) // 2] for part in parts if len(part)]
+        return snapshot.entries(np.array(middles, DocId))

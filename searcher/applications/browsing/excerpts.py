@@ -68,7 +68,7 @@ def excerpt(
     return [*opening, *cut(text, mentions, start, end), *closing]
 
 
-def reading(document: Document, best: Passage | None, system: ConceptSystem) -> MarkedText:
+def marked_text(document: Document, best: Passage | None, system: ConceptSystem) -> MarkedText:
     """The whole text or, of a very long one, the passages around the best."""
     spans = passage_spans(document.text)
     at = spans.index((best.start, best.end)) if best else 0

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from index.analysis.batch import Batch
 from index.text.documents import Document
 from searcher.pipeline.ranking import Ranker
-from searcher.web.served import exact_doc_ids
 
 
 @dataclass(frozen=True)
 class Subject:
     document: Document
     analysed: Batch
-    key: int | None
+    doc_id: int | None
     """None if it is not in the index."""
 
     @classmethod
@@ -20,12 +19,12 @@ class Subject:
         if id is None:
             return cls(Document("", text or ""), ranker.analyse_query(text or ""), None)
         snapshot = ranker.snapshot
-        keys = exact_doc_ids(snapshot, [id])
-        return cls(snapshot.documents(keys)[0], snapshot.batch(keys), int(keys[0]))
+        doc_ids = ranker.doc_ids_of([id])
+        return cls(snapshot.documents(doc_ids)[0], snapshot.batch(doc_ids), int(doc_ids[0]))
 
-    def concepts(self, most: int | None = None) -> list[int]:
-        """The weightiest first."""
+    def concepts(self, limit: int | None = None) -> list[int]:
+        """By term weight, the highest first."""
         whole = self.analysed.whole
         order = (-whole.concepts.term_weights * whole.concept_idf).argsort(kind="stable")
-        concepts: list[int] = whole.concepts.terms[order[:most]].tolist()
+        concepts: list[int] = whole.concepts.terms[order[:limit]].tolist()
         return concepts

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from index.backends.collection import Snapshot
+from searcher.applications.browsing.concept_graph import ConceptGraph, concept_graph
+from searcher.applications.browsing.excerpts import MarkedText, marked_text
+from searcher.applications.browsing.subjects import Subject
+from searcher.pipeline.engine import Engine
 from searcher.pipeline.explaining import best_passages, explain
 from searcher.pipeline.ranking import SCORE_DECIMALS
 from searcher.results import Explanation
-from searcher.web.page.concept_graph import ConceptGraph, concept_graph
-from searcher.web.page.excerpts import MarkedText, reading
-from searcher.web.page.subjects import Subject
-from searcher.web.served import ServedIndex
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Pane:
 
 
 @dataclass(frozen=True)
-class Pair:
+class SideBySide:
     score: float
     explanation: Explanation
     rating: float | None
@@ -33,13 +33,15 @@ class Pair:
     hit: Pane
 
 
-def pair(index: ServedIndex, id: str | None, text: str | None, hit_id: str) -> Pair:
-    rated = [each.score for each in index.ratings() if {each.id_a, each.id_b} == {id, hit_id}]
-    with index.ranker() as ranker:
+def side_by_side(engine: Engine, id: str | None, text: str | None, hit_id: str) -> SideBySide:
+    rated = [
+        each.score for each in engine.collection.ratings() if {each.id_a, each.id_b} == {id, hit_id}
+    ]
+    with engine.ranker() as ranker:
         query, hit = Subject.of(ranker, id, text), Subject.of(ranker, hit_id)
         measure, snapshot = ranker.measure, ranker.snapshot
         why = explain(query.analysed, hit.analysed, measure, snapshot.knowledge)
-        return Pair(
+        return SideBySide(
             round(float(measure.score(query.analysed, hit.analysed)[0, 0]), SCORE_DECIMALS),
             why,
             rated[-1] if rated else None,
@@ -55,7 +57,7 @@ def _pane(own: Subject, other: Subject, named: set[str], snapshot: Snapshot) -> 
         own.document.title,
         own.document.label,
         best.page,
-        reading(own.document, best, system),
+        marked_text(own.document, best, system),
         concept_graph(own, named, system),
         {system.title(concept): system.url(concept) for concept in own.concepts()},
     )

@@ -1,4 +1,4 @@
-"""The routes under /page."""
+"""The routes under /page: what the page shows beyond the API. They change with the page."""
 
 from typing import Annotated, Self
 
@@ -7,9 +7,6 @@ from pydantic import Field, model_validator
 
 from searcher.web import limits, requests
 from searcher.web.context import RequestContext
-from searcher.web.page.maps import islands, starting_points
-from searcher.web.page.pairs import pair
-from searcher.web.page.results import results
 from searcher.web.responses import Json
 
 MAX_HITS = 200  # each is explained, and nobody scrolls further
@@ -38,21 +35,21 @@ class AboutPair(About):
 
 @router.post("/results")
 async def show_results(asked: AboutResults, context: RequestContext) -> Json:
-    return Json(await context.executors.queries.run(results, context.index, **vars(asked)))
+    return Json(await context.executors.queries.run(context.views.hit_list, **vars(asked)))
 
 
 @router.post("/pair")
 async def show_pair(asked: AboutPair, context: RequestContext) -> Json:
-    return Json(await context.executors.queries.run(pair, context.index, **vars(asked)))
+    return Json(await context.executors.queries.run(context.views.side_by_side, **vars(asked)))
 
 
 @router.get("/map")
 async def show_map(
     context: RequestContext, k: Annotated[int | None, Query(ge=1, le=limits.MAX_CLUSTERS)] = None
 ) -> Json:
-    return Json(await context.executors.clusters.run(islands, context.index, k))
+    return Json(await context.executors.clusters.run(context.views.islands, k))
 
 
 @router.get("/starting-points")
 async def show_starting_points(context: RequestContext) -> Json:
-    return Json(await context.executors.queries.run(starting_points, context.index))
+    return Json(await context.executors.queries.run(context.views.starting_points))

@@ -1,0 +1,29 @@
+"""The measures and knowledge bases that an index can use."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from index.base.progress import Progress
+from index.knowledge.knowledge import WIKIPEDIA, Knowledge
+from rerank.catalogue import describe_measures
+from searcher.pipeline.engine import DEFAULT_MEASURE
+
+__all__ = ["DEFAULT_MEASURE", "build_knowledge", "describe_knowledge", "describe_measures"]
+
+
+def build_knowledge(
+    dumps: Sequence[Path], out: Path, max_concepts: int | None, esa: bool, progress: Progress
+) -> None:
+    from index.knowledge.build.build import MAX_CONCEPTS, build_knowledge_base
+
+    build_knowledge_base(dumps, out, max_concepts or MAX_CONCEPTS, progress, esa)
+
+
+def describe_knowledge(name: str | None) -> dict[str, object]:
+    """`name` is wikipedia, wordnet or a folder. By default, the bundled Wikipedia."""
+    knowledge = Knowledge.open(name or WIKIPEDIA)
+    system = knowledge.concepts
+    facts = {"name": knowledge.name, "concepts": len(system), "fingerprint": system.fingerprint}
+    if system is knowledge.wikipedia:
+        facts |= knowledge.wikipedia.facts
+    return facts

@@ -1,0 +1,24 @@
+"""Reading the files that a command names: queries, pairs and ratings."""
+
+from pathlib import Path
+
+from index.backends.collection import Rating
+from index.ingest.readers import read_queries, read_query, read_table
+
+__all__ = ["read_id_pairs", "read_queries", "read_query", "read_ratings"]
+
+
+def read_id_pairs(path: Path) -> list[tuple[str, str]]:
+    return [(row.cells["id_a"], row.cells["id_b"]) for row in read_table(path, ["id_a", "id_b"])]
+
+
+def read_ratings(path: Path) -> list[Rating]:
+    """From a table, or from the JSON Lines that `export --ratings` writes."""
+    from searcher.applications.training import require_unit_rating
+
+    ratings = []
+    for row in read_table(path, ["id_a", "id_b", "score"]):
+        score = row.number("score")
+        require_unit_rating(score, f"{path}, line {row.line}: ")
+        ratings.append(Rating(row.cells["id_a"], row.cells["id_b"], score))
+    return ratings

@@ -1,0 +1,88 @@
+"""What our front ends ask of an `Index` beyond its public methods."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from index.base.progress import Progress, silently
+from index.ingest.sync import Outcome, Status
+from index.text.documents import Document
+from searcher.api.index import Index
+from searcher.api.texts import concepts
+from searcher.pipeline.mentions import find_mentions
+from searcher.pipeline.ranking import NoWordsError, UnknownIdError
+from searcher.results import Cluster, Mention
+
+__all__ = [
+    "NoWordsError",
+    "Progress",
+    "Status",
+    "UnknownIdError",
+    "add_with_outcomes",
+    "concepts_in",
+    "draw_clusters",
+    "exists",
+    "location_of",
+    "open_with_exact_ids",
+    "require_documents",
+    "silently",
+    "weak_score",
+]
+
+
+def open_with_exact_ids(location: str | None) -> Index:
+    """An index that never tries an id as a path, so that a request cannot name a file."""
+    index = Index(location)
+    index._engine.exact_ids = True
+    return index
+
+
+def location_of(index: Index) -> str:
+    """Opens the same index in another process."""
+    return index._collection.location
+
+
+def exists(index: Index) -> bool:
+    return index._collection.exists
+
+
+def require_documents(index: Index, measure: str | None) -> None:
+    with index._engine.ranker(measure) as ranker:
+        ranker.require_documents()
+
+
+def weak_score(
+    index: Index, measure: str | None, *, rerank: bool, has_unlike: bool = False
+) -> float | None:
+    """In such a search, a best score below this is no good match. None if scores cannot tell."""
+    with index._engine.ranker(measure) as ranker:
+        return ranker.weak_score(rerank=rerank, has_unlike=has_unlike)
+
+
+def concepts_in(index: Index, text: str, kb: str | None = None) -> list[Mention]:
+    """By `kb`, or else the index's knowledge base, or with no index the bundled one."""
+    if not text.strip():
+        raise NoWordsError.about(text)
+    if kb or not exists(index):
+        return concepts(text, kb=kb) if kb else concepts(text)
+    with index._collection.snapshot() as snapshot:
+        return find_mentions(text, snapshot.concepts)
+
+
+def add_with_outcomes(index: Index, documents: Sequence[Document]) -> list[Outcome]:
+    """`Index.add`, saying of each document whether it was new."""
+    with index._collection.snapshot() as snapshot:
+        doc_ids = snapshot.doc_ids_of([document.id for document in documents])
+    index.add(documents)
+    return [
+        Outcome(document.id, "added" if doc_id is None else "updated")
+        for document, doc_id in zip(documents, doc_ids, strict=True)
+    ]
+
+
+def draw_clusters(index: Index, clusters: Sequence[Cluster], path: Path) -> None:
+    from searcher.applications.clustering.layout import map_positions
+    from searcher.evaluation.drawing import draw_map
+
+    with index._collection.snapshot() as snapshot:
+        positions = map_positions(snapshot, clusters)
+    draw_map([cluster.name for cluster in clusters], positions, path)

@@ -1,0 +1,84 @@
+"""The rows that `--json` prints and the HTTP API answers with. OpenAPI is made from them.
+
+Their field names are JSON keys, and so public. Other results are printed as they are.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+from searcher.results import (
+    Classification,
+    Cluster,
+    Comparison,
+    Explanation,
+    Hit,
+    Neighbor,
+    Passage,
+    Suggestion,
+)
+
+TEXT = "text"
+"""Stands for the id of a query that was given as text."""
+
+
+@dataclass(frozen=True)
+class HitRow:
+    query: str
+    rank: int
+    id: str
+    score: float
+    title: str | None
+    label: str | None
+    path: str | None
+    passage: Passage | None
+    page: int | None
+    explanation: Explanation | None = None
+    copies: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, query: str, hit: Hit) -> Self:
+        return cls(query=query, page=hit.passage.page if hit.passage else None, **vars(hit))
+
+
+@dataclass(frozen=True)
+class ComparisonRow:
+    id_a: str
+    id_b: str
+    score: float
+    explanation: Explanation | None = None
+
+    @classmethod
+    def of(cls, id_a: str, id_b: str, comparison: Comparison) -> Self:
+        return cls(id_a, id_b, comparison.score, comparison.explanation)
+
+
+@dataclass(frozen=True)
+class ClassificationRow:
+    id: str
+    label: str | None
+    confidence: float
+    neighbors: tuple[Neighbor, ...]
+
+    @classmethod
+    def of(cls, id: str, result: Classification | Suggestion) -> Self:
+        return cls(id, result.label, result.confidence, result.neighbors)
+
+
+@dataclass(frozen=True)
+class ClusterRow:
+    id: str
+    cluster: int
+    name: str
+
+    @classmethod
+    def of_all(cls, clusters: Iterable[Cluster]) -> list[Self]:
+        return [cls(id, each.number, each.name) for each in clusters for id in each.ids]
+
+
+def json_object(value: object) -> dict[str, Any]:
+    """A dataclass's fields, for `json.dumps(default=...)`. A row omits the extras that it lacks."""
+    if isinstance(value, HitRow | ComparisonRow):
+        extras = ("explanation", "copies")
+        return {key: field for key, field in vars(value).items() if field or key not in extras}
+    return vars(value)

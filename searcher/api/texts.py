@@ -1,0 +1,32 @@
+"""What works without an index. Everything here is public."""
+
+import os
+
+from index.analysis.empty_collection import EmptyCollection
+from index.knowledge.knowledge import WIKIPEDIA, Knowledge
+from rerank.catalogue import load_measure
+from searcher.api.index import StrPath
+from searcher.pipeline.comparing import compare_texts
+from searcher.pipeline.engine import DEFAULT_MEASURE
+from searcher.pipeline.mentions import find_mentions
+from searcher.results import Comparison, Mention
+
+
+def compare(a: str, b: str, *, measure: StrPath | None = None, explain: bool = False) -> Comparison:
+    """The similarity of two texts, with no index.
+
+    >>> compare("The comet passed the Sun.", "The comet passed the Sun.").score
+    1.0
+    """
+    empty = EmptyCollection(Knowledge.open())
+    scorer = load_measure(os.fspath(measure or DEFAULT_MEASURE), empty)
+    return compare_texts(empty.analyse([a, b]), scorer, empty.knowledge, explain)
+
+
+def concepts(text: str, *, kb: StrPath = WIKIPEDIA) -> list[Mention]:
+    """The concepts that a text mentions, in order.
+
+    >>> [mention.concept for mention in concepts("Zimbabwe is a country in Africa.")]
+    ['Zimbabwe', 'Country', 'Africa']
+    """
+    return find_mentions(text, Knowledge.open(os.fspath(kb)).concepts)

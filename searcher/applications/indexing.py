@@ -1,0 +1,54 @@
+"""Changing what an index holds."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from index.backends.collection import Settings
+from index.base.errors import SearcherError
+from index.ingest.edits import add_documents, remove_documents
+from index.ingest.sources import ReadOptions
+from index.ingest.sync import Outcome, Shard, synchronise
+from index.text.documents import Document
+from searcher.pipeline.engine import Engine
+
+
+def settings_for(kb: str | None, encoder: bool | str | None) -> Settings:
+    """`encoder` is True for the default model, False for none, or a hub name or a folder."""
+    if encoder is True:
+        from index.analysis.encoder import DEFAULT_MODEL
+
+        return Settings(kb, DEFAULT_MODEL)
+    if isinstance(encoder, str) and Path(encoder).is_dir():
+        return Settings(kb, str(Path(encoder).resolve()))
+    return Settings(kb, "" if encoder is False else encoder)
+
+
+def update(
+    engine: Engine,
+    paths: Sequence[Path],
+    settings: Settings,
+    options: ReadOptions | None = None,
+    shard: tuple[int, int] = (1, 1),
+) -> list[Outcome]:
+    if not paths:
+        engine.require_index()
+    elif not engine.collection.exists:
+        for path in paths:  # checked first, so that a mistyped path creates no empty index
+            if not path.exists():
+                raise SearcherError(f"no file or folder at {path}. Check the path")
+    share = Shard(*shard)
+    with engine.collection.writing(settings, engine.progress) as writer:
+        return synchronise(writer, paths, options or ReadOptions(), share, engine.progress)
+
+
+def add(engine: Engine, documents: Iterable[Document]) -> None:
+    with engine.collection.writing(Settings(), engine.progress) as writer:
+        add_documents(writer, documents)
+
+
+def remove(engine: Engine, ids: Sequence[str]) -> list[str]:
+    engine.require_index()
+    if engine.exact_ids:
+        ids = engine.stored_ids(ids)  # refuses an unknown id, which would be tried as a path
+    with engine.collection.writing(Settings(), engine.progress) as writer:
+        return remove_documents(writer, ids)

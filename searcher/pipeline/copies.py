@@ -1,0 +1,116 @@
+"""Copies and near-copies, by Broder's resemblance: the share of word runs that two texts share.
+
+Stories on one topic share words but few runs of them. MinHash finds the pairs worth measuring.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from index.analysis.analysis import token_sequence_of
+from index.analysis.batch import Batch
+from index.base.arrays import Array, Ints, Vector, owners_of, run_starts, sizes_of
+from index.text.bags import Bags
+from index.text.tokens import Tokens
+
+RUN = 3  # words in a shingle; changing one word in ten leaves a resemblance of about 0.55
+MIN_RESEMBLANCE = 0.5
+MIN_SHARED_RARITY = 0.5  # forms and footers share their runs, but not the words that are rare
+BANDS, BAND_HASHES = 48, 3  # a pair at 0.5 shares a band with probability 0.998
+ESTIMATE_SLACK = 0.15  # 3.6 standard errors of the resemblance that the signatures estimate
+PARTNERS = 30  # of one text in one bucket, so that a flood of copies costs linear time
+TEXTS_AT_ONCE = 500
+
+_MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses nothing
+
+
+def fold_copies(batch: Batch, ranked: Sequence[int]) -> dict[int, list[int]]:
+    """Of these rows, best first: those that copy no better one, each with the rows that copy it."""
+    if not ranked:
+        return {}
+    batch = batch.take(np.array(ranked))
+    pairs = likely_pairs(min_hashes(shingles(batch.texts)), MIN_RESEMBLANCE - ESTIMATE_SLACK)
+    originals = list(range(len(ranked)))
+    for better, worse in pairs[copy_scores(batch, pairs) >= MIN_RESEMBLANCE].tolist():
+        originals[worse] = min(originals[worse], originals[better])
+    folded: dict[int, list[int]] = {}
+    for place, original in enumerate(originals):
+        copies = folded.setdefault(ranked[original], [])
+        if place != original:
+            copies.append(ranked[place])
+    return folded
+
+
+def shingles(texts: Sequence[str]) -> Bags:
+    """Hashes of the run that starts at each word. Case, spacing and punctuation do not count."""
+    offsets, words = token_sequence_of(Tokens.of(texts))
+    owners = owners_of(offsets)
+    left = offsets[1:][owners] - np.arange(len(words))
+    runs = np.zeros(len(words), np.uint64)
+    for step in range(RUN):
+        runs = (runs + np.roll(words, -step) * (step < left)) * _MIX
+    return Bags.count(len(texts), owners, runs.view(np.int64))
+
+
+def min_hashes(runs: Bags) -> Array:
+    """A row a text. Two rows agree in about the share of places that is their resemblance."""
+    hashes = (runs.terms >> 32).astype(np.uint32)
+    multipliers = np.random.default_rng(0).integers(
+        2**32, size=BANDS * BAND_HASHES, dtype=np.uint32
+    )
+    signatures = np.zeros((len(runs), len(multipliers)), np.uint32)
+    filled = runs.sizes.nonzero()[0]
+    starts = runs.offsets[filled]
+    for place, multiplier in enumerate(multipliers | 1):
+        signatures[filled, place] = np.minimum.reduceat(hashes * multiplier, starts)
+    return signatures
+
+
+def likely_pairs(signatures: Array, min_agreement: float) -> Ints:
+    """Sorted pairs of rows, the lower first, that share a band and enough of the rest."""
+    count = len(signatures)
+    cells = np.empty(0, np.int64)
+    for band in np.split(signatures, BANDS, axis=1):
+        buckets = np.zeros(count, np.uint64)
+        for hashes in band.T:
+            buckets = (buckets + hashes) * _MIX
+        found = [cells]
+        for lower, higher in _partners(buckets):
+            agreement = (signatures[lower] == signatures[higher]).mean(axis=1)
+            found.append((lower * count + higher)[agreement >= min_agreement])
+        cells = np.sort(np.concatenate(found))
+        cells = cells[run_starts(cells)]
+    return np.column_stack(np.divmod(cells, max(count, 1)))
+
+
+def copy_scores(batch: Batch, pairs: Ints) -> Vector:
+    """The resemblance of each pair of rows; 0 if all that they share is commonplace."""
+    runs, whole = shingles(batch.texts), batch.whole
+    resemblance = _jaccard(runs, np.ones(len(runs.terms)), pairs)
+    rarity = _jaccard(whole.words, whole.word_idf.astype(np.float64) ** 2, pairs)
+    identical = batch.digests[pairs[:, 0]] == batch.digests[pairs[:, 1]]
+    is_copy = (rarity >= MIN_SHARED_RARITY) | (resemblance == 1)
+    return np.where(identical, 1.0, resemblance * is_copy)
+
+
+def _partners(buckets: Array) -> Iterator[tuple[Ints, Ints]]:
+    """Each row with the next few of its bucket."""
+    order = buckets.argsort(kind="stable")
+    bounds = np.append(run_starts(buckets[order]), len(order))
+    followers = bounds[1:].repeat(sizes_of(bounds)) - np.arange(len(order)) - 1
+    places = followers.nonzero()[0]
+    for step in range(1, min(PARTNERS, followers.max(initial=0)) + 1):
+        places = places[followers[places] >= step]
+        yield order[places], order[places + step]
+
+
+def _jaccard(bags: Bags, weights: Vector, pairs: Ints) -> Vector:
+    """The weight of the terms in both rows of a pair, over that of the terms in either."""
+    matrix: Any = bags.sparse(weights, np.unique(bags.terms))
+    totals, shared = matrix.sum(axis=1), np.empty(len(pairs))
+    for at in range(0, len(pairs), TEXTS_AT_ONCE):
+        left, right = pairs[at : at + TEXTS_AT_ONCE].T
+        shared[at : at + TEXTS_AT_ONCE] = matrix[left].minimum(matrix[right]).sum(axis=1)
+    ratios: Vector = shared / np.maximum(totals[pairs].sum(axis=1) - shared, 1e-20)
+    return ratios
