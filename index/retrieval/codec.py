@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from index.base.arrays import Ints, Mask, gather_rows, sizes_of
-from index.retrieval.filters.keywords import ID, Kind, keyword
+from index.retrieval.keywords import ID, Kind, keyword
 from index.retrieval.quiet_whoosh import codec, matching, reading
 from index.retrieval.schema import KEYWORDS, term_bytes
 from index.retrieval.segments.postings import Postings

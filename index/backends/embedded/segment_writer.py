@@ -17,7 +17,7 @@ from index.base.arrays import joined, largest, locate
 from index.base.doc_ids import Doc, DocId, Docs
 from index.base.files import sync_folder, write_arrays
 from index.base.progress import Progress, tracked
-from index.retrieval.filters.keywords import keywords_of
+from index.retrieval.keywords import keywords_of
 from index.retrieval.quiet_whoosh import writing
 from index.retrieval.segments.keywords import Keywords
 from index.retrieval.segments.segment import Contents, Segment

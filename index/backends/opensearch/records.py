@@ -11,7 +11,7 @@ from index.backends.opensearch.client import Json
 from index.backends.opensearch.packing import pack, unpack
 from index.base.arrays import Array, Vector, largest, narrowed, offsets_of, reduce_rows, unit_rows
 from index.base.hashing import key_of
-from index.retrieval.filters.keywords import keywords_of
+from index.retrieval.keywords import keywords_of
 from index.retrieval.query_terms import B
 from index.text.bags import Bags
 from index.text.documents import Document

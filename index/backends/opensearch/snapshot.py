@@ -22,8 +22,8 @@ from index.base.doc_ids import DocId, DocIds
 from index.base.errors import SearcherError
 from index.base.hashing import key_of
 from index.retrieval.filters.conditions import having
-from index.retrieval.filters.keywords import LABEL
 from index.retrieval.filters.tree import Between
+from index.retrieval.keywords import LABEL
 from index.retrieval.query_terms import query_terms
 from index.text.documents import Document
 from index.text.fields import FIELDS, Field

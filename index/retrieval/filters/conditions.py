@@ -7,7 +7,18 @@ from pathlib import Path
 
 from index.analysis.analysis import token_sequence_of
 from index.knowledge.system import ConceptSystem
-from index.retrieval.filters.keywords import (
+from index.retrieval.filters.tree import (
+    Between,
+    Condition,
+    FilterError,
+    Keyword,
+    Or,
+    Pattern,
+    Phrase,
+    Term,
+)
+from index.retrieval.keyword_values import period_of, sortable_number, sortable_time
+from index.retrieval.keywords import (
     CONCEPT,
     ID,
     LABEL,
@@ -22,17 +33,6 @@ from index.retrieval.filters.keywords import (
     keyword,
     words_of,
 )
-from index.retrieval.filters.tree import (
-    Between,
-    Condition,
-    FilterError,
-    Keyword,
-    Or,
-    Pattern,
-    Phrase,
-    Term,
-)
-from index.retrieval.filters.values import period_of, sortable_number, sortable_time
 from index.text.tokens import NO_STEM, Tokens
 from index.text.words import fold, stem_of
 

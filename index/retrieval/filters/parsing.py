@@ -11,8 +11,8 @@ from typing import Any
 
 from index.knowledge.system import ConceptSystem
 from index.retrieval.filters.conditions import any_of, between, equal_to, having
-from index.retrieval.filters.keywords import BUILT_IN, TEXT, field_name
 from index.retrieval.filters.tree import And, Between, Condition, FilterError, Not, leaves
+from index.retrieval.keywords import BUILT_IN, TEXT, field_name
 from index.retrieval.quiet_whoosh import quietly
 
 with quietly():

@@ -14,7 +14,7 @@ from index.text.bags import Bags
 @dataclass(frozen=True)
 class Keywords:
     terms: Strings
-    """Sorted. Each starts with the name of its field (see `index.retrieval.filters.keywords`)."""
+    """Sorted. Each starts with the name of its field (see `index.retrieval.keywords`)."""
     offsets: Ints
     documents: Ints
     """Ascending for each term."""

@@ -8,7 +8,7 @@ import unicodedata
 from enum import StrEnum
 from functools import lru_cache
 
-from index.retrieval.filters.values import period_of, sortable_number, sortable_time
+from index.retrieval.keyword_values import period_of, sortable_number, sortable_time
 from index.text.documents import Document
 from index.text.words import TOKEN, Shape, fold, shape_of, stem_of
 
