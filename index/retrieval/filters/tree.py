@@ -8,8 +8,8 @@ from index.text.fields import Field
 
 
 class FilterError(SearcherError):
-    def __init__(self, problem: str) -> None:
-        super().__init__(f"cannot use the filter: {problem}")
+    def __str__(self) -> str:
+        return f"cannot use the filter: {super().__str__()}"
 
 
 @dataclass(frozen=True)

@@ -116,6 +116,16 @@ def test_training_starts_from_no_ones_ratings_and_its_file_gives_the_same_scores
     assert scores[left, right] == pytest.approx(fitted.predict(found), abs=1e-5)
 
 
+def test_ratings_that_agree_with_the_prior_leave_it_so_lees_ratings_cannot_leak_in(snapshot):
+    batch, (left, right) = snapshot.analyse(PARAGRAPHS[:8]), np.triu_indices(8, 1)
+    shipped, prior = Learned.load(snapshot), Shipped.read(False).prior.weights
+    found = shipped.evidence(batch, left, right)
+    agreeing = learned.inputs_of(found[:, :-1], len(snapshot)) @ prior
+    found, agreeing = found[agreeing <= 1], agreeing[agreeing <= 1]
+    assert shipped.weights != pytest.approx(prior, abs=0.01)
+    assert shipped.fit(found, agreeing).weights == pytest.approx(prior, abs=1e-4)
+
+
 def test_an_encoder_that_cannot_be_had_is_an_error(tmp_path):
     (tmp_path / "a.txt").write_text("A comet.")
     with pytest.raises(SearcherError, match="cannot load the encoder"):

@@ -78,3 +78,39 @@ def test_an_adapted_model_works_without_its_documents_and_names_its_damage(index
         Path("model.json").write_text(json.dumps(model))
         with pytest.raises(SearcherError, match="is damaged"):
             index.search(QUERY, measure="model.json")
+
+
+def trained(index, ratings, **options):
+    index.train(ratings, out="model.json", **options)
+    return json.loads(Path("model.json").read_text())
+
+
+def test_the_order_within_a_rated_pair_does_not_matter(index):
+    ratings, pairs = by_label("finance"), [(DOCUMENTS[0].id, each.id) for each in DOCUMENTS]
+    swapped = [Rating(r.id_b, r.id_a, r.score) if n % 2 else r for n, r in enumerate(ratings)]
+    scores = []
+    for each in ratings, swapped:
+        trained(index, each, adapt=True)
+        scores.append([c.score for c in index.compare_pairs(pairs, measure="model.json")])
+    assert scores[0] == pytest.approx(scores[1], abs=1e-4)
+
+
+def test_past_the_limit_the_latest_ratings_are_kept(index, monkeypatch):
+    monkeypatch.setattr(rated_pairs, "MAX_PAIRS", 1)
+    ratings = [Rating("angina", "diabetes", 0), Rating("bonds", "tennis", 1)]
+    (coefficient,) = trained(index, ratings, adapt=True)["precedents"]["coefficients"]
+    assert coefficient > 0
+
+
+def test_a_fit_from_scratch_keeps_none_of_the_earlier_rated_pairs(index):
+    index.train(by_label("finance"), out="adapted.json", adapt=True)
+    ratings = by_label("sport")
+    assert trained(index, ratings, measure="adapted.json") == trained(index, ratings)
+
+
+def test_a_model_with_a_negative_weight_is_refused(index):
+    model = trained(index, by_label("finance"))
+    model["weights"]["words"][0] = -0.1
+    Path("model.json").write_text(json.dumps(model))
+    with pytest.raises(SearcherError, match="a weight is negative"):
+        index.search(QUERY, measure="model.json")

@@ -17,6 +17,7 @@ from index.backends.embedded import collection as local
 from index.backends.embedded import writer
 from index.backends.embedded.collection import EmbeddedCollection
 from index.backends.embedded.failures import STORE
+from index.base.files import ArrayFile
 from index.base.progress import silently
 from searcher import Document, Index, SearcherError
 from tests.support import QUERY, example_documents, ids, write, write_records
@@ -144,6 +145,50 @@ def change_store(statement):
         store.execute(statement)
 
 
+@pytest.mark.parametrize(
+    ("statement", "fault"),
+    [
+        ("UPDATE documents SET text = 'Other.' WHERE id = 'bank'", "text of 'bank' is not"),
+        ("DELETE FROM documents WHERE id = 'bank'", "other documents than the store"),
+        (
+            "UPDATE settings SET value = "
+            "json_set(value, '$.space.name', '../derived/' || json_extract(value, '$.space.name')) "
+            "WHERE name = 'manifest'",
+            "names a foreign file",
+        ),
+    ],
+)
+def test_check_finds_a_store_that_disagrees_with_the_derived_files(
+    about_to_change, statement, fault
+):
+    change_store(statement)
+    with Index("index") as index:
+        assert fault in index.check()[0]
+        index.rebuild()
+        assert index.check() == []
+
+
+def test_a_damaged_cache_is_not_believed():
+    with Index("index") as index:
+        index.add(example_documents())
+        expected = index.classify(QUERY)
+    (cached,) = Path("index/cache").glob("*.arrays")
+    data = cached.read_bytes()
+    body = len(data) - len(ArrayFile.open(cached).body)
+    cached.write_bytes(data[:body].ljust(len(data), b"\0"))
+    assert Index("index").classify(QUERY) == expected
+
+
+def test_a_commit_sweeps_away_the_files_and_the_cache_that_it_outdates():
+    with Index("index") as index:
+        index.add(example_documents())
+        index.classify(QUERY)
+        outdated = set(Path("index").glob("*/*"))
+        index.add([Document("bee", "Bees make honey.")])
+    assert {path.parent.name for path in outdated} == {"cache", "derived"}
+    assert not outdated & set(Path("index").glob("*/*"))
+
+
 def test_a_damaged_manifest_is_repaired(about_to_change):
     change_store("UPDATE settings SET value = '{' WHERE name = 'manifest'")
     Index("index").rebuild()
@@ -154,7 +199,7 @@ def test_a_newer_format_is_refused_untouched(about_to_change):
     change_store("PRAGMA user_version = 99")
     before = {path: path.read_bytes() for path in Path("index").rglob("*") if path.is_file()}
     for attempt in Index("index").update, Index("index").rebuild, Index("index").info:
-        with pytest.raises(SearcherError, match="newer"):
+        with pytest.raises(SearcherError, match=r"has format 99, .* Upgrade searcher"):
             attempt()
     assert {
         path: path.read_bytes() for path in Path("index").rglob("*") if path.is_file()
@@ -202,5 +247,8 @@ def test_an_interrupted_run_keeps_its_batches_and_resumes(monkeypatch):
 
 
 def test_a_new_knowledge_base_derives_the_index_again(about_to_change, monkeypatch):
+    before = set(Path("index/derived").iterdir())
     monkeypatch.setattr("index.analysis.analyser.DERIVATION", -1)
     assert content("index") == OLD
+    assert Index("index").info()["fingerprint"].startswith("-1+")
+    assert not before & set(Path("index/derived").iterdir())

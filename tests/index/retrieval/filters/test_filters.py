@@ -1,6 +1,6 @@
+import pickle
 import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -130,9 +130,16 @@ PIECES = [
 @settings(max_examples=250)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=1), max_size=9).map("".join))
 def test_any_text_is_refused_or_is_the_opposite_of_its_negation(few, where):
-    with suppress(FilterError):
+    try:
         found = passing(few, where)
-        assert passing(few, f"NOT ({where})") == passing(few, "id:*") - found
+    except FilterError:
+        return
+    assert passing(few, f"NOT ({where})") == passing(few, "id:*") - found
+
+
+def test_a_refusal_reads_the_same_when_it_comes_from_a_worker_process():
+    error = FilterError("a bracket never closes")
+    assert str(pickle.loads(pickle.dumps(error))) == str(error)
 
 
 def test_whoosh_warns_of_nothing_and_its_parser_loads_only_for_a_filter(few, tmp_path):
