@@ -1,6 +1,6 @@
 """All that an index knows of the world: a concept system, and Wikipedia's view of words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from index.base.arrays import Ints, Matrix, Vector, locate, unit_rows, values_at
 from index.base.bundled import bundled
-from index.knowledge.system import ConceptSystem
+from index.knowledge.system import WORDNET_FILE, ConceptSystem
 from index.knowledge.wikipedia.wikipedia import MANIFEST, Wikipedia
 from index.text.bags import Bags
 from index.text.fields import Field
@@ -21,7 +21,7 @@ UNKNOWN_IDF = 8.0  # for a term that Wikipedia lacks: as rare as one article in 
 @dataclass(frozen=True)
 class Knowledge:
     name: str
-    """`WIKIPEDIA`, `WORDNET`, or the absolute path of a folder that `kb build` wrote."""
+    """`WIKIPEDIA`, `WORDNET`, or the absolute path of a folder from `kb build` or `kb wordnet`."""
     concepts: ConceptSystem
     wikipedia: Wikipedia
     folder: Path
@@ -29,9 +29,13 @@ class Knowledge:
 
     @staticmethod
     def open(name: str = WIKIPEDIA) -> "Knowledge":
-        if name.lower() in (WIKIPEDIA, WORDNET):
-            return _open(name.lower(), bundled(WIKIPEDIA), 0)
+        if name.lower() == WIKIPEDIA:
+            return _open(WIKIPEDIA, bundled(WIKIPEDIA), 0)
+        if name.lower() == WORDNET:
+            return _open_wordnet(WORDNET, bundled(WORDNET), 0)
         folder = Path(name).resolve()
+        if (compiled := folder / WORDNET_FILE).exists():
+            return _open_wordnet(str(folder), folder, compiled.stat().st_mtime_ns)
         manifest = folder / MANIFEST
         return _open(str(folder), folder, manifest.stat().st_mtime_ns if manifest.exists() else 0)
 
@@ -71,8 +75,12 @@ class Knowledge:
 def _open(name: str, folder: Path, built_at: int) -> Knowledge:
     """`built_at` is only part of the cache's key: a folder can be built again."""
     wikipedia = Wikipedia.open(folder)
-    if name != WORDNET:
-        return Knowledge(name, wikipedia, wikipedia, folder)
+    return Knowledge(name, wikipedia, wikipedia, folder)
+
+
+@lru_cache(maxsize=4)
+def _open_wordnet(name: str, folder: Path, built_at: int) -> Knowledge:
+    """WordNet has no vectors, so the words keep those of the bundled Wikipedia."""
     from index.knowledge.wordnet import WordNet
 
-    return Knowledge(name, WordNet.open(bundled(WORDNET)), wikipedia, folder)
+    return replace(Knowledge.open(WIKIPEDIA), name=name, concepts=WordNet.open(folder))

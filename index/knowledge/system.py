@@ -7,6 +7,9 @@ from index.base.arrays import Ints, Matrix
 from index.text.bags import Bags
 from index.text.tokens import Tokens
 
+WORDNET_FILE = "wordnet.arrays"
+"""What marks a folder as a compiled WordNet."""
+
 
 @dataclass(frozen=True)
 class Mentions:

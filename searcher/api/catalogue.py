@@ -8,7 +8,13 @@ from index.knowledge.knowledge import WIKIPEDIA, Knowledge
 from rerank.catalogue import describe_measures
 from searcher.pipeline.engine import DEFAULT_MEASURE
 
-__all__ = ["DEFAULT_MEASURE", "build_knowledge", "describe_knowledge", "describe_measures"]
+__all__ = [
+    "DEFAULT_MEASURE",
+    "build_knowledge",
+    "build_wordnet",
+    "describe_knowledge",
+    "describe_measures",
+]
 
 
 def build_knowledge(
@@ -17,6 +23,14 @@ def build_knowledge(
     from index.knowledge.build.build import MAX_CONCEPTS, build_knowledge_base
 
     build_knowledge_base(dumps, out, max_concepts or MAX_CONCEPTS, progress, esa)
+
+
+def build_wordnet(source: Path, out: Path, progress: Progress) -> None:
+    """From a folder of Princeton's database files."""
+    from index.knowledge.wordnet import compile_wordnet
+
+    progress("Compiling WordNet", 0, None)
+    compile_wordnet(source, out)
 
 
 def describe_knowledge(name: str | None) -> dict[str, object]:

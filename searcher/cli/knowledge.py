@@ -1,11 +1,11 @@
-"""`kb build` and `kb info`."""
+"""`kb build`, `kb wordnet` and `kb info`."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from searcher.api.catalogue import build_knowledge, describe_knowledge
+from searcher.api.catalogue import build_knowledge, build_wordnet, describe_knowledge
 from searcher.cli.options import AsJson, KnowledgeName
 from searcher.cli.output import progress_bar, write_facts, write_json
 
@@ -25,6 +25,20 @@ def build(
     """Compile a knowledge base from pages-articles dumps, for `index --kb DIR`."""
     with progress_bar() as progress:
         build_knowledge(dumps, out, concepts, esa, progress)
+    info(str(out.absolute()), None, as_json)
+
+
+@kb.command()
+def wordnet(
+    source: Annotated[
+        Path, Argument(metavar="FOLDER", help="WordNet's files, such as /usr/share/wordnet.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")],
+    as_json: AsJson = False,
+) -> None:
+    """Compile a WordNet database, for `index --kb DIR`."""
+    with progress_bar() as progress:
+        build_wordnet(source, out, progress)
     info(str(out.absolute()), None, as_json)
 
 

@@ -29,7 +29,7 @@ MeasureName = Annotated[
 Explain = Annotated[bool, Option("--explain", help="Say why the documents are alike.")]
 KnowledgeName = Annotated[
     str | None,
-    Option("--kb", metavar="NAME|DIR", help="wikipedia, wordnet, or a folder from `kb build`."),
+    Option("--kb", metavar="NAME|DIR", help="wikipedia, wordnet, or a folder that `kb` wrote."),
 ]
 Where = Annotated[
     str | None, Option(metavar="FILTER", help='Such as: label:sport AND NOT "exact phrase"')

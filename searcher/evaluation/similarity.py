@@ -11,7 +11,7 @@ import numpy as np
 from index.base.arrays import Vector
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
-from index.knowledge.knowledge import WIKIPEDIA, WORDNET, Knowledge
+from index.knowledge.knowledge import WIKIPEDIA, Knowledge
 from index.knowledge.system import ConceptSystem
 from index.text.documents import Document
 from rerank.catalogue import names_a_measure
@@ -61,7 +61,7 @@ def evaluate_concepts(source: Dataset, design: Design) -> Report:
     pairs = _tested(_in_parts(read_pairs(_table_of(source), concepts=True), design.part))
     knowledge = Knowledge.open(source.kb or WIKIPEDIA)
     known, scores = relate_concepts(knowledge.concepts, pairs)
-    name = "lch" if knowledge.name == WORDNET else "wlm"
+    name = "wlm" if knowledge.concepts is knowledge.wikipedia else "lch"
     row = {"measure": name, "pairs": len(known), "coverage": round(len(known) / len(pairs), 4)}
     plots = [Plot("agreement", [scatter(name, known, scores)]), distribution(known)]
     return Report([row | agreement(scores[None], known, design.seed)], plots)

@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from index.base.arrays import Ints, offsets_of, run_starts
+from index.base.errors import SearcherError
 from index.base.files import write_arrays, write_atomically
 from index.base.strings import Strings
+from index.knowledge.system import WORDNET_FILE
 from index.knowledge.wordnet.inflections import NOUN, inflections
 from index.knowledge.wordnet.source import PARTS, TAG_COUNTS, read_wordnet
-from index.knowledge.wordnet.system import FILE_NAME, FORMAT
+from index.knowledge.wordnet.system import FORMAT
 from index.knowledge.wordnet.taxonomy import Taxonomy
 from index.text.phrases import Phrases, can_be_phrases, phrase_keys, prefix_keys
 from index.text.tokens import Tokens
@@ -33,6 +35,8 @@ class Sense(NamedTuple):
 
 def compile_wordnet(source: Path, out: Path) -> None:
     """Compile the database in `source` into the folder `out`, with its licence."""
+    if out.exists() and not (out / WORDNET_FILE).exists() and (out.is_file() or any(out.iterdir())):
+        raise SearcherError(f"{out} holds something else. Give --out a new or empty folder")
     with read_wordnet(source) as reader:
         synsets = sorted(reader.all_synsets(), key=lambda synset: synset.name())
         numbers = {synset.name(): number for number, synset in enumerate(synsets)}
@@ -42,7 +46,7 @@ def compile_wordnet(source: Path, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     write_atomically(out / "LICENSE", [_licence(source).encode()])
     arrays = Strings.of(numbers).arrays("names") | phrases.arrays("phrases") | taxonomy.arrays()
-    write_arrays(out / FILE_NAME, arrays | {"senses": senses}, facts)
+    write_arrays(out / WORDNET_FILE, arrays | {"senses": senses}, facts)
 
 
 def _taxonomy(synsets: Sequence[Any], numbers: Mapping[str, int]) -> Taxonomy:

@@ -29,13 +29,8 @@ def read_wordnet(source: Path) -> Iterator[Any]:
             f"{source} is not a WordNet database: it lacks {missing[0]}. "
             "Name the folder that holds WordNet's data.noun"
         )
-    try:
-        import nltk
-        from nltk.corpus.reader.wordnet import WordNetCorpusReader
-    except ImportError as error:
-        raise SearcherError(
-            "compiling WordNet needs nltk. Install it with: pip install 'searcher[wordnet]'"
-        ) from error
+    import nltk
+    from nltk.corpus.reader.wordnet import WordNetCorpusReader, WordNetError
 
     class Reader(WordNetCorpusReader):  # type: ignore[misc]
         def map_wn(self, version: str = "") -> None:
@@ -53,5 +48,9 @@ def read_wordnet(source: Path) -> Iterator[Any]:
                 warnings.filterwarnings("ignore", "The multilingual functions")
                 reader = Reader(folder, None)
             yield reader
+        except (WordNetError, AttributeError, StopIteration, ValueError) as error:
+            raise SearcherError(
+                f"the WordNet database in {source} is damaged ({error}). Install it again"
+            ) from error
         finally:
             nltk.data.path.remove(folder)

@@ -9,14 +9,13 @@ import numpy as np
 from index.base.arrays import Ints, Matrix, offsets_of
 from index.base.files import ArrayFile, require_format
 from index.base.strings import Strings
-from index.knowledge.system import Mentions
+from index.knowledge.system import WORDNET_FILE, Mentions
 from index.knowledge.wordnet.taxonomy import Taxonomy
 from index.text.phrases import Phrases
 from index.text.tokens import NO_STEM, Tokens
 from index.text.words import Shape
 
 FORMAT = 1
-FILE_NAME = "wordnet.arrays"
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class WordNet:
 
     @classmethod
     def open(cls, folder: Path) -> "WordNet":
-        file = ArrayFile.open(folder / FILE_NAME)
+        file = ArrayFile.open(folder / WORDNET_FILE)
         require_format(file.facts.get("format"), FORMAT, f"the WordNet in {folder}")
         return cls(
             f"wordnet-{FORMAT}-{file.checksum}",

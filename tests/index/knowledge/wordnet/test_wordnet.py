@@ -10,6 +10,8 @@ from index.base.files import write_arrays
 from index.knowledge.wordnet import WordNet, compile_wordnet
 from index.knowledge.wordnet.source import FILES, read_wordnet
 from index.text.tokens import Tokens, spellings
+from searcher import Document, Index
+from tests.support import require, write
 
 INSTALLED = Path("/usr/share/wordnet")
 
@@ -81,11 +83,8 @@ def test_relatedness_is_symmetric_whatever_else_is_in_the_block(wordnet):
     assert square.min() == 0 and square.max() == 1
 
 
-@pytest.mark.skipif(
-    not (INSTALLED / "data.noun").exists(),
-    reason="nltk needs WordNet's own files: apt-get install wordnet-base",
-)
 def test_relatedness_is_nltks_lch_scaled_to_1(wordnet):
+    require((INSTALLED / "data.noun").exists(), "no WordNet: apt-get install wordnet-base")
     sample = np.random.default_rng(0).integers(len(wordnet), size=400)
     with read_wordnet(INSTALLED) as reader:
         reader._max_depth = {("n", False): 19, ("v", True): 13}  # nltk takes long to find these
@@ -99,7 +98,8 @@ def test_relatedness_is_nltks_lch_scaled_to_1(wordnet):
             np.testing.assert_allclose(related(wordnet, names, names), scaled, atol=1e-6)
 
 
-def test_a_database_compiles_with_its_licence(tmp_path):
+@pytest.fixture
+def database(tmp_path):
     notice = "  1 WordNet 0.1 Copyright nobody\n"
     root, below = len(notice), len(notice) + 80
     nouns = [
@@ -117,7 +117,12 @@ def test_a_database_compiles_with_its_licence(tmp_path):
     }
     for name, content in files.items():
         (tmp_path / name).write_text(content, newline="\n")
-    compile_wordnet(tmp_path, tmp_path / "out")
+    return tmp_path
+
+
+def test_a_database_compiles_with_its_licence(database, tmp_path, run):
+    (facts,) = run("kb", "wordnet", database, "--out", "out", "--json").rows
+    assert facts["concepts"] == 2
     compiled = WordNet.open(tmp_path / "out")
     assert linked(compiled, "birds: geese and honkers") == {
         "birds": "bird.n.01",
@@ -126,6 +131,28 @@ def test_a_database_compiles_with_its_licence(tmp_path):
     }
     assert compiled.taxonomy.distances(np.array([0]), np.array([0, 1])).tolist() == [[0, 1]]
     assert (tmp_path / "out" / "LICENSE").read_text() == "WordNet 0.1 Copyright nobody\n"
+
+
+def test_an_index_takes_a_compiled_folder_as_its_knowledge_base(database):
+    compile_wordnet(database, Path("out"))
+    with Index() as index:
+        index.add([Document("geese", "Geese fly south."), Document("bank", "The bank closed.")])
+        index.update(kb="out")
+        (hit,) = index.search("honkers", where="concept:goose.n.01", measure="huang", explain=True)
+    assert (hit.id, hit.explanation.concepts) == ("geese", ("goose.n.01",))
+
+
+def test_a_folder_that_holds_something_else_is_left_alone(database, run):
+    licence = write("mine/LICENSE", "Mine.")
+    assert run("kb", "wordnet", database, "--out", "mine").failed_with("holds something else")
+    assert licence.read_text() == "Mine."
+
+
+@pytest.mark.parametrize("name", ["data.noun", "index.noun", "cntlist.rev"])
+def test_a_damaged_database_is_named(database, run, name):
+    (database / name).write_text("not WordNet\n")
+    assert run("kb", "wordnet", database, "--out", "out").failed_with("is damaged")
+    assert not Path("out").exists()
 
 
 def test_a_folder_that_is_no_database_is_refused(tmp_path):
