@@ -1,4 +1,7 @@
-"""python -m benchmarks.fitting DATA_FOLDER: fits the models of data/models/ again."""
+"""python -m benchmarks.fitting DATA_FOLDER: fits the models of data/models/ again.
+
+The subword table is fitted only when --only names it.
+"""
 
 import argparse
 import tempfile
@@ -6,7 +9,9 @@ from pathlib import Path
 
 from benchmarks.fitting.examples import Examples
 from benchmarks.fitting.prior import ranking_prior, with_ratings
+from benchmarks.fitting.subwords import fit_subwords
 from index.base.bundled import bundled
+from index.knowledge.subwords import TABLE
 from rerank.common.model_files import write_model
 from rerank.learned.measure import Shipped
 from searcher import Index
@@ -34,15 +39,23 @@ def fit_huang(data: Path, name: str, scratch: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.fitting", description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA_FOLDER", help="a folder of data sets")
-    parser.add_argument("--only", nargs="+", choices=MODELS, default=MODELS)
+    parser.add_argument("--only", nargs="+", choices=("subwords", *MODELS), default=MODELS)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep and reuse evidence here")
+    parser.add_argument("--dumps", nargs="+", type=Path, help="for subwords: Wikipedia's dumps")
+    parser.add_argument("--debian", type=Path, metavar="DIR", help="for subwords: Debian's text")
     arguments = parser.parse_args()
+    if "subwords" in arguments.only and not (arguments.dumps and arguments.debian):
+        parser.error("subwords needs --dumps and --debian: see data/subwords/README.md")
     with tempfile.TemporaryDirectory() as scratch:
+        keep = arguments.keep or Path(scratch)
         for name in arguments.only:
-            if name.startswith("huang"):
+            if name == "subwords":
+                table = fit_subwords(arguments.data, arguments.dumps, arguments.debian, keep)
+                table.write(bundled(*TABLE))
+            elif name.startswith("huang"):
                 fit_huang(arguments.data, name, Path(scratch))
             else:
-                fit_learned(arguments.data, name != "learned", arguments.keep or Path(scratch))
+                fit_learned(arguments.data, name != "learned", keep)
             print(f"fitted {name}", flush=True)
 
 

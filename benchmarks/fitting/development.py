@@ -46,7 +46,7 @@ class Task:
 
 
 def ranking_tasks(data: Path) -> Iterator[Task]:
-    stories, abstracts, posts = (_unreported(data, name) for name in REPORTED)
+    stories, abstracts, posts = (unreported(data, name) for name in REPORTED)
     stories = _capped([story for story in stories if story["labels"]])[:DOCUMENTS]
     yield _by_label("Reuters topics", stories, "text")
     yield _by_label("Reuters topics, by headline", stories, "title")
@@ -57,7 +57,7 @@ def ranking_tasks(data: Path) -> Iterator[Task]:
     oncology = [abstract for abstract in abstracts if abstract.get("label") == "C04"][:DOCUMENTS]
     yield _by_subject("Oncology subjects", oncology, "text")
     yield _by_subject("Oncology subjects, by title", oncology, "title")
-    replies = [post | {"text": _own_words(post)} for post in posts]
+    replies = [post | {"text": own_words(post)} for post in posts]
     replies = [post for post in replies if len(post["text"]) >= MIN_CHARACTERS]
     replies = [post for post in replies if post["label"] in THREADED_GROUPS]
     replies = [post | {"title": _subject(post), "labels": [_subject(post)]} for post in replies]
@@ -73,7 +73,7 @@ def read_records(path: Path) -> list[Record]:
         return [json.loads(line) for line in lines]
 
 
-def _unreported(data: Path, name: str) -> list[Record]:
+def unreported(data: Path, name: str) -> list[Record]:
     seen = {r["text"] for own in REPORTED[name] for r in read_records(data / own / "docs.jsonl.gz")}
     distinct = {record["text"]: record for record in read_records(data / name / "docs.jsonl.gz")}
     fit = (r for text, r in distinct.items() if text not in seen and len(text) >= MIN_CHARACTERS)
@@ -116,7 +116,7 @@ def _by_subject(name: str, records: Sequence[Record], query: str) -> Task:
     return Task(name, bodies, (titles if query == "title" else bodies)[:QUERIES], gains)
 
 
-def _own_words(post: Record) -> str:
+def own_words(post: Record) -> str:
     """Without the subject and the quotations, which would give the thread away."""
     body = post["text"].removeprefix(post["title"])
     return _QUOTATION.sub("", _SIGNATURE.sub("", body)).strip()

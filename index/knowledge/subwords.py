@@ -1,0 +1,112 @@
+"""Static vectors for pieces of words, so that every word has a vector.
+
+A word's vector is the sum of its pieces', and a vector's length is its weight in a text. The
+bundled table imitates a sentence encoder: see `benchmarks/fitting/subwords.py`.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from index.base.arrays import Array, Ints, Matrix, Vector, quantise
+from index.base.bundled import bundled
+from index.base.files import ArrayFile, require_format, write_arrays
+from index.base.hashing import key_of
+
+FORMAT = 1
+TABLE = ("subwords", "subwords.arrays")
+CONTINUATION = "##"  # WordPiece's mark on a piece that does not start a word
+MAX_PIECE_LENGTH = 24
+BUCKETS = 32_768  # with 2,048, collisions cost about .03 nDCG@10
+BUCKET_LENGTH = 0.5  # the table's rows average 1, and a word has more trigrams than pieces
+
+
+class Vocabulary:
+    """Numbers the table's pieces from 0, and the hash buckets after them."""
+
+    def __init__(self, pieces: Iterable[str]) -> None:
+        self.numbers = dict(zip(pieces, count()))
+
+    def cut(self, word: str) -> list[int]:
+        """A folded word's pieces: at least one, unless the word is empty. Worth caching.
+
+        The table knows ASCII only. Any other word becomes its character trigrams, hashed.
+        """
+        return (self._word_pieces(word) if word.isascii() else []) or self._trigrams(word)
+
+    def _word_pieces(self, word: str) -> list[int]:
+        """Greedy WordPiece. Punctuation that starts no piece is skipped."""
+        pieces, start = [], 0
+        while start < len(word):
+            mark = CONTINUATION if start else ""
+            for end in range(min(len(word), start + MAX_PIECE_LENGTH), start, -1):
+                if (piece := self.numbers.get(mark + word[start:end])) is not None:
+                    pieces.append(piece)
+                    break
+            start = end
+        return pieces
+
+    def _trigrams(self, word: str) -> list[int]:
+        marked = f"<{word}>"
+        keys = (key_of(marked[start : start + 3]) for start in range(len(word)))
+        return [len(self.numbers) + key % BUCKETS for key in keys]
+
+
+@dataclass(frozen=True)
+class Subwords:
+    vocabulary: Vocabulary
+    directions: Array
+    """A row for each of the table's pieces, at a byte a dimension."""
+    scales: Vector
+    """What to multiply a direction by to get the piece's vector."""
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, vectors: Matrix) -> "Subwords":
+        """Quantises the vectors, and scales them all to a root mean square length of 1."""
+        vectors = vectors / np.sqrt(np.vecdot(vectors, vectors).mean())
+        scales = np.abs(vectors).max(axis=1) / 127
+        return cls(vocabulary, quantise(vectors), scales.astype(np.float32))
+
+    @classmethod
+    def open(cls, path: Path) -> "Subwords":
+        file = ArrayFile.open(path)
+        require_format(file.facts.get("format"), FORMAT, str(path))
+        pieces = file["pieces"].tobytes().decode().split("\n")
+        return cls(Vocabulary(pieces), file["directions"], file["scales"])
+
+    def write(self, path: Path) -> None:
+        pieces = np.frombuffer("\n".join(self.vocabulary.numbers).encode(), np.uint8)
+        arrays = {"pieces": pieces, "directions": self.directions, "scales": self.scales}
+        write_arrays(path, arrays, {"format": FORMAT})
+
+    @property
+    def dimensions(self) -> int:
+        return int(self.directions.shape[1])
+
+    def vectors(self, pieces: Ints) -> Matrix:
+        """A row for each piece that `Vocabulary.cut` gave."""
+        vectors: Matrix = self.directions.take(pieces, axis=0, mode="clip").astype(np.float32)
+        vectors *= self.scales.take(pieces, mode="clip")[:, None]
+        hashed = pieces >= len(self.scales)
+        vectors[hashed] = _bucket_vectors(pieces[hashed] - len(self.scales), self.dimensions)
+        return vectors
+
+
+@cache
+def bundled_subwords() -> Subwords:
+    return Subwords.open(bundled(*TABLE))
+
+
+def _bucket_vectors(buckets: Ints, dimensions: int) -> Matrix:
+    """Nearly orthogonal vectors of signs. They come from a hash, so they take no space."""
+    digests = -(-dimensions // 128)
+    seeds = (buckets.astype(np.int64)[:, None] * digests + np.arange(digests)).ravel().tolist()
+    noise = b"".join(xxhash.xxh3_128_digest(b"%d" % seed) for seed in seeds)
+    bits = np.unpackbits(np.frombuffer(noise, np.uint8)).reshape(len(buckets), digests * 128)
+    size = np.float32(BUCKET_LENGTH / dimensions**0.5)
+    return np.where(bits[:, :dimensions], size, -size)
