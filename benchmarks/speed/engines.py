@@ -162,17 +162,15 @@ class MiniLM:
     @staticmethod
     def _encoder(threads: int):
         import onnxruntime
-        from huggingface_hub import hf_hub_download
-        from tokenizers import Tokenizer
 
-        from index.analysis.encoder import DEFAULT_MODEL, GRAPHS
+        from index.analysis.encoder.files import DEFAULT_MODEL, Model
+        from index.analysis.encoder.tokens import open_tokenizer
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
-        session = onnxruntime.InferenceSession(hf_hub_download(DEFAULT_MODEL, GRAPHS[0]), options)
-        tokenizer = Tokenizer.from_file(hf_hub_download(DEFAULT_MODEL, "tokenizer.json"))
-        tokenizer.truncation = tokenizer.padding = None
-        encode = tokenizer.compile().encode
+        model = Model.find(DEFAULT_MODEL)
+        session = onnxruntime.InferenceSession(model.graph, options)
+        encode = open_tokenizer(model.tokenizer)
 
         def vector_of(text: str) -> np.ndarray:
             *tokens, last = encode(text[:4000]).ids

@@ -1,0 +1,152 @@
+"""A model's files: in a folder, or downloaded from one revision on the Hugging Face hub."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+import xxhash
+
+from index.analysis.encoder.config import ModelConfig
+from index.analysis.encoder.errors import UnusableModelError, explaining_failures
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the shipped weights fit this one
+GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+"""Where a model keeps its graph, the quickest first."""
+TOKENIZER = "tokenizer.json"
+
+_CONFIG_FILE = re.compile(r"(\d+_\w+/)?(modules|\w*config\w*)\.json")
+# An ONNX tensor that is stored outside the graph has the protobuf entry {"location": path}.
+_EXTERNAL_DATA = re.compile(rb"\x0a\x08location\x12([\x01-\x7f]|[\x80-\xff][\x01-\x7f])")
+
+
+@dataclass(frozen=True)
+class Model:
+    graph: Path
+    tokenizer: Path
+    config: ModelConfig
+    fingerprint: str
+    """Of all that decides the vectors."""
+
+    @classmethod
+    def find(cls, model: str) -> "Model":
+        """`model` is a folder, NAME or NAME@REVISION. The network is the last resort."""
+        if is_folder(model):
+            return cls._read(Path(model))
+        name, revision = name_and_revision(model)
+        if (name, revision) == (DEFAULT_MODEL, DEFAULT_REVISION):
+            return cls._default()
+        folder = _cached(name, revision)
+        # The release fetched no configuration, so a snapshot without one may be partial.
+        is_whole = folder and (folder / "config.json").is_file()
+        return cls._read(folder if folder and is_whole else _download(name, revision))
+
+    @classmethod
+    def _default(cls) -> "Model":
+        """Its revision is fixed, so the graph identifies it. The export has no pooling files."""
+        from huggingface_hub import hf_hub_download
+
+        graph, tokenizer = (
+            Path(hf_hub_download(DEFAULT_MODEL, name, revision=DEFAULT_REVISION))
+            for name in (GRAPHS[0], TOKENIZER)
+        )
+        return cls(graph, tokenizer, ModelConfig(("mean",), max_tokens=256), _checksum(graph))
+
+    @classmethod
+    def _read(cls, folder: Path) -> "Model":
+        if not folder.is_dir():
+            raise UnusableModelError("there is no such folder")
+        config, files = ModelConfig.read(folder), _files_to_run(folder)
+        if missing := [path for path in files if not path.is_file()]:
+            raise UnusableModelError(f"it has no {missing[0].name}")
+        parts = repr([config, *map(_checksum, files)])
+        return cls(files[0], files[1], config, xxhash.xxh3_64_hexdigest(parts.encode()))
+
+
+def is_folder(model: str) -> bool:
+    return Path(model).is_absolute() or Path(model).is_dir()
+
+
+def name_and_revision(model: str) -> tuple[str, str | None]:
+    if model == DEFAULT_MODEL:
+        return model, DEFAULT_REVISION
+    name, _, revision = (model, "", "") if is_folder(model) else model.partition("@")
+    return name, revision or None
+
+
+def pinned(model: str) -> str:
+    """What an index records, so that every machine and every later run uses the same model.
+
+    That is a folder's absolute path, or NAME@COMMIT, which is downloaded now.
+    """
+    if is_folder(model):
+        return str(Path(model).resolve())
+    if model == DEFAULT_MODEL:
+        return model
+    name, revision = name_and_revision(model)
+    with explaining_failures(model):
+        return f"{name}@{_download(name, revision).name}"
+
+
+def _download(name: str, revision: str | None) -> Path:
+    """The snapshot's folder, which is named by its commit. Offline, it is the cached one."""
+    from huggingface_hub import hf_hub_download, model_info
+
+    try:
+        info = model_info(name, revision=revision)
+    except Exception:  # the errors are those of whichever HTTP library the client uses
+        if folder := _cached(name, revision):
+            return folder
+        raise
+    listed = [file.rfilename for file in info.siblings or ()]
+
+    def fetch(file: str) -> Path:
+        if file not in listed:
+            raise UnusableModelError(f"it has no {PurePosixPath(file).name}")
+        return Path(hf_hub_download(name, file, revision=info.sha))
+
+    # Asking by the given revision makes the cache remember its commit, for use offline.
+    if TOKENIZER in listed:
+        hf_hub_download(name, TOKENIZER, revision=revision)
+    folder = fetch(TOKENIZER).parent
+    for file in filter(_CONFIG_FILE.fullmatch, listed):
+        fetch(file)
+    ModelConfig.read(folder)  # refuse before the large files
+    graph = fetch(next((file for file in GRAPHS if file in listed), GRAPHS[-1]))
+    for weights in _external_weights(graph):
+        fetch(weights.relative_to(folder).as_posix())
+    return folder
+
+
+def _cached(name: str, revision: str | None) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    tokenizer = try_to_load_from_cache(name, TOKENIZER, revision=revision)
+    if not isinstance(tokenizer, str):
+        return None
+    folder = Path(tokenizer).parent
+    return folder if all(path.is_file() for path in _files_to_run(folder)) else None
+
+
+def _files_to_run(folder: Path) -> list[Path]:
+    """The graph, the tokenizer and any weight files, whether or not they are there."""
+    graph = next(filter(Path.is_file, (folder / name for name in GRAPHS)), None)
+    weights = _external_weights(graph) if graph else []
+    return [graph or folder / GRAPHS[-1], folder / TOKENIZER, *weights]
+
+
+def _external_weights(graph: Path) -> list[Path]:
+    content, locations = graph.read_bytes(), set()
+    for entry in _EXTERNAL_DATA.finditer(content):
+        length = sum((byte & 0x7F) << 7 * place for place, byte in enumerate(entry[1]))  # a varint
+        locations.add(PurePosixPath(content[entry.end() : entry.end() + length].decode()))
+    for location in locations:
+        if location.is_absolute() or ".." in location.parts:
+            raise UnusableModelError(f"its graph names weights outside its folder, {location}")
+    return [graph.parent / location for location in sorted(locations)]
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
