@@ -1,5 +1,6 @@
 """The interface of a measure, and the optional abilities that one may have."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Protocol, Self, runtime_checkable
@@ -43,6 +44,14 @@ class Measure(Protocol):
 class Explaining(Protocol):
     def contributions(self, left: Batch, right: Batch) -> dict[str, float]:
         """For one pair: how much of its score each kind of evidence gave, named in plain words."""
+
+
+@runtime_checkable
+class Approximable(Protocol):
+    """A measure that is close to a weighted sum of cosines, and so cheap to approximate."""
+
+    def cosine_weights(self) -> Mapping[str, float]:
+        """The weight of each field and vector space of `Views`, by name. Other keys are ignored."""
 
 
 @runtime_checkable

@@ -178,6 +178,9 @@ class Learned(Measure):
         shown = [(PLAIN_WORDS[term], round(float(part), 3)) for term, part in ranked]
         return {name: part for name, part in shown if part}
 
+    def cosine_weights(self) -> dict[str, float]:
+        return dict(zip(TERMS, self._weights_here.tolist(), strict=True))
+
     def save(self, path: Path) -> None:
         by_term = to_numbers(self.weights.reshape(len(SIZES), -1).T)
         content = {"weights": dict(zip(TERMS, by_term, strict=True))}

@@ -11,6 +11,7 @@ from index.base.arrays import Mask, Vector
 from index.base.errors import SearcherError
 from rerank.common.measure import Adaptable, Pairs, Trainable
 from rerank.common.ratings import check_ratings
+from searcher.applications.folds import stratified_folds
 from searcher.pipeline.engine import Engine
 from searcher.pipeline.ranking import Ranker
 from searcher.results import Training
@@ -112,16 +113,15 @@ def _pairs_of(ranker: Ranker, ratings: Sequence[Rating]) -> Pairs:
 
 
 def _cross_validate(held_out: Callable[[Mask], Vector], scores: Vector) -> float | None:
-    folds = np.empty(len(scores), int)
-    folds[scores.argsort(kind="stable")] = np.arange(len(scores)) % FOLDS  # stratified
     predictions = np.empty(len(scores))
-    for fold in range(FOLDS):
-        held = folds == fold
-        if np.ptp(scores[~held]) == 0:
+    for fold in stratified_folds(scores, FOLDS):
+        if np.ptp(scores[fold.train]) == 0:
             return None
-        predictions[held] = held_out(held)
+        predictions[fold.test] = held_out(np.isin(np.arange(len(scores)), fold.test))
     return _correlation(predictions, scores)
 
 
 def _correlation(predictions: Vector, scores: Vector) -> float | None:
-    return round(float(np.corrcoef(predictions, scores)[0, 1]), 3) if np.ptp(predictions) else None
+    from scipy.stats import pearsonr  # slow to import, and `judge` needs this module too
+
+    return round(float(pearsonr(predictions, scores).statistic), 3) if np.ptp(predictions) else None

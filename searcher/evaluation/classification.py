@@ -8,9 +8,9 @@ from sklearn.metrics import confusion_matrix, f1_score
 
 from index.base.arrays import Ints, Matrix
 from searcher.applications.classification.voting import POOL, Rule, hubness
+from searcher.applications.folds import FOLDS, Fold, stratified_folds
 from searcher.evaluation.correlation import defined
 from searcher.evaluation.datasets import Dataset, open_dataset
-from searcher.evaluation.folds import FOLDS, Fold, stratified_folds
 from searcher.evaluation.labelled import Labelled, with_baseline
 from searcher.evaluation.reports import Grid, Panel, Plot, Report, Series
 from searcher.evaluation.significance import corrected_t_test

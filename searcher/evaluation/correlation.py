@@ -16,18 +16,19 @@ Correlation = Callable[[Vector, Vector], float]
 
 
 def pearson(x: Vector, y: Vector) -> float:
-    if len(x) < 2 or not np.ptp(x) or not np.ptp(y):
-        return np.nan
-    x, y = x - x.mean(dtype=float), y - y.mean(dtype=float)
-    return float(np.clip(x @ y / np.sqrt((x @ x) * (y @ y)), -1, 1))
+    from scipy.stats import pearsonr  # slow to import, and `--help` loads this module
+
+    return float(pearsonr(x.astype(float), y.astype(float)).statistic) if _vary(x, y) else np.nan
 
 
 def spearman(x: Vector, y: Vector) -> float:
-    return pearson(_ranks(x), _ranks(y))
+    from scipy.stats import spearmanr
+
+    return float(spearmanr(x, y).statistic) if _vary(x, y) else np.nan
 
 
 def defined(value: float) -> float | None:
-    """As a report holds it."""
+    """Rounded for a report, with None for NaN."""
     return None if np.isnan(value) else round(float(value), 4)
 
 
@@ -77,8 +78,6 @@ def _over(correlation: Correlation, scores: Vector, pairs: PairSet, rows: Ints) 
     return float(np.average(values, weights=[*map(len, ordered)])) if ordered else np.nan
 
 
-def _ranks(values: Vector) -> Vector:
-    """Equal values share the mean of their ranks. SciPy's is five times slower on short rows."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    ranks: Vector = (counts.cumsum() - counts / 2)[places]
-    return ranks
+def _vary(x: Vector, y: Vector) -> bool:
+    """If not, the correlation is undefined, and SciPy would warn or raise."""
+    return bool(len(x) > 1 and np.ptp(x) and np.ptp(y))

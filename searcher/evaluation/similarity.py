@@ -16,10 +16,10 @@ from index.knowledge.system import ConceptSystem
 from index.text.documents import Document
 from rerank.catalogue import names_a_measure
 from rerank.common.measure import Trainable
+from searcher.applications.folds import FOLDS
 from searcher.applications.training import usable_ratings
 from searcher.evaluation.correlation import agreement, defined
 from searcher.evaluation.datasets import Dataset, open_documents
-from searcher.evaluation.folds import FOLDS
 from searcher.evaluation.pairs import PairSet, read_pairs
 from searcher.evaluation.reports import Panel, Plot, Report, Series
 from searcher.evaluation.validation import (

@@ -9,8 +9,8 @@ import numpy as np
 from index.base.arrays import Matrix, Vector
 from index.base.errors import SearcherError
 from rerank.common.measure import Trainable
+from searcher.applications.folds import FOLDS, Fold, document_folds, stratified_folds
 from searcher.evaluation.correlation import pearson
-from searcher.evaluation.folds import FOLDS, Fold, document_folds, stratified_folds
 from searcher.evaluation.pairs import PairSet
 from searcher.evaluation.significance import corrected_t_test
 from searcher.pipeline.comparing import compare_indexed

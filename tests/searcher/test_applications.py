@@ -18,8 +18,8 @@ from searcher import Document, DocumentClassifier, DocumentClusterer, Index, Sea
 from searcher.applications.classification import classifier
 from searcher.applications.classification.voting import HUB_DISCOUNT, SHARPNESS, Rule, winners
 from searcher.applications.clustering import grouping, quadratic
+from searcher.applications.folds import Fold
 from searcher.evaluation.classification import Neighbours
-from searcher.evaluation.folds import Fold
 from tests.support import QUERY, example_documents, news
 
 DOCUMENTS = example_documents()
@@ -188,3 +188,11 @@ def test_the_estimator_votes_as_the_index_does_when_hubs_are_discounted(monkeypa
         expected = [index.classify(query).label for query in queries]
     assert fitted.predict(queries).tolist() == expected
     assert fitted.classes_[fitted.predict_proba(queries).argmax(axis=1)].tolist() == expected
+
+
+def test_the_default_clustering_follows_the_weights_of_the_model(tmp_path):
+    index = index_of(DOCUMENTS)
+    with index._engine.ranker() as ranker:
+        constant = replace(ranker.measure, weights=np.zeros_like(ranker.measure.weights))
+        constant.save(tmp_path / "constant.json")
+    assert nmi(index.cluster(7, measure="constant.json")) < 0.5 < nmi(index.cluster(7))

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from searcher.applications.folds import document_folds, stratified_folds
 from searcher.evaluation.correlation import pearson, spearman
-from searcher.evaluation.folds import document_folds, stratified_folds
 from searcher.evaluation.significance import corrected_t_test
 from tests.support import example_documents, write, write_records
 

@@ -5,7 +5,7 @@ import pytest
 
 from index.text.tokens import Tokens
 from searcher import Document, Index, compare
-from searcher.evaluation.folds import document_folds, stratified_folds
+from searcher.applications.folds import document_folds, stratified_folds
 from searcher.evaluation.validation import cross_validate
 from tests.index.ingest.readers import odd_folder
 from tests.support import example_documents, ids, lee, news, write

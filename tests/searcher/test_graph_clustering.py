@@ -1,5 +1,6 @@
 from types import SimpleNamespace
 
+import networkx
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,8 +9,8 @@ from scipy.sparse import block_diag, csr_array
 from sklearn.metrics import adjusted_rand_score
 
 from searcher.applications.clustering.graph import points_of
-from searcher.applications.clustering.modularity import _wished, modularity, settled
-from searcher.applications.clustering.spectral import spectral
+from searcher.applications.clustering.modularity import _best_moves, modularity, refined
+from searcher.applications.clustering.spectral import Walk, spectral
 
 
 def planted(sizes, seed, within=0.3, between=0.02):
@@ -21,10 +22,10 @@ def planted(sizes, seed, within=0.3, between=0.02):
 
 
 @given(st.integers(0, 10_000), st.integers(3, 12), st.integers(1, 4))
-def test_no_move_to_a_neighbours_group_beats_the_wished_one(seed, size, k):
+def test_no_move_to_a_neighbours_group_beats_the_best_moves_one(seed, size, k):
     graph, _ = planted([size], seed, within=0.6)
     labels = np.random.default_rng(seed).integers(k, size=size)
-    for row, wish in enumerate(_wished(graph, labels)):
+    for row, wish in enumerate(_best_moves(graph, labels)):
         choices = {labels[row], *labels[graph[[row]].indices]}
         after = {
             to: modularity(graph, np.where(np.arange(size) == row, to, labels)) for to in choices
@@ -32,11 +33,38 @@ def test_no_move_to_a_neighbours_group_beats_the_wished_one(seed, size, k):
         assert after[wish] == pytest.approx(max(after.values()), abs=1e-9)
 
 
+@given(st.integers(0, 10_000), st.integers(8, 30), st.integers(1, 4))
+def test_modularity_equals_that_of_networkx(seed, size, k):
+    graph, _ = planted([size], seed, within=0.6)
+    labels = np.random.default_rng(seed).integers(k, size=size)
+    groups = networkx.utils.groups(dict(enumerate(labels))).values()
+    expected = networkx.community.modularity(networkx.Graph(graph), groups)
+    assert modularity(graph, labels) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("size", [40, 320], ids=["dense solver", "sparse solver"])
+def test_the_walk_has_the_spectrum_that_networkx_finds(size):
+    graph, _ = planted([size, size], 0)
+    laplacian = np.sort(networkx.normalized_laplacian_spectrum(networkx.Graph(graph)))
+    assert Walk.on(graph, 4, 0).persistence == pytest.approx(1 - laplacian[:4] / 2, abs=1e-3)
+
+
+def test_a_graph_in_pieces_is_cut_into_its_components():
+    graph, _ = planted([50, 40, 30], 0, within=0.4, between=0)
+    groups = networkx.utils.groups(dict(enumerate(spectral(graph, 3, 0)))).values()
+    components = networkx.connected_components(networkx.Graph(graph))
+    assert set(map(frozenset, groups)) == set(map(frozenset, components))
+
+
+def test_a_large_graph_without_weight_is_clustered_without_an_error():
+    assert len(spectral(csr_array((700, 700)), 3, 0)) == 700
+
+
 def test_misplaced_documents_settle_among_their_neighbours():
     graph, groups = planted([60, 60], 0, within=0.5)
     start = groups.copy()
     start[::7] = 1 - start[::7]
-    assert (settled(graph, start, 0) == groups).all()
+    assert (refined(graph, start, 0) == groups).all()
 
 
 @pytest.mark.parametrize("k", [2, 5, 17, 39])

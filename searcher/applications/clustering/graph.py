@@ -1,10 +1,10 @@
 """The graph that joins each document to its nearest neighbours."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from index.analysis.analysis import ENCODER_SPACE
 from index.analysis.batch import Views
@@ -16,13 +16,13 @@ from searcher.pipeline.ranking import Ranker, Request
 
 MAX_NEIGHBOURS = 15
 DOCUMENTS_PER_NEIGHBOUR = 10  # in a small collection, more neighbours would join every group
-COMMONEST_WORD = 1_000  # documents; commoner words weigh little, and would cost the most
+MAX_DOCUMENT_FREQUENCY = 1_000  # commoner terms weigh little, and would cost the most
 ROWS_AT_ONCE = 500
-ENCODER_WEIGHT = 8  # beside 1 for each other space: it groups best of them, in development
+ENCODER_WEIGHT = 8  # against 1 for each other space: it clustered best in development
 
 
 def points_of(views: Views, centres: dict[str, Matrix] | None = None) -> Matrix:
-    """The documents' vectors, less what all of them have in common."""
+    """The documents' centred vectors, all spaces side by side: for centroids and the map."""
     centres = centres or centres_of(views)
     weights = {s: ENCODER_WEIGHT if s == ENCODER_SPACE else 1 for s in sorted(views.vectors)}
     scales = {space: (weight / sum(weights.values())) ** 0.5 for space, weight in weights.items()}
@@ -33,34 +33,40 @@ def centres_of(views: Views) -> dict[str, Matrix]:
     return {space: rows.mean(axis=0) for space, rows in views.vectors.items()}
 
 
-def graph_of_evidence(views: Views) -> Any:
-    """Two graphs in one: shared words keep close topics apart, and vectors hold each together."""
-    words, points = tfidf_of(views)["words"], points_of(views)
-    terms, frequencies = np.unique(words.bags.terms, return_counts=True)
-    rows = words.bags.sparse(words.values, terms[frequencies <= COMMONEST_WORD])
-    columns = rows.T.tocsr()
-    by_words = graph_of_scores(len(views), lambda some: (rows[some] @ columns).toarray())
-    return by_words + graph_of_scores(len(views), lambda some: points[some] @ points.T)
+def graph_of_cosines(views: Views, weights: Mapping[str, float]) -> Any:
+    """By a weighted sum of cosines: of tf-idf in each field, and of centred vectors."""
+    fields, spaces = [], []
+    for field, tfidf in tfidf_of(views).items():
+        terms, frequencies = np.unique(tfidf.bags.terms, return_counts=True)
+        values = tfidf.values * weights.get(field, 0) ** 0.5
+        fields.append(tfidf.bags.sparse(values, terms[frequencies <= MAX_DOCUMENT_FREQUENCY]))
+    for space, centre in centres_of(views).items():
+        spaces.append(unit_rows(views.vectors[space] - centre) * weights.get(space, 0) ** 0.5)
+    sparse, dense = hstack(fields, "csr"), np.hstack(spaces)
+    columns = sparse.T.tocsr()
+    return graph_of_scores(
+        len(views), lambda rows: (sparse[rows] @ columns).toarray() + dense[rows] @ dense.T
+    )
 
 
 def graph_of_scores(size: int, scores_of: Callable[[slice], Matrix]) -> Any:
-    """`scores_of` gives some rows of a square that is never held whole."""
-    count, nearest, nearness = _neighbours_among(size), [], []
+    """`scores_of` gives a block of rows of the score matrix, which is never held whole."""
+    count, nearest, similarities = _neighbours_among(size), [], []
     for first in range(0, size, ROWS_AT_ONCE):
         scores = np.array(scores_of(slice(first, first + ROWS_AT_ONCE)), np.float32)
         np.fill_diagonal(scores[:, first:], -np.inf)
         # Negated, since NumPy's selection is ten times as slow when most values tie for the least.
         nearest.append((-scores).argpartition(count - 1, axis=1)[:, :count].copy())
-        nearness.append(np.take_along_axis(scores, nearest[-1], axis=1))
-    return _joined(np.vstack(nearest), np.vstack(nearness))
+        similarities.append(np.take_along_axis(scores, nearest[-1], axis=1))
+    return _joined(np.vstack(nearest), np.vstack(similarities))
 
 
 def graph_of_searches(
     ranker: Ranker, doc_ids: DocIds, rows: Iterable[int], where: str | None
 ) -> Any:
-    """By any measure, through the index."""
+    """By any measure: one search of the index for each document."""
     count, order = _neighbours_among(len(doc_ids)), doc_ids.argsort()
-    nearest, nearness = np.zeros((len(doc_ids), count), int), np.zeros((len(doc_ids), count))
+    nearest, similarities = np.zeros((len(doc_ids), count), int), np.zeros((len(doc_ids), count))
     ascending, request = doc_ids[order], Request(count, Filter(where))
     for row in rows:
         query = ranker.snapshot.batch(doc_ids[row : row + 1])
@@ -68,18 +74,18 @@ def graph_of_searches(
         places = locate(ascending, found)
         best = np.argsort(-scores * (places >= 0), kind="stable")[:count]
         nearest[row, : len(best)] = order[places[best]]
-        nearness[row, : len(best)] = scores[best] * (places[best] >= 0)
-    return _joined(nearest, nearness)
+        similarities[row, : len(best)] = scores[best] * (places[best] >= 0)
+    return _joined(nearest, similarities)
 
 
 def _neighbours_among(size: int) -> int:
     return min(max(size // DOCUMENTS_PER_NEIGHBOUR, 2), MAX_NEIGHBOURS, max(size - 1, 1))
 
 
-def _joined(nearest: Ints, nearness: Matrix) -> Any:
-    """Each document shares out one unit of weight, however near or far its neighbours are."""
+def _joined(nearest: Ints, similarities: Matrix) -> Any:
+    """The symmetric graph. Each document's own edges are scaled to sum to 1."""
     size, count = nearest.shape
-    weights = nearness.clip(0).astype(float)
+    weights = similarities.clip(0).astype(float)
     weights /= weights.sum(axis=1, keepdims=True).clip(1e-12)
     edges = csr_array((weights.ravel(), nearest.ravel(), np.arange(size + 1) * count), (size, size))
     return edges + edges.T

@@ -13,7 +13,7 @@ from index.base.doc_ids import DocIds
 from index.base.errors import SearcherError
 from index.base.hashing import key_of
 from index.base.progress import Progress, silently, tracked
-from rerank.learned.measure import Learned
+from rerank.common.measure import Approximable
 from searcher.applications.clustering import graph, quadratic
 from searcher.applications.clustering.naming import distinctive, name_of
 from searcher.applications.clustering.spectral import spectral
@@ -118,9 +118,12 @@ def graph_for(
     progress: Progress = silently,
     scores: Matrix | None = None,
 ) -> Any:
-    """`scores` saves the searches, if every pair has been scored."""
-    if isinstance(ranker.measure, Learned):
-        return graph.graph_of_evidence(batch.whole)
+    """The neighbour graph, by the cheapest way that the measure allows.
+
+    `scores` is the score of every pair, if that has been computed already.
+    """
+    if isinstance(ranker.measure, Approximable):
+        return graph.graph_of_cosines(batch.whole, ranker.measure.cosine_weights())
     if scores is not None:
         return graph.graph_of_scores(len(scores), scores.__getitem__)
     rows = tracked(range(len(doc_ids)), progress, "Finding neighbours", len(doc_ids))

@@ -7,30 +7,33 @@ from scipy.sparse import csr_array
 
 from index.base.arrays import Ints
 
-SETTLING_ROUNDS = 20
+REFINING_ROUNDS = 20
 
 
 def modularity(graph: Any, labels: Ints) -> float:
-    """The share of the weight that lies within groups, less the share that chance would put."""
+    """The share of the weight that lies within groups, less the share expected by chance.
+
+    networkx gives the same, but takes 30 times as long on 20,000 nodes, and we need it 25 times.
+    """
     edges = graph.tocoo()
     total = max(edges.data.sum(), 1e-12)
     within = edges.data[labels[edges.row] == labels[edges.col]].sum() / total
     return float(within - np.square(np.bincount(labels, graph.sum(axis=1)) / total).sum())
 
 
-def settled(graph: Any, labels: Ints, seed: int) -> Ints:
-    """Documents move to the groups of their neighbours. No group is emptied."""
+def refined(graph: Any, labels: Ints, seed: int) -> Ints:
+    """Documents move to a neighbour's group if that raises modularity. No group is emptied."""
     random, groups = np.random.default_rng(seed), np.unique(labels)
-    for _ in range(SETTLING_ROUNDS):
+    for _ in range(REFINING_ROUNDS):
         # Half at a time, or two neighbours would change places for ever.
-        moved = np.where(random.random(len(labels)) < 0.5, _wished(graph, labels), labels)
+        moved = np.where(random.random(len(labels)) < 0.5, _best_moves(graph, labels), labels)
         while len(emptied := np.setdiff1d(groups, moved)):
             moved = np.where(np.isin(labels, emptied), labels, moved)
         labels = moved
     return labels
 
 
-def _wished(graph: Any, labels: Ints) -> Ints:
+def _best_moves(graph: Any, labels: Ints) -> Ints:
     """Where each document would add the most modularity, if it alone moved."""
     size, degrees = len(labels), graph.sum(axis=1)
     members = csr_array((np.ones(size), labels, np.arange(size + 1)))
@@ -39,5 +42,5 @@ def _wished(graph: Any, labels: Ints) -> Ints:
     others = np.bincount(labels, degrees)[links.col] - own * (labels[links.row] == links.col)
     gains = links.data - own * others / max(degrees.sum(), 1e-12)
     order = np.lexsort([-gains, links.row])
-    wished: Ints = links.col[order[np.searchsorted(links.row[order], np.arange(size))]]
-    return wished
+    best: Ints = links.col[order[np.searchsorted(links.row[order], np.arange(size))]]
+    return best

@@ -11,7 +11,7 @@ from sklearn.cluster import KMeans
 
 from index.base.arrays import Ints, Matrix, Vector, unit_rows
 from index.base.threads import on_one_thread
-from searcher.applications.clustering.modularity import modularity, settled
+from searcher.applications.clustering.modularity import modularity, refined
 
 CHOICES_OF_K = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 18, 22, 26, 30, 36)
 STEPS = 28  # of a walk that rests at half of them; 24 to 48 did alike in development
@@ -31,7 +31,7 @@ def spectral(graph: Any, k: int | None, seed: int) -> Ints:
     quality = partial(modularity, graph)
     k = k or max(choices, key=lambda each: quality(_k_means(walk.map_for(each), each, seed)))
     points, seeds = walk.map_for(k), np.random.SeedSequence(seed).generate_state(RESTARTS)
-    return settled(graph, max((_k_means(points, k, each) for each in seeds), key=quality), seed)
+    return refined(graph, max((_k_means(points, k, each) for each in seeds), key=quality), seed)
 
 
 @dataclass(frozen=True)

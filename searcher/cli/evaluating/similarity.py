@@ -7,7 +7,6 @@ from typer import Argument, BadParameter, Option
 
 from searcher.cli.evaluating.shared import Encoder, MeasureNames, Out, Seed, evaluating, present
 from searcher.cli.options import AsJson, KnowledgeName, Location
-from searcher.evaluation.folds import FOLDS
 from searcher.evaluation.raters import evaluate_raters
 from searcher.evaluation.similarity import Design, evaluate_concepts, evaluate_similarity
 from searcher.evaluation.validation import Split
@@ -26,7 +25,7 @@ def similarity(
         list[Split] | None,
         Option("--split", help="What each fit is kept from; none fits nothing. May be repeated."),
     ] = None,
-    folds: Annotated[int, Option(min=2, help="Of the split by pairs.")] = FOLDS,
+    folds: Annotated[int, Option(min=2, help="Of the split by pairs.")] = Design.folds,
     repeats: Annotated[int, Option(min=1, help="Of the cross-validation. The paper has 5.")] = 1,
     part: Annotated[
         str | None, Option(metavar="NAME", help="Which of a split column to test. Default: test.")
