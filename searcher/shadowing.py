@@ -1,4 +1,4 @@
-"""`index` and `rerank` are names that people give their own scripts. Say so when one hides ours."""
+"""Raise a clear error when a user's own `index.py` or `rerank.py` hides our package."""
 
 from importlib.util import find_spec
 from pathlib import Path

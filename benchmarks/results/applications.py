@@ -27,7 +27,7 @@ def run(study: Study) -> None:
     f1, few_labels, nmi, curves = [], [], [], []
     for number, (name, published) in enumerate(PUBLISHED_F1.items()):
         with study.index(name) as engine, study.index(name, encoder=True) as encoded:
-            documents = Labelled.of(engine, study.source(name))
+            documents = Labelled.of(engine, study.dataset(name))
             scores = {measure: documents.scores(engine, measure) for measure in MEASURES}
             with_encoder = {"learned": documents.scores(encoded, "learned")}
             grouped = [

@@ -39,7 +39,7 @@ TABLE_4 = {"all-features": "0.808 / 0.799 / 0.805 / 0.801", "reduced": "0.808 / 
 
 
 def run(study: Study) -> None:
-    with open_pairs(study.source("lee")) as (engine, pairs):
+    with open_pairs(study.dataset("lee")) as (engine, pairs):
 
         @cache
         def evidence(name: str, scheme: str):

@@ -25,7 +25,7 @@ RATED_QUERIES, TESTED_QUERIES, USERS = 10, 300, 5
 def run(study: Study) -> None:
     rows = []
     for encoder in (False, True):
-        lee, sts = (study.source(name, encoder=encoder) for name in ("lee", "stsb"))
+        lee, sts = (study.dataset(name, encoder=encoder) for name in ("lee", "stsb"))
         row = []
         for found in evaluate_similarity(lee, ["learned"], Design(repeats=5)).rows:
             row.append("{pearson:.3f} ({pearson_low:.2f} to {pearson_high:.2f})".format(**found))
@@ -44,10 +44,10 @@ def _name(encoder: bool) -> str:
 
 
 def _retrieval(study: Study, name: str, encoder: bool) -> tuple:
-    source, shares = study.source(name), []
-    topics = read_topics(source)
+    dataset, shares = study.dataset(name), []
+    topics = read_topics(dataset)
     with study.index(name, encoder=encoder) as engine:
-        before, after = compare_rankings(engine, source, topics, ["learned"], TOP).rows
+        before, after = compare_rankings(engine, dataset, topics, ["learned"], TOP).rows
         with engine.ranker("learned") as ranker:
             doc_ids, texts = ranker.snapshot.doc_ids(), [topic.text for topic in topics]
             every = ranker.measure.score(

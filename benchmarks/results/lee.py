@@ -24,7 +24,7 @@ RATERS = 0.605
 
 def run(study: Study) -> None:
     rows, panels = [], []
-    with open_pairs(study.source("lee")) as (engine, pairs):
+    with open_pairs(study.dataset("lee")) as (engine, pairs):
         for family, models in FAMILIES.items():
             lines = []
             for model in models:
@@ -46,7 +46,7 @@ def run(study: Study) -> None:
 def _latent(study: Study) -> None:
     rows, panels = [], []
     for background, dimensions in DIMENSIONS.items():
-        with open_pairs(study.source("lee"), background=background) as (engine, pairs):
+        with open_pairs(study.dataset("lee"), background=background) as (engine, pairs):
             for words in ("words", "stopped"):
                 r = {
                     (weighting, size): _r(engine, pairs, f"lsa:{weighting},{size},{words}")

@@ -11,7 +11,7 @@ PUBLISHED = {
 
 
 def run(study: Study) -> None:
-    report = evaluate_raters(study.source("lee"))
+    report = evaluate_raters(study.dataset("lee"))
     rows = [
         (row["statistic"].replace("_", " "), PUBLISHED.get(row["statistic"]), row["value"])
         for row in report.rows

@@ -7,6 +7,6 @@ from searcher.evaluation.similarity import Design, evaluate_concepts
 def run(study: Study) -> None:
     rows = []
     for name in ("wikipediasimilarity353", "kore"):
-        (row,) = evaluate_concepts(study.source(name), Design()).rows
+        (row,) = evaluate_concepts(study.dataset(name), Design()).rows
         rows.append((name, row["pairs"], row["coverage"], row["spearman"]))
     study.table("relatedness", ["Set", "Pairs known", "Coverage", "Spearman"], rows)

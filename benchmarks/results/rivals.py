@@ -15,9 +15,9 @@ def run(study: Study) -> None:
         return
     rows = []
     for measure, published in PUBLISHED.items():
-        source = study.source("lee", kb=str(study.esa))
+        dataset = study.dataset("lee", kb=str(study.esa))
         with (
-            open_pairs(source, background=measure == "lsa") as (engine, pairs),
+            open_pairs(dataset, background=measure == "lsa") as (engine, pairs),
             engine.ranker(measure) as ranker,
         ):
             rows.append(

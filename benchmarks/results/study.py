@@ -21,16 +21,16 @@ class Study:
     esa: Path | None = None
     """A knowledge base that was built with `--esa`."""
 
-    def source(self, name: str, *, encoder: bool = False, kb: str | None = None) -> Dataset:
+    def dataset(self, name: str, *, encoder: bool = False, kb: str | None = None) -> Dataset:
         return Dataset(self.data / name, kb=kb, encoder=encoder, warn=say)
 
     def index(self, name: str, *, encoder: bool = False) -> AbstractContextManager[Engine]:
         """Of a data set's documents. One that is there already is used as it is."""
         location = self.indexes / (f"{name}-enc" if encoder else name)
         if not location.exists():
-            source = self.source(name, encoder=encoder)
+            dataset = self.dataset(name, encoder=encoder)
             draft = location.with_name(f"{location.name}.draft")  # an interrupted run resumes it
-            build_index(draft, source, [source.documents or self.data / name])
+            build_index(draft, dataset, [dataset.documents or self.data / name])
             draft.rename(location)
         return open_index(str(location))
 

@@ -1,4 +1,4 @@
-"""All that an index knows of the world: a concept system, and Wikipedia's view of words."""
+"""A knowledge base: a concept system, with Wikipedia's word vectors and idf."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -14,7 +14,7 @@ from index.text.bags import Bags
 from index.text.fields import Field
 
 WIKIPEDIA, WORDNET = "wikipedia", "wordnet"
-CONCEPT_SHARE = 0.5  # of a text's vector, beside 1 for its words
+CONCEPT_SHARE = 0.5  # the weight of concepts in a text's vector, against 1 for words
 UNKNOWN_IDF = 8.0  # for a term that Wikipedia lacks: as rare as one article in 3,000
 
 
@@ -25,7 +25,7 @@ class Knowledge:
     concepts: ConceptSystem
     wikipedia: Wikipedia
     folder: Path
-    """Of `wikipedia`."""
+    """Where `wikipedia` is stored."""
 
     @staticmethod
     def open(name: str = WIKIPEDIA) -> "Knowledge":
@@ -54,7 +54,7 @@ class Knowledge:
         return np.full(len(terms), UNKNOWN_IDF / 2, np.float32)
 
     def directions(self, field: Field, terms: Ints) -> Matrix:
-        """Each term's, at length 1; zeros for a term that has none."""
+        """Each term's unit vector; zeros for a term that has none."""
         spotter = self.wikipedia.linker.spotter
         space = spotter.words if field == "words" else spotter.concepts
         if field == "words":

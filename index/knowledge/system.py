@@ -16,7 +16,7 @@ class Mentions:
     """Phrases that name concepts, in text order and never overlapping."""
 
     starts: Ints
-    """Places in the token stream."""
+    """Positions in the token stream."""
     ends: Ints
     concepts: Ints
 
@@ -42,7 +42,7 @@ class ConceptSystem(Protocol):
         """The concepts that a user means by this name, in any letter case; maybe none."""
 
     def link(self, tokens: Tokens) -> Mentions:
-        """What one text yields never depends on the other texts of the batch."""
+        """The mentions in each text. They never depend on the other texts of the batch."""
 
     def relatedness(self, rows: Ints, columns: Ints) -> Matrix:
         """Symmetric, from 0 (unrelated) to 1 (a concept with itself). Concepts may repeat."""

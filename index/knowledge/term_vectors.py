@@ -18,7 +18,7 @@ class TermVectors:
     terms: Ints
     """Sorted."""
     directions: Array
-    """A byte a dimension."""
+    """Each term's vector, quantised to one byte a dimension."""
     scales: Vector
     """What to multiply a direction by to get the term's vector, whose length is its weight."""
 
@@ -39,7 +39,7 @@ class TermVectors:
         return int(self.directions.shape[1])
 
     def unit_vectors(self, rows: Ints) -> Matrix:
-        """Zeros where the row is -1."""
+        """The unit vector of each row; zeros where the row is -1."""
         if not len(self.terms):
             return np.zeros((len(rows), self.dimensions), np.float32)
         vectors: Matrix = self.directions.take(rows, axis=0).astype(np.float32)
@@ -48,7 +48,7 @@ class TermVectors:
         return vectors
 
     def embed(self, bags: Bags, weights: Vector) -> Matrix:
-        """Each bag's sum of vectors, with a weight an entry. Unknown terms add nothing."""
+        """Each bag's sum of vectors, with one weight for each entry. Unknown terms add nothing."""
         rows = locate(self.terms, bags.terms)
         known = rows >= 0
         rows = rows[known]

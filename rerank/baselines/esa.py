@@ -16,8 +16,8 @@ from index.knowledge.wikipedia.articles import Articles
 from rerank.common.measure import Measure
 from rerank.common.memo import Memo
 
-MAX_PAGES = 2_000  # of a text's vector; the rest is the noise of common words
-STARTING_PAGES = 625  # of a walk
+MAX_PAGES = 2_000  # kept in a text's vector; the rest are noise from common words
+STARTING_PAGES = 625  # the top pages, from which ESA-G's random walk starts
 DAMPING = 0.85
 STEPS = 10
 TEXTS_AT_ONCE = 32
@@ -49,7 +49,7 @@ class Esa(Measure):
                 yield csr_array(_strongest(row, MAX_PAGES)[None])
 
     def _walked(self, affinities: Matrix) -> Matrix:
-        """Personalised PageRank, over the root of each page's degree, or hubs would dominate."""
+        """Personalised PageRank, divided by the root of each page's degree to damp the hubs."""
         starts = normalize([_strongest(row, STARTING_PAGES) for row in affinities], "l1").T
         visits = starts = np.ascontiguousarray(starts, np.float32)
         for _ in range(STEPS):

@@ -33,7 +33,7 @@ class FeatureSums:
         return self.x.inner_products(self.y)
 
     def sums(self, power: int) -> tuple[Matrix, Matrix]:
-        """Of x and of y, each raised to this power."""
+        """The sums of x and of y, with each value raised to this power."""
         return self.x.sums(power)[:, None], self.y.sums(power)[None, :]
 
     @cached_property
@@ -70,7 +70,7 @@ def correlation(pairs: FeatureSums) -> Matrix:
 
 
 def jaccard(pairs: FeatureSums) -> Matrix:
-    """With sums of squares: the printed plain sums can leave a denominator of zero or less."""
+    """With sums of squares: the paper's plain sums can give a denominator of zero or less."""
     xx, yy = pairs.sums(2)
     return _quotient(pairs.products, xx + yy - pairs.products)
 
@@ -119,7 +119,7 @@ class Lee(Measure):
         return int(self._statistics.cached(name, self._count_vocabulary)["size"][0])
 
     def _count_vocabulary(self) -> dict[str, Array]:
-        """Keys are hashes, spread evenly: how far the least of them reach tells their number."""
+        """Exact up to `EXACT_VOCABULARY`. Past it, a k-minimum-values estimate from the hashes."""
         least: Array = np.empty(0, np.int64)
         for texts in text_chunks(self._statistics.texts()):
             keys = REPRESENTATIONS[self._representation](texts).terms

@@ -23,7 +23,10 @@ FITTED_DIMENSIONS = 300
 """The most that the paper tries. One fit serves every number up to it."""
 MAX_DIMENSIONS = 1000
 MAX_FACTORED_WORDS = 60_000
-"""The most widespread words, which bounds a fit at 72 MB. The rest hardly move the factors."""
+"""Only the words in most documents are factored, which bounds a fit at 72 MB.
+
+The rest hardly move the factors.
+"""
 POWER_ITERATIONS = 5
 NEGLIGIBLE = 1e-5
 """A singular value this far below the greatest is rounding error, and its vector is arbitrary."""
@@ -52,7 +55,7 @@ def idf(cells: Occurrences) -> Vector:
 def entropy(cells: Occurrences) -> Vector:
     """1 for a word of one document, and near 0 for a word spread evenly over all."""
     shares = cells.counts / np.bincount(cells.words, cells.counts)[cells.words]
-    # With one more document, a collection of one or two gives no weight of 0 / 0 or of 0.
+    # Add 1, so that no weight is 0 or 0 / 0 in a collection of one or two documents.
     greatest = np.log(cells.documents + 1)
     weights: Vector = 1 + np.bincount(cells.words, shares * np.log(shares)) / greatest
     return weights
@@ -108,14 +111,14 @@ class Lsa(Measure):
         return self._project(x) @ self._project(y).T
 
     def _weigh(self, batch: Batch) -> Vectors:
-        """A word that the collection lacks weighs as much as its weightiest."""
+        """Weighted vectors. A word that the collection lacks gets the highest global weight."""
         bags, weights = self._bags(batch), self._fit["weights"]
         places = locate(self._fit["words"], bags.terms)
         unknown = weights.max() if len(weights) else 1
         return Vectors(bags, self._local(bags.counts) * values_at(weights, places, unknown))
 
     def _project(self, vectors: Vectors) -> Matrix:
-        """For a document of the collection, its cosines are those of the paper's matrix N."""
+        """Unit vectors in the factor space. For indexed documents, as in the paper's matrix N."""
         words, factors = self._fit["factored"], self._fit["factors"]
         used = np.unique(locate(words, vectors.bags.terms))
         used = used[used >= 0]

@@ -35,7 +35,7 @@ def stopped_words(texts: Sequence[str]) -> Bags:
 
 
 def character_grams(length: int, texts: Sequence[str]) -> Bags:
-    """Runs of characters, in the words without capitals or punctuation and one space apart."""
+    """Character n-grams of the lower-case words, joined by single spaces, without punctuation."""
     plain = [
         " ".join(fold(token) for token in spellings(text) if shape_of(token) < Shape.PAUSE)
         for text in texts
@@ -58,7 +58,7 @@ REPRESENTATIONS: dict[str, Representation] = {
 
 
 class RememberedBags:
-    """A representation of batches, which reads no text that it has seen lately."""
+    """A representation with an LRU cache, so that a recently seen text is not read again."""
 
     def __init__(self, represent: Representation) -> None:
         def one_by_one(batch: Batch) -> Iterator[Bags]:

@@ -22,13 +22,13 @@ class Pairs:
 
 
 class Measure(Protocol):
-    """Made for one state of a collection (`index.analysis.statistics.Statistics`).
+    """A similarity of documents, for one state of a collection (`Statistics`).
 
     Subclass it to inherit the two defaults.
     """
 
     candidate_count: ClassVar[int] = 100
-    """Candidates to rerank for every ten hits. Fewer do if the first pass ranks much as it does."""
+    """Candidates to rerank for every ten hits. A measure close to the first pass needs fewer."""
     weak_score: ClassVar[float | None] = None
     """Pairs that score less are on different topics. None if scores are not on people's scale."""
 
@@ -65,7 +65,7 @@ class Trainable(Measure, Protocol):
         """This measure with a new model. No earlier ratings carry over."""
 
     def predict(self, evidence: Matrix) -> Vector:
-        """From 0 to 1."""
+        """The score of each row of evidence, from 0 to 1."""
 
     def save(self, path: Path) -> None:
         """Write the model as numbers, for `--measure FILE`."""

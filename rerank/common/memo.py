@@ -1,4 +1,4 @@
-"""Work on a document, remembered by the digest of its text."""
+"""A cache of values computed from documents, keyed by the digest of the text."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -12,13 +12,13 @@ from index.analysis.batch import Batch
 CAPACITY = 128 * 2**20
 """Bytes: the concept profiles of about 20,000 news stories."""
 OVERHEAD = 2**12
-"""Bytes that Python spends on the objects round one document's arrays."""
+"""Bytes that Python spends on the objects around one document's arrays."""
 
 T = TypeVar("T")
 
 
 class Memo(Generic[T]):
-    """Forgets the least recently used. Threads may share it."""
+    """An LRU cache, bounded in bytes. Threads may share it."""
 
     def __init__(
         self,
@@ -31,7 +31,7 @@ class Memo(Generic[T]):
         self._values: LRUCache[int, T] = LRUCache(capacity, lambda kept: bytes_of(kept) + OVERHEAD)
 
     def __call__(self, batch: Batch) -> list[T]:
-        """A value for each document. Those not remembered are computed together."""
+        """A value for each document. Those not in the cache are computed together."""
         digests = batch.digests.tolist()
         with self._lock:
             found = {digest: self._values[digest] for digest in digests if digest in self._values}

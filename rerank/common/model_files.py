@@ -17,7 +17,7 @@ _REMEDY = "Make one with: searcher train --out FILE"
 
 
 def write_model(path: Path, measure: str, content: Mapping[str, Any]) -> None:
-    """On failure `path` is as it was."""
+    """Atomic: on failure, `path` is unchanged."""
     model = json.dumps({"format": FORMAT, "measure": measure, **content}, allow_nan=False)
     try:
         write_atomically(path, [model.encode(), b"\n"])
@@ -49,7 +49,7 @@ def read_model(path: Path) -> dict[str, Any]:
 
 @contextmanager
 def interpreting(path: Path) -> Iterator[None]:
-    """While a measure unpacks the content of `path`, a missing or misshapen part is damage."""
+    """Within this block, a missing or malformed part of a model is reported as a damaged file."""
     try:
         yield
     except (LookupError, OverflowError, TypeError, ValueError) as error:

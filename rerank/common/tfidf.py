@@ -20,7 +20,7 @@ from index.text.bags import Bags
 from rerank.common.chunks import runs_within
 
 PRODUCT_CELLS = 2**20
-"""Addends of a sparse product made at once: about 50 MB."""
+"""Terms of a sparse product that are computed at once: about 50 MB."""
 
 
 def inverse_document_frequency(frequencies: Array, documents: int) -> Vector:
@@ -43,11 +43,11 @@ class Vectors:
         return reduce_rows(np.add, self.values**power, self.bags.offsets)
 
     def unit(self) -> "Vectors":
-        """Each at length 1. Values must not be zero."""
+        """Each vector scaled to length 1. Values must not be zero."""
         return Vectors(self.bags, self.values / np.sqrt(self.sums(2))[self.bags.owners])
 
     def inner_products(self, others: "Vectors") -> Matrix:
-        """Each of these with each of the others, who remember the work for the next call."""
+        """Each of these with each of `others`, whose inverted index is cached for the next call."""
         terms, offsets, rows, values = others._inverted
         columns = locate(terms, self.bags.terms)
         shared = (columns >= 0).nonzero()[0]
@@ -66,7 +66,7 @@ class Vectors:
 
     @cached_property
     def _inverted(self) -> tuple[Ints, Ints, Ints, Vector]:
-        """The sorted terms, and ragged rows of the bags that hold each, and of its values there."""
+        """An inverted index: sorted terms, their offsets, and each posting's bag and value."""
         order = self.bags.terms.argsort()
         terms = self.bags.terms[order]
         starts = run_starts(terms)
@@ -82,6 +82,6 @@ def word_vectors(words: Bags, statistics: Statistics) -> Vectors:
 
 
 def cosine_words(left: Vectors, right: Vectors) -> Matrix:
-    """F1, for `word_vectors`."""
+    """Huang et al.'s feature F1, from two results of `word_vectors`."""
     cosines = left.inner_products(right)
     return np.minimum(cosines, 1, out=cosines)

@@ -23,15 +23,15 @@ LEFT_ENTRIES = 2**9
 RIGHT_ENTRIES = 2**14
 """Concepts and group members on the two sides of a tile: at most 32 MB of relatedness."""
 MIN_ENTRIES = 16
-"""What the emptiest document counts as, which bounds the pairs of a tile as well."""
+"""Every document counts as at least this many entries, which also bounds a tile's pairs."""
 BYTES_PER_ENTRY = 64
-"""In a remembered profile, with the arrays that it derives."""
+"""The memory that an entry of a cached profile takes, with its derived arrays."""
 
 Profiled = Sequence[Profiles | None]
 
 
 def concept_attributes(left: Profiles, right: Profiles, relatedness: Matrix) -> Matrix:
-    """F2 to F17 in the order of Table 1, for one left document: a row a right document."""
+    """F2 to F17 in the order of Table 1, for one left document: a row for each right one."""
     block = Block(left.contexts, right.contexts, relatedness)
     centrality = RelativeCentrality.of(block)
     local = zip(left.local.T, right.local.T, strict=True)

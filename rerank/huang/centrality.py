@@ -15,7 +15,7 @@ def context_centrality(relatedness: Matrix, contexts: Contexts) -> Matrix:
 
 
 def local_centrality(relatedness: Matrix, context: Contexts) -> Vector:
-    """MaxLocal, MinLocal, AvgLocal and SDLocal of one document, from its square of relatedness."""
+    """MaxLocal, MinLocal, AvgLocal and SDLocal of one document, from its relatedness matrix."""
     centrality = context.shares @ relatedness  # `context_centrality` for a single context
     return np.concatenate(summarise(centrality, context.offsets))
 
@@ -25,9 +25,9 @@ class RelativeCentrality:
     """The centrality of each document's concepts in the other document."""
 
     of_left: Matrix
-    """The right documents by the left concepts."""
+    """A row for each right document, and a column for each left concept."""
     of_right: Vector
-    """For each right entry."""
+    """A value for each concept of each right document."""
 
     @classmethod
     def of(cls, block: Block) -> "RelativeCentrality":

@@ -10,7 +10,7 @@ from rerank.huang.contexts import Band, Block, Contexts
 def strongest_connection(relatedness: Matrix, contexts: Contexts) -> Matrix:
     """For each context and each column's concept: w(c) x rel(c), of the most related concept c.
 
-    Of concepts that are equally related, the weightiest counts.
+    Of concepts that are equally related, the one with the highest weight counts.
     """
 
     def reduction(related: Array, band: Band) -> Matrix:

@@ -28,9 +28,9 @@ class Band:
 
     rows: Ints
     columns: Ints
-    """Places in `Contexts.distinct`."""
+    """Indexes into `Contexts.distinct`."""
     shares: Matrix
-    """Of each context's weight; 0 for padding."""
+    """Each entry's share of its context's weight; 0 for padding."""
     tf_idf: Matrix
 
 
@@ -70,7 +70,7 @@ class Contexts:
 
     @property
     def columns(self) -> Ints:
-        """The place of each entry in `distinct`."""
+        """The index of each entry in `distinct`."""
         return self._vocabulary[1]
 
     @cached_property
@@ -80,13 +80,13 @@ class Contexts:
         return shares
 
     def sum(self, values: Vector) -> Vector:
-        """Over each context, of a value an entry."""
+        """Sums one value per entry into one per context."""
         return reduce_rows(np.add, values, self.offsets)
 
     def reduce(self, values: Matrix, reduction: Callable[[Array, Band], Matrix]) -> Matrix:
-        """From a row a distinct concept to a row a context.
+        """Reduces one row per distinct concept to one row per context.
 
-        `reduction` is given the rows that a band has, and does away with their first axis.
+        `reduction` gets the rows of one band, and must reduce their first axis.
         """
         reduced = np.empty((len(self), values.shape[1]), np.float32)
         for band in self._bands:
@@ -125,7 +125,7 @@ class Block:
     left: Contexts
     right: Contexts
     relatedness: Matrix
-    """The left concepts by the distinct right ones, in single precision."""
+    """A row for each left concept, and a column for each distinct right one. Single precision."""
 
     @cached_property
     def transposed(self) -> Matrix:
@@ -133,7 +133,7 @@ class Block:
 
     @cached_property
     def left_places(self) -> Ints:
-        """Where the left document has each distinct right concept, or -1."""
+        """The index of each distinct right concept in the left document, or -1."""
         return locate(self.left.concepts, self.right.distinct)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""A rating from one similarity alone."""
+"""A curve that predicts a rating from a single similarity."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,12 +10,12 @@ from index.base.arrays import Vector
 
 FLOORS = 0.0, 0.9
 POWERS = 0.1, 10.0
-"""The bounds within which the curve still tells similarities apart."""
+"""Bounds on the exponent. Outside them the curve is too flat to tell similarities apart."""
 
 
 @dataclass(frozen=True)
 class RisingCurve:
-    """From `floor` at 0 to 1 at 1. Unlike a clipped line or a kernel, it keeps every order."""
+    """Rises from `floor` at 0 to 1 at 1. Unlike a clipped line or a kernel, it preserves order."""
 
     floor: float
     power: float

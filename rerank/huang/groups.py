@@ -22,7 +22,7 @@ NO_GROUPS = -1.0
 
 
 def maximal_cliques(relatedness: Matrix) -> list[list[int]]:
-    """Those of two concepts or more, as places in a document's square of relatedness."""
+    """The cliques of two concepts or more, as indexes into a document's relatedness matrix."""
     import networkx
 
     graph = networkx.Graph()
@@ -33,16 +33,16 @@ def maximal_cliques(relatedness: Matrix) -> list[list[int]]:
 
 @dataclass(frozen=True)
 class Groups:
-    """Documents have groups, and groups have members."""
+    """The concept groups of one or more documents."""
 
     counts: Ints
-    """The groups of each document."""
+    """How many groups each document has."""
     members: Contexts
-    """A row a group."""
+    """The concepts of each group, as one row."""
 
     @classmethod
     def find(cls, relatedness: Matrix, context: Contexts, *, full: bool) -> "Groups":
-        """Of one document. The full scheme makes each stray concept a group by itself."""
+        """One document's groups. With `full`, a concept in no clique is a group by itself."""
         groups = maximal_cliques(relatedness)
         if full:
             strays = set(range(len(relatedness))).difference(*groups)
@@ -71,14 +71,14 @@ class Groups:
         return self.members.sum(self.members.weights)
 
     def average_size(self) -> Vector:
-        """In concepts, whatever their weights; 0 without groups."""
+        """Each document's mean number of concepts in a group; 0 if it has no groups."""
         concepts = reduce_rows(np.add, self.members.sizes, self.offsets)
         average: Vector = concepts / np.maximum(self.counts, 1)
         return average
 
 
 def group_relatedness(block: Block, left: Groups, right: Groups) -> Matrix:
-    """Of each right group to each left one: the weighted mean over pairs of their members."""
+    """Each right group's relatedness to each left one: the weighted mean over member pairs."""
     shares = np.zeros((len(block.left.concepts), len(left.members)), np.float32)
     places = block.left.concepts.searchsorted(left.members.concepts)
     shares[places, left.members.owners] = left.members.shares

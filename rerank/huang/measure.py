@@ -39,7 +39,7 @@ _FEATURE_SETS = {
 
 @dataclass(frozen=True)
 class Variant:
-    """The defaults are the model that the paper goes on to use."""
+    """The options of the measure. The defaults are the paper's final model."""
 
     scheme: Scheme = field(default_factory=Scheme)
     features: tuple[Feature, ...] = REDUCED
@@ -78,7 +78,7 @@ class Model:
     regression: Regression | None
     """None if the training pairs had no concepts."""
     words_only: RisingCurve
-    """Of CosineWords, for the pairs that the regression lacks attributes for."""
+    """Predicts from CosineWords alone, for pairs in which a document has no concepts."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Huang(Measure):
         *,
         wordnet: bool = False,
     ) -> "Huang":
-        """With the model in `content`; or else the shipped one, if it is of this variant."""
+        """Loads the model in `content`, or else the shipped model if it is of this variant."""
         source: ConceptSource = IndexedConcepts(statistics)
         if wordnet:
             source = LinkedConcepts(statistics, WordNet.open(bundled("wordnet")))
@@ -114,7 +114,7 @@ class Huang(Measure):
             return measure._with_model(read_model(shipped))
 
     def using(self, features: tuple[Feature, ...]) -> Self:
-        """This measure, unfitted, on other features. The same evidence serves it."""
+        """This measure, unfitted, on other features. It can be fitted to the same evidence."""
         ordered = tuple(feature for feature in FEATURES if feature in features)
         return replace(self, variant=replace(self.variant, features=ordered), model=None)
 
@@ -131,7 +131,7 @@ class Huang(Measure):
         return scores
 
     def evidence(self, documents: Batch, left: Ints, right: Ints) -> Matrix:
-        """All 25 attributes, whichever features the variant uses; NaN for want of concepts."""
+        """All 25 attributes, whichever features the variant uses; NaN without concepts."""
         identical = documents.digests[left] == documents.digests[right]
         return np.column_stack([self.attributes.of_pairs(documents, left, right), identical])
 

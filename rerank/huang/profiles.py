@@ -1,4 +1,4 @@
-"""All that Huang et al.'s features need to know of a document by itself."""
+"""A document's profile: what Huang et al.'s features need that does not depend on the pair."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,9 +16,9 @@ from rerank.huang.groups import Groups
 from rerank.huang.sources import ConceptSource
 
 MAX_CONCEPTS = 200
-"""A pair costs the product of its documents' concepts, so a long one keeps its weightiest."""
+"""A pair costs the product of its documents' concepts, so a long one keeps only its top ones."""
 CONCEPTS_RELATED_TOGETHER = 192
-"""Short documents share a call for their squares of relatedness, as each call has a fixed cost."""
+"""Each call for relatedness has a fixed cost, so short documents' matrices share one call."""
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,11 @@ class Scheme:
 
 @dataclass(frozen=True)
 class Profiles:
-    """Of one or more documents that have concepts."""
+    """The profiles of one or more documents that have concepts."""
 
     contexts: Contexts
     local: Matrix
-    """A row of `local_centrality` a document."""
+    """Each document's `local_centrality`, as a row."""
     groups: Groups
 
     @classmethod
@@ -48,14 +48,14 @@ class Profiles:
 
     @property
     def entries(self) -> int:
-        """What its time and memory grow with."""
+        """Its size in concepts and group members, with which time and memory grow."""
         return len(self.contexts.concepts) + len(self.groups.members.concepts)
 
 
 def profiles_of(
     batch: Batch, source: ConceptSource, scheme: Scheme, collection_size: int
 ) -> Iterator[Profiles | None]:
-    """One a document; None for a document without concepts."""
+    """A profile for each document; None for one without concepts."""
     contexts = list(_contexts_of(batch, source, scheme, collection_size))
     for run in runs_within((len(one.concepts) for one in contexts), CONCEPTS_RELATED_TOGETHER):
         concepts = np.unique(np.concatenate([context.concepts for context in contexts[run]]))

@@ -16,10 +16,10 @@ KERNEL_CELLS = 2**16
 
 @dataclass(frozen=True)
 class Standardiser:
-    """Attributes to zero mean and unit variance, held within the range seen in training.
+    """Scales attributes to zero mean and unit variance, clipped to the range seen in training.
 
-    Far from its examples a radial kernel vanishes: unheld, a near-copy would be rated as a pair
-    that nothing is known of.
+    An RBF kernel falls to zero far from its examples. Without clipping, a near-copy would get
+    only the intercept as its score.
     """
 
     means: Vector
@@ -83,7 +83,7 @@ class Regression:
 
     @classmethod
     def read(cls, content: Mapping[str, Any], width: int) -> "Regression":
-        """Of `width` attributes. Damage raises what `interpreting` reports."""
+        """For `width` attributes. Call it within `interpreting`, which reports damaged content."""
         standardise = Standardiser(
             *(from_numbers(content[field.name], width) for field in fields(Standardiser))
         )

@@ -12,7 +12,7 @@ from rerank.huang.regression import Regression, Standardiser
 EPSILON, COST, GAMMA = 1e-12, 1.0, 0.01
 """The paper's settings for SVMreg. The Gaussian process has the same kernel."""
 NOISE = 0.1
-"""The Gaussian process's, as a share of its prior variance. The paper gives none."""
+"""The Gaussian process's noise, as a share of its prior variance. The paper gives none."""
 ADDITIVE_STAGES = 10
 """The paper gives no number. This is the default of Weka, whose SVMreg it names."""
 MAX_KERNEL_PAIRS = {"svr": 50_000, "gaussian": 10_000}
@@ -20,7 +20,7 @@ MAX_KERNEL_PAIRS = {"svr": 50_000, "gaussian": 10_000}
 
 
 class Stage(NamedTuple):
-    """A fit's part in a `Regression`. Stages share their centres, so they simply add up."""
+    """One stage of a `Regression`. Stages share their centres, so they simply add up."""
 
     intercept: float
     weights: Vector
@@ -64,7 +64,7 @@ REGRESSORS: dict[str, Callable[[Matrix, Vector], Stage]] = {
 def fit_regression(
     attributes: Matrix, ratings: Vector, regressor: str = "svr", *, additive: bool = False
 ) -> Regression:
-    """Additive regression fits the regressor again and again, to what is still unexplained."""
+    """Additive regression fits the regressor repeatedly, each time to the residuals."""
     if len(ratings) > (limit := MAX_KERNEL_PAIRS.get(regressor, len(ratings))):
         raise SearcherError(
             f"the {regressor} regressor takes up to {limit:,} rated pairs, not {len(ratings):,}. "

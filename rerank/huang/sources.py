@@ -37,7 +37,7 @@ class IndexedConcepts:
 
 
 class LinkedConcepts:
-    """Those of a system other than the index's. Its first use reads the whole collection."""
+    """Concepts of a system other than the index's. The first use reads the whole collection."""
 
     def __init__(self, statistics: Statistics, system: ConceptSystem) -> None:
         self.system = system

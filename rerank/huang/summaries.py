@@ -15,7 +15,7 @@ class Summary(NamedTuple):
 
 
 def summarise(values: Vector, offsets: Ints) -> Summary:
-    """Of each ragged row. One value deviates by 0, and an empty row gives zeros."""
+    """Summarises each ragged row. A single value has deviation 0; an empty row gives zeros."""
     sizes = sizes_of(offsets)
     average = reduce_rows(np.add, values, offsets) / np.maximum(sizes, 1)
     squares = reduce_rows(np.add, (values - average.repeat(sizes)) ** 2, offsets)

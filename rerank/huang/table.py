@@ -9,7 +9,7 @@ class Feature:
     id: str
     name: str
     columns: tuple[int, ...]
-    """Its attributes. Where each document gives a value, the lesser comes first."""
+    """The columns of its attributes. Where each document gives a value, the lesser comes first."""
 
 
 FEATURES = (

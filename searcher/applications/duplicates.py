@@ -28,7 +28,7 @@ def find_duplicates(
     where: str | None = None,
     progress: Progress = silently,
 ) -> list[Duplicate]:
-    """Best first. Of a group above `PARTNERS` copies: enough pairs to connect it, not all."""
+    """Best first. A group of over `PARTNERS` copies gives only enough pairs to connect it."""
     if not LOWEST_RESEMBLANCE <= min_score <= 1:
         raise SearcherError(
             f"min_score is {min_score}. Choose from {LOWEST_RESEMBLANCE} to 1; "

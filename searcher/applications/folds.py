@@ -25,8 +25,9 @@ def stratified_folds(
 ) -> list[Fold]:
     """Each repeat tests every item once, and each fold has its share of every stratum.
 
-    Strata are labels or ratings. Each run of `folds` items in their order is dealt out at random,
-    so ratings need no bins, and a label may have fewer items than there are folds.
+    Strata are labels or ratings. Items are sorted by stratum, and each run of `folds` items is
+    dealt out at random. Unlike scikit-learn's StratifiedKFold, this needs no bins for ratings,
+    and every label may have fewer items than there are folds.
     """
     if not 2 <= folds <= len(strata):
         raise SearcherError(

@@ -35,7 +35,7 @@ COMMANDS = {
 
 
 def application(arguments: Sequence[str] = ()) -> typer.Typer:
-    """With only the command that the arguments name, if they do: loading the others takes time."""
+    """If the arguments name a command, only that one is loaded, so that it starts sooner."""
     app = typer.Typer(
         no_args_is_help=True,
         add_completion=False,
@@ -60,7 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             application(arguments)(arguments, prog_name="searcher")
         finally:
             sys.stdout.flush()
-    except BrokenPipeError:  # the reader has had enough, as `head` does
+    except BrokenPipeError:  # the reader, such as `head`, closed the pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except SearcherError as error:
         say(f"error: {error}")

@@ -81,7 +81,7 @@ def remove(
 
 
 def report(outcomes: Sequence[Outcome]) -> None:
-    """For a refresh on the way to a search: on stderr, and briefly if nothing changed."""
+    """Report the update that `search --in` makes: on stderr, and briefly if nothing changed."""
     if any(outcome.status in ("added", "updated", "removed") for outcome in outcomes):
         _say_skips(outcomes)
         say(_counts(outcomes))

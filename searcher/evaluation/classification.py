@@ -17,11 +17,11 @@ from searcher.evaluation.significance import corrected_t_test
 
 REPEATS = 10
 TRAINING_PERCENTS = range(5, 100, 5)
-DEPTH = 4  # times the neighbours that should hold a pool of known ones: nearly always enough
+DEPTH = 4  # look this many times further than should be needed to find `POOL` training documents
 
 
-class Neighbours:
-    """Every document's others, nearest first, so that any split can be tested quickly."""
+class NeighbourTable:
+    """For each document, all the others, nearest first, so that any split can be tested quickly."""
 
     def __init__(self, scores: Matrix, labels: Ints) -> None:
         self._scores, self.labels = scores, labels
@@ -50,10 +50,10 @@ class Neighbours:
 
 
 def evaluate_classification(
-    source: Dataset, measures: list[str] | None, repeats: int = REPEATS, seed: int = 0
+    dataset: Dataset, measures: list[str] | None, repeats: int = REPEATS, seed: int = 0
 ) -> Report:
-    with open_dataset(source) as engine:
-        documents, names = Labelled.of(engine, source), with_baseline(engine, measures)
+    with open_dataset(dataset) as engine:
+        documents, names = Labelled.of(engine, dataset), with_baseline(engine, measures)
         scores = {name or engine.default_name(): documents.scores(engine, name) for name in names}
     return compare_classifiers(documents, scores, repeats, seed)
 
@@ -67,7 +67,7 @@ def compare_classifiers(
     samples = [_samples(len(labels), percent, repeats, seed) for percent in TRAINING_PERCENTS]
     rows, curves, grids, first = [], [], [], None
     for name, square in scores.items():
-        neighbours = Neighbours(square, labels)
+        neighbours = NeighbourTable(square, labels)
         by_fold = np.array([neighbours.f1(fold) for fold in folds])
         curve = [float(np.mean([neighbours.f1(fold) for fold in own])) for own in samples]
         p = np.nan if first is None else corrected_t_test(by_fold, first, 1 / (parts - 1))

@@ -27,16 +27,16 @@ RUNS = 5
 
 
 def evaluate_clustering(
-    source: Dataset, measures: list[str] | None, methods: Sequence[str] = (), seed: int = 0
+    dataset: Dataset, measures: list[str] | None, methods: Sequence[str] = (), seed: int = 0
 ) -> Report:
     """With no `methods`, all of them."""
     methods = list(dict.fromkeys(methods or METHODS))
     for method in methods:
         Grouping(method=method)
     is_quadratic = bool(QUADRATIC.keys() & set(methods))
-    with open_dataset(source) as engine:
+    with open_dataset(dataset) as engine:
         documents = Labelled.of(
-            engine, source, MAX_DOCUMENTS if is_quadratic else MAX_GRAPH_DOCUMENTS
+            engine, dataset, MAX_DOCUMENTS if is_quadratic else MAX_GRAPH_DOCUMENTS
         )
         names = with_baseline(engine, measures)
         scores = {name: documents.scores(engine, name) if is_quadratic else None for name in names}

@@ -1,4 +1,4 @@
-"""How well scores agree with ratings, and how sure that is."""
+"""How well scores agree with ratings, with bootstrap confidence intervals."""
 
 from collections.abc import Callable, Iterator
 from statistics import fmean
@@ -54,7 +54,7 @@ def resample_documents(pairs: PairSet, seed: int) -> Iterator[Ints]:
 
     Pairs that share a document are not independent: 1,225 pairs of 50 documents hold much less
     than 1,225 pairs' worth of evidence. A document that is in one pair only adds no dependence,
-    so it comes and goes with its partner.
+    so its pair is drawn whenever its partner is.
     """
     random, documents = np.random.default_rng(seed), len(pairs.names)
     shared = np.bincount(np.append(pairs.left, pairs.right)) > 1
@@ -74,7 +74,7 @@ def _over(correlation: Correlation, scores: Vector, pairs: PairSet, rows: Ints) 
     lists = np.split(rows, run_starts(pairs.left[rows]))[1:]
     ordered = [one for one in lists if np.ptp(pairs.ratings[one])]
     values = np.nan_to_num([correlation(scores[one], pairs.ratings[one]) for one in ordered])
-    # A sample repeats a list's rows, and so the list weighs as its rows do.
+    # Weight each list by its rows, so that a list drawn twice counts twice.
     return float(np.average(values, weights=[*map(len, ordered)])) if ordered else np.nan
 
 

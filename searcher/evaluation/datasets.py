@@ -1,4 +1,4 @@
-"""What an evaluation runs on: a data set's folder, indexed for the occasion, or the index."""
+"""What an evaluation runs on: a data set's folder, indexed temporarily, or the index."""
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -30,7 +30,7 @@ class Dataset:
     encoder: bool = False
     progress: Progress = silently
     warn: Callable[[str], object] = lambda message: None
-    """Told of whatever is left out."""
+    """Called with a message for whatever is left out."""
 
     def __post_init__(self) -> None:
         if self.folder and not self.folder.exists():
@@ -51,7 +51,7 @@ class Dataset:
         return self.find(*DOCUMENTS)
 
     def id_in(self, snapshot: Snapshot, name: str) -> str | None:
-        """The document that a table means: by its id, or by its path from the data set or here."""
+        """The id for a name in a table: an id, or a path from the data set or working directory."""
         if snapshot.doc_ids_of([name]) != [None]:
             return name
         bases = [
@@ -62,30 +62,30 @@ class Dataset:
 
 
 @contextmanager
-def open_dataset(source: Dataset) -> Iterator[Engine]:
-    """A folder that names none of its files as the documents is itself the documents."""
-    paths = [source.documents or source.folder] if source.folder else []
-    with open_documents(source, paths) as engine:
+def open_dataset(dataset: Dataset) -> Iterator[Engine]:
+    """If the folder has no file named as in `DOCUMENTS`, all of its files are indexed."""
+    paths = [dataset.documents or dataset.folder] if dataset.folder else []
+    with open_documents(dataset, paths) as engine:
         yield engine
 
 
 @contextmanager
 def open_documents(
-    source: Dataset, paths: Sequence[Path], extra: Sequence[Document] = ()
+    dataset: Dataset, paths: Sequence[Path], extra: Sequence[Document] = ()
 ) -> Iterator[Engine]:
-    """A temporary index of these files and documents. With neither, the user's own, only read."""
+    """A temporary index of these files and documents. With neither, the user's own index."""
     if not paths and not extra:
-        if source.kb or source.encoder:
+        if dataset.kb or dataset.encoder:
             raise SearcherError(
                 "--kb and --encoder say how to index a data set's documents, and there are none "
                 "to index. Leave them out, or change the index with `searcher index`"
             )
-        with open_index(source.location, source.progress) as engine:
+        with open_index(dataset.location, dataset.progress) as engine:
             yield engine
         return
     with tempfile.TemporaryDirectory(prefix="searcher-evaluation-") as location:
-        build_index(Path(location), source, paths, extra)
-        with open_index(location, source.progress) as engine:
+        build_index(Path(location), dataset, paths, extra)
+        with open_index(location, dataset.progress) as engine:
             yield engine
 
 
@@ -96,18 +96,18 @@ def open_index(location: str | None, progress: Progress = silently) -> Iterator[
 
 
 def build_index(
-    location: Path, source: Dataset, paths: Sequence[Path], extra: Iterable[Document] = ()
+    location: Path, dataset: Dataset, paths: Sequence[Path], extra: Iterable[Document] = ()
 ) -> None:
-    with open_index(str(location), source.progress) as engine:
+    with open_index(str(location), dataset.progress) as engine:
         indexing.add(engine, [])  # creates the index, which `update` does only if given paths
-        settings = indexing.settings_for(source.kb, source.encoder)
+        settings = indexing.settings_for(dataset.kb, dataset.encoder)
         for outcome in indexing.update(engine, paths, settings):
             if outcome.reason:
-                source.warn(f"skipped in {outcome.source}: {outcome.reason}")
+                dataset.warn(f"skipped in {outcome.source}: {outcome.reason}")
         if extra:
             indexing.add(engine, extra)
         if not engine.collection.facts()["documents"]:
             raise SearcherError(
-                f"no documents could be read from {source.folder}. "
+                f"no documents could be read from {dataset.folder}. "
                 "Give a folder with docs.jsonl, or one of text files"
             )

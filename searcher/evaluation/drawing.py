@@ -17,13 +17,13 @@ PANEL_INCHES = 4.8, 3.4
 GRID_INCHES = 6.5, 6.5
 MAX_NUMBERED = 40  # rows of a grid that leave room for its counts
 MAP_INCHES = 11
-MAP_INK = 60_000  # square points, shared among the dots
+MAP_INK = 60_000  # the total area of a map's dots, in square points
 FORMATS = ("png", "svg", "pdf", "jpg")
 PANELS_PER_ROW = 2
 DOTS_PER_INCH = 90  # legible on a page, at some tens of kB
 MARKERS = "osD^v<>PX"  # so that lines differ in more than colour
 BARS_WIDTH = 0.85
-MAX_LEVEL_LETTERS = 45  # more along one axis would collide, and are slanted
+MAX_LEVEL_LETTERS = 45  # labels with more letters in all are slanted, or they would collide
 STYLE = {
     "text.parse_math": False,  # a dollar sign in a name stays one
     "font.size": 9,
@@ -75,7 +75,7 @@ def draw_map(names: Sequence[str], positions: Sequence[Matrix], path: Path) -> N
 
 @contextmanager
 def _figure(path: Path, width: float, height: float) -> Iterator[Any]:
-    """Saved on leaving."""
+    """The figure is saved when the block ends."""
     try:
         import matplotlib
         from matplotlib.figure import Figure
@@ -89,7 +89,7 @@ def _figure(path: Path, width: float, height: float) -> Iterator[Any]:
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
         figure = Figure((width, height), layout="constrained")
         yield figure
-        with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks
+        with warnings.catch_warnings(action="ignore"):  # it warns of missing glyphs
             figure.savefig(path, format=kind, dpi=DOTS_PER_INCH)
 
 

@@ -11,7 +11,7 @@ from index.ingest.readers import read_queries, read_table
 from searcher.evaluation.datasets import Dataset
 
 QUERY, DOCUMENT, GRADE = "query-id", "corpus-id", "score"
-GREATEST_GRADE = 1000  # far above any scale in use; trec_eval's memory grows with the grade
+MAX_GRADE = 1000  # far above any scale in use; trec_eval's memory grows with the grade
 
 
 @dataclass(frozen=True)
@@ -24,24 +24,24 @@ class Topic:
     """The document that the query is, which it must not find."""
 
 
-def read_topics(source: Dataset, part: str = "test") -> list[Topic]:
+def read_topics(dataset: Dataset, part: str = "test") -> list[Topic]:
     """The queries that are judged. `part` picks one of BEIR's several files of judgements."""
-    queries, judged = source.find("queries"), source.find(f"qrels/{part}", "qrels")
+    queries, judged = dataset.find("queries"), dataset.find(f"qrels/{part}", "qrels")
     if judged and judged.is_dir():
         offered = ", ".join(sorted(path.name.partition(".")[0] for path in judged.iterdir()))
         raise SearcherError(f"no {part}.tsv in {judged}. Choose a --part from: {offered}")
     if not queries or not judged:
         raise SearcherError(
-            f"no {'qrels.tsv' if queries else 'queries.jsonl'} in {source.folder}. "
+            f"no {'qrels.tsv' if queries else 'queries.jsonl'} in {dataset.folder}. "
             "Give a folder with queries.jsonl, and qrels.tsv or qrels/test.tsv"
         )
     grades: dict[str, dict[str, int]] = {}
     for row in read_table(judged, [QUERY, DOCUMENT, GRADE]):
         grade = row.number(GRADE)
-        if not grade.is_integer() or abs(grade) > GREATEST_GRADE:
+        if not grade.is_integer() or abs(grade) > MAX_GRADE:
             raise SearcherError(
                 f"{judged}, line {row.line}: the score {grade:g} is not a grade. "
-                f"Give a whole number up to {GREATEST_GRADE}, with 0 for not relevant"
+                f"Give a whole number up to {MAX_GRADE}, with 0 for not relevant"
             )
         grades.setdefault(row.cells[QUERY], {})[row.cells[DOCUMENT]] = max(int(grade), 0)
     topics = [
@@ -58,13 +58,13 @@ def read_topics(source: Dataset, part: str = "test") -> list[Topic]:
     return topics
 
 
-def in_terms_of(snapshot: Snapshot, source: Dataset, topics: list[Topic]) -> list[Topic]:
-    """With the index's ids, and only those topics to which something is relevant."""
+def resolve_topics(snapshot: Snapshot, dataset: Dataset, topics: list[Topic]) -> list[Topic]:
+    """The topics with documents named by the index's ids. Those with nothing relevant go."""
     named = {name for topic in topics for name in topic.grades}
-    ids = {name: source.id_in(snapshot, name) for name in named}
+    ids = {name: dataset.id_in(snapshot, name) for name in named}
     usable = []
     for topic in topics:
-        own = source.id_in(snapshot, topic.own) if topic.own else _namesake(snapshot, topic)
+        own = dataset.id_in(snapshot, topic.own) if topic.own else _query_in_corpus(snapshot, topic)
         grades = {ids[name] or name: grade for name, grade in topic.grades.items()}
         grades.pop(own or "", None)
         if any(grades.values()):
@@ -77,18 +77,21 @@ def in_terms_of(snapshot: Snapshot, source: Dataset, topics: list[Topic]) -> lis
             "documents' ids, and that some scores are above 0"
         )
     if missing:
-        source.warn(
+        dataset.warn(
             f"relevant, but not among the documents: {len(missing):,}, such as {missing[0]!r}"
         )
     if len(usable) < len(topics):
-        source.warn(
+        dataset.warn(
             f"queries left out, as nothing is relevant to them: {len(topics) - len(usable):,}"
         )
     return usable
 
 
-def _namesake(snapshot: Snapshot, topic: Topic) -> str | None:
-    """Some BEIR sets have their queries in the corpus. Others just number both from 1."""
-    (key,) = snapshot.doc_ids_of([topic.id])
-    is_copy = key is not None and topic.text in snapshot.documents(np.array([key]))[0].text
+def _query_in_corpus(snapshot: Snapshot, topic: Topic) -> str | None:
+    """The document that is the query itself, as in some BEIR sets.
+
+    Other sets number both queries and documents from 1, so the text must match as well as the id.
+    """
+    (doc_id,) = snapshot.doc_ids_of([topic.id])
+    is_copy = doc_id is not None and topic.text in snapshot.documents(np.array([doc_id]))[0].text
     return topic.id if is_copy else None

@@ -25,15 +25,17 @@ class Labelled:
     ids: list[str]
     names: list[str]
     labels: Ints
-    """Places in `names`."""
+    """Indexes into `names`."""
 
     @classmethod
-    def of(cls, engine: Engine, source: Dataset, most: int | None = MAX_DOCUMENTS) -> "Labelled":
+    def of(cls, engine: Engine, dataset: Dataset, limit: int | None = MAX_DOCUMENTS) -> "Labelled":
         with engine.ranker(BASELINE) as ranker:
             entries = ranker.snapshot.entries(ranker.snapshot.doc_ids(Filter(labelled=True)))
-        if most and len(entries) > most:
-            source.warn(f"every pair is scored, so {most:,} of {len(entries):,} documents are used")
-        entries = sorted(entries, key=lambda entry: key_of(entry.id))[:most]
+        if limit and len(entries) > limit:
+            dataset.warn(
+                f"every pair is scored, so {limit:,} of {len(entries):,} documents are used"
+            )
+        entries = sorted(entries, key=lambda entry: key_of(entry.id))[:limit]
         names, labels = np.unique([entry.label or "" for entry in entries], return_inverse=True)
         if len(names) < 2:
             raise SearcherError(
@@ -43,7 +45,7 @@ class Labelled:
         return cls([entry.id for entry in entries], names.tolist(), labels)
 
     def scores(self, engine: Engine, measure: str | None) -> Matrix:
-        """Half of the square is scored, on every core."""
+        """The matrix of all pairs' scores. It is symmetric, so half is computed, on every core."""
         sides = [slice(first, first + TILE) for first in range(0, len(self.ids), TILE)]
         tiles = list(combinations_with_replacement(sides, 2))
         found = engine.each(partial(_score_tile, self.ids), tiles, measure, per_job=1)
@@ -61,7 +63,7 @@ def with_baseline(engine: Engine, measures: list[str] | None) -> list[str | None
     names: list[str | None] = (
         [*dict.fromkeys([BASELINE, *measures])] if measures else [BASELINE, None]
     )
-    for name in names:  # so that a slip in the last name does not waste the others' runs
+    for name in names:  # load each now, so that a mistyped name fails before any long run
         with engine.ranker(name):
             pass
     return names

@@ -18,9 +18,9 @@ MIN_PAIRS = 5  # with fewer, even a perfect ranking is likelier than 1 in 20 by 
 @dataclass(frozen=True)
 class PairSet:
     names: Sequence[str]
-    """Of the distinct documents: their ids, or else their texts."""
+    """The distinct documents' ids, or their texts if `are_texts`."""
     left: Ints
-    """Places in `names`."""
+    """Indexes into `names`."""
     right: Ints
     ratings: Vector
     parts: Array
@@ -43,7 +43,7 @@ class PairSet:
         return len(self.ratings)
 
     def take(self, rows: Ints | Mask) -> "PairSet":
-        """With only the names that these pairs have."""
+        """These pairs, with `names` cut down to those that they use."""
         used, sides = np.unique([self.left[rows], self.right[rows]], return_inverse=True)
         left, right = sides.reshape(2, -1)
         kept = replace(self, ratings=self.ratings[rows], parts=self.parts[rows])
@@ -62,7 +62,7 @@ class PairSet:
 
 
 def read_pairs(path: Path, *, concepts: bool = False) -> PairSet:
-    """Of concepts, a pair may lack a name: a data set says so when a word has no article."""
+    """With `concepts`, a name may be empty: data sets mark a word without an article so."""
     rows = read_table(path, ["score"])
     if not rows:
         raise SearcherError(f"{path} has no pairs. Give a row for each under its header")

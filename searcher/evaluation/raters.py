@@ -17,9 +17,9 @@ BINS_PER_SIDE = 8  # half a point each, on the paper's five-point scale
 ROUNDING = 1e-9  # a difference of exactly one point may be computed a little off
 
 
-def evaluate_raters(source: Dataset, seed: int = 0) -> Report:
+def evaluate_raters(dataset: Dataset, seed: int = 0) -> Report:
     """Differences are on the raters' own scale, whatever that is."""
-    trials = _read_trials(source)
+    trials = _read_trials(dataset)
     sides = np.sort([trials.left, trials.right], axis=0)
     pairs = np.unique(sides, axis=1, return_inverse=True)[1].ravel()
     ratings, counts = trials.ratings, np.bincount(pairs)
@@ -49,7 +49,7 @@ def evaluate_raters(source: Dataset, seed: int = 0) -> Report:
 
 
 def inter_rater_correlation(pairs: Ints, ratings: Vector, seed: int = 0) -> float:
-    """Of one rating of each pair, drawn at random, with the mean of its others."""
+    """The correlation of one random rating of each pair with the mean of its other ratings."""
     random, counts = np.random.default_rng(seed), np.bincount(pairs)
     several = counts > 1
     starts, sums = (counts.cumsum() - counts)[several], np.bincount(pairs, ratings)[several]
@@ -59,11 +59,13 @@ def inter_rater_correlation(pairs: Ints, ratings: Vector, seed: int = 0) -> floa
     return float(np.nanmean(values)) if np.isfinite(values).any() else np.nan
 
 
-def _read_trials(source: Dataset) -> PairSet:
-    path = source.folder if source.folder and source.folder.is_file() else source.find("ratings")
+def _read_trials(dataset: Dataset) -> PairSet:
+    path = (
+        dataset.folder if dataset.folder and dataset.folder.is_file() else dataset.find("ratings")
+    )
     if path is None:
         raise SearcherError(
-            f"no ratings.tsv in {source.folder or 'the index'}. "
+            f"no ratings.tsv in {dataset.folder or 'the index'}. "
             "Give a folder that has one, with id_a, id_b and rating"
         )
     rows = read_table(path, ["id_a", "id_b", "rating"])

@@ -44,7 +44,7 @@ class Grid:
 @dataclass(frozen=True)
 class Plot:
     name: str
-    """Of its file, without a suffix."""
+    """The file's name, without a suffix."""
     panels: Sequence[Panel | Grid]
     same_scale: bool = True
     """The panels share their vertical axis."""

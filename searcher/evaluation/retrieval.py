@@ -11,7 +11,7 @@ from index.base.errors import SearcherError
 from index.base.progress import tracked
 from searcher.evaluation.correlation import defined
 from searcher.evaluation.datasets import Dataset, open_documents
-from searcher.evaluation.judgements import Topic, in_terms_of, read_topics
+from searcher.evaluation.judgements import Topic, read_topics, resolve_topics
 from searcher.evaluation.reports import Panel, Plot, Report, Series
 from searcher.evaluation.significance import corrected_t_test
 from searcher.pipeline.engine import Engine
@@ -21,39 +21,39 @@ TOP = 100  # the depth at which BEIR reports MAP and recall
 NDCG = "nDCG@10"
 RECALL_LEVELS = [tenth / 10 for tenth in range(11)]
 CANDIDATES = "candidates"
-"""What stands for a measure in the row without reranking."""
+"""The `measure` of the row that has no reranking."""
 
 Run = Mapping[str, Mapping[str, float]]
 """For each query, the score of each document."""
 
 
 def evaluate_retrieval(
-    source: Dataset, measures: Sequence[str | None], top: int = TOP, part: str = "test"
+    dataset: Dataset, measures: Sequence[str | None], top: int = TOP, part: str = "test"
 ) -> Report:
     judge([], {}, [])  # a missing extra should be known before the indexing, not after it
-    topics = read_topics(source, part)
-    with open_documents(source, [source.documents] if source.documents else []) as engine:
-        return compare_rankings(engine, source, topics, measures, top)
+    topics = read_topics(dataset, part)
+    with open_documents(dataset, [dataset.documents] if dataset.documents else []) as engine:
+        return compare_rankings(engine, dataset, topics, measures, top)
 
 
 def compare_rankings(
     engine: Engine,
-    source: Dataset,
+    dataset: Dataset,
     topics: list[Topic],
     measures: Sequence[str | None],
     top: int = TOP,
 ) -> Report:
     """A row for the candidates' own order, then one for each measure, tested against the first."""
-    for name in measures:  # so that a slip in the last name does not waste the others' runs
+    for name in measures:  # load each now, so that a mistyped name fails before any long run
         with engine.ranker(name):
             pass
     with engine.ranker("cosine") as ranker:
         ranker.require_documents()
-        topics = in_terms_of(ranker.snapshot, source, topics)
+        topics = resolve_topics(ranker.snapshot, dataset, topics)
 
     def run_of(name: str, measure: str | None, request: Request) -> Run:
         found = engine.each(partial(_scores_for, request), topics, measure)
-        scores = tracked(found, source.progress, f"Searching: {name}", len(topics))
+        scores = tracked(found, dataset.progress, f"Searching: {name}", len(topics))
         return {topic.id: scored for topic, scored in zip(topics, scores, strict=True)}
 
     runs = {CANDIDATES: run_of(CANDIDATES, "cosine", Request(top, rerank=False))}
@@ -99,19 +99,19 @@ def judge(topics: Sequence[Topic], run: Run, metrics: Sequence[str]) -> dict[str
 
 
 def _scores_for(request: Request, ranker: Ranker, topic: Topic) -> dict[str, float]:
-    """Of every candidate."""
+    """The score of every candidate, by id."""
     try:
         query = ranker.analyse_query(topic.text)
     except NoWordsError:
         return {}
-    own = int(ranker.doc_ids_of([topic.own])[0]) if topic.own else None
+    own = ranker.doc_ids_of([topic.own])[0] if topic.own else None
     doc_ids, scores, _ = ranker.scored(query, request, without=own)
     ids = (entry.id for entry in ranker.snapshot.entries(doc_ids))
     return dict(zip(ids, scores.tolist(), strict=True))
 
 
 def _cut(run: Run, top: int) -> Run:
-    """What `search` would list."""
+    """Each query's top documents, as `search` would list them."""
     return {
         query: dict(sorted(scores.items(), key=lambda hit: (-hit[1], hit[0]))[:top])
         for query, scores in run.items()

@@ -50,16 +50,16 @@ class Design:
 
 
 def evaluate_similarity(
-    source: Dataset, measures: Sequence[str | None], design: Design, *, background: bool = False
+    dataset: Dataset, measures: Sequence[str | None], design: Design, *, background: bool = False
 ) -> Report:
-    with open_pairs(source, design.part, background=background) as (engine, pairs):
-        return compare_measures(engine, pairs, measures, design, source.progress)
+    with open_pairs(dataset, design.part, background=background) as (engine, pairs):
+        return compare_measures(engine, pairs, measures, design, dataset.progress)
 
 
-def evaluate_concepts(source: Dataset, design: Design) -> Report:
+def evaluate_concepts(dataset: Dataset, design: Design) -> Report:
     """The knowledge base's own relatedness, on the pairs whose two concepts it has."""
-    pairs = _tested(_in_parts(read_pairs(_table_of(source), concepts=True), design.part))
-    knowledge = Knowledge.open(source.kb or WIKIPEDIA)
+    pairs = _tested(_in_parts(read_pairs(_table_of(dataset), concepts=True), design.part))
+    knowledge = Knowledge.open(dataset.kb or WIKIPEDIA)
     known, scores = relate_concepts(knowledge.concepts, pairs)
     name = "wlm" if knowledge.concepts is knowledge.wikipedia else "lch"
     row = {"measure": name, "pairs": len(known), "coverage": round(len(known) / len(pairs), 4)}
@@ -81,31 +81,31 @@ def relate_concepts(system: ConceptSystem, pairs: PairSet) -> tuple[PairSet, Vec
 
 @contextmanager
 def open_pairs(
-    source: Dataset, part: str | None = None, *, background: bool = False
+    dataset: Dataset, part: str | None = None, *, background: bool = False
 ) -> Iterator[tuple[Engine, PairSet]]:
     """An index, and the pairs by its ids. Without a data set, the index's recorded ratings."""
-    pairs = _in_parts(read_pairs(_table_of(source)), part) if source.folder else None
+    pairs = _in_parts(read_pairs(_table_of(dataset)), part) if dataset.folder else None
     paths, texts = [], []
     if pairs is not None:
         _tested(pairs).require_enough()
         if pairs.are_texts:
             texts = [Document(f"text {place}", text) for place, text in enumerate(pairs.names)]
             pairs = replace(pairs, names=[text.id for text in texts])
-        elif source.documents:
-            paths.append(source.documents)
+        elif dataset.documents:
+            paths.append(dataset.documents)
     if background:
-        if not (path := source.find("background")) or not (paths or texts):
+        if not (path := dataset.find("background")) or not (paths or texts):
             raise SearcherError(
                 "--background needs a data set with its documents and a background.jsonl. "
                 "Give one, or leave the option out"
             )
         paths.append(path)
-    with open_documents(source, paths, texts) as engine:
+    with open_documents(dataset, paths, texts) as engine:
         with engine.ranker("cosine") as ranker:
             if pairs is None:
                 pairs = PairSet.of(usable_ratings(ranker, engine.collection.ratings()))
                 pairs.require_enough()
-            ids = [source.id_in(ranker.snapshot, name) for name in pairs.names]
+            ids = [dataset.id_in(ranker.snapshot, name) for name in pairs.names]
         if None in ids:
             raise SearcherError(
                 f"the pairs name {pairs.names[ids.index(None)]!r}, which is not among the "
@@ -173,7 +173,7 @@ def distribution(pairs: PairSet) -> Plot:
 
 
 def _is_refitted(engine: Engine, name: str | None) -> bool:
-    """A model that the user trained is what they ask about, so it is left as it is."""
+    """Whether each fold fits the measure again. A model that the user trained is not."""
     choice = name or engine.collection.default_measure()
     with engine.ranker(name) as ranker:
         return isinstance(ranker.measure, Trainable) and (not choice or names_a_measure(choice))
@@ -185,13 +185,13 @@ def _usual_splits(pairs: PairSet, refitting: bool) -> list[Split]:
     return [Split.GIVEN] if TRAINING_PART in pairs.parts else [Split.PAIRS, Split.DOCUMENTS]
 
 
-def _table_of(source: Dataset) -> Path:
-    if source.folder and source.folder.is_file():
-        return source.folder
-    if path := source.find("pairs"):
+def _table_of(dataset: Dataset) -> Path:
+    if dataset.folder and dataset.folder.is_file():
+        return dataset.folder
+    if path := dataset.find("pairs"):
         return path
     raise SearcherError(
-        f"no pairs.tsv in {source.folder or 'the index'}. Give a folder that has one, or the file"
+        f"no pairs.tsv in {dataset.folder or 'the index'}. Give a folder that has one, or the file"
     )
 
 

@@ -17,11 +17,11 @@ from searcher.pipeline.comparing import compare_indexed
 from searcher.pipeline.ranking import Ranker
 
 TRAINING_PART = "train"
-MAX_CELLS_PER_PAIR = 4  # up to this, scoring the whole square is quicker than a row at a time
+MAX_CELLS_PER_PAIR = 4  # up to this, scoring all pairs at once is quicker than a row at a time
 
 
 class Split(StrEnum):
-    """What a fit is kept from seeing."""
+    """What is held out from each fit."""
 
     PAIRS = "pairs"
     DOCUMENTS = "documents"
@@ -54,7 +54,7 @@ class Validation:
         return float(np.mean([pearson(row, self.ratings) for row in self.scores]))
 
     def p_against(self, other: "Validation") -> float:
-        """That two measures differ as much as this by chance. Both must have the same folds."""
+        """The p-value of the difference between two measures. Both must have the same folds."""
         test_to_train = np.mean([len(fold.test) / len(fold.train) for fold in self.folds])
         return corrected_t_test(self.by_fold, other.by_fold, float(test_to_train))
 

@@ -19,14 +19,14 @@ MIN_RESEMBLANCE = 0.5
 MIN_SHARED_RARITY = 0.5  # forms and footers share their runs, but not the words that are rare
 BANDS, BAND_HASHES = 48, 3  # a pair at 0.5 shares a band with probability 0.998
 ESTIMATE_SLACK = 0.15  # 3.6 standard errors of the resemblance that the signatures estimate
-PARTNERS = 30  # of one text in one bucket, so that a flood of copies costs linear time
+PARTNERS = 30  # compared with each text in its bucket, so that many copies take linear time
 TEXTS_AT_ONCE = 500
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses nothing
 
 
 def fold_copies(batch: Batch, ranked: Sequence[int]) -> dict[int, list[int]]:
-    """Of these rows, best first: those that copy no better one, each with the rows that copy it."""
+    """Maps each row that is no copy of a better-ranked row to its copies, in ranked order."""
     if not ranked:
         return {}
     batch = batch.take(np.array(ranked))
@@ -54,7 +54,7 @@ def shingles(texts: Sequence[str]) -> Bags:
 
 
 def min_hashes(runs: Bags) -> Array:
-    """A row a text. Two rows agree in about the share of places that is their resemblance."""
+    """MinHash signatures, a row a text. The share of equal hashes estimates the resemblance."""
     hashes = (runs.terms >> 32).astype(np.uint32)
     multipliers = np.random.default_rng(0).integers(
         2**32, size=BANDS * BAND_HASHES, dtype=np.uint32
@@ -85,7 +85,7 @@ def likely_pairs(signatures: Array, min_agreement: float) -> Ints:
 
 
 def copy_scores(batch: Batch, pairs: Ints) -> Vector:
-    """The resemblance of each pair of rows; 0 if all that they share is commonplace."""
+    """The resemblance of each pair of rows; 0 if they share few of their rare words."""
     runs, whole = shingles(batch.texts), batch.whole
     resemblance = _jaccard(runs, np.ones(len(runs.terms)), pairs)
     rarity = _jaccard(whole.words, whole.word_idf.astype(np.float64) ** 2, pairs)
@@ -95,7 +95,7 @@ def copy_scores(batch: Batch, pairs: Ints) -> Vector:
 
 
 def _partners(buckets: Array) -> Iterator[tuple[Ints, Ints]]:
-    """Each row with the next few of its bucket."""
+    """Pairs each row with the next `PARTNERS` rows in its bucket."""
     order = buckets.argsort(kind="stable")
     bounds = np.append(run_starts(buckets[order]), len(order))
     followers = bounds[1:].repeat(sizes_of(bounds)) - np.arange(len(order)) - 1

@@ -29,6 +29,8 @@ QUERIES_PER_SNAPSHOT = 25  # without workers: enough to repay opening one, and r
 
 
 class Engine:
+    """Opens a `Ranker` for each piece of work, and caches the loaded measures."""
+
     def __init__(
         self, location: str | None, progress: Progress = silently, *, exact_ids: bool = False
     ) -> None:
@@ -93,7 +95,7 @@ class Engine:
         self.collection.default_measure()  # the cheapest read, which fails if there is no index
 
     def use_by_default(self, measure: str) -> None:
-        """A model is copied into the index, so its file may go."""
+        """A model file is copied into the index, so the file may then be deleted."""
         with self.ranker(measure) as ranker:
             trial = ranker.snapshot.analyse(["a trial"])
             ranker.measure.score(trial, trial)  # one that cannot score must not become the default

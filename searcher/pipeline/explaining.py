@@ -20,11 +20,11 @@ from searcher.results import Explanation, Link, Passage
 MAX_SHARED = 8
 MAX_LINKS = 5
 MIN_RELATEDNESS = 0.3  # below this, a link is mostly chance
-MAX_LINKED = 60  # concepts of each text, the weightiest, among which links are sought
+MAX_LINKED = 60  # links are sought among each text's top concepts, by term weight
 
 
 def explain(a: Batch, b: Batch, measure: Measure, knowledge: Knowledge) -> Explanation:
-    """For batches of one document each."""
+    """`a` and `b` hold one document each."""
     return Explanation(
         tuple(map(knowledge.concepts.title, _shared(a.whole, b.whole, "concepts").tolist())),
         _strongest_links(a.whole, b.whole, knowledge),
@@ -41,13 +41,13 @@ def best_passages(
         documents, closest_passages(query, analysed, statistics), strict=True
     ):
         start, end = passage_spans(document.text)[best]
-        page = _busiest_page(query.whole, document, start, end) if document.page_starts else None
+        page = _best_page(query.whole, document, start, end) if document.page_starts else None
         passages.append(Passage(document.text[start:end], start, end, page))
     return passages
 
 
-def _busiest_page(query: Views, document: Document, start: int, end: int) -> int | None:
-    """A passage may lie across pages: this is the one with most of the match."""
+def _best_page(query: Views, document: Document, start: int, end: int) -> int | None:
+    """Of the pages that the passage spans, the one that shares most words with the query."""
     cuts = [start, *(cut for cut in document.page_starts if start < cut < end), end]
     words = Tokens.of([document.text[a:b] for a, b in pairwise(cuts)]).words
     shared = np.bincount(words.owners, np.isin(words.terms, query.words.terms), len(words))
@@ -62,7 +62,7 @@ def _shared(a: Views, b: Views, field: Field) -> Ints:
 
 
 def _strongest_links(a: Views, b: Views, knowledge: Knowledge) -> tuple[Link, ...]:
-    """Between concepts that only one of the texts has. Each appears in one link at most."""
+    """Links between concepts that only one of the texts has. No concept is in two links."""
 
     def own(views: Views, other: Views) -> Ints:
         alone = ~np.isin(views.concepts.terms, other.concepts.terms)
@@ -74,19 +74,19 @@ def _strongest_links(a: Views, b: Views, knowledge: Knowledge) -> tuple[Link, ..
         return ()
     system = knowledge.concepts
     relatedness = system.relatedness(ours, theirs)
-    # Links alone overrate two rare concepts that meet in one article, so their vectors must agree.
+    # WLM overrates two rare concepts that share one article, so scale it by their vectors' cosine.
     cosines = knowledge.directions("concepts", ours) @ knowledge.directions("concepts", theirs).T
-    worth = relatedness * (relatedness >= MIN_RELATEDNESS) * (cosines if cosines.any() else 1)
-    while len(links) < MAX_LINKS and worth.max() >= MIN_RELATEDNESS**2:
-        row, column = divmod(int(worth.argmax()), len(theirs))
+    strength = relatedness * (relatedness >= MIN_RELATEDNESS) * (cosines if cosines.any() else 1)
+    while len(links) < MAX_LINKS and strength.max() >= MIN_RELATEDNESS**2:
+        row, column = divmod(int(strength.argmax()), len(theirs))
         titles = system.title(int(ours[row])), system.title(int(theirs[column]))
         links.append(Link(*titles, round(float(relatedness[row, column]), 2)))
-        worth[row], worth[:, column] = 0, 0
+        strength[row], strength[:, column] = 0, 0
     return tuple(links)
 
 
 def _spelt(stems: Ints, text: str) -> tuple[str, ...]:
-    """Each stem as the text first spells it. A pair of characters has no token, and drops out."""
-    keys, written = Tokens.of([text]).stems, spellings(text)
-    places = [(keys == stem).nonzero()[0] for stem in stems]
+    """Each stem as the text first spells it. CJK bigrams have no token, and are left out."""
+    token_stems, written = Tokens.of([text]).stems, spellings(text)
+    places = [(token_stems == stem).nonzero()[0] for stem in stems]
     return tuple(written[found[0]].lower() for found in places if len(found))

@@ -8,7 +8,7 @@ from searcher.results import Mention
 
 
 def find_mentions(text: str, system: ConceptSystem) -> list[Mention]:
-    """Linked a passage at a time, as the index does it."""
+    """Each passage is linked separately, as in indexing, so that the concepts are the same."""
     found, offset = [], 0
     for group in grouped((text[a:b] for a, b in passage_spans(text)), GROUP_CHARACTERS):
         tokens, places = Tokens.of(group), list[tuple[int, int]]()

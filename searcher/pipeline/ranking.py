@@ -1,4 +1,4 @@
-"""A query's way through one snapshot: analyse, candidates, rerank, present."""
+"""Searching one snapshot: analyse the query, retrieve candidates, rerank, and build hits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -37,12 +37,12 @@ class UnknownIdError(SearcherError):
 
 @dataclass(frozen=True)
 class Request:
-    """All of a search but its query."""
+    """The options of a search."""
 
     top: int = 10
     doc_filter: Filter = field(default_factory=Filter)
     like: tuple[str, ...] = ()
-    """Texts."""
+    """Texts, as in `unlike`."""
     unlike: tuple[str, ...] = ()
     rerank: bool = True
     min_score: float | None = None
@@ -58,6 +58,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Ranker:
+    """A snapshot and a measure. Use it only inside the block of `Engine.ranker`."""
+
     snapshot: Snapshot
     measure: Measure
     choice: str
@@ -83,9 +85,9 @@ class Ranker:
 
     @on_one_thread()
     def scored(
-        self, query: Batch, request: Request, without: int | None = None
+        self, query: Batch, request: Request, without: DocId | None = None
     ) -> tuple[DocIds, Vector, Batch]:
-        """The candidates' doc_ids, their scores, and their batch, in no order."""
+        """The candidates, their scores and their batch, unsorted. `without` is left out."""
         self.require_documents()
         # A measure's own count assumes that it alone orders the hits.
         orders = self.measure if request.rerank and not request.unlike else Measure
@@ -113,7 +115,7 @@ class Ranker:
     def best(
         self, doc_ids: DocIds, scores: Vector, top: int, min_score: float | None = None
     ) -> dict[int, Entry]:
-        """By their places in `doc_ids`, the best first. Ties break by id."""
+        """The top entries, keyed by position in `doc_ids`, the best first. Ties break by id."""
         floor = -np.inf if min_score is None else min_score
         if len(scores) > top:
             floor = max(floor, np.sort(scores)[-top])
@@ -122,7 +124,7 @@ class Ranker:
         return dict(sorted(entries, key=lambda row: (-scores[row[0]], row[1].id))[:top])
 
     @on_one_thread()
-    def hits(self, query: Batch, request: Request, without: int | None = None) -> list[Hit]:
+    def hits(self, query: Batch, request: Request, without: DocId | None = None) -> list[Hit]:
         doc_ids, scores, batch = self.scored(query, request, without)
         wanted = len(doc_ids) if request.fold_copies else request.top
         entries = self.best(doc_ids, scores, wanted, request.min_score)
@@ -151,7 +153,7 @@ class Ranker:
     def _passages(
         self, query: Batch, doc_ids: DocIds, batch: Batch, shown: dict[int, Entry]
     ) -> dict[int, Passage]:
-        """Of the hits that are long, or have pages."""
+        """The best passage of each hit that is long or has pages."""
         sizes = sizes_of(batch.offsets)
         rows = [row for row, entry in shown.items() if sizes[row] > 1 or entry.has_pages]
         if not rows:
@@ -170,7 +172,7 @@ class Ranker:
 
     def related(self, id: str, request: Request) -> list[Hit]:
         doc_ids = self.doc_ids_of([id])
-        return self.hits(self.snapshot.batch(doc_ids), request, without=int(doc_ids[0]))
+        return self.hits(self.snapshot.batch(doc_ids), request, without=doc_ids[0])
 
 
 def has_words(analysed: Batch) -> bool:

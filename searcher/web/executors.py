@@ -16,8 +16,8 @@ MAX_SLOW_QUERIES = 8  # bounds the memory that very long queries take together
 class Executor:
     """Jobs take turns, first come first served.
 
-    A search is hundreds of short NumPy calls, each of which may hand over the GIL. Threads that
-    search at once spend their time on the handovers, so one at a time gets the most done.
+    A search is hundreds of short NumPy calls, each of which may release the GIL. Threads that
+    search at once waste their time contending for it, so one at a time is fastest.
     """
 
     def __init__(self, threads: int = 1) -> None:
@@ -37,4 +37,4 @@ class Executors:
         self.queries = Executor(MAX_SLOW_QUERIES)
         self.changes = Executor()  # an index has one writer
         self.files = Executor()  # PDFium is not thread-safe
-        self.clusters = Executor()  # those who wait then find the result cached
+        self.clusters = Executor()  # one at a time, so a queued request finds the result cached

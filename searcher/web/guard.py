@@ -1,4 +1,4 @@
-"""Who may ask, and how much: checked before a request is read."""
+"""Access control and size limits, checked before a request's body is read."""
 
 import ipaddress
 import re
@@ -15,7 +15,7 @@ from searcher import SearcherError
 from searcher.web import limits
 from searcher.web.errors import problem
 
-MIN_TOKEN_LENGTH = 16  # characters; nothing slows guessing down but the length
+MIN_TOKEN_LENGTH = 16  # characters; there is no rate limit, so only length resists guessing
 
 BROWSER_RULES = [
     (
@@ -38,7 +38,7 @@ _OWN_SITES = ("same-origin", "none")  # `none` is the address bar or a bookmark
 
 @dataclass(frozen=True)
 class Access:
-    """Where the server listens, and on what terms. An unsafe choice cannot be made."""
+    """Where the server listens, and who may use it. Unsafe combinations are refused."""
 
     host: str = "127.0.0.1"
     token: str | None = None
@@ -87,7 +87,7 @@ class Guard:
 
     def _refusal(self, path: str, headers: Headers) -> Response | None:
         host = headers.get("host", "").lower()
-        # A site can point its own name at this machine. It cannot know the token.
+        # Against DNS rebinding. With a token there is no need: another site cannot know it.
         if self._token is None and not _names_loopback(host):
             return problem(
                 HTTPStatus.FORBIDDEN,
@@ -109,7 +109,7 @@ class Guard:
 
 
 def is_loopback(host: str) -> bool:
-    """By its spelling alone: what any other name resolves to is up to someone else."""
+    """Judged by spelling, without DNS: someone else may control what a name resolves to."""
     try:
         return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:

@@ -19,7 +19,7 @@ from searcher.applications.classification import classifier
 from searcher.applications.classification.voting import HUB_DISCOUNT, SHARPNESS, Rule, winners
 from searcher.applications.clustering import grouping, quadratic
 from searcher.applications.folds import Fold
-from searcher.evaluation.classification import Neighbours
+from searcher.evaluation.classification import NeighbourTable
 from tests.support import QUERY, example_documents, news
 
 DOCUMENTS = example_documents()
@@ -70,7 +70,7 @@ def test_the_classifier_answers_as_its_evaluation_does(monkeypatch):
     scores = np.array([[index.compare(a, b).score for b in known] for a in known + asked])
     square = np.pad(scores, [(0, 0), (0, len(asked))])
     fold = Fold(0, np.arange(len(known)), np.arange(len(known), len(TEXTS)))
-    expected = Neighbours(square, np.arange(len(TEXTS))).predict(fold).tolist()
+    expected = NeighbourTable(square, np.arange(len(TEXTS))).predict(fold).tolist()
     assert [int(index.classify(text).label) for text in asked] == expected
     assert expected != scores[fold.test].argmax(axis=1).tolist()
 

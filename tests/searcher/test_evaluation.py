@@ -31,10 +31,11 @@ def write_pairs(rows):
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=3))
-def test_correlations_equal_scipys(points):
+def test_correlations_equal_their_definitions_and_are_nan_for_a_constant(points):
     x, y = np.array([*points, (0, 1), (1, 0)], float).T
-    assert pearson(x, y) == pytest.approx(stats.pearsonr(x, y)[0], abs=1e-9)
-    assert spearman(x, y) == pytest.approx(stats.spearmanr(x, y)[0], abs=1e-9)
+    assert pearson(x, y) == pytest.approx(np.corrcoef(x, y)[0, 1], abs=1e-9)
+    assert spearman(x, y) == pytest.approx(pearson(*stats.rankdata([x, y], axis=1)), abs=1e-9)
+    assert np.isnan([pearson(x, 0 * y), spearman(0 * x, y), pearson(x[:1], y[:1])]).all()
 
 
 def test_the_corrected_test_is_the_paired_test_made_more_cautious():

@@ -22,7 +22,7 @@ def planted(sizes, seed, within=0.3, between=0.02):
 
 
 @given(st.integers(0, 10_000), st.integers(3, 12), st.integers(1, 4))
-def test_no_move_to_a_neighbours_group_beats_the_best_moves_one(seed, size, k):
+def test_no_move_to_a_neighbours_group_beats_the_best_move(seed, size, k):
     graph, _ = planted([size], seed, within=0.6)
     labels = np.random.default_rng(seed).integers(k, size=size)
     for row, wish in enumerate(_best_moves(graph, labels)):
@@ -46,7 +46,7 @@ def test_modularity_equals_that_of_networkx(seed, size, k):
 def test_the_walk_has_the_spectrum_that_networkx_finds(size):
     graph, _ = planted([size, size], 0)
     laplacian = np.sort(networkx.normalized_laplacian_spectrum(networkx.Graph(graph)))
-    assert Walk.on(graph, 4, 0).persistence == pytest.approx(1 - laplacian[:4] / 2, abs=1e-3)
+    assert Walk.on(graph, 4, 0).eigenvalues == pytest.approx(1 - laplacian[:4] / 2, abs=1e-3)
 
 
 def test_a_graph_in_pieces_is_cut_into_its_components():

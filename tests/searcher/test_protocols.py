@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import stats
+from searcher.evaluation.folds import Fold, stratified_folds
 
 from searcher import Index, Rating
 from searcher.evaluation.classification import Neighbours
 from searcher.evaluation.correlation import resample_documents
-from searcher.evaluation.folds import Fold, stratified_folds
 from searcher.evaluation.pairs import PairSet
 from searcher.evaluation.raters import inter_rater_correlation
 from searcher.evaluation.validation import Split, Validation, cross_validate, folds_of

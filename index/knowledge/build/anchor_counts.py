@@ -63,7 +63,7 @@ class Spans:
 
     @property
     def is_topical(self) -> Mask:
-        """Whether each holds more than stop words and numbers."""
+        """Whether each anchor holds more than stop words and numbers."""
         content = (self.tokens.stems != NO_STEM) & (self.tokens.shapes != Shape.NUMBER)
         seen = offsets_of(content)
         return seen[self.ends] > seen[self.starts]
@@ -75,11 +75,11 @@ class Senses:
 
     phrases: Phrases
     is_topical: Mask
-    """For each phrase."""
+    """One flag for each phrase."""
     anchors: Ints
     concepts: Ints
     links: Matrix
-    """By letter case; the last column is for any case."""
+    """Link counts, a column for each letter case; the last column is for any case."""
     naming: Ints
 
     def merged(self, concepts: Ints) -> "Senses":
@@ -128,7 +128,7 @@ def count_senses(
 
 
 def _once_an_article(tokens: Tokens, ends: Ints, things: Ints) -> Ints:
-    """`thing * CASES + case` for each article with that thing: in its own case, and in any."""
+    """Keys `thing * CASES + case`, once per article: for the case seen, and for any case."""
     cells = np.concatenate([things * CASES + tokens.cases[ends - 1], things * CASES + UNTELLING])
     articles = np.tile(tokens.owners[ends - 1], 2)
     return Bags.count(len(tokens), articles, cells).terms
@@ -165,13 +165,15 @@ def estimate_anchors(senses: Senses, occurrences: Matrix) -> tuple[Anchors, Vect
     links = reduce_rows(np.add, counts.T, offsets).T
 
     overall = links[:, UNTELLING:] / (np.maximum(occurrences, links)[:, UNTELLING:] + 3)
-    # With no sighting in a case, expect the overall rate. But a phrase that is often seen and
-    # never in lower case is a name, and its words in lower case are something else.
+    # A letter case never seen gets the overall rate. But a common phrase that is never in
+    # lower case is a name, and the same words in lower case mean something else.
     prior = overall.repeat(CASES, axis=1)
     prior[:, Shape.LOWER] /= 1 + occurrences[:, Shape.CAPITALISED : UNTELLING].sum(axis=1) / 3
     probability = np.minimum((links + 2 * prior) / (occurrences + 2), 1)
     probability[:, UNTELLING:] = overall
-    probability[np.ix_(~senses.is_topical, np.arange(CASES) != Shape.UPPER)] = 0  # but "WHO"
+    probability[np.ix_(~senses.is_topical, np.arange(CASES) != Shape.UPPER)] = (
+        0  # capitals stay: "WHO"
+    )
     probability[~senses.is_topical & (links[:, Shape.UPPER] < 2)] = 0
 
     common = counts[:, UNTELLING:] / links[senses.anchors, UNTELLING:]

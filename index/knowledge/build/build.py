@@ -25,8 +25,8 @@ from index.knowledge.wikipedia.articles import ARTICLES
 from index.knowledge.wikipedia.linker import Spotter
 from index.knowledge.wikipedia.wikipedia import MANIFEST, Wikipedia, name_key
 
-MAX_CONCEPTS = 124_000  # with their vectors, what the bundled size budget holds
-SPARE_CONCEPTS = 1.5  # chosen at first, since some turn out to be synonyms of others
+MAX_CONCEPTS = 124_000  # as many as fit the bundled size budget, with their vectors
+SPARE_CONCEPTS = 1.5  # choose this many times more at first, since synonyms are merged later
 CREDIT = "Statistics computed from Wikipedia's text and links, by its contributors. CC BY-SA 4.0."
 
 

@@ -13,7 +13,7 @@ from index.knowledge.build.tally import Tally
 from index.text.bags import Bags
 
 MAX_REDIRECT_CHAIN = 8  # a longer one is a loop
-ARTICLE_WORTH = 2  # in links: a title with an article of its own has more to learn from
+ARTICLE_WORTH = 2  # counts as this many links: a title with an article gives more to learn from
 HELD_OUT_SHARE = 0.02
 MAX_HELD_OUT = 1_000  # plenty to train the linker on one half and measure it on the other
 
@@ -23,22 +23,22 @@ class Catalogue:
     keys: Ints
     """Sorted keys of the titles and redirects that lead to a concept."""
     concepts: Ints
-    """Where each leads. Concepts are numbered from the most linked."""
+    """The concept that each key leads to. Concepts are numbered from the most linked."""
     title_keys: Ints
-    """Of each concept's own title."""
+    """The key of each concept's own title."""
     has_article: Mask
-    """With links in it, so that it is a page of the linked wiki and not a plain text."""
+    """Whether each concept has an article with links in it. Plain text does not count."""
     held_out_share: float
 
     def __len__(self) -> int:
         return len(self.title_keys)
 
     def concept_of(self, titles: Ints) -> Ints:
-        """-1 for a title that leads to none."""
+        """The concept for each title's key, or -1."""
         return values_at(self.concepts, locate(self.keys, titles), -1)
 
     def merged(self, into: Ints, most: int) -> "Catalogue":
-        """Concept c becomes another name of `into[c]`, and the first `most` that remain stay."""
+        """Merges each concept c into `into[c]`, and keeps the first `most` of those left."""
         kept = (into == np.arange(len(self))).nonzero()[0][:most]
         concepts = locate(kept, into[self.concepts])
         return replace(
@@ -62,7 +62,7 @@ class Catalogue:
 
 
 def choose_concepts(chunks: Sequence[Path], most: int) -> Catalogue:
-    """The titles that most articles link to. A target with no article is a concept all the same."""
+    """The titles that most articles link to. A target with no article is still a concept."""
 
     def every(part: str) -> Ints:
         return np.concatenate([getattr(chunk, part) for chunk in map(Chunk, chunks)])

@@ -1,6 +1,6 @@
 """The dumps, parsed once and spilled to disk in chunks that every later pass streams over.
 
-Titles travel as keys (`key_of`), as words do.
+Titles are stored as hashes (`key_of`), as words are.
 """
 
 from collections.abc import Iterator, Sequence
@@ -26,9 +26,9 @@ CHUNK_CHARACTERS = 6_000_000  # about a million tokens: a pass over one takes so
 @dataclass(frozen=True)
 class Links:
     articles: Ints
-    """Within the chunk."""
+    """The article that holds each link, numbered within the chunk."""
     starts: Ints
-    """Of the anchor, in the token stream."""
+    """Where each anchor starts in the token stream."""
     ends: Ints
     targets: Ints
 
@@ -39,7 +39,7 @@ class Chunk:
         self.articles: Ints = file["articles"]
         self.offsets: Ints = file["offsets"]
         self.distinct_stems: Ints = np.where(file["shape"] == Shape.NUMBER, NO_STEM, file["stem"])
-        """Numbers have none: they get no vector."""
+        """Numbers get `NO_STEM`, so that they get no vector."""
         self.links = Links(*file["links"].T)
         self.redirects: Ints = file["redirects"]
         """Rows of a title and its target."""
@@ -62,7 +62,7 @@ class Chunk:
         return np.bincount(self.links.articles, minlength=len(self.articles)) > 0
 
     def is_held_out(self, share: float) -> Mask:
-        """Articles that only train and measure the linker, so that it meets them as unseen text."""
+        """The articles kept out of the counts, to train and test the linker on unseen text."""
         held_out: Mask = self.has_links & (self.articles % 1_000_000 < share * 1_000_000)
         return held_out
 
@@ -127,7 +127,7 @@ def _write_chunk(job: tuple[Path, list[Page]]) -> Path:
 
 
 def _dictionary_coded(records: Array) -> dict[str, Array]:
-    """A quarter of the size: each distinct record once, and each token's place among them."""
+    """Stores each distinct record once, and an index for each token: a quarter of the size."""
     distinct, places = np.unique(records["key"] + records["shape"], return_inverse=True)
     table = np.empty(len(distinct), RECORD)
     table[places] = records

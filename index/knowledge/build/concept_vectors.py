@@ -14,7 +14,7 @@ from index.knowledge.build.word_vectors import count_windows
 
 CONTEXT_WORDS = 16  # on each side of a link: about a sentence
 OPENING_WORDS = 200  # of an article: the part that says what its subject is
-ARTICLE_WEIGHT = 3  # in links
+ARTICLE_WEIGHT = 3  # a concept's own article counts as this many links
 
 
 def sum_contexts(

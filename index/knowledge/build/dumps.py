@@ -19,7 +19,7 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7": lzma.open,
 }
-"""By a file's first bytes, since browsers unpack a download and leave its name."""
+"""Chosen by a file's first bytes, since a browser may unpack a download but keep its name."""
 _REMEDY = (
     "Give a pages-articles dump (.xml, .bz2, .gz or .xz), such as those at dumps.wikimedia.org"
 )

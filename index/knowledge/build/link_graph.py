@@ -12,7 +12,7 @@ from index.knowledge.wikipedia.graph import LinkGraph
 from index.text.bags import Bags
 
 MAX_OTHER_ARTICLES = 500_000
-"""Besides the concepts' own. WLM compares shares of articles, which a sample estimates well."""
+"""Articles counted besides the concepts' own. WLM needs only shares, so a sample is enough."""
 
 
 def collect_links(chunks: Sequence[Path], catalogue: Catalogue) -> LinkGraph:

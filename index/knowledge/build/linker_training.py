@@ -30,19 +30,19 @@ HIDDEN_UNITS = 16
 
 
 @dataclass(frozen=True)
-class Examples:
+class LinkerExamples:
     """Articles cut into passages, and what their authors linked."""
 
     passages: Tokens
     articles: Ints
-    """Of each passage."""
+    """The article of each passage."""
     linked: Ints
     """`article << 32 | concept`, for the targets of links and for each article's own subject."""
     link_starts: Ints
     link_ends: Ints
     link_concepts: Ints
 
-    def in_lower_case(self) -> "Examples":
+    def in_lower_case(self) -> "LinkerExamples":
         shapes = self.passages.shapes
         lowered = np.where(shapes <= Shape.UPPER, Shape.LOWER.value, shapes)
         return replace(self, passages=replace(self.passages, shapes=lowered))
@@ -62,7 +62,7 @@ class Examples:
         return senses
 
 
-def held_out_examples(chunks: Sequence[Path], catalogue: Catalogue, half: int) -> Examples:
+def held_out_examples(chunks: Sequence[Path], catalogue: Catalogue, half: int) -> LinkerExamples:
     empty: Ints = np.empty(0, np.int64)
     streams, links, subjects = [np.empty((3, 0), np.int64)], [np.empty((4, 0), np.int64)], [empty]
     sizes = [empty]
@@ -94,10 +94,10 @@ def held_out_examples(chunks: Sequence[Path], catalogue: Catalogue, half: int) -
     linked = np.append(articles << 32 | concepts, np.arange(len(subject)) << 32 | subject)
     owners = offsets.searchsorted(cuts[:-1], "right") - 1
     passages = Tokens(cuts, keys, stems, shapes)
-    return Examples(passages, owners, np.unique(linked[linked >= 0]), starts, ends, concepts)
+    return LinkerExamples(passages, owners, np.unique(linked[linked >= 0]), starts, ends, concepts)
 
 
-def train_linker(spotter: Spotter, examples: Examples) -> Linker:
+def train_linker(spotter: Spotter, examples: LinkerExamples) -> Linker:
     """Each passage is shown twice, as written and in lower case."""
     variants = [examples, examples.in_lower_case()]
     found = [spotter.candidates(variant.passages) for variant in variants]
@@ -118,7 +118,7 @@ def train_linker(spotter: Spotter, examples: Examples) -> Linker:
     return Linker(spotter, disambiguator, pruner)
 
 
-def measure_linker(linker: Linker, examples: Examples) -> dict[str, float]:
+def measure_linker(linker: Linker, examples: LinkerExamples) -> dict[str, float]:
     """Shares of right senses among linked anchors; precision and recall of articles' concepts."""
     found = linker.spotter.candidates(examples.passages)
     truth = examples.true_senses(found)
@@ -161,7 +161,7 @@ def _fit(parts: list[Matrix], outcomes: list[Mask]) -> LinkerModel | None:
 
 
 def _by_one_feature(features: tuple[str, ...], name: str) -> LinkerModel:
-    """Log odds that are the feature plus 1: for a dump too small to learn from."""
+    """A fixed model for a dump too small to learn from: its log odds are the feature plus 1."""
     hidden = np.zeros((len(features) + 1, 2), np.float32)
     hidden[features.index(name)] = 1, -1
     return LinkerModel(hidden, np.array([1, -1, 1], np.float32))

@@ -5,15 +5,15 @@ import numpy as np
 from index.base.arrays import Ints, Mask, Matrix, run_starts
 from index.knowledge.build.anchor_counts import Senses
 
-MIN_SHARED_ANCHORS = 0.4  # of their links, the share made with the same words
-MIN_COSINE = 0.65  # of their contexts: enough to part namesakes, such as a city and its team
+MIN_SHARED_ANCHORS = 0.4  # the share of two concepts' links that use the same anchors
+MIN_COSINE = 0.65  # of their vectors: separates namesakes, such as a city and its team
 
 
 def find_synonyms(senses: Senses, vectors: Matrix, has_article: Mask) -> Ints:
     """For each concept, the better linked one that it is another name for; else itself."""
     links = senses.links[:, -1] + (senses.naming > 0)
     usage = links / np.bincount(senses.concepts, links)[senses.concepts]
-    # Concepts are numbered from the most linked, so an anchor's first sense is its rival to beat.
+    # Concepts are numbered from the most linked, so an anchor's first sense is the merge target.
     strong = (usage >= MIN_SHARED_ANCHORS / 4).nonzero()[0]
     starts = run_starts(senses.anchors[strong])
     leaders = strong[starts].repeat(np.diff(starts, append=len(strong)))

@@ -9,7 +9,7 @@ BUFFERED = 10_000_000
 
 
 class Tally:
-    """Exact up to `capacity` distinct keys. Past it the rarest are forgotten, and start anew."""
+    """Exact up to `capacity` distinct keys. Past it, the rarest keys' counts are dropped."""
 
     def __init__(self, capacity: int = CAPACITY) -> None:
         self._capacity = capacity

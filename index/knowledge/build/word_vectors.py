@@ -1,6 +1,6 @@
-"""Word vectors: an SVD of passages, tuned so that two stretches of one article sum alike.
+"""Word vectors: an SVD of passages, tuned so that windows of one article are similar.
 
-The tuning trains for the very use that the vectors are put to: a text is the sum of its words. Its
+The tuning matches how the vectors are used: a text's vector is the sum of its words'. Its
 loss is contrastive (InfoNCE), with the other articles of the batch as the wrong answers.
 """
 
@@ -34,7 +34,7 @@ MAX_WORDS = 75_000  # in the bundled sample, those found in six articles or more
 DIMENSIONS = 256
 MAX_TRAINING_WORDS = 100_000_000  # 400 MB; a larger dump is sampled
 PASSAGE_WORDS = 300
-STARTING_LENGTH = 1.5  # of a vector; the longer, the less the tuning turns it
+STARTING_LENGTH = 1.5  # of a vector before tuning; a longer one changes direction less
 PAIRS_PER_STEP = 1024
 MAX_STEPS = 300  # more fits Wikipedia better, and other text worse
 WINDOW_WORDS = (16, 96)  # a sentence or two, up to a long paragraph
@@ -143,7 +143,7 @@ def _draw_windows(offsets: Ints, random: np.random.Generator) -> tuple[Ints, Int
 
 
 def _contrastive_gradient(sums: Matrix) -> Matrix:
-    """For rows whose first half should each pick out its twin in the second, and the reverse."""
+    """The InfoNCE gradient. Row i of the first half and row i of the second are a true pair."""
     lengths = np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
     directions = sums / lengths
     firsts, seconds = np.split(directions, 2)

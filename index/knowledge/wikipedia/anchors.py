@@ -7,9 +7,9 @@ from index.base.files import ArrayFile
 from index.text.phrases import Phrases
 
 PLAIN_NAME = 2
-"""The phrase is the concept's title, or that of a redirect to it: the sense that comes to mind."""
+"""The phrase is the concept's title, or that of a redirect to it: its usual sense."""
 QUALIFIED_NAME = 1
-"""It is such a title but for the brackets, as "key" is for "Key (music)"."""
+"""The phrase is such a title without its brackets, as "key" is for "Key (music)"."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Anchors:
     link_probability: Matrix
     """Of the articles that hold the phrase, the share that link it."""
     log_links: Vector
-    """How much evidence the other figures rest on."""
+    """The logarithm of the phrase's link count: how reliable the other figures are."""
     sense_offsets: Ints
     """The senses of each phrase, as ragged rows of the arrays below."""
     concepts: Ints

@@ -17,7 +17,7 @@ _PARTS = ("data", "indices", "indptr")
 
 @dataclass(frozen=True)
 class Articles:
-    """A page is a concept or, numbered after the concepts, an article that is none."""
+    """Pages are numbered with the concepts first, and then the other articles."""
 
     stems: Ints
     """Sorted."""

@@ -31,7 +31,7 @@ from index.text.words import Shape
 
 MIN_LINK_PROBABILITY = 0.004  # rarer phrases are not worth disambiguating
 MIN_CONFIDENCE = 0.02
-"""Far below a half, since authors link sparingly and similarity wants the plainer topics too."""
+"""Far below 0.5, since authors link sparingly, and similarity needs everyday concepts too."""
 
 SENSE_FEATURES = (
     "log commonness",
@@ -86,13 +86,13 @@ class Spotter:
     anchors: Anchors
     words: TermVectors
     concepts: TermVectors
-    """Of length 1."""
+    """Unit vectors."""
     concept_idf: Vector
 
     def candidates(self, tokens: Tokens) -> AnchorCandidates:
         anchors = self.anchors
         matches = anchors.phrases.find(tokens.keys)
-        cases = tokens.cases[matches.ends - 1]  # a phrase's first word may only open a sentence
+        cases = tokens.cases[matches.ends - 1]  # the first word may be a sentence's capital
         likely = anchors.link_probability[matches.phrases, cases] >= MIN_LINK_PROBABILITY
         matches = matches.take(likely)
         matches = matches.take(matches.longest())
@@ -117,7 +117,7 @@ class Spotter:
         anchors, owners = self.anchors, owners_of(offsets)
         concepts = anchors.concepts[senses]
         commonness = anchors.commonness[senses, cases[owners]].astype(np.float32)
-        # The surer a sense is before any context is read, the more context it gives the others.
+        # Weight each sense in the context by how likely it is before any context is read.
         trust = commonness**2 * np.sqrt(anchors.link_probability[phrases, cases])[owners]
         by_text = offsets[texts.searchsorted(np.arange(len(tokens) + 1))]
         relatedness, quality = self._read_contexts(tokens, concepts, trust, by_text)
@@ -154,7 +154,7 @@ class Spotter:
             products[1, start:end] = directions @ context
             squares[start:end] = context @ context
         products *= scales
-        # A sense must not vouch for itself: take its own part out of the context.
+        # Subtract each sense's own part from the context, so that it does not support itself.
         quality = np.sqrt(np.maximum(squares - 2 * trust * products[1] + trust**2, 1e-2))
         products[1] = (products[1] - trust) / quality
         return products, np.log(quality)
@@ -184,7 +184,7 @@ class Spotter:
 def _is_in_name(tokens: Tokens, matches: Matches) -> Mask:
     capitalised = tokens.cases == Shape.CAPITALISED.value
     in_name: Mask = tokens.shapes[matches.ends - 1] == Shape.CAPITALISED.value
-    # The stream ends in punctuation, which also stands before its first token here.
+    # Index -1 is safe for the first token: the stream always ends in punctuation.
     in_name &= capitalised[matches.starts - 1] | capitalised[matches.ends]
     return in_name
 

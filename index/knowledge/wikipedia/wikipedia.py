@@ -37,12 +37,12 @@ def name_key(name: str) -> int:
 class Wikipedia:
     titles: Strings
     name_keys: Ints
-    """Of every title and redirect, sorted."""
+    """The sorted hashes of every title and redirect."""
     name_concepts: Ints
     graph: LinkGraph
     linker: Linker
     word_idf: Vector
-    """For each of `words.terms`."""
+    """The idf of each of `words.terms`."""
     facts: Mapping[str, Any]
     """What the manifest says: sources, counts and the linker's scores."""
 

@@ -78,7 +78,7 @@ def _senses(reader: Any, numbers: Mapping[str, int]) -> Iterator[Sense]:
             lemmas = [lemma for lemma in synset.lemmas() if lemma.name().lower() == entry]
             frequency = 1 + sum(tagged.get(lemma.key(), 0) for lemma in lemmas)
             yield Sense(entry, number, frequency)
-            if not synset.instance_hypernyms():  # there is only one Paris
+            if not synset.instance_hypernyms():  # an instance, such as Paris, is not inflected
                 for form in sorted(inflections(entry, part, irregular)):
                     yield Sense(form, number, frequency * INFLECTED_SHARE)
 

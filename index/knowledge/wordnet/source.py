@@ -34,7 +34,7 @@ def read_wordnet(source: Path) -> Iterator[Any]:
 
     class Reader(WordNetCorpusReader):  # type: ignore[misc]
         def map_wn(self, version: str = "") -> None:
-            """Only translations need the map, which is made from a WordNet that nltk downloads."""
+            """Do nothing: only translations need this map, and making it needs a download."""
 
     # nltk reads only inside its data path, and wants a `lexnames`, which Debian leaves out.
     with TemporaryDirectory() as folder:

@@ -24,7 +24,7 @@ class WordNet:
 
     fingerprint: str
     names: Strings
-    """Of the synsets, sorted: `dog.n.01`."""
+    """The synsets' names, sorted, such as `dog.n.01`."""
     phrases: Phrases
     """The entries and their inflections."""
     senses: Ints

@@ -62,7 +62,7 @@ class Taxonomy:
             climbers, reached = climbers.repeat(sizes_of(offsets)), self.hypernyms[links]
             steps += 1
 
-        # Descend a level at a time; within it a hypernym at a time, so no child is written twice.
+        # Go down level by level, one hypernym at a time, so that no step writes a child twice.
         offsets, links = gather_rows(self.offsets, nodes)
         children, parents = owners_of(offsets), nodes.searchsorted(self.hypernyms[links])
         levels, ranks = self.levels[nodes[children]], np.arange(len(links)) - offsets[children]
@@ -74,7 +74,7 @@ class Taxonomy:
         return distances[nodes.searchsorted(columns)].T
 
     def _with_ancestors(self, synsets: Ints) -> Ints:
-        """Sorted and distinct."""
+        """The synsets and all their ancestors, sorted and distinct."""
         seen = np.zeros(len(self.levels), bool)
         while len(synsets):
             seen[synsets] = True

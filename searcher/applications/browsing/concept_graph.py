@@ -10,7 +10,7 @@ from rerank.huang.groups import THRESHOLD, maximal_cliques
 from searcher.applications.browsing.subjects import Subject
 from searcher.results import Link
 
-MAX_NODES = 13  # the most that an explanation names, and about what a glance takes in
+MAX_NODES = 13  # the most that an explanation names, and few enough to read at a glance
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class ConceptGraph:
 
 
 def concept_graph(subject: Subject, named: Collection[str], system: ConceptSystem) -> ConceptGraph:
-    """Of the `named` concepts, and then the weightiest."""
+    """Draws the `named` concepts, then fills up with the text's top concepts."""
     ranked = sorted(subject.concepts(), key=lambda concept: system.title(concept) not in named)
     if not ranked:
         return ConceptGraph([], [])

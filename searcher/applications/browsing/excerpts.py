@@ -1,4 +1,4 @@
-"""Stretches of text, cut into pieces at the mentions of concepts.
+"""Excerpts of text, cut into pieces at the mentions of concepts.
 
 The page gets pieces, and not offsets, because JavaScript counts UTF-16 units.
 """
@@ -26,16 +26,14 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """One of a document's passages."""
-
+class MarkedPassage:
     pieces: list[Piece]
     is_best: bool
 
 
 @dataclass(frozen=True)
 class MarkedText:
-    stretches: list[Stretch]
+    stretches: list[MarkedPassage]
     is_whole: bool
 
 
@@ -51,14 +49,14 @@ def excerpt(
     mentions = [each for each in find_mentions(text, system) if each.concept in concepts]
     first = _after_title(text, document.title)
 
-    def worth(start: int) -> int:
+    def matches(start: int) -> int:
         end = start + EXCERPT_CHARACTERS
         lines = text[start:end].lower()
         named = {each.concept for each in mentions if start <= each.start and each.end <= end}
         return 2 * len(named) + sum(word in lines for word in words)
 
     start = max(
-        [first, *(found.end() for found in _SENTENCE_START.finditer(text, first))], key=worth
+        [first, *(found.end() for found in _SENTENCE_START.finditer(text, first))], key=matches
     )
     end = start + EXCERPT_CHARACTERS
     if end < len(text) and (space := text.rfind(" ", end - EXCERPT_CHARACTERS // 10, end)) > 0:
@@ -78,7 +76,7 @@ def marked_text(document: Document, best: Passage | None, system: ConceptSystem)
         text = document.text[start:end]
         pieces = cut(text, find_mentions(text, system), 0, len(text))
         stretches.append(
-            Stretch(pieces, len(spans) > 1 and best is not None and start == best.start)
+            MarkedPassage(pieces, len(spans) > 1 and best is not None and start == best.start)
         )
     return MarkedText(stretches, len(shown) == len(spans))
 

@@ -30,7 +30,7 @@ class HitList:
     label: str | None
     opening: str
     concepts: list[str]
-    """All four are of the query."""
+    """This and the three fields above describe the query."""
     hits: list[ShownHit]
     is_weak: bool
     """Whether even the best hit is on another topic."""

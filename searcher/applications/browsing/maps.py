@@ -8,7 +8,7 @@ from searcher.applications.clustering.layout import map_positions
 from searcher.pipeline.ranking import Ranker
 from searcher.results import Cluster
 
-MAX_POINTS = 5_000  # more only darken the islands
+MAX_POINTS = 5_000  # more would only overlap
 MAX_LISTED = 50  # of a cluster's most typical documents
 
 

@@ -17,11 +17,11 @@ class Pane:
     title: str | None
     label: str | None
     page: int | None
-    """Of the best passage."""
+    """The page of the best passage."""
     reading: MarkedText
     graph: ConceptGraph
     urls: dict[str, str | None]
-    """For each of its concepts."""
+    """The address of each of its concepts, by title."""
 
 
 @dataclass(frozen=True)

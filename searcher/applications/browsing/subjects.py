@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from index.analysis.batch import Batch
+from index.base.doc_ids import DocId
 from index.text.documents import Document
 from searcher.pipeline.ranking import Ranker
 
@@ -11,7 +12,7 @@ from searcher.pipeline.ranking import Ranker
 class Subject:
     document: Document
     analysed: Batch
-    doc_id: int | None
+    doc_id: DocId | None
     """None if it is not in the index."""
 
     @classmethod
@@ -20,7 +21,7 @@ class Subject:
             return cls(Document("", text or ""), ranker.analyse_query(text or ""), None)
         snapshot = ranker.snapshot
         doc_ids = ranker.doc_ids_of([id])
-        return cls(snapshot.documents(doc_ids)[0], snapshot.batch(doc_ids), int(doc_ids[0]))
+        return cls(snapshot.documents(doc_ids)[0], snapshot.batch(doc_ids), doc_ids[0])
 
     def concepts(self, limit: int | None = None) -> list[int]:
         """By term weight, the highest first."""

@@ -1,4 +1,4 @@
-"""kNN through the index."""
+"""kNN classification, with neighbours found by searching the index."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 from index.analysis.batch import Batch
 from index.backends.collection import Filter
 from index.base.arrays import Array, Ints, Vector, locate, values_at
+from index.base.doc_ids import DocId
 from index.base.errors import SearcherError
 from index.base.hashing import key_of
 from index.base.progress import tracked
@@ -24,19 +25,20 @@ from searcher.pipeline.ranking import NoWordsError, Ranker, Request
 from searcher.results import Classification, Neighbor, Suggestion
 
 LABELLED = Filter(labelled=True)
-MAX_LEFT_OUT = 5_000  # labelled documents, each searched for to choose k and to find the hubs
-SAMPLE_LEFT_OUT = 900  # of more than that: enough to choose k
-DOUBT = 0.25  # of a usual nearest vote, cast for no label, so far neighbours give little confidence
+MAX_LEFT_OUT = 5_000  # leave-one-out searches for every labelled document, up to this many
+SAMPLE_LEFT_OUT = 900  # past that, for a sample of this size: enough to choose k
+DOUBT = 0.25
+"""A vote for no label, in median nearest votes. Far voters then give low confidence."""
 
 
 @dataclass(frozen=True)
 class Hubs:
     ids: Ints
-    """Hashed, and sorted."""
+    """Sorted hashes of the documents' ids."""
     hubness: Vector
 
     def of(self, neighbours: Sequence[Neighbor]) -> Vector:
-        """0 for one that was not measured."""
+        """Each neighbour's hubness; 0 if it was not in the leave-one-out sample."""
         hashed = np.array([key_of(each.id) for each in neighbours], np.int64)
         return values_at(self.hubness, locate(self.ids, hashed))
 
@@ -52,7 +54,10 @@ class Classifier:
     def of(
         cls, engine: Engine, measure: str | None, k: int | None, min_confidence: float = 0
     ) -> "Classifier":
-        """What leave-one-out finds is remembered until the index changes. A given `k` is plain."""
+        """With no `k`, leave-one-out chooses it and the hub discount; a given `k` has no discount.
+
+        The leave-one-out results are cached until the index changes.
+        """
         if k is not None and k < 1:
             raise SearcherError(f"k is {k}. Ask for at least 1 neighbour")
         with engine.ranker(measure) as ranker:
@@ -75,7 +80,7 @@ class Classifier:
             return None
 
     def of_indexed(self, ranker: Ranker, id: str) -> Classification:
-        """By the other documents: its own label has no say."""
+        """The document does not vote for itself."""
         return self._vote(_neighbours_of_indexed(self.rule.k, ranker, id))
 
     def support(self, voters: Sequence[Neighbor]) -> dict[str, float]:
@@ -116,7 +121,7 @@ class Classifier:
         support = self.support([pool[place] for place in places])
         label = max(support, key=support.__getitem__)
         share = support[label] / sum(support.values())
-        nearness = vote_weights(present, scores[places]).sum()  # an outlier's bonus is no evidence
+        nearness = vote_weights(present, scores[places]).sum()  # without the hub discount
         confidence = round(float(share * nearness / (nearness + self.doubt)), 6)
         voters = tuple(pool[place] for place in sorted(places))
         return Classification(
@@ -124,7 +129,9 @@ class Classifier:
         )
 
 
-def neighbours(ranker: Ranker, query: Batch, k: int, without: int | None = None) -> list[Neighbor]:
+def neighbours(
+    ranker: Ranker, query: Batch, k: int, without: DocId | None = None
+) -> list[Neighbor]:
     """The pool from which `k` voters are drawn, nearest first."""
     doc_ids, scores, _ = ranker.scored(query, Request(k, LABELLED), without)
     nearest = ranker.best(doc_ids, scores, max(k, POOL)).items()
@@ -133,7 +140,7 @@ def neighbours(ranker: Ranker, query: Batch, k: int, without: int | None = None)
 
 def _neighbours_of_indexed(k: int, ranker: Ranker, id: str) -> list[Neighbor]:
     doc_ids = ranker.doc_ids_of([id])
-    return neighbours(ranker, ranker.snapshot.batch(doc_ids), k, int(doc_ids[0]))
+    return neighbours(ranker, ranker.snapshot.batch(doc_ids), k, doc_ids[0])
 
 
 def _leave_one_out(engine: Engine, ranker: Ranker, measure: str | None) -> dict[str, Array]:

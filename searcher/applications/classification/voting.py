@@ -12,8 +12,8 @@ from index.base.arrays import Ints, Matrix, Vector
 
 MAX_VOTERS = 10  # as in Huang et al.
 SHARPNESS = 4  # a vote weighs its score to this power
-HUB_DISCOUNT = 0.7  # 0.5 to 1 did alike in development
-POOL = 30  # the nearest, from whom a discount may draw the voters
+HUB_DISCOUNT = 0.7  # 0.5 to 1 did equally well in development
+POOL = 30  # the voters are the best k of this many nearest, after the hub discount
 
 
 def vote_weights(labels: Ints, scores: Matrix) -> Matrix:
@@ -43,7 +43,7 @@ def hubness(scores: Matrix) -> Vector:
 
 @dataclass(frozen=True)
 class Rule:
-    """Who votes."""
+    """How the voters are chosen."""
 
     k: int
     discount: float = 0
@@ -53,7 +53,7 @@ class Rule:
     def best(cls, labels: Ints, scores: Matrix, hubs: Matrix, truth: Ints) -> "Rule":
         """By leave-one-out: each row holds the neighbours of a labelled document, without itself.
 
-        Of equally accurate rules: a plain one, and the largest k, which a stray label sways least.
+        Ties go to no discount, then to the largest k, which one wrong label affects least.
         """
         right = {}
         for discount in 0, HUB_DISCOUNT:
@@ -63,7 +63,7 @@ class Rule:
         return max(right, key=lambda rule: (right[rule], -rule.discount, rule.k))
 
     def voters(self, labels: Ints, scores: Matrix, hubs: Matrix) -> tuple[Ints, Matrix]:
-        """Their places in each row and their discounted scores, the best first."""
+        """The voters' columns in each row and their discounted scores, the best first."""
         discounted = np.where(labels >= 0, scores - self.discount * hubs, -np.inf)
         places = np.argsort(-discounted, axis=1, kind="stable")[:, : self.k]
         return places, np.take_along_axis(discounted, places, axis=1)

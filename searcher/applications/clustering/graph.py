@@ -70,7 +70,7 @@ def graph_of_searches(
     ascending, request = doc_ids[order], Request(count, Filter(where))
     for row in rows:
         query = ranker.snapshot.batch(doc_ids[row : row + 1])
-        found, scores, _ = ranker.scored(query, request, int(doc_ids[row]))
+        found, scores, _ = ranker.scored(query, request, doc_ids[row])
         places = locate(ascending, found)
         best = np.argsort(-scores * (places >= 0), kind="stable")[:count]
         nearest[row, : len(best)] = order[places[best]]

@@ -25,7 +25,7 @@ METHODS = ("graph", *QUADRATIC)
 MAX_GRAPH_DOCUMENTS = 20_000  # past this a sample is clustered, and the rest join the nearest
 MAX_CLUSTERS = 1_000
 DOCUMENTS_AT_ONCE = 5_000
-NAMING_TEXTS = 5
+NAMING_TEXTS = 5  # the most typical documents, whose words name a cluster without concepts
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def cluster(ranker: Ranker, grouping: Grouping, progress: Progress = silently) -
         return []
     grouping.require_possible(len(doc_ids))
     ids = [entry.id for entry in snapshot.entries(doc_ids)]
-    order = np.argsort([key_of(id) for id in ids])  # an even sample, whatever the indexing order
+    order = np.argsort([key_of(id) for id in ids])  # a random sample, whatever the order
     doc_ids, ids = doc_ids[order], [ids[place] for place in order]
 
     progress("Grouping", 0, None)
@@ -73,7 +73,7 @@ def cluster(ranker: Ranker, grouping: Grouping, progress: Progress = silently) -
         1
     ]
     concepts = distinctive(sample.whole.concepts, known)
-    labels, typicality = _place_all(snapshot, doc_ids, sample.whole, known)
+    labels, typicality = _assign_all(snapshot, doc_ids, sample.whole, known)
 
     members = sorted(range(len(ids)), key=lambda row: (labels[row], -typicality[row], ids[row]))
     groups = np.split(np.array(members), np.bincount(labels).cumsum()[:-1])
@@ -92,8 +92,8 @@ def cluster(ranker: Ranker, grouping: Grouping, progress: Progress = silently) -
 def partition(
     ranker: Ranker, doc_ids: DocIds, sample: Batch, grouping: Grouping, progress: Progress
 ) -> Ints:
-    """A label for each document of the sample, which is of the first doc_ids."""
-    # Ids must not sway the result, so the methods see the documents in the order of their texts.
+    """A label for each document of `sample`, which holds the first of `doc_ids`."""
+    # Sort by text digest, so that renaming a document cannot change the result.
     order = sample.digests.argsort(kind="stable")
     doc_ids, batch, k = doc_ids[order], sample.take(order), grouping.k
     if k == 1 or len(batch) == 1:
@@ -137,16 +137,16 @@ def centroids_of(points: Matrix, labels: Ints) -> Matrix:
     return unit_rows(sums)
 
 
-def _place_all(
+def _assign_all(
     snapshot: Snapshot, doc_ids: DocIds, sample: Views, known: Ints
 ) -> tuple[Ints, Sequence[float]]:
-    """Every document's cluster, and how near its middle the document lies."""
+    """Every document's cluster and its cosine to that centroid. Unsampled ones join the nearest."""
     centres, points = graph.centres_of(sample), graph.points_of(sample)
     centroids = centroids_of(points, known)
-    labels, nearness = [known], list[Vector]([np.vecdot(points, centroids[known])])
+    labels, typicality = [known], list[Vector]([np.vecdot(points, centroids[known])])
     for first in range(len(known), len(doc_ids), DOCUMENTS_AT_ONCE):
         rest = snapshot.batch(doc_ids[first : first + DOCUMENTS_AT_ONCE]).whole
         cosines = graph.points_of(rest, centres) @ centroids.T
         labels.append(cosines.argmax(axis=1))
-        nearness.append(cosines.max(axis=1))
-    return np.concatenate(labels), np.concatenate(nearness).round(5).tolist()
+        typicality.append(cosines.max(axis=1))
+    return np.concatenate(labels), np.concatenate(typicality).round(5).tolist()

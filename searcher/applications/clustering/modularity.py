@@ -1,4 +1,4 @@
-"""Newman's measure of a partition of a graph, and moves that raise it."""
+"""Newman's modularity of a graph's partition, and local moves that raise it."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ def refined(graph: Any, labels: Ints, seed: int) -> Ints:
     """Documents move to a neighbour's group if that raises modularity. No group is emptied."""
     random, groups = np.random.default_rng(seed), np.unique(labels)
     for _ in range(REFINING_ROUNDS):
-        # Half at a time, or two neighbours would change places for ever.
+        # Move a random half of the documents, or two neighbours could keep swapping groups.
         moved = np.where(random.random(len(labels)) < 0.5, _best_moves(graph, labels), labels)
         while len(emptied := np.setdiff1d(groups, moved)):
             moved = np.where(np.isin(labels, emptied), labels, moved)

@@ -9,8 +9,8 @@ from index.base.arrays import Ints
 from index.text.bags import Bags
 from index.text.words import TOKEN, stem_of
 
-TELLING_CONCEPTS = 10
-IN_A_NAME = 3
+MAX_DISTINCTIVE = 10
+TERMS_PER_NAME = 3
 NAMING_CHARACTERS = 2_000  # of each typical text
 
 
@@ -22,16 +22,16 @@ def distinctive(bags: Bags, labels: Ints) -> list[Ints]:
     inside = held.counts / sizes[held.owners]
     elsewhere = overall[terms.searchsorted(held.terms)] - held.counts
     outside = (elsewhere + 1) / (len(labels) - sizes[held.owners] + 2)
-    worth = inside * np.log1p(inside / outside) * (inside > outside / 2)
-    order = np.lexsort((-worth, held.owners))
+    scores = inside * np.log1p(inside / outside) * (inside > outside / 2)
+    order = np.lexsort((-scores, held.owners))
     groups = np.split(order, held.offsets[1:-1])
-    return [held.terms[own[worth[own] > 0][:TELLING_CONCEPTS]] for own in groups]
+    return [held.terms[own[scores[own] > 0][:MAX_DISTINCTIVE]] for own in groups]
 
 
 def name_of(concepts: Sequence[str], typical_texts: Sequence[str]) -> str:
-    """By words where there are no concepts, as in another language."""
+    """The top concepts. With none, as in another language, the commonest words."""
     if concepts:
-        return ", ".join(concepts[:IN_A_NAME])
+        return ", ".join(concepts[:TERMS_PER_NAME])
     spelt = (TOKEN.findall(text[:NAMING_CHARACTERS].lower()) for text in typical_texts)
     words = Counter(word for own in spelt for word in own if stem_of(word))
-    return ", ".join(word for word, _ in words.most_common(IN_A_NAME)) or "(no words)"
+    return ", ".join(word for word, _ in words.most_common(TERMS_PER_NAME)) or "(no words)"

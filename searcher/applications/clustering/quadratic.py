@@ -29,14 +29,14 @@ def k_means_of_members(scores: Matrix, k: int, seed: int = 0) -> Ints:
 
 
 def _converge(others: Matrix, seeds: Ints) -> tuple[float, Ints]:
-    """The summed likeness of the documents to their clusters, and the clusters."""
+    """One run of k-means: the documents' total similarity to their clusters, and the labels."""
     rows, labels = np.arange(len(others)), others[:, seeds].argmax(axis=1)
     labels[seeds] = np.arange(len(seeds))
     for _ in range(MAX_ROUNDS):
         members = np.eye(len(seeds), dtype=np.float32)[labels]
         similarity = others @ members / np.maximum(members.sum(axis=0) - members, 1)
         moved = similarity.argmax(axis=1)
-        # A cluster that all would leave keeps its members, so that there are still k.
+        # Undo the moves that would empty a cluster, so that there are still k.
         while len(deserted := np.setdiff1d(labels, moved)):
             moved = np.where(np.isin(labels, deserted), labels, moved)
         if (moved == labels).all():

@@ -14,18 +14,20 @@ from index.base.threads import on_one_thread
 from searcher.applications.clustering.modularity import modularity, refined
 
 CHOICES_OF_K = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 18, 22, 26, 30, 36)
-STEPS = 28  # of a walk that rests at half of them; 24 to 48 did alike in development
-FAINTEST = 0.02  # a walk is cut short so that k vectors keep this weight, or k groups would merge
-SPARE_VECTORS = 20  # beyond k: finer structure, and stand-ins for those that outliers capture
-OUTLIER_SHARE = 0.05  # of an even cluster's size: a tight group below it gets no cluster to itself
+STEPS = 28  # of a lazy random walk; 24 to 48 did equally well in development
+MIN_WEIGHT = 0.02  # the walk stops early so that k eigenvectors keep this weight, or groups merge
+SPARE_VECTORS = 20  # eigenvectors beyond k: for finer structure, and to replace outliers' own
+OUTLIER_SHARE = 0.05  # of the mean cluster size: a smaller tight group gets no cluster of its own
 MAX_DENSE_DOCUMENTS = 600  # up to here a full decomposition is quick, and always converges
 RESTARTS = 10
 
 
 @on_one_thread()
 def spectral(graph: Any, k: int | None, seed: int) -> Ints:
-    """With no `k`, the one that gives the greatest modularity at a first try."""
+    """A label for each node. With no `k`, each choice is tried and the best modularity wins."""
     size = graph.shape[0]
+    if not graph.data.any():  # no two documents are alike, and the eigensolver would fail
+        return np.arange(size) % (k or 1)
     choices = [k] if k else [each for each in CHOICES_OF_K if each**2 <= 2 * size] or [1]
     walk = Walk.on(graph, min(choices[-1] + SPARE_VECTORS, size), seed)
     quality = partial(modularity, graph)
@@ -36,13 +38,12 @@ def spectral(graph: Any, k: int | None, seed: int) -> Ints:
 
 @dataclass(frozen=True)
 class Walk:
-    """The patterns that a random walk on the graph is slowest to wear away, slowest first."""
+    """The leading eigenvectors of a lazy random walk on the graph, largest eigenvalue first."""
 
     vectors: Matrix
-    persistence: Vector
-    """The share of each that outlasts a step."""
-    resting: Vector
-    """The pattern in which every walk ends, which tells no documents apart."""
+    eigenvalues: Vector
+    stationary: Vector
+    """The eigenvector of the stationary distribution. It separates no documents."""
 
     @classmethod
     def on(cls, graph: Any, count: int, seed: int) -> "Walk":
@@ -53,21 +54,22 @@ class Walk:
         else:
             start = np.random.default_rng(seed).random(len(roots))
             values, vectors = eigsh(normalised, count, which="LA", tol=1e-4, v0=start)
-        persistence = (1 + values[::-1][:count]).clip(0) / 2
-        return cls(vectors[:, ::-1][:, :count], persistence, roots / np.linalg.norm(roots))
+        eigenvalues = (1 + values[::-1][:count]).clip(0) / 2
+        return cls(vectors[:, ::-1][:, :count], eigenvalues, roots / np.linalg.norm(roots))
 
     def map_for(self, k: int) -> Matrix:
-        reach = 1 / (self.vectors**4).sum(axis=0)  # about how many documents each is spread over
+        """The diffusion map in which to look for `k` clusters: a point for each document."""
+        reach = 1 / (self.vectors**4).sum(axis=0)  # roughly how many documents each vector covers
         is_outlying = reach < OUTLIER_SHARE * len(self.vectors) / k
         count = np.clip(np.count_nonzero(~is_outlying), k, k + SPARE_VECTORS)
         chosen = np.argsort(is_outlying, kind="stable")[:count]
-        vectors, persistence = self.vectors[:, chosen], self.persistence[chosen]
-        vectors -= np.outer(self.resting, self.resting @ vectors)
-        fading = -np.log(persistence[:k].min().clip(1e-9, 1 - 1e-9))
-        return unit_rows(vectors * persistence ** min(STEPS, -np.log(FAINTEST) / fading))
+        vectors, eigenvalues = self.vectors[:, chosen], self.eigenvalues[chosen]
+        vectors -= np.outer(self.stationary, self.stationary @ vectors)
+        decay = -np.log(eigenvalues[:k].min().clip(1e-9, 1 - 1e-9))
+        return unit_rows(vectors * eigenvalues ** min(STEPS, -np.log(MIN_WEIGHT) / decay))
 
 
 def _k_means(points: Matrix, k: int, seed: int) -> Ints:
-    with warnings.catch_warnings(action="ignore"):  # of copies, which leave clusters empty
+    with warnings.catch_warnings(action="ignore"):  # it warns when copies leave a cluster empty
         labels: Ints = KMeans(k, n_init=1, random_state=seed).fit_predict(points)
     return labels

@@ -30,6 +30,6 @@ def classification(
     """Cross-validate kNN on the labels, beside word cosine."""
     from searcher.evaluation.classification import evaluate_classification
 
-    with evaluating(folder, location, kb, encoder) as source:
-        report = evaluate_classification(source, measures, repeats, seed)
+    with evaluating(folder, location, kb, encoder) as dataset:
+        report = evaluate_classification(dataset, measures, repeats, seed)
     present(report, "classification", as_json, out)

@@ -32,6 +32,6 @@ def clustering(
     """Compare clusters with the labels, beside word cosine."""
     from searcher.evaluation.clustering import evaluate_clustering
 
-    with evaluating(folder, location, kb, encoder) as source:
-        report = evaluate_clustering(source, measures, methods or (), seed)
+    with evaluating(folder, location, kb, encoder) as dataset:
+        report = evaluate_clustering(dataset, measures, methods or (), seed)
     present(report, "clustering", as_json, out)

@@ -28,6 +28,6 @@ def retrieval(
     as_json: AsJson = False,
 ) -> None:
     """Score searches against relevance judgements, before and after reranking."""
-    with evaluating(folder, location, kb, encoder) as source:
-        report = evaluate_retrieval(source, measures or [None], top, part)
+    with evaluating(folder, location, kb, encoder) as dataset:
+        report = evaluate_retrieval(dataset, measures or [None], top, part)
     present(report, "retrieval", as_json, out)

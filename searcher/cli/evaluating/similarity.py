@@ -50,11 +50,11 @@ def similarity(
     if concepts + raters + bool(measures or splits or background or encoder) > 1:
         raise BadParameter("--concepts and --raters test no measure: give either one by itself")
     design = Design(list(dict.fromkeys(splits or [])), part, folds, repeats, seed)
-    with evaluating(folder, location, kb, encoder) as source:
+    with evaluating(folder, location, kb, encoder) as dataset:
         if raters:
-            report = evaluate_raters(source, seed)
+            report = evaluate_raters(dataset, seed)
         elif concepts:
-            report = evaluate_concepts(source, design)
+            report = evaluate_concepts(dataset, design)
         else:
-            report = evaluate_similarity(source, measures or [None], design, background=background)
+            report = evaluate_similarity(dataset, measures or [None], design, background=background)
     present(report, "similarity", as_json, out)

@@ -1,1 +1,1 @@
-"""The routes under /api/v1, which are promised for good. Each parses, calls, and answers."""
+"""The routes under /api/v1, which are public and stable. Each parses, calls, and answers."""
