@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import stats
-from searcher.evaluation.folds import Fold, stratified_folds
 
 from searcher import Index, Rating
+from searcher.applications.folds import Fold, stratified_folds
 from searcher.evaluation.classification import Neighbours
 from searcher.evaluation.correlation import resample_documents
 from searcher.evaluation.pairs import PairSet
