@@ -9,7 +9,7 @@ from scipy import stats
 
 from searcher import Index, Rating
 from searcher.applications.folds import Fold, stratified_folds
-from searcher.evaluation.classification import Neighbours
+from searcher.evaluation.classification import NeighbourTable
 from searcher.evaluation.correlation import resample_documents
 from searcher.evaluation.pairs import PairSet
 from searcher.evaluation.raters import inter_rater_correlation
@@ -111,7 +111,7 @@ def test_the_labels_of_the_tested_documents_have_no_vote():
     random, fold = np.random.default_rng(0), Fold(0, np.arange(30), np.arange(30, 60))
     scores, labels = random.random((60, 60)), random.integers(3, size=60)
     hidden = np.where(np.arange(60) < 30, labels, 3)
-    a, b = (Neighbours(scores + scores.T, each).predict(fold) for each in (labels, hidden))
+    a, b = (NeighbourTable(scores + scores.T, each).predict(fold) for each in (labels, hidden))
     assert a.tolist() == b.tolist()
 
 
