@@ -1,4 +1,7 @@
-"""`Index`. Its public methods and their arguments never go away."""
+"""`Index`. Its public methods and their arguments never go away.
+
+What a search does not need is imported where it is used, so that a cold search starts quickly.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,8 +16,6 @@ from index.ingest.readers import Fields, id_of
 from index.ingest.sources import ReadOptions
 from index.ingest.sync import Outcome
 from index.text.documents import Document
-from searcher.applications import indexing
-from searcher.pipeline.comparing import compare_indexed, compare_texts
 from searcher.pipeline.engine import DEFAULT_MEASURE, Engine
 from searcher.pipeline.ranking import Ranker, Request
 from searcher.results import (
@@ -62,6 +63,8 @@ class Index:
         The options are remembered. `encoder` is True, False, or a model's hub name or folder.
         `shard` is this writer's share of the work, such as (2, 8); it holds for this run only.
         """
+        from searcher.applications import indexing
+
         fields = Fields(text_field, id_field, label_field)
         options = ReadOptions(
             tuple(_items(include)), tuple(_items(exclude)), None if fields == Fields() else fields
@@ -71,10 +74,14 @@ class Index:
 
     def add(self, documents: Iterable[Document]) -> None:
         """Store documents that come from no file. One with a known id replaces the old one."""
+        from searcher.applications import indexing
+
         indexing.add(self._engine, documents)
 
     def remove(self, *ids: str) -> list[str]:
         """Remove documents, or all those under a path. Returns their ids. Ratings stay."""
+        from searcher.applications import indexing
+
         return indexing.remove(self._engine, ids)
 
     def search(
@@ -165,6 +172,8 @@ class Index:
         self, a: str, b: str, *, measure: StrPath | None = None, explain: bool = False
     ) -> Comparison:
         """The similarity of two texts, as a search of this index would score it."""
+        from searcher.pipeline.comparing import compare_texts
+
         with self._engine.ranker(_text_of(measure)) as ranker:
             pair = ranker.snapshot.analyse([a, b])
             return compare_texts(pair, ranker.measure, ranker.snapshot.knowledge, explain)
@@ -177,6 +186,8 @@ class Index:
         explain: bool = False,
     ) -> list[Comparison]:
         """The similarity of each pair of indexed ids."""
+        from searcher.pipeline.comparing import compare_indexed
+
         with self._engine.ranker(_text_of(measure)) as ranker:
             return compare_indexed(ranker, list(pairs), explain)
 

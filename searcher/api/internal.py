@@ -8,7 +8,6 @@ from index.ingest.sync import Outcome, Status
 from index.text.documents import Document
 from searcher.api.index import Index
 from searcher.api.texts import concepts
-from searcher.pipeline.mentions import find_mentions
 from searcher.pipeline.ranking import NoWordsError, UnknownIdError
 from searcher.results import Cluster, Mention
 
@@ -60,6 +59,8 @@ def weak_score(
 
 def concepts_in(index: Index, text: str, kb: str | None = None) -> list[Mention]:
     """By `kb`, or else the index's knowledge base, or with no index the bundled one."""
+    from searcher.pipeline.mentions import find_mentions
+
     if not text.strip():
         raise NoWordsError.about(text)
     if kb or not exists(index):

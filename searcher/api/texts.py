@@ -2,13 +2,10 @@
 
 import os
 
-from index.analysis.empty_collection import EmptyCollection
 from index.knowledge.knowledge import WIKIPEDIA, Knowledge
 from rerank.catalogue import load_measure
 from searcher.api.index import StrPath
-from searcher.pipeline.comparing import compare_texts
 from searcher.pipeline.engine import DEFAULT_MEASURE
-from searcher.pipeline.mentions import find_mentions
 from searcher.results import Comparison, Mention
 
 
@@ -18,6 +15,9 @@ def compare(a: str, b: str, *, measure: StrPath | None = None, explain: bool = F
     >>> compare("The comet passed the Sun.", "The comet passed the Sun.").score
     1.0
     """
+    from index.analysis.empty_collection import EmptyCollection
+    from searcher.pipeline.comparing import compare_texts
+
     empty = EmptyCollection(Knowledge.open())
     scorer = load_measure(os.fspath(measure or DEFAULT_MEASURE), empty)
     return compare_texts(empty.analyse([a, b]), scorer, empty.knowledge, explain)
@@ -29,4 +29,6 @@ def concepts(text: str, *, kb: StrPath = WIKIPEDIA) -> list[Mention]:
     >>> [mention.concept for mention in concepts("Zimbabwe is a country in Africa.")]
     ['Zimbabwe', 'Country', 'Africa']
     """
+    from searcher.pipeline.mentions import find_mentions
+
     return find_mentions(text, Knowledge.open(os.fspath(kb)).concepts)

@@ -11,13 +11,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import normalized_mutual_info_score
+from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
+from rerank.learned.evidence import tfidf_of
 from searcher import Document, DocumentClassifier, DocumentClusterer, Index, SearcherError
 from searcher.applications.classification import classifier
 from searcher.applications.classification.voting import HUB_DISCOUNT, SHARPNESS, Rule, winners
 from searcher.applications.clustering import grouping, quadratic
+from searcher.applications.clustering.graph import graph_of_cosines, graph_of_scores
 from searcher.applications.folds import Fold
 from searcher.evaluation.classification import NeighbourTable
 from tests.support import QUERY, example_documents, news
@@ -196,3 +199,15 @@ def test_the_default_clustering_follows_the_weights_of_the_model(tmp_path):
         constant = replace(ranker.measure, weights=np.zeros_like(ranker.measure.weights))
         constant.save(tmp_path / "constant.json")
     assert nmi(index.cluster(7, measure="constant.json")) < 0.5 < nmi(index.cluster(7))
+
+
+def test_the_graph_of_cosines_equals_the_graph_of_their_weighted_sum(examples):
+    with examples._engine.ranker() as ranker:
+        views = ranker.snapshot.batch(ranker.snapshot.doc_ids()).whole
+    weights = {name: 1 + at for at, name in enumerate(["words", "concepts", *views.vectors])}
+    cosines = {field: tfidf.inner_products(tfidf) for field, tfidf in tfidf_of(views).items()}
+    for space, vectors in views.vectors.items():
+        cosines[space] = cosine_similarity(vectors - vectors.mean(axis=0))
+    scores = sum(weights[name] * cosines[name] for name in weights)
+    expected = graph_of_scores(len(views), scores.__getitem__).toarray()
+    assert graph_of_cosines(views, weights).toarray() == pytest.approx(expected, abs=1e-4)

@@ -1,5 +1,7 @@
 """What a search must find."""
 
+from gzip import compress
+
 import numpy as np
 import pytest
 
@@ -53,11 +55,12 @@ def test_every_readable_file_of_an_odd_folder_comes_first_for_its_text(tmp_path)
         assert {outcome.status for outcome in index.update()} == {"unchanged", "skipped"}
 
 
-def test_a_hit_in_a_pdf_names_its_page(tmp_path):
+@pytest.mark.parametrize(("name", "pack"), [("a.pdf", bytes), ("a", bytes), ("a.pdf.gz", compress)])
+def test_a_hit_in_a_pdf_names_its_page(tmp_path, name, pack):
     pages = [["Interest rates and bonds."], ["Comets have tails of ice."], ["Football results."]]
-    (tmp_path / "a.pdf").write_bytes(odd_folder.pdf_bytes(pages))
+    (tmp_path / name).write_bytes(pack(odd_folder.pdf_bytes(pages)))
     with Index() as index:
-        index.update("a.pdf")
+        index.update(name)
         assert index.search("the tail of a comet")[0].passage.page == 2
 
 

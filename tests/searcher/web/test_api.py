@@ -78,6 +78,27 @@ def test_read_only_and_the_limits_hold(serve, monkeypatch):
     assert "default-src 'none'" in client.get("").headers["content-security-policy"]
 
 
+def test_no_route_tries_an_id_as_a_path(serve):
+    write("notes/bees.txt", "Bees make honey.")
+    Index().update("notes")
+    client, id = serve(), "notes/bees.txt"
+    stored = Index().get(id).id
+    answers = [
+        client.get("api/v1/documents", params={"id": id}),
+        client.get("api/v1/related", params={"id": id}),
+        client.delete("api/v1/documents", params={"id": id}),
+        client.delete("api/v1/documents", params={"id": str(Path(stored).parent)}),
+        client.post("api/v1/search", json={"text": "bees", "like": [id]}),
+        client.post("api/v1/search", json={"text": "bees", "unlike": [id]}),
+        client.post("api/v1/compare", json={"id_a": id, "text_b": "bees"}),
+        client.post("api/v1/ratings", json={"id_a": id, "id_b": "angina", "score": 1}),
+        client.post("page/results", json={"id": id}),
+        client.post("page/pair", json={"text": "bees", "hit_id": id}),
+    ]
+    assert [answer.status_code for answer in answers] == [404] * len(answers)
+    assert client.get("api/v1/related", params={"id": stored}).status_code == 200
+
+
 def test_schemathesis_finds_no_server_error(serve):
     options = "--checks not_a_server_error --max-examples 15 --seed 0 --phases examples,fuzzing"
     command = [Path(sys.executable).with_name("schemathesis"), "run", *options.split()]
