@@ -9,7 +9,7 @@ from index.ingest.readers.folders import FoundFile, walk
 from index.ingest.readers.ids import id_of, id_of_argument, path_of
 from index.ingest.readers.queries import read_queries, read_query
 from index.ingest.readers.records.fields import Fields
-from index.ingest.readers.rows import Row, read_table
+from index.ingest.readers.rows import TableRow, read_table
 from index.ingest.readers.skips import SkipKind, Skipped
 from index.ingest.readers.text_cache import TextCache
 
@@ -17,9 +17,9 @@ __all__ = [
     "FORMATS",
     "Fields",
     "FoundFile",
-    "Row",
     "SkipKind",
     "Skipped",
+    "TableRow",
     "TextCache",
     "holds_records",
     "id_of",

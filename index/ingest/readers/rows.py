@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(%?
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     """A row of a table, and the line on which it starts."""
 
     line: int
@@ -38,7 +38,7 @@ class Row:
         raise SearcherError(f"{where}: {column} is {cell!r}, not a number. Write one such as 0.75")
 
 
-def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
+def read_table(path: Path, columns: Sequence[str]) -> list[TableRow]:
     """Every row of a table that has at least these columns. JSON Lines count as a table."""
     source = escape(path)
     try:
@@ -60,7 +60,7 @@ def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
     for line, cells in parsed:
         if isinstance(cells, UnreadableError):
             raise SearcherError(f"{source}, line {line}: {cells}")
-        rows.append(Row(line, cells, source))
+        rows.append(TableRow(line, cells, source))
     return rows
 
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from index.base.errors import SearcherError
-from index.ingest.readers import Row, id_of, read_queries, read_query, read_table
+from index.ingest.readers import TableRow, id_of, read_queries, read_query, read_table
 from tests.index.ingest.readers.odd_folder import pdf_bytes
 
 
@@ -74,7 +74,7 @@ def test_a_table_is_read_however_it_was_saved(write, content):
 def test_stray_quotes_in_a_tsv_are_text(write, rows):
     path = write("pairs.tsv", "a\tb\n" + "".join("\t".join(row) + "\n" for row in rows))
     assert read_table(path, ["a", "b"]) == [
-        Row(line, {"a": a, "b": b}) for line, (a, b) in enumerate(rows, 2)
+        TableRow(line, {"a": a, "b": b}) for line, (a, b) in enumerate(rows, 2)
     ]
 
 
@@ -86,4 +86,4 @@ def test_missing_columns_are_named(write):
 @pytest.mark.parametrize("cell", ["", "high", "nan", "1e999", "1,234.5"])
 def test_what_is_not_a_number_is_named_with_its_line(cell):
     with pytest.raises(SearcherError, match=f"line 7: score is '{cell}'"):
-        Row(7, {"score": cell}).number("score")
+        TableRow(7, {"score": cell}).number("score")
