@@ -15,11 +15,13 @@ from index.text.words import TOKEN, Shape, fold, shape_of, stem_of
 CONCEPT, ID, LABEL, MODIFIED = "concept", "id", "label", "modified"
 PATH, TEXT, TITLE = "path", "text", "title"
 BUILT_IN = frozenset({CONCEPT, ID, LABEL, MODIFIED, PATH, TEXT, TITLE})
+ADDRESS_FIELDS = frozenset({"from", "to", "cc"})
 MAX_VALUE_LENGTH = 200  # characters of metadata; more is prose, which nobody types out in a filter
 MAX_TITLE_LENGTH = 1_000  # characters; more is a text in the wrong column
 REMEMBERED = 50_000  # field names and title words; about 10 MB
 
 _NOT_IN_A_NAME = re.compile(r"\W+")
+_ADDRESS = re.compile(r"(?<![\w.+='-])([\w.+='-]++@[\w.-]++)")
 
 
 class Kind(StrEnum):
@@ -50,6 +52,8 @@ def keywords_of(document: Document) -> list[str]:
                 text = str(value).strip()
                 if 0 < len(text) <= MAX_VALUE_LENGTH:
                     keywords.append(_metadata_keyword(field, text))
+                if field in ADDRESS_FIELDS:
+                    keywords += [keyword(field, Kind.TEXT, each) for each in _correspondents(text)]
     return keywords
 
 
@@ -78,6 +82,15 @@ def caseless(text: str) -> str:
 def words_of(text: str) -> list[str]:
     """As they are spelt, without punctuation."""
     return [token for token in TOKEN.findall(text) if shape_of(token) < Shape.PAUSE]
+
+
+def _correspondents(header: str) -> list[str]:
+    """Of `Ann Lee <ann@example.org>, ...`: each address and domain, each name and its words."""
+    pieces = _ADDRESS.split(caseless(header))
+    addresses, names = pieces[1::2], [piece.strip(" ,;<>()\"'") for piece in pieces[::2]]
+    domains = [address.partition("@")[2] for address in addresses]
+    found = [*addresses, *domains, *names, *words_of(" ".join(names))] if addresses else []
+    return [each for each in found if 0 < len(each) <= MAX_VALUE_LENGTH]
 
 
 def _title_keywords(title: str) -> list[str]:

@@ -36,10 +36,10 @@ class Format:
 
 FORMATS = {
     "plain": Format("formats.plain", ".txt"),
-    "markdown": Format("formats.markdown", ".md .markdown .mdown .mkd .mdx .rmd .qmd"),
-    "html": Format("formats.html", ".html .htm .xhtml .shtml"),
-    "pdf": Format("formats.pdf", ".pdf", is_slow=True),
-    "mail": Format("formats.mail", ".eml .mht .mhtml"),
+    "markdown": Format("formats.markdown", ".md .markdown .mdown .mkd .mdx .rmd .qmd", version=2),
+    "html": Format("formats.html", ".html .htm .xhtml .shtml", version=2),
+    "pdf": Format("formats.pdf", ".pdf", version=2, is_slow=True),
+    "mail": Format("formats.mail", ".eml .mht .mhtml", version=2),
     "docx": Format("formats.docx", ".docx .docm .dotx", is_slow=True),
     "json": Format("records.json_values", ".jsonl .ndjson .json"),
     "table": Format("records.tables", ".csv .tsv .tab"),

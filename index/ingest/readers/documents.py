@@ -66,14 +66,15 @@ def _read(
 
 
 def _document(content: Content, file: FoundFile) -> Document:
+    first_line = None if content.is_titled_by_name else _title_line(content.text)
     return Document(
         file.id,
         content.text,
-        content.title or _title_line(content.text) or _stem(file.path),
+        content.title or first_line or _stem(file.path),
         file.label,
         file.id,
         content.metadata,
-        file.modified_ns / 1e9,
+        file.modified_ns / 1e9 if content.modified is None else content.modified,
         content.page_starts,
     )
 

@@ -26,5 +26,20 @@ MAX_HTML_DEPTH = 5000
 MAX_FRONT_MATTER_CHARACTERS = 100_000
 """Parsing YAML is slow. A longer block is read as part of the text."""
 
+MAX_FRONT_MATTER_DEPTH = 20
+"""Parsing YAML takes time quadratic in the nesting of brackets."""
+
+MAX_RENDERED_CHARACTERS = 5 * MB
+"""Markdown renders at about 1 MB a second. A longer file is read with its markup."""
+
+MAX_PDF_PAGES = 50_000
+"""A small file can claim any number of pages, and each takes time."""
+
+MAX_ATTACHMENTS = 100
+"""How many attachments of an e-mail are read. The rest are only named."""
+
+MAX_ATTACHMENT_DEPTH = 3
+"""Files attached to attached files. Each level is held in memory."""
+
 MAX_TITLE_ROWS = 50
 """How far down a table its header is looked for."""

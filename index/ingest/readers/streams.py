@@ -15,8 +15,7 @@ from index.ingest.readers.skips import SkipKind, UnreadableError, too_large
 GZIP_MAGIC = b"\x1f\x8b"
 BLOCK_BYTES = 1 << 16
 
-_CONTROLS = re.compile(rb"[\1-\6\x0e-\x19\x1c-\x1f]")
-_NUL_RUNS = re.compile(rb"\0+")
+_WIDE_OR_BINARY = re.compile(rb"\0\w\0+\w\0|\0.?[\1-\7]")  # other NULs only pad an export
 
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -24,12 +23,6 @@ ENCODINGS = (
     *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
 )
 """Those in common use. Offered every encoding, a detector picks rare ones for short texts."""
-
-WESTERN_PRIOR = 0.3
-"""Added to the detector's confidence in Windows-1252, over the square of the non-ASCII bytes.
-
-Two or three accents prove little, and mostly come from the West. More speak for themselves.
-"""
 
 
 def suffix_of(path: Path) -> str:
@@ -98,7 +91,7 @@ def read_whole(stream: IO[bytes], limit: int) -> bytes:
 def as_text(stream: IO[bytes], declared: str | None = None, scan: float = math.inf) -> IO[str]:
     r"""The stream as text with \n line ends.
 
-    `declared` is the encoding that the content claims. After `scan` bytes of ASCII it is UTF-8.
+    `declared` is the charset that the content claims. After `scan` bytes of ASCII it is UTF-8.
     """
     encoding = _encoding(_telling_sample(stream, scan), declared)
     return io.TextIOWrapper(stream, encoding, errors="replace")
@@ -119,36 +112,35 @@ def _telling_sample(stream: IO[bytes], scan: float) -> bytes:
 
 
 def _encoding(sample: bytes, declared: str | None) -> str:
-    if not _is_wide_or_binary(sample):
-        if _is_utf8(sample):  # the usual case need not load the detector
+    if not _WIDE_OR_BINARY.search(sample):
+        if not sample.isascii() and _is_utf8(sample):  # whatever it declares
             return "utf-8-sig"
-        if declared:
-            return declared
+        if codec := declared and _legacy_codec(declared):  # ISO-2022-JP looks like ASCII
+            return codec
+        if sample.isascii():
+            return "utf-8-sig"
     import chardet
 
-    guesses = chardet.detect_all(
-        sample, ignore_threshold=True, prefer_superset=True, include_encodings=ENCODINGS
-    )
-    accents = len(sample) - len(sample.decode("ascii", "ignore"))
-    priors: dict[str | None, float] = {"Windows-1252": WESTERN_PRIOR / max(accents, 2) ** 2}
-    best = max(guesses, key=lambda one: one["confidence"] + priors.get(one["encoding"], 0))
-    if best["encoding"] is None:
-        kind = best["mime_type"]
+    guess = chardet.detect(sample, prefer_superset=True, include_encodings=ENCODINGS)
+    if guess["encoding"] is None:
+        kind = guess["mime_type"]
         known = f" ({kind})" if kind and kind != "application/octet-stream" else ""
-        raise UnreadableError(SkipKind.BINARY, f"not text, PDF or DOCX{known}")
-    return best["encoding"]
+        raise UnreadableError(SkipKind.BINARY, f"not text or a known format{known}")
+    return guess["encoding"]
 
 
-def _is_wide_or_binary(sample: bytes) -> bool:
-    """NULs pad the odd line of an export, but they run all through UTF-16 and binary data."""
-    if b"\0" not in sample:
-        return False
-    rest, runs = _NUL_RUNS.subn(b"", sample)
-    return 8 * runs > len(rest) or bool(_CONTROLS.search(rest))
+def _legacy_codec(label: str) -> str | None:
+    """As browsers read the label. None for Unicode, which the bytes show, and for nonsense."""
+    import webencodings
+
+    found = webencodings.lookup(label)
+    if not found or found.name.startswith(("utf", "x-user", "replacement")) or "ascii" in label:
+        return None
+    return str(found.codec_info.name)
 
 
 def _is_utf8(sample: bytes) -> bool:
-    """A stray byte, or a character cut by the end of the sample, does not change the answer."""
+    """Allows a stray byte, for which a detector would garble every accent in the file."""
     text = sample.decode("utf-8", "ignore")
     valid = len(text.encode())
     return 4 * (len(sample) - valid) <= valid - len(text.encode("ascii", "ignore"))

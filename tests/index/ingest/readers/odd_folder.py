@@ -26,17 +26,22 @@ class Expected:
     """The ids of two unrelated pages with the same heavy navigation."""
 
 
-def pdf_bytes(pages, title="", encrypted=False):
-    """Each page is a list of lines, in which an empty one leaves a gap."""
+def pdf_bytes(pages, title="", encrypted=False, annotations=()):
+    """A page is its drawing operators, or a list of lines, in which an empty one leaves a gap."""
     objects = ["<</Type/Catalog/Pages 2 0 R>>", "", f"<</Title({title})>>"]
     font = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>"
     kids = []
+    objects += [f"<</Type/Annot{annotation}>>" for annotation in annotations]
+    notes = " ".join(f"{number} 0 R" for number in range(4, len(objects) + 1))
+    if annotations:
+        objects[0] = f"<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[{notes}]>>>>"
     for lines in pages:
         drawn = "BT /F 11 Tf 14 TL 50 760 Td " + "".join(f"({x}) Tj T* " for x in lines) + "ET"
+        drawn = lines if isinstance(lines, str) else drawn
         objects.append(f"<</Length {len(drawn)}>>stream\n{drawn}\nendstream")
         objects.append(
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents {len(objects)} 0 R"
-            f"/Resources<</Font<</F{font}>>>>>>"
+            f"/Annots[{notes}]/Resources<</Font<</F{font}>>>>>>"
         )
         kids.append(f"{len(objects)} 0 R")
     objects[1] = f"<</Type/Pages/Count {len(kids)}/Kids[{' '.join(kids)}]>>"
