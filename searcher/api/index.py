@@ -307,7 +307,8 @@ class Index:
     def info(self) -> Mapping[str, Any]:
         """Facts about the index. `documents` and `format` are always among them."""
         own = {"measure": self._engine.default_name(), "ratings": len(self.ratings())}
-        return {**self._collection.facts(), **own}
+        facts = self._collection.facts()
+        return {**facts, **indexing.encoder_facts(facts["encoder"]), **own}
 
     def whoosh(self) -> Any:
         """A `whoosh.searching.Searcher` over the index as it is now. It only reads.

@@ -14,13 +14,19 @@ from searcher.pipeline.engine import Engine
 
 def settings_for(kb: str | None, encoder: bool | str | None) -> Settings:
     """`encoder` is True for the default model, False for none, or a hub name or a folder."""
-    if encoder is True:
-        from index.analysis.encoder import DEFAULT_MODEL
+    if not encoder:
+        return Settings(kb, None if encoder is None else "")
+    from index.analysis.encoder import DEFAULT_MODEL, pinned
 
-        return Settings(kb, DEFAULT_MODEL)
-    if isinstance(encoder, str) and Path(encoder).is_dir():
-        return Settings(kb, str(Path(encoder).resolve()))
-    return Settings(kb, "" if encoder is False else encoder)
+    return Settings(kb, DEFAULT_MODEL if encoder is True else pinned(str(encoder)))
+
+
+def encoder_facts(model: str | None) -> dict[str, str | None]:
+    """From what the index recorded. A folder has no revision."""
+    from index.analysis.encoder import name_and_revision
+
+    name, revision = name_and_revision(model) if model else (None, None)
+    return {"encoder": name, "encoder_revision": revision}
 
 
 def update(
