@@ -12,7 +12,7 @@ from benchmarks.results.study import Study
 from index.base.errors import SearcherError
 from searcher.cli.output import say
 
-SECTIONS = ("raters", "lee", "huang", "rivals", "relatedness", "applications", "learned")
+SECTIONS = ("raters", "lee", "huang", "rivals", "relatedness", "applications", "learned", "modern")
 
 
 def main() -> None:

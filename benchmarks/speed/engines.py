@@ -141,13 +141,13 @@ class MiniLM:
 
         with ThreadPoolExecutor(2) as threads:  # as quick as batches, which need padding
             vectors = threads.map(
-                cls._encoder(1), (record["text"] for record in records_in(records))
+                cls.encoder(1), (record["text"] for record in records_in(records))
             )
             np.save(folder / "vectors.npy", np.array([*vectors]))
 
     def __init__(self, folder: Path, ids: list[str]) -> None:
         self._encode, self._vectors, self._ids = (
-            self._encoder(0),
+            self.encoder(0),
             np.load(folder / "vectors.npy"),
             ids,
         )
@@ -160,7 +160,7 @@ class MiniLM:
         return [self._ids[row] for row in best[np.argsort(-scores[best])]]
 
     @staticmethod
-    def _encoder(threads: int):
+    def encoder(threads: int):
         import onnxruntime
 
         from index.analysis.encoder.files import DEFAULT_MODEL, Model
