@@ -306,6 +306,8 @@ class Index:
 
     def info(self) -> Mapping[str, Any]:
         """Facts about the index. `documents` and `format` are always among them."""
+        from searcher.applications import indexing
+
         own = {"measure": self._engine.default_name(), "ratings": len(self.ratings())}
         facts = self._collection.facts()
         return {**facts, **indexing.encoder_facts(facts["encoder"]), **own}
