@@ -32,6 +32,9 @@ MAX_FRONT_MATTER_DEPTH = 20
 MAX_RENDERED_CHARACTERS = 5 * MB
 """Markdown renders at about 1 MB a second. A longer file is read with its markup."""
 
+MAX_RENDERED_BRACKETS = 30
+"""Open at once in a paragraph, each of which is tried as a link. With more, the markup stays."""
+
 MAX_PDF_PAGES = 50_000
 """A small file can claim any number of pages, and each takes time."""
 

@@ -35,10 +35,17 @@ def read_page(source: str) -> Content:
     element = page.css_first("head > title")
     title = one_line(element.text()) if element else ""
     headings = [paragraph.text for paragraph in paragraphs if paragraph.level]
+    own_title = _without_site_name(title, headings)
     text = joined(paragraphs)
-    if not headings:  # otherwise the <title> would add only the site's name to the text
+    is_only_in_header = own_title not in headings and _has_heading(page, title)
+    if not headings or is_only_in_header:  # otherwise it would add only the site's name
         text = with_title(title, text)
-    return Content(text, _without_site_name(title, headings) or None, _metadata(page))
+    return Content(text, own_title or None, _metadata(page))
+
+
+def _has_heading(page: LexborHTMLParser, title: str) -> bool:
+    heading = page.css_first("h1")
+    return heading is not None and folded(heading.text()) == folded(title)
 
 
 def _without_site_name(title: str, headings: list[str]) -> str:

@@ -26,7 +26,7 @@ MIN_ARTICLE_LENGTH = 500
 """Less prose than this does not show where the content's column is, without the title."""
 
 _NODES_INSPECTED = 200  # of a named element, so that nested ones take linear time
-_CONTAINERS = names("div section aside article ul ol li dl table tr td form p center header")
+_CONTAINERS = names("div section aside article ul ol li dl table td form p center header")
 _ROLES = names("navigation banner contentinfo search menu menubar dialog alertdialog")
 _PLACE = r"(?:(?:site|main|top|page|global|left|right|primary|side|post|article|social)[-_]?)"
 _PART = (
@@ -125,6 +125,7 @@ class _Layout:
         self._articles = _with_descendants(titled or articles[:1] * (not titles))
         self._around_content = self._around_title | _with_ancestors(titled or articles[:1])
         self._content = _with_descendants(titled or ([root] if root.tag != "body" else articles))
+        self._may_have_asides = _with_descendants(titled or articles) or self._content
         self._in_sections = {node.mem_id for node in page.css(":is(article, main, section) header")}
 
     def is_content(self, node: LexborNode) -> bool:
@@ -145,7 +146,7 @@ class _Layout:
         if node.mem_id in self._around_content or role == "tablist":
             return False
         is_aside = tag == "aside" or role == "complementary"
-        if is_aside and not self.is_content(node) and not _is_note(node):
+        if is_aside and node.mem_id not in self._may_have_asides and not _is_note(node):
             return True
         found = [name for name in names_of(node) if _SITE_NAME.fullmatch(name)]
         return bool(found) and not self._only_shares_a_name(node, found)
@@ -166,12 +167,19 @@ class _Layout:
     def _is_teaser(self, node: LexborNode) -> bool:
         """Another article, which a link leads to, beside the one that has the page's heading."""
         is_other = self._has_titled_article and node.tag == "article" and not self.is_content(node)
-        return is_other and _holds(node, "a")
+        if not is_other:
+            return False
+        parts = list(_first_nodes(node))
+        is_brief = sum(len(each.text_content or "") for each in parts) < MIN_ARTICLE_LENGTH
+        has_linked_heading = any(each.tag in HEADINGS and _holds(each, "a") for each in parts)
+        return has_linked_heading or (is_brief and _holds(node, "a"))
 
     def _only_shares_a_name(self, node: LexborNode, found: list[str]) -> bool:
         """A section about cookies, or a restaurant's menu, reads as text and asks for nothing."""
         if self._content and not self.is_content(node):
             return False
+        if found == ["header"] and self.is_content(node):
+            return True
         if found == [node.attributes.get("id")] and _is_named_for_its_heading(node):
             return bool(self._content) or not _holds(node, "input button")
         if not all(map(_ORDINARY_WORD.fullmatch, found)) or _holds(node, "input button"):

@@ -30,13 +30,14 @@ _SWALLOWING_TAGS = UNSEEN | {
     "noembed",
     "noframes",
 }
+_BRACKET_OR_BREAK = re.compile(r"[\[\]]|\n\n")
 _CHECKBOX = re.compile(r"(<li>(?:\n<p>)?)\[[ xX]\] ")
 
 
 def read(stream: IO[bytes]) -> Content:
     metadata, body = split_front_matter(read_text(stream))
     title = _pop_title(metadata)
-    if len(body) > limits.MAX_RENDERED_CHARACTERS:
+    if _is_slow_to_render(body):
         text, heading = body.strip(), None
     else:
         common = to_commonmark(body)
@@ -52,6 +53,17 @@ def markdown_paragraphs(source: str, indents_prose: bool = False) -> list[Paragr
     closed = {name.lower() for name in _CLOSING_TAG.findall(html)}
     mentioned = "|".join(sorted(_SWALLOWING_TAGS - closed))
     return fragment_paragraphs(re.sub(rf"(?i)<(?=(?:{mentioned})[\s>])", "<x-", html))
+
+
+def _is_slow_to_render(source: str) -> bool:
+    if len(source) > limits.MAX_RENDERED_CHARACTERS:
+        return True
+    depth = 0
+    for mark in _BRACKET_OR_BREAK.findall(source):
+        depth = depth + 1 if mark == "[" else max(depth - 1, 0) if mark == "]" else 0
+        if depth > limits.MAX_RENDERED_BRACKETS:
+            return True
+    return False
 
 
 @cache

@@ -19,7 +19,7 @@ _IN_PARAGRAPH = r"(?:[^\n]|\n(?![ \t]*\n))"
 _CONSTRUCTS = {
     "fence": r"^[ \t>]*+(?:[-*+][ ]++|\d++\.[ ]++)?(?P<bar>`{3,}+|~{3,}+)(?P<language>[^\n`]*+)$"
     r"(?s:.*?)(?:^[ \t>]*+(?P=bar)[`~]*+[ \t]*+$|\Z)",
-    "code": rf"(?<!`)(?P<ticks>`++){_IN_PARAGRAPH}*?(?<!`)(?P=ticks)(?!`)",
+    "code": rf"(?<!`)(?P<ticks>`++){_IN_PARAGRAPH}{{0,1000}}?(?<!`)(?P=ticks)(?!`)",
     "escape": r"\\[^\w\s]",
     "raw": r"\{%-?\s*+(?:raw|highlight\b[^%\n]*+)\s*+-?%\}(?P<verbatim>(?s:.*?))"
     r"(?:\{%-?\s*+end(?:raw|highlight)\s*+-?%\}|\Z)",

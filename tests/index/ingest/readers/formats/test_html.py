@@ -46,6 +46,8 @@ def test_the_title_of_a_page_is_the_heading_that_it_repeats(read):
     [
         "<table><tr><td><a href=/1>KEPT</a><td>2019</table>",
         "<ul><li><p><a href=/1>KEPT</a></p></ul>",
+        "<table><tr class=header><th>KEPT<tr><td>1</table>",
+        "<article><h2>Next</h2>KEPT" + ", and more" * 60 + " <a href=/1>here</a></article>",
         "<dl><dt><a href=/1>KEPT</a><dd>A hill</dl>",
         "<aside class=warning>KEPT</aside>",
         "<aside role=doc-footnote>KEPT</aside>",
@@ -130,3 +132,8 @@ def test_xhtml_keeps_what_follows_an_empty_script_and_its_character_data(read):
 )
 def test_a_charset_label_means_what_it_does_to_a_browser(read, label, codec, text):
     assert read("a.html", f"<meta charset='{label}'><p>{text}".encode(codec))[0].text == text
+
+
+def test_a_title_that_stands_in_the_header_of_the_page_is_in_its_text(read):
+    source = "<title>Hills</title><header><h1>Hills</h1>Menu</header><h2>Ben</h2>High."
+    assert read("a.html", source)[0].text == "Hills\n\nBen\n\nHigh."

@@ -138,3 +138,7 @@ def test_a_dialect_leaves_the_words_that_it_shows(read, source, shown):
 def test_markdown_too_long_to_render_is_read_with_its_markup(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_RENDERED_CHARACTERS", 5)
     assert read("a.md", "---\na: b\n---\n*Some* words")[0].text == "*Some* words"
+
+
+def test_markdown_with_a_pile_of_open_brackets_is_read_with_its_markup(read):
+    assert read("a.md", "*Some* " + "[a" * 50_000)[0].text.startswith("*Some*")
