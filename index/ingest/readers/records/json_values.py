@@ -56,7 +56,10 @@ def _cause(error: Exception) -> str:
 
 
 class _Scanner:
-    """Reads JSON values that may span lines, holding little more than one at a time."""
+    """Reads JSON values that may span lines, holding little more than one at a time.
+
+    ijson gives no line numbers, and refuses the raw tabs and NaNs that real exports have.
+    """
 
     def __init__(self, text: IO[str]) -> None:
         self._text = text

@@ -49,9 +49,9 @@ _CONSTRUCTS = {
     r'|===[ ](?="))(?P<heading>.*+)',
     "highlight": r"(?<![=\w])==(?P<marked>[^\s=][^=\n]*+)(?<!\s)==(?!=)",
 }
-_CONSTRUCT = re.compile(
-    "|".join(f"(?P<{name}>{pattern})" for name, pattern in _CONSTRUCTS.items()), re.MULTILINE
-)
+_OPENING = r"(?=^|[`\\{%!^\[<=])"  # spares trying every construct at every character
+_ANY = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _CONSTRUCTS.items())
+_CONSTRUCT = re.compile(f"{_OPENING}(?:{_ANY})", re.MULTILINE)
 
 
 @dataclass(frozen=True)

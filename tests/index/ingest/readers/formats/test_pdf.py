@@ -1,15 +1,16 @@
+import io
 import random
-import subprocess
-import sys
 import textwrap
-from pathlib import Path
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from index.ingest.readers import limits
+from index.ingest.readers.formats import pdf
+from index.ingest.readers.formats.pdf.pages import Line, Page
 from tests.index.ingest.readers.odd_folder import pdf_bytes
 
-ROOT = Path(limits.__file__).parents[3]
 PICTURE = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q "
 WORDS = "otter river stone willow heron bank reed current pebble moss trout ford".split()  # noqa: SIM905
 
@@ -189,16 +190,17 @@ def test_too_many_pages_are_refused(read, monkeypatch):
     assert read("a.pdf", pdf_bytes([["Word"]] * 3))[0].kind == "too large"
 
 
-def test_threads_can_read_at_once(write):
-    """In a process of its own, because the failure is a crash."""
-    program = """if True:
-        import sys
-        from concurrent.futures import ThreadPoolExecutor
-        from index.ingest.readers import read_bytes
-        sys.setswitchinterval(1e-5)
-        content = open(sys.argv[1], "rb").read()
-        texts = ThreadPoolExecutor(4).map(lambda _: next(read_bytes("a", content)).text, range(200))
-        assert len(set(texts)) == 1
-    """
-    path = write("a.pdf", pdf_bytes([body(seed) for seed in range(3)]))
-    subprocess.run([sys.executable, "-c", program, path], check=True, cwd=ROOT)
+def test_threads_take_turns_in_pdfium(monkeypatch):
+    inside, crowds = [], []
+
+    def read_page(document, number):
+        inside.append(document)
+        time.sleep(0.02)
+        crowds.append(len(inside))
+        inside.remove(document)
+        return Page([Line("Word", 0, 20, 400, 11)], [], False)
+
+    monkeypatch.setattr(pdf, "read_page", read_page)
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(pdf.read, [io.BytesIO(pdf_bytes([[]])) for _ in range(4)]))
+    assert crowds == [1, 1, 1, 1]
