@@ -154,6 +154,7 @@ def _can_be_seen(node: LexborNode, targets: set[str]) -> bool:
     return (
         attributes.get("hidden") == "until-found"
         or attributes.get("role") in ("tabpanel", "region")
+        or "aria-labelledby" in attributes
         or attributes.get("id") in targets
         or _is_collapsible(node)
         or (node.tag in ("div", "dd", "section") and before is not None and before.tag in _CAPTIONS)

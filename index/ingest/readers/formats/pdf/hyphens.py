@@ -1,5 +1,6 @@
 """Whether a hyphen at a line's end only wraps a word, or belongs to it, as in "drug-resistant"."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -7,6 +8,9 @@ from collections.abc import Iterable
 from index.knowledge.knowledge import Knowledge
 from index.text.tokens import Tokens
 from index.text.words import stem_of
+
+RARE_IDF, COMMON_IDF = 7.5, 3.2
+"""Wikipedia has "longterm" too, but rarely, while "long" and "term" are everyday words."""
 
 _WORD = re.compile(r"[^\W_]+")
 _LAST_WORD = re.compile(r"[^\W_]+$")
@@ -41,10 +45,13 @@ class Hyphenation:
             return "- " if tail in _CONJUNCTIONS else "-"
         if first[0][-1].islower() and second[0][0].isupper():  # "anti-American"
             return "-"
+        are_common = self._may_be_english and max(_idf(head), _idf(tail)) <= COMMON_IDF
         if _is_word(head + tail):
-            return ""
+            return "-" if are_common and _idf(head + tail) >= RARE_IDF else ""
+        if are_common and after.startswith("-", len(tail)):  # "day-to-day"
+            return "-"
         if tail in _CONJUNCTIONS:  # "pre- and post-war"
-            return "-" if after.startswith("-", len(tail)) else "- "
+            return "- "
         is_after_initials = first[0].isupper() and second[0].islower()  # "HIV-positive"
         return "-" if is_after_initials or self._are_words(head, tail) else ""
 
@@ -56,6 +63,13 @@ class Hyphenation:
 
 
 def _is_word(word: str) -> bool:
-    if stem_of(word) is None:  # a stop word
-        return True
-    return bool(Knowledge.open().directions("words", Tokens.of([word]).words.terms).any())
+    return _idf(word) < math.inf
+
+
+def _idf(word: str) -> float:
+    """In Wikipedia: 0 for a stop word, and infinite for a word that it lacks."""
+    if stem_of(word) is None:
+        return 0
+    knowledge, terms = Knowledge.open(), Tokens.of([word]).words.terms
+    is_known = knowledge.directions("words", terms).any()
+    return float(knowledge.idf("words", terms).max()) if is_known else math.inf

@@ -145,8 +145,9 @@ def _running_among(
         return [each.line for each in group if each.is_set_off or is_marginal]
     span = max(each.page for each in group) - first.page + 1
     is_chapters = repeats >= max(MIN_REPEATS, COMMON_SHARE * span)
-    is_topmost = first.edge > 0 and not first.row and first.is_set_off and not is_common
-    if (first.line.is_in_margin or is_topmost) and not is_large:
+    is_outermost = not first.row and first.is_set_off and (first.edge > 0 or is_common)
+    is_letterhead = first.line.is_in_margin and repeats == pages
+    if is_letterhead or ((first.line.is_in_margin or is_outermost) and not is_large):
         is_short_files = pages <= MIN_REPEATS + 1 and repeats > 1
         if is_common or is_chapters or is_short_files:
             return [each.line for each in group if each.is_set_off or is_common]

@@ -34,6 +34,7 @@ _TYPED_FIELDS = (
     raw.FPDF_FORMFIELD_COMBOBOX,
     raw.FPDF_FORMFIELD_LISTBOX,
 )
+_MERELY_TICKED = re.compile(r"yes|on|ja|oui|(?:choice)?\d*", re.IGNORECASE)
 _PASSWORD_FLAG = 1 << 13
 
 
@@ -155,6 +156,9 @@ def _typed_text(annotation: Any, form: Any) -> str:
         return (
             _string(raw.FPDFAnnot_GetStringValue, annotation, b"V") if _has_text(annotation) else ""
         )
+    if raw.FPDFAnnot_IsChecked(form, annotation):
+        choice = _string(raw.FPDFAnnot_GetFormFieldExportValue, form, annotation)
+        return "" if _MERELY_TICKED.fullmatch(clean_text(choice)) else choice
     is_typed = raw.FPDFAnnot_GetFormFieldType(form, annotation) in _TYPED_FIELDS
     if not is_typed or raw.FPDFAnnot_GetFormFieldFlags(form, annotation) & _PASSWORD_FLAG:
         return ""

@@ -66,6 +66,7 @@ def test_an_indent_or_a_short_last_line_ends_a_paragraph(read):
         lambda n: at(760, "Water Board") + at(30, f"Page {n} of 9"),
         lambda n: at(760, "Water Board") + at(748, "Internal") + at(30, f"- {n} -"),
         lambda n: at(760, f"Annual report 2024, {n + 116}") + at(30, f"WB{n + 40:06}"),
+        lambda n: at(760, "Water Board", size=16) + at(140, "Printed on recycled paper"),
         lambda n: at(130, ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"][n - 1]),
     ],
 )
@@ -120,6 +121,10 @@ def test_every_word_is_on_its_own_page(read, seed):
     ("first", "second", "joined"),
     [
         ("drug-", "resistant", "drug-resistant"),
+        ("long-", "term", "long-term"),
+        ("follow-", "up", "follow-up"),
+        ("day-", "to-day", "day-to-day"),
+        ("back-", "ground", "background"),
         ("COVID-", "19", "COVID-19"),
         ("anti-", "American", "anti-American"),
         ("HIV-", "positive", "HIV-positive"),
@@ -161,11 +166,13 @@ def test_what_was_typed_into_a_form_follows_its_label(read, has_form):
         "/Subtype/Widget/FT/Ch/T(a)/V(Leeds)/Rect[150 645 300 665]",
         "/Subtype/Widget/FT/Tx/Ff 8192/T(c)/V(Password)/Rect[150 500 300 520]",
         "/Subtype/Widget/FT/Btn/T(d)/V/Off/Rect[150 450 160 460]",
+        "/Subtype/Widget/FT/Btn/T(e)/V/Roof/AS/Roof/AP<</N<</Roof 3 0 R>>>>/Rect[150 400 160 410]",
         "/Subtype/FreeText/Contents(Urgent)/Rect[50 700 300 720]",
     ]
     content = pdf_bytes([at(650, "Town:") + at(600, "Cause:")], annotations=notes)
     content = content if has_form else content.replace(b"/AcroForm", b"/LostForm")
-    assert read("a.pdf", content)[0].text.split() == ["Urgent", "Town:", "Leeds", "Cause:", "Hail"]
+    expected = ["Urgent", "Town:", "Leeds", "Cause:", "Hail", *["Roof"] * has_form]
+    assert read("a.pdf", content)[0].text.split() == expected
 
 
 @pytest.mark.parametrize(
