@@ -13,6 +13,7 @@ from index.base.progress import Progress, tracked
 from index.ingest.prefetch import with_prefetch
 from index.ingest.readers import (
     FoundFile,
+    ReadContext,
     SkipKind,
     Skipped,
     TextCache,
@@ -43,6 +44,8 @@ class Outcome:
     """Why the file, or some of its records, were skipped."""
     kind: SkipKind | None = field(default=None, compare=False)
     """The kind of that reason: the whole file's if it failed, or else its first bad record's."""
+    note: str | None = field(default=None, compare=False)
+    """What the reader chose for itself in this run, such as the columns of a table."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,7 @@ class _Run:
     def __init__(self, writer: IndexWriter, shard: Shard, cache: TextCache) -> None:
         self.writer, self.shard, self.cache = writer, shard, cache
         self.outcomes: dict[str, Outcome] = {}
+        self.notes: dict[str, list[str]] = {}
         self.has_changed_files = False
         self.files_with_taken_ids: set[str] = set()
         self.removed_by_text: dict[int, list[str]] = {}
@@ -134,7 +138,11 @@ class _Run:
             self.has_changed_files = True
         if any(skip.kind is SkipKind.DUPLICATE_ID for skip in state.skips):
             self.files_with_taken_ids.add(file.id)
-        self.outcomes[file.id] = _outcome(file.id, status, state.skips)
+        notes = list(dict.fromkeys(self.notes.pop(file.id, [])))
+        outcome = _outcome(file.id, status, state.skips)
+        self.outcomes[file.id] = (
+            replace(outcome, note="; ".join(notes[:MAX_REASONS])) if notes else outcome
+        )
         self.writer.checkpoint()
 
     def _gave_documents(self, state: FileState) -> bool:
@@ -147,15 +155,18 @@ class _Run:
         self, file: FoundFile, source: Source, before: FileState | None
     ) -> tuple[FileState, Status]:
         stored = self.writer.documents_from(file.id)
-        unseen, skips, taken = set(filter(self.shard.has, stored)), list[Skipped](), list[Skipped]()
+        # A file whose name does not show that it holds records has gone to one writer, whole.
+        shard = self.shard if holds_records(file.path) else Shard()
+        unseen, skips, taken = set(filter(shard.has, stored)), list[Skipped](), list[Skipped]()
         read = changed = 0
         if before is None:  # so that an interrupted run knows whose documents these are
             self.writer.put_file(FileState(file.id, source.root, ""))
-        documents = read_documents(file, source.fields, self.cache)
+        notes = self.notes[file.id] = []
+        documents = read_documents(ReadContext(file, source.fields, self.cache, notes.append))
         for document in with_prefetch(documents, partial(self._prefetch_documents, stored)):
             if isinstance(document, Skipped):
                 skips.append(document)
-            elif not self.shard.has(document.id):
+            elif not shard.has(document.id):
                 read += 1
             elif document.id not in stored and (holder := self._holder(document)):
                 cause = f"{document.id!r} is held by {holder}"
@@ -216,10 +227,7 @@ def _outcome(file: str, status: Status, skips: Sequence[Skipped]) -> Outcome:
     if not skips:
         return Outcome(file, status)
     skips = sorted(skips, key=lambda skip: skip.line is not None)  # the whole file's failure first
-    reasons = [
-        f"line {skip.line}: {skip.reason}" if skip.line else skip.reason
-        for skip in skips[:MAX_REASONS]
-    ]
+    reasons = [*map(str, skips[:MAX_REASONS])]
     if len(skips) > MAX_REASONS:
         reasons.append(f"and {len(skips) - MAX_REASONS} more records")
     return Outcome(file, status, "; ".join(reasons), skips[0].kind)

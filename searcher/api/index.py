@@ -51,7 +51,8 @@ class Index:
         *paths: StrPath,
         include: Sequence[str] = (),
         exclude: Sequence[str] = (),
-        text_field: str | None = None,
+        text_field: str | Sequence[str] | None = None,
+        title_field: str | None = None,
         id_field: str | None = None,
         label_field: str | None = None,
         kb: StrPath | None = None,
@@ -65,7 +66,7 @@ class Index:
         """
         from searcher.applications import indexing
 
-        fields = Fields(text_field, id_field, label_field)
+        fields = Fields(text_field, id_field, label_field, title_field)
         options = ReadOptions(
             tuple(_items(include)), tuple(_items(exclude)), None if fields == Fields() else fields
         )

@@ -23,7 +23,7 @@ def read_as_query(name: str, content: bytes, max_characters: int) -> Document:
             "Add the file to the collection, or paste one record's text"
         )
     if isinstance(first, Skipped):
-        raise SearcherError(f"cannot read {name}, line {first.line}: {first.reason}")
+        raise SearcherError(f"cannot read {name}, {first}")
     if len(first.text) > max_characters:
         raise TooLargeError(
             f"{name} has over {max_characters:,} characters. Search with a part of it"
@@ -38,7 +38,7 @@ def read_to_add(
     documents, skips, characters = list[Document](), list[Outcome](), 0
     for count, outcome in enumerate(_read(name, content), 1):
         if isinstance(outcome, Skipped):
-            reason = f"line {outcome.line}: {outcome.reason}"
+            reason = str(outcome)
             skips.append(Outcome(name, "skipped", reason, outcome.kind))
         else:
             documents.append(replace(outcome, label=outcome.label or label))

@@ -11,7 +11,8 @@ from typer import Argument, BadParameter, Option
 from searcher import Index, Outcome, SearcherError
 from searcher.api.internal import Status
 from searcher.cli.options import AsJson, KnowledgeName, Location
-from searcher.cli.output import counted, progress_bar, say, shown_path, write, write_json
+from searcher.cli.output import counted, progress_bar, say, write, write_json
+from searcher.cli.skips import say_notes_and_skips
 
 Globs = list[str] | None
 FieldName = str | None
@@ -23,7 +24,10 @@ def index(
     ] = None,
     include: Annotated[Globs, Option(metavar="GLOB", help="Read only files like this.")] = None,
     exclude: Annotated[Globs, Option(metavar="GLOB", help="Leave out files like this.")] = None,
-    text_field: Annotated[FieldName, Option(metavar="NAME", help="A record's text.")] = None,
+    text_field: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A record's text. Repeat it to join several.")
+    ] = None,
+    title_field: Annotated[FieldName, Option(metavar="NAME", help="A record's title.")] = None,
     id_field: Annotated[FieldName, Option(metavar="NAME", help="A record's id.")] = None,
     label_field: Annotated[FieldName, Option(metavar="NAME", help="A record's label.")] = None,
     kb: KnowledgeName = None,
@@ -37,6 +41,7 @@ def index(
         str, Option(metavar="I/N", help="Do the Ith of N parts, beside other writers.")
     ] = "1/1",
     strict: Annotated[bool, Option("--strict", help="Fail if anything is skipped.")] = False,
+    verbose: Annotated[bool, Option("--verbose", help="Give each skipped file a line.")] = False,
     location: Location = None,
     as_json: AsJson = False,
 ) -> None:
@@ -49,6 +54,7 @@ def index(
             include=include or (),
             exclude=exclude or (),
             text_field=text_field,
+            title_field=title_field,
             id_field=id_field,
             label_field=label_field,
             kb=kb,
@@ -58,7 +64,7 @@ def index(
         summary = f"{_counts(outcomes)}; the index holds {counted(len(opened), 'document')}"
     if as_json:
         write_json(outcomes)
-    _say_skips(outcomes)
+    say_notes_and_skips(outcomes, verbose)
     (say if as_json else write)(summary)
     if outcomes or (paths and shard == "1/1"):
         _require_something_read(outcomes)
@@ -83,24 +89,17 @@ def remove(
 def report(outcomes: Sequence[Outcome]) -> None:
     """Report the update that `search --in` makes: on stderr, and briefly if nothing changed."""
     if any(outcome.status in ("added", "updated", "removed") for outcome in outcomes):
-        _say_skips(outcomes)
+        say_notes_and_skips(outcomes)
         say(_counts(outcomes))
     elif all(outcome.status == "skipped" for outcome in outcomes):
-        _say_skips(outcomes)
+        say_notes_and_skips(outcomes)
     elif faulty := sum(map(_is_faulty, outcomes)):
         say(f"{counted(faulty, 'file')} skipped, in whole or in part: `searcher index` says why")
     _require_something_read(outcomes)
 
 
 def _is_faulty(outcome: Outcome) -> bool:
-    return outcome.kind not in (None, "hidden")
-
-
-def _say_skips(outcomes: Sequence[Outcome]) -> None:
-    for outcome in outcomes:
-        if outcome.reason:
-            part = "" if outcome.status == "skipped" else "records of "
-            say(f"skipped {part}{shown_path(outcome.source)}: {outcome.reason}")
+    return outcome.kind not in (None, "hidden", "asset")
 
 
 def _counts(outcomes: Sequence[Outcome]) -> str:

@@ -4,11 +4,11 @@ Importing this is cheap: the library for a format loads when a file needs it.
 """
 
 from index.ingest.readers.catalogue import FORMATS
+from index.ingest.readers.context import Fields, ReadContext
 from index.ingest.readers.documents import holds_records, read_bytes, read_documents
 from index.ingest.readers.folders import FoundFile, walk
 from index.ingest.readers.ids import id_of, id_of_argument, path_of
 from index.ingest.readers.queries import read_queries, read_query
-from index.ingest.readers.records.fields import Fields
 from index.ingest.readers.rows import TableRow, read_table
 from index.ingest.readers.skips import SkipKind, Skipped
 from index.ingest.readers.text_cache import TextCache
@@ -17,6 +17,7 @@ __all__ = [
     "FORMATS",
     "Fields",
     "FoundFile",
+    "ReadContext",
     "SkipKind",
     "Skipped",
     "TableRow",

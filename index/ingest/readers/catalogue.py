@@ -1,4 +1,4 @@
-"""The table of formats, and the choice of one for a file."""
+"""The table of formats."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,10 +7,6 @@ from typing import IO, Any
 
 from index.ingest.readers.formats.content import Content
 from index.ingest.readers.skips import SkipKind, UnreadableError
-from index.ingest.readers.streams import peek
-
-_HEAD_BYTES = 512
-_TAR_MAGIC_AT = 257
 
 
 @dataclass(frozen=True)
@@ -40,9 +36,23 @@ FORMATS = {
     "html": Format("formats.html", ".html .htm .xhtml .shtml", version=2),
     "pdf": Format("formats.pdf", ".pdf", version=2, is_slow=True),
     "mail": Format("formats.mail", ".eml .mht .mhtml", version=2),
-    "docx": Format("formats.docx", ".docx .docm .dotx", is_slow=True),
-    "json": Format("records.json_values", ".jsonl .ndjson .json"),
-    "table": Format("records.tables", ".csv .tsv .tab"),
+    "outlook": Format("formats.outlook", ".msg"),
+    "docx": Format("formats.docx", ".docx .docm .dotx", version=2, is_slow=True),
+    "office": Format(
+        "formats.office",
+        ".doc .rtf .odt .ott .epub .pptx .pptm .ppsx .potx .ppt .pps .odp",
+        is_slow=True,
+    ),
+    "notebook": Format("formats.notebook", ".ipynb"),
+    "rst": Format("formats.rst", ".rst .rest"),
+    "latex": Format("formats.latex", ".tex .ltx .latex"),
+    "json": Format("records.json_values", ".jsonl .ndjson .json", version=2),
+    "table": Format("records.tables", ".csv .tsv .tab", version=2),
+    "sheets": Format("records.sheets", ".xlsx .xlsm .xlsb .xls .ods"),
+    "tagged": Format("records.tagged", ".ris .nbib .medline .ciw .enw"),
+    "bibtex": Format("records.bibtex", ".bib .bibtex"),
+    "mailbox": Format("records.mailbox", ".mbox .mbx"),
+    "archive": Format("records.archive", ".zip"),
 }
 _BY_SUFFIX = {suffix: each for each in FORMATS.values() for suffix in each.suffixes.split()}
 
@@ -52,46 +62,9 @@ def format_named(suffix: str) -> Format | None:
     return _BY_SUFFIX.get(suffix)
 
 
-def format_of(stream: IO[bytes], suffix: str) -> Format:
-    """A signature settles it where the name is wrong or, as on standard input, absent."""
-    head, named = peek(stream, _HEAD_BYTES), format_named(suffix)
-    if named and named.holds_records:
-        return named
-    if not head:
-        raise UnreadableError(SkipKind.EMPTY, "the file has no content")
-    if head.startswith(b"%PDF-"):
-        return FORMATS["pdf"]
-    if head.startswith(b"PK\3\4"):
-        return _zip_format(stream)
-    if head.startswith(b"{\\rtf"):
-        raise UnreadableError(SkipKind.UNSUPPORTED, "RTF. Save it as DOCX or text")
-    if head.startswith((b"ustar\0", b"ustar  \0"), _TAR_MAGIC_AT):
-        raise UnreadableError(SkipKind.BINARY, "a tar archive. Unpack it first")
-    if named and named is not FORMATS["plain"]:
-        return named
-    opening = head.removeprefix(b"\xef\xbb\xbf").lstrip().lower()
-    return FORMATS["html" if opening.startswith((b"<!doctype html", b"<html")) else "plain"]
-
-
 def read_content(stream: IO[bytes], format: Format) -> Content:
     """For a format that holds one document."""
     content: Content = format.read(stream)
     if not content.text or content.text.isspace():
         raise UnreadableError(SkipKind.EMPTY, "the file has no text")
     return content
-
-
-def _zip_format(stream: IO[bytes]) -> Format:
-    from zipfile import BadZipFile, ZipFile
-
-    try:
-        with ZipFile(stream) as archive:
-            names = archive.namelist()
-    except BadZipFile as error:
-        raise UnreadableError(
-            SkipKind.UNREADABLE, f"not a whole ZIP or DOCX file ({error})"
-        ) from error
-    stream.seek(0)
-    if any(name.startswith("word/document") for name in names):
-        return FORMATS["docx"]
-    raise UnreadableError(SkipKind.BINARY, "a ZIP archive that is not a Word document")

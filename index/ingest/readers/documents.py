@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import IO
 
 from index.ingest.readers import limits
-from index.ingest.readers.catalogue import format_named, format_of
+from index.ingest.readers.catalogue import format_named
 from index.ingest.readers.cleaning import one_line
+from index.ingest.readers.context import ReadContext
 from index.ingest.readers.folders import FoundFile
 from index.ingest.readers.formats.content import Content
-from index.ingest.readers.records import read_records
-from index.ingest.readers.records.fields import Fields
 from index.ingest.readers.skips import Skipped, UnreadableError, failures_as_reasons, too_large
+from index.ingest.readers.sniffing import format_of
 from index.ingest.readers.streams import suffix_of, unpacked
-from index.ingest.readers.text_cache import TextCache
 from index.text.documents import Document
 
 MAX_TITLE_LINE_LENGTH = 120
@@ -29,48 +28,44 @@ def holds_records(path: Path) -> bool:
     return format is not None and format.holds_records
 
 
-def read_documents(
-    file: FoundFile, fields: Fields, cache: TextCache | None = None
-) -> Iterator[Document | Skipped]:
+def read_documents(context: ReadContext) -> Iterator[Document | Skipped]:
     """Never raises for bad content. A `Skipped` without a line comes last, and fails the file."""
-    return _read(lambda: file.path.open("rb"), file, fields, cache or TextCache())
+    return read_opened(lambda: context.file.path.open("rb"), context)
 
 
 def read_bytes(name: str, content: bytes) -> Iterator[Document | Skipped]:
     """As `read_documents`, for a file in memory. `name` gives the format, and serves as its id."""
     file = FoundFile(Path(name), name, None, len(content), 0, 0)
-    for outcome in _read(lambda: nullcontext(io.BytesIO(content)), file, Fields(), TextCache()):
+    for outcome in read_opened(lambda: nullcontext(io.BytesIO(content)), ReadContext(file)):
         if isinstance(outcome, Document):
             outcome = replace(outcome, path=None, modified=outcome.modified or None)
         yield outcome
 
 
-def _read(
-    opener: Callable[[], AbstractContextManager[IO[bytes]]],
-    file: FoundFile,
-    fields: Fields,
-    cache: TextCache,
+def read_opened(
+    opener: Callable[[], AbstractContextManager[IO[bytes]]], context: ReadContext
 ) -> Iterator[Document | Skipped]:
+    file = context.file
     try:
         with failures_as_reasons(), opener() as packed:
             stream = unpacked(packed)
-            format = format_of(stream, suffix_of(file.path))
+            format = format_of(stream, file.path)
             if format.holds_records:
-                yield from read_records(stream, format, file, fields)
+                yield from format.read(stream, context)
             elif file.size > limits.MAX_FILE_BYTES:
                 raise too_large("the file", limits.MAX_FILE_BYTES)
             else:
-                yield _document(cache.content(stream, format), file)
+                yield document_of(context.cache.content(stream, format), file)
     except UnreadableError as error:
         yield error.skipped(file.id)
 
 
-def _document(content: Content, file: FoundFile) -> Document:
+def document_of(content: Content, file: FoundFile) -> Document:
     first_line = None if content.is_titled_by_name else _title_line(content.text)
     return Document(
         file.id,
         content.text,
-        content.title or first_line or _stem(file.path),
+        content.title or first_line or stem_of(file.path),
         file.label,
         file.id,
         content.metadata,
@@ -85,5 +80,5 @@ def _title_line(text: str) -> str | None:
     return one_line(line) if is_title else None
 
 
-def _stem(path: Path) -> str:
+def stem_of(path: Path) -> str:
     return one_line(Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem)

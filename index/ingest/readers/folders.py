@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import stat
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,17 @@ from index.ingest.readers.skips import SkipKind, Skipped, inaccessible
 
 INDEX_MARKER = "searcher-index.sqlite"
 HIDDEN_PREFIXES = (".", "~$")  # Office keeps a hidden ~$ file beside each open document
+
+_ASSET = re.compile(
+    r"\.(?:svgz?|eps|drawio|excalidraw|css|scss|sass|less|m?js|js\.download|map|webmanifest|lock"
+    r"|aux|toc|lo[ft]|bbl|blg|fls|fdb_latexmk|synctex|sty|cls|bst|msf)(?:\.gz)?$"
+    r"|^(?:package-lock\.json|desktop\.ini|thumbs\.db)$",
+    re.IGNORECASE,
+)
+"""Files that are text, but only serve a web page, a build or a program."""
+
+_MESSAGE_FOLDERS = ("cur", "new")
+_MAILDIR_FILE = re.compile(r"tmp|dovecot.*|courier.*|maildir(?:folder|size)|subscriptions")
 
 Names = tuple[str, ...]
 """The path from the root to a file or folder, with links not resolved."""
@@ -38,6 +50,10 @@ class FoundFile:
         return cls(
             path, escape(resolved), label, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         )
+
+
+def is_asset(name: str) -> bool:
+    return bool(_ASSET.search(name))
 
 
 def walk(
@@ -72,6 +88,11 @@ class _Globs:
             for depth, name in enumerate(folded, 1)
         )
 
+    def match_file(self, names: Names) -> bool:
+        """Whether a glob asks for this kind of file, and not just for a folder that holds it."""
+        endings = (glob.rpartition("/")[2] for glob in (*self.names, *self.paths))
+        return any("." in glob and fnmatchcase(_folded(names[-1]), glob) for glob in endings)
+
 
 def _folded(name: str) -> str:
     return normalize("NFC", name).casefold()
@@ -83,6 +104,7 @@ class _Walk:
         self.root = Path(os.path.realpath(root))
         self.include, self.exclude = include, exclude
         self.seen: set[str] = set()
+        self.maildirs: set[Path] = set()
         self.pending: list[tuple[Path, Names]] = [(self.given_root, ())]
 
     def run(self) -> Iterator[FoundFile | Skipped]:
@@ -96,6 +118,8 @@ class _Walk:
         is_link = os.path.islink(path)  # noqa: PTH114 (unlike Path's, it never raises)
         resolved = Path(os.path.realpath(path)) if is_link or not names else path
         hidden = bool(names) and names[-1].startswith(HIDDEN_PREFIXES)
+        if hidden and path.parent in self.maildirs:
+            hidden = not os.path.isdir(path / "cur")  # noqa: PTH112 (unlike Path's, it never raises)
         try:
             status = path.stat()
         except OSError as error:
@@ -125,13 +149,25 @@ class _Walk:
             return self._enter(resolved, names)
         if not stat.S_ISREG(status.st_mode):
             return Skipped.because(escape(path), SkipKind.NOT_REGULAR, "a pipe, socket or device")
-        return FoundFile.at(path, resolved, escape(names[0]) if len(names) > 1 else None, status)
+        if names and is_asset(names[-1]) and not self.include.match_file(names):
+            cause = "not a document. To read it all the same, use --include"
+            return Skipped.because(escape(path), SkipKind.ASSET, cause)
+        return FoundFile.at(path, resolved, self._label(path, names), status)
+
+    def _label(self, path: Path, names: Names) -> str | None:
+        """The first folder. In a Maildir, `cur` and `new` do not count, and `.Sent` is Sent."""
+        if path.parent.parent in self.maildirs and path.parent.name in _MESSAGE_FOLDERS:
+            return escape(names[0].removeprefix(".")) if len(names) > 2 else None
+        return escape(names[0]) if len(names) > 1 else None
 
     def _enter(self, folder: Path, names: Names) -> Skipped | None:
         try:
             children = sorted((child.name for child in folder.iterdir()), reverse=True)
         except OSError as error:
             return inaccessible(error).skipped(escape(folder))
+        if "cur" in children and {"new", "tmp"} & set(children) and (folder / "cur").is_dir():
+            self.maildirs.add(folder)
+            children = [name for name in children if not _MAILDIR_FILE.fullmatch(name)]
         self.pending += [(folder / name, (*names, name)) for name in children]
         return None
 

@@ -11,8 +11,22 @@ MAX_TEXT_BYTES = 100 * MB
 MAX_RECORD_CHARACTERS = 50 * MB
 """A JSON value or a table row, each of which is parsed whole."""
 
-MAX_DOCX_XML_BYTES = 200 * MB
-"""The unpacked text parts of a DOCX. A thousand pages take about 20 MB."""
+MAX_OFFICE_XML_BYTES = 200 * MB
+"""The unpacked text parts of an office document or e-book. A thousand pages take about 20 MB."""
+
+MAX_MSG_RTF_BYTES = 5 * MB
+"""The packed RTF body of an Outlook message that has no other. It is unpacked in Python."""
+
+MAX_SHEET_CELLS = 20_000_000
+"""In the rectangles that the sheets of a workbook span, empty cells included."""
+
+MAX_ZIP_MEMBERS = 100_000
+
+MAX_ZIP_RATIO = 100
+"""For the unpacked files of a ZIP together, and again for their text."""
+
+ZIP_ALLOWANCE_BYTES = 100 * MB
+"""What any ZIP may unpack to, however small it is."""
 
 MAX_GZIP_RATIO = 500
 """Text packs 3 to 10 times, repetitive logs up to 100 times, and a gzip bomb 1,000 times."""
@@ -30,7 +44,7 @@ MAX_FRONT_MATTER_DEPTH = 20
 """Parsing YAML takes time quadratic in the nesting of brackets."""
 
 MAX_RENDERED_CHARACTERS = 5 * MB
-"""Markdown renders at about 1 MB a second. A longer file is read with its markup."""
+"""Markdown and LaTeX render at about 1 MB a second. A longer file is read with its markup."""
 
 MAX_RENDERED_BRACKETS = 30
 """Open at once in a paragraph, each of which is tried as a link. With more, the markup stays."""

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from index.base.errors import SearcherError
 from index.ingest.readers import limits
-from index.ingest.readers.catalogue import FORMATS, format_named
+from index.ingest.readers.catalogue import FORMATS
+from index.ingest.readers.context import Fields, ReadContext
 from index.ingest.readers.documents import read_bytes, read_documents
 from index.ingest.readers.folders import FoundFile
 from index.ingest.readers.ids import escape
-from index.ingest.readers.records import read_records
-from index.ingest.readers.records.fields import Fields
 from index.ingest.readers.skips import Skipped, UnreadableError, failures_as_reasons, inaccessible
-from index.ingest.readers.streams import open_bytes, read_whole, suffix_of
+from index.ingest.readers.sniffing import format_of
+from index.ingest.readers.streams import open_bytes, read_whole
 from index.text.documents import Document
 
 STANDARD_INPUT = "-"
@@ -39,28 +39,28 @@ def read_query(argument: str) -> Document:
         file = _found(path)
     except OSError as error:
         raise _refusal(shown, str(inaccessible(error))) from error
-    return _only(read_documents(file, _USUAL_FIELDS), shown)
+    return _only(read_documents(ReadContext(file)), shown)
 
 
 def read_queries(path: Path, fields: Fields = _USUAL_FIELDS) -> list[Document]:
-    """A batch of records, in JSON Lines unless the name says otherwise.
+    """A batch of records, in JSON Lines unless it is in another format of records.
 
     A query without an id is named by its place in the batch, counted from 1.
     """
     queries: list[Document] = []
-    named = format_named(suffix_of(path))
-    format = named if named and named.holds_records else FORMATS["json"]
     try:
         with failures_as_reasons(), open_bytes(path) as stream:
             file = _found(path)
-            outcomes = list(read_records(stream, format, file, fields))
+            format = format_of(stream, path)
+            reader = format.read if format.holds_records else FORMATS["json"].read
+            outcomes = list(reader(stream, ReadContext(file, fields)))
     except UnreadableError as error:
         raise _refusal(
             escape(path), str(error), "Give a file of records with id and text"
         ) from error
     for place, query in enumerate(outcomes, 1):
         if isinstance(query, Skipped):
-            raise _refusal(f"{escape(path)}, line {query.line}", query.reason, "Mend or remove it")
+            raise _refusal(_place(escape(path), query), query.reason, "Mend or remove it")
         unnamed = query.id.startswith(f"{file.id}#")
         queries.append(replace(query, id=str(place)) if unnamed else query)
     return queries
@@ -79,12 +79,14 @@ def _only(outcomes: Iterator[Document | Skipped], shown: str) -> Document:
     first, *others = islice(outcomes, 2)
     for outcome in (first, *others):
         if isinstance(outcome, Skipped) and (outcome.line is None or not others):
-            raise _refusal(
-                f"{shown}, line {outcome.line}" if outcome.line else shown, outcome.reason
-            )
+            raise _refusal(_place(shown, outcome), outcome.reason)
     if others or isinstance(first, Skipped):
         raise SearcherError(f"{shown} holds several records. Run each as a query with --queries")
     return first
+
+
+def _place(file: str, skip: Skipped) -> str:
+    return f"{file}, line {skip.line}" if skip.line else file
 
 
 def _found(path: Path) -> FoundFile:

@@ -2,15 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import isfinite
 from pathlib import Path
 
 from index.base.errors import SearcherError
 from index.ingest.readers.ids import escape
+from index.ingest.readers.records.headers import Cells, MissingColumnsError
 from index.ingest.readers.records.names import listed
-from index.ingest.readers.records.tables import MissingColumnsError, table_rows
+from index.ingest.readers.records.tables import Rows, table_rows
 from index.ingest.readers.skips import SkipKind, UnreadableError, failures_as_reasons
 from index.ingest.readers.streams import as_text, open_bytes, suffix_of
 
@@ -60,17 +61,20 @@ def read_table(path: Path, columns: Sequence[str]) -> list[TableRow]:
     for line, cells in parsed:
         if isinstance(cells, UnreadableError):
             raise SearcherError(f"{source}, line {line}: {cells}")
-        rows.append(TableRow(line, cells, source))
+        firsts = {
+            key: cell if isinstance(cell, str) else "".join(cell[:1]) for key, cell in cells.items()
+        }
+        rows.append(TableRow(line, firsts, source))
     return rows
 
 
-def _json_rows(
-    lines: Iterable[str], columns: Sequence[str]
-) -> Iterator[tuple[int, dict[str, str] | UnreadableError]]:
+def _json_rows(lines: Iterable[str], columns: Sequence[str]) -> Rows:
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                cells = {name.lower(): str(value) for name, value in json.loads(line).items()}
+                cells: Cells = {
+                    name.lower(): str(value) for name, value in json.loads(line).items()
+                }
             except (ValueError, AttributeError, RecursionError):
                 cells = {}
             is_whole = cells.keys() >= set(columns)

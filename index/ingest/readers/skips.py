@@ -21,6 +21,7 @@ class SkipKind(StrEnum):
     TOO_LARGE = "too large"
     UNREADABLE = "unreadable"
     HIDDEN = "hidden"
+    ASSET = "asset"
     DUPLICATE = "duplicate"
     LINK_LOOP = "link loop"
     NOT_REGULAR = "not a regular file"
@@ -52,7 +53,13 @@ class Skipped:
     reason: str
     """For people to read."""
     line: int | None = None
-    """Where a bad record starts. None if the whole file failed, even part of the way through."""
+    """Where a bad record starts, or 0 if it has no line.
+
+    None if the whole file failed, even part of the way through.
+    """
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.reason}" if self.line else self.reason
 
     @classmethod
     def because(cls, source: str, kind: SkipKind, cause: str, line: int | None = None) -> "Skipped":

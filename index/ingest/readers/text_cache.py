@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import IO
 
@@ -24,11 +25,10 @@ class TextCache(DiskCache):
         key = _key(stream, format)
         self._used.append(key)
         if stored := self.get(key):
-            text, title, metadata, page_starts = json.loads(stored)
-            return Content(text, title, metadata, tuple(page_starts))
+            content = Content(*json.loads(stored))
+            return replace(content, page_starts=tuple(content.page_starts))
         content = read_content(stream, format)
-        parts = [content.text, content.title, content.metadata, content.page_starts]
-        self.put(key, json.dumps(parts).encode())
+        self.put(key, json.dumps(astuple(content)).encode())
         return content
 
     def take_used_keys(self) -> list[str]:

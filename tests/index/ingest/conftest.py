@@ -1,6 +1,6 @@
 import pytest
 
-from index.ingest.readers import Fields, read_documents, walk
+from index.ingest.readers import Fields, ReadContext, read_documents, walk
 
 
 @pytest.fixture
@@ -20,6 +20,6 @@ def read(write):
 
     def read(name, content, **fields):
         (file,) = walk(write(name, content))
-        return list(read_documents(file, Fields(**fields)))
+        return list(read_documents(ReadContext(file, Fields(**fields))))
 
     return read

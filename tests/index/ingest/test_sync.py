@@ -9,7 +9,10 @@ from pathlib import Path
 import pytest
 
 from index.ingest import signatures
-from index.ingest.readers import SkipKind, Skipped, skips
+from index.ingest.readers import FORMATS, SkipKind, Skipped, documents, skips
+import searcher
+import subprocess
+import sys
 from searcher import Document, Index, SearcherError
 from tests.support import write
 
@@ -74,6 +77,14 @@ def test_an_inner_source_keeps_its_own_options(index):
     for paths in ["docs"], []:
         assert [outcome.status for outcome in index.update(*paths)] == ["unchanged"]
         assert (sources(index), list(held(index))) == (["docs", "tickets"], ["t1"])
+
+
+def test_an_inner_source_with_options_finds_its_first_file_through_the_outer_one(index):
+    Path("docs/tickets").mkdir(parents=True)
+    index.update("docs/tickets", text_field="words", id_field="key")
+    write("docs/tickets/all.csv", f"key,words\nt1,{BANK}\n")
+    index.update("docs")
+    assert (sources(index), list(held(index))) == (["docs", "tickets"], ["t1"])
 
 
 def test_an_inner_source_that_the_outer_one_excludes_keeps_its_documents(index):
@@ -189,6 +200,55 @@ def test_new_readers_read_a_file_again_and_its_ratings_stay(index, monkeypatch):
     monkeypatch.setattr(signatures, "_READERS", "newer")
     assert [outcome.status for outcome in index.update()] == ["unchanged", "updated"]
     assert (index.get(bank).text, index.ratings()) == (BANK, [rating])
+
+
+def test_references_replace_the_one_document_that_an_older_reader_made_of_them(index, monkeypatch):
+    write("refs.ris", f"TY  - JOUR\nTI  - {COMET}\nER  -\nTY  - JOUR\nER  -\n")
+    with monkeypatch.context() as older:
+        older.setattr(documents, "format_of", lambda *_: FORMATS["plain"])
+        older.setattr(signatures, "_READERS", "older")
+        index.update("refs.ris")
+    assert index.update()[0].status == "updated"
+    assert [document.text for document in index.documents()] == [COMET]
+
+
+def test_shards_lose_no_record_of_a_file_whose_name_hides_its_format(index):
+    write("docs/export.txt", "".join(f"PMID- {n}\nTI  - {COMET} {n}\n\n" for n in range(12)))
+    for number in (1, 2, 3):
+        index.update("docs", shard=(number, 3))
+    assert len(index) == 12
+
+
+def test_skips_are_summed_up_by_kind_unless_asked_for(run):
+    for number in range(9):
+        write(f"docs/{number}.svg", "<svg/>")
+    write("docs/.hidden", COMET)
+    write("docs/jira.csv", f"Summary,Issue key,Description\nComets,K-1,{COMET}\n")
+    ran = run("index", "docs", "--strict")
+    note, hidden, assets, hint = ran.err.splitlines()
+    assert "'summary' as title, 'description' as text, 'issue key' as id (Jira)" in note
+    assert (ran.code, "9 files" in assets, ".hidden" in hidden) == (0, True, True)
+    assert "--verbose" in hint
+    assert len(run("index", "--verbose").err.splitlines()) == 10
+    assert [row["kind"] for row in run("index", "--json").rows] == ["hidden", *["asset"] * 9, None]
+
+
+def test_the_command_line_takes_several_text_fields_and_remembers_them(run):
+    write("a.csv", "Name,What,Why\nPrinter,Jams,Damp\n")
+    run("index", "a.csv", "--text-field", "What", "--text-field", "Why", "--title-field", "Name")
+    write("a.csv", "Name,What,Why\nPrinter,Jams,Wet paper\n")
+    run("index")
+    assert [row["text"] for row in run("export").rows] == ["Printer\n\nJams\n\nWet paper"]
+
+
+def test_no_readers_library_is_loaded_before_a_file_needs_it():
+    libraries = "{'anydoc', 'bibtexparser', 'lxml', 'olefile', 'pylatexenc', 'sqlitedict'}"
+    code = (
+        "import sys, searcher.cli; from index.ingest.readers import read_bytes;"
+        f"list(read_bytes('a.txt', b'words')); print({libraries} & set(sys.modules))"
+    )
+    root = Path(searcher.__file__).parents[1]
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=root).strip() == b"set()"
 
 
 @pytest.mark.parametrize("id", ["a\udcff", "a\ud800", "a?\0"])

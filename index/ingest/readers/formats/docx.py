@@ -1,83 +1,123 @@
 """Word documents, read from their XML in one pass.
 
-python-docx would load every picture, and leave out text boxes, content controls, tracked
-insertions and footnotes.
+anydoc, which reads the other office formats, would lose imported chunks, split a drop cap from its
+word, and refuse a document of over two million XML nodes.
 """
 
 import io
+import posixpath
 import re
 from collections.abc import Iterator
-from typing import IO
-from zipfile import BadZipFile, ZipFile
+from typing import IO, Any
+from zipfile import ZipFile
 
 from lxml import etree
 
 from index.ingest.readers import limits
-from index.ingest.readers.cleaning import clean_text, one_line
+from index.ingest.readers.cleaning import clean_text
+from index.ingest.readers.documents import read_bytes
 from index.ingest.readers.formats.content import Content
+from index.ingest.readers.formats.properties import parse_xml, read_properties
 from index.ingest.readers.skips import SkipKind, UnreadableError, too_large
-from index.ingest.readers.streams import read_whole
+from index.ingest.readers.streams import GZIP_MAGIC, read_whole
+from index.ingest.readers.zips import open_zip, read_member
+from index.text.documents import Document
 
-_OLE_MAGIC = b"\xd0\xcf\x11\xe0"  # the container of .doc files, and of encrypted .docx files
+MAX_CHUNK_DEPTH = 3
+"""Documents imported into imported documents."""
+
 _BODY = re.compile(r"word/document\d*\.xml")
 _NOTES = ("word/footnotes.xml", "word/endnotes.xml")
-_PROPERTIES = "docProps/core.xml"
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_REPEATS = ("Fallback", "moveFrom")  # their text stands elsewhere too
-_TAGS = [f"{{*}}{name}" for name in ("p", "t", *_CHARACTERS, *_REPEATS)]
+_UNREAD = ("Fallback", "moveFrom", "rt", "tabs")  # repeats, phonetic guides and tab stops
+_REFERENCES = {"altChunk": "id", "relIds": "dm"}  # an imported file, and a SmartArt diagram
+_TAGS = [f"{{*}}{name}" for name in ("p", "t", "framePr", *_CHARACTERS, *_UNREAD, *_REFERENCES)]
 
 
 def read(stream: IO[bytes]) -> Content:
-    content = read_whole(stream, limits.MAX_FILE_BYTES)
-    if content.startswith(_OLE_MAGIC):
-        if "EncryptedPackage".encode("utf-16-le") in content:
-            raise UnreadableError(SkipKind.ENCRYPTED, "the document needs a password")
-        raise UnreadableError(SkipKind.UNSUPPORTED, "an old Word document. Save it as DOCX")
-    try:
-        with ZipFile(io.BytesIO(content)) as archive:
-            return _read_archive(archive)
-    except (BadZipFile, etree.XMLSyntaxError) as error:
-        raise UnreadableError(SkipKind.UNREADABLE, f"not a whole DOCX file ({error})") from error
+    with open_zip(io.BytesIO(read_whole(stream, limits.MAX_FILE_BYTES))) as archive:
+        try:
+            text = "\n\n".join(filter(None, _Reader().document(archive, 0)))
+        except etree.XMLSyntaxError as error:
+            raise UnreadableError(SkipKind.UNREADABLE, f"its XML is damaged ({error})") from error
+        return Content(clean_text(text), *read_properties(archive))
 
 
-def _read_archive(archive: ZipFile) -> Content:
-    names = archive.namelist()
-    body = next(filter(_BODY.fullmatch, names), None)
-    if body is None:
-        raise UnreadableError(SkipKind.BINARY, "a ZIP archive that is not a Word document")
-    parts = [name for name in (body, *_NOTES, _PROPERTIES) if name in names]
-    # ZipFile never unpacks more than the size that is declared here.
-    if sum(archive.getinfo(part).file_size for part in parts) > limits.MAX_DOCX_XML_BYTES:
-        raise too_large("the unpacked DOCX", limits.MAX_DOCX_XML_BYTES)
+class _Reader:
+    """Counts all that it unpacks against one limit."""
 
-    paragraphs: list[str] = []
-    title = author = ""
-    for part in parts:
-        with archive.open(part) as xml:
-            if part == _PROPERTIES:
-                properties = etree.parse(xml, etree.XMLParser(resolve_entities=False))
-                title = one_line(properties.findtext("{*}title") or "")
-                author = one_line(properties.findtext("{*}creator") or "")
-            else:
-                paragraphs += filter(None, _paragraphs(xml))
-    text = clean_text("\n\n".join(paragraphs))
-    return Content(text, title or None, {"author": author} if author else {})
+    def __init__(self) -> None:
+        self._room = limits.MAX_OFFICE_XML_BYTES
+
+    def document(self, archive: ZipFile, depth: int) -> Iterator[str]:
+        names = archive.namelist()
+        for part in [*filter(_BODY.fullmatch, names)][:1] + [x for x in _NOTES if x in names]:
+            targets = self._targets(archive, part)
+            for item in _paragraphs(self._part(archive, part)):
+                if isinstance(item, str):
+                    yield item
+                elif (target := targets.pop(item[1], None)) in names:
+                    yield from self._referenced(archive, item[0], str(target), depth)
+
+    def _referenced(self, archive: ZipFile, kind: str, part: str, depth: int) -> Iterator[str]:
+        content = self._part(archive, part)
+        if kind == "relIds":
+            yield from (item for item in _paragraphs(content) if isinstance(item, str))
+        elif not content.startswith((b"PK", GZIP_MAGIC)):  # HTML, MHTML, RTF or text
+            outcomes = read_bytes(part, content)
+            yield from (outcome.text for outcome in outcomes if isinstance(outcome, Document))
+        elif content.startswith(b"PK") and depth < MAX_CHUNK_DEPTH:
+            yield from self.document(open_zip(io.BytesIO(content)), depth + 1)
+
+    def _targets(self, archive: ZipFile, part: str) -> dict[str, str]:
+        """The part that each relationship id leads to."""
+        name = part.replace("word/", "word/_rels/") + ".rels"
+        if name not in archive.namelist():
+            return {}
+        return {
+            link.get("Id"): posixpath.normpath(posixpath.join("/word", link.get("Target", "")))[1:]
+            for link in parse_xml(self._part(archive, name)).iter("{*}Relationship")
+        }
+
+    def _part(self, archive: ZipFile, name: str) -> bytes:
+        member = archive.getinfo(name)
+        self._room -= member.file_size
+        if self._room < 0:
+            raise too_large("the unpacked document", limits.MAX_OFFICE_XML_BYTES)
+        return read_member(archive, member, limits.MAX_OFFICE_XML_BYTES)
 
 
-def _paragraphs(xml: IO[bytes]) -> Iterator[str]:
+def _paragraphs(xml: bytes) -> Iterator[str | tuple[str, str]]:
+    """Each paragraph's text, and each reference to another part as its kind and its id."""
     open_paragraphs: list[list[str]] = [[]]  # a text box puts paragraphs inside a paragraph
-    repeats = 0
+    unread, is_drop_cap, drop_cap = 0, False, ""
     for event, element in etree.iterparse(
-        xml, ("start", "end"), tag=_TAGS, resolve_entities=False, huge_tree=True
+        io.BytesIO(xml), ("start", "end"), tag=_TAGS, resolve_entities=False, huge_tree=True
     ):
         name = element.tag.rpartition("}")[2]
-        if name in _REPEATS:
-            repeats += 1 if event == "start" else -1
+        if name in _UNREAD:
+            unread += 1 if event == "start" else -1
         elif event == "start":
             if name == "p":
                 open_paragraphs.append([])
         elif name == "p":
-            yield "".join(open_paragraphs.pop()).strip()
+            text, drop_cap = drop_cap + "".join(open_paragraphs.pop()), ""
+            if is_drop_cap:  # Word keeps it in a paragraph of its own
+                is_drop_cap, drop_cap = False, text
+            else:
+                yield text.strip()
             element.clear()
-        elif not repeats:
+        elif unread:
+            continue
+        elif name == "framePr":
+            is_drop_cap = _attribute(element, "dropCap") in ("drop", "margin")
+        elif name in _REFERENCES:
+            yield name, _attribute(element, _REFERENCES[name])
+        else:
             open_paragraphs[-1].append(_CHARACTERS.get(name) or element.text or "")
+    yield drop_cap.strip()
+
+
+def _attribute(element: Any, name: str) -> str:
+    """In any namespace."""
+    return next((value for key, value in element.items() if key.endswith(f"}}{name}")), "")

@@ -2,35 +2,67 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import IO
 
 from index.ingest.readers import limits
-from index.ingest.readers.records.fields import Fields
+from index.ingest.readers.context import Fields, ReadContext
+from index.ingest.readers.records.builder import DocumentBuilder
+from index.ingest.readers.records.columns import Columns, MissingFieldError, choose_columns
+from index.ingest.readers.records.exports import TEXTS, TITLES
 from index.ingest.readers.records.lines import Record, bounded_lines, record_too_large
+from index.ingest.readers.records.markup import value_text
 from index.ingest.readers.records.names import find_name
-from index.ingest.readers.skips import SkipKind, UnreadableError
-from index.ingest.readers.streams import as_text
+from index.ingest.readers.skips import SkipKind, Skipped, UnreadableError
+from index.ingest.readers.streams import as_text, suffix_of
+from index.text.documents import Document
 
 SCAN_BYTES = 2 * limits.MB
 """JSON is UTF-8 by its standard, so a big file is not unpacked twice to make sure."""
 
 _CHUNK_CHARACTERS = 1 << 16
-_DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string harms nobody
+_DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string is allowed
 _PADDING = " \t\n\ufeff\x1a"  # joining files leaves byte-order marks and DOS end marks inside
 _NOT_PADDING = re.compile(f"[^{_PADDING}]")
 _SPANS_LINES = re.compile(r"\[\s*[{\]]|\{[ \t]*\n\s*\"")
 _WHOLE_LINE = re.compile(r"\{.*\}[ \t]*\n\s*\{")
 
 
-def read(stream: IO[bytes], suffix: str, fields: Fields) -> Iterator[Record]:
-    text, text_field = as_text(stream, scan=SCAN_BYTES), fields.text or "text"
+def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
+    text = as_text(stream, scan=SCAN_BYTES)
     head = text.read(_CHUNK_CHARACTERS).lstrip(_PADDING)
-    text.seek(0)
-    by_line = _WHOLE_LINE.match(head) if suffix == ".json" else not _SPANS_LINES.match(head)
-    if by_line:
-        return _lines(text)
-    return _Scanner(text).records(text_field)
+    is_json = suffix_of(context.file.path) == ".json"
+    by_line = _WHOLE_LINE.match(head) if is_json else not _SPANS_LINES.match(head)
+
+    def records() -> Iterator[Record]:
+        text.seek(0)
+        values = _lines(text) if by_line else _Scanner(text).records(context.fields)
+        return ((line, _flattened(value)) for line, value in values)
+
+    columns, note = choose_columns(records(), context.fields)
+    if note:
+        _refuse_settings([value for _, value in islice(records(), 2)], columns, head)
+        context.note(note)
+    return DocumentBuilder(context, value_text).documents(records, columns)
+
+
+def _refuse_settings(first: list[object], columns: Columns, head: str) -> None:
+    """A lone object with a description but no title, such as package.json, is not a document."""
+    if head.startswith("{") and len(first) == 1 and isinstance(first[0], dict):
+        names = list(first[0])
+        has_both = columns.text and find_name(columns.title, names)
+        if not has_both and len(names) > 2 and not columns.export:
+            raise MissingFieldError("text", "text", names)
+
+
+def _flattened(value: object) -> object:
+    """Jira's API keeps all but an issue's key and id under `fields`."""
+    if not isinstance(value, dict) or "text" in value or "key" not in value:
+        return value
+    inner = value.get("fields")
+    is_issue = isinstance(inner, dict) and "summary" in inner
+    return {"issue key": value["key"], **value["fields"]} if is_issue else value
 
 
 def _lines(text: IO[str]) -> Iterator[Record]:
@@ -67,14 +99,14 @@ class _Scanner:
         self._position = 0
         self._line = 1
 
-    def records(self, text_field: str) -> Iterator[Record]:
+    def records(self, fields: Fields) -> Iterator[Record]:
         """The items of each top-level array, and each other top-level value."""
         while character := self._next_character():
             if character == "[":
                 yield from self._items()
             else:
                 line, value = self._value()
-                for record in _unwrapped(value, text_field):
+                for record in _unwrapped(value, fields):
                     yield line, record
 
     def _items(self) -> Iterator[Record]:
@@ -132,14 +164,22 @@ class _Scanner:
         return bool(more)
 
 
-def _unwrapped(value: object, text_field: str) -> list[object]:
+def _unwrapped(value: object, fields: Fields) -> list[object]:
     """The records in an envelope such as {"count": 2, "results": [...]}, or else the value."""
-    if isinstance(value, dict) and not find_name(text_field, list(value)):
-        lists = [
-            items
-            for items in value.values()
-            if isinstance(items, list) and items and isinstance(items[0], dict)
-        ]
-        if len(lists) == 1:
-            return lists[0]
-    return [value]
+    if not isinstance(value, dict) or _has_any(value, fields.text or ["text"]):
+        return [value]
+    lists = [
+        items
+        for items in value.values()
+        if isinstance(items, list) and items and isinstance(items[0], dict)
+    ]
+    if fields.text or not _has_any(value, TITLES):
+        wanted: Sequence[str] = fields.text or ("text", *TITLES, *TEXTS, "fields")
+        lists = [items for items in lists if _has_any(items[0], wanted)] or lists
+    else:  # an issue with a list of labels is no envelope, but a titled feed of articles is
+        lists = [items for items in lists if _has_any(items[0], ("text", *TITLES))]
+    return lists[0] if len(lists) == 1 else [value]
+
+
+def _has_any(record: dict[str, object], names: Sequence[str]) -> bool:
+    return any(find_name(name, list(record)) for name in names)

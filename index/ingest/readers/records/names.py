@@ -1,10 +1,12 @@
 """Matching the names of fields and columns as people write them."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from index.ingest.readers.cleaning import folded, one_line
 
-LISTED_NAMES = 20
+MAX_NAME_LENGTH = 500  # compared; a longer cell is prose
+LISTED_NAMES = 40
 LISTED_NAME_LENGTH = 40
 
 
@@ -12,10 +14,15 @@ def find_name(wanted: str, names: Sequence[str]) -> str | None:
     """The name itself, or else one that differs in case, spaces, hyphens or underscores."""
     if wanted in names:
         return wanted
-    bare = _bare(wanted)
-    return next((name for name in names if _bare(name) == bare), None)
+    plain = bare(wanted)
+    return next((name for name in names if bare(name) == plain), None)
 
 
+def bare(name: str) -> str:
+    return _bare(name[:MAX_NAME_LENGTH])
+
+
+@lru_cache(maxsize=4096)
 def _bare(name: str) -> str:
     return "".join(folded(name).replace("_", " ").replace("-", " ").split())
 

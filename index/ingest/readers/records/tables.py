@@ -1,141 +1,99 @@
-"""CSV and TSV as spreadsheets and scripts really write them.
-
-The caller knows which columns it needs, so nothing is guessed from statistics: the separator and
-the header are those that give a row with these columns.
-"""
+"""CSV and TSV as spreadsheets and scripts really write them."""
 
 import csv
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from itertools import islice
 from typing import IO
 
 from index.ingest.readers import limits
-from index.ingest.readers.cleaning import one_line
-from index.ingest.readers.records.fields import Fields, MissingFieldError
-from index.ingest.readers.records.lines import Record, bounded_lines, record_too_large
-from index.ingest.readers.records.names import find_name, listed
-from index.ingest.readers.skips import SkipKind, UnreadableError
-from index.ingest.readers.streams import as_text
+from index.ingest.readers.context import ReadContext
+from index.ingest.readers.records.builder import DocumentBuilder
+from index.ingest.readers.records.headers import Cells, Header, RowNamer, header_for, header_with
+from index.ingest.readers.records.lines import bounded_lines, record_too_large
+from index.ingest.readers.records.markup import cell_text
+from index.ingest.readers.skips import SkipKind, Skipped, UnreadableError
+from index.ingest.readers.streams import as_text, suffix_of
+from index.text.documents import Document
 
 SEPARATORS = ",\t;|"
-_LONGEST_HEADER = 100_000
-_LONGEST_NAME_WORDS = 4
+_MAX_HEADER_LENGTH = 100_000
+_MAX_HEADER_LINES = 20
+
+Rows = Iterator[tuple[int, Cells | UnreadableError]]
+"""Each row's first line, and its cells or else what is wrong with it."""
 
 
-class MissingColumnsError(UnreadableError):
-    def __init__(self, missing: Sequence[str], found: Sequence[str]) -> None:
-        cause = f"no column {listed(missing)} (the columns are {listed(found)})"
-        super().__init__(SkipKind.MISSING_FIELD, cause)
-        self.missing, self.found = missing, found
+def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
+    text = as_text(stream)
+    top = _top_rows(text, _separators(suffix_of(context.file.path)))
+    header = header_for(context.fields, top)
+    quoted, namer = _is_quoted(text, header), RowNamer(header)
+    builder = DocumentBuilder(context, cell_text)
+    return builder.documents(lambda: _rows(text, header, quoted, namer))
 
 
-@dataclass(frozen=True)
-class _Header:
-    line: int
-    separator: str
-    names: list[str]
-    """In lower case, and empty for a column without one."""
-    missing: list[str]
-
-    @property
-    def filled(self) -> int:
-        return sum(map(bool, self.names))
-
-    @property
-    def reads_like_names(self) -> bool:
-        return self.filled >= max(2, len(self.names) - 1) and not any(
-            len(name.split()) > _LONGEST_NAME_WORDS or any(map(str.isdigit, name))
-            for name in self.names
-        )
-
-    def merit(self) -> tuple[int, int, int]:
-        """A title may mention a column too, but it is narrower than the header."""
-        return -len(self.missing), self.filled, -self.line
+def table_rows(text: IO[str], columns: Sequence[str], suffix: str) -> Rows:
+    """The rows of a table that has these columns, which keep the caller's spelling."""
+    top = _top_rows(text, _separators(suffix))
+    if len(columns) > 1 and all(row.missing(columns) for row in top):  # as TREC's tools write
+        top += [row for row in _top_rows(text, " ") if not row.missing(columns)]
+    header = header_with(columns, top)
+    return _rows(text, header, _is_quoted(text, header), RowNamer(header, columns))
 
 
-def read(stream: IO[bytes], suffix: str, fields: Fields) -> Iterator[Record]:
-    text, required = as_text(stream), fields.required()
-    try:
-        yield from table_rows(text, list(required.values()), suffix)
-    except MissingColumnsError as error:
-        role = next(role for role, name in required.items() if name in error.missing)
-        raise MissingFieldError(role, required[role], tuple(error.found)) from error
+def _separators(suffix: str) -> str:
+    """The likeliest first."""
+    return SEPARATORS if suffix == ".csv" else "\t" + SEPARATORS.replace("\t", "")
 
 
-def table_rows(
-    text: IO[str], columns: Sequence[str], suffix: str
-) -> Iterator[tuple[int, dict[str, str] | UnreadableError]]:
-    """Each row's first line, and its cells by column or else what is wrong with it.
-
-    The keys are the header's names in lower case, but `columns` keep the caller's spelling.
-    """
+def _top_rows(text: IO[str], separators: str) -> list[Header]:
+    """The row that starts on each of the first lines, under each separator."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
-    header = _find_header(text, columns, suffix)
-    keys = _keys(header.names, columns)
-    quoted = header.separator != "\t" or _quotes_are_syntax(text, header)
+    filled = (pair for pair in enumerate(_lines(text), 1) if pair[1].strip(f'{SEPARATORS} \n"'))
+    starts = [number for number, _ in islice(filled, limits.MAX_TITLE_ROWS)]
+    if not starts:
+        raise UnreadableError(SkipKind.EMPTY, "the file has no rows")
+    wanted = {start + more for start in starts for more in range(_MAX_HEADER_LINES)}
+    numbered = islice(enumerate(_lines(text), 1), max(wanted))
+    lines = {number: line[:_MAX_HEADER_LENGTH] for number, line in numbered if number in wanted}
+    return [_row_at(lines, start, separator) for separator in separators for start in starts]
+
+
+def _row_at(lines: dict[int, str], start: int, separator: str) -> Header:
+    """A quoted name may hold a line break."""
+    following = (lines.get(number, "") for number in range(start, start + _MAX_HEADER_LINES))
+    reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
+    with suppress(csv.Error):
+        cells = next(reader)
+        return Header.of(start + reader.line_num - 1, cells, separator)
+    return Header.of(start, _cells(lines[start], separator), separator)
+
+
+def _rows(text: IO[str], header: Header, quoted: bool, namer: RowNamer) -> Rows:
+    width = len(header.names)
     for line, cells in _split(text, header, quoted):
         if isinstance(cells, UnreadableError):
             yield line, cells
-        elif any(cells) and not _repeats(header, cells):
-            yield line, _row(keys, header, cells)
+        elif not any(cells) or header.is_repeated_by(cells):
+            continue
+        elif not any(cells[width:]):
+            yield line, namer(cells)
+        elif width == 1:  # with one column, a separator can only be punctuation
+            yield line, namer([f"{header.separator} ".join(cells)])
+        else:
+            cause = (
+                f"{len(cells)} cells under {width} columns. "
+                f"Put quotes round a cell that holds {header.separator!r}"
+            )
+            yield line, UnreadableError(SkipKind.MALFORMED, cause)
 
 
-def _find_header(text: IO[str], columns: Sequence[str], suffix: str) -> _Header:
-    filled = (pair for pair in enumerate(_lines(text), 1) if pair[1].strip(f'{SEPARATORS} \n"'))
-    top = [
-        (number, line[:_LONGEST_HEADER]) for number, line in islice(filled, limits.MAX_TITLE_ROWS)
-    ]
-    if not top:
-        raise UnreadableError(SkipKind.EMPTY, "the file has no rows")
-    usual = SEPARATORS if suffix == ".csv" else "\t" + SEPARATORS.replace("\t", "")
-    headers = [_header(*line, separator, columns) for separator in usual for line in top]
-    if len(columns) > 1 and all(header.missing for header in headers):  # as TREC's tools write
-        spaced = (_header(*line, " ", columns) for line in top)
-        headers += [header for header in spaced if not header.missing]
-    best = max(_without_data(headers), key=_Header.merit)
-    if len(best.missing) == len(columns) > 0:
-        best = _likeliest(headers)
-    if best.missing:
-        raise MissingColumnsError(best.missing, best.names)
-    return best
+def _is_quoted(text: IO[str], header: Header) -> bool:
+    return header.separator != "\t" or _quotes_are_syntax(text, header)
 
 
-def _header(number: int, line: str, separator: str, columns: Sequence[str]) -> _Header:
-    names = [one_line(cell).lower() for cell in _cells(line, separator)]
-    missing = [column for column in columns if not find_name(column, names)]
-    return _Header(number, separator, names, missing)
-
-
-def _without_data(rows: list[_Header]) -> Iterator[_Header]:
-    """A cell may well say "text". Its row is data if it stands under names and is unlike them."""
-    headed: set[tuple[str, int]] = set()
-    for row in rows:
-        if row.reads_like_names:
-            headed.add((row.separator, len(row.names)))
-        if row.reads_like_names or (row.separator, len(row.names)) not in headed:
-            yield row
-
-
-def _likeliest(headers: list[_Header]) -> _Header:
-    """With no known name to go by: the first row of the shape that most rows have."""
-    split = [header for header in headers if header.filled > 1] or headers
-    shapes = Counter((header.separator, len(header.names)) for header in split)
-    return max(split, key=lambda header: shapes[header.separator, len(header.names)])
-
-
-def _keys(names: list[str], columns: Sequence[str]) -> list[str]:
-    """A distinct key for each column."""
-    spelling = {find_name(column, names): column for column in columns}
-    keys: dict[str, None] = {}
-    for number, name in enumerate(names, 1):
-        key = spelling.get(name, name)
-        keys[key if key and key not in keys else f"{key or 'column'} {number}"] = None
-    return list(keys)
-
-
-def _quotes_are_syntax(text: IO[str], header: _Header) -> bool:
+def _quotes_are_syntax(text: IO[str], header: Header) -> bool:
     """Spreadsheets quote the cells of a TSV. Scripts do not, and their cells hold stray quotes.
 
     Read as syntax, those either break its rules or fold whole rows into one cell.
@@ -151,7 +109,7 @@ def _quotes_are_syntax(text: IO[str], header: _Header) -> bool:
 
 
 def _split(
-    text: IO[str], header: _Header, quoted: bool
+    text: IO[str], header: Header, quoted: bool
 ) -> Iterator[tuple[int, list[str] | UnreadableError]]:
     latest = ""
     reader = csv.reader(
@@ -194,25 +152,3 @@ def _lines(text: IO[str]) -> Iterator[str]:
         if line is None:
             raise record_too_large()
         yield line.removeprefix("\ufeff").removesuffix("\x1a")
-
-
-def _repeats(header: _Header, cells: list[str]) -> bool:
-    """Joined files and printed pages repeat the header."""
-    return len(cells) == len(header.names) and all(
-        len(cell) == len(name) and cell.lower() == name
-        for cell, name in zip(cells, header.names, strict=True)
-    )
-
-
-def _row(keys: list[str], header: _Header, cells: list[str]) -> dict[str, str] | UnreadableError:
-    if any(cells[len(keys) :]):
-        if len(keys) == 1:  # with one column, a separator can only be punctuation
-            return {keys[0]: f"{header.separator} ".join(cells)}
-        return UnreadableError(
-            SkipKind.MALFORMED,
-            f"{len(cells)} cells under {len(keys)} columns. "
-            f"Put quotes round a cell that holds {header.separator!r}",
-        )
-    cells += [""] * (len(keys) - len(cells))
-    columns = zip(keys, header.names, cells, strict=False)
-    return {key: cell for key, name, cell in columns if name or cell}

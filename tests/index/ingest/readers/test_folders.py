@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from index.ingest.readers import (
-    Fields,
     FoundFile,
+    ReadContext,
     SkipKind,
     Skipped,
     id_of,
@@ -29,7 +29,9 @@ def test_every_file_of_the_odd_folder_is_read_or_has_a_reason(tmp_path):
     outcomes = [
         outcome
         for found in walk(tmp_path)
-        for outcome in ([found] if isinstance(found, Skipped) else read_documents(found, Fields()))
+        for outcome in (
+            [found] if isinstance(found, Skipped) else read_documents(ReadContext(found))
+        )
     ]
     texts = {one.id: one.text for one in outcomes if isinstance(one, Document)}
     reasons = {(one.source, one.line): one.reason for one in outcomes if isinstance(one, Skipped)}
@@ -114,7 +116,7 @@ def test_a_missing_root_or_a_vanished_file_is_a_skip(tmp_path, write):
     assert [skip.source for skip in walk(tmp_path / "gone")] == [id_of(tmp_path / "gone")]
     (file,) = walk(write("a.txt"))
     file.path.unlink()
-    assert list(read_documents(file, Fields())) == [
+    assert list(read_documents(ReadContext(file))) == [
         Skipped.because(file.id, SkipKind.UNREADABLE, "no such file or directory")
     ]
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from index.ingest.readers import Fields, Skipped, limits, read_documents, walk
+from index.ingest.readers import ReadContext, Skipped, limits, read_documents, walk
 from tests.index.ingest.readers.odd_folder import (
     docx_bytes,
     mail_bytes,
@@ -54,7 +54,7 @@ def test_an_archive_of_texts_is_not_taken_for_a_text(read, write):
     [
         ("MAX_FILE_BYTES", "a.pdf", pdf_bytes([["word"]] * 10)),
         ("MAX_TEXT_BYTES", "a.txt.gz", gzip.compress(b"word " * 300)),
-        ("MAX_DOCX_XML_BYTES", "a.docx", zip_bytes({"word/document.xml": " " * 2000})),
+        ("MAX_OFFICE_XML_BYTES", "a.docx", zip_bytes({"word/document.xml": " " * 2000})),
         ("MAX_HTML_DEPTH", "a.html", "<div>" * 2000),
         ("GZIP_ALLOWANCE_BYTES", "a.jsonl.gz", gzip.compress(b"\n" * 500_000)),
         ("MAX_RECORD_CHARACTERS", "a.jsonl", '{"text": "%s"}' % ("word " * 300)),
@@ -87,7 +87,7 @@ def test_damage_gives_clean_text_or_a_reason(write, name, place, damage, cut):
     content = SAMPLES[name]
     at = int(place * len(content))
     (file,) = walk(write(name, content[:at] + damage + (b"" if cut else content[at + 1 :])))
-    outcomes = list(read_documents(file, Fields()))
+    outcomes = list(read_documents(ReadContext(file)))
     assert outcomes
     for outcome in outcomes:
         text = outcome.reason if isinstance(outcome, Skipped) else outcome.text

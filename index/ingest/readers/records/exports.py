@@ -1,0 +1,73 @@
+"""The names that well-known programs give to the fields of their exports."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Export:
+    name: str
+    marks: tuple[str, ...]
+    """Fields that, with `title`, tell this export from others."""
+    title: str
+    text: str
+    """May be absent: many exports leave the abstract out."""
+    id: str = "id"
+    is_id_local: bool = False
+    """Whether ids start again in each file, and so need the file's path in front."""
+    keywords: tuple[str, ...] = ()
+    """Fields to merge into the list `keywords`."""
+    lists: tuple[str, ...] = ()
+    """Other fields that hold a list."""
+    separator: str = ";"
+
+
+EXPORTS = (
+    Export(
+        "Zotero",
+        ("item type",),
+        "title",
+        "abstract note",
+        "key",
+        keywords=("manual tags", "automatic tags"),
+        lists=("author",),
+    ),
+    Export(
+        "Scopus",
+        ("eid",),
+        "title",
+        "abstract",
+        "eid",
+        keywords=("author keywords", "index keywords"),
+        lists=("authors",),
+    ),
+    Export(
+        "Web of Science",
+        ("ut (unique wos id)",),
+        "article title",
+        "abstract",
+        "ut (unique wos id)",
+        keywords=("author keywords", "keywords plus"),
+        lists=("authors",),
+    ),
+    Export("Web of Science", ("pt",), "ti", "ab", "ut", keywords=("de", "id"), lists=("au",)),
+    Export("PubMed", ("pmid",), "title", "abstract", "pmid", lists=("authors",), separator=","),
+    Export("Jira", ("issue key",), "summary", "description", "issue key"),
+    Export("Jira", ("work item key",), "summary", "description", "work item key"),
+    Export("Jira", ("key", "issue type"), "summary", "description", "key"),
+    Export("GitHub", ("number", "body"), "title", "body", "number", True, (), ("labels",), ","),
+    Export("Zendesk", ("requester",), "subject", "description", lists=("tags",), separator=" "),
+)
+
+TITLES = ("title", "article title", "document title", "headline", "subject", "summary")
+"""In order of preference."""
+
+TEXTS = (
+    *("abstract", "abstract note", "body", "content", "contents", "description", "full text"),
+    *("message", "summary"),
+)
+"""If a table has two of these, its user must choose."""
+
+DATES = ("modified", "date modified", "last modified", "updated", "updated at", "last updated")
+
+NO_TEXT = ("[No abstract available]", "[No title available]")
+"""What Scopus writes in place of an empty cell."""

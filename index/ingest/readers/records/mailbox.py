@@ -1,0 +1,73 @@
+"""An mbox file: a document for each message."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import IO
+
+from index.ingest.readers import limits
+from index.ingest.readers.context import ReadContext
+from index.ingest.readers.documents import document_of
+from index.ingest.readers.formats import mail
+from index.ingest.readers.records.builder import DocumentBuilder
+from index.ingest.readers.skips import (
+    SkipKind,
+    Skipped,
+    UnreadableError,
+    failures_as_reasons,
+    too_large,
+)
+from index.text.documents import Document
+
+_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:-?\s*$|.{0,300}\d:\d\d)")
+_HEADER = re.compile(rb">?[\w-]+:")
+_QUOTED_FROM = re.compile(rb">+From ")
+_END_OF_HEADERS = re.compile(rb"\n\r?\n")
+_IDENTIFYING = re.compile(rb"^(?:message-id|date|from|subject):\s*+(\S[^\r\n]*)", re.I | re.M)
+_DELETED = re.compile(rb"^X-Mozilla-Status: \w{3}[89a-f]", re.M)  # Thunderbird keeps it for now
+
+
+def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
+    file, builder, is_empty = context.file, DocumentBuilder(context, str), True
+    for line, message in _messages(stream):
+        headers = _END_OF_HEADERS.split(message or b"", 1)[0]
+        if _DELETED.search(headers):
+            continue
+        is_empty = False
+        # From headers that never change, so that it outlasts new flags and a better reader.
+        id = builder.id_for(b"\n".join(_IDENTIFYING.findall(headers)) or message or b"")
+        try:
+            if message is None:
+                raise too_large("the message", limits.MAX_FILE_BYTES)
+            with failures_as_reasons():
+                content = mail.read_message(message)
+            if not content.text.strip():
+                raise UnreadableError(SkipKind.EMPTY, "the message has no text")
+            yield replace(document_of(content, file), id=id)
+        except UnreadableError as error:
+            yield error.skipped(file.id, line)
+    if is_empty:
+        raise UnreadableError(SkipKind.EMPTY, "the mailbox has no messages")
+
+
+def _messages(stream: IO[bytes]) -> Iterator[tuple[int, bytes | None]]:
+    """Each message's line and bytes, or None past the limit.
+
+    Not every program quotes a line of prose that starts with "From ". So a separator must also
+    have a time, or nothing, and a header must follow it.
+    """
+    message, start, separator = bytearray(), 1, b""
+    for number, line in enumerate(iter(lambda: stream.readline(limits.MAX_FILE_BYTES), b""), 1):
+        if separator and _HEADER.match(line):
+            yield from _finished(start, message)
+            message, start, separator = bytearray(), number - 1, b""
+        message += separator
+        separator = line if _SEPARATOR.match(line) else b""
+        if not separator and len(message) <= limits.MAX_FILE_BYTES:
+            message += line[1:] if _QUOTED_FROM.match(line) else line
+    yield from _finished(start, message + separator)
+
+
+def _finished(start: int, message: bytearray) -> Iterator[tuple[int, bytes | None]]:
+    if message and not message.isspace():
+        yield start, bytes(message) if len(message) <= limits.MAX_FILE_BYTES else None
