@@ -3,16 +3,16 @@
 import json
 import os
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+import searcher
 from index.ingest import signatures
 from index.ingest.readers import FORMATS, SkipKind, Skipped, documents, skips
-import searcher
-import subprocess
-import sys
 from searcher import Document, Index, SearcherError
 from tests.support import write
 

@@ -16,7 +16,13 @@ from index.ingest.readers.documents import document_of, stem_of
 from index.ingest.readers.formats.content import Content
 from index.ingest.readers.records import sheet_worker
 from index.ingest.readers.records.builder import DocumentBuilder, Records
-from index.ingest.readers.records.columns import AmbiguousTextError, Columns, MissingFieldError, choose_columns, is_prose
+from index.ingest.readers.records.columns import (
+    AmbiguousTextError,
+    Columns,
+    MissingFieldError,
+    choose_columns,
+    is_prose,
+)
 from index.ingest.readers.records.headers import Header, RowNamer, header_for
 from index.ingest.readers.records.markup import cell_text
 from index.ingest.readers.skips import SkipKind, Skipped, UnreadableError, too_large
@@ -104,7 +110,13 @@ def _in_sheet(outcome: Document | Skipped, name: str) -> Document | Skipped:
 
 
 def _workbook_sheets(content: bytes) -> list[_Sheet]:
-    command = [sys.executable, "-P", sheet_worker.__file__, str(limits.MAX_SHEET_CELLS), str(limits.MAX_FILE_BYTES)]
+    command = [
+        sys.executable,
+        "-P",
+        sheet_worker.__file__,
+        str(limits.MAX_SHEET_CELLS),
+        str(limits.MAX_FILE_BYTES),
+    ]
     seconds = _TIME_ALLOWANCE_SECONDS + len(content) / _MIN_BYTES_A_SECOND
     try:
         worker = subprocess.run(command, input=content, capture_output=True, timeout=seconds)
