@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import IO, Any
 
-from index.ingest.readers.formats.content import Content
+from index.ingest.readers.content import Content
 from index.ingest.readers.skips import SkipKind, UnreadableError
 
 

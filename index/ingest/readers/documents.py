@@ -10,9 +10,9 @@ from typing import IO
 from index.ingest.readers import limits
 from index.ingest.readers.catalogue import format_named
 from index.ingest.readers.cleaning import one_line
+from index.ingest.readers.content import Content
 from index.ingest.readers.context import ReadContext
 from index.ingest.readers.folders import FoundFile
-from index.ingest.readers.formats.content import Content
 from index.ingest.readers.skips import Skipped, UnreadableError, failures_as_reasons, too_large
 from index.ingest.readers.sniffing import format_of
 from index.ingest.readers.streams import suffix_of, unpacked

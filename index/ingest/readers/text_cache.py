@@ -8,7 +8,7 @@ from typing import IO
 
 from index.base.disk_cache import DiskCache
 from index.ingest.readers.catalogue import Format, read_content
-from index.ingest.readers.formats.content import Content
+from index.ingest.readers.content import Content
 from index.ingest.readers.streams import BLOCK_BYTES
 
 FILE_NAME = "texts.sqlite"

@@ -15,8 +15,8 @@ from lxml import etree
 
 from index.ingest.readers import limits
 from index.ingest.readers.cleaning import clean_text
+from index.ingest.readers.content import Content
 from index.ingest.readers.documents import read_bytes
-from index.ingest.readers.formats.content import Content
 from index.ingest.readers.formats.properties import parse_xml, read_properties
 from index.ingest.readers.skips import SkipKind, UnreadableError, too_large
 from index.ingest.readers.streams import GZIP_MAGIC, read_whole

@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from index.ingest.readers import limits
 from index.ingest.readers.cleaning import one_line, with_title
-from index.ingest.readers.formats.content import Content
+from index.ingest.readers.content import Content
 from index.ingest.readers.formats.plain import read_text
 
 _TOKEN = re.compile(r"\\[a-zA-Z@]++\*?|\\.|\$\$?|[{}&~]|[^\\${}&~]++", re.DOTALL)

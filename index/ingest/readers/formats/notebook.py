@@ -5,8 +5,8 @@ import json
 from typing import IO, Any
 
 from index.ingest.readers.cleaning import clean_text, one_line
+from index.ingest.readers.content import Content
 from index.ingest.readers.formats import markdown
-from index.ingest.readers.formats.content import Content
 from index.ingest.readers.formats.plain import read_text
 from index.ingest.readers.skips import SkipKind, UnreadableError
 

@@ -15,7 +15,7 @@ import anydoc
 
 from index.ingest.readers import limits
 from index.ingest.readers.cleaning import clean_text, one_line
-from index.ingest.readers.formats.content import Content
+from index.ingest.readers.content import Content
 from index.ingest.readers.formats.properties import read_properties
 from index.ingest.readers.skips import SkipKind, UnreadableError, too_large
 from index.ingest.readers.streams import read_whole

@@ -20,8 +20,8 @@ import olefile
 
 from index.ingest.readers import limits
 from index.ingest.readers.cleaning import clean_text, one_line
+from index.ingest.readers.content import Content
 from index.ingest.readers.formats import mail
-from index.ingest.readers.formats.content import Content
 from index.ingest.readers.skips import SkipKind, UnreadableError, too_large
 from index.ingest.readers.streams import decode, read_whole
 

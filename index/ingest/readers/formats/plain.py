@@ -4,7 +4,7 @@ from typing import IO
 
 from index.ingest.readers import limits
 from index.ingest.readers.cleaning import clean_text
-from index.ingest.readers.formats.content import Content
+from index.ingest.readers.content import Content
 from index.ingest.readers.streams import BLOCK_BYTES, decode, peek, read_whole
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from index.ingest.readers.cleaning import one_line
-from index.ingest.readers.formats.content import Content
+from index.ingest.readers.content import Content
 from index.ingest.readers.formats.plain import read_text
 
 _RULE = re.compile(r"([!-/:-@\[-`{-~])\1{2,}+|(?:={2,}+ ++)++=++|\+[-=+]++")

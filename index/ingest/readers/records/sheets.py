@@ -11,9 +11,9 @@ from typing import IO, Any
 
 from index.ingest.readers import limits
 from index.ingest.readers.cleaning import clean_text, one_line
+from index.ingest.readers.content import Content
 from index.ingest.readers.context import ReadContext
 from index.ingest.readers.documents import document_of, stem_of
-from index.ingest.readers.formats.content import Content
 from index.ingest.readers.records import sheet_worker
 from index.ingest.readers.records.builder import DocumentBuilder, Records
 from index.ingest.readers.records.columns import (

@@ -7,7 +7,7 @@ from typing import IO
 from selectolax.lexbor import LexborHTMLParser
 
 from index.ingest.readers.cleaning import folded, one_line, with_title
-from index.ingest.readers.formats.content import Content
+from index.ingest.readers.content import Content
 from index.ingest.readers.formats.html.boilerplate import own_paragraphs
 from index.ingest.readers.formats.html.paragraphs import fragment_paragraphs, joined, parse
 from index.ingest.readers.formats.plain import read_text

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from index.ingest.readers import limits
 from index.ingest.readers.cleaning import with_title
-from index.ingest.readers.formats.content import Content
+from index.ingest.readers.content import Content
 from index.ingest.readers.formats.mail.attachments import read_attachments
 from index.ingest.readers.formats.mail.bodies import body_text
 from index.ingest.readers.formats.mail.headers import LENIENT, date_of, file_name, header

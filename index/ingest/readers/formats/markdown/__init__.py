@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from index.ingest.readers import limits
 from index.ingest.readers.cleaning import one_line, with_title
-from index.ingest.readers.formats.content import Content
+from index.ingest.readers.content import Content
 from index.ingest.readers.formats.html.paragraphs import (
     UNSEEN,
     Paragraph,

@@ -12,7 +12,7 @@ import pypdfium2 as pdfium
 
 from index.ingest.readers import limits
 from index.ingest.readers.cleaning import one_line
-from index.ingest.readers.formats.content import Content
+from index.ingest.readers.content import Content
 from index.ingest.readers.formats.pdf.margins import running_lines
 from index.ingest.readers.formats.pdf.pages import Line, Page, read_page
 from index.ingest.readers.formats.pdf.paragraphs import SIZE_STEP, page_text
