@@ -9,9 +9,9 @@ from pathlib import Path
 
 from index.base.errors import SearcherError
 from index.ingest.readers.ids import escape
-from index.ingest.readers.records.headers import Cells, MissingColumnsError
 from index.ingest.readers.records.names import listed
-from index.ingest.readers.records.tables import Rows, table_rows
+from index.ingest.readers.records.tables.delimited import Rows, table_rows
+from index.ingest.readers.records.tables.headers import Cells, MissingColumnsError
 from index.ingest.readers.skips import SkipKind, UnreadableError, failures_as_reasons
 from index.ingest.readers.streams import as_text, open_bytes, suffix_of
 

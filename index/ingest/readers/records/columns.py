@@ -29,7 +29,7 @@ class MissingFieldError(UnreadableError):
 
 class AmbiguousTextError(MissingFieldError):
     def __init__(self, candidates: Sequence[str], names: Sequence[str]) -> None:
-        super().__init__("text", "", names, f"it could be any of {listed(candidates)}")
+        super().__init__("text", "", names, f"it could be any of {listed(candidates)},")
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,8 @@ def is_prose(value: object) -> bool:
 def _recognised(given: Columns, fields: Fields, names: list[str], prose: list[str]) -> Columns:
     given = replace(given, modified=_first(DATES, names) or given.modified)
     for export in EXPORTS:
-        has_marks = all(find_name(mark, names) for mark in (export.title, *export.marks))
+        has_marks = all(find_name(mark, names) for mark in export.marks)
+        has_marks &= bool(_first((export.title, export.text), names))
         # A table that only borrows an export's id has its text under another name.
         if has_marks and (find_name(export.text, names) or not _texts(names, export.title)):
             is_own_id = not fields.id and find_name(export.id, names) is not None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Export:
     name: str
     marks: tuple[str, ...]
-    """Fields that, with `title`, tell this export from others."""
+    """Fields that, with `title` or `text`, tell this export from others."""
     title: str
     text: str
     """May be absent: many exports leave the abstract out."""
@@ -24,7 +24,7 @@ class Export:
 EXPORTS = (
     Export(
         "Zotero",
-        ("item type",),
+        ("key", "item type"),
         "title",
         "abstract note",
         "key",
@@ -50,11 +50,29 @@ EXPORTS = (
         lists=("authors",),
     ),
     Export("Web of Science", ("pt",), "ti", "ab", "ut", keywords=("de", "id"), lists=("au",)),
-    Export("PubMed", ("pmid",), "title", "abstract", "pmid", lists=("authors",), separator=","),
+    Export(
+        "PubMed",
+        ("pmid", "citation"),
+        "title",
+        "abstract",
+        "pmid",
+        lists=("authors",),
+        separator=",",
+    ),
+    Export("PubMed", ("pmid", "abstract"), "title", "abstract", "pmid"),
     Export("Jira", ("issue key",), "summary", "description", "issue key"),
     Export("Jira", ("work item key",), "summary", "description", "work item key"),
     Export("Jira", ("key", "issue type"), "summary", "description", "key"),
-    Export("GitHub", ("number", "body"), "title", "body", "number", True, (), ("labels",), ","),
+    Export(
+        "GitHub",
+        ("number", "title", "body"),
+        "title",
+        "body",
+        "number",
+        is_id_local=True,
+        lists=("labels",),
+        separator=",",
+    ),
     Export("Zendesk", ("requester",), "subject", "description", lists=("tags",), separator=" "),
 )
 

@@ -24,6 +24,7 @@ SCAN_BYTES = 2 * limits.MB
 _CHUNK_CHARACTERS = 1 << 16
 _DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string is allowed
 _PADDING = " \t\n\ufeff\x1a"  # joining files leaves byte-order marks and DOS end marks inside
+_COMMENTS = ("#", "//", "```")
 _NOT_PADDING = re.compile(f"[^{_PADDING}]")
 _SPANS_LINES = re.compile(r"\[\s*[{\]]|\{[ \t]*\n\s*\"")
 _WHOLE_LINE = re.compile(r"\{.*\}[ \t]*\n\s*\{")
@@ -69,7 +70,7 @@ def _lines(text: IO[str]) -> Iterator[Record]:
     for number, line in enumerate(bounded_lines(text), 1):
         if line is None:
             yield number, record_too_large()
-        elif line := line.strip(_PADDING):
+        elif (line := line.strip(_PADDING)) and not line.startswith(_COMMENTS):
             try:
                 value, end = _DECODER.raw_decode(line)
                 if end < len(line) and line[end:].strip() != ",":

@@ -72,7 +72,7 @@ def test_whatever_a_spreadsheet_is_saved_as_it_reads_the_same(read, name):
         (xlsx_bytes(S={"A1": "text", "XFD1048576": "stray"}), SkipKind.TOO_LARGE),
         (xlsx_bytes(S={"A1": "text", "Z100": "stray"}), SkipKind.TOO_LARGE),
         (zip_bytes({"xl/workbook.xml": "<"}), SkipKind.UNREADABLE),
-        (xlsx_bytes(S=[]), SkipKind.EMPTY),
+        (xlsx_bytes(S=[], T=[["id", "text"]]), SkipKind.EMPTY),
     ],
 )
 def test_a_workbook_that_cannot_be_read_says_why(read, monkeypatch, content, kind):

@@ -32,6 +32,8 @@ SAME_RECORDS = {
     "padded.csv": csv_text([["", *row, ""] for row in ROWS]),
     "packed.csv.gz": gzip.compress(csv_text(ROWS).encode()),
     "lines.jsonl": lines(*RECORDS),
+    "pasted.csv": f"```csv\n{csv_text(ROWS)}```\n",
+    "pasted.jsonl": f"```json\n// saved by hand\n{lines(*RECORDS)}```\n",
     "lines.json": lines(*RECORDS),
     "array.json": json.dumps(RECORDS),
     "array.jsonl": json.dumps(RECORDS, indent=2),

@@ -9,7 +9,7 @@ from typing import IO
 from index.ingest.readers import limits
 from index.ingest.readers.context import ReadContext
 from index.ingest.readers.records.lines import Record, bounded_lines, record_too_large
-from index.ingest.readers.records.references import documents_of, reference
+from index.ingest.readers.records.references.fields import documents_of, reference
 from index.ingest.readers.skips import SkipKind, Skipped, UnreadableError
 from index.ingest.readers.streams import BLOCK_BYTES, as_text
 from index.text.documents import Document

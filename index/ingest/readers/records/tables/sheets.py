@@ -14,7 +14,6 @@ from index.ingest.readers.cleaning import clean_text, one_line
 from index.ingest.readers.content import Content
 from index.ingest.readers.context import ReadContext
 from index.ingest.readers.documents import document_of, stem_of
-from index.ingest.readers.records import sheet_worker
 from index.ingest.readers.records.builder import DocumentBuilder, Records
 from index.ingest.readers.records.columns import (
     AmbiguousTextError,
@@ -23,8 +22,9 @@ from index.ingest.readers.records.columns import (
     choose_columns,
     is_prose,
 )
-from index.ingest.readers.records.headers import Header, RowNamer, header_for
 from index.ingest.readers.records.markup import cell_text
+from index.ingest.readers.records.tables import sheet_worker
+from index.ingest.readers.records.tables.headers import Header, RowNamer, header_for
 from index.ingest.readers.skips import SkipKind, Skipped, UnreadableError, too_large
 from index.ingest.readers.streams import decode, read_whole
 from index.text.documents import Document
@@ -45,9 +45,9 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
     content = read_whole(stream, limits.MAX_FILE_BYTES)
     parse = _workbook_sheets if content.startswith(_BINARY_STARTS) else _markup_sheets
     sheets = [sheet for sheet in parse(content) if sheet.rows]
-    if not sheets:
-        raise UnreadableError(SkipKind.EMPTY, "the workbook has no filled cells")
     tables = [_table(sheet, context) for sheet in sheets]
+    if not any(tables):
+        raise UnreadableError(SkipKind.EMPTY, "the workbook has no rows")
     errors = [table for table in tables if isinstance(table, MissingFieldError)]
     if context.fields.text and len(errors) == len(tables):
         raise errors[0]
@@ -63,11 +63,14 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
                 [whole if sheet is sheets[0] else replace(whole, id=f"{whole.id}#{name}")]
             )
         else:
-            outcomes = builder.documents(*table)
+            outcomes = builder.documents(*table) if table else iter([])
         yield from (_in_sheet(outcome, name) if name else outcome for outcome in outcomes)
 
 
-def _table(sheet: _Sheet, context: ReadContext) -> tuple[Records, Columns] | MissingFieldError:
+def _table(
+    sheet: _Sheet, context: ReadContext
+) -> tuple[Records, Columns] | MissingFieldError | None:
+    """The error if it has no text column, and None if it has only a header."""
     try:
         top = [Header.of(*row) for row in sheet.rows[: limits.MAX_TITLE_ROWS]]
         header = header_for(context.fields, top)
@@ -76,7 +79,9 @@ def _table(sheet: _Sheet, context: ReadContext) -> tuple[Records, Columns] | Mis
             row for row in sheet.rows if row[0] > header.line and not header.is_repeated_by(row[1])
         ]
         if not body:
-            raise MissingFieldError("text", "", header.names, "there are no rows to choose one")
+            if len(sheet.rows) == 1:
+                return None
+            raise MissingFieldError("text", "text", Header.of(*sheet.rows[0]).names)
 
         def records() -> Iterator[tuple[int, object]]:
             return ((number, namer(cells)) for number, cells in body)

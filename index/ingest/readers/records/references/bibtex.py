@@ -13,7 +13,7 @@ from index.ingest.readers.cleaning import clean_text, one_line
 from index.ingest.readers.context import ReadContext
 from index.ingest.readers.formats.latex import phrase_text
 from index.ingest.readers.records.lines import Record, record_too_large
-from index.ingest.readers.records.references import documents_of, reference
+from index.ingest.readers.records.references.fields import documents_of, reference
 from index.ingest.readers.skips import SkipKind, Skipped, UnreadableError
 from index.ingest.readers.streams import decode, read_whole
 from index.text.documents import Document

@@ -9,14 +9,21 @@ from typing import IO
 from index.ingest.readers import limits
 from index.ingest.readers.context import ReadContext
 from index.ingest.readers.records.builder import DocumentBuilder
-from index.ingest.readers.records.headers import Cells, Header, RowNamer, header_for, header_with
 from index.ingest.readers.records.lines import bounded_lines, record_too_large
 from index.ingest.readers.records.markup import cell_text
+from index.ingest.readers.records.tables.headers import (
+    Cells,
+    Header,
+    RowNamer,
+    header_for,
+    header_with,
+)
 from index.ingest.readers.skips import SkipKind, Skipped, UnreadableError
 from index.ingest.readers.streams import as_text, suffix_of
 from index.text.documents import Document
 
 SEPARATORS = ",\t;|"
+_FENCE = "```"  # ends a table that was copied from Markdown
 _MAX_HEADER_LENGTH = 100_000
 _MAX_HEADER_LINES = 20
 
@@ -75,7 +82,7 @@ def _rows(text: IO[str], header: Header, quoted: bool, namer: RowNamer) -> Rows:
     for line, cells in _split(text, header, quoted):
         if isinstance(cells, UnreadableError):
             yield line, cells
-        elif not any(cells) or header.is_repeated_by(cells):
+        elif cells == [_FENCE] or not any(cells) or header.is_repeated_by(cells):
             continue
         elif not any(cells[width:]):
             yield line, namer(cells)

@@ -1,0 +1,1 @@
+"""The files that reference managers and bibliographic databases export."""

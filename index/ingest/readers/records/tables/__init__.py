@@ -1,0 +1,1 @@
+"""Rows under a header: CSV and TSV files, and spreadsheets."""
