@@ -28,8 +28,6 @@ from index.text.documents import Document
 Status = Literal["added", "updated", "unchanged", "removed", "skipped"]
 MAX_REASONS = 20  # in one file's outcome; the rest are counted
 
-_RETRIED = (SkipKind.DUPLICATE_ID, SkipKind.UNREADABLE)
-"""These may clear while the file stays the same, so it is read on every run."""
 _WITHOUT_TEXT = (SkipKind.EMPTY, SkipKind.SCANNED)
 """The file was read in full and holds no document. After any other failure, old ones stay."""
 
@@ -131,7 +129,7 @@ class _Run:
         else:
             state, status = self._read(file, source, before)
             signature = replace(signature, cache_keys=tuple(self.cache.take_used_keys()))
-            if not any(skip.kind in _RETRIED for skip in state.skips):
+            if not any(map(_may_clear, state.skips)):
                 state = replace(state, signature=str(signature))
         if state != before:
             self.writer.put_file(state)
@@ -183,7 +181,7 @@ class _Run:
 
         # A record that seems to have gone may be one of the bad ones. So documents are deleted
         # only if there are no more bad records than when the file was last in step.
-        bad_records = sum(skip.line is not None for skip in skips)
+        bad_records = sum(map(_may_hide_a_record, skips))
         failures = [skip for skip in skips if skip.line is None]
         had_records = bool(stored.keys() - {file.id})
         tolerated = before.tolerated if before and had_records else bad_records
@@ -216,6 +214,18 @@ class _Run:
             self.writer.rename_in_ratings(old_ids.pop(), document.id)
         self.writer.put(document, file)
         self.writer.checkpoint()
+
+
+def _may_clear(skip: Skipped) -> bool:
+    """Whether it may go while the file stays the same, which is then read on every run."""
+    is_inaccessible = skip.kind is SkipKind.UNREADABLE and skip.line is None
+    return is_inaccessible or skip.kind is SkipKind.DUPLICATE_ID
+
+
+def _may_hide_a_record(skip: Skipped) -> bool:
+    """A picture in an archive does not."""
+    is_textless_member = skip.line == 0 and skip.kind in (SkipKind.BINARY, *_WITHOUT_TEXT)
+    return skip.line is not None and not is_textless_member
 
 
 def _has_own_date(document: Document, file: FoundFile) -> bool:

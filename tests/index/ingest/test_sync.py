@@ -14,6 +14,7 @@ import searcher
 from index.ingest import signatures
 from index.ingest.readers import FORMATS, SkipKind, Skipped, documents, skips
 from searcher import Document, Index, SearcherError
+from tests.index.ingest.readers.odd_folder import zip_bytes
 from tests.support import write
 
 COMET, BANK = "The comet passed the Sun.", "The bank raised its rates."
@@ -152,6 +153,15 @@ def test_a_damaged_file_keeps_its_documents_and_an_emptied_one_does_not(index, c
     write("all.json", json.dumps([{"id": "a", "text": COMET}, {"id": "b", "text": BANK}]))
     index.update("all.json")
     write("all.json", content)
+    index.update()
+    assert len(index) == left
+
+
+@pytest.mark.parametrize(("new", "left"), [("photo.png", 1), ("bank.pdf", 2)])
+def test_a_new_picture_in_an_archive_hides_no_document_but_a_damaged_file_may(index, new, left):
+    Path("a.zip").write_bytes(zip_bytes({"comet.txt": COMET, "bank.txt": BANK}))
+    index.update("a.zip")
+    Path("a.zip").write_bytes(zip_bytes({"comet.txt": COMET, new: bytes(range(256)) * 4}))
     index.update()
     assert len(index) == left
 
