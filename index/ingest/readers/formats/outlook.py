@@ -41,8 +41,9 @@ _CHARSETS = {932: "shift_jis", 936: "gbk", 950: "big5", 20866: "koi8-r", 28591: 
 def read(stream: IO[bytes]) -> Content:
     content = read_whole(stream, limits.MAX_FILE_BYTES)
     with olefile.OleFileIO(io.BytesIO(content)) as file:
-        sizes = (file.get_size(path) for path in file.listdir())
-        if sum(sizes) > 2 * len(content):  # streams that share their sectors, or claim more
+        claimed = file.root.size + file.num_mini_fat_sectors * file.sector_size
+        claimed += sum(file.get_size(path) for path in file.listdir())
+        if claimed > 3 * len(content):  # olefile would follow a looping chain that far
             raise UnreadableError(SkipKind.UNREADABLE, "the message is damaged")
         message = _message(_Storage(file, file.root, [], header_bytes=32), 0)
     return mail.read_message(message.as_bytes(policy=compat32.clone(max_line_length=None)))

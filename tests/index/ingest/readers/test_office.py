@@ -164,6 +164,13 @@ def test_a_file_that_cannot_be_read_says_why(read, name, content, kind):
     assert [(skip.kind, skip.line) for skip in read(name, content)] == [(kind, None)]
 
 
+def test_an_outlook_message_that_claims_a_huge_size_is_damaged(read):
+    content = bytearray(outlook_message({0x1000: "Bees hum."}))
+    size_at = content.index("Root Entry".encode("utf-16-le")) + 120
+    content[size_at : size_at + 4] = b"\xff" * 4
+    assert read("a.msg", bytes(content))[0].reason == "unreadable: the message is damaged"
+
+
 def test_the_limit_counts_text_and_not_pictures(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_OFFICE_XML_BYTES", 2000)
     picture = {"Pictures/a.png": bytes(5000)}
