@@ -14,6 +14,7 @@ _HEAD_BYTES = 1024
 _TAR_MAGIC_AT = 257
 _ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"  # the container of old and of encrypted Office files
+_OLE_SECTOR_SHIFTS = (b"\x09\0\6\0", b"\x0c\0\6\0")  # sectors of 512 or 4,096 bytes, and of 64
 
 _CONTAINERS = [FORMATS[name] for name in ("docx", "office", "outlook", "sheets", "archive")]
 _OFTEN_TEXT = (".doc", ".rtf", ".msg")  # programs save text, HTML or MIME under these names
@@ -94,9 +95,9 @@ def _ole_format(stream: IO[bytes]) -> str:
 
     damaged = UnreadableError(SkipKind.UNREADABLE, "it is damaged or cut short")
     header = peek(stream, 48)
-    sector_shift, table_sectors = header[30:32], int.from_bytes(header[44:], "little")
+    sector_shifts, table_sectors = header[30:34], int.from_bytes(header[44:], "little")
     # olefile trusts both, and would loop or allocate without bound.
-    if sector_shift not in (b"\x09\0", b"\x0c\0") or 512 * table_sectors > stream.seek(0, SEEK_END):
+    if sector_shifts not in _OLE_SECTOR_SHIFTS or 512 * table_sectors > stream.seek(0, SEEK_END):
         raise damaged
     try:
         container = OleFileIO(stream)

@@ -82,7 +82,10 @@ class _Storage:
     def _stream(self, name: str) -> bytes:
         if name not in self._entries:
             return b""
-        return bytes(self._file.openstream([*self._path, name]).read())
+        try:
+            return bytes(self._file.openstream([*self._path, name]).read())
+        except OSError as error:
+            raise UnreadableError(SkipKind.UNREADABLE, "the message is damaged") from error
 
 
 def _message(storage: _Storage, depth: int) -> Message:

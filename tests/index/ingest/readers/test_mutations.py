@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from olefile.olefile import OleFileError
 
 from index.ingest.readers import FoundFile, ReadContext, Skipped
 from index.ingest.readers.skips import UnreadableError
@@ -58,7 +57,7 @@ def test_a_mutated_file_gives_storable_text_or_a_reason(name):
         content = source.encode("latin-1" if name == "a.msg" else "utf-8")
         if name == "a.docx":
             content = docx_with(content.decode(), **{"a.txt": "Chunk"})
-        with suppress(UnreadableError, OleFileError):
+        with suppress(UnreadableError):
             for outcome in outcomes_of(name, content):
                 text = outcome.reason if isinstance(outcome, Skipped) else outcome.text
                 stored = json.dumps([text, getattr(outcome, "metadata", None)], ensure_ascii=False)

@@ -164,11 +164,12 @@ def test_a_file_that_cannot_be_read_says_why(read, name, content, kind):
     assert [(skip.kind, skip.line) for skip in read(name, content)] == [(kind, None)]
 
 
-def test_an_outlook_message_that_claims_a_huge_size_is_damaged(read):
+@pytest.mark.parametrize("of", ["streams", "sectors"])
+def test_an_outlook_message_that_claims_a_huge_size_is_damaged(read, of):
     content = bytearray(outlook_message({0x1000: "Bees hum."}))
-    size_at = content.index("Root Entry".encode("utf-16-le")) + 120
+    size_at = content.index("Root Entry".encode("utf-16-le")) + 120 if of == "streams" else 32
     content[size_at : size_at + 4] = b"\xff" * 4
-    assert read("a.msg", bytes(content))[0].reason == "unreadable: the message is damaged"
+    assert "is damaged" in read("a.msg", bytes(content))[0].reason
 
 
 def test_the_limit_counts_text_and_not_pictures(read, monkeypatch):
