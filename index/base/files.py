@@ -19,6 +19,7 @@ import numpy as np
 import xxhash
 
 from index.base.arrays import Array
+from index.base.deflate import SUFFIX, inflate
 from index.base.errors import DamagedFileError, SearcherError
 
 MAGIC = b"SRCHARR1"
@@ -76,12 +77,21 @@ def write_arrays(
     path: Path, arrays: Mapping[str, Array], facts: Mapping[str, Any] | None = None
 ) -> str:
     """Write the arrays and some JSON facts about them; return the checksum of the arrays."""
+    pieces, checksum = encode_arrays(arrays, facts)
+    write_atomically(path, pieces)
+    return checksum
+
+
+def encode_arrays(
+    arrays: Mapping[str, Array], facts: Mapping[str, Any] | None = None, alignment: int = ALIGNMENT
+) -> tuple[list[bytes | memoryview], str]:
+    """The pieces of an array file, and the checksum of the arrays."""
     layout, size = {}, 0
     pieces: list[bytes | memoryview] = []
     checksum = xxhash.xxh3_64()
     for name, array in arrays.items():
         layout[name] = {"dtype": array.dtype.str, "shape": array.shape, "offset": size}
-        padding = bytes(-array.nbytes % ALIGNMENT)
+        padding = bytes(-array.nbytes % alignment)
         pieces += [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data, padding]
         size += array.nbytes + len(padding)
     for piece in pieces:
@@ -93,9 +103,27 @@ def write_arrays(
         "facts": facts or {},
     }
     header = json.dumps(content | {"seal": _seal_of(content)}).encode()
-    header += b" " * (-(PREAMBLE + len(header)) % ALIGNMENT)
-    write_atomically(path, [MAGIC, len(header).to_bytes(8, "little"), header, *pieces])
-    return checksum.hexdigest()
+    header += b" " * (-(PREAMBLE + len(header)) % alignment)
+    return [MAGIC, len(header).to_bytes(8, "little"), header, *pieces], checksum.hexdigest()
+
+
+def decode_arrays(content: memoryview) -> tuple[dict[str, Array], dict[str, Any], memoryview]:
+    """The arrays, the header and the body, none of them copied."""
+    if content[: len(MAGIC)] != MAGIC:
+        raise ValueError("it is not an array file")
+    start = PREAMBLE + int.from_bytes(content[len(MAGIC) : PREAMBLE], "little")
+    header, body = json.loads(bytes(content[PREAMBLE:start])), content[start:]
+    if "seal" in header and header.pop("seal") != _seal_of(header):
+        raise ValueError("its header has changed")
+    if len(body) != header["size"]:
+        raise ValueError("its length has changed")
+    arrays = {
+        name: np.frombuffer(body, at["dtype"], math.prod(at["shape"]), at["offset"]).reshape(
+            at["shape"]
+        )
+        for name, at in header["arrays"].items()
+    }
+    return arrays, header, body
 
 
 def _seal_of(header: Mapping[str, Any]) -> str:
@@ -119,20 +147,7 @@ class ArrayFile:
         try:
             with path.open("rb") as file:
                 mapped = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-            if mapped[: len(MAGIC)] != MAGIC:
-                raise ValueError("it is not an array file")
-            start = PREAMBLE + int.from_bytes(mapped[len(MAGIC) : PREAMBLE], "little")
-            header, body = json.loads(bytes(mapped[PREAMBLE:start])), mapped[start:]
-            if "seal" in header and header.pop("seal") != _seal_of(header):
-                raise ValueError("its header has changed")
-            if len(body) != header["size"]:
-                raise ValueError("its length has changed")
-            arrays = {
-                name: np.frombuffer(
-                    body, place["dtype"], math.prod(place["shape"]), place["offset"]
-                ).reshape(place["shape"])
-                for name, place in header["arrays"].items()
-            }
+            arrays, header, body = decode_arrays(mapped)
             return cls(path, arrays, header["facts"], header["checksum"], body)
         except FileNotFoundError as error:
             raise DamagedFileError(f"{path} is missing") from error
@@ -140,6 +155,9 @@ class ArrayFile:
             raise DamagedFileError(f"{path} is damaged ({error})") from error
 
     def __getitem__(self, name: str) -> Array:
+        if name + SUFFIX in self.arrays:
+            self.verify()  # all of it is about to be read anyway
+            return inflate(self.arrays[name + SUFFIX])
         if name not in self.arrays:
             raise DamagedFileError(f"{self.path} is damaged (it lacks {name})")
         return self.arrays[name]

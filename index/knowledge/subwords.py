@@ -17,6 +17,7 @@ from index.base.arrays import Array, Ints, Matrix, Vector, quantise
 from index.base.bundled import bundled
 from index.base.files import ArrayFile, require_format, write_arrays
 from index.base.hashing import key_of
+from index.base.six_bits import pack, unpack
 
 FORMAT = 1
 TABLE = ("subwords", "subwords.arrays")
@@ -61,7 +62,7 @@ class Vocabulary:
 class Subwords:
     vocabulary: Vocabulary
     directions: Array
-    """A row for each of the table's pieces, at a byte a dimension."""
+    """A row for each of the table's pieces, at six bits a dimension."""
     scales: Vector
     """What to multiply a direction by to get the piece's vector."""
 
@@ -70,7 +71,7 @@ class Subwords:
         """Quantises the vectors, and scales them all to a root mean square length of 1."""
         vectors = vectors / np.sqrt(np.vecdot(vectors, vectors).mean())
         scales = np.abs(vectors).max(axis=1) / 127
-        return cls(vocabulary, quantise(vectors), scales.astype(np.float32))
+        return cls(vocabulary, pack(quantise(vectors)), scales.astype(np.float32))
 
     @classmethod
     def open(cls, path: Path) -> "Subwords":
@@ -86,11 +87,13 @@ class Subwords:
 
     @property
     def dimensions(self) -> int:
-        return int(self.directions.shape[1])
+        return int(self.directions.shape[1]) * 4 // 3
 
     def vectors(self, pieces: Ints) -> Matrix:
         """A row for each piece that `Vocabulary.cut` gave."""
-        vectors: Matrix = self.directions.take(pieces, axis=0, mode="clip").astype(np.float32)
+        vectors: Matrix = unpack(self.directions.take(pieces, axis=0, mode="clip")).astype(
+            np.float32
+        )
         vectors *= self.scales.take(pieces, mode="clip")[:, None]
         hashed = pieces >= len(self.scales)
         vectors[hashed] = _bucket_vectors(pieces[hashed] - len(self.scales), self.dimensions)

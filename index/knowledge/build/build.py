@@ -105,4 +105,5 @@ def compile_concepts(
     order = name_keys.argsort(kind="stable")
     titles = Strings.of(names[place] for place in locate(catalogue.keys, catalogue.title_keys))
     concepts = catalogue.concepts[order].astype(np.int32)
-    return Wikipedia(titles, name_keys[order], concepts, graph, linker, words.idf, facts), catalogue
+    built = Wikipedia(titles, name_keys[order], concepts, lambda: graph, linker, words.idf, facts)
+    return built, catalogue

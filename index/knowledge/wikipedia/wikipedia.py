@@ -1,8 +1,9 @@
 """A compiled Wikipedia: a folder of a manifest and memory-mapped array files."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -11,6 +12,7 @@ import numpy as np
 import xxhash
 
 from index.base.arrays import Array, Ints, Matrix, Vector, locate
+from index.base.deflate import deflated
 from index.base.errors import DamagedFileError, SearcherError
 from index.base.files import ArrayFile, require_format, write_arrays, write_json
 from index.base.hashing import key_of
@@ -24,7 +26,8 @@ from index.knowledge.wikipedia.linker import Linker, Spotter
 from index.text.phrases import phrase_keys
 from index.text.tokens import UNTELLING, Tokens
 
-FORMAT = 1
+FORMAT = 2
+"""In format 1 the links are not deflated, and the concepts' vectors list their numbers."""
 MANIFEST = "wikipedia.json"
 FILES = ("concepts", "links", "linker", "word-vectors", "concept-vectors")
 
@@ -39,7 +42,7 @@ class Wikipedia:
     name_keys: Ints
     """The sorted hashes of every title and redirect."""
     name_concepts: Ints
-    graph: LinkGraph
+    read_graph: Callable[[], LinkGraph]
     linker: Linker
     word_idf: Vector
     """The idf of each of `words.terms`."""
@@ -63,17 +66,19 @@ class Wikipedia:
                 f"the knowledge base at {folder} is damaged: {error}. Build or install it again"
             ) from error
         concepts, models, words = files["concepts"], files["linker"], files["word-vectors"]
+        vectors = files["concept-vectors"]
+        scales = vectors["concepts.scales"]
         spotter = Spotter(
             Anchors.read(models),
             TermVectors.read(words, "words"),
-            TermVectors.read(files["concept-vectors"], "concepts"),
+            TermVectors(np.arange(len(scales)), vectors["concepts.directions"], scales),
             concepts["idf"],
         )
         return cls(
             Strings.read(concepts, "titles"),
             concepts["name_keys"],
             concepts["name_concepts"],
-            LinkGraph.read(files["links"]),
+            partial(LinkGraph.read, files["links"]),
             Linker(
                 spotter,
                 LinkerModel.read(models, "disambiguator"),
@@ -89,12 +94,15 @@ class Wikipedia:
             self.titles.arrays("titles")
             | {"name_keys": self.name_keys, "name_concepts": self.name_concepts}
             | {"idf": spotter.concept_idf},
-            self.graph.arrays(),
+            deflated(self.graph.arrays()),
             spotter.anchors.arrays()
             | linker.disambiguator.arrays("disambiguator")
             | linker.pruner.arrays("pruner"),
             spotter.words.arrays("words") | {"idf": self.word_idf},
-            spotter.concepts.arrays("concepts"),
+            {
+                "concepts.directions": spotter.concepts.directions,
+                "concepts.scales": spotter.concepts.scales,
+            },
         ]
         checksums = [
             write_arrays(folder / f"{name}.arrays", arrays)
@@ -102,6 +110,10 @@ class Wikipedia:
         ]
         identity = {"format": FORMAT, "fingerprint": _fingerprint(checksums)}
         write_json(folder / MANIFEST, {**self.facts, **identity})
+
+    @cached_property
+    def graph(self) -> LinkGraph:
+        return self.read_graph()
 
     @property
     def fingerprint(self) -> str:

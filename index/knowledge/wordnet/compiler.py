@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from index.base.arrays import Ints, offsets_of, run_starts
+from index.base.deflate import deflated
 from index.base.errors import SearcherError
 from index.base.files import write_arrays, write_atomically
 from index.base.strings import Strings
@@ -46,7 +47,7 @@ def compile_wordnet(source: Path, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     write_atomically(out / "LICENSE", [_licence(source).encode()])
     arrays = Strings.of(numbers).arrays("names") | phrases.arrays("phrases") | taxonomy.arrays()
-    write_arrays(out / WORDNET_FILE, arrays | {"senses": senses}, facts)
+    write_arrays(out / WORDNET_FILE, deflated(arrays | {"senses": senses}), facts)
 
 
 def _taxonomy(synsets: Sequence[Any], numbers: Mapping[str, int]) -> Taxonomy:

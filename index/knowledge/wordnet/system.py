@@ -1,4 +1,4 @@
-"""The compiled WordNet, memory-mapped."""
+"""The compiled WordNet."""
 
 from bisect import bisect_left
 from dataclasses import dataclass
@@ -15,7 +15,8 @@ from index.text.phrases import Phrases
 from index.text.tokens import NO_STEM, Tokens
 from index.text.words import Shape
 
-FORMAT = 1
+FORMAT = 2
+"""In format 1 the arrays are not deflated."""
 
 
 @dataclass(frozen=True)

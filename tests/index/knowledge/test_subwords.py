@@ -70,7 +70,7 @@ def test_a_written_table_opens_with_its_pieces_and_their_relative_lengths(tmp_pa
     table = Subwords.open(tmp_path / "table")
     expected = vectors / np.sqrt((vectors**2).sum() / len(vectors))
     assert list(table.vocabulary.numbers) == PIECES
-    assert table.vectors(np.arange(len(PIECES))) == pytest.approx(expected, abs=0.002)
+    assert table.vectors(np.arange(len(PIECES))) == pytest.approx(expected, abs=0.007)
     assert table.vectors(np.empty(0, int)).shape == (0, 256)
 
 

@@ -161,6 +161,6 @@ def test_a_folder_that_is_no_database_is_refused(tmp_path):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    write_arrays(tmp_path / "wordnet.arrays", {}, {"format": 2})
+    write_arrays(tmp_path / "wordnet.arrays", {}, {"format": 3})
     with pytest.raises(SearcherError, match="Upgrade searcher"):
         WordNet.open(tmp_path)
