@@ -8,25 +8,26 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.fitting.examples import Examples
-from benchmarks.fitting.prior import ranking_prior, with_ratings
+from benchmarks.fitting.prior import fit
 from benchmarks.fitting.subwords import fit_subwords
 from index.base.bundled import bundled
 from index.knowledge.subwords import TABLE
-from rerank.common.model_files import write_model
-from rerank.learned.measure import Shipped
+from rerank.common.model_files import to_numbers, write_model
+from rerank.learned.weights import FORMAT, named_weights, shipped_path
 from searcher import Index
 from searcher.api.inputs import read_ratings
 
 MODELS = ("huang", "huang-wordnet", "learned", "learned-encoder")
-CREDIT = "Fitted to the ratings collected by Lee, Pincombe and Welsh (2005)."
+CREDIT = "Fitted to the ratings of Lee, Pincombe and Welsh (2005), and the sets in data/README.md."
 
 
 def fit_learned(data: Path, encoder: bool, keep: Path) -> None:
     examples = Examples(data, encoder, keep)
-    prior = ranking_prior(examples.rankings())
-    posterior = with_ratings(prior, examples.lee_ratings())
-    content = {"credit": CREDIT, "prior": prior.content(), "posterior": posterior.content()}
-    write_model(Shipped.path(encoder), "learned", content)
+    prior, weights = fit(examples.rankings(), examples.ratings())
+    content = {"credit": CREDIT, "weights": named_weights(weights)}
+    write_model(shipped_path(encoder), "learned", content, FORMAT)
+    content = {"weights": named_weights(prior.weights), "precision": to_numbers(prior.precision)}
+    write_model(shipped_path(encoder, "-prior"), "learned", content, FORMAT)
 
 
 def fit_huang(data: Path, name: str, scratch: Path) -> None:

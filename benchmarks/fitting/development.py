@@ -1,6 +1,7 @@
-"""Ranking tasks made from the three whole collections, without the documents of the paper's sets.
+"""Ranking tasks: three of the modern sets, STS-B's training part, and the three whole collections
+without the documents of the paper's sets.
 
-Labels teach what shares a topic. Threads and titles teach the order within one topic.
+Labels teach what shares a topic. Threads, titles, duplicates and links teach the order within one.
 """
 
 import gzip
@@ -16,12 +17,14 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from benchmarks import modern_sets
 from index.base.arrays import Matrix
+from searcher.evaluation.pairs import read_pairs
 
 Record = dict[str, Any]
 
 DOCUMENTS = 1_500
-QUERIES = 300
+QUERIES = 200
 MAX_PER_TOPIC = 100  # two topics would otherwise be most of Reuters
 MIN_CHARACTERS = 150
 ALIKE_TITLES = 0.2  # a cosine: about two telling words in common
@@ -30,6 +33,10 @@ REPORTED = {
     "ohsumed": ["med100"],
     "20newsgroups": ["newssim3", "newsdiff3"],
 }
+PARAPHRASE = 0.7  # STS-B's rating of 3.5: the same but for unimportant details
+FITTED_MODERN_SETS = ("seamonkey", "peps", "stackoverflow")
+"""The terms of the other four allow only evaluation."""
+MODERN_WEIGHT = 3  # each other task comes in three sizes
 THREADED_GROUPS = ("sci.med", "sci.electronics", "comp.sys.mac.hardware", "rec.autos")
 
 _QUOTATION = re.compile(r"^(\s*\w{0,3}[>|:#].*|.*(writes|wrote|says):\s*|In article.*)$", re.M)
@@ -43,6 +50,9 @@ class Task:
     queries: list[str]
     gains: Matrix
     """A row a query, from 0 to 1; NaN for the document that the query was taken from."""
+    weight: float = 1
+    is_divisible: bool = True
+    """Query i comes from document i, so that the first few make a small collection's task."""
 
 
 def ranking_tasks(data: Path) -> Iterator[Task]:
@@ -66,6 +76,11 @@ def ranking_tasks(data: Path) -> Iterator[Task]:
     replies = _shuffled(replies[:DOCUMENTS])
     yield _by_label("Threads", replies, "text")
     yield _by_label("Threads, by subject", replies, "title")
+    yield _by_label("Headlines", [story | {"text": story["title"]} for story in stories], "text")
+    titles = [abstract | {"text": abstract["title"]} for abstract in abstracts[:DOCUMENTS]]
+    yield _by_label("Medical titles", titles, "text")
+    yield _paraphrases(data)
+    yield from (_modern(data, name) for name in FITTED_MODERN_SETS)
 
 
 def read_records(path: Path) -> list[Record]:
@@ -98,6 +113,34 @@ def _by_label(name: str, records: Sequence[Record], query: str) -> Task:
     gains = np.array([[len(a & b) / len(a | b) for b in labels] for a in labels[:QUERIES]])
     np.fill_diagonal(gains, np.nan)
     return Task(name, [r["text"] for r in records], [r[query] for r in records[:QUERIES]], gains)
+
+
+def _paraphrases(data: Path) -> Task:
+    """Labels teach broad topics. This teaches short texts the fine differences as well."""
+    pairs = read_pairs(data / "stsb" / "pairs.tsv")
+    pairs = pairs.take(pairs.parts == "train")
+    alike = np.random.default_rng(0).permutation((pairs.ratings >= PARAPHRASE).nonzero()[0])[
+        :QUERIES
+    ]
+    gains = np.zeros((len(pairs.names), len(pairs.names)), np.float16)
+    gains[pairs.left, pairs.right] = gains[pairs.right, pairs.left] = pairs.ratings >= PARAPHRASE
+    np.fill_diagonal(gains, np.nan)
+    asked = pairs.left[alike]
+    queries = [pairs.names[row] for row in asked]
+    return Task("Paraphrases", list(pairs.names), queries, gains[asked].astype(float), 1, False)
+
+
+def _modern(data: Path, name: str) -> Task:
+    modern = modern_sets.load(data, name)
+    gains = [
+        [
+            np.nan if each.id == query.own else query.grades.get(each.id, 0)
+            for each in modern.documents
+        ]
+        for query in modern.queries
+    ]
+    texts, queries = [each.text for each in modern.documents], [q.text for q in modern.queries]
+    return Task(name, texts, queries, np.array(gains), MODERN_WEIGHT, False)
 
 
 def _by_title(name: str, records: Sequence[Record]) -> Task:

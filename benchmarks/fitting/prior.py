@@ -3,55 +3,79 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from benchmarks.fitting.examples import DISCOUNTS, Rankings, Ratings
 from index.base.arrays import Matrix, Vector
 from rerank.learned.gaussian import Gaussian
-from rerank.learned.measure import SIZES, TERMS, inputs_of
+from rerank.learned.regimes import size_shares
+from rerank.learned.weights import SHAPE, inputs_of
 
 TEMPERATURE = 0.115  # sets the scale: with it, the prior's scores spread as people's ratings do
-RIDGE = 0.1
-RANKING_WEIGHT = 10  # of the mean ranking loss, beside the summed squared errors of ratings
-CONTENDERS = 30  # of a query's candidates: those that could reach the top 10
-ROUNDS = 3
+RANKING_WEIGHT = 20  # of the mean ranking loss, beside the summed squared errors of ratings
+RIDGE = 0.02
+SMOOTHNESS = 0.2  # ties the weights of neighbouring sizes and lengths together
+CONTENDERS = 25  # of a query's candidates: those that could reach the top 10
+NEWTON_STEPS = 6
+RATING_WEIGHTS = {"stsb": 0.05, "lee": 1, "lee, by opening": 0.5}
+"""Single sentences would otherwise settle how short texts are ranked, and do it badly."""
+IN_THE_PRIOR = ("stsb",)
+
+
+def fit(tasks: Sequence[Rankings], ratings: Sequence[Ratings]) -> tuple[Gaussian, Vector]:
+    """The prior, which has not seen Lee's ratings, and the weights that have."""
+    prior = with_ratings(ranking_prior(tasks), (r for r in ratings if r.name in IN_THE_PRIOR))
+    return prior, with_ratings(prior, (r for r in ratings if r.name not in IN_THE_PRIOR)).weights
 
 
 def ranking_prior(tasks: Sequence[Rankings]) -> Gaussian:
     """The least LambdaRank loss, and its curvature there: Laplace's approximation."""
-    size = len(SIZES) * len(TERMS)
-    weights = np.ones(size)
-    for _ in range(ROUNDS):
-        leads, stakes = map(np.concatenate, zip(*(_pairs(t, weights) for t in tasks), strict=True))
-        stakes /= len(tasks)
-        weights = minimize(_loss, weights, (leads, stakes), jac=True, bounds=[(0, None)] * size).x
-    doubts = expit(leads @ weights) * expit(-leads @ weights)
-    curvature = (leads.T * stakes * doubts) @ leads + RIDGE * np.eye(size)
-    return Gaussian(weights, RANKING_WEIGHT * curvature)
+    penalty, total = _penalty(), sum(task.weight for task in tasks)
+    fitted = Gaussian(np.full(len(penalty), 0.15), penalty)
+    for _ in range(NEWTON_STEPS):
+        curvature, gradient = penalty.copy(), penalty @ fitted.weights
+        for task in tasks:
+            sizes = size_shares(task.size)
+            weights = sizes @ fitted.weights.reshape(len(sizes), -1)
+            leads, stakes = _pairs(task, weights)
+            stakes *= RANKING_WEIGHT * task.weight / total
+            wrong = expit(-leads @ weights)
+            gradient -= np.kron(sizes, (stakes * wrong) @ leads)
+            own = (leads.T * stakes * wrong * (1 - wrong)) @ leads
+            curvature += np.kron(np.outer(sizes, sizes), own)
+        fitted = Gaussian.of(curvature, curvature @ fitted.weights - gradient)
+    return fitted
 
 
 def with_ratings(prior: Gaussian, views: Iterable[Ratings]) -> Gaussian:
-    """The views hold the same ratings, so together they count as one."""
+    """A set's views, in collections of several sizes, hold the same ratings and count as one."""
     views = list(views)
-    inputs = np.vstack([inputs_of(view.evidence, view.size) for view in views])
-    ratings = np.concatenate([view.ratings for view in views])
-    return prior.updated(inputs / len(views) ** 0.5, ratings / len(views) ** 0.5)
+    names = [view.name for view in views]
+    scales = [(RATING_WEIGHTS[name] / names.count(name)) ** 0.5 for name in names]
+    scaled = list(zip(views, scales, strict=True))
+    inputs = [inputs_of(view.kinds, view.lengths, view.size) * scale for view, scale in scaled]
+    return prior.updated(np.vstack(inputs), np.concatenate([v.ratings * s for v, s in scaled]))
+
+
+def _penalty() -> Matrix:
+    """Before any data: a ridge, and the squared steps between neighbouring regimes."""
+    sizes, lengths, terms = map(np.eye, SHAPE)
+    steps = np.vstack(
+        [
+            np.kron(np.diff(sizes, axis=0), np.kron(lengths, terms)),
+            np.kron(sizes, np.kron(np.diff(lengths, axis=0), terms)),
+        ]
+    )
+    return RIDGE * np.eye(np.prod(SHAPE)) + SMOOTHNESS * steps.T @ steps
 
 
 def _pairs(task: Rankings, weights: Vector) -> tuple[Matrix, Vector]:
     """Each better document's lead in evidence over a worse, and the nDCG that their order moves."""
-    inputs = inputs_of(task.evidence, task.size)
-    ranked = np.arange(len(inputs))[:, None], np.argsort(-(inputs @ weights))[:, :CONTENDERS]
-    inputs, gains = inputs[ranked], task.gains[ranked] / task.ideal[:, None]
-    discounts = np.pad(DISCOUNTS, (0, CONTENDERS - len(DISCOUNTS)))
+    ranked = task.ranked(weights)[:, :CONTENDERS]
+    cells = np.arange(len(ranked))[:, None], ranked
+    inputs, gains = task.inputs[cells], task.gains[cells] / task.ideal[:, None]
+    discounts = np.pad(DISCOUNTS, (0, CONTENDERS))[: ranked.shape[1]]
     stakes = (gains[:, :, None] - gains[:, None]).clip(0) * abs(discounts[:, None] - discounts)
-    queries, better, worse = stakes.nonzero()
+    queries, better, worse = np.nan_to_num(stakes).nonzero()
     leads = (inputs[queries, better] - inputs[queries, worse]) / TEMPERATURE
     return leads, stakes[queries, better, worse] / len(inputs)
-
-
-def _loss(weights: Vector, leads: Matrix, stakes: Vector) -> tuple[float, Vector]:
-    margins = leads @ weights
-    value = stakes @ np.logaddexp(0, -margins) + RIDGE * weights @ weights / 2
-    return value, RIDGE * weights - (stakes * expit(-margins)) @ leads

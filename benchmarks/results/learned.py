@@ -9,7 +9,9 @@ from benchmarks.fitting.examples import Examples
 from benchmarks.fitting.prior import ranking_prior
 from benchmarks.results.study import Study
 from rerank.learned.evidence import KINDS
-from rerank.learned.measure import PLAIN_WORDS, inputs_of
+from rerank.learned.measure import PLAIN_WORDS
+from rerank.learned.regimes import LENGTHS
+from rerank.learned.weights import inputs_of
 from searcher import Index, Rating
 from searcher.evaluation.judgements import read_topics
 from searcher.evaluation.retrieval import compare_rankings
@@ -63,13 +65,15 @@ def _retrieval(study: Study, name: str, encoder: bool) -> tuple:
 def _ablation(study: Study) -> list[tuple]:
     """The prior alone, so that Lee's ratings are unseen."""
     examples = Examples(study.data, False, study.indexes / "evidence")
-    tasks, lee, rows = examples.rankings(), [*examples.lee_ratings()][1], []
+    tasks, rows = examples.rankings(), []
+    lee = next(each for each in examples.ratings() if (each.name, each.size) == ("lee", 50))
     for dropped in [None, *(kind for kind in KINDS if kind != "encoder")]:
-        kept = np.array([kind != dropped for kind in KINDS])
+        kept = np.array([kind != dropped for kind in (*KINDS, *LENGTHS)])
         own = [replace(task, evidence=task.evidence * kept) for task in tasks]
         weights = ranking_prior(own).weights
-        ndcg = np.mean([task.ndcg(inputs_of(task.evidence, task.size) @ weights) for task in own])
-        r = np.corrcoef(inputs_of(lee.evidence * kept, lee.size) @ weights, lee.ratings)[0, 1]
+        ndcg = np.average([task.ndcg(weights) for task in own], weights=[t.weight for t in own])
+        scores = inputs_of(lee.kinds * kept[: len(KINDS)], lee.lengths, lee.size) @ weights
+        r = np.corrcoef(scores, lee.ratings)[0, 1]
         rows.append((PLAIN_WORDS.get(dropped, "nothing"), f"{ndcg:.4f}", r))
     return rows
 

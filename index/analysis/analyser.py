@@ -1,4 +1,4 @@
-"""Analysing many texts: on every core, and through the encoder if the index has one."""
+"""Analysing many documents: on every core, and through the encoder if the index has one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,17 +8,23 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from index.analysis.analysis import ENCODER_SPACE, Analysis, analyse, grouped, passage_rows
-from index.base.arrays import offsets_of, owners_of, quantise, reduce_rows, sizes_of
+from index.analysis.analysis import ENCODER_SPACE, Analysis, Text, analyse, grouped, passages_of
+from index.analysis.profile import Profile
+from index.analysis.rows import passage_offsets, passage_rows
+from index.base.arrays import owners_of, quantise, reduce_rows
 from index.base.parallel import in_parallel
 from index.base.progress import Progress, silently
 from index.knowledge.knowledge import Knowledge
+from index.text.boilerplate import Boilerplate
+from index.text.descriptors import Descriptors
+from index.text.documents import Document
 
 if TYPE_CHECKING:
     from index.analysis.encoder import Encoder
 
-DERIVATION = 2
-"""Raise this when the same text and knowledge give other derived data. Indexes then re-derive."""
+DERIVATION = 3
+"""Raise this when the same documents and knowledge give other derived data, as a new subword table
+does. Indexes then derive themselves again."""
 
 JOB_CHARACTERS = 700_000  # about half a second of work
 
@@ -27,6 +33,7 @@ JOB_CHARACTERS = 700_000  # about half a second of work
 class Analyser:
     knowledge: Knowledge
     encoder: "Encoder | None" = None
+    boilerplate: Boilerplate = Boilerplate()  # noqa: RUF009 (frozen)
 
     @classmethod
     def open(cls, knowledge: str, encoder: str, cache: Path | None = None) -> "Analyser":
@@ -38,34 +45,42 @@ class Analyser:
 
     @property
     def fingerprint(self) -> str:
-        """Derived data is valid for as long as this stays the same."""
+        """Derived data is valid for as long as this and the profile stay the same."""
         encoder = [self.encoder.fingerprint] if self.encoder else []
         return "+".join([str(DERIVATION), self.knowledge.fingerprint, *encoder])
 
-    def analyse(self, texts: Sequence[str], progress: Progress = silently) -> Analysis:
+    @property
+    def profile(self) -> Profile:
+        return Profile(self.knowledge.language, self.boilerplate)
+
+    def with_profile(self, profile: Profile) -> "Analyser":
+        knowledge = replace(self.knowledge, language=profile.language)
+        return Analyser(knowledge, self.encoder, profile.boilerplate)
+
+    def analyse(
+        self, documents: Sequence[Document | str], progress: Progress = silently
+    ) -> Analysis:
+        texts = [
+            Text(d) if isinstance(d, str) else Text(d.text, Descriptors.of(d)) for d in documents
+        ]
         parts, done = [], 0
-        jobs = grouped(texts, JOB_CHARACTERS) if texts else [list[str]()]
-        for part in in_parallel(partial(_analyse_with, self.knowledge.name), jobs):
+        jobs = grouped(texts, JOB_CHARACTERS, len) if texts else [list[Text]()]
+        for part in in_parallel(partial(_analyse_with, self.knowledge.name, self.profile), jobs):
             parts.append(part)
-            done += len(part.digests)
+            done += len(part)
             progress("Finding concepts", done, len(texts))
         analysis = Analysis.join(parts)
-        return _encoded(analysis, texts, self.encoder, progress) if self.encoder else analysis
+        if self.encoder is None:
+            return analysis
+        passages = (each for text in texts for each in passages_of(text, self.boilerplate))
+        encoded = self.encoder.encode([p.own_text.strip() or p.text for p in passages], progress)
+        # A long document has the mean of its passages' vectors.
+        sums = reduce_rows(np.add, encoded.T, passage_offsets(analysis.offsets)).T
+        vectors = sums[owners_of(analysis.offsets)]
+        vectors[passage_rows(analysis.offsets)] = encoded
+        return replace(analysis, vectors=analysis.vectors | {ENCODER_SPACE: quantise(vectors)})
 
 
-def _analyse_with(knowledge: str, texts: list[str]) -> Analysis:
-    return analyse(texts, Knowledge.open(knowledge))
-
-
-def _encoded(
-    analysis: Analysis, texts: Sequence[str], encoder: "Encoder", progress: Progress
-) -> Analysis:
-    """Each passage has the encoder's vector, and a long document the mean of its passages'."""
-    rows, owners = passage_rows(analysis.offsets), owners_of(analysis.offsets)
-    passages = encoder.encode(
-        [texts[owners[row]][slice(*analysis.spans[row])] for row in rows], progress
-    )
-    by_document = offsets_of(np.maximum(sizes_of(analysis.offsets) - 1, 1))
-    vectors = reduce_rows(np.add, passages.T, by_document).T[owners]
-    vectors[rows] = passages
-    return replace(analysis, vectors=analysis.vectors | {ENCODER_SPACE: quantise(vectors)})
+def _analyse_with(knowledge: str, profile: Profile, texts: list[Text]) -> Analysis:
+    analyser = Analyser(Knowledge.open(knowledge)).with_profile(profile)
+    return analyse(texts, analyser.knowledge, analyser.boilerplate)

@@ -1,38 +1,63 @@
-"""Texts, analysed as far as that can be done without knowing their collection."""
+"""Documents, analysed as far as that can be done before anything is fitted to their collection."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, offsets_of, owners_of, quantise, sizes_of
+from index.analysis.pieces import Pieces, embed
+from index.analysis.rows import passage_offsets, row_offsets, with_wholes
+from index.base.arrays import Array, Ints, gather_rows, offsets_of, quantise, sizes_of
 from index.base.hashing import key_of
+from index.base.ragged import Ragged
 from index.knowledge.knowledge import Knowledge
+from index.knowledge.subwords import bundled_subwords
 from index.text.bags import FAR, Bags
+from index.text.boilerplate import Boilerplate, Run
+from index.text.descriptors import Descriptors
+from index.text.grams import character_grams, word_pairs
 from index.text.passages import passage_spans
-from index.text.tokens import Tokens
-from index.text.words import Shape
+from index.text.tokens import Tokens, plain_words
 
-WIKIPEDIA_SPACE, ENCODER_SPACE = "wikipedia", "encoder"
+Item = TypeVar("Item")
+
+SUBWORD_SPACE, ENCODER_SPACE = "subwords", "encoder"
+PAIRS, TITLES = GRAMS = ("pairs", "titles")
+"""Bags that are only compared. Unlike words and concepts, they are not searched."""
 GROUP_CHARACTERS = 100_000  # tokenised and linked together: arrays of this size stay in the cache
+TITLE_LENGTH = 150  # characters of the first line
+TITLE_GRAM_LENGTH = 4
+
+
+@dataclass(frozen=True)
+class Text:
+    """All of a document that counts for similarity."""
+
+    body: str
+    descriptors: Descriptors = Descriptors()  # noqa: RUF009 (frozen)
+
+    def __len__(self) -> int:
+        return len(self.body)
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """Each document has a row for its whole, then, if it is long, one for each passage."""
-
     offsets: Ints
-    """The rows of each document."""
+    """The rows of each document: see `index.analysis.rows`."""
     digests: Ints
     spans: Ints
     """The start and end of each row in its document's text."""
-    words: Bags
-    concepts: Bags
+    bags: dict[str, Bags]
+    """A bag a row, for `FIELDS` and `GRAMS`. Only a document's first row has its title."""
     vectors: dict[str, Array]
     """Quantised, by the name of their space."""
-    token_offsets: Ints
-    token_sequence: Array
-    """Each document's words in order, stop words too, for phrase filters."""
+    pieces: Pieces
+    """Of each passage."""
+    token_sequence: Ragged
+    """Of each document, for phrase filters."""
 
     @classmethod
     def join(cls, parts: Sequence["Analysis"]) -> "Analysis":
@@ -42,36 +67,71 @@ class Analysis:
             offsets_of(np.concatenate([sizes_of(part.offsets) for part in parts])),
             np.concatenate([part.digests for part in parts]),
             np.concatenate([part.spans for part in parts]),
-            Bags.join([part.words for part in parts]),
-            Bags.join([part.concepts for part in parts]),
-            {
-                space: np.concatenate([part.vectors[space] for part in parts])
-                for space in parts[0].vectors
-            },
-            offsets_of(np.concatenate([sizes_of(part.token_offsets) for part in parts])),
-            np.concatenate([part.token_sequence for part in parts]),
+            {name: Bags.join([part.bags[name] for part in parts]) for name in parts[0].bags},
+            {s: np.concatenate([part.vectors[s] for part in parts]) for s in parts[0].vectors},
+            Pieces.join([part.pieces for part in parts]),
+            Ragged.join([part.token_sequence for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.digests)
+
+    @cached_property
+    def piece_bags(self) -> Bags:
+        """A bag a row."""
+        return with_wholes(self.pieces.bags(), self.offsets)
+
+    def take(self, documents: Ints) -> "Analysis":
+        offsets, rows = gather_rows(self.offsets, documents)
+        return Analysis(
+            offsets,
+            self.digests[documents],
+            self.spans[rows],
+            {name: bags.take(rows) for name, bags in self.bags.items()},
+            {space: vectors[rows] for space, vectors in self.vectors.items()},
+            self.pieces.take(gather_rows(passage_offsets(self.offsets), documents)[1]),
+            self.token_sequence.take(documents),
         )
 
 
-def passage_rows(offsets: Ints) -> Ints:
-    """The rows that are passages. A short document's one row is its passage."""
-    is_passage = np.ones(offsets[-1], bool)
-    is_passage[offsets[:-1][sizes_of(offsets) > 1]] = False
-    return is_passage.nonzero()[0]
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    runs: list[Run]
+    descriptors: Descriptors
+    """Empty but for a document's first passage."""
+
+    @property
+    def own_text(self) -> str:
+        """With the descriptors, and without the boilerplate."""
+        lines = [self.descriptors.words, *(text for text, is_shared in self.runs if not is_shared)]
+        return "\n".join(filter(None, lines))
+
+    @property
+    def boilerplate(self) -> str:
+        return "\n".join(text for text, is_shared in self.runs if is_shared)
+
+    @property
+    def title(self) -> str:
+        lines = (text.strip() for text, is_shared in self.runs if not is_shared)
+        first = next(filter(None, lines), "")[:TITLE_LENGTH].partition("\n")[0]
+        return f" {plain_words(f'{self.descriptors.heading[:TITLE_LENGTH]} {first}')} "
 
 
-def token_sequence_of(tokens: Tokens) -> tuple[Ints, Array]:
-    """Ragged rows of 32-bit keys of the folded tokens, without punctuation."""
-    is_word = tokens.shapes < Shape.PAUSE.value
-    return offsets_of(is_word)[tokens.offsets], tokens.keys[is_word].astype(np.uint32)
+def passages_of(text: Text, boilerplate: Boilerplate) -> Iterator[Passage]:
+    for start, end in passage_spans(text.body):
+        own = text.body[start:end]
+        yield Passage(own, boilerplate.runs(own), Descriptors() if start else text.descriptors)
 
 
-def grouped(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
-    """Consecutive texts, in lists of about this many characters."""
-    group, size = list[str](), 0
-    for text in texts:
-        group.append(text)
-        size += len(text) + 1
+def grouped(
+    items: Iterable[Item], characters: int, length_of: Callable[[Item], int]
+) -> Iterator[list[Item]]:
+    """Consecutive items, in lists of about this many characters."""
+    group, size = list[Item](), 0
+    for item in items:
+        group.append(item)
+        size += length_of(item) + 1
         if size >= characters:
             yield group
             group, size = [], 0
@@ -79,48 +139,63 @@ def grouped(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
         yield group
 
 
-def analyse(texts: Sequence[str], knowledge: Knowledge) -> Analysis:
+def analyse(texts: Sequence[Text], knowledge: Knowledge, boilerplate: Boilerplate) -> Analysis:
     """What a text yields never depends on the others."""
-    spans = [passage_spans(text) for text in texts]
-    passages = (text[a:b] for text, own in zip(texts, spans, strict=True) for a, b in own)
-    words, concepts, sequences = [], [], []
-    for group in grouped(passages, GROUP_CHARACTERS) if texts else [[]]:
-        tokens = Tokens.of(group)
-        words.append(tokens.words)
-        concepts.append(knowledge.concepts.link(tokens).bags(tokens))
-        sequences.append(token_sequence_of(tokens))
+    by_text = [list(passages_of(text, boilerplate)) for text in texts]
+    passages = [passage for own in by_text for passage in own]
+    offsets = row_offsets(np.array([len(own) for own in by_text], np.int64))
+    groups = [*grouped(passages, GROUP_CHARACTERS, lambda passage: len(passage.text))] or [[]]
+    parts, sequences = zip(*(_count(group, knowledge) for group in groups), strict=True)
+    bags = {n: with_wholes(Bags.join([part[n] for part in parts]), offsets) for n in parts[0]}
 
-    counts = np.array([len(own) for own in spans], np.int64)
-    offsets = offsets_of(counts + (counts > 1))
-    word_rows, concept_rows = (_with_wholes(Bags.join(part), offsets) for part in (words, concepts))
-    row_spans = [
-        span for own in spans for span in (own if len(own) == 1 else [(0, own[-1][1]), *own])
-    ]
-    sequence_sizes = np.concatenate([sizes_of(own) for own, _ in sequences])
-    return Analysis(
+    titles = [""] * offsets[-1]
+    for row, own in zip(offsets, by_text, strict=False):
+        titles[row] = own[0].title
+    bags[TITLES] = character_grams(titles, TITLE_GRAM_LENGTH, narrow=True)
+
+    analysis = Analysis(
         offsets,
-        np.array([key_of(text) for text in texts], np.int64),
-        np.array(row_spans, np.int32).reshape(-1, 2),
-        word_rows,
-        concept_rows,
-        {WIKIPEDIA_SPACE: quantise(knowledge.embed(word_rows, concept_rows))},
-        offsets_of(sequence_sizes)[offsets_of(counts)],
-        np.concatenate([keys for _, keys in sequences]),
+        np.array([key_of(text.body) for text in texts], np.int64),
+        np.array([span for own in by_text for span in _spans(own)], np.int32).reshape(-1, 2),
+        bags,
+        {},
+        Pieces.of([each.own_text for each in passages], [each.boilerplate for each in passages]),
+        Ragged.join(sequences).merged(passage_offsets(offsets)),
+    )
+    subwords = embed(analysis.piece_bags, bundled_subwords().vectors)
+    analysis.vectors[SUBWORD_SPACE] = quantise(subwords)
+    return analysis
+
+
+def _count(passages: Sequence[Passage], knowledge: Knowledge) -> tuple[dict[str, Bags], Ragged]:
+    texts = [passage.text for passage in passages]
+    tokens = Tokens.of(texts, knowledge.language).with_runs([each.runs for each in passages])
+    bags = {
+        "words": _with_descriptors(tokens.words, passages, knowledge),
+        "concepts": knowledge.mentions(texts, tokens).bags(tokens),
+        PAIRS: word_pairs(tokens),
+    }
+    return bags, tokens.sequence
+
+
+def _with_descriptors(words: Bags, passages: Sequence[Passage], knowledge: Knowledge) -> Bags:
+    """They lead the text, but add nothing to its counts, which the papers' measures go by."""
+    described = [passage.descriptors for passage in passages]
+    if not any(each.words or each.codes for each in described):
+        return words
+    leading = Tokens.of([each.words for each in described], knowledge.language).words
+    codes = Tokens.of([each.codes for each in described], knowledge.language).words
+    parts = words, leading, codes
+    return Bags.count(
+        len(words),
+        np.concatenate([part.owners for part in parts]),
+        np.concatenate([part.terms for part in parts]),
+        np.concatenate([words.counts, 0 * leading.counts, 0 * codes.counts]),
+        np.concatenate([words.firsts, leading.firsts, np.full_like(codes.firsts, FAR)]),
     )
 
 
-def _with_wholes(passages: Bags, offsets: Ints) -> Bags:
-    """The passages' bags, with each long document's sum put before its own."""
-    if offsets[-1] == len(passages):
-        return passages
-    rows = passage_rows(offsets)
-    documents = owners_of(offsets)[rows]
-    parts = (sizes_of(offsets)[documents] > 1).nonzero()[0]
-    is_later = (rows - offsets[documents] > 1).repeat(passages.sizes)  # only the first has a lead
-    passages = replace(passages, firsts=np.where(is_later, FAR, passages.firsts))
-    long = passages.take(parts)
-    owners = documents[parts][long.owners]
-    wholes = Bags.count(len(offsets) - 1, owners, long.terms, long.counts, long.firsts)
-    order = len(passages) + owners_of(offsets)
-    order[rows] = np.arange(len(passages))
-    return Bags.join([passages, wholes]).take(order)
+def _spans(passages: Sequence[Passage]) -> list[tuple[int, int]]:
+    ends = offsets_of([len(passage.text) for passage in passages]).tolist()
+    own = list(pairwise(ends))
+    return own if len(own) == 1 else [(0, ends[-1]), *own]

@@ -6,20 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from index.base.arrays import Ints, Matrix, Vector, gather_rows, offsets_of
-from index.text.bags import Bags
-from index.text.fields import Field
+from index.base.arrays import Ints, Matrix, Vector, gather_rows, offsets_of, reduce_rows
+from index.text.bags import BOILERPLATE, Bags
 
 
 @dataclass(frozen=True)
 class Views:
     """Every representation of some texts, one row a text."""
 
-    words: Bags
-    concepts: Bags
-    word_idf: Vector
-    """For each entry of `words`: the collection's idf, blended with Wikipedia's."""
-    concept_idf: Vector
+    bags: dict[str, Bags]
+    """For `FIELDS` and `GRAMS`."""
+    idf: dict[str, Vector]
+    """For each entry of those bags."""
     vectors: dict[str, Matrix]
     """Rows of length 1 (or 0), by the name of their space."""
 
@@ -28,10 +26,8 @@ class Views:
         if len(parts) == 1:
             return parts[0]
         return cls(
-            Bags.join([part.words for part in parts]),
-            Bags.join([part.concepts for part in parts]),
-            np.concatenate([part.word_idf for part in parts]),
-            np.concatenate([part.concept_idf for part in parts]),
+            {name: Bags.join([part.bags[name] for part in parts]) for name in parts[0].bags},
+            {name: np.concatenate([part.idf[name] for part in parts]) for name in parts[0].idf},
             {
                 space: np.concatenate([part.vectors[space] for part in parts])
                 for space in parts[0].vectors
@@ -41,18 +37,22 @@ class Views:
     def __len__(self) -> int:
         return len(self.words)
 
-    def field(self, field: Field) -> tuple[Bags, Vector]:
+    @property
+    def words(self) -> Bags:
+        return self.bags["words"]
+
+    @property
+    def concepts(self) -> Bags:
+        return self.bags["concepts"]
+
+    def field(self, name: str) -> tuple[Bags, Vector]:
         """Its bags, and their entries' idf."""
-        if field == "words":
-            return self.words, self.word_idf
-        return self.concepts, self.concept_idf
+        return self.bags[name], self.idf[name]
 
     def take(self, rows: Ints) -> "Views":
         return Views(
-            self.words.take(rows),
-            self.concepts.take(rows),
-            self.word_idf[gather_rows(self.words.offsets, rows)[1]],
-            self.concept_idf[gather_rows(self.concepts.offsets, rows)[1]],
+            {name: bags.take(rows) for name, bags in self.bags.items()},
+            {n: self.idf[n][gather_rows(bags.offsets, rows)[1]] for n, bags in self.bags.items()},
             {space: vectors[rows] for space, vectors in self.vectors.items()},
         )
 
@@ -87,6 +87,13 @@ class Batch:
     def whole(self) -> Views:
         """One row a document."""
         return self.views if len(self.views) == len(self) else self.views.take(self.offsets[:-1])
+
+    @cached_property
+    def lengths(self) -> Ints:
+        """Each document's content words, without those that only its boilerplate has."""
+        words = self.views.words
+        own = np.maximum(words.counts, 1) * (words.firsts < BOILERPLATE)
+        return reduce_rows(np.add, own.astype(np.int64), words.offsets)[self.offsets[:-1]]
 
     @cached_property
     def texts(self) -> Sequence[str]:

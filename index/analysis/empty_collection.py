@@ -6,7 +6,7 @@ import numpy as np
 
 from index.analysis.analyser import Analyser
 from index.analysis.batch import Batch
-from index.analysis.latent import LatentSpace
+from index.analysis.fit import CollectionFit
 from index.analysis.weighting import weigh
 from index.base.arrays import Array, Ints
 from index.knowledge.knowledge import Knowledge
@@ -20,7 +20,7 @@ class EmptyCollection:
 
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge, self.concepts = knowledge, knowledge.concepts
-        self.space = LatentSpace.unfitted()
+        self.fit = CollectionFit()
 
     def __len__(self) -> int:
         return 0
@@ -36,4 +36,4 @@ class EmptyCollection:
 
     def analyse(self, texts: Sequence[str]) -> Batch:
         analysis = Analyser(self.knowledge).analyse(texts)
-        return weigh(analysis, self.knowledge.idf, self.space, lambda: texts)
+        return weigh(analysis, self.knowledge.idf, self.fit, lambda: texts)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Protocol
 
-from index.analysis.latent import LatentSpace
+from index.analysis.fit import CollectionFit
 from index.base.arrays import Array, Ints
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.system import ConceptSystem
@@ -22,7 +22,7 @@ class Statistics(Protocol):
         """What the collection was analysed with."""
 
     @property
-    def space(self) -> LatentSpace:
+    def fit(self) -> CollectionFit:
         """What has been fitted to the collection."""
 
     @property
@@ -32,7 +32,7 @@ class Statistics(Protocol):
         """The number of documents."""
 
     def frequencies(self, field: Field, terms: Ints) -> Ints:
-        """In how many documents each term occurs."""
+        """In how many documents' texts each term occurs."""
 
     def texts(self) -> Iterator[str]:
         """Every document's text: for a measure that must fit itself to the collection."""

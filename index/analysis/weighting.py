@@ -1,37 +1,40 @@
-"""An analysis as one collection sees it: with that collection's idf and latent space."""
+"""An analysis as one collection sees it: with that collection's idf and tuned vectors."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from index.analysis.analysis import Analysis
+from index.analysis.analysis import GRAMS, Analysis
 from index.analysis.batch import Batch, Views
-from index.analysis.latent import COLLECTION_SPACE, LatentSpace
+from index.analysis.fit import COLLECTION_SPACE, CollectionFit
 from index.base.arrays import Ints, Vector, unit_rows
-from index.text.fields import Field
+from index.knowledge.knowledge import Knowledge
+from index.text.fields import FIELDS, Field
+from index.text.language import ENGLISH
 
 PRIOR_DOCUMENTS = 100  # Wikipedia's idf counts for as much as this many documents
+FLAT_PRIOR_DOCUMENTS = 5  # in another language it is the same for every word
 
 
-def blended_idf(frequencies: Ints, documents: int, prior: Vector) -> Vector:
+def blended_idf(
+    knowledge: Knowledge, field: Field, terms: Ints, frequencies: Ints, documents: int
+) -> Vector:
     """Wikipedia's idf for a handful of documents, and the collection's own as it grows."""
     own = np.log((documents + 1) / (frequencies + 0.5))
-    trust = documents / (documents + PRIOR_DOCUMENTS)
-    return (trust * own + (1 - trust) * prior).astype(np.float32)
+    prior = PRIOR_DOCUMENTS if knowledge.language == ENGLISH else FLAT_PRIOR_DOCUMENTS
+    trust = documents / (documents + prior)
+    return (trust * own + (1 - trust) * knowledge.idf(field, terms)).astype(np.float32)
 
 
 def weigh(
     analysis: Analysis,
-    idf: Callable[[Field, Ints], Vector],
-    space: LatentSpace,
+    idf_of: Callable[[Field, Ints], Vector],
+    fit: CollectionFit,
     read_texts: Callable[[], Sequence[str]],
 ) -> Batch:
-    vectors = analysis.vectors | {COLLECTION_SPACE: space.project(analysis.words)}
-    views = Views(
-        analysis.words,
-        analysis.concepts,
-        idf("words", analysis.words.terms),
-        idf("concepts", analysis.concepts.terms),
-        {name: unit_rows(rows) for name, rows in vectors.items()},
-    )
+    bags = analysis.bags
+    idf: dict[str, Vector] = {field: idf_of(field, bags[field].terms) for field in FIELDS}
+    idf |= {name: fit.frequencies[name].idf(bags[name].terms) for name in GRAMS}
+    vectors = analysis.vectors | {COLLECTION_SPACE: fit.project(analysis.piece_bags)}
+    views = Views(bags, idf, {space: unit_rows(rows) for space, rows in vectors.items()})
     return Batch(views, analysis.offsets, analysis.digests, read_texts)

@@ -12,6 +12,7 @@ from index.base.doc_ids import DocIds
 from index.base.progress import Progress
 from index.ingest.writer import IndexWriter
 from index.text.documents import Document
+from index.text.language import AUTOMATIC, ENGLISH
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,13 @@ class Settings:
     knowledge: str | None = None
     encoder: str | None = None
     """A hub name or a folder; the empty string for none."""
+    language: str | None = None
+    """A code, or `AUTOMATIC`."""
+
+
+def unchosen_language(default_measure: str | None) -> str:
+    """For a new index, or one of format 1. A model adapted there holds hashes of English stems."""
+    return ENGLISH.code if '"precedents"' in (default_measure or "") else AUTOMATIC
 
 
 class Snapshot(Statistics, Protocol):

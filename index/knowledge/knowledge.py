@@ -1,20 +1,21 @@
 """A knowledge base: a concept system, with Wikipedia's word vectors and idf."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from index.base.arrays import Ints, Matrix, Vector, locate, unit_rows, values_at
+from index.base.arrays import Ints, Matrix, Vector, locate, values_at
 from index.base.bundled import bundled
-from index.knowledge.system import WORDNET_FILE, ConceptSystem
+from index.knowledge.system import WORDNET_FILE, ConceptSystem, Mentions
 from index.knowledge.wikipedia.wikipedia import MANIFEST, Wikipedia
-from index.text.bags import Bags
 from index.text.fields import Field
+from index.text.language import ENGLISH, Language
+from index.text.tokens import Tokens
 
 WIKIPEDIA, WORDNET = "wikipedia", "wordnet"
-CONCEPT_SHARE = 0.5  # the weight of concepts in a text's vector, against 1 for words
 UNKNOWN_IDF = 8.0  # for a term that Wikipedia lacks: as rare as one article in 3,000
 
 
@@ -25,7 +26,9 @@ class Knowledge:
     concepts: ConceptSystem
     wikipedia: Wikipedia
     folder: Path
-    """Where `wikipedia` is stored."""
+    """Of `wikipedia`."""
+    language: Language = ENGLISH
+    """The collection's. The knowledge base knows only English stems."""
 
     @staticmethod
     def open(name: str = WIKIPEDIA) -> "Knowledge":
@@ -43,12 +46,20 @@ class Knowledge:
     def fingerprint(self) -> str:
         return "+".join(dict.fromkeys([self.concepts.fingerprint, self.wikipedia.fingerprint]))
 
+    def mentions(self, texts: Sequence[str], tokens: Tokens) -> Mentions:
+        """`tokens` are those of the texts, in `language`."""
+        if self.language == ENGLISH:
+            return self.concepts.link(tokens)
+        if self.folder == bundled(WIKIPEDIA):
+            return Mentions(*np.empty((3, 0), np.int64))
+        # A user's own knowledge base may be in their language, but it was built with English stems.
+        return self.concepts.link(Tokens.of(texts))
+
     def idf(self, field: Field, terms: Ints) -> Vector:
         """How rare each term is in Wikipedia."""
         spotter = self.wikipedia.linker.spotter
         if field == "words":
-            places = locate(spotter.words.terms, terms)
-            return values_at(self.wikipedia.word_idf, places, UNKNOWN_IDF)
+            return values_at(self.wikipedia.word_idf, self._word_rows(terms), UNKNOWN_IDF)
         if self.concepts is self.wikipedia:
             return spotter.concept_idf[terms]
         return np.full(len(terms), UNKNOWN_IDF / 2, np.float32)
@@ -58,17 +69,12 @@ class Knowledge:
         spotter = self.wikipedia.linker.spotter
         space = spotter.words if field == "words" else spotter.concepts
         if field == "words":
-            return space.unit_vectors(locate(space.terms, terms))
+            return space.unit_vectors(self._word_rows(terms))
         return space.unit_vectors(terms if self.concepts is self.wikipedia else terms * 0 - 1)
 
-    def embed(self, words: Bags, concepts: Bags) -> Matrix:
-        """Each text's direction in Wikipedia's space."""
-        spotter = self.wikipedia.linker.spotter
-        vectors = unit_rows(spotter.words.embed(words, words.term_weights))
-        if self.concepts is self.wikipedia:
-            weights = concepts.term_weights * spotter.concept_idf[concepts.terms]
-            vectors += CONCEPT_SHARE * unit_rows(spotter.concepts.embed(concepts, weights))
-        return vectors
+    def _word_rows(self, terms: Ints) -> Ints:
+        rows = locate(self.wikipedia.linker.spotter.words.terms, terms)
+        return rows if self.language == ENGLISH else np.full_like(rows, -1)
 
 
 @lru_cache(maxsize=4)

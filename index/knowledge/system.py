@@ -21,8 +21,8 @@ class Mentions:
     concepts: Ints
 
     def bags(self, tokens: Tokens) -> Bags:
-        owners, places = tokens.owners[self.starts], tokens.places[self.starts]
-        return Bags.count(len(tokens), owners, self.concepts, places=places)
+        owners, positions = tokens.owners[self.starts], tokens.positions[self.starts]
+        return Bags.count(len(tokens), owners, self.concepts, positions=positions)
 
 
 class ConceptSystem(Protocol):

@@ -12,6 +12,7 @@ from index.text.fields import FIELDS, Field
 
 def saturated(counts: Any, relative_lengths: Any) -> Any:
     """BM25's term frequency, from 0 to 1. Like Lucene's, it lacks the constant factor k1 + 1."""
+    counts = np.maximum(counts, 1)  # a word of a name or a tag has the count 0
     return counts / (counts + (K1 * (1 - B) + K1 * B * relative_lengths))
 
 

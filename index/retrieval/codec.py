@@ -96,7 +96,8 @@ class _IntegerColumns:
 
     def postings(self, column: int) -> tuple[Ints, Ints]:
         entries = slice(*self._postings.column_offsets[column : column + 2])
-        return self._postings.column_rows[entries], self._postings.column_counts[entries]
+        counts = np.maximum(self._postings.column_counts[entries], 1)  # a name's word has 0
+        return self._postings.column_rows[entries], counts
 
 
 class _TermsReader(codec.TermsReader):

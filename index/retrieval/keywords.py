@@ -10,7 +10,8 @@ from functools import lru_cache
 
 from index.retrieval.keyword_values import period_of, sortable_number, sortable_time
 from index.text.documents import Document
-from index.text.words import TOKEN, Shape, fold, shape_of, stem_of
+from index.text.language import Language
+from index.text.words import normalise, words_of
 
 CONCEPT, ID, LABEL, MODIFIED = "concept", "id", "label", "modified"
 PATH, TEXT, TITLE = "path", "text", "title"
@@ -31,10 +32,10 @@ class Kind(StrEnum):
     NUMBER = "#"
     TIME = "@"
     TOKENS = "~"
-    """Folded words in order, each between spaces."""
+    """Normalised words in order, each between spaces."""
 
 
-def keywords_of(document: Document) -> list[str]:
+def keywords_of(document: Document, language: Language) -> list[str]:
     """In no order, and maybe with repeats."""
     keywords = [keyword(ID, Kind.TEXT, document.id)]
     if document.label:
@@ -44,7 +45,7 @@ def keywords_of(document: Document) -> list[str]:
     if document.modified is not None:
         keywords.append(keyword(MODIFIED, Kind.TIME, sortable_time(document.modified)))
     if document.title:
-        keywords += _title_keywords(document.title[:MAX_TITLE_LENGTH])
+        keywords += _title_keywords(document.title[:MAX_TITLE_LENGTH], language)
     for name, values in document.metadata.items():
         field = _metadata_field(name)
         for value in values if isinstance(values, list | tuple) else (values,):
@@ -79,11 +80,6 @@ def caseless(text: str) -> str:
     return " ".join(composed(text.casefold()).split())
 
 
-def words_of(text: str) -> list[str]:
-    """As they are spelt, without punctuation."""
-    return [token for token in TOKEN.findall(text) if shape_of(token) < Shape.PAUSE]
-
-
 def _correspondents(header: str) -> list[str]:
     """Of `Ann Lee <ann@example.org>, ...`: each address and domain, each name and its words."""
     pieces = _ADDRESS.split(caseless(header))
@@ -93,20 +89,20 @@ def _correspondents(header: str) -> list[str]:
     return [each for each in found if 0 < len(each) <= MAX_VALUE_LENGTH]
 
 
-def _title_keywords(title: str) -> list[str]:
+def _title_keywords(title: str, language: Language) -> list[str]:
     stems, token_sequence = list[str](), [keyword(TITLE, Kind.TOKENS)]
-    for own_stems, own_tokens in map(_title_parts, title.split()):
+    for own_stems, own_tokens in (_title_parts(word, language) for word in title.split()):
         stems += own_stems
         token_sequence += own_tokens
     return [*stems, " ".join([*token_sequence, ""])]
 
 
 @lru_cache(REMEMBERED)
-def _title_parts(spelling: str) -> tuple[list[str], list[str]]:
-    """Of a string without spaces: the keywords of its stems, and its folded words."""
+def _title_parts(spelling: str, language: Language) -> tuple[list[str], list[str]]:
+    """Of a string without spaces: the keywords of its stems, and its normalised words."""
     words = words_of(spelling)
-    stems = [keyword(TITLE, Kind.TEXT, stem) for word in words if (stem := stem_of(word))]
-    return stems, [fold(word) for word in words]
+    stems = [keyword(TITLE, Kind.TEXT, stem) for word in words if (stem := language.stem(word))]
+    return stems, [normalise(word) for word in words]
 
 
 @lru_cache(REMEMBERED)

@@ -8,8 +8,10 @@ built in code, so nothing is ever unpickled.
 from collections.abc import Iterator
 from typing import Any
 
+from index.knowledge.knowledge import Knowledge
 from index.knowledge.system import ConceptSystem
 from index.retrieval.quiet_whoosh import fields, formats
+from index.text.language import Language
 from index.text.tokens import NO_STEM, Tokens, spellings
 
 KEYWORDS = "keywords"
@@ -46,14 +48,18 @@ class IntegerField(fields.FieldType):
 class WordField(IntegerField):
     """A term is the hash of a word's stem."""
 
+    def __init__(self, language: Language) -> None:
+        super().__init__()
+        self._language = language
+
     def term_named(self, text: str) -> int:
         """Anything but one content word matches nothing."""
-        stems = [stem for stem in Tokens.of([text]).stems.tolist() if stem != NO_STEM]
+        stems = [s for s in Tokens.of([text], self._language).stems.tolist() if s != NO_STEM]
         return stems[0] if len(stems) == 1 else NO_STEM
 
     def process_text(self, qstring: str, mode: str = "", **options: Any) -> Iterator[str]:
         """For Whoosh's query parser: the content words, as they are typed."""
-        stems = Tokens.of([qstring]).stems
+        stems = Tokens.of([qstring], self._language).stems
         return (word for word, stem in zip(spellings(qstring), stems, strict=True) if stem)
 
 
@@ -72,10 +78,10 @@ class ConceptField(IntegerField):
         yield qstring
 
 
-def schema_for(concepts: ConceptSystem) -> fields.Schema:
+def schema_for(knowledge: Knowledge) -> fields.Schema:
     return fields.Schema(
-        words=WordField(),
-        concepts=ConceptField(concepts),
+        words=WordField(knowledge.language),
+        concepts=ConceptField(knowledge.concepts),
         keywords=fields.ID(),
         id=fields.STORED(),
         start=fields.STORED(),

@@ -1,27 +1,32 @@
 """Bags of words or concepts: a sparse matrix of counts whose columns are 64-bit terms."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from index.base.arrays import (
+    Array,
     Ints,
     Vector,
     gather_rows,
     locate,
+    narrowed,
     offsets_of,
     owners_of,
     run_starts,
     sizes_of,
 )
 
-FAR = 255  # a place so far into a text that nothing tells it from a later one; it fits a byte
+FAR = 254  # a position so far into a text that it weighs as any later one; positions fit a byte
+BOILERPLATE = 255  # the position of a mention in boilerplate
+BOILERPLATE_WEIGHT = 0.1
 LEAD_WEIGHT = 1.5  # of a text's very first word, on top of the 1 for a mention anywhere
 LEAD_WORDS = 20  # over which that fades to a third: about a title and a sentence
-_LEAD = (LEAD_WEIGHT * np.exp(-np.arange(FAR + 1) / LEAD_WORDS)).astype(np.float32)
+_LEAD = (LEAD_WEIGHT * np.exp(-np.arange(256) / LEAD_WORDS)).astype(np.float32)
+_SCALES = np.where(np.arange(256) == BOILERPLATE, BOILERPLATE_WEIGHT, 1).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -32,8 +37,9 @@ class Bags:
     terms: Ints
     """Keys of stems, or numbers of concepts."""
     counts: Ints
+    """In the text. 0 for a word that only the document's name, tags or the like have."""
     firsts: Ints
-    """How many content words come before each term's first mention, up to `FAR`."""
+    """How many content words come before each term's first mention outside boilerplate."""
 
     @classmethod
     def count(
@@ -42,12 +48,12 @@ class Bags:
         owners: Ints,
         terms: Ints,
         counts: Ints | None = None,
-        places: Ints | int = FAR,
+        positions: Ints | int = FAR,
     ) -> "Bags":
         """Add up occurrences: `terms[i]` occurs in row `owners[i]`, `counts[i]` times or once."""
         vocabulary, columns = np.unique(terms, return_inverse=True)
-        # With the place in its last byte, a cell's first mention sorts first.
-        keys = (owners.astype(np.int64) * len(vocabulary) + columns) << 8 | np.minimum(places, FAR)
+        # With the position in its last byte, a cell's first mention sorts first.
+        keys = (owners.astype(np.int64) * len(vocabulary) + columns) << 8 | positions
         if counts is None:
             keys.sort()
             starts = run_starts(keys >> 8)
@@ -77,6 +83,15 @@ class Bags:
             np.concatenate([part.firsts for part in parts]),
         )
 
+    @classmethod
+    def read(cls, arrays: Mapping[str, Array], name: str) -> "Bags":
+        """Terms and counts keep the narrow types that they are stored in."""
+        return cls(*(arrays[f"{name}.{part.name}"] for part in fields(cls)))
+
+    def arrays(self, name: str, term_type: type[np.integer[Any]] = np.int64) -> dict[str, Array]:
+        parts = self.offsets, self.terms.astype(term_type), narrowed(self.counts), self.firsts
+        return {f"{name}.{part.name}": a for part, a in zip(fields(self), parts, strict=True)}
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -93,13 +108,14 @@ class Bags:
     @cached_property
     def damped(self) -> Vector:
         """1 + log(count): a term's tenth mention says less than its first."""
-        damped: Vector = 1 + np.log(self.counts, dtype=np.float32)
+        damped: Vector = 1 + np.log(np.maximum(self.counts, 1), dtype=np.float32)
         return damped
 
     @cached_property
     def term_weights(self) -> Vector:
         """The damped count, and more for an early mention: a text opens with what it is about."""
         term_weights: Vector = self.damped + _LEAD.take(self.firsts)
+        term_weights *= _SCALES.take(self.firsts)
         return term_weights
 
     def take(self, rows: Ints) -> "Bags":

@@ -10,7 +10,11 @@ from index.base.hashing import key_of
 
 @dataclass(frozen=True)
 class Document:
-    """A text and what is known about it. Only `text` influences similarity."""
+    """A text and what is known about it.
+
+    Similarity goes by `text` and `title`, a whole file's name, and the tags, aliases, keywords and
+    description in `metadata`. It never goes by a record's id, or by a label.
+    """
 
     id: str
     text: str

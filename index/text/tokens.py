@@ -5,61 +5,85 @@ Python looks at each distinct spelling once. Everything after that is NumPy over
 
 import re
 import struct
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, offsets_of, owners_of
+from index.base.arrays import Array, Ints, Mask, offsets_of, owners_of
 from index.base.hashing import key_of
-from index.text.bags import Bags
-from index.text.words import MAX_TOKEN_LENGTH, TOKEN, Shape, fold, shape_of, stem_of
+from index.base.ragged import Ragged
+from index.text.bags import BOILERPLATE, FAR, Bags
+from index.text.boilerplate import Run
+from index.text.language import ENGLISH, Language
+from index.text.words import MAX_TOKEN_LENGTH, TOKEN, Shape, fold, normalise, shape_of
 
 NO_STEM = 0
 UNTELLING = 3
 """The case of a token whose capitals, or lack of them, say nothing about its meaning."""
 
-RECORD = np.dtype([("key", "<i8"), ("stem", "<i8"), ("shape", "u1")])
+RECORD = np.dtype([("key", "<i8"), ("stem", "<i8"), ("shape", "u1"), ("word", "<u4")])
 REMEMBERED_SPELLINGS = 500_000  # about 80 MB
 
 _BLOCK_END = re.compile(r"\n[^\S\n]*+(?:\n|[-*•#]++ )")  # a blank line, a bullet or a heading
 
 
-class _Records(dict[str, bytes]):
-    """The packed `RECORD`s of a string without spaces.
+class SpellingCache(dict[str, bytes]):
+    """From a string without spaces to the bytes that stand for its tokens.
 
     Splitting at spaces and joining these is ten times as fast as any pattern run over the text.
     """
 
+    def __init__(self, pack_token: Callable[[str], bytes]) -> None:
+        self._pack_token = pack_token
+
     def __missing__(self, spelling: str) -> bytes:
         tokens = [spelling] if _is_plain_word(spelling) else TOKEN.findall(spelling)
         if tokens == [spelling]:
-            stem = stem_of(spelling)
-            key, stem_key = key_of(fold(spelling)), key_of(stem) if stem else NO_STEM
-            records = struct.pack("<qqB", key, stem_key, shape_of(spelling))
+            packed = self._pack_token(spelling)
         else:
-            records = b"".join(map(self.__getitem__, tokens))
+            packed = b"".join(map(self.__getitem__, tokens))
         if len(self) >= REMEMBERED_SPELLINGS:
             self.clear()
         if len(spelling) <= MAX_TOKEN_LENGTH:
-            self[spelling] = records
-        return records
+            self[spelling] = packed
+        return packed
 
-
-_records_of = _Records().__getitem__
+    def packed(self, text: str) -> bytes:
+        return b"".join(map(self.__getitem__, text.split()))
 
 
 def _is_plain_word(spelling: str) -> bool:
     return spelling.isascii() and spelling.isalpha() and len(spelling) <= MAX_TOKEN_LENGTH
 
 
-def pack(text: str) -> bytes:
+def _record(language: Language, token: str) -> bytes:
+    stem, word = language.stem(token), key_of(normalise(token)) % 2**32
+    stem_key = key_of(stem) if stem else NO_STEM
+    return struct.pack("<qqBI", key_of(fold(token)), stem_key, shape_of(token), word)
+
+
+@cache
+def _records_in(language: Language) -> SpellingCache:
+    return SpellingCache(partial(_record, language))
+
+
+def pack(text: str, language: Language = ENGLISH) -> bytes:
     """The `RECORD` of each token."""
-    return b"".join(map(_records_of, _BLOCK_END.sub(" ¶ ", text).split()))
+    return _records_in(language).packed(_BLOCK_END.sub(" ¶ ", text))
 
 
 TEXT_END = pack("¶")
+_WORD_MARKS = SpellingCache(lambda token: b"w" * (shape_of(token) < Shape.PAUSE))
+_PLAIN_WORDS = SpellingCache(
+    lambda token: f"{normalise(token)} ".encode() * (shape_of(token) < Shape.PAUSE)
+)
+
+
+def plain_words(text: str) -> str:
+    """Its normalised words, one space apart."""
+    return _PLAIN_WORDS.packed(text).decode().rstrip()
 
 
 @dataclass(frozen=True)
@@ -72,16 +96,29 @@ class Tokens:
     stems: Ints
     """Of the stems; `NO_STEM` for stop words and punctuation."""
     shapes: Ints
+    word_keys: Ints = field(default_factory=lambda: np.empty(0, np.uint32))
+    """Of the normalised tokens, in 32 bits. Only `sequence` needs them."""
+    is_boilerplate: Mask | None = None
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "Tokens":
-        packed = [pack(text) + TEXT_END for text in texts]
+    def of(cls, texts: Sequence[str], language: Language = ENGLISH) -> "Tokens":
+        packed = [pack(text, language) + TEXT_END for text in texts]
         offsets = offsets_of([len(records) // RECORD.itemsize for records in packed])
         return cls.of_records(offsets, np.frombuffer(b"".join(packed), RECORD))
 
     @classmethod
     def of_records(cls, offsets: Ints, records: Array) -> "Tokens":
-        return cls(offsets, records["key"].copy(), records["stem"].copy(), records["shape"].copy())
+        return cls(offsets, *(records[part].copy() for part in RECORD.names or ()))
+
+    def with_runs(self, runs: Sequence[Sequence[Run]]) -> "Tokens":
+        """With the boilerplate marked, from each text's runs."""
+        marked, words = np.zeros(len(self.keys), bool), self._is_word.nonzero()[0]
+        for first, own in zip(words.searchsorted(self.offsets), runs, strict=False):
+            if any(is_shared for _, is_shared in own):
+                sizes = [len(_WORD_MARKS.packed(text)) for text, _ in own]
+                flags = np.repeat([is_shared for _, is_shared in own], sizes)
+                marked[words[first : first + len(flags)]] = flags
+        return replace(self, is_boilerplate=marked) if marked.any() else self
 
     def __len__(self) -> int:
         """The number of texts."""
@@ -93,11 +130,25 @@ class Tokens:
         return owners_of(self.offsets)
 
     @cached_property
-    def places(self) -> Ints:
-        """How many of its text's content words come before each token."""
-        before = offsets_of(self.stems != NO_STEM)
-        places: Ints = before[:-1] - before[self.offsets][self.owners]
-        return places
+    def positions(self) -> Ints:
+        """For each token, as `Bags.firsts` has them."""
+        is_content = self.stems != NO_STEM
+        if self.is_boilerplate is not None:
+            is_content &= ~self.is_boilerplate
+        before = offsets_of(is_content)
+        positions: Ints = np.minimum(before[:-1] - before[self.offsets][self.owners], FAR)
+        if self.is_boilerplate is not None:
+            positions[self.is_boilerplate] = BOILERPLATE
+        return positions
+
+    @property
+    def sequence(self) -> Ragged:
+        """Each text's `word_keys` in order: with stop words, and without punctuation."""
+        return Ragged(offsets_of(self._is_word)[self.offsets], self.word_keys[self._is_word])
+
+    @cached_property
+    def _is_word(self) -> Mask:
+        return self.shapes < Shape.PAUSE.value
 
     @cached_property
     def words(self) -> Bags:
@@ -109,7 +160,7 @@ class Tokens:
             firsts = (unspaced[:-1] & unspaced[1:]).nonzero()[0]
             starts = np.append(starts, firsts)
             terms = np.append(terms, self.stems[firsts] * 31 + self.stems[firsts + 1])
-        return Bags.count(len(self), self.owners[starts], terms, places=self.places[starts])
+        return Bags.count(len(self), self.owners[starts], terms, positions=self.positions[starts])
 
     @cached_property
     def cases(self) -> Ints:

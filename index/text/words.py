@@ -1,13 +1,9 @@
-"""What one token is: its folded form, its stem, its shape, and the integers that stand for them."""
+"""What one token is: its folded and normalised forms, and its shape."""
 
-import threading
 import unicodedata
 from enum import IntEnum
 
 import regex
-from Stemmer import Stemmer
-
-from index.text.stopwords import STOP_WORDS
 
 MAX_TOKEN_LENGTH = 80
 """A longer run of letters is read as several tokens, so nothing is dropped."""
@@ -19,8 +15,8 @@ _RUN = rf"{_LETTER}{{1,{MAX_TOKEN_LENGTH}}}"
 TOKEN = regex.compile(
     rf"""
       (?:[A-Za-z]\.){{2,9}} | (?:[A-Z]|St|Mt|Mr|Mrs|Dr)\.  # dots that end no sentence
-    | \d{{1,20}}(?:[.,]\d{{1,20}}){{1,9}}
-    | [CF](?:\+\+|\#)
+    | \d{{1,20}}(?:[.,]\d{{1,20}}){{1,9}} | [vV]\d{{1,20}}(?:\.\d{{1,20}}){{1,9}}
+    | [CcFf](?:\+\+|\#)
     | {_RUN}(?:['’&]{_RUN}){{0,3}}
     | (?=[{_UNSPACED}])\X                                  # no spaces: a token a character
     | [.!?。！？]++ | ¶
@@ -31,6 +27,18 @@ TOKEN = regex.compile(
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]").match
 _IS_NUMBER = regex.compile(r"[\d.,]+").fullmatch
 _ACCENTS_AND_JOINERS = regex.compile("[\u0300-\u036f\u00ad\u200c\u200d]")
+_ELISION = regex.compile(
+    r"(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu|(?:a|co|da|de|ne|que|su)ll|quest|un)'(?=[^\W\d]{2}|[aày]$)"
+)
+_VERSION = regex.compile(r"v(?=\d+\.\d)")
+_MARKS = regex.compile(
+    "(?<!и)\u0306|[\u0300-\u0305\u0307-\u036f\u00ad\u200c\u200d]"  # й is a letter of its own
+    "|[\u0591-\u05c7]|[\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed]"  # Hebrew, Arabic
+)
+_PLAIN_LETTERS = str.maketrans(
+    dict(zip("ıłøđðħŧŋəٱ", "iloddhtneا", strict=True)) | {"œ": "oe", "æ": "ae", "þ": "th"}
+)
+"""Those that Unicode does not take apart into a letter and a mark."""
 _SENTENCE_ENDS = ".!?。！？¶"
 _PAUSES = ',;:()[]"“”|—，、'
 
@@ -47,18 +55,11 @@ class Shape(IntEnum):
     SENTENCE_END = 6
 
 
-class _Porter(threading.local):
-    """A stemmer has state, so each thread has its own."""
-
-    def __init__(self) -> None:
-        self.stem = Stemmer("porter", 0).stemWord
-
-
-_porter = _Porter()
-
-
 def fold(token: str) -> str:
-    """The token without case, accents, dots of abbreviation or a possessive ending."""
+    """The token without case, accents, dots of abbreviation or a possessive ending.
+
+    Knowledge bases hold hashes of these forms, so they must never change. See `normalise`.
+    """
     if not token.isascii():
         decomposed = unicodedata.normalize("NFKD", token.replace("’", "'"))
         token = _ACCENTS_AND_JOINERS.sub("", decomposed)
@@ -67,14 +68,27 @@ def fold(token: str) -> str:
     return token.casefold().removesuffix("'s")
 
 
-def stem_of(token: str) -> str | None:
-    """The Porter stem; None for punctuation and stop words."""
-    folded = fold(token)
-    if shape_of(token) >= Shape.PAUSE or not folded:
-        return None
-    if folded in STOP_WORDS:
-        return None
-    return _porter.stem(folded) if len(folded) > 2 else folded
+def lower_case(token: str) -> str:
+    """The token with its accents, but without case, an elided article or a version's v."""
+    word = token.lower().replace("’", "'").removesuffix("'s")
+    if prefix := _ELISION.match(word) if "'" in word else _VERSION.match(word):
+        word = word[prefix.end() :]
+    word = word.replace(".", "") if word.endswith(".") else word
+    return word if word.isascii() else unicodedata.normalize("NFKC", word)
+
+
+def normalise(token: str) -> str:
+    """The form under which spellings of a word meet, in any language: `Łódź` gives `lodz`."""
+    word = lower_case(token)
+    if word.isascii():
+        return word
+    plain = _MARKS.sub("", unicodedata.normalize("NFKD", word.casefold()))
+    return unicodedata.normalize("NFC", plain.translate(_PLAIN_LETTERS))
+
+
+def words_of(text: str) -> list[str]:
+    """As they are spelt, without punctuation."""
+    return [token for token in TOKEN.findall(text) if shape_of(token) < Shape.PAUSE]
 
 
 def shape_of(token: str) -> Shape:

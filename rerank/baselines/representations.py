@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 
 from index.analysis.batch import Batch
-from index.base.arrays import offsets_of, owners_of
 from index.text.bags import Bags
+from index.text.grams import character_grams
 from index.text.tokens import NO_STEM, Tokens, spellings
 from index.text.words import Shape, fold, shape_of
 from rerank.common.chunks import text_chunks
@@ -19,7 +19,6 @@ from rerank.common.memo import Memo
 Representation = Callable[[Sequence[str]], Bags]
 
 GRAM_LENGTHS = range(3, 11)
-_MULTIPLIER = np.int64(0x2545F4914F6CDD1D)  # odd, so that no bits are lost; overflow wraps
 
 
 def complete_words(texts: Sequence[str]) -> Bags:
@@ -34,26 +33,19 @@ def stopped_words(texts: Sequence[str]) -> Bags:
     return Bags.count(len(texts), tokens.owners[kept], tokens.keys[kept])
 
 
-def character_grams(length: int, texts: Sequence[str]) -> Bags:
-    """Character n-grams of the lower-case words, joined by single spaces, without punctuation."""
+def plain_grams(length: int, texts: Sequence[str]) -> Bags:
+    """Runs of characters, in the words without capitals or punctuation and one space apart."""
     plain = [
         " ".join(fold(token) for token in spellings(text) if shape_of(token) < Shape.PAUSE)
         for text in texts
     ]
-    characters = np.frombuffer("".join(plain).encode("utf-32-le"), "<u4")
-    offsets = offsets_of([len(text) for text in plain])
-    owners = owners_of(offsets)
-    starts = (np.arange(len(characters)) + length <= offsets[owners + 1]).nonzero()[0]
-    keys = np.zeros(len(starts), np.int64)
-    for step in range(length):
-        keys = (keys + characters[starts + step]) * _MULTIPLIER
-    return Bags.count(len(texts), owners[starts], keys)
+    return character_grams(plain, length)
 
 
 REPRESENTATIONS: dict[str, Representation] = {
     "words": complete_words,
     "stopped": stopped_words,
-    **{f"{length}-grams": partial(character_grams, length) for length in GRAM_LENGTHS},
+    **{f"{length}-grams": partial(plain_grams, length) for length in GRAM_LENGTHS},
 }
 
 

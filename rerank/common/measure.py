@@ -50,8 +50,8 @@ class Explaining(Protocol):
 class Approximable(Protocol):
     """A measure that is close to a weighted sum of cosines, and so cheap to approximate."""
 
-    def cosine_weights(self) -> Mapping[str, float]:
-        """The weight of each field and vector space of `Views`, by name. Other keys are ignored."""
+    def cosine_weights(self, documents: Batch) -> Mapping[str, float]:
+        """For such documents: the weight of each bag and vector space of `Views`, by its name."""
 
 
 @runtime_checkable

@@ -12,13 +12,14 @@ from index.base.arrays import Array
 from index.base.errors import DamagedFileError, SearcherError
 from index.base.files import require_format, write_atomically
 
-FORMAT = 1
+FORMAT = 2
+"""The newest that this release reads. A file has the oldest format that can hold its model."""
 _REMEDY = "Make one with: searcher train --out FILE"
 
 
-def write_model(path: Path, measure: str, content: Mapping[str, Any]) -> None:
+def write_model(path: Path, measure: str, content: Mapping[str, Any], format: int = 1) -> None:
     """Atomic: on failure, `path` is unchanged."""
-    model = json.dumps({"format": FORMAT, "measure": measure, **content}, allow_nan=False)
+    model = json.dumps({"format": format, "measure": measure, **content}, allow_nan=False)
     try:
         write_atomically(path, [model.encode(), b"\n"])
     except OSError as error:

@@ -43,8 +43,9 @@ class Vectors:
         return reduce_rows(np.add, self.values**power, self.bags.offsets)
 
     def unit(self) -> "Vectors":
-        """Each vector scaled to length 1. Values must not be zero."""
-        return Vectors(self.bags, self.values / np.sqrt(self.sums(2))[self.bags.owners])
+        """Each at length 1, or 0."""
+        lengths = np.sqrt(self.sums(2)).clip(1e-20)
+        return Vectors(self.bags, self.values / lengths[self.bags.owners])
 
     def inner_products(self, others: "Vectors") -> Matrix:
         """Each of these with each of `others`, whose inverted index is cached for the next call."""

@@ -5,24 +5,29 @@ from itertools import pairwise
 
 import numpy as np
 
-from index.analysis.analysis import ENCODER_SPACE, WIKIPEDIA_SPACE
+from index.analysis.analysis import ENCODER_SPACE, GRAMS, PAIRS, SUBWORD_SPACE
 from index.analysis.batch import Batch, Views
-from index.analysis.latent import COLLECTION_SPACE, concatenated
+from index.analysis.fit import COLLECTION_SPACE, concatenated, searched
 from index.analysis.statistics import Statistics
 from index.base.arrays import Ints, Matrix, owners_of
-from index.text.fields import FIELDS, Field
+from index.text.fields import FIELDS
 from rerank.common.chunks import runs_within
 from rerank.common.tfidf import Vectors
 from rerank.learned.alignment import KeyTerms
+from rerank.learned.regimes import length_shares
 
 NEIGHBOURS = "neighbours"
-SPACES = (WIKIPEDIA_SPACE, COLLECTION_SPACE, NEIGHBOURS, ENCODER_SPACE)
-KINDS = (*FIELDS, *SPACES, *(f"aligned {field}" for field in FIELDS))
+BAGS = (*FIELDS, *GRAMS)
+SPACES = (SUBWORD_SPACE, COLLECTION_SPACE, NEIGHBOURS, ENCODER_SPACE)
+KINDS = (*BAGS, *SPACES, *(f"aligned {field}" for field in FIELDS))
 """Cosines of tf-idf, cosines of vectors, and alignments. Model files use these names."""
 
+POWERS = {PAIRS: 0.5, COLLECTION_SPACE: 2}
+"""Of those cosines. A few shared pairs already say much; tuned vectors say little until close."""
 IDF_POWER = 0.75  # a cosine squares the weights, which overrates the rarest terms
-PASSAGE_DISCOUNT = 0.9  # a match in a part of a document says less than a match of the whole
-MIN_NEARNESS = 0.5  # a text far from every landmark has no neighbours to share
+PASSAGE_DISCOUNTS = np.array([0.9, 0.9, 0.8, 0.5])
+"""For each of `LENGTHS`. Among the many passages of two long texts, some match by chance."""
+MIN_NEARNESS = 0.5  # a text far from every centroid has no neighbours to share
 CELLS_AT_ONCE = 2**20  # pairs of passages: about 50 MB
 
 
@@ -33,7 +38,7 @@ class Side:
         self.batch, self._knowledge = batch, statistics.knowledge
         self.tfidf = tfidf_of(batch.views)
         self.vectors = dict(batch.views.vectors)
-        if len(centroids := statistics.space.centroids):
+        if len(centroids := statistics.fit.centroids):
             self.vectors[NEIGHBOURS] = neighbourhoods(batch.views, centroids)
 
     @cached_property
@@ -41,15 +46,16 @@ class Side:
         return [KeyTerms.of(self.batch.views, field, self._knowledge) for field in FIELDS]
 
 
-def evidence(left: Side, document: int, right: Side) -> Matrix:
-    """`KINDS` by right documents. Of a long one: the better of its whole and its best passage."""
-    (first, last), offsets = (
-        left.batch.offsets[document : document + 2].tolist(),
-        right.batch.offsets,
-    )
-    whole = _cosines(left, slice(first, first + 1), right)[:, 0]
+def evidence(left: Side, document: int, right: Side) -> tuple[Matrix, Matrix]:
+    """For each right document: a row of `KINDS`, and the pair's shares of `LENGTHS`.
+
+    Where a document is long, each kind is the better of the wholes' and the best passages'.
+    """
+    lengths = length_shares(left.batch.lengths[document : document + 1], right.batch.lengths)
+    first, last = left.batch.offsets[document : document + 2].tolist()
+    offsets, whole = right.batch.offsets, _cosines(left, slice(first, first + 1), right)[:, 0]
     if last - first == 1 and offsets[-1] == len(right.batch):
-        return _with_alignments(whole, left, first, right, offsets[:-1])
+        return _kinds(whole, left, first, right, offsets[:-1]).T, lengths
     rows, cosines = _closest_rows(left, first, last, right, whole)
     best = np.lexsort((-cosines.sum(axis=0), owners_of(offsets)))[offsets[:-1]]
     in_part = ((rows[best] != first) | (best != offsets[:-1])).nonzero()[0]
@@ -61,9 +67,10 @@ def evidence(left: Side, document: int, right: Side) -> Matrix:
     found = np.empty((len(KINDS), len(ours)), np.float32)
     for row in set(ours.tolist()):
         pairs = (ours == row).nonzero()[0]
-        found[:, pairs] = _with_alignments(cosines[:, pairs], left, row, right, theirs[pairs])
-    found[:, in_part] = np.maximum(found[:, in_part], PASSAGE_DISCOUNT * found[:, wholes:])
-    return found[:, :wholes]
+        found[:, pairs] = _kinds(cosines[:, pairs], left, row, right, theirs[pairs])
+    discounted = lengths[in_part] @ PASSAGE_DISCOUNTS * found[:, wholes:]
+    found[:, in_part] = np.maximum(found[:, in_part], discounted)
+    return found[:, :wholes].T, lengths
 
 
 def closest_passages(query: Batch, documents: Batch, statistics: Statistics) -> list[int]:
@@ -79,15 +86,15 @@ def closest_passages(query: Batch, documents: Batch, statistics: Statistics) -> 
 
 def neighbourhoods(views: Views, centroids: Matrix) -> Matrix:
     """How near each text is to each landmark. Texts that are near the same ones are alike."""
-    nearness = np.maximum(concatenated(views.vectors) @ centroids.T, 0)
+    nearness = np.maximum(concatenated(searched(views.vectors)) @ centroids.T, 0)
     nearness *= np.sqrt(nearness)  # the nearest count most, but one alone must not drown the rest
     lengths = np.maximum(np.sqrt(np.vecdot(nearness, nearness)), MIN_NEARNESS)
     shares: Matrix = nearness / lengths[:, None]
     return shares
 
 
-def tfidf_of(views: Views) -> dict[Field, Vectors]:
-    weighted = {field: views.field(field) for field in FIELDS}
+def tfidf_of(views: Views) -> dict[str, Vectors]:
+    weighted = {field: views.field(field) for field in BAGS}
     return {
         field: Vectors(bags, bags.term_weights * idf**IDF_POWER).unit()
         for field, (bags, idf) in weighted.items()
@@ -97,13 +104,13 @@ def tfidf_of(views: Views) -> dict[Field, Vectors]:
 def _cosines(left: Side, rows: slice, right: Side) -> Matrix:
     """The kinds before the alignments, by these rows, by all the right rows."""
     ours, theirs = left.vectors, right.vectors
-    shape = len(FIELDS) + len(SPACES), rows.stop - rows.start, len(right.batch.views)
+    shape = len(BAGS) + len(SPACES), rows.stop - rows.start, len(right.batch.views)
     cosines = np.zeros(shape, np.float32)
-    for kind, field in enumerate(FIELDS):
+    for kind, field in enumerate(BAGS):
         own = left.tfidf[field]
         own = own if shape[1] == len(own.bags) else own.take(np.arange(rows.start, rows.stop))
         cosines[kind] = own.inner_products(right.tfidf[field])
-    for kind, space in enumerate(SPACES, len(FIELDS)):
+    for kind, space in enumerate(SPACES, len(BAGS)):
         if space in ours:
             cosines[kind] = ours[space][rows] @ theirs[space].T
     return cosines.clip(0, 1, out=cosines)
@@ -124,6 +131,10 @@ def _closest_rows(
     return rows, cosines
 
 
-def _with_alignments(cosines: Matrix, left: Side, row: int, right: Side, rows: Ints) -> Matrix:
+def _kinds(cosines: Matrix, left: Side, row: int, right: Side, rows: Ints) -> Matrix:
+    """`KINDS` by `rows`, from their cosines with the left `row`."""
     pairs = zip(left.key_terms, right.key_terms, strict=True)
-    return np.vstack([cosines, *(ours.alignments(row, theirs, rows) for ours, theirs in pairs)])
+    kinds = np.vstack([cosines, *(ours.alignments(row, theirs, rows) for ours, theirs in pairs)])
+    for kind, power in POWERS.items():
+        kinds[KINDS.index(kind)] **= power
+    return kinds

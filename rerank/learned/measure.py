@@ -1,12 +1,8 @@
-"""The default measure: a weighted sum of evidence, in which no weight is negative.
-
-A large collection knows its own field better than Wikipedia does, and a small one knows little.
-So there are three sets of weights, which the size of the collection mixes.
-"""
+"""The default measure: a weighted sum of evidence, in which no weight is negative."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,143 +10,121 @@ import numpy as np
 
 from index.analysis.analysis import ENCODER_SPACE
 from index.analysis.batch import Batch
+from index.analysis.fit import COLLECTION_SPACE
 from index.analysis.statistics import Statistics
 from index.base.arrays import Array, Ints, Matrix, Vector, places_by_value, sizes_of
-from index.base.bundled import bundled
 from index.base.errors import SearcherError
 from index.base.threads import on_one_thread
 from rerank.common.chunks import runs_within
 from rerank.common.measure import Measure, Pairs
-from rerank.common.model_files import (
-    from_numbers,
-    interpreting,
-    read_model,
-    to_numbers,
-    write_model,
-)
+from rerank.common.model_files import write_model
 from rerank.common.ratings import check_ratings
-from rerank.learned.evidence import KINDS, Side, evidence
+from rerank.learned.evidence import KINDS, NEIGHBOURS, Side, evidence
 from rerank.learned.gaussian import Gaussian
 from rerank.learned.rated_pairs import Correction, RatedPairs
+from rerank.learned.regimes import LENGTHS, length_shares, size_shares
+from rerank.learned.weights import (
+    FORMAT,
+    SHAPE,
+    TERMS,
+    inputs_of,
+    named_weights,
+    read_weights,
+    shipped_prior,
+    shipped_weights,
+)
 
-TERMS = (*KINDS, "constant")
-SIZES = ("no collection", "small collection", "large collection")
-HALF_TRUSTED = (10, 300)
-"""The documents at which each of `SIZES` has half given way to the next."""
 KNEE = 0.5  # above it people's ratings rise more slowly than the evidence does
 HIGHEST = 0.999  # of texts that differ at all, so that an exact copy ranks first
 ADAPTING_PRECISION = 10.0  # a hundred ratings are few: moving further did worse in development
 ROWS_AT_ONCE = 4_000  # of one side: some 100 MB with their key terms' vectors
 
+KIND_COLUMNS, LENGTH_COLUMNS, IDENTICAL = slice(len(KINDS)), slice(len(KINDS), -1), -1
+"""Of a pair's row of evidence: `KINDS`, its shares of `LENGTHS`, and a 1 for identical texts."""
+
 PLAIN_WORDS = {
     "words": "shared words",
     "aligned words": "similar words",
+    "pairs": "shared word pairs",
+    "titles": "similar titles",
     "concepts": "shared concepts",
     "aligned concepts": "similar concepts",
-    "wikipedia": "general topic",
+    "subwords": "general topic",
     "collection": "this collection's themes",
     "neighbours": "shared neighbours",
     "encoder": "sentence meaning",
     "constant": "baseline",
-    "precedents": "your ratings of like pairs",
+    "rated pairs": "your ratings of like pairs",
 }
-
-
-def mixture(documents: int) -> Vector:
-    """The share of each of `SIZES`."""
-    return -np.diff([1, *(documents / (documents + half) for half in HALF_TRUSTED), 0])
-
-
-def inputs_of(kinds: Array, documents: int) -> Array:
-    """What the flattened weights multiply, from evidence whose last axis is `KINDS`."""
-    terms = np.concatenate([kinds, np.ones_like(kinds[..., :1])], axis=-1)
-    inputs: Array = terms[..., None, :] * mixture(documents)[:, None]
-    # A small collection's latent space puts any query next to some document.
-    inputs[..., :-1, TERMS.index("collection")] = 0
-    inputs[..., 0, TERMS.index("neighbours")] = 0
-    return inputs.reshape(*kinds.shape[:-1], -1)
-
-
-@dataclass(frozen=True)
-class Shipped:
-    prior: Gaussian
-    """From ranking tasks alone. No rating by people has touched it."""
-    posterior: Gaussian
-    """With the ratings of Lee et al. as well."""
-
-    @staticmethod
-    def path(has_encoder: bool) -> Path:
-        return bundled("models", "learned-encoder.json" if has_encoder else "learned.json")
-
-    @staticmethod
-    @cache
-    def read(has_encoder: bool) -> "Shipped":
-        path = Shipped.path(has_encoder)
-        with interpreting(path):
-            content, size = read_model(path), len(SIZES) * len(TERMS)
-            return Shipped(*(Gaussian.read(content[part], size) for part in ("prior", "posterior")))
 
 
 @dataclass(frozen=True)
 class Learned(Measure):
-    candidate_count = 30  # they hold nearly all of its exhaustive top 10
-    weak_score = 0.35  # on people's scale, pairs below this are on different topics
-
     statistics: Statistics
     weights: Vector
-    """`SIZES` by `TERMS`, flattened."""
+    """Of `SHAPE`, flattened."""
     rated_pairs: RatedPairs | None = None
+
+    candidate_count = 30  # they hold nearly all of its exhaustive top 10
+    weak_score = 0.35  # on people's scale, pairs below this are on different topics
 
     @classmethod
     def load(cls, statistics: Statistics, content: Mapping[str, Any] | None = None) -> "Learned":
         if content is None:
-            return cls(statistics, Shipped.read(statistics.has_encoder).posterior.weights)
-        by_term = [from_numbers(content["weights"][term], len(SIZES)) for term in TERMS]
-        if np.min(by_term) < 0:
-            raise ValueError("a weight is negative")
-        if by_term[TERMS.index(ENCODER_SPACE)].any() and not statistics.has_encoder:
+            return cls(statistics, shipped_weights(statistics.has_encoder))
+        weights = read_weights(content["weights"])
+        if (
+            weights.reshape(SHAPE)[..., TERMS.index(ENCODER_SPACE)].any()
+            and not statistics.has_encoder
+        ):
             raise SearcherError(
                 "the model was fitted with a sentence encoder, and there is none here. Add it "
                 "with `searcher index --encoder`, or go back with `searcher measures --use learned`"
             )
-        rated_pairs = RatedPairs.read(content["precedents"]) if "precedents" in content else None
-        return cls(statistics, np.ravel(by_term, order="F"), rated_pairs)
+        rated = content.get("rated_pairs", content.get("precedents"))  # its name in format 1
+        return cls(statistics, weights, None if rated is None else RatedPairs.read(rated))
 
     @on_one_thread()
     def score(self, left: Batch, right: Batch) -> Matrix:
         if len(left) > len(right):
             return self.score(right, left).T
-        sums, weights = np.empty((len(left), len(right))), self._weights_here
+        sums, fullest = np.empty((2, len(left), len(right)))
         for rows, ours in self._sides(left):
             for columns, theirs in self._sides(right):
-                for row, own in enumerate(sums[rows, columns]):
-                    own[:] = weights[:-1] @ evidence(ours, row, theirs) + weights[-1]
+                for own, row in enumerate(range(rows.start, rows.stop)):
+                    sums[row, columns], fullest[row, columns] = self._sums(
+                        *evidence(ours, own, theirs)
+                    )
         if self._correction:
             sums += self._correction.of_block(left.whole, right.whole)
-        return np.where(left.digests[:, None] == right.digests, 1.0, self._bent(sums))
+        return np.where(left.digests[:, None] == right.digests, 1.0, _bent(sums, fullest))
+
+    def cosine_weights(self, documents: Batch) -> dict[str, float]:
+        lengths = length_shares(documents.lengths, np.roll(documents.lengths, 1)).mean(axis=0)
+        weights = dict(zip(TERMS, (lengths @ self._weights_here).tolist(), strict=True))
+        weights[COLLECTION_SPACE] += weights.pop(NEIGHBOURS)  # which are found in that space
+        return weights
 
     def evidence(self, documents: Batch, left: Ints, right: Ints) -> Matrix:
-        """`KINDS`, and then a 1 for identical texts."""
-        found = np.empty((len(left), len(KINDS) + 1), np.float32)
+        found = np.empty((len(left), len(KINDS) + len(LENGTHS) + 1), np.float32)
         for pairs in places_by_value(left):
-            ours, theirs = (
-                Side(documents.take(side), self.statistics)
-                for side in (left[pairs[:1]], right[pairs])
-            )
-            found[pairs, :-1] = evidence(ours, 0, theirs).T
-        found[:, -1] = documents.digests[left] == documents.digests[right]
+            ours = Side(documents.take(left[pairs[:1]]), self.statistics)
+            theirs = Side(documents.take(right[pairs]), self.statistics)
+            found[pairs, :IDENTICAL] = np.hstack(evidence(ours, 0, theirs))
+        found[:, IDENTICAL] = documents.digests[left] == documents.digests[right]
         return found
 
     def fit(self, evidence: Matrix, ratings: Vector) -> Self:
         check_ratings(ratings)
-        prior = Shipped.read(self.statistics.has_encoder).prior
-        inputs = inputs_of(evidence[:, :-1], len(self.statistics))
-        return replace(self, weights=prior.updated(inputs, ratings).weights, rated_pairs=None)
+        posterior = shipped_prior(self.statistics.has_encoder).updated(
+            self.inputs(evidence), ratings
+        )
+        return replace(self, weights=posterior.weights, rated_pairs=None)
 
     def adapt(self, pairs: Pairs, evidence: Matrix, ratings: Vector) -> Self:
         """People use the scale in their own ways, so only the order of the ratings teaches."""
         check_ratings(ratings)
-        inputs = inputs_of(evidence[:, :-1], len(self.statistics))
+        inputs = self.inputs(evidence)
         sums = inputs @ self.weights
         slope = np.cov(sums, ratings)[0, 1] / max(sums.var(ddof=1), 1e-12)
         departures = ratings - ratings.mean()
@@ -160,9 +134,15 @@ class Learned(Measure):
         rated_pairs = RatedPairs.fit(pairs, residuals, self.statistics)
         return replace(self, weights=weights, rated_pairs=rated_pairs)
 
+    def inputs(self, evidence: Matrix) -> Array:
+        """What `weights` multiply."""
+        return inputs_of(
+            evidence[:, KIND_COLUMNS], evidence[:, LENGTH_COLUMNS], len(self.statistics)
+        )
+
     def predict(self, evidence: Matrix, corrections: Vector | float = 0) -> Vector:
-        sums = inputs_of(evidence[:, :-1], len(self.statistics)) @ self.weights
-        return np.where(evidence[:, -1] == 1, 1.0, self._bent(sums + corrections))
+        sums, fullest = self._sums(evidence[:, KIND_COLUMNS], evidence[:, LENGTH_COLUMNS])
+        return np.where(evidence[:, IDENTICAL] == 1, 1.0, _bent(sums + corrections, fullest))
 
     def predict_pairs(self, pairs: Pairs, evidence: Matrix) -> Vector:
         return self.predict(evidence, self._correction.of_pairs(pairs) if self._correction else 0)
@@ -172,41 +152,43 @@ class Learned(Measure):
         pair = Pairs(Batch.join([left, right]), np.array([0]), np.array([1]))
         found = self.evidence(pair.documents, pair.left, pair.right)
         plain, corrected = self.predict(found)[0], self.predict_pairs(pair, found)[0]
-        shares = np.append(found[0, :-1], 1) * self._weights_here
+        shares = np.append(found[0, KIND_COLUMNS], 1) * (
+            found[0, LENGTH_COLUMNS] @ self._weights_here
+        )
         parts = dict(zip(TERMS, shares * plain / max(shares.sum(), 1e-12), strict=True))
-        ranked = sorted((parts | {"precedents": corrected - plain}).items(), key=lambda p: -p[1])
+        ranked = sorted((parts | {"rated pairs": corrected - plain}).items(), key=lambda p: -p[1])
         shown = [(PLAIN_WORDS[term], round(float(part), 3)) for term, part in ranked]
         return {name: part for name, part in shown if part}
 
-    def cosine_weights(self) -> dict[str, float]:
-        return dict(zip(TERMS, self._weights_here.tolist(), strict=True))
-
     def save(self, path: Path) -> None:
-        by_term = to_numbers(self.weights.reshape(len(SIZES), -1).T)
-        content = {"weights": dict(zip(TERMS, by_term, strict=True))}
-        if self.rated_pairs:
-            content["precedents"] = self.rated_pairs.content()
-        write_model(path, "learned", content)
+        rated = {"rated_pairs": self.rated_pairs.content()} if self.rated_pairs else {}
+        write_model(path, "learned", {"weights": named_weights(self.weights), **rated}, FORMAT)
 
     @cached_property
     def _correction(self) -> Correction | None:
         return self.rated_pairs.in_collection(self.statistics) if self.rated_pairs else None
 
-    def _bent(self, sums: Array) -> Array:
-        """Past the knee, a straight line to where all the evidence is full: it never goes flat."""
-        fullest = max(self._weights_here.sum(), HIGHEST)
-        scores: Array = np.interp(sums, [0, KNEE, fullest], [0, KNEE, HIGHEST])
-        return scores
-
     @cached_property
-    def _weights_here(self) -> Vector:
-        """One for each of `TERMS`, in a collection of this size."""
-        mixed = inputs_of(np.ones(len(KINDS)), len(self.statistics)) * self.weights
-        weights: Vector = mixed.reshape(len(SIZES), -1).sum(axis=0)
+    def _weights_here(self) -> Matrix:
+        """`LENGTHS` by `TERMS`, in a collection of this size."""
+        weights = np.tensordot(size_shares(len(self.statistics)), self.weights.reshape(SHAPE), 1)
+        weights[:, TERMS.index(NEIGHBOURS)] *= len(self.statistics) > 0
         return weights
+
+    def _sums(self, kinds: Matrix, lengths: Matrix) -> tuple[Vector, Vector]:
+        """Each pair's weighted sum, and what that would be if all its evidence were 1."""
+        weights = lengths @ self._weights_here
+        return np.vecdot(kinds, weights[:, :-1]) + weights[:, -1], weights.sum(axis=1)
 
     def _sides(self, batch: Batch) -> Iterator[tuple[slice, Side]]:
         for run in runs_within(sizes_of(batch.offsets).tolist(), ROWS_AT_ONCE):
             is_all = run.stop - run.start == len(batch)
             part = batch if is_all else batch.take(np.arange(run.start, run.stop))
             yield run, Side(part, self.statistics)
+
+
+def _bent(sums: Array, fullest: Array) -> Array:
+    """Past the knee, a straight line to where all the evidence is full: it never goes flat."""
+    slope = (HIGHEST - KNEE) / (np.maximum(fullest, HIGHEST) - KNEE)
+    scores: Array = np.minimum(sums, KNEE + (sums - KNEE) * slope).clip(0, HIGHEST)
+    return scores

@@ -1,7 +1,7 @@
 """What a user's ratings say about their subjects: a pair like a rated pair is corrected as it was.
 
-This is a Gaussian process over pairs, whose kernel is the product of the documents' cosines. The
-rated documents are kept as their key words, so a model outlives any latent space or knowledge base.
+This is a Gaussian process over pairs, whose kernel is the product of the documents' cosines. A
+rated document is kept as its untuned vector, so a model outlives any fit to a collection.
 """
 
 from collections.abc import Mapping
@@ -10,121 +10,119 @@ from typing import Any
 
 import numpy as np
 
-from index.analysis.analysis import WIKIPEDIA_SPACE
+from index.analysis.analysis import SUBWORD_SPACE
 from index.analysis.batch import Views
-from index.analysis.latent import COLLECTION_SPACE, concatenated
+from index.analysis.fit import CENTRE_PRIOR
 from index.analysis.statistics import Statistics
-from index.base.arrays import Ints, Matrix, Vector, offsets_of, unit_rows
-from index.text.bags import Bags
+from index.base.arrays import Array, Ints, Matrix, Vector, offsets_of, quantise, unit_rows
+from index.knowledge.subwords import bundled_subwords
+from index.knowledge.term_vectors import TermVectors
+from index.text.bags import FAR, Bags
 from rerank.common.measure import Pairs
 from rerank.common.model_files import from_numbers, to_numbers
-from rerank.learned.alignment import top_terms
 
 MAX_PAIRS = 2_000  # the latest; fitting takes the cube of their number
-KEY_WORDS = 64
 NOISE = 1.0  # of a rating, beside about 1 for what it shares with like pairs
 STRENGTH = 0.5  # more helped some development sets, and harmed others
 
 
 @dataclass(frozen=True)
 class RatedPairs:
-    words: Bags
-    """Of the rated documents."""
+    documents: Array | Bags
+    """Quantised vectors in `SUBWORD_SPACE`; or in a model of format 1, their top words."""
     pairs: Ints
-    """Two rows of `words` a pair."""
+    """Two of `documents` a pair."""
     coefficients: Vector
 
     @classmethod
     def fit(cls, rated: Pairs, residuals: Vector, statistics: Statistics) -> "RatedPairs":
-        """`residuals` are the ratings, less what the evidence led one to expect."""
+        """`residuals` are the ratings, less what the evidence predicts."""
         latest = np.column_stack([rated.left, rated.right])[-MAX_PAIRS:]
-        documents, pairs = np.unique(latest, return_inverse=True)
-        words = _key_words(rated.documents.whole.take(documents))
-        residuals = residuals[-MAX_PAIRS:]
-        points = Lens.of(words, statistics).anchors
+        rows, pairs = np.unique(latest, return_inverse=True)
+        documents = quantise(rated.documents.whole.vectors[SUBWORD_SPACE][rows])
+        _, points = KernelSpace.of(documents, statistics)
         a, b = points[pairs[:, 0]], points[pairs[:, 1]]
         kernel = (a @ a.T) * (b @ b.T) + (a @ b.T) * (b @ a.T) + NOISE * np.eye(len(pairs))
-        return cls(words, pairs, STRENGTH * np.linalg.solve(kernel, residuals).astype(np.float32))
+        coefficients = STRENGTH * np.linalg.solve(kernel, residuals[-MAX_PAIRS:])
+        return cls(documents, pairs, coefficients.astype(np.float32))
 
     @classmethod
     def read(cls, content: Mapping[str, Any]) -> "RatedPairs":
         """Damage raises what `rerank.common.model_files.interpreting` reports."""
-        sizes, counts, firsts = (np.array(content[part], np.int64) for part in _WHOLE_NUMBERS)
-        terms = np.frombuffer(bytes.fromhex(content["terms"]), "<i8")
+        documents = _read_vectors(content) if "vectors" in content else _read_words(content)
         coefficients = from_numbers(content["coefficients"], -1)
         pairs = np.array(content["pairs"], np.int64).reshape(len(coefficients), 2)
-        fits = terms.shape == counts.shape == firsts.shape == (sizes.sum(),) and sizes.ndim == 1
-        if not (fits and sizes.min() >= 0 <= pairs.min() and pairs.max() < len(sizes)):
+        if pairs.min() < 0 or pairs.max() >= len(documents):
             raise ValueError("its rated documents do not match its rated pairs")
-        words = Bags(offsets_of(sizes), terms, counts.clip(1), firsts.astype(np.uint8))
-        return cls(words, pairs, coefficients)
+        return cls(documents, pairs, coefficients)
 
     def content(self) -> dict[str, Any]:
-        """For `write_model`. Terms go as text, since many JSON readers round 64-bit numbers."""
+        """For `write_model`."""
+        assert not isinstance(self.documents, Bags)  # only a new fit is ever written
         return {
-            **{part: getattr(self.words, part).tolist() for part in _WHOLE_NUMBERS},
-            "terms": self.words.terms.astype("<i8").tobytes().hex(),
+            "vectors": self.documents.tobytes().hex(),
             "pairs": self.pairs.tolist(),
             "coefficients": to_numbers(self.coefficients),
         }
 
     def in_collection(self, statistics: Statistics) -> "Correction":
-        lens = Lens.of(self.words, statistics)
-        a, b = lens.anchors[self.pairs[:, 0]], lens.anchors[self.pairs[:, 1]]
-        form = (a.T * self.coefficients) @ b
-        return Correction(lens, form + form.T)
-
-
-_WHOLE_NUMBERS = ("sizes", "counts", "firsts")
+        space, points = KernelSpace.of(self.documents, statistics)
+        form = (points[self.pairs[:, 0]].T * self.coefficients) @ points[self.pairs[:, 1]]
+        return Correction(space, form + form.T)
 
 
 @dataclass(frozen=True)
-class Lens:
-    """Sees documents as points, less what a collection's documents have in common."""
+class KernelSpace:
+    """Documents as points, less what a collection's documents have in common."""
 
-    centres: Mapping[str, Vector]
-    rated: Mapping[str, Matrix]
+    centre: Vector
+    word_vectors: TermVectors | None = None
+    """For a model of format 1, whose documents are sums of Wikipedia's word vectors."""
 
     @classmethod
-    def of(cls, words: Bags, statistics: Statistics) -> "Lens":
-        spaces = {
-            WIKIPEDIA_SPACE: statistics.knowledge.wikipedia.linker.spotter.words,
-            COLLECTION_SPACE: statistics.space.words,
-        }
-        rated = {
-            name: unit_rows(own.embed(words, words.term_weights)) for name, own in spaces.items()
-        }
-        known = statistics.space.centres
-        centres = {name: known.get(name, rows.mean(axis=0)) for name, rows in rated.items()}
-        return cls(centres, rated)
+    def of(cls, rated: Array | Bags, statistics: Statistics) -> tuple["KernelSpace", Matrix]:
+        """With the rated documents' points in it."""
+        if isinstance(rated, Bags):
+            table = statistics.knowledge.wikipedia.linker.spotter.words
+            directions = unit_rows(table.embed(rated, rated.term_weights))
+            space = cls(directions.sum(axis=0) / (len(rated) + CENTRE_PRIOR), table)
+        else:
+            directions = unit_rows(rated)
+            space = cls(statistics.fit.centres.get(SUBWORD_SPACE, directions.mean(axis=0)))
+        return space, unit_rows(directions - space.centre)
 
-    @property
-    def anchors(self) -> Matrix:
-        """The rated documents' points."""
-        return self.points(self.rated)
-
-    def points(self, vectors: Mapping[str, Matrix]) -> Matrix:
-        return concatenated({s: unit_rows(vectors[s] - at) for s, at in self.centres.items()})
+    def points(self, views: Views) -> Matrix:
+        if self.word_vectors is None:
+            return unit_rows(views.vectors[SUBWORD_SPACE] - self.centre)
+        sums = self.word_vectors.embed(views.words, views.words.term_weights)
+        return unit_rows(unit_rows(sums) - self.centre)
 
 
 @dataclass(frozen=True)
 class Correction:
-    """All the precedents, summed into one symmetric bilinear form."""
+    """All the rated pairs, summed into one symmetric bilinear form."""
 
-    lens: Lens
+    space: KernelSpace
     form: Matrix
 
     def of_block(self, left: Views, right: Views) -> Matrix:
-        return self.lens.points(left.vectors) @ self.form @ self.lens.points(right.vectors).T
+        return self.space.points(left) @ self.form @ self.space.points(right).T
 
     def of_pairs(self, pairs: Pairs) -> Vector:
-        points = self.lens.points(pairs.documents.whole.vectors)
+        points = self.space.points(pairs.documents.whole)
         corrections: Vector = np.vecdot((points @ self.form)[pairs.left], points[pairs.right])
         return corrections
 
 
-def _key_words(views: Views) -> Bags:
-    words = views.words
-    kept = np.sort(top_terms(words, words.term_weights * views.word_idf, KEY_WORDS))
-    offsets = offsets_of(np.minimum(words.sizes, KEY_WORDS))
-    return Bags(offsets, words.terms[kept], words.counts[kept], words.firsts[kept])
+def _read_vectors(content: Mapping[str, Any]) -> Array:
+    vectors = np.frombuffer(bytes.fromhex(content["vectors"]), np.int8)
+    return vectors.reshape(-1, bundled_subwords().dimensions)
+
+
+def _read_words(content: Mapping[str, Any]) -> Bags:
+    sizes, counts, firsts = (np.array(content[n], np.int64) for n in ("sizes", "counts", "firsts"))
+    terms = np.frombuffer(bytes.fromhex(content["terms"]), "<i8")
+    fits = terms.shape == counts.shape == firsts.shape == (sizes.sum(),) and sizes.ndim == 1
+    if not fits or sizes.min() < 0:
+        raise ValueError("its rated documents' words do not add up")
+    return Bags(offsets_of(sizes), terms, counts, firsts.clip(0, FAR).astype(np.uint8))

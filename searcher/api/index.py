@@ -58,11 +58,13 @@ class Index:
         kb: StrPath | None = None,
         encoder: bool | str | None = None,
         shard: tuple[int, int] = (1, 1),
+        language: str | None = None,
     ) -> list[Outcome]:
         """Bring the index up to date with these files and folders; with none, with all it knows.
 
         The options are remembered. `encoder` is True, False, or a model's hub name or folder.
         `shard` is this writer's share of the work, such as (2, 8); it holds for this run only.
+        `language` is a code such as "de", or "auto", the default, to go by the documents.
         """
         from searcher.applications import indexing
 
@@ -70,7 +72,7 @@ class Index:
         options = ReadOptions(
             tuple(_items(include)), tuple(_items(exclude)), None if fields == Fields() else fields
         )
-        settings = indexing.settings_for(_text_of(kb), encoder)
+        settings = indexing.settings_for(_text_of(kb), encoder, language)
         return indexing.update(self._engine, [*map(Path, paths)], settings, options, shard)
 
     def add(self, documents: Iterable[Document]) -> None:

@@ -66,7 +66,7 @@ def concepts_in(index: Index, text: str, kb: str | None = None) -> list[Mention]
     if kb or not exists(index):
         return concepts(text, kb=kb) if kb else concepts(text)
     with index._collection.snapshot() as snapshot:
-        return find_mentions(text, snapshot.concepts)
+        return find_mentions(text, snapshot.knowledge)
 
 
 def add_with_outcomes(index: Index, documents: Sequence[Document]) -> list[Outcome]:

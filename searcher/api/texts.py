@@ -31,4 +31,4 @@ def concepts(text: str, *, kb: StrPath = WIKIPEDIA) -> list[Mention]:
     """
     from searcher.pipeline.mentions import find_mentions
 
-    return find_mentions(text, Knowledge.open(os.fspath(kb)).concepts)
+    return find_mentions(text, Knowledge.open(os.fspath(kb)))

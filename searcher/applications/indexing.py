@@ -9,16 +9,25 @@ from index.ingest.edits import add_documents, remove_documents
 from index.ingest.sources import ReadOptions
 from index.ingest.sync import Outcome, Shard, synchronise
 from index.text.documents import Document
+from index.text.language import AUTOMATIC, Language
 from searcher.pipeline.engine import Engine
 
 
-def settings_for(kb: str | None, encoder: bool | str | None) -> Settings:
+def settings_for(
+    kb: str | None, encoder: bool | str | None, language: str | None = None
+) -> Settings:
+    if language is not None:
+        language = AUTOMATIC if language.lower() == AUTOMATIC else Language.named(language).code
+    return Settings(kb, _encoder_named(encoder), language)
+
+
+def _encoder_named(encoder: bool | str | None) -> str | None:
     """`encoder` is True for the default model, False for none, or a hub name or a folder."""
     if not encoder:
-        return Settings(kb, None if encoder is None else "")
+        return None if encoder is None else ""
     from index.analysis.encoder import DEFAULT_MODEL, pinned
 
-    return Settings(kb, DEFAULT_MODEL if encoder is True else pinned(str(encoder)))
+    return DEFAULT_MODEL if encoder is True else pinned(str(encoder))
 
 
 def encoder_facts(model: str | None) -> dict[str, str | None]:

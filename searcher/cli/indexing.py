@@ -30,6 +30,10 @@ def index(
     title_field: Annotated[FieldName, Option(metavar="NAME", help="A record's title.")] = None,
     id_field: Annotated[FieldName, Option(metavar="NAME", help="A record's id.")] = None,
     label_field: Annotated[FieldName, Option(metavar="NAME", help="A record's label.")] = None,
+    language: Annotated[
+        str | None,
+        Option(metavar="CODE", help="For stems and stop words, such as de. Default: auto."),
+    ] = None,
     kb: KnowledgeName = None,
     encoder: Annotated[
         bool | None, Option("--encoder/--no-encoder", help="Use a sentence encoder as well.")
@@ -57,6 +61,7 @@ def index(
             title_field=title_field,
             id_field=id_field,
             label_field=label_field,
+            language=language,
             kb=kb,
             encoder=encoder_model or encoder,
             shard=(int(share[1]), int(share[2])),

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from index.analysis.analysis import token_sequence_of
 from index.analysis.batch import Batch
 from index.base.arrays import Array, Ints, Vector, owners_of, run_starts, sizes_of
 from index.text.bags import Bags
@@ -44,7 +43,8 @@ def fold_copies(batch: Batch, ranked: Sequence[int]) -> dict[int, list[int]]:
 
 def shingles(texts: Sequence[str]) -> Bags:
     """Hashes of the run that starts at each word. Case, spacing and punctuation do not count."""
-    offsets, words = token_sequence_of(Tokens.of(texts))
+    sequence = Tokens.of(texts).sequence
+    offsets, words = sequence.offsets, sequence.values
     owners = owners_of(offsets)
     left = offsets[1:][owners] - np.arange(len(words))
     runs = np.zeros(len(words), np.uint64)
@@ -88,7 +88,8 @@ def copy_scores(batch: Batch, pairs: Ints) -> Vector:
     """The resemblance of each pair of rows; 0 if they share few of their rare words."""
     runs, whole = shingles(batch.texts), batch.whole
     resemblance = _jaccard(runs, np.ones(len(runs.terms)), pairs)
-    rarity = _jaccard(whole.words, whole.word_idf.astype(np.float64) ** 2, pairs)
+    in_text = whole.words.counts > 0  # copies may have different names
+    rarity = _jaccard(whole.words, in_text * whole.idf["words"].astype(np.float64) ** 2, pairs)
     identical = batch.digests[pairs[:, 0]] == batch.digests[pairs[:, 1]]
     is_copy = (rarity >= MIN_SHARED_RARITY) | (resemblance == 1)
     return np.where(identical, 1.0, resemblance * is_copy)

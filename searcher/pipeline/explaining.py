@@ -9,8 +9,10 @@ from index.analysis.batch import Batch, Views
 from index.analysis.statistics import Statistics
 from index.base.arrays import Ints, largest
 from index.knowledge.knowledge import Knowledge
+from index.text.bags import BOILERPLATE
 from index.text.documents import Document
 from index.text.fields import Field
+from index.text.language import Language
 from index.text.passages import passage_spans
 from index.text.tokens import Tokens, spellings
 from rerank.common.measure import Explaining, Measure
@@ -28,7 +30,7 @@ def explain(a: Batch, b: Batch, measure: Measure, knowledge: Knowledge) -> Expla
     return Explanation(
         tuple(map(knowledge.concepts.title, _shared(a.whole, b.whole, "concepts").tolist())),
         _strongest_links(a.whole, b.whole, knowledge),
-        _spelt(_shared(a.whole, b.whole, "words"), a.texts[0]),
+        _spelt(_shared(a.whole, b.whole, "words"), a.texts[0], knowledge.language),
         measure.contributions(a, b) if isinstance(measure, Explaining) else {},
     )
 
@@ -36,20 +38,26 @@ def explain(a: Batch, b: Batch, measure: Measure, knowledge: Knowledge) -> Expla
 def best_passages(
     query: Batch, analysed: Batch, documents: Sequence[Document], statistics: Statistics
 ) -> list[Passage]:
-    passages = []
+    passages, language = [], statistics.knowledge.language
     for document, best in zip(
         documents, closest_passages(query, analysed, statistics), strict=True
     ):
         start, end = passage_spans(document.text)[best]
-        page = _best_page(query.whole, document, start, end) if document.page_starts else None
+        page = (
+            _best_page(query.whole, document, start, end, language)
+            if document.page_starts
+            else None
+        )
         passages.append(Passage(document.text[start:end], start, end, page))
     return passages
 
 
-def _best_page(query: Views, document: Document, start: int, end: int) -> int | None:
+def _best_page(
+    query: Views, document: Document, start: int, end: int, language: Language
+) -> int | None:
     """Of the pages that the passage spans, the one that shares most words with the query."""
     cuts = [start, *(cut for cut in document.page_starts if start < cut < end), end]
-    words = Tokens.of([document.text[a:b] for a, b in pairwise(cuts)]).words
+    words = Tokens.of([document.text[a:b] for a, b in pairwise(cuts)], language).words
     shared = np.bincount(words.owners, np.isin(words.terms, query.words.terms), len(words))
     return document.page_at(cuts[shared.argmax()])
 
@@ -58,7 +66,8 @@ def _shared(a: Views, b: Views, field: Field) -> Ints:
     (ours, idf), (theirs, _) = a.field(field), b.field(field)
     terms, here, there = np.intersect1d(ours.terms, theirs.terms, return_indices=True)
     weights = ours.term_weights[here] * theirs.term_weights[there] * idf[here] ** 2
-    return terms[np.argsort(-weights, kind="stable")[:MAX_SHARED]]
+    is_own = (ours.firsts[here] < BOILERPLATE) & (theirs.firsts[there] < BOILERPLATE)
+    return terms[is_own][np.argsort(-weights[is_own], kind="stable")[:MAX_SHARED]]
 
 
 def _strongest_links(a: Views, b: Views, knowledge: Knowledge) -> tuple[Link, ...]:
@@ -66,7 +75,8 @@ def _strongest_links(a: Views, b: Views, knowledge: Knowledge) -> tuple[Link, ..
 
     def own(views: Views, other: Views) -> Ints:
         alone = ~np.isin(views.concepts.terms, other.concepts.terms)
-        weights = views.concepts.term_weights * views.concept_idf
+        alone &= views.concepts.firsts < BOILERPLATE
+        weights = views.concepts.term_weights * views.idf["concepts"]
         return views.concepts.terms[alone][np.sort(largest(weights[alone], MAX_LINKED))]
 
     ours, theirs, links = own(a, b), own(b, a), list[Link]()
@@ -85,8 +95,8 @@ def _strongest_links(a: Views, b: Views, knowledge: Knowledge) -> tuple[Link, ..
     return tuple(links)
 
 
-def _spelt(stems: Ints, text: str) -> tuple[str, ...]:
+def _spelt(stems: Ints, text: str, language: Language) -> tuple[str, ...]:
     """Each stem as the text first spells it. CJK bigrams have no token, and are left out."""
-    token_stems, written = Tokens.of([text]).stems, spellings(text)
+    token_stems, written = Tokens.of([text], language).stems, spellings(text)
     places = [(token_stems == stem).nonzero()[0] for stem in stems]
     return tuple(written[found[0]].lower() for found in places if len(found))

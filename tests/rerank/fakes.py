@@ -65,8 +65,8 @@ class Collection:
 
     def batch(self, texts):
         tokens = Tokens.of(texts)
-        words, concepts = tokens.words, self.concepts.link(tokens).bags(tokens)
-        views = Views(words, concepts, _ones(words), _ones(concepts), {})
+        bags = {"words": tokens.words, "concepts": self.concepts.link(tokens).bags(tokens)}
+        views = Views(bags, {field: _ones(own) for field, own in bags.items()}, {})
         digests = np.array([key_of(text) for text in texts], np.int64)
         return Batch(views, np.arange(len(texts) + 1), digests, lambda: texts)
 

@@ -79,10 +79,10 @@ def test_the_classifier_answers_as_its_evaluation_does(monkeypatch):
 
 
 def test_a_far_text_gets_less_confidence_and_can_be_left_unlabelled(examples):
-    near, far = examples.classify(QUERY), examples.classify("knitting woollen socks")
+    near, far = examples.classify(QUERY), examples.classify("a lullaby for my niece")
     assert near.label == "health"
     assert near.confidence > 0.9 > 0.5 > far.confidence
-    assert examples.classify("knitting woollen socks", min_confidence=0.5).label is None
+    assert examples.classify("a lullaby for my niece", min_confidence=0.5).label is None
     assert len(examples.classify(QUERY, 1000).neighbors) == 40
 
 

@@ -59,7 +59,7 @@ def test_classifies_and_clusters_and_describes_itself(filled):
     assert filled.classify(QUERY).label == "health"
     assert sum(len(cluster.ids) for cluster in filled.cluster(7)) == 40
     facts = filled.info()
-    assert (facts["documents"], facts["format"], facts["labels"]["space"]) == (40, 1, 6)
+    assert (facts["documents"], facts["format"], facts["labels"]["space"]) == (40, 2, 6)
 
 
 def test_only_what_changed_is_touched(index, tmp_path):

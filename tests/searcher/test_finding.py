@@ -80,7 +80,7 @@ def test_an_exact_copy_outranks_a_near_one_and_ties_break_by_id():
 def test_ids_and_labels_do_not_influence_a_score():
     scores = []
     for name in "comet", "bank":
-        write(f"{name}/{name}/{name}.txt", "A goal in the last minute.")
+        write(f"{name}/{name}/report.txt", "A goal in the last minute.")
         with Index(f"{name}-index") as index:
             index.update(name)
             scores.append(index.search("a comet and a goal")[0].score)

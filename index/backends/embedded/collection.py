@@ -113,6 +113,7 @@ class EmbeddedCollection:
                 "format": FORMAT,
                 "labels": dict(labels),
                 "sources": store.column("SELECT root FROM sources ORDER BY root"),
+                "language": generation.analyser.knowledge.language.code,
                 "knowledge": manifest.knowledge,
                 "encoder": manifest.encoder or None,
                 "fingerprint": manifest.fingerprint,
@@ -177,7 +178,8 @@ class EmbeddedCollection:
                 pass  # a writer does it as it starts
         except SearcherError as error:
             raise SearcherError(
-                f"the knowledge base has changed, so the index must be derived again, but: {error}"
+                "the release or the knowledge base has changed, so the index must be derived "
+                f"again, but: {error}"
             ) from error
 
     @contextmanager

@@ -9,7 +9,8 @@ import numpy as np
 
 from index.analysis.analyser import Analyser
 from index.analysis.batch import Batch, Views
-from index.analysis.latent import COLLECTION_SPACE, LatentSpace
+from index.analysis.fit import COLLECTION_SPACE, CollectionFit
+from index.analysis.profile import Profile
 from index.analysis.weighting import blended_idf, weigh
 from index.backends.embedded.manifest import Manifest, SegmentEntry
 from index.base.arrays import (
@@ -25,6 +26,7 @@ from index.base.arrays import (
 from index.base.doc_ids import Docs
 from index.retrieval.segments.segment import Segment
 from index.retrieval.segments.segment_set import LiveSegment, SegmentSet
+from index.text.bags import Bags
 from index.text.fields import FIELDS, Field
 
 
@@ -33,7 +35,7 @@ def open_segment(folder: Path, entry: SegmentEntry) -> LiveSegment:
     live = np.ones(len(segment), bool)
     live[list(entry.deleted)] = False
     vectors = segment.vectors | {COLLECTION_SPACE: projection["vectors"]}
-    return LiveSegment(segment, live, vectors, projection["signs"])
+    return LiveSegment(segment, live, vectors, projection["binary_codes"])
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,13 @@ class Vocabulary:
 
 class Generation:
     def __init__(self, folder: Path, manifest: Manifest, analyser: Analyser) -> None:
-        self.folder, self.manifest, self.analyser = folder, manifest, analyser
+        self.folder, self.manifest = folder, manifest
+        self.analyser = analyser.with_profile(Profile.parse(manifest.profile))
         self.segments = SegmentSet([open_segment(folder, entry) for entry in manifest.segments])
-        self.space = (
-            LatentSpace.read(manifest.space.open(folder).arrays)
+        self.fit = (
+            CollectionFit.read(manifest.space.open(folder).arrays)
             if manifest.space
-            else LatentSpace.unfitted()
+            else CollectionFit()
         )
 
     def __len__(self) -> int:
@@ -67,11 +70,17 @@ class Generation:
         vocabulary = self.vocabularies[field]
         return values_at(vocabulary.frequencies, locate(vocabulary.terms, terms))
 
+    def text_frequencies(self, field: Field, terms: Ints) -> Ints:
+        """Without the documents that have a term in their descriptors alone."""
+        outside = self._terms_outside_texts[field]
+        elsewhere = outside.searchsorted(terms, "right") - outside.searchsorted(terms)
+        return self.frequencies(field, terms) - elsewhere
+
     def idf(self, field: Field, terms: Ints) -> Vector:
         return self._idf(field, terms, self.frequencies(field, terms))
 
     def analyse(self, texts: Sequence[str]) -> Batch:
-        return weigh(self.analyser.analyse(texts), self.idf, self.space, lambda: texts)
+        return weigh(self.analyser.analyse(texts), self.idf, self.fit, lambda: texts)
 
     def batch(self, docs: Docs, read_texts: Callable[[], Sequence[str]]) -> Batch:
         """For ascending `docs`."""
@@ -79,19 +88,26 @@ class Generation:
         batch = Batch.join(batches) if batches else self.analyse([])
         return Batch(batch.views, batch.offsets, batch.digests, read_texts)
 
+    @cached_property
+    def _terms_outside_texts(self) -> dict[Field, Ints]:
+        parts = self.segments.parts
+        return {
+            field: np.sort(joined([part.terms_outside_texts(field) for part in parts], np.int64))
+            for field in FIELDS
+        }
+
     def _batch(self, index: int, documents: Ints) -> Batch:
         part = self.segments.parts[index]
         offsets, rows = gather_rows(part.segment.offsets, documents)
-        words, word_columns = part.segment.postings["words"].bags(rows)
-        concepts, concept_columns = part.segment.postings["concepts"].bags(rows)
-        views = Views(
-            words,
-            concepts,
-            self.vocabularies["words"].idf_by_segment[index][word_columns],
-            self.vocabularies["concepts"].idf_by_segment[index][concept_columns],
-            {space: unit_rows(vectors[rows]) for space, vectors in part.vectors.items()},
-        )
-        return Batch(views, offsets, part.segment.digests[documents], list)
+        bags, idf = dict[str, Bags](), dict[str, Vector]()
+        for field, postings in part.segment.postings.items():
+            bags[field], columns = postings.bags(rows)
+            idf[field] = self.vocabularies[field].idf_by_segment[index][columns]
+        for name, grams in part.segment.grams.items():
+            bags[name] = grams.take(rows)
+            idf[name] = self.fit.frequencies[name].idf(bags[name].terms)
+        vectors = {space: unit_rows(every[rows]) for space, every in part.vectors.items()}
+        return Batch(Views(bags, idf, vectors), offsets, part.segment.digests[documents], list)
 
     def _vocabulary(self, field: Field) -> Vocabulary:
         parts = self.segments.parts
@@ -107,4 +123,4 @@ class Generation:
         return Vocabulary(terms, frequencies, np.split(idf, offsets_of([*map(len, own)])[1:-1]))
 
     def _idf(self, field: Field, terms: Ints, frequencies: Ints) -> Vector:
-        return blended_idf(frequencies, len(self), self.analyser.knowledge.idf(field, terms))
+        return blended_idf(self.analyser.knowledge, field, terms, frequencies, len(self))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from index.analysis.analyser import Analyser
+from index.analysis.analyser import DERIVATION, Analyser
 from index.backends.embedded.failures import damaged_store, explaining_failures
 from index.backends.embedded.generation import Generation
 from index.backends.embedded.manifest import Manifest
@@ -18,7 +18,7 @@ def open_generation(folder: Path, manifest: Manifest, analyser: Analyser) -> Gen
     try:
         with explaining_failures(folder):
             return Generation(folder, manifest, analyser)
-    except (IndexError, KeyError, TypeError) as error:
+    except (IndexError, KeyError, TypeError, ValueError) as error:
         raise DamagedFileError(f"the manifest does not fit its files ({error})") from error
 
 
@@ -51,14 +51,14 @@ def _faults_of_generation(folder: Path, store: Store) -> list[str]:
             files[entry].verify()
         except DamagedFileError as error:
             faults.append(str(error))
-    if faults:
-        return faults
+    if faults or not manifest.fingerprint.startswith(f"{DERIVATION}+"):
+        return faults  # another release's files are laid out otherwise, and will be replaced
 
     digests: dict[int, int] = {}
     for segment in manifest.segments:
         file = files[segment.segment]
-        live = ~np.isin(np.arange(len(file["numbers"])), segment.deleted)
-        digests |= zip(file["numbers"][live].tolist(), file["digests"][live].tolist(), strict=True)
+        live = ~np.isin(np.arange(len(file["doc_ids"])), segment.deleted)
+        digests |= zip(file["doc_ids"][live].tolist(), file["digests"][live].tolist(), strict=True)
     if list(digests) != store.column("SELECT number FROM documents ORDER BY number"):
         return ["the derived files hold other documents than the store"]
     return [

@@ -8,6 +8,7 @@ from pathlib import Path
 from index.base.errors import DamagedFileError
 from index.base.files import ArrayFile, files_named
 from index.knowledge.knowledge import WIKIPEDIA
+from index.text.language import AUTOMATIC
 
 DERIVED = "derived"
 _FILE_NAME = re.compile(r"\d+-\d+\.[a-z]+")
@@ -31,7 +32,7 @@ class FileEntry:
 class SegmentEntry:
     segment: FileEntry
     projection: FileEntry
-    """Its rows in the generation's latent space."""
+    """Its rows' tuned vectors and binary codes, which change with each fit."""
     deleted: tuple[int, ...] = ()
     """Documents, as the segment counts them."""
 
@@ -41,11 +42,16 @@ class Manifest:
     generation: int = 0
     knowledge: str = WIKIPEDIA
     encoder: str = ""
+    language: str = AUTOMATIC
+    """As the user chose it."""
+    profile: str = ""
+    """The `Profile` that the documents were analysed with."""
     fingerprint: str = ""
     """Of the analyser that made the derived files."""
     segments: tuple[SegmentEntry, ...] = ()
     """In ascending order of their documents' numbers."""
     space: FileEntry | None = None
+    """The `CollectionFit`."""
     changes_since_fit: int = 0
     stamp: str = ""
     """Drawn at each commit, since an index that is made anew counts its generations anew."""

@@ -1,20 +1,24 @@
-"""The Whoosh writer: new segments, deletions, merges, and the fit of the latent space.
+"""The Whoosh writer: new segments, deletions, merges, and the fit to the collection.
 
 It only adds files, under new names. Nothing counts until the store commits the new manifest.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 
-from index.analysis.latent import COLLECTION_SPACE, MAX_SAMPLED, LatentSpace, is_stale
+from index.analysis.analyser import Analyser
+from index.analysis.analysis import Analysis
+from index.analysis.fit import COLLECTION_SPACE, MAX_SAMPLED, CollectionFit, is_stale
+from index.analysis.profile import Profile
+from index.analysis.rows import with_wholes
 from index.backends.embedded.generation import Generation, open_segment
 from index.backends.embedded.manifest import DERIVED, FileEntry, Manifest, SegmentEntry
-from index.base.arrays import joined, largest, locate
-from index.base.doc_ids import Doc, DocId, Docs
+from index.base.arrays import gather_rows, joined, largest, locate
+from index.base.doc_ids import Doc, DocId
 from index.base.files import sync_folder, write_arrays
 from index.base.progress import Progress, tracked
 from index.retrieval.keywords import keywords_of
@@ -28,7 +32,7 @@ SMALL_SEGMENT = 1_000  # rows; so cheap to rewrite that additions always join it
 MAX_SEGMENT_ROWS = 200_000  # merging up to this takes under 2 GB
 MERGE_RATIO = 2  # a segment merges once those after it are this many times its size
 MAX_DELETED_SHARE = 0.3  # past this, a segment is rewritten without its deleted documents
-ROWS_AT_ONCE = 20_000
+DOCUMENTS_AT_ONCE = 5_000
 
 
 class SegmentWriter(writing.IndexWriter):
@@ -36,7 +40,7 @@ class SegmentWriter(writing.IndexWriter):
 
     def __init__(self, current: Generation, progress: Progress) -> None:
         self._folder, self._analyser, self._progress = current.folder, current.analyser, progress
-        self._previous, self._space = current.manifest, current.space
+        self._previous, self._fit = current.manifest, current.fit
         self._segments = dict(zip(current.manifest.segments, current.segments.parts, strict=True))
         self._changes = current.manifest.changes_since_fit
         self._serial = count()
@@ -63,8 +67,13 @@ class SegmentWriter(writing.IndexWriter):
             return
         fresh = Contents(
             np.array(list(documents), DocId),
-            self._analyser.analyse([each.text for each in documents.values()], self._progress),
-            Keywords.of([keywords_of(each) for each in documents.values()]),
+            self._analyser.analyse(list(documents.values()), self._progress),
+            Keywords.of(
+                [
+                    keywords_of(each, self._analyser.knowledge.language)
+                    for each in documents.values()
+                ]
+            ),
         )
         self._progress("Writing", 0, None)
         sizes = [part.segment.rows for part in self._segments.values()]
@@ -73,19 +82,40 @@ class SegmentWriter(writing.IndexWriter):
         self._write_segment(Contents.join([*merged, fresh]) if merged else fresh)
         self._changes += len(documents)
 
+    def change_profile(self, profile: Profile, documents: Iterable[tuple[int, Document]]) -> None:
+        """To one of the same language. Of `documents`, by `DocId`, those it affects are redone."""
+        before, self._analyser = self._analyser.profile, self._analyser.with_profile(profile)
+        if profile == before:
+            return
+        affected = {at: each for at, each in documents if profile.differs_on(each.text, before)}
+        segments, self._segments = self._segments, {}
+        for entry, part in segments.items():
+            stale = np.isin(part.segment.doc_ids[part.live], list(affected)).nonzero()[0]
+            if not len(stale):
+                self._segments[entry] = part
+                continue
+            old = _live_contents(part)
+            fresh = self._analyser.analyse([affected[at] for at in old.doc_ids[stale]])
+            order = np.arange(len(old.doc_ids))
+            order[stale] = len(order) + np.arange(len(stale))
+            analysis = Analysis.join([old.analysis, fresh]).take(order)
+            self._write_segment(replace(old, analysis=analysis))
+
+    def is_stale(self, further_changes: int = 0) -> bool:
+        return is_stale(self._changes + further_changes, self._fit.documents)
+
     def commit(self, refit: bool = True) -> Manifest:
-        """The next generation, for the store to publish. `refit` allows a stale space a new fit."""
+        """The next generation, for the store to publish. With `refit`, a stale fit is redone."""
         manifest = self._manifest()
-        if not refit or not is_stale(self._changes, self._space.documents):
+        if not refit or not self.is_stale():
             return manifest
-        self._progress("Fitting the latent space", 0, None)
-        self._space = _fitted_space(Generation(self._folder, manifest, self._analyser))
+        self._progress("Tuning to the collection", 0, None)
+        segments = SegmentSet(list(self._segments.values()))
+        self._fit = CollectionFit.of(_sample(segments, self._analyser), segments.live_count)
         path = self._new_path("space")
-        space = FileEntry(path.name, write_arrays(path, self._space.arrays()))
-        segments = tracked(
-            self._segments.items(), self._progress, "Projecting", len(self._segments)
-        )
-        entries = [replace(e, projection=self._project(part.segment)) for e, part in segments]
+        space = FileEntry(path.name, write_arrays(path, self._fit.arrays()))
+        parts = tracked(self._segments.items(), self._progress, "Projecting", len(self._segments))
+        entries = [replace(e, projection=self._project(part.segment)) for e, part in parts]
         return replace(manifest, segments=tuple(entries), space=space, changes_since_fit=0)
 
     def _manifest(self) -> Manifest:
@@ -93,6 +123,7 @@ class SegmentWriter(writing.IndexWriter):
             self._previous,
             generation=self._previous.generation + 1,
             fingerprint=self._analyser.fingerprint,
+            profile=str(self._analyser.profile),
             segments=tuple(self._segments),
             changes_since_fit=self._changes,
         )
@@ -105,13 +136,15 @@ class SegmentWriter(writing.IndexWriter):
 
     def _project(self, segment: Segment) -> FileEntry:
         vectors, codes = [], []
-        for start in range(0, segment.rows, ROWS_AT_ONCE):
-            rows = np.arange(start, min(start + ROWS_AT_ONCE, segment.rows))
-            vectors.append(self._space.project(segment.postings["words"].bags(rows)[0]))
+        for first in range(0, len(segment), DOCUMENTS_AT_ONCE):
+            documents = np.arange(first, min(first + DOCUMENTS_AT_ONCE, len(segment)))
+            offsets, rows = gather_rows(segment.offsets, documents)
+            pieces = with_wholes(segment.pieces_of(documents).bags(), offsets)
+            vectors.append(self._fit.project(pieces))
             own = {space: every[rows] for space, every in segment.vectors.items()}
-            codes.append(self._space.binary_codes(own | {COLLECTION_SPACE: vectors[-1]}))
+            codes.append(self._fit.binary_codes(own | {COLLECTION_SPACE: vectors[-1]}))
         path = self._new_path("projection")
-        arrays = {"vectors": np.vstack(vectors), "signs": np.hstack(codes)}
+        arrays = {"vectors": np.vstack(vectors), "binary_codes": np.hstack(codes)}
         return FileEntry(path.name, write_arrays(path, arrays))
 
     def _new_path(self, kind: str) -> Path:
@@ -134,15 +167,10 @@ def _unmerged(sizes: list[int], fresh: int) -> int:
     return len(sizes)
 
 
-def _fitted_space(generation: Generation) -> LatentSpace:
-    sample = generation.batch(_sample(generation.segments), list)
-    # In the order of the digests, so that the order in which documents came does not matter.
-    views = sample.views.take(sample.offsets[sample.digests.argsort()])
-    return LatentSpace.fit(views, len(generation))
-
-
-def _sample(segments: SegmentSet) -> Docs:
-    """Ascending live documents, picked by their digests: evenly, and repeatably."""
+def _sample(segments: SegmentSet, analyser: Analyser) -> Analysis:
+    """Live documents, picked by their digests: evenly, and repeatably."""
     live = segments.live.nonzero()[0]
     digests = joined([part.segment.digests for part in segments.parts], np.int64)
-    return np.sort(live[largest(digests[live], MAX_SAMPLED)]).astype(Doc)
+    docs = np.sort(live[largest(digests[live], MAX_SAMPLED)]).astype(Doc)
+    parts = [segments.parts[at].segment.analysis(own) for at, own in segments.split(docs)]
+    return Analysis.join(parts) if parts else analyser.analyse([])

@@ -7,7 +7,7 @@ import numpy as np
 import xxhash
 
 from index.analysis.batch import Batch
-from index.analysis.latent import LatentSpace
+from index.analysis.fit import CollectionFit
 from index.backends.collection import Candidates, Entry, Filter
 from index.backends.embedded.cache import cached_arrays
 from index.backends.embedded.generation import Generation
@@ -36,7 +36,7 @@ class Published:
         self.fusion = Fusion(
             generation.segments,
             TermSearch(self.searcher, generation.frequencies),
-            VectorSearch(generation.segments, generation.space),
+            VectorSearch(generation.segments, generation.fit),
         )
         self.masks: dict[Filter, Mask] = {}
 
@@ -58,8 +58,8 @@ class EmbeddedSnapshot:
         return self.knowledge.concepts
 
     @property
-    def space(self) -> LatentSpace:
-        return self._generation.space
+    def fit(self) -> CollectionFit:
+        return self._generation.fit
 
     @property
     def has_encoder(self) -> bool:
@@ -69,10 +69,10 @@ class EmbeddedSnapshot:
         return len(self._generation)
 
     def frequencies(self, field: Field, terms: Ints) -> Ints:
-        return self._generation.frequencies(field, terms)
+        return self._generation.text_frequencies(field, terms)
 
     def texts(self) -> Iterator[str]:
-        return (document.text for _, document in self._store.every_document())
+        return self._store.texts()
 
     def cached(self, name: str, compute: Callable[[], Mapping[str, Array]]) -> Mapping[str, Array]:
         return cached_arrays(self._generation.folder, self.version, name, compute)
@@ -122,7 +122,7 @@ class EmbeddedSnapshot:
         if doc_filter.where is not None:
             from index.retrieval.filters.matching import matching
 
-            allowed &= matching(doc_filter.where, self._published.searcher, self.concepts)
+            allowed &= matching(doc_filter.where, self._published.searcher, self.knowledge)
         if len(masks) >= CACHED_FILTERS:
             masks.clear()
         masks[doc_filter] = allowed

@@ -14,7 +14,8 @@ from index.base.errors import DamagedFileError
 from index.base.files import require_format
 from index.text.documents import Document
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has the same tables. Its settings lack the language, and its manifest the profile."""
 WAIT_SECONDS = 10  # for another writer: a small update ends within this, and of a long run we tell
 
 _NO_ROOM = (
@@ -179,6 +180,13 @@ class Store:
     def every_document(self) -> Iterator[tuple[int, Document]]:
         rows = self.stream(f"SELECT number, {_DOCUMENT} FROM documents ORDER BY number")
         return ((doc_id, self._document(*rest)) for doc_id, *rest in rows)
+
+    def texts(self) -> Iterator[str]:
+        return (text for (text,) in self.stream("SELECT text FROM documents ORDER BY number"))
+
+    def mark_format(self) -> None:
+        """So that an earlier release refuses what this one has written."""
+        self.run(f"PRAGMA user_version = {FORMAT}")
 
     def ratings(self) -> list[Rating]:
         rows = self.rows("SELECT id_a, id_b, score FROM ratings ORDER BY number")

@@ -18,7 +18,7 @@ class WhooshIndex(index.Index):
 
     @property
     def schema(self) -> fields.Schema:
-        return schema_for(self._latest().analyser.knowledge.concepts)
+        return schema_for(self._latest().analyser.knowledge)
 
     def latest_generation(self) -> int:
         return self._latest().manifest.generation

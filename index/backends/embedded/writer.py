@@ -8,14 +8,15 @@ the new one, whole, and at worst some files that the next writer sweeps away.
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from functools import partial
 from pathlib import Path
 
 from index.analysis.analyser import Analyser
-from index.backends.collection import Settings
+from index.analysis.profile import Profile
+from index.backends.collection import Settings, unchosen_language
 from index.backends.embedded.cache import CACHE, cached_files
 from index.backends.embedded.failures import explaining_failures
 from index.backends.embedded.generation import Generation
@@ -46,11 +47,12 @@ class EmbeddedWriter:
         self._published = _published_in(store)
         remembered = json.loads(store.setting("analysis") or "{}")
         chosen = {name: value for name, value in vars(settings).items() if value is not None}
+        remembered.setdefault("language", unchosen_language(store.setting("measure")))
         manifest = replace(self._published, **remembered | chosen)
         self._analyser = Analyser.open(manifest.knowledge, manifest.encoder, folder / CACHE)
         self._manifest = replace(manifest, knowledge=self._analyser.knowledge.name)
         self._is_derived_afresh = False
-        if not self._is_current():
+        if not self._is_current() or self._changes_language():
             self.derive_all()
 
     def sources(self) -> list[Source]:
@@ -131,12 +133,15 @@ class EmbeddedWriter:
 
     def derive_all(self) -> None:
         """Start the derived files afresh from the store. Readers keep the old ones until then."""
-        if self._is_derived_afresh:
-            return
+        if not self._is_derived_afresh:
+            self._derive_all(self._profile())
+
+    def _derive_all(self, profile: Profile) -> None:
         self._is_derived_afresh = True
         old = self._manifest
+        blank = Manifest(old.generation, old.knowledge, old.encoder, old.language, str(profile))
         with explaining_failures(self._folder):
-            writer = self._segment_writer(Manifest(old.generation, old.knowledge, old.encoder))
+            writer = self._segment_writer(blank)
             self._forget_batch()
             for doc_id, document in self._store.every_document():
                 self._added[doc_id] = document
@@ -155,6 +160,15 @@ class EmbeddedWriter:
             return False
         return self._manifest.fingerprint == self._analyser.fingerprint
 
+    def _changes_language(self) -> bool:
+        """Whether the user has just chosen another one than the documents were analysed in."""
+        if self._manifest.language == self._published.language:
+            return False
+        return self._profile().language != Profile.parse(self._manifest.profile).language
+
+    def _profile(self) -> Profile:
+        return Profile.of(self._store.texts(), self._manifest.language)
+
     def _is_full(self) -> bool:
         return self._characters >= BATCH_CHARACTERS or len(self._added) >= BATCH_DOCUMENTS
 
@@ -172,15 +186,16 @@ class EmbeddedWriter:
         try:
             manifest = self._derive_batch(is_last)
         except DamagedFileError:  # found by a merge, which reads every byte
-            self.derive_all()
+            self._derive_all(self._profile())
             manifest = self._derive_batch(is_last)
         stale = []
         if replace(manifest, generation=self._published.generation) != self._published:
             self._published = self._manifest = replace(manifest, stamp=os.urandom(8).hex())
             self._store.set_setting("manifest", self._published.text())
             # The user's choices, kept apart so that they outlive a damaged manifest.
-            analysis = {"knowledge": manifest.knowledge, "encoder": manifest.encoder}
+            analysis = {each.name: getattr(manifest, each.name) for each in fields(Settings)}
             self._store.set_setting("analysis", json.dumps(analysis))
+            self._store.mark_format()
             stale = cached_files(self._folder)
         self._store.run("COMMIT")
         for path in stale + self._published.unnamed_files(self._folder):
@@ -188,11 +203,24 @@ class EmbeddedWriter:
                 path.unlink()
 
     def _derive_batch(self, is_last: bool) -> Manifest:
+        """The profile is taken with the first batch, and again with each new fit."""
+        profile = before = Profile.parse(self._manifest.profile)
+        changes = len(self._added) + len(self._deleted)
         with explaining_failures(self._folder):
             writer = self._segment_writer(self._manifest)
+            if (changes and not self._manifest.segments) or (is_last and writer.is_stale(changes)):
+                profile = self._profile()
+            if profile.language != before.language:
+                self._derive_all(profile)
+                writer = self._segment_writer(self._manifest)
             writer.delete_documents(self._deleted)
+            writer.change_profile(profile, self._indexed_documents())
             writer.add_documents(self._added)
             return writer.commit(refit=is_last)
+
+    def _indexed_documents(self) -> Iterator[tuple[int, Document]]:
+        if self._manifest.segments:
+            yield from (pair for pair in self._store.every_document() if pair[0] not in self._added)
 
     def _segment_writer(self, manifest: Manifest) -> SegmentWriter:
         current = partial(Generation, self._folder, manifest, self._analyser)

@@ -20,7 +20,7 @@ RETRIES = 6  # after a 429: about half a minute in all
 FIRST_BACKOFF_SECONDS = 0.5
 PAGE = 1_000
 BULK_BYTES = 10 * 2**20  # within the 5 to 15 MiB that OpenSearch recommends
-TOO_MANY_REQUESTS = 429
+CONFLICT, TOO_MANY_REQUESTS = 409, 429
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,199}")
 _HOST = re.compile(r"(\[[0-9a-fA-F:.]+\]|[\w.-]+)(:\d{1,5})?")
@@ -110,17 +110,20 @@ class Client:
         return int(found["hits"]["total"]["value"])
 
     def scan(self, index: str, query: Json, fields: list[str]) -> Iterator[Json]:
-        """Every match, however many, in the order of their keys."""
-        after: Json = {}
+        """Every match, however many, in the order of their keys.
+
+        Each has `unchanged`, the condition under which a write replaces just that version.
+        """
+        options: Json = {"sort": ["key"], "size": PAGE, "seq_no_primary_term": True}
         while True:
-            answer = self.search(
-                index, query=query, _source=fields, sort=["key"], size=PAGE, **after
-            )
+            answer = self.search(index, query=query, _source=fields, **options)
             hits = answer["hits"]["hits"]
-            yield from (hit["_source"] for hit in hits)
+            for hit in hits:
+                unchanged = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
+                yield hit["_source"] | {"unchanged": unchanged}
             if len(hits) < PAGE:
                 return
-            after = {"search_after": hits[-1]["sort"]}
+            options["search_after"] = hits[-1]["sort"]
 
     def fetch(self, index: str, ids: Sequence[object], fields: list[str]) -> Iterator[Json | None]:
         """As they are now, refreshed or not."""
@@ -149,6 +152,8 @@ class Client:
             faults = [item for _, result in results for item in result.values() if "error" in item]
         except exceptions.TransportError as error:
             raise self._explained(error) from None
+        # A conditional write that lost to another writer is no longer needed.
+        faults = [item for item in faults if item["status"] != CONFLICT]
         if faults:
             cause = faults[0]["error"]
             raise SearcherError(

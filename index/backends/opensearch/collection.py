@@ -6,18 +6,19 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any, NoReturn
 
-from index.analysis.analyser import Analyser
-from index.backends.collection import Rating, Settings
+from index.analysis.analyser import DERIVATION, Analyser
+from index.analysis.profile import Profile
+from index.backends.collection import Rating, Settings, unchosen_language
 from index.backends.opensearch import queries
 from index.backends.opensearch.client import Address, Client
-from index.backends.opensearch.fit import Fit
 from index.backends.opensearch.packing import unpack
 from index.backends.opensearch.records import document_of
+from index.backends.opensearch.sample import Sample
 from index.backends.opensearch.snapshot import OpenSearchSnapshot
-from index.backends.opensearch.state import Header, State
+from index.backends.opensearch.state import FORMAT, Header, State
 from index.backends.opensearch.writer import OpenSearchWriter
 from index.base.errors import SearcherError
-from index.base.progress import Progress
+from index.base.progress import Progress, silently
 from index.knowledge.knowledge import WIKIPEDIA
 from index.text.documents import Document
 
@@ -28,7 +29,7 @@ class OpenSearchCollection:
     def __init__(self, url: str) -> None:
         self._client, self.location = Client(Address.parse(url)), url
         self._state = State(self._client)
-        self._fit: tuple[str, Fit] | None = None
+        self._sample: tuple[str, Sample] | None = None
 
     @property
     def exists(self) -> bool:
@@ -36,14 +37,13 @@ class OpenSearchCollection:
 
     @contextmanager
     def snapshot(self) -> Iterator[OpenSearchSnapshot]:
-        header = self._state.header()
-        analyser = self._analyser_for(header)
-        while (fit := self._fit_named(header.fit, analyser)) is None:
+        header = self._current_header(silently)
+        while (sample := self._sample_named(header.fit, self._analyser_for(header))) is None:
             if header == (header := self._state.header()):  # else a writer has just replaced it
                 raise SearcherError(
                     f"{self._client.address} has lost its statistics. Run: searcher rebuild"
                 )
-        yield OpenSearchSnapshot(self._state, analyser, fit, header.stamp)
+        yield OpenSearchSnapshot(self._state, self._analyser_for(header), sample, header.stamp)
 
     @contextmanager
     def writing(self, settings: Settings, progress: Progress) -> Iterator[OpenSearchWriter]:
@@ -52,11 +52,17 @@ class OpenSearchCollection:
             self._state.create(
                 Header(first.knowledge.name, settings.encoder or "", first.fingerprint)
             )
-        header = self._state.header()
+        header = self._current_header(progress)
         chosen = {name: value for name, value in vars(settings).items() if value is not None}
-        writer = OpenSearchWriter(
-            self._state, self._analyser_for(replace(header, **chosen)), progress
-        )
+        analyser = self._analyser_for(replace(header, **chosen))
+        if settings.language not in (
+            None,
+            header.language,
+        ):  # the fit, and so the profile, is stale
+            self._state.replace_header(
+                replace(header, language=chosen["language"], fitted_documents=0)
+            )
+        writer = OpenSearchWriter(self._state, analyser, progress)
         yield writer
         writer.finish()
 
@@ -70,7 +76,11 @@ class OpenSearchCollection:
         """With this client's knowledge base. Other clients are refused until it ends."""
         header = self._state.header()
         analyser = Analyser.open(header.knowledge, header.encoder)
-        self._state.replace_header(replace(header, fingerprint="", fitted_documents=0))
+        if header.format < FORMAT:
+            header = replace(header, language=unchosen_language(self.default_measure()))
+        blank = {"fingerprint": "", "profile": "", "fit": "", "fitted_documents": 0}
+        self._state.replace_header(replace(header, **blank, format=FORMAT))  # type: ignore[arg-type]
+        self._state.delete("fit", header.fit)
         writer = OpenSearchWriter(self._state, analyser, progress)
         writer.derive_all()
         writer.finish()
@@ -116,6 +126,7 @@ class OpenSearchCollection:
             "format": header.format,
             "labels": dict(sorted((bucket["key"], bucket["doc_count"]) for bucket in buckets)),
             "sources": sorted(source["root"] for source in self._state.values("source")),
+            "language": Profile.parse(header.profile).language.code,
             "knowledge": header.knowledge,
             "encoder": header.encoder or None,
             "shards": found["_shards"]["total"],
@@ -128,7 +139,16 @@ class OpenSearchCollection:
         )
 
     def close(self) -> None:
-        self._fit = None
+        self._sample = None
+
+    def _current_header(self, progress: Progress) -> Header:
+        """What an earlier release derived is derived again first."""
+        header = self._state.header()
+        derivation = header.fingerprint.partition("+")[0]
+        if not derivation or int(derivation) >= DERIVATION:
+            return header
+        self.rebuild(progress)
+        return self._state.header()
 
     def _analyser_for(self, header: Header) -> Analyser:
         analyser = Analyser.open(header.knowledge, header.encoder)
@@ -143,14 +163,14 @@ class OpenSearchCollection:
                 f"{self._client.address}. Use the same as its other clients, "
                 "or upgrade all of them and run: searcher rebuild"
             )
-        return analyser
+        return analyser.with_profile(Profile.parse(header.profile))
 
-    def _fit_named(self, name: str, analyser: Analyser) -> Fit | None:
-        if (known := self._fit) and known[0] == name:
+    def _sample_named(self, name: str, analyser: Analyser) -> Sample | None:
+        if (known := self._sample) and known[0] == name:
             return known[1]
         if not name:  # the first writer has not finished
-            return Fit.of(analyser.knowledge, analyser.analyse([]), 0)
+            return Sample.of(analyser.analyse([]), 0)
         if (packed := self._state.get("fit", name)) is None:
             return None
-        self._fit = known = name, Fit.read(analyser.knowledge, unpack(packed))
+        self._sample = known = name, Sample.read(unpack(packed))
         return known[1]

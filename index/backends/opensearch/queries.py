@@ -29,7 +29,8 @@ def query_of(condition: Condition) -> Json:
         case Not(part):
             return {"bool": {"must_not": query_of(part)}}
         case Term(field, term):
-            return {"rank_feature": {"field": f"{field}.{term}", "linear": {}}}
+            found = {"rank_feature": {"field": f"{field}.{term}", "linear": {}}}
+            return {"bool": {"filter": found, "must_not": {"term": {"keywords": str(term)}}}}
         case Phrase(token_sequence, _):
             return {"match_phrase": {"wording": " ".join(map(str, token_sequence))}}
         case Keyword(keyword):

@@ -1,4 +1,4 @@
-"""A document as the cluster holds it. Nothing in it depends on the rest of the collection."""
+"""A document as the cluster holds it. Of the collection, it depends only on the profile."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -6,16 +6,20 @@ from dataclasses import asdict
 
 import numpy as np
 
-from index.analysis.analysis import Analysis, passage_rows
+from index.analysis.analysis import GRAMS, Analysis
+from index.analysis.pieces import Pieces
+from index.analysis.rows import passage_rows
 from index.backends.opensearch.client import Json
 from index.backends.opensearch.packing import pack, unpack
-from index.base.arrays import Array, Vector, largest, narrowed, offsets_of, reduce_rows, unit_rows
+from index.base.arrays import Array, Vector, largest, reduce_rows, unit_rows
 from index.base.hashing import key_of
+from index.base.ragged import Ragged
 from index.retrieval.keywords import keywords_of
 from index.retrieval.query_terms import B
 from index.text.bags import Bags
 from index.text.documents import Document
 from index.text.fields import FIELDS, Field
+from index.text.language import Language
 
 USUAL_LENGTHS: dict[Field, int] = {"words": 100, "concepts": 20}
 """Of a passage. BM25 takes these for the mean, which a shard would know only of its own part."""
@@ -43,36 +47,32 @@ MAPPING = {
 
 
 def records_of(
-    documents: Sequence[tuple[Document, str, str]], analysis: Analysis
+    documents: Sequence[tuple[Document, str, str]], analysis: Analysis, language: Language
 ) -> Iterator[Json]:
     """Each document comes with its file and the root of that file's source."""
-    for place, (document, file, root) in enumerate(documents):
-        rows = np.arange(*analysis.offsets[place : place + 2])
-        arrays: dict[str, Array] = {"spans": analysis.spans[rows]}
-        record: Json = {"key": key_of(document.id), "file": file, "root": root}
-        passages = passage_rows(np.array([0, len(rows)]))
+    for position, (document, file, root) in enumerate(documents):
+        own = analysis.take(np.array([position]))
+        record: Json = {"key": key_of(document.id), "file": file, "root": root, "directions": {}}
+        arrays: dict[str, Array] = {"spans": own.spans, **own.pieces.arrays()}
+        for name, bags in own.bags.items():
+            arrays |= bags.arrays(name, np.int32 if name in GRAMS else np.int64)
         for field in FIELDS:
-            bags = getattr(analysis, field).take(rows)
-            for name in ("sizes", "counts", "firsts"):
-                arrays[f"{field}.{name}"] = narrowed(getattr(bags, name))
-            arrays[f"{field}.terms"] = bags.terms
-            record[field] = _normalised_counts(bags.take(passages), USUAL_LENGTHS[field])
-        record["directions"] = {}
-        for space, vectors in analysis.vectors.items():
-            arrays[f"vectors.{space}"] = vectors[rows]
-            record["directions"] |= directions_of(space, unit_rows(vectors[rows[:1]])[0])
-        token_sequence = analysis.token_sequence[slice(*analysis.token_offsets[place : place + 2])]
+            passages = own.bags[field].take(passage_rows(own.offsets))
+            record[field] = _normalised_counts(passages, USUAL_LENGTHS[field])
+        for space, vectors in own.vectors.items():
+            arrays[f"vectors.{space}"] = vectors
+            record["directions"] |= directions_of(space, unit_rows(vectors[:1])[0])
         content = asdict(document)
         entry = {name: content.pop(name) for name in ("id", "title", "label", "path")}
         entry["has_pages"] = bool(document.page_starts)
         yield record | {
             "label": document.label,
-            "digest": int(analysis.digests[place]),
+            "digest": int(own.digests[0]),
             "entry": entry | {"fingerprint": document.fingerprint, "modified": document.modified},
             "content": {"json": json.dumps(content)},  # as text, which no parser rounds
             "analysis": pack(arrays),
-            "wording": " ".join(map(str, token_sequence.tolist())),
-            "keywords": keywords_of(document),
+            "wording": " ".join(map(str, own.token_sequence.values.tolist())),
+            "keywords": [*keywords_of(document, language), *_descriptor_words(own)],
         }
 
 
@@ -83,28 +83,22 @@ def document_of(record: Json) -> Document:
 
 
 def analysis_of(records: Sequence[Json]) -> Analysis:
-    """For at least one record. It lacks the wording, which only the cluster reads."""
-    parts = [unpack(record["analysis"]) for record in records]
-    joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    words, concepts = (
-        Bags(
-            offsets_of(joined[f"{field}.sizes"]),
-            joined[f"{field}.terms"],
-            joined[f"{field}.counts"].astype(np.int32),
-            joined[f"{field}.firsts"],
+    """For at least one record. It lacks the token sequence, which only the cluster reads."""
+    parts = []
+    for record in records:
+        arrays = unpack(record["analysis"])
+        parts.append(
+            Analysis(
+                np.array([0, len(arrays["spans"])]),
+                np.array([record["digest"]], np.int64),
+                arrays["spans"],
+                {name: Bags.read(arrays, name) for name in (*FIELDS, *GRAMS)},
+                {n.removeprefix("vectors."): rows for n, rows in arrays.items() if "vectors." in n},
+                Pieces.read(arrays),
+                Ragged(np.zeros(2, np.int64), np.empty(0, np.uint32)),
+            )
         )
-        for field in FIELDS
-    )
-    return Analysis(
-        offsets_of([len(part["spans"]) for part in parts]),
-        np.array([record["digest"] for record in records], np.int64),
-        joined["spans"],
-        words,
-        concepts,
-        {name[len("vectors.") :]: rows for name, rows in joined.items() if "vectors." in name},
-        np.zeros(len(parts) + 1, np.int64),
-        np.empty(0, np.uint32),
-    )
+    return Analysis.join(parts)
 
 
 def directions_of(space: str, vector: Vector) -> dict[str, float]:
@@ -118,10 +112,17 @@ def directions_of(space: str, vector: Vector) -> dict[str, float]:
     }
 
 
+def _descriptor_words(document: Analysis) -> list[str]:
+    """Those that only its name or tags have, which a filter on words must not match."""
+    words = document.bags["words"].take(np.array([0]))
+    return [str(term) for term in words.terms[words.counts == 0].tolist()]
+
+
 def _normalised_counts(passages: Bags, usual_length: int) -> dict[str, float]:
     """Each term's count over BM25's length factor, in the passage where that is greatest."""
-    lengths = reduce_rows(np.add, passages.counts, passages.offsets)
-    values = passages.counts / (1 - B + B * lengths / usual_length)[passages.owners]
+    counts = np.maximum(passages.counts, 1)
+    lengths = reduce_rows(np.add, counts, passages.offsets)
+    values = counts / (1 - B + B * lengths / usual_length)[passages.owners]
     order = values.argsort()
     return dict(
         zip(map(str, passages.terms[order].tolist()), values[order].round(3).tolist(), strict=True)

@@ -9,13 +9,13 @@ from cachetools import LRUCache
 
 from index.analysis.analyser import Analyser
 from index.analysis.batch import Batch, Views
-from index.analysis.latent import COLLECTION_SPACE
+from index.analysis.fit import COLLECTION_SPACE
 from index.backends.collection import Candidates, Entry, Filter
 from index.backends.opensearch import queries
 from index.backends.opensearch.client import Json
-from index.backends.opensearch.fit import Fit
 from index.backends.opensearch.packing import pack, unpack
 from index.backends.opensearch.records import analysis_of, directions_of, document_of
+from index.backends.opensearch.sample import Sample
 from index.backends.opensearch.state import State
 from index.base.arrays import Array, Ints
 from index.base.doc_ids import DocId, DocIds
@@ -29,7 +29,7 @@ from index.text.documents import Document
 from index.text.fields import FIELDS, Field
 
 FOR_RANKING = ["key", "digest", "entry", "analysis"]
-WORD_ALLOWANCE = 2.5  # times `count`: words must also find what the latent space would
+WORD_ALLOWANCE = 2.5  # times `count`: words must also find what the tuned vectors would
 MAX_HITS = 10_000  # OpenSearch's own limit on one search
 MAX_PASSAGES = 20  # of a long query, spread evenly, that are each searched for
 REMEMBERED_RECORDS = 20_000
@@ -39,11 +39,11 @@ MAX_CACHED_BYTES = 20 * 2**20  # bytes
 class OpenSearchSnapshot:
     """A `DocId` is the hash of the document's id, stored as `key`."""
 
-    def __init__(self, state: State, analyser: Analyser, fit: Fit, version: str) -> None:
+    def __init__(self, state: State, analyser: Analyser, sample: Sample, version: str) -> None:
         self._state, self._client, self._index = state, state.client, state.documents
-        self._analyser, self._fit, self.version = analyser, fit, version
+        self._analyser, self._sample, self.version = analyser, sample, version
         self.knowledge, self.concepts = analyser.knowledge, analyser.knowledge.concepts
-        self.space = fit.space
+        self.fit = sample.fit
         self.has_encoder = analyser.encoder is not None
         self._met = LRUCache[int, Json](REMEMBERED_RECORDS)
 
@@ -52,8 +52,10 @@ class OpenSearchSnapshot:
 
     def frequencies(self, field: Field, terms: Ints) -> Ints:
         """Estimated, where the collection is larger than the sample."""
-        scale = len(self) / max(self._fit.sampled, 1)
-        estimates: Ints = np.rint(self._fit.frequencies(field, terms) * scale).astype(np.int64)
+        scale = len(self) / max(len(self._sample), 1)
+        estimates: Ints = np.rint(self._sample.text_frequencies(field, terms) * scale).astype(
+            np.int64
+        )
         return estimates
 
     def texts(self) -> Iterator[str]:
@@ -71,7 +73,7 @@ class OpenSearchSnapshot:
         return arrays
 
     def analyse(self, texts: Sequence[str]) -> Batch:
-        return self._fit.weigh(self._analyser.analyse(texts), lambda: texts)
+        return self._sample.weigh(self._analyser.analyse(texts), self.knowledge, lambda: texts)
 
     def candidates(self, query: Batch, count: int, doc_filter: Filter) -> Candidates:
         allowed, views = self._allowed(doc_filter), query.views
@@ -95,7 +97,9 @@ class OpenSearchSnapshot:
         if not len(doc_ids):
             return self.analyse([])
         analysis = analysis_of(self._records(doc_ids, FOR_RANKING))
-        return self._fit.weigh(analysis, lambda: [each.text for each in self.documents(doc_ids)])
+        return self._sample.weigh(
+            analysis, self.knowledge, lambda: [each.text for each in self.documents(doc_ids)]
+        )
 
     def entries(self, doc_ids: DocIds) -> list[Entry]:
         found = (record["entry"] for record in self._records(doc_ids, ["entry"]))
@@ -142,7 +146,7 @@ class OpenSearchSnapshot:
     def _by_terms(self, query: Views, row: int) -> list[Json]:
         def frequencies(field: Field, terms: Ints) -> Ints:
             # A term that the sample lacks may still be in the rest.
-            return self._fit.frequencies(field, terms) + 2 * (len(self) > self._fit.sampled)
+            return self._sample.frequencies(field, terms) + 2 * (len(self) > len(self._sample))
 
         return [
             queries.bm25(field, int(term), float(weight))
@@ -152,7 +156,7 @@ class OpenSearchSnapshot:
         ]
 
     def _by_vector(self, query: Views) -> list[Json]:
-        """The latent space is left out: it changes with each fit, and the records do not."""
+        """The tuned vectors are left out: they change with each fit, and the records do not."""
         clauses = [
             queries.along(direction, weight)
             for space, vectors in query.vectors.items()
@@ -174,5 +178,5 @@ class OpenSearchSnapshot:
         if doc_filter.where is not None:
             from index.retrieval.filters.parsing import parse
 
-            parts.append(queries.query_of(parse(doc_filter.where, self.concepts, occurs)))
+            parts.append(queries.query_of(parse(doc_filter.where, self.knowledge, occurs)))
         return queries.all_of(*parts)

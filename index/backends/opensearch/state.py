@@ -13,8 +13,10 @@ from index.backends.opensearch.queries import all_of
 from index.base.errors import SearcherError
 from index.base.files import require_format
 from index.base.hashing import key_of
+from index.text.language import AUTOMATIC
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 lacks the language and the profile in its header, and packs arrays otherwise."""
 MAPPING = {
     "dynamic": "strict",
     "properties": {
@@ -37,9 +39,13 @@ class Header:
     stamp: str = ""
     """Drawn at each change."""
     fit: str = ""
-    """The name of the current `Fit`."""
+    """The name of the current `Sample`."""
     fitted_documents: int = 0
     changes_since_fit: int = 0
+    language: str = AUTOMATIC
+    """As the user chose it."""
+    profile: str = ""
+    """The `Profile` that documents are analysed with; empty until the first batch."""
     format: int = FORMAT
     seen: Json = field(default_factory=dict, compare=False)
     """The condition under which a write may replace this one."""

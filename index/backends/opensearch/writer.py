@@ -5,19 +5,22 @@ point, a writer leaves each document old or new, whole, and the next run complet
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
 
 from index.analysis.analyser import Analyser
-from index.analysis.latent import MAX_SAMPLED, is_stale
+from index.analysis.analysis import grouped
+from index.analysis.fit import MAX_SAMPLED, is_stale
+from index.analysis.profile import Profile
 from index.backends.opensearch import queries
 from index.backends.opensearch.client import ConflictError, Json
-from index.backends.opensearch.fit import Fit
 from index.backends.opensearch.packing import pack
 from index.backends.opensearch.records import analysis_of, document_of, records_of
-from index.backends.opensearch.state import State
+from index.backends.opensearch.sample import Sample
+from index.backends.opensearch.state import Header, State
 from index.base.hashing import key_of
 from index.base.progress import Progress
 from index.ingest.readers import Skipped
@@ -132,12 +135,9 @@ class OpenSearchWriter:
             self._flush()
 
     def derive_all(self) -> None:
-        fields = ["entry", "content", "file", "root"]
-        for record in self._client.scan(self._index, queries.EVERYTHING, fields):
-            document = document_of(record)
-            self._documents[document.id] = document, record["file"], record["root"]
-            self._characters += len(document.text)
-            self.checkpoint()
+        profile = self._sampled_profile(self._state.header())
+        self._analyser = self._analyser.with_profile(profile)
+        self._analyse_again(lambda text: True)
 
     def finish(self) -> None:
         """Makes the changes visible, and fits the collection again if it has changed enough."""
@@ -150,9 +150,11 @@ class OpenSearchWriter:
             changes = max(old.changes_since_fit + self._changes, abs(size - old.fitted_documents))
             new = replace(old, fingerprint=self._analyser.fingerprint, changes_since_fit=changes)
             if is_stale(changes, old.fitted_documents):
-                new = replace(
-                    new, fit=self._refit(size), fitted_documents=size, changes_since_fit=0
-                )
+                profile = self._adopt(self._sampled_profile(old), old)
+                new = replace(new, profile=str(profile), fit=self._refit(size))
+                new = replace(new, fitted_documents=size, changes_since_fit=0)
+            else:  # another writer may have changed the profile meanwhile
+                self._adopt(Profile.parse(old.profile), old)
             try:
                 if new != old:
                     self._state.replace_header(new)
@@ -171,11 +173,9 @@ class OpenSearchWriter:
 
     def _flush(self) -> None:
         added = [pending for pending in self._documents.values() if pending]
-        analysis = self._analyser.analyse([each.text for each, *_ in added], self._progress)
-        actions: list[Json] = [
-            {"_index": self._index, "_id": str(record["key"]), "_source": record}
-            for record in records_of(added, analysis)
-        ]
+        if added and not self._changes:
+            self._agree_on_profile([document.text for document, *_ in added])
+        actions = self._indexing(added)
         actions += [
             {"_op_type": "delete", "_index": self._index, "_id": str(key_of(id))}
             for id, pending in self._documents.items()
@@ -195,6 +195,49 @@ class OpenSearchWriter:
             self._refresh()
         self._by_file, self._gone = {}, set()
 
+    def _indexing(self, documents: Sequence[tuple[Document, str, str]]) -> list[Json]:
+        analysis = self._analyser.analyse([each for each, *_ in documents], self._progress)
+        return [
+            {"_index": self._index, "_id": str(record["key"]), "_source": record}
+            for record in records_of(documents, analysis, self._analyser.knowledge.language)
+        ]
+
+    def _agree_on_profile(self, texts: Sequence[str]) -> None:
+        """The first batch of any writer sets it, and all of them use that one."""
+        while not (header := self._state.header()).profile:
+            with suppress(ConflictError):
+                profile = Profile.of(texts, header.language)
+                self._state.replace_header(replace(header, profile=str(profile)))
+        self._analyser = self._analyser.with_profile(Profile.parse(header.profile))
+
+    def _sampled_profile(self, header: Header) -> Profile:
+        found = self._client.scan(self._index, queries.EVERYTHING, ["entry", "content"])
+        texts = (document_of(record).text for record in islice(found, MAX_SAMPLED))
+        return Profile.of(texts, header.language)
+
+    def _adopt(self, profile: Profile, header: Header) -> Profile:
+        """Documents are analysed again where this writer's profile or the header's differs."""
+        earlier = {self._analyser.profile, *map(Profile.parse, filter(None, [header.profile]))} - {
+            profile
+        }
+        self._analyser = self._analyser.with_profile(profile)
+        if earlier:
+            self._analyse_again(lambda text: any(profile.differs_on(text, e) for e in earlier))
+        return profile
+
+    def _analyse_again(self, is_affected: Callable[[str], bool]) -> None:
+        """A document that another writer changes meanwhile is left as that writer stores it."""
+        found = self._client.scan(
+            self._index, queries.EVERYTHING, ["entry", "content", "file", "root"]
+        )
+        stored = ((document_of(record), record) for record in found)
+        affected = (pair for pair in stored if is_affected(pair[0].text))
+        for batch in grouped(affected, BATCH_CHARACTERS, lambda pair: len(pair[0].text)):
+            actions = self._indexing([(each, r["file"], r["root"]) for each, r in batch])
+            self._client.write(a | r["unchanged"] for a, (_, r) in zip(actions, batch, strict=True))
+            self._changes += len(actions)
+        self._refresh()
+
     def _saving(self, state: FileState) -> Json:
         return self._state.putting("file", state.id, asdict(state), state.root)
 
@@ -203,14 +246,12 @@ class OpenSearchWriter:
 
     def _refit(self, size: int) -> str:
         """On the documents with the least keys: an even sample, whatever the shards."""
-        self._progress("Fitting the latent space", 0, None)
+        self._progress("Tuning to the collection", 0, None)
         found = self._client.scan(self._index, queries.EVERYTHING, ["digest", "analysis"])
         sample = list(islice(found, MAX_SAMPLED))
         analysis = analysis_of(sample) if sample else self._analyser.analyse([])
         name = os.urandom(8).hex()
-        self._state.put(
-            "fit", name, pack(Fit.of(self._analyser.knowledge, analysis, size).arrays())
-        )
+        self._state.put("fit", name, pack(Sample.of(analysis, size).arrays()))
         return name
 
 

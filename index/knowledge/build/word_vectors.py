@@ -24,6 +24,7 @@ from index.base.arrays import (
     offsets_of,
     unit_rows,
 )
+from index.base.contrastive import contrastive_gradient
 from index.base.progress import Progress, tracked
 from index.knowledge.build.chunks import Chunk
 from index.knowledge.build.tally import Tally
@@ -121,7 +122,7 @@ def _tuned(vectors: Matrix, words: Ints, offsets: Ints, idf: Vector, progress: P
         seen, columns = np.unique(windows.indices, return_inverse=True)
         windows = csr_array((windows.data * idf[windows.indices], columns, windows.indptr))
         current = vectors[seen]
-        gradient = windows.T.tocsr() @ _contrastive_gradient(windows @ current)
+        gradient = windows.T.tocsr() @ contrastive_gradient(windows @ current, TEMPERATURE)
         squared_gradients[seen] += np.einsum("ij,ij->i", gradient, gradient)
         rate = LEARNING_RATE * min(1, 2 * (1 - step / steps))
         gradient *= (rate / np.sqrt(squared_gradients[seen]))[:, None]
@@ -140,17 +141,3 @@ def _draw_windows(offsets: Ints, random: np.random.Generator) -> tuple[Ints, Int
     starts = offsets[articles] + random.integers(sizes - first - second - gaps + 1)
     starts = np.append(starts, starts + first + gaps)
     return starts, starts + np.append(first, second)
-
-
-def _contrastive_gradient(sums: Matrix) -> Matrix:
-    """The InfoNCE gradient. Row i of the first half and row i of the second are a true pair."""
-    lengths = np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
-    directions = sums / lengths
-    firsts, seconds = np.split(directions, 2)
-    odds = np.exp((firsts @ seconds.T - 1) / TEMPERATURE)
-    errors = odds / odds.sum(axis=1, keepdims=True) + odds / odds.sum(axis=0, keepdims=True)
-    errors[np.diag_indices_from(errors)] -= 2
-    gradient: Matrix = np.vstack([errors @ seconds, errors.T @ firsts])
-    gradient -= directions * np.einsum("ij,ij->i", gradient, directions)[:, None]
-    gradient /= lengths
-    return gradient

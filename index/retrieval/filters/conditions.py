@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from index.analysis.analysis import token_sequence_of
-from index.knowledge.system import ConceptSystem
+from index.knowledge.knowledge import Knowledge
 from index.retrieval.filters.tree import (
     Between,
     Condition,
@@ -31,10 +30,10 @@ from index.retrieval.keywords import (
     caseless,
     composed,
     keyword,
-    words_of,
 )
+from index.text.language import Language
 from index.text.tokens import NO_STEM, Tokens
-from index.text.words import fold, stem_of
+from index.text.words import normalise, words_of
 
 MAX_STARS = 8  # in one value; each multiplies the states of a server's automaton
 
@@ -54,15 +53,15 @@ def having(field: str) -> Between:
     return Between(f"{field}:", after_all(f"{field}:"))
 
 
-def equal_to(field: str, value: str, quoted: bool, concepts: ConceptSystem) -> Condition:
+def equal_to(field: str, value: str, quoted: bool, knowledge: Knowledge) -> Condition:
     if not quoted and "*" in value:
         return _like(field, value)
     if field == TEXT:
-        return _in_text(value, quoted)
+        return _in_text(value, quoted, knowledge.language)
     if field == TITLE:
-        return _in_title(value, quoted)
+        return _in_title(value, quoted, knowledge.language)
     if field == CONCEPT:
-        if named := concepts.named(value):
+        if named := knowledge.concepts.named(value):
             return any_of([Term("concepts", concept) for concept in named])
         raise FilterError(
             f"no concept is named {value!r}. See a text's concepts with: searcher concepts FILE"
@@ -110,23 +109,20 @@ def between(
     return any_of(ranges(Kind.TEXT, lambda value: _only(_stored_form(field, value))))
 
 
-def _in_text(value: str, quoted: bool) -> Condition:
+def _in_text(value: str, quoted: bool, language: Language) -> Condition:
     _require_words(value)
-    tokens = Tokens.of([value])
-    token_sequence, stems = (
-        token_sequence_of(tokens)[1].tolist(),
-        tokens.stems[tokens.stems != NO_STEM].tolist(),
-    )
-    if len(token_sequence) == 1 and stems and not quoted:
+    tokens = Tokens.of([value], language)
+    words, stems = tokens.sequence.values.tolist(), tokens.stems[tokens.stems != NO_STEM].tolist()
+    if len(words) == 1 and stems and not quoted:
         return Term("words", stems[0])
-    return Phrase(tuple(token_sequence), tuple(dict.fromkeys(stems)))
+    return Phrase(tuple(words), tuple(dict.fromkeys(stems)))
 
 
-def _in_title(value: str, quoted: bool) -> Condition:
+def _in_title(value: str, quoted: bool, language: Language) -> Condition:
     words = _require_words(value)
-    if len(words) == 1 and not quoted and (stem := stem_of(words[0])):
+    if len(words) == 1 and not quoted and (stem := language.stem(words[0])):
         return Keyword(keyword(TITLE, Kind.TEXT, stem))
-    return Pattern((keyword(TITLE, Kind.TOKENS), f" {' '.join(map(fold, words))} ", ""))
+    return Pattern((keyword(TITLE, Kind.TOKENS), f" {' '.join(map(normalise, words))} ", ""))
 
 
 def _require_words(value: str) -> list[str]:

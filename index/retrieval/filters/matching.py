@@ -7,9 +7,9 @@ Whoosh finds each leaf's passages. The logic is applied to documents, not passag
 import numpy as np
 
 from index.base.arrays import Mask, gather_rows, joined, sizes_of
-from index.knowledge.system import ConceptSystem
-from index.retrieval.filters.keyword_queries import KeywordPattern, KeywordRange
+from index.knowledge.knowledge import Knowledge
 from index.retrieval.filters.parsing import parse
+from index.retrieval.filters.queries import KeywordPattern, KeywordRange, TermInText
 from index.retrieval.filters.tree import (
     And,
     Between,
@@ -28,10 +28,10 @@ from index.retrieval.segments.segment import Segment
 GATHERING_COST = 20  # picking out a token takes as long as scanning this many
 
 
-def matching(where: str, searcher: searching.Searcher, concepts: ConceptSystem) -> Mask:
+def matching(where: str, searcher: searching.Searcher, knowledge: Knowledge) -> Mask:
     """For each `Doc`: whether it passes. The answer for a deleted one means nothing."""
     filters = [_SegmentFilter(leaf) for leaf, _ in searcher.leaf_searchers()]
-    condition = parse(where, concepts, lambda field: any(f.passes(field).any() for f in filters))
+    condition = parse(where, knowledge, lambda field: any(f.passes(field).any() for f in filters))
     return joined([each.passes(condition) for each in filters], np.bool_)
 
 
@@ -52,7 +52,7 @@ class _SegmentFilter:
             case Not(part):
                 return ~self.passes(part)
             case Term(field, term):
-                return self._found_by(query.Term(field, term))
+                return self._found_by(TermInText(field, term))
             case Keyword(keyword):
                 return self._found_by(query.Term(KEYWORDS, keyword))
             case Between(low, high):
@@ -73,7 +73,7 @@ class _SegmentFilter:
 def _with_phrase(segment: Segment, phrase: tuple[int, ...], likely: Mask) -> Mask:
     """The documents that hold the phrase. All of them are among the `likely` ones."""
     documents = np.arange(len(segment))
-    offsets, tokens = segment.token_offsets, segment.token_sequence
+    offsets, tokens = segment.token_sequence.offsets, segment.token_sequence.values
     if sizes_of(offsets)[likely].sum() * GATHERING_COST < len(tokens):
         documents = likely.nonzero()[0]
         offsets, positions = gather_rows(offsets, documents)

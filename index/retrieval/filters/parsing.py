@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from index.knowledge.system import ConceptSystem
+from index.knowledge.knowledge import Knowledge
 from index.retrieval.filters.conditions import any_of, between, equal_to, having
 from index.retrieval.filters.tree import And, Between, Condition, FilterError, Not, leaves
 from index.retrieval.keywords import BUILT_IN, TEXT, field_name
@@ -68,7 +68,7 @@ _PARSER = qparser.QueryParser(
 _OPEN, _CLOSE = qparser.GroupPlugin.OpenBracket, qparser.GroupPlugin.CloseBracket
 
 
-def parse(where: str, concepts: ConceptSystem, occurs: Callable[[Between], bool]) -> Condition:
+def parse(where: str, knowledge: Knowledge, occurs: Callable[[Between], bool]) -> Condition:
     """`occurs` says if any document has such a keyword: a misspelt field is then an error."""
     if len(where) > MAX_FILTER_LENGTH:
         raise FilterError(f"it is longer than {MAX_FILTER_LENGTH:,} characters. Shorten it")
@@ -76,7 +76,7 @@ def parse(where: str, concepts: ConceptSystem, occurs: Callable[[Between], bool]
         raise FilterError("it holds bytes that are not text. Check the terminal's encoding")
     tokens = _checked(_PARSER.tag(where), where)
     fields = {_field_of(token) for token in tokens if isinstance(token, qparser.FieldnameNode)}
-    condition = _condition(_PARSER.filterize(qparser.AndGroup(tokens)), concepts)
+    condition = _condition(_PARSER.filterize(qparser.AndGroup(tokens)), knowledge)
     if sum(1 for _ in leaves(condition)) > MAX_LEAVES:
         raise FilterError("it has too many conditions. Use a range or a * in place of a long list")
     for field in sorted(fields - BUILT_IN):
@@ -128,9 +128,9 @@ def _check_word(word: str) -> None:
             raise FilterError(f"{word!r} {problem}")
 
 
-def _condition(node: Node, concepts: ConceptSystem) -> Condition:
+def _condition(node: Node, knowledge: Knowledge) -> Condition:
     if isinstance(node, qparser.GroupNode):
-        parts = [_condition(part, concepts) for part in node]
+        parts = [_condition(part, knowledge) for part in node]
         if isinstance(node, qparser.NotGroup):
             return Not(parts[0])
         is_choice = isinstance(node, qparser.OrGroup) or len(parts) == 1
@@ -144,7 +144,7 @@ def _condition(node: Node, concepts: ConceptSystem) -> Condition:
             f"{node.text!r} is not an operator. Write AND, OR or NOT in capitals, or quote the word"
         )
     value = _unescaped(node.text) if quoted else node.text
-    return equal_to(_field_of(node), _value(value), quoted, concepts)
+    return equal_to(_field_of(node), _value(value), quoted, knowledge)
 
 
 def _field_of(node: Node) -> str:

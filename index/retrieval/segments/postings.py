@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from index.analysis.analysis import passage_rows
+from index.analysis.rows import passage_rows
 from index.base.arrays import (
     Array,
     Ints,
@@ -49,6 +49,7 @@ class Postings:
         is_passage = np.zeros(len(bags), bool)
         is_passage[passage_rows(document_offsets)] = True
         entries = is_passage.repeat(bags.sizes)
+        lengths = reduce_rows(np.add, np.maximum(bags.counts, 1), bags.offsets)
         inverse = csr_array(
             (bags.counts[entries], columns[entries], offsets_of(bags.sizes * is_passage)),
             shape=(len(bags), len(terms)),
@@ -63,7 +64,7 @@ class Postings:
             inverse.indptr.astype(np.int64),
             narrowed(inverse.indices),
             narrowed(inverse.data),
-            (reduce_rows(np.add, bags.counts, bags.offsets) * is_passage).astype(np.int32),
+            (lengths * is_passage).astype(np.int32),
         )
 
     @classmethod

@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from index.analysis.analysis import Analysis
+from index.analysis.analysis import GRAMS, Analysis
+from index.analysis.pieces import Pieces
+from index.analysis.rows import passage_offsets
 from index.base.arrays import Array, Ints, gather_rows
 from index.base.doc_ids import DocIds
 from index.base.files import ArrayFile, write_arrays
+from index.base.ragged import Ragged
 from index.retrieval.segments.keywords import Keywords
 from index.retrieval.segments.postings import Postings
+from index.text.bags import Bags
 from index.text.fields import FIELDS, Field
 
 
@@ -35,35 +40,36 @@ class Contents:
         """Returns the checksum."""
         analysis = self.analysis
         arrays: dict[str, Array] = {
-            "numbers": self.doc_ids,
+            "doc_ids": self.doc_ids,
             "offsets": analysis.offsets,
             "digests": analysis.digests,
             "spans": analysis.spans,
-            "wording_offsets": analysis.token_offsets,
-            "wording": analysis.token_sequence,
+            **analysis.token_sequence.arrays("tokens"),
+            **analysis.pieces.arrays(),
             **{f"vectors.{space}": vectors for space, vectors in analysis.vectors.items()},
-            **Postings.invert(analysis.words, analysis.offsets).arrays("words"),
-            **Postings.invert(analysis.concepts, analysis.offsets).arrays("concepts"),
             **self.keywords.arrays("keywords"),
         }
+        for field in FIELDS:
+            arrays |= Postings.invert(analysis.bags[field], analysis.offsets).arrays(field)
+        for name in GRAMS:
+            arrays |= analysis.bags[name].arrays(name, np.int32)
         return write_arrays(path, arrays, {"spaces": list(analysis.vectors)})
 
 
 class Segment:
-    """Documents are counted from 0 in ascending order of `doc_ids`. See `Analysis` for the rows."""
+    """Its documents count from 0, in ascending order of `doc_ids`. See `Analysis` for the rest."""
 
     def __init__(self, file: ArrayFile) -> None:
         self.file = file
-        self.doc_ids: DocIds = file["numbers"]
+        self.doc_ids: DocIds = file["doc_ids"]
         self.offsets: Ints = file["offsets"]
         self.digests: Ints = file["digests"]
         self.spans: Ints = file["spans"]
-        self.token_offsets: Ints = file["wording_offsets"]
-        self.token_sequence = file["wording"]
+        self.token_sequence = Ragged.read(file.arrays, "tokens")
+        self.pieces = Pieces.read(file.arrays)
         self.vectors = {space: file[f"vectors.{space}"] for space in file.facts["spaces"]}
-        self.postings: dict[Field, Postings] = {
-            field: Postings.read(file, field) for field in FIELDS
-        }
+        self.postings: dict[Field, Postings] = {f: Postings.read(file, f) for f in FIELDS}
+        self.grams = {name: Bags.read(file.arrays, name) for name in GRAMS}
         self.keywords = Keywords.read(file, "keywords")
 
     def __len__(self) -> int:
@@ -76,18 +82,20 @@ class Segment:
     def documents_of(self, rows: Ints) -> Ints:
         return self.offsets.searchsorted(rows, "right") - 1
 
+    def pieces_of(self, documents: Ints) -> Pieces:
+        return self.pieces.take(gather_rows(self._passage_offsets, documents)[1])
+
     def analysis(self, documents: Ints) -> Analysis:
         offsets, rows = gather_rows(self.offsets, documents)
-        token_offsets, positions = gather_rows(self.token_offsets, documents)
+        bags: dict[str, Bags] = {f: postings.bags(rows)[0] for f, postings in self.postings.items()}
         return Analysis(
             offsets,
             self.digests[documents],
             self.spans[rows],
-            self.postings["words"].bags(rows)[0],
-            self.postings["concepts"].bags(rows)[0],
+            bags | {name: grams.take(rows) for name, grams in self.grams.items()},
             {space: vectors[rows] for space, vectors in self.vectors.items()},
-            token_offsets,
-            self.token_sequence[positions],
+            self.pieces_of(documents),
+            self.token_sequence.take(documents),
         )
 
     def contents(self, documents: Ints) -> Contents:
@@ -95,3 +103,7 @@ class Segment:
         return Contents(
             self.doc_ids[documents], self.analysis(documents), self.keywords.take(documents)
         )
+
+    @cached_property
+    def _passage_offsets(self) -> Ints:
+        return passage_offsets(self.offsets)

@@ -36,7 +36,7 @@ class LiveSegment:
     vectors: Mapping[str, Array]
     """Quantised rows, by the name of their space."""
     binary_codes: Array
-    """See `LatentSpace.binary_codes`."""
+    """See `CollectionFit.binary_codes`."""
 
     @cached_property
     def live_rows(self) -> Mask:
@@ -47,6 +47,15 @@ class LiveSegment:
         postings = self.segment.postings[field]
         _, columns = postings.bags(self.segment.offsets[:-1][~self.live])
         return postings.frequencies - np.bincount(columns, minlength=len(postings.terms))
+
+    def terms_outside_texts(self, field: Field) -> Ints:
+        """Once for each live document that has the term in its descriptors alone."""
+        postings = self.segment.postings[field]
+        entries = (postings.row_counts == 0).nonzero()[0]
+        rows = postings.row_offsets.searchsorted(entries, "right") - 1
+        entries = entries[np.isin(rows, self.segment.offsets[:-1][self.live])]
+        terms: Ints = postings.terms[postings.row_columns[entries]]
+        return terms
 
 
 class SegmentSet:

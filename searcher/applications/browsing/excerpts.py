@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from index.knowledge.system import ConceptSystem
+from index.knowledge.knowledge import Knowledge
 from index.text.documents import Document
 from index.text.passages import passage_spans
 from searcher.pipeline.mentions import find_mentions
@@ -42,11 +42,11 @@ def excerpt(
     passage: Passage | None,
     concepts: Collection[str],
     words: Collection[str],
-    system: ConceptSystem,
+    knowledge: Knowledge,
 ) -> list[Piece]:
     """The few lines, from the start of a sentence, that hold most of these concepts and words."""
     text = passage.text if passage else document.text[slice(*passage_spans(document.text)[0])]
-    mentions = [each for each in find_mentions(text, system) if each.concept in concepts]
+    mentions = [each for each in find_mentions(text, knowledge) if each.concept in concepts]
     first = _after_title(text, document.title)
 
     def matches(start: int) -> int:
@@ -66,7 +66,7 @@ def excerpt(
     return [*opening, *cut(text, mentions, start, end), *closing]
 
 
-def marked_text(document: Document, best: Passage | None, system: ConceptSystem) -> MarkedText:
+def marked_text(document: Document, best: Passage | None, knowledge: Knowledge) -> MarkedText:
     """The whole text or, of a very long one, the passages around the best."""
     spans = passage_spans(document.text)
     at = spans.index((best.start, best.end)) if best else 0
@@ -74,7 +74,7 @@ def marked_text(document: Document, best: Passage | None, system: ConceptSystem)
     stretches = []
     for start, end in shown:
         text = document.text[start:end]
-        pieces = cut(text, find_mentions(text, system), 0, len(text))
+        pieces = cut(text, find_mentions(text, knowledge), 0, len(text))
         stretches.append(
             MarkedPassage(pieces, len(spans) > 1 and best is not None and start == best.start)
         )

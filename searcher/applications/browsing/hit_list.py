@@ -52,7 +52,7 @@ def hit_list(
             why = hit.explanation
             assert why is not None
             concepts = {*why.concepts, *(link.concept_b for link in why.links)}
-            lines = excerpt(document, hit.passage, concepts, why.words, snapshot.concepts)
+            lines = excerpt(document, hit.passage, concepts, why.words, snapshot.knowledge)
             shown.append(ShownHit(hit, lines, ratings.get(frozenset((query.document.id, hit.id)))))
         return HitList(
             query.document.title,

@@ -57,7 +57,7 @@ def _pane(own: Subject, other: Subject, named: set[str], snapshot: Snapshot) -> 
         own.document.title,
         own.document.label,
         best.page,
-        marked_text(own.document, best, system),
+        marked_text(own.document, best, snapshot.knowledge),
         concept_graph(own, named, system),
         {system.title(concept): system.url(concept) for concept in own.concepts()},
     )

@@ -26,6 +26,6 @@ class Subject:
     def concepts(self, limit: int | None = None) -> list[int]:
         """By term weight, the highest first."""
         whole = self.analysed.whole
-        order = (-whole.concepts.term_weights * whole.concept_idf).argsort(kind="stable")
+        order = (-whole.concepts.term_weights * whole.idf["concepts"]).argsort(kind="stable")
         concepts: list[int] = whole.concepts.terms[order[:limit]].tolist()
         return concepts

@@ -81,9 +81,8 @@ def cluster(ranker: Ranker, grouping: Grouping, progress: Progress = silently) -
     clusters: list[Cluster] = []
     for number, label in enumerate(ranked, 1):
         titles = tuple(map(snapshot.concepts.title, concepts[label].tolist()))
-        name = name_of(
-            titles, [d.text for d in snapshot.documents(doc_ids[groups[label][:NAMING_TEXTS]])]
-        )
+        typical = snapshot.documents(doc_ids[groups[label][:NAMING_TEXTS]])
+        name = name_of(titles, [each.text for each in typical], snapshot.knowledge.language)
         name += f" ({number})" * any(name == earlier.name for earlier in clusters)
         clusters.append(Cluster(number, name, titles, tuple(ids[row] for row in groups[label])))
     return clusters
@@ -123,7 +122,7 @@ def graph_for(
     `scores` is the score of every pair, if that has been computed already.
     """
     if isinstance(ranker.measure, Approximable):
-        return graph.graph_of_cosines(batch.whole, ranker.measure.cosine_weights())
+        return graph.graph_of_cosines(batch.whole, ranker.measure.cosine_weights(batch))
     if scores is not None:
         return graph.graph_of_scores(len(scores), scores.__getitem__)
     rows = tracked(range(len(doc_ids)), progress, "Finding neighbours", len(doc_ids))

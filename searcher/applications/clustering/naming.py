@@ -7,7 +7,8 @@ import numpy as np
 
 from index.base.arrays import Ints
 from index.text.bags import Bags
-from index.text.words import TOKEN, stem_of
+from index.text.language import Language
+from index.text.words import TOKEN
 
 MAX_DISTINCTIVE = 10
 TERMS_PER_NAME = 3
@@ -28,10 +29,10 @@ def distinctive(bags: Bags, labels: Ints) -> list[Ints]:
     return [held.terms[own[scores[own] > 0][:MAX_DISTINCTIVE]] for own in groups]
 
 
-def name_of(concepts: Sequence[str], typical_texts: Sequence[str]) -> str:
+def name_of(concepts: Sequence[str], typical_texts: Sequence[str], language: Language) -> str:
     """The top concepts. With none, as in another language, the commonest words."""
     if concepts:
         return ", ".join(concepts[:TERMS_PER_NAME])
     spelt = (TOKEN.findall(text[:NAMING_CHARACTERS].lower()) for text in typical_texts)
-    words = Counter(word for own in spelt for word in own if stem_of(word))
+    words = Counter(word for own in spelt for word in own if language.stem(word))
     return ", ".join(word for word, _ in words.most_common(TERMS_PER_NAME)) or "(no words)"

@@ -4,15 +4,17 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from index.analysis.analysis import analyse
+from index.analysis.analyser import Analyser
 from index.base.hashing import key_of
 from index.knowledge.knowledge import Knowledge
 from index.text.bags import FAR, LEAD_WEIGHT
+from index.text.language import ENGLISH
 from index.text.passages import MAX_WHOLE_LENGTH, passage_spans
 from index.text.tokens import Tokens
-from index.text.words import TOKEN, stem_of
+from index.text.words import TOKEN
 from tests.support import example_documents
 
+ANALYSER = Analyser(Knowledge.open())
 WORDS = [
     "Running",
     "runs",
@@ -32,7 +34,7 @@ TEXTS = st.lists(st.sampled_from([each.text for each in example_documents()]), m
 
 
 def stems_of(text):
-    return [key_of(stem) for token in TOKEN.findall(text) if (stem := stem_of(token))]
+    return [key_of(stem) for token in TOKEN.findall(text) if (stem := ENGLISH.stem(token))]
 
 
 @given(st.lists(st.sampled_from(WORDS)).map(" ".join))
@@ -45,7 +47,7 @@ def test_bags_hold_what_a_plain_count_of_stems_does(text):
 
 def test_only_the_opening_of_a_long_text_is_its_lead():
     text = "Comet\n\n" + "Rocks circle slowly. " * 100 + "\n\nGlaciers. " + "Ice melts. " * 100
-    words = analyse([text], Knowledge.open()).words
+    words = ANALYSER.analyse([text]).bags["words"]
     (comet,), (glacier,) = stems_of("comet"), stems_of("glacier")
     assert words.term_weights[words.terms == comet].tolist() == [1 + LEAD_WEIGHT] * 2
     assert words.firsts[words.terms == glacier].tolist() == [FAR] * 2
@@ -61,7 +63,8 @@ def test_passages_cover_the_text_exactly(piece, times):
 
 @given(TEXTS, TEXTS)
 def test_what_a_text_yields_does_not_depend_on_the_one_before(other, text):
-    alone, both = (analyse(texts, Knowledge.open()) for texts in ([text], [other, text]))
+    alone, both = (ANALYSER.analyse(texts) for texts in ([text], [other, text]))
     rows = np.arange(*both.offsets[1:])
-    assert both.concepts.take(rows).terms.tolist() == alone.concepts.terms.tolist()
-    assert both.vectors["wikipedia"][rows].tolist() == alone.vectors["wikipedia"].tolist()
+    for name, bags in alone.bags.items():
+        assert both.bags[name].take(rows).terms.tolist() == bags.terms.tolist()
+    assert both.vectors["subwords"][rows].tolist() == alone.vectors["subwords"].tolist()

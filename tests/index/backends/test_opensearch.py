@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from index.backends.collection import Filter
 from index.backends.opensearch import client, writer
 from index.backends.opensearch.collection import OpenSearchCollection
-from index.ingest import lookahead
+from index.ingest import prefetch
 from searcher import Document, Index, SearcherError
 from tests.index.retrieval.filters.oracle import FILTERS, collection_of
 from tests.support import ids, news, write_records
@@ -79,7 +79,7 @@ def test_new_documents_cost_no_request_each(opensearch_url, tmp_path, monkeypatc
 def test_an_id_in_two_files_is_noticed_wherever_a_batch_ends(
     opensearch_url, monkeypatch, ahead, batch
 ):
-    monkeypatch.setattr(lookahead, "ITEMS_AHEAD", ahead)
+    monkeypatch.setattr(prefetch, "BATCH_ITEMS", ahead)
     monkeypatch.setattr(writer, "BATCH_DOCUMENTS", batch)
     write_records("a.jsonl", [{"id": id, "text": f"apples {id}"} for id in "12345"])
     write_records("b.jsonl", [{"id": id, "text": f"boats {id}"} for id in "6751"])

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from index.analysis.analysis import passage_rows
+from index.analysis.rows import passage_rows
 from index.backends.collection import Filter
 from index.retrieval.collector import ArrayCollector, RowSet
-from index.retrieval.filters.keyword_queries import KeywordRange
+from index.retrieval.filters.queries import KeywordRange
 from index.retrieval.query_terms import K1, B
 from index.retrieval.quiet_whoosh import fields, query, scoring, searching
 from index.retrieval.schema import KEYWORDS
@@ -100,11 +100,11 @@ class Rivals:
         return count / (count + K1 * (1 - B + B * length / self.means[field]))
 
     def _passages_of(self, document):
-        batch = self.snapshot.analyse([document.text])
+        batch = self.snapshot.analyse([document])
         for row in passage_rows(batch.offsets):
             bags = {field: batch.views.field(field)[0].take(np.array([row])) for field in FIELDS}
             counts = {
-                field: dict(zip(bag.terms.tolist(), bag.counts.tolist(), strict=True))
+                field: dict(zip(bag.terms.tolist(), bag.counts.clip(1).tolist(), strict=True))
                 for field, bag in bags.items()
             }
             yield Passage(document.id, counts)

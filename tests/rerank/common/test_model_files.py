@@ -26,7 +26,7 @@ def test_single_precision_survives_the_shortest_digits(values):
         (b'{"format": 1, "measure": "huang", "x": NaN}', "it holds NaN"),
         (b"[1, 2]", "names no measure"),
         (b'{"measure": "huang"}', "no format number"),
-        (b'{"format": 2, "measure": "huang"}', "Upgrade searcher"),
+        (b'{"format": 3, "measure": "huang"}', "Upgrade searcher"),
     ],
 )
 def test_foreign_damaged_and_newer_files_are_told_apart(content, message, tmp_path):

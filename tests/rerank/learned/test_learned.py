@@ -7,12 +7,15 @@ from index.text.fields import FIELDS
 from rerank.catalogue import describe_measures, load_measure
 from rerank.learned import alignment, evidence
 from rerank.learned import measure as learned
-from rerank.learned.evidence import KINDS, PASSAGE_DISCOUNT, SPACES, Side
-from rerank.learned.measure import Learned, Shipped
+from rerank.learned.evidence import BAGS, KINDS, PASSAGE_DISCOUNTS, POWERS, SPACES, Side
+from rerank.learned.measure import Learned
+from rerank.learned.regimes import LENGTHS, length_shares
+from rerank.learned.weights import shipped_prior
 from searcher import Index, SearcherError
 from tests.support import example_documents, require
 
 PARAGRAPHS = [each.text for each in example_documents()[::4]] + ["the", "qzx vbn", "東京の天気"]
+SIZE = st.integers(0, 2000)
 TEXTS = st.lists(st.sampled_from(PARAGRAPHS), min_size=1, max_size=7, unique=True).map("\n\n".join)
 
 
@@ -23,9 +26,9 @@ def snapshot(examples):
 
 
 def plain_row(side, row):
-    """For each field, each term's prominence and idf; and the row's vectors."""
+    """For each field, each term's weight and idf; and the row's vectors."""
     fields = {}
-    for field in FIELDS:
+    for field in BAGS:
         bags, idf = side.batch.views.field(field)
         entries = range(*bags.offsets[row : row + 2])
         fields[field] = {bags.terms[at]: (bags.term_weights[at], idf[at]) for at in entries}
@@ -59,22 +62,24 @@ def plain_evidence(left, right, knowledge):
     def cosines(pair):
         (a, u), (b, v) = pair
         dense = [max(u[space] @ v[space], 0) if space in u else 0 for space in SPACES]
-        return [*(plain_cosine(a[field], b[field]) for field in FIELDS), *dense]
+        return [*(plain_cosine(a[field], b[field]) for field in BAGS), *dense]
 
     def kinds(pair):
         aligned = (plain_alignment(pair[0][0][f], pair[1][0][f], f, knowledge) for f in FIELDS)
-        return np.array([*cosines(pair), *aligned])
+        return np.array([*cosines(pair), *aligned]) ** [POWERS.get(kind, 1) for kind in KINDS]
 
     ours, theirs = ([plain_row(s, row) for row in range(len(s.batch.views))] for s in (left, right))
     pairs = [(a, b) for a in ours for b in theirs]
     closest = max(pairs, key=lambda pair: sum(cosines(pair)))
-    return np.maximum(kinds(pairs[0]), PASSAGE_DISCOUNT * kinds(closest))
+    lengths = (sum(side.batch.whole.words.counts) for side in (left, right))
+    discount = length_shares(*map(np.array, lengths)) @ PASSAGE_DISCOUNTS
+    return np.maximum(kinds(pairs[0]), discount * kinds(closest))
 
 
 @given(TEXTS, st.lists(TEXTS, min_size=1, max_size=3))
 def test_block_evidence_equals_a_plain_loop(snapshot, query, texts):
     left, right = (Side(snapshot.analyse(side), snapshot) for side in ([query], texts))
-    for text, found in zip(texts, evidence.evidence(left, 0, right).T, strict=True):
+    for text, found in zip(texts, evidence.evidence(left, 0, right)[0], strict=True):
         alone = Side(snapshot.analyse([text]), snapshot)
         assert found == pytest.approx(plain_evidence(left, alone, snapshot.knowledge), abs=1e-4)
 
@@ -94,12 +99,15 @@ def test_every_measure_is_symmetric_and_ignores_the_rest_of_the_batch(snapshot, 
         assert 0 <= scores.min() <= scores.max() == scores.diagonal().min() == 1
 
 
-@given(st.lists(st.floats(0, 0.9), min_size=len(KINDS), max_size=len(KINDS)))
-def test_more_evidence_never_lowers_the_score_nor_flattens_it(snapshot, kinds):
-    rows = np.array([*kinds, 0]) + np.eye(len(KINDS) + 1, k=-1) / 10
+@given(st.lists(st.floats(0, 0.9), min_size=len(KINDS), max_size=len(KINDS)), SIZE, SIZE)
+def test_more_evidence_never_lowers_the_score_nor_flattens_it(snapshot, kinds, a, b):
+    lengths = length_shares(np.array(a), np.array(b))
+    assert lengths.min() >= -1e-9 and lengths.sum() == pytest.approx(1)
+    rows = np.array([*kinds, *lengths, 0])
+    rows = rows + np.eye(len(KINDS) + 1, len(KINDS) + len(LENGTHS) + 1, k=-1) / 10
     before, *after = Learned.load(snapshot).predict(rows)
     assert 0 <= before <= min(after) <= max(after) < 1
-    assert after[KINDS.index("words")] > before
+    assert after[KINDS.index("aligned words")] > before
 
 
 def test_training_starts_from_no_ones_ratings_and_its_file_gives_the_same_scores(
@@ -109,7 +117,7 @@ def test_training_starts_from_no_ones_ratings_and_its_file_gives_the_same_scores
     shipped = Learned.load(snapshot)
     found = shipped.evidence(batch, left, right)
     fitted = shipped.fit(found, found[:, 2].astype(float))
-    other = Learned(snapshot, Shipped.read(False).prior.weights * 0)
+    other = Learned(snapshot, shipped_prior(False).weights * 0)
     assert (other.fit(found, found[:, 2].astype(float)).weights == fitted.weights).all()
     fitted.save(tmp_path / "model.json")
     scores = load_measure(str(tmp_path / "model.json"), snapshot).score(batch, batch)
@@ -118,9 +126,9 @@ def test_training_starts_from_no_ones_ratings_and_its_file_gives_the_same_scores
 
 def test_ratings_that_agree_with_the_prior_leave_it_so_lees_ratings_cannot_leak_in(snapshot):
     batch, (left, right) = snapshot.analyse(PARAGRAPHS[:8]), np.triu_indices(8, 1)
-    shipped, prior = Learned.load(snapshot), Shipped.read(False).prior.weights
+    shipped, prior = Learned.load(snapshot), shipped_prior(False).weights
     found = shipped.evidence(batch, left, right)
-    agreeing = learned.inputs_of(found[:, :-1], len(snapshot)) @ prior
+    agreeing = shipped.inputs(found) @ prior
     found, agreeing = found[agreeing <= 1], agreeing[agreeing <= 1]
     assert shipped.weights != pytest.approx(prior, abs=0.01)
     assert shipped.fit(found, agreeing).weights == pytest.approx(prior, abs=1e-4)

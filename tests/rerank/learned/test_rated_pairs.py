@@ -56,13 +56,14 @@ def test_the_bilinear_form_equals_a_plain_sum_over_the_rated_pairs(index, monkey
         rated, views = load_measure("model.json", snapshot).rated_pairs, snapshot.analyse([QUERY])
         others = snapshot.analyse([each.text for each in DOCUMENTS])
         correction = rated.in_collection(snapshot)
-    (x,), anchors = correction.lens.points(views.whole.vectors), correction.lens.anchors
+        space, anchors = rated_pairs.KernelSpace.of(rated.documents, snapshot)
+    (x,) = space.points(views.whole)
     plain = [
         sum(
             coefficient * ((x @ a) * (y @ b) + (x @ b) * (y @ a))
             for (a, b), coefficient in zip(anchors[rated.pairs], rated.coefficients, strict=True)
         )
-        for y in correction.lens.points(others.whole.vectors)
+        for y in space.points(others.whole)
     ]
     assert len(rated.pairs) == 12
     assert correction.of_block(views.whole, others.whole)[0] == pytest.approx(plain, abs=1e-5)
@@ -73,8 +74,8 @@ def test_an_adapted_model_works_without_its_documents_and_names_its_damage(index
     a, b = (each.text for each in DOCUMENTS[:2])
     assert 0 < searcher.compare(a, b, measure="model.json").score < 1
     whole = json.loads(Path("model.json").read_text())
-    for damage in {"terms": "zz"}, {"pairs": [[0, 999]], "coefficients": [1]}, {"sizes": [2**70]}:
-        model = whole | {"precedents": whole["precedents"] | damage}
+    for damage in {"vectors": "zz"}, {"pairs": [[0, 999]], "coefficients": [1]}, {"vectors": "00"}:
+        model = whole | {"rated_pairs": whole["rated_pairs"] | damage}
         Path("model.json").write_text(json.dumps(model))
         with pytest.raises(SearcherError, match="is damaged"):
             index.search(QUERY, measure="model.json")
@@ -98,7 +99,7 @@ def test_the_order_within_a_rated_pair_does_not_matter(index):
 def test_past_the_limit_the_latest_ratings_are_kept(index, monkeypatch):
     monkeypatch.setattr(rated_pairs, "MAX_PAIRS", 1)
     ratings = [Rating("angina", "diabetes", 0), Rating("bonds", "tennis", 1)]
-    (coefficient,) = trained(index, ratings, adapt=True)["precedents"]["coefficients"]
+    (coefficient,) = trained(index, ratings, adapt=True)["rated_pairs"]["coefficients"]
     assert coefficient > 0
 
 
@@ -110,7 +111,16 @@ def test_a_fit_from_scratch_keeps_none_of_the_earlier_rated_pairs(index):
 
 def test_a_model_with_a_negative_weight_is_refused(index):
     model = trained(index, by_label("finance"))
-    model["weights"]["words"][0] = -0.1
+    model["weights"]["words"][0][0] = -0.1
     Path("model.json").write_text(json.dumps(model))
     with pytest.raises(SearcherError, match="a weight is negative"):
         index.search(QUERY, measure="model.json")
+
+
+def test_a_model_that_lacks_a_kind_of_evidence_loads_without_it(index):
+    model = trained(index, by_label("finance"))
+    model["weights"] = {"words": model["weights"]["words"], "constant": [0.1, 0.1, 0.1]}
+    Path("model.json").write_text(json.dumps(model))
+    (hit,) = index.search(QUERY, 1, measure="model.json", explain=True)
+    assert hit.explanation.evidence.keys() == {"shared words", "baseline"}
+    assert hit.explanation.evidence["baseline"] == pytest.approx(0.1, abs=0.02)

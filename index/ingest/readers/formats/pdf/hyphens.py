@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from index.knowledge.knowledge import Knowledge
+from index.text.language import ENGLISH
 from index.text.tokens import Tokens
-from index.text.words import stem_of
 
 RARE_IDF, COMMON_IDF = 7.5, 3.2
 """Wikipedia has "longterm" too, but rarely, while "long" and "term" are everyday words."""
@@ -68,7 +68,7 @@ def _is_word(word: str) -> bool:
 
 def _idf(word: str) -> float:
     """In Wikipedia: 0 for a stop word, and infinite for a word that it lacks."""
-    if stem_of(word) is None:
+    if ENGLISH.stem(word) is None:
         return 0
     knowledge, terms = Knowledge.open(), Tokens.of([word]).words.terms
     is_known = knowledge.directions("words", terms).any()

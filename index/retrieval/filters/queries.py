@@ -1,4 +1,4 @@
-"""Whoosh queries over many keywords at once.
+"""The Whoosh queries that filters need beyond the stock ones.
 
 Whoosh's own range and wildcard queries open a matcher for each term, and a range of dates or a
 folder of files has a term for every document. In the arrays, those postings are one slice.
@@ -10,40 +10,57 @@ from dataclasses import dataclass
 import numpy as np
 
 from index.base.arrays import Ints
-from index.retrieval.codec import ArrayMatcher, KeywordColumns
+from index.retrieval.codec import ArrayMatcher
 from index.retrieval.quiet_whoosh import query, searching
+from index.retrieval.readers import ArrayReader
+from index.text.fields import Field
 
 
-class _KeywordQuery(query.Query):
-    def rows(self, keywords: KeywordColumns) -> Ints:
+class _RowQuery(query.Query):
+    def rows(self, reader: ArrayReader) -> Ints:
         raise NotImplementedError
 
     def matcher(
         self, searcher: searching.Searcher, context: searching.SearchContext | None = None
     ) -> ArrayMatcher:
         reader = searcher.reader()
-        rows = self.rows(reader.keywords)
+        rows = self.rows(reader)
         return ArrayMatcher(rows[reader.part.live_rows[rows]].tolist())
 
 
 @dataclass(frozen=True)
-class KeywordRange(_KeywordQuery):
+class TermInText(_RowQuery):
+    """Unlike a stock `Term`, it does not match a word that only a name or a tag has."""
+
+    fieldname: Field
+    term: int
+
+    def rows(self, reader: ArrayReader) -> Ints:
+        postings = reader.part.segment.postings[self.fieldname]
+        _, rows, counts = postings.of_terms(np.array([self.term]))
+        return rows[counts > 0]
+
+
+@dataclass(frozen=True)
+class KeywordRange(_RowQuery):
     """From `low` up to, but not including, `high`."""
 
     low: str
     high: str
 
-    def rows(self, keywords: KeywordColumns) -> Ints:
+    def rows(self, reader: ArrayReader) -> Ints:
+        keywords = reader.keywords
         return keywords.rows(keywords.between(self.low.encode(), self.high.encode()))
 
 
 @dataclass(frozen=True)
-class KeywordPattern(_KeywordQuery):
+class KeywordPattern(_RowQuery):
     """These pieces, with anything between them."""
 
     pieces: tuple[str, ...]
 
-    def rows(self, keywords: KeywordColumns) -> Ints:
+    def rows(self, reader: ArrayReader) -> Ints:
+        keywords = reader.keywords
         first, *middle, last = (re.escape(piece.encode()) for piece in self.pieces)
         # Atomic groups: each piece takes its earliest position, so a failure never backtracks.
         pattern = b"(?s)%b%b.*%b" % (first, b"".join(b"(?>.*?%b)" % each for each in middle), last)

@@ -1,0 +1,182 @@
+"""What is fitted to a sample of a collection: tuned vectors, centroids and n-gram frequencies.
+
+A fit stays as it is while documents come and go. New ones are folded in.
+"""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from index.analysis.analysis import ENCODER_SPACE, GRAMS, Analysis
+from index.analysis.pieces import embed
+from index.analysis.rows import passage_offsets
+from index.base.arrays import Array, Ints, Matrix, Vector, locate, quantise, unit_rows, values_at
+from index.base.ragged import Ragged
+from index.base.threads import on_one_thread
+from index.knowledge.subwords import bundled_subwords
+from index.knowledge.term_vectors import TermVectors
+from index.text.bags import Bags
+
+COLLECTION_SPACE = "collection"
+SEARCHED_SPACES = (COLLECTION_SPACE, ENCODER_SPACE)
+"""Those that find candidates and neighbours, where an index has them."""
+MAX_SAMPLED = 8_000  # documents to fit on; more change the fit little
+CENTROIDS = 128
+CENTRE_PRIOR = 10  # empty documents added to a mean, or two documents would always be opposites
+ALWAYS_REFIT = 300  # documents; up to here a fit is quick, so it follows every change
+REFIT_SHARE = 0.3  # past that, refit when this share of the collection has changed
+
+
+@dataclass(frozen=True)
+class DocumentFrequencies:
+    """Of the terms that several documents of the sample have."""
+
+    terms: Ints
+    counts: Ints
+    sampled: int
+
+    @classmethod
+    def of(cls, bags: Bags) -> "DocumentFrequencies":
+        terms, counts = np.unique(bags.terms.astype(np.int32), return_counts=True)
+        return cls(terms[counts > 1], counts[counts > 1].astype(np.int32), len(bags))
+
+    def idf(self, terms: Ints) -> Vector:
+        counts = values_at(self.counts, locate(self.terms, terms.astype(np.int32)), 1)
+        idf: Vector = 1 + np.log((self.sampled + 2) / (counts + 1), dtype=np.float32)
+        return idf
+
+
+def _no_frequencies() -> dict[str, DocumentFrequencies]:
+    nothing = np.empty(0, np.int32)
+    return dict.fromkeys(GRAMS, DocumentFrequencies(nothing, nothing, 0))
+
+
+@dataclass(frozen=True)
+class CollectionFit:
+    documents: int = 0
+    """How many the collection had."""
+    pieces: TermVectors | None = None
+    """Tuned. Any other piece keeps its bundled vector."""
+    centres: Mapping[str, Vector] = field(default_factory=dict)
+    """The mean direction in each space, which `project` takes away in `COLLECTION_SPACE`."""
+    centroids: Matrix = field(default_factory=lambda: np.empty((0, 0), np.float32))
+    """Of groups of documents, or the documents themselves if they are few; see `concatenated`."""
+    frequencies: Mapping[str, DocumentFrequencies] = field(default_factory=_no_frequencies)
+    """For each of `GRAMS`."""
+
+    @classmethod
+    @on_one_thread()
+    def of(cls, sample: Analysis, documents: int) -> "CollectionFit":
+        if not len(sample):
+            return cls()
+        # In the order of the digests, so that the order in which documents came does not matter.
+        order = sample.digests.argsort(kind="stable")
+        wholes, texts = (
+            sample.offsets[order],
+            sample.pieces.own.merged(passage_offsets(sample.offsets)),
+        )
+        fit = cls(documents, _tuned_pieces(texts.take(order[texts.sizes[order] > 0])))
+        bags = sample.piece_bags.take(wholes)
+        vectors = {space: unit_rows(rows[wholes]) for space, rows in sample.vectors.items()}
+        vectors[COLLECTION_SPACE] = unit_rows(embed(bags, fit._vectors))
+        centres = {s: rows.sum(axis=0) / (len(rows) + CENTRE_PRIOR) for s, rows in vectors.items()}
+        vectors[COLLECTION_SPACE] = unit_rows(vectors[COLLECTION_SPACE] - centres[COLLECTION_SPACE])
+        return replace(
+            fit,
+            centres=centres,
+            centroids=_centroids(concatenated(searched(vectors))),
+            frequencies={n: DocumentFrequencies.of(sample.bags[n].take(wholes)) for n in GRAMS},
+        )
+
+    @classmethod
+    def read(cls, arrays: Mapping[str, Array]) -> "CollectionFit":
+        documents, sampled = arrays["sizes"].tolist()
+        return cls(
+            documents,
+            TermVectors.read(arrays, "pieces") if "pieces.terms" in arrays else None,
+            {n.removeprefix("centre."): at for n, at in arrays.items() if n.startswith("centre.")},
+            arrays["centroids"],
+            {
+                name: DocumentFrequencies(
+                    arrays[f"{name}.terms"], arrays[f"{name}.counts"], sampled
+                )
+                for name in GRAMS
+            },
+        )
+
+    def arrays(self) -> dict[str, Array]:
+        arrays: dict[str, Array] = self.pieces.arrays("pieces") if self.pieces else {}
+        arrays |= {f"centre.{space}": centre for space, centre in self.centres.items()}
+        for name, known in self.frequencies.items():
+            arrays |= {f"{name}.terms": known.terms, f"{name}.counts": known.counts}
+        sizes = np.array([self.documents, self.frequencies[GRAMS[0]].sampled])
+        return arrays | {"centroids": self.centroids, "sizes": sizes}
+
+    def project(self, pieces: Bags) -> Array:
+        """Quantised vectors in `COLLECTION_SPACE`. A text without words has zeros."""
+        directions = unit_rows(embed(pieces, self._vectors))
+        has_words = pieces.sizes[:, None] > 0
+        return quantise((directions - self.centres.get(COLLECTION_SPACE, 0)) * has_words)
+
+    def centred(self, space: str, vectors: Array) -> Matrix:
+        """Their directions, less what the collection's documents have in common."""
+        centre = 0 if space == COLLECTION_SPACE else self.centres.get(space, 0)
+        return unit_rows(vectors) - centre
+
+    def binary_codes(self, vectors: Mapping[str, Array]) -> Array:
+        """Which side of the centre each row lies on, a bit a dimension: one column a row.
+
+        Rows that differ in few bits point the same way, and bits are far quicker to compare.
+        """
+        sides = [self.centred(space, rows) > 0 for space, rows in searched(vectors).items()]
+        bits = np.packbits(np.hstack(sides), axis=1)
+        words = np.zeros((len(bits), -(-bits.shape[1] // 8)), np.uint64)
+        words.view(np.uint8)[:, : bits.shape[1]] = bits
+        return np.ascontiguousarray(words.T)
+
+    def _vectors(self, pieces: Ints) -> Matrix:
+        if self.pieces is None:
+            return bundled_subwords().vectors(pieces)
+        rows = locate(self.pieces.terms, pieces)
+        vectors: Matrix = self.pieces.directions[rows] * self.pieces.scales[rows, None]
+        if (unseen := rows < 0).any():
+            vectors[unseen] = bundled_subwords().vectors(pieces[unseen])
+        return vectors
+
+
+def is_stale(changes: int, fitted_documents: int) -> bool:
+    is_small = fitted_documents <= ALWAYS_REFIT
+    return changes > 0 and (is_small or changes >= REFIT_SHARE * fitted_documents)
+
+
+def searched(vectors: Mapping[str, Array]) -> dict[str, Array]:
+    return {space: vectors[space] for space in SEARCHED_SPACES if space in vectors}
+
+
+def concatenated(vectors: Mapping[str, Matrix]) -> Matrix:
+    """One vector a row, so that an inner product is the mean of the spaces' cosines."""
+    joined = np.hstack([vectors[space] for space in sorted(vectors)])
+    return joined / np.float32(len(vectors) ** 0.5)
+
+
+def _tuned_pieces(texts: Ragged) -> TermVectors | None:
+    from index.analysis.tuning import MIN_TEXTS, tuned
+
+    if len(texts) < MIN_TEXTS:
+        return None
+    pieces, rows = np.unique(texts.values.astype(np.int64), return_inverse=True)
+    vectors = tuned(bundled_subwords().vectors(pieces), Ragged(texts.offsets, rows))
+    return TermVectors.of(pieces, vectors)
+
+
+def _centroids(points: Matrix) -> Matrix:
+    if len(points) > CENTROIDS:
+        from sklearn.cluster import KMeans
+
+        # Copies leave groups empty, which is worth no warning.
+        with warnings.catch_warnings(action="ignore"), on_one_thread():
+            groups = KMeans(CENTROIDS, init="random", n_init=1, max_iter=10, random_state=0)
+            points = groups.fit(points).cluster_centers_
+    return unit_rows(points)

@@ -1,0 +1,120 @@
+"""Tuning subword vectors to a collection, without labels.
+
+Two views of one text must pick each other out of a batch (InfoNCE). The views are a short span and
+the rest of the text. A short text has too little to split, so it is mostly paired with one of its
+nearest neighbours instead. docs/learned.md has the measurements behind the constants.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from index.base.arrays import Ints, Matrix, offsets_of, owners_of, unit_rows
+from index.base.contrastive import contrastive_gradient
+from index.base.ragged import Ragged
+
+MIN_TEXTS = 20  # fewer teach nothing
+MAX_STEPS = 100
+MAX_EPOCHS = 20  # bounds the steps in a small collection
+BATCH = 256
+TEMPERATURE = 0.3  # lower suits duplicates, higher suits topics
+LEARNING_RATE = 0.2  # for vectors of mean length 1
+INITIAL_ACCUMULATOR = 0.1  # Adagrad's, so that a tiny gradient takes a small first step
+SPAN_LENGTHS = (10, 36)  # in pieces, as all lengths here
+OPENING_SHARE = 0.7  # of the spans start their text, where its title is
+MAX_VIEW_LENGTH = 144  # a longer view is sampled
+SHORT_LENGTH = 30
+NEIGHBOUR_SHARE = 0.7  # of the short texts' pairs
+NEIGHBOURS = 5
+KEPT_SHARE = 0.8  # of the pieces of two neighbours
+ROWS_AT_ONCE = 512
+
+
+def tuned(vectors: Matrix, texts: Ragged, seed: int = 0) -> Matrix:
+    """`texts` are sequences of rows of `vectors`, and none is empty."""
+    if len(texts) < MIN_TEXTS:
+        return vectors
+    random, vectors, batch = np.random.default_rng(seed), vectors.copy(), min(BATCH, len(texts))
+    neighbours = _neighbours(texts, vectors)
+    accumulated = np.full(len(vectors), INITIAL_ACCUMULATOR, np.float32)
+    for _ in range(min(MAX_STEPS, MAX_EPOCHS * len(texts) // batch)):
+        drawn = random.choice(len(texts), batch, replace=False)
+        views, positions = _views(texts, drawn, neighbours, random)
+        used, bags = _bags(2 * batch, views, texts.values[positions])
+        is_filled = (np.diff(bags.indptr) > 0).reshape(2, batch).all(axis=0)
+        if is_filled.sum() > 1:
+            bags, rows = bags[np.tile(is_filled, 2)], vectors[used]
+            gradient = bags.T @ contrastive_gradient(bags @ rows, TEMPERATURE, centred=True)
+            accumulated[used] += np.vecdot(gradient, gradient)
+            gradient *= (LEARNING_RATE / np.sqrt(accumulated[used]))[:, None]
+            vectors[used] = rows - gradient
+    return vectors
+
+
+def _bags(count: int, owners: Ints, pieces: Ints) -> tuple[Ints, Any]:
+    """The distinct pieces, and a sparse matrix of their damped counts."""
+    occurs = np.bincount(pieces) > 0
+    cells = owners, (occurs.cumsum() - 1)[pieces]
+    bags = csr_array((np.ones(len(pieces), np.float32), cells), (count, occurs.sum()))
+    bags.data = 1 + np.log(bags.data)
+    return occurs.nonzero()[0], bags
+
+
+def _neighbours(texts: Ragged, vectors: Matrix) -> Ints:
+    """Each short text's nearest, by the vectors as they start."""
+    nearest = np.zeros((len(texts), NEIGHBOURS), int)
+    used, bags = _bags(len(texts), texts.owners, texts.values)
+    points = unit_rows(bags @ vectors[used])
+    points, short = (
+        unit_rows(points - points.mean(axis=0)),
+        (texts.sizes < SHORT_LENGTH).nonzero()[0],
+    )
+    for first in range(0, len(short), ROWS_AT_ONCE):
+        taken = rows = short[first : first + ROWS_AT_ONCE]
+        cosines = points[rows] @ points.T
+        for rank in range(NEIGHBOURS):  # for so few, quicker than a partition
+            cosines[np.arange(len(rows)), taken] = -np.inf
+            taken = nearest[rows, rank] = cosines.argmax(axis=1)
+    return nearest
+
+
+def _views(
+    texts: Ragged, drawn: Ints, neighbours: Ints, random: np.random.Generator
+) -> tuple[Ints, Ints]:
+    """For each piece of each view: the view, and where the piece is in `texts.values`.
+
+    Views i and i + len(drawn) are those of text `drawn[i]`.
+    """
+    count, sizes, starts = len(drawn), texts.sizes, texts.offsets
+    is_paired = (sizes[drawn] < SHORT_LENGTH) & (random.random(count) < NEIGHBOUR_SHARE)
+    views, positions = [], []
+
+    split = (~is_paired).nonzero()[0]
+    start, size = starts[drawn[split]], sizes[drawn[split]]
+    length = np.minimum(random.integers(*SPAN_LENGTHS, len(split)), size // 2)
+    at = random.integers(size - length + 1) * (random.random(len(split)) >= OPENING_SHARE)
+    own, position = _sampled(length, random)
+    views.append(split[own])
+    positions.append(start[own] + at[own] + position)
+    own, position = _sampled(size - length, random)
+    views.append(split[own] + count)
+    positions.append(start[own] + position + length[own] * (position >= at[own]))
+
+    paired = is_paired.nonzero()[0]
+    partners = neighbours[drawn[paired], random.integers(NEIGHBOURS, size=len(paired))]
+    for side, chosen in (0, drawn[paired]), (count, partners):
+        own, position = _sampled(sizes[chosen], random)
+        kept = random.random(len(own)) < KEPT_SHARE
+        views.append(paired[own[kept]] + side)
+        positions.append((starts[chosen][own] + position)[kept])
+    return np.concatenate(views), np.concatenate(positions)
+
+
+def _sampled(sizes: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
+    """Owners and positions: all below each size or, of a long one, one from each equal stretch."""
+    counts = np.minimum(sizes, MAX_VIEW_LENGTH)
+    offsets = offsets_of(counts)
+    owners = owners_of(offsets)
+    stretches = np.arange(len(owners)) - offsets[owners]
+    return owners, (stretches * sizes[owners] + random.integers(sizes[owners])) // counts[owners]

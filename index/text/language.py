@@ -1,0 +1,101 @@
+"""A collection's language: its stemmer and stop words."""
+
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from Stemmer import Stemmer
+
+from index.base.errors import SearcherError
+from index.text.stopwords import STOP_WORDS
+from index.text.words import Shape, lower_case, normalise, shape_of
+
+NAMES = dict(
+    pair.split(":")
+    for pair in """af:afrikaans ar:arabic bg:bulgarian bn:bengali ca:catalan cs:czech cy:welsh
+    da:danish de:german el:greek en:english eo:esperanto es:spanish et:estonian eu:basque fa:persian
+    fi:finnish fr:french ga:irish gu:gujarati he:hebrew hi:hindi hr:croatian hu:hungarian
+    hy:armenian id:indonesian it:italian ja:japanese kn:kannada ko:korean lt:lithuanian lv:latvian
+    mk:macedonian ml:malayalam mr:marathi ne:nepali nl:dutch no:norwegian pa:punjabi pl:polish
+    pt:portuguese ro:romanian ru:russian sk:slovak sl:slovenian so:somali sq:albanian sr:serbian
+    sv:swedish sw:swahili ta:tamil te:telugu th:thai tl:tagalog tr:turkish uk:ukrainian ur:urdu
+    vi:vietnamese yi:yiddish zh:chinese""".split()  # noqa: SIM905
+)
+"""By ISO 639-1 code."""
+STEMMED = frozenset(
+    """ar ca cs da de el en eo es et eu fa fi fr ga hi hu hy id it lt ne nl no pl pt ro ru sr sv ta
+    tr yi""".split()  # noqa: SIM905
+)
+"""Those that Snowball has a stemmer for. In the others, a word is its own stem."""
+
+AUTOMATIC = "auto"
+MIN_SAMPLE_LENGTH = 300  # characters; less says too little to leave English for
+MIN_PROBABILITY = 0.7  # five of the detector's seven trials
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str
+
+    @classmethod
+    def named(cls, name: str) -> "Language":
+        """By its code, a locale such as `pt-BR`, or its English name."""
+        wanted = name.strip().lower().replace("_", "-").partition("-")[0]
+        for code, english in NAMES.items():
+            if wanted in (code, english):
+                return cls(code)
+        raise SearcherError(
+            f"there is no language {name!r}. Choose {AUTOMATIC}, or one of: {', '.join(NAMES)}"
+        )
+
+    @classmethod
+    def detected(cls, samples: Iterable[str]) -> "Language":
+        """English, unless the samples are clearly in another."""
+        from langdetect import DetectorFactory, LangDetectException, detect_langs
+
+        if len(sample := "\n".join(samples)) < MIN_SAMPLE_LENGTH:
+            return ENGLISH
+        DetectorFactory.seed = 0
+        try:
+            guesses = detect_langs(sample)
+        except LangDetectException:  # it has no letters
+            return ENGLISH
+        return next((cls.named(g.lang) for g in guesses if g.prob >= MIN_PROBABILITY), ENGLISH)
+
+    def stem(self, token: str) -> str | None:
+        """None for punctuation and stop words."""
+        word = normalise(token)
+        if shape_of(token) >= Shape.PAUSE or not word or word in _stop_words(self.code):
+            return None
+        if len(word) <= 2 or self.code not in STEMMED:
+            return word
+        if self.code in ("en", "tr"):  # English has no accents, and Turkish has two kinds of i
+            return _stemmers.of(self.code).stemWord(word) or word
+        # Suffixes such as -ée and -ções need their accents, so those go afterwards.
+        accented = lower_case(token).replace("ı", "i")
+        return normalise(_stemmers.of(self.code).stemWord(accented)) or word
+
+
+ENGLISH = Language("en")
+
+
+class _Stemmers(threading.local):
+    """A stemmer has state, so each thread has its own."""
+
+    def __init__(self) -> None:
+        # Porter's for English, since knowledge bases hold hashes of its stems.
+        self.of = cache(lambda code: Stemmer("porter" if code == "en" else NAMES[code], 0))
+
+
+_stemmers = _Stemmers()
+_NOT_IN_WHOOSH = {"fr": ("les", "ils", "elles", "cet", "cette", "ceci", "cela")}
+
+
+@cache
+def _stop_words(code: str) -> frozenset[str]:
+    if code == "en":
+        return STOP_WORDS
+    from whoosh.lang.stopwords import stoplists
+
+    return frozenset(map(normalise, [*stoplists.get(code, ()), *_NOT_IN_WHOOSH.get(code, ())]))

@@ -1,0 +1,37 @@
+"""Which evidence is best depends on the collection's size and the texts' lengths.
+
+So a model has weights for each size and each kind of pair, and a pair gets a blend of them.
+"""
+
+import numpy as np
+
+from index.base.arrays import Array, Ints, Vector
+
+SIZES = ("no collection", "small collection", "large collection")
+HALF_TRUSTED = (10, 300)
+"""The documents at which each of `SIZES` has half given way to the next."""
+
+LENGTHS = ("two short texts", "a short and a longer text", "ordinary texts", "two long texts")
+SHORT, ORDINARY, LONG = 10, 60, 600  # content words
+
+
+def size_shares(documents: int) -> Vector:
+    """For each of `SIZES`; they sum to 1."""
+    return -np.diff([1, *(documents / (documents + half) for half in HALF_TRUSTED), 0])
+
+
+def length_shares(a: Ints, b: Ints) -> Array:
+    """For pairs of texts with these lengths: a last axis of `LENGTHS`, which sums to 1."""
+    short_a, short_b = (1 - _passed(each, SHORT, ORDINARY) for each in (a, b))
+    both_short, both_long = (
+        short_a * short_b,
+        _passed(a, ORDINARY, LONG) * _passed(b, ORDINARY, LONG),
+    )
+    one_short = short_a + short_b - 2 * both_short
+    return np.stack([both_short, one_short, 1 - both_short - one_short - both_long, both_long], -1)
+
+
+def _passed(lengths: Ints, low: int, high: int) -> Vector:
+    """From 0 up to `low` to 1 from `high`, on a logarithmic scale."""
+    passed: Vector = np.log(np.clip(lengths, low, high) / low) / np.log(high / low)
+    return passed
