@@ -43,6 +43,29 @@ class Passage:
 
 
 @dataclass(frozen=True)
+class Mark:
+    """What an excerpt shares with the query. Offsets count code points of the excerpt's text."""
+
+    start: int
+    end: int
+    kind: str
+    """`word`, `phrase` or `concept`."""
+    name: str
+    """The word in lower case, or the phrase or concept as the explanation lists it."""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The few sentences that show a match best. Offsets are in the document's text."""
+
+    text: str
+    start: int
+    end: int
+    marks: tuple[Mark, ...]
+    """In order, and never overlapping."""
+
+
+@dataclass(frozen=True)
 class Hit:
     rank: int
     id: str
@@ -55,6 +78,8 @@ class Hit:
     explanation: Explanation | None = None
     copies: tuple[str, ...] = ()
     """The ids of the copies that were folded into this hit."""
+    excerpt: Excerpt | None = None
+    """With `explain` or `excerpts`."""
 
 
 @dataclass(frozen=True)

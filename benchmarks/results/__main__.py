@@ -12,7 +12,17 @@ from benchmarks.results.study import Study
 from index.base.errors import SearcherError
 from searcher.cli.output import say
 
-SECTIONS = ("raters", "lee", "huang", "rivals", "relatedness", "applications", "learned", "modern")
+SECTIONS = (
+    "raters",
+    "lee",
+    "huang",
+    "rivals",
+    "relatedness",
+    "applications",
+    "learned",
+    "modern",
+    "explanations",
+)
 
 
 def main() -> None:
@@ -23,12 +33,13 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
     parser.add_argument("--indexes", type=Path, metavar="DIR", help="keep and reuse indexes here")
     parser.add_argument("--esa", type=Path, metavar="DIR", help="from `searcher kb build --esa`")
+    parser.add_argument("--manuals", type=Path, metavar="DIR", help="PDFs to draw sentences from")
     parser.add_argument("--docs", type=Path, metavar="DIR", default=DOCS, help="where to write")
     arguments = parser.parse_args()
     arguments.docs.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         indexes = arguments.indexes or Path(scratch)
-        study = Study(arguments.data, indexes, arguments.docs, arguments.esa)
+        study = Study(arguments.data, indexes, arguments.docs, arguments.esa, arguments.manuals)
         for section in arguments.only:
             started = time.perf_counter()
             import_module(f"benchmarks.results.{section}").run(study)

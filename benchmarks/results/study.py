@@ -20,6 +20,8 @@ class Study:
     docs: Path
     esa: Path | None = None
     """A knowledge base that was built with `--esa`."""
+    manuals: Path | None = None
+    """A folder of PDFs."""
 
     def dataset(self, name: str, *, encoder: bool = False, kb: str | None = None) -> Dataset:
         return Dataset(self.data / name, kb=kb, encoder=encoder, warn=say)

@@ -85,6 +85,9 @@ class Snapshot(Statistics, Protocol):
 
     def doc_ids(self, doc_filter: Filter | None = None) -> DocIds: ...
 
+    def sample(self, count: int) -> DocIds:
+        """The documents with the highest digests, in that order: random, but repeatable."""
+
     def doc_ids_of(self, ids: Sequence[str]) -> list[int | None]: ...
 
     def batch(self, doc_ids: DocIds) -> Batch: ...

@@ -39,7 +39,7 @@ class ConceptSystem(Protocol):
     def url(self, concept: int) -> str | None: ...
 
     def named(self, name: str) -> list[int]:
-        """The concepts that a user means by this name, in any letter case; maybe none."""
+        """The concepts that a user means by this name; maybe none. An exact title means one."""
 
     def link(self, tokens: Tokens) -> Mentions:
         """The mentions in each text. They never depend on the other texts of the batch."""

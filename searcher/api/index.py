@@ -101,14 +101,15 @@ class Index:
         min_score: float | None = None,
         explain: bool = False,
         fold_copies: bool = False,
+        excerpts: bool = False,
     ) -> list[Hit]:
         """The documents most like a text, best first.
 
         `where` is a filter, and `under` an indexed folder. `like` and `unlike` hold ids, or
-        documents that need not be in the index.
+        documents that need not be in the index. `excerpts` gives each hit one, as `explain` does.
         """
         steering = _filter(where, under), self._texts(like), self._texts(unlike)
-        request = Request(top, *steering, rerank, min_score, explain, fold_copies)
+        request = Request(top, *steering, rerank, min_score, explain, fold_copies, excerpts)
         with self._engine.ranker(_text_of(measure)) as ranker:
             return ranker.search(text, request)
 
@@ -126,13 +127,14 @@ class Index:
         min_score: float | None = None,
         explain: bool = False,
         fold_copies: bool = False,
+        excerpts: bool = False,
     ) -> Iterator[list[Hit] | None]:
         """`search` for each text: lazily, in order, and on all cores if there are hundreds.
 
         A text without words, which `search` refuses, gives None and does not stop the batch.
         """
         steering = _filter(where, under), self._texts(like), self._texts(unlike)
-        request = Request(top, *steering, rerank, min_score, explain, fold_copies)
+        request = Request(top, *steering, rerank, min_score, explain, fold_copies, excerpts)
         search = partial(Ranker.search_or_none, request=request)
         return self._engine.each(search, _items(texts), _text_of(measure))
 
@@ -147,9 +149,12 @@ class Index:
         min_score: float | None = None,
         explain: bool = False,
         fold_copies: bool = False,
+        excerpts: bool = False,
     ) -> list[Hit]:
         """The neighbours of an indexed document, without itself."""
-        request = Request(top, Filter(where), (), (), rerank, min_score, explain, fold_copies)
+        request = Request(
+            top, Filter(where), (), (), rerank, min_score, explain, fold_copies, excerpts
+        )
         with self._engine.ranker(_text_of(measure)) as ranker:
             return ranker.related(id, request)
 
@@ -164,9 +169,12 @@ class Index:
         min_score: float | None = None,
         explain: bool = False,
         fold_copies: bool = False,
+        excerpts: bool = False,
     ) -> Iterator[tuple[str, list[Hit]]]:
         """Each id with its `related` hits, as a batch like `search_many`. By default, every id."""
-        request = Request(top, Filter(where), (), (), rerank, min_score, explain, fold_copies)
+        request = Request(
+            top, Filter(where), (), (), rerank, min_score, explain, fold_copies, excerpts
+        )
         stored = self._engine.stored_ids(None if ids is None else [*_items(ids)])
         related = partial(Ranker.related, request=request)
         return zip(stored, self._engine.each(related, stored, _text_of(measure)), strict=True)
@@ -176,10 +184,11 @@ class Index:
     ) -> Comparison:
         """The similarity of two texts, as a search of this index would score it."""
         from searcher.pipeline.comparing import compare_texts
+        from searcher.pipeline.shown_concepts import ShownConcepts
 
         with self._engine.ranker(_text_of(measure)) as ranker:
             pair = ranker.snapshot.analyse([a, b])
-            return compare_texts(pair, ranker.measure, ranker.snapshot.knowledge, explain)
+            return compare_texts(pair, ranker.measure, ShownConcepts.of(ranker.snapshot), explain)
 
     def compare_pairs(
         self,

@@ -8,11 +8,13 @@ from index.ingest.sync import Outcome, Status
 from index.text.documents import Document
 from searcher.api.index import Index
 from searcher.api.texts import concepts
+from searcher.pipeline.pieces import Piece, pieces_of
 from searcher.pipeline.ranking import NoWordsError, UnknownIdError
 from searcher.results import Cluster, Mention
 
 __all__ = [
     "NoWordsError",
+    "Piece",
     "Progress",
     "Status",
     "UnknownIdError",
@@ -21,7 +23,9 @@ __all__ = [
     "draw_clusters",
     "exists",
     "location_of",
+    "misses_every_word",
     "open_with_exact_ids",
+    "pieces_of",
     "require_documents",
     "silently",
     "weak_score",
@@ -57,16 +61,23 @@ def weak_score(
         return ranker.weak_score(rerank=rerank, has_unlike=has_unlike)
 
 
+def misses_every_word(index: Index, texts: Sequence[str]) -> list[bool]:
+    """For each text: whether it has words, and no document has any of them."""
+    with index._engine.ranker() as ranker:
+        return [ranker.misses_every_word(text) for text in texts]
+
+
 def concepts_in(index: Index, text: str, kb: str | None = None) -> list[Mention]:
     """By `kb`, or else the index's knowledge base, or with no index the bundled one."""
-    from searcher.pipeline.mentions import find_mentions
+    from searcher.pipeline.mentions import shown_mentions
+    from searcher.pipeline.shown_concepts import ShownConcepts
 
     if not text.strip():
         raise NoWordsError.about(text)
     if kb or not exists(index):
         return concepts(text, kb=kb) if kb else concepts(text)
     with index._collection.snapshot() as snapshot:
-        return find_mentions(text, snapshot.knowledge)
+        return shown_mentions(text, ShownConcepts.of(snapshot))
 
 
 def add_with_outcomes(index: Index, documents: Sequence[Document]) -> list[Outcome]:

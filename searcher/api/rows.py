@@ -11,6 +11,7 @@ from searcher.results import (
     Classification,
     Cluster,
     Comparison,
+    Excerpt,
     Explanation,
     Hit,
     Neighbor,
@@ -35,6 +36,7 @@ class HitRow:
     page: int | None
     explanation: Explanation | None = None
     copies: tuple[str, ...] = ()
+    excerpt: Excerpt | None = None
 
     @classmethod
     def of(cls, query: str, hit: Hit) -> Self:
@@ -79,6 +81,6 @@ class ClusterRow:
 def json_object(value: object) -> dict[str, Any]:
     """A dataclass's fields, for `json.dumps(default=...)`. A row omits the extras that it lacks."""
     if isinstance(value, HitRow | ComparisonRow):
-        extras = ("explanation", "copies")
+        extras = ("explanation", "copies", "excerpt")
         return {key: field for key, field in vars(value).items() if field or key not in extras}
     return vars(value)

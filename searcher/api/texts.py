@@ -17,18 +17,20 @@ def compare(a: str, b: str, *, measure: StrPath | None = None, explain: bool = F
     """
     from index.analysis.empty_collection import EmptyCollection
     from searcher.pipeline.comparing import compare_texts
+    from searcher.pipeline.shown_concepts import ShownConcepts
 
     empty = EmptyCollection(Knowledge.open())
     scorer = load_measure(os.fspath(measure or DEFAULT_MEASURE), empty)
-    return compare_texts(empty.analyse([a, b]), scorer, empty.knowledge, explain)
+    return compare_texts(empty.analyse([a, b]), scorer, ShownConcepts(empty.knowledge), explain)
 
 
 def concepts(text: str, *, kb: StrPath = WIKIPEDIA) -> list[Mention]:
-    """The concepts that a text mentions, in order.
+    """The concepts that a text mentions, in order, less those whose sense is doubtful.
 
     >>> [mention.concept for mention in concepts("Zimbabwe is a country in Africa.")]
     ['Zimbabwe', 'Country', 'Africa']
     """
-    from searcher.pipeline.mentions import find_mentions
+    from searcher.pipeline.mentions import shown_mentions
+    from searcher.pipeline.shown_concepts import ShownConcepts
 
-    return find_mentions(text, Knowledge.open(os.fspath(kb)))
+    return shown_mentions(text, ShownConcepts(Knowledge.open(os.fspath(kb))))

@@ -4,11 +4,18 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
+from searcher.api.internal import pieces_of
 from searcher.api.rows import HitRow
-from searcher.cli.output import say, shortened, shown_path, write, write_json, write_table
+from searcher.cli.output import (
+    Emphasised,
+    say,
+    shortened,
+    shown_path,
+    write,
+    write_json,
+    write_table,
+)
 from searcher.results import Explanation, Hit
-
-PASSAGE_WIDTH = 300
 
 
 def write_hits(
@@ -53,10 +60,12 @@ def explanation_lines(explanation: Explanation | None) -> list[str]:
 
 
 def _notes(hit: Hit) -> list[str]:
-    notes = []
-    if hit.passage:
-        page = f", page {hit.passage.page}" if hit.passage.page else ""
-        notes.append(f"best passage{page}: {shortened(hit.passage.text, PASSAGE_WIDTH)}")
+    notes = list[str]()
+    if hit.excerpt and (hit.passage or hit.explanation):
+        page = f", page {hit.passage.page}" if hit.passage and hit.passage.page else ""
+        heading = f"best passage{page}: " if hit.passage else "excerpt: "
+        pieces = ((piece.text, piece.is_marked) for piece in pieces_of(hit.excerpt))
+        notes.append(Emphasised.of([(heading, False), *pieces]))
     if hit.copies:
         notes.append(f"copies: {'; '.join(str(shown_path(id)) for id in hit.copies)}")
     return notes + explanation_lines(hit.explanation)

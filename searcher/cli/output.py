@@ -19,6 +19,21 @@ def plain(text: str) -> str:
     return _CONTROLS.sub("\ufffd", " ".join(text.split()))
 
 
+class Emphasised(str):
+    """A line that is `plain` already, but for its emphasis."""
+
+    @classmethod
+    def of(cls, pieces: Iterable[tuple[str, bool]]) -> "Emphasised":
+        """The marked pieces are bold on a terminal, and between asterisks elsewhere."""
+        on, off = ("\x1b[1m", "\x1b[0m") if _is_styled() else ("**", "**")
+        line = ""
+        for text, is_marked in pieces:
+            safe = _CONTROLS.sub("\ufffd", re.sub(r"\s+", " ", text))
+            line += f"\1{safe}\2" if is_marked else safe
+        line = re.sub("\2([ -]?)\1", r"\1", line)  # marks side by side become one
+        return cls(line.replace("\1", on).replace("\2", off))
+
+
 def say(message: str) -> None:
     print(plain(message), file=sys.stderr)
 
@@ -69,7 +84,7 @@ def write_table(
         text = "  ".join(padded).rstrip()
         write(f"\x1b[1m{text}\x1b[0m" if number == 0 and _is_styled() else text)
         for note in notes[number - 1] if number and notes else ():
-            write(f"      {plain(note)}")
+            write(f"      {note if isinstance(note, Emphasised) else plain(note)}")
 
 
 def write_facts(facts: Mapping[str, object], indent: str = "") -> None:

@@ -1,5 +1,6 @@
 """`search` and `related`."""
 
+from itertools import compress
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,7 @@ from typer import Argument, BadParameter, Option
 
 from searcher import Document, Index
 from searcher.api.inputs import read_query
-from searcher.api.internal import UnknownIdError, require_documents, weak_score
+from searcher.api.internal import UnknownIdError, misses_every_word, require_documents, weak_score
 from searcher.cli.hits import write_hits
 from searcher.cli.options import (
     AsJson,
@@ -21,7 +22,7 @@ from searcher.cli.options import (
     answered,
     gather_queries,
 )
-from searcher.cli.output import progress_bar
+from searcher.cli.output import progress_bar, say, shown_path
 
 Top = Annotated[int, Option("--top", min=1, help="How many documents to list.")]
 MinScore = Annotated[float | None, Option(help="Leave out documents that score less.")]
@@ -71,8 +72,13 @@ def search(
             min_score=min_score,
             explain=explain,
             fold_copies=fold_copies,
+            excerpts=style == "table",
         )
         weak = weak_score(index, measure, rerank=not no_rerank, has_unlike=bool(unlike))
+        missing = misses_every_word(index, [query.text for query in queries])
+        for query in compress(queries, missing):
+            whose = shown_path(query.name) if len(queries) > 1 else "the query"
+            say(f"no document has any word of {whose}, so any hits rest on meaning alone")
         write_hits(answered(queries, answers), style, several=len(queries) > 1, weak_score=weak)
 
 
@@ -105,6 +111,7 @@ def related(
             min_score=min_score,
             explain=explain,
             fold_copies=fold_copies,
+            excerpts=style == "table",
         )
         weak = weak_score(index, measure, rerank=not no_rerank)
         write_hits(answers, style, several=len(ids or index) > 1, weak_score=weak)

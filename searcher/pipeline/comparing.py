@@ -6,21 +6,21 @@ import numpy as np
 
 from index.analysis.batch import Batch
 from index.base.arrays import places_by_value
-from index.knowledge.knowledge import Knowledge
 from rerank.common.measure import Measure
 from searcher.pipeline.explaining import explain
 from searcher.pipeline.ranking import SCORE_DECIMALS, Ranker, require_words
+from searcher.pipeline.shown_concepts import ShownConcepts
 from searcher.results import Comparison
 
 
 def compare_texts(
-    pair: Batch, measure: Measure, knowledge: Knowledge, explained: bool
+    pair: Batch, measure: Measure, shown: ShownConcepts, explained: bool
 ) -> Comparison:
     a, b = pair.take(np.array([0])), pair.take(np.array([1]))
     require_words(a, a.texts[0], "the first text")
     require_words(b, b.texts[0], "the second text")
     score = round(float(measure.score(a, b)[0, 0]), SCORE_DECIMALS)
-    return Comparison(score, explain(a, b, measure, knowledge) if explained else None)
+    return Comparison(score, explain(a, b, measure, shown) if explained else None)
 
 
 def compare_indexed(
@@ -38,6 +38,6 @@ def compare_indexed(
         if not explained:
             return Comparison(score)
         a, b = (snapshot.batch(side[row : row + 1]) for side in (left, right))
-        return Comparison(score, explain(a, b, measure, snapshot.knowledge))
+        return Comparison(score, explain(a, b, measure, ShownConcepts.of(snapshot)))
 
     return [comparison(row) for row in range(len(pairs))]

@@ -1,88 +1,103 @@
-"""Saying why two documents are alike, and where."""
+"""Saying why two documents are alike."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import replace
 
 import numpy as np
 
 from index.analysis.batch import Batch, Views
-from index.analysis.statistics import Statistics
-from index.base.arrays import Ints, largest
+from index.base.arrays import Ints, Mask
 from index.knowledge.knowledge import Knowledge
-from index.text.bags import BOILERPLATE
-from index.text.documents import Document
+from index.text.bags import BOILERPLATE, LEAD_WORDS
 from index.text.fields import Field
 from index.text.language import Language
-from index.text.passages import passage_spans
 from index.text.tokens import Tokens, spellings
 from rerank.common.measure import Explaining, Measure
-from rerank.learned.evidence import closest_passages
-from searcher.results import Explanation, Link, Passage
+from searcher.pipeline.mentions import find_mentions
+from searcher.pipeline.shown_concepts import ShownConcepts
+from searcher.results import Explanation, Link, Mark
 
 MAX_SHARED = 8
 MAX_LINKS = 5
 MIN_RELATEDNESS = 0.3  # below this, a link is mostly chance
-MAX_LINKED = 60  # links are sought among each text's top concepts, by term weight
+MAX_LINKED = 20  # links are sought among each text's top concepts, by term weight
+RARE_IDF = 4.0  # in Wikipedia. A commoner word that both texts use in passing is no reason
+LIKED, UNLIKED = "examples you liked", "examples you did not like"
 
 
-def explain(a: Batch, b: Batch, measure: Measure, knowledge: Knowledge) -> Explanation:
+def explain(a: Batch, b: Batch, measure: Measure, shown: ShownConcepts) -> Explanation:
     """`a` and `b` hold one document each."""
+    knowledge = shown.knowledge
+    shared = shown.distinctive(_shared(a.whole, b.whole, "concepts"))
+    ours, theirs = (
+        shown.telling_in(one, np.append(shared, shown.distinctive(_own(one.whole, other.whole))))
+        for one, other in ((a, b), (b, a))
+    )
+    both = ours[np.isin(ours, theirs)]
+    words = _shared(a.whole, b.whole, "words")
+    is_chance = _in_passing(a.whole, words) & _in_passing(b.whole, words)
+    words = words[~is_chance | (knowledge.idf("words", words) >= RARE_IDF)][:MAX_SHARED]
     return Explanation(
-        tuple(map(knowledge.concepts.title, _shared(a.whole, b.whole, "concepts").tolist())),
-        _strongest_links(a.whole, b.whole, knowledge),
-        _spelt(_shared(a.whole, b.whole, "words"), a.texts[0], knowledge.language),
+        tuple(map(knowledge.concepts.title, both[:MAX_SHARED].tolist())),
+        _strongest_links(ours[~np.isin(ours, shared)], theirs[~np.isin(theirs, shared)], knowledge),
+        _spelt(words, a.texts[0], knowledge.language),
         measure.contributions(a, b) if isinstance(measure, Explaining) else {},
     )
 
 
-def best_passages(
-    query: Batch, analysed: Batch, documents: Sequence[Document], statistics: Statistics
-) -> list[Passage]:
-    passages, language = [], statistics.knowledge.language
-    for document, best in zip(
-        documents, closest_passages(query, analysed, statistics), strict=True
-    ):
-        start, end = passage_spans(document.text)[best]
-        page = (
-            _best_page(query.whole, document, start, end, language)
-            if document.page_starts
-            else None
-        )
-        passages.append(Passage(document.text[start:end], start, end, page))
-    return passages
+def steered(
+    why: Explanation, score: float, liked: float | None, *, has_unlike: bool
+) -> Explanation:
+    """With parts that add up to a steered `score`. `liked` is the mean score against the likes."""
+    parts = dict(why.evidence)
+    if liked is not None:
+        parts = {name: part / 2 for name, part in (parts | {LIKED: liked}).items()}
+    if has_unlike:
+        parts[UNLIKED] = min(score - sum(parts.values()), 0)
+    ranked = ((name, round(parts[name], 3)) for name in sorted(parts, key=lambda n: -parts[n]))
+    return replace(why, evidence={name: part for name, part in ranked if part})
 
 
-def _best_page(
-    query: Views, document: Document, start: int, end: int, language: Language
-) -> int | None:
-    """Of the pages that the passage spans, the one that shares most words with the query."""
-    cuts = [start, *(cut for cut in document.page_starts if start < cut < end), end]
-    words = Tokens.of([document.text[a:b] for a, b in pairwise(cuts)], language).words
-    shared = np.bincount(words.owners, np.isin(words.terms, query.words.terms), len(words))
-    return document.page_at(cuts[shared.argmax()])
+def named_in(
+    text: str, span: tuple[int, int], why: Explanation, shown: ShownConcepts
+) -> list[Mark]:
+    """Where a passage of the second text mentions what its explanation names."""
+    start, concepts = span[0], {*why.concepts, *(link.concept_b for link in why.links)}
+    return [
+        Mark(start + each.start, start + each.end, "concept", each.concept)
+        for each in (find_mentions(text[slice(*span)], shown.knowledge) if concepts else [])
+        if each.concept in concepts
+    ]
 
 
 def _shared(a: Views, b: Views, field: Field) -> Ints:
+    """The terms that both have outside boilerplate, the strongest first."""
     (ours, idf), (theirs, _) = a.field(field), b.field(field)
     terms, here, there = np.intersect1d(ours.terms, theirs.terms, return_indices=True)
     weights = ours.term_weights[here] * theirs.term_weights[there] * idf[here] ** 2
     is_own = (ours.firsts[here] < BOILERPLATE) & (theirs.firsts[there] < BOILERPLATE)
-    return terms[is_own][np.argsort(-weights[is_own], kind="stable")[:MAX_SHARED]]
+    return terms[is_own][np.argsort(-weights[is_own], kind="stable")]
 
 
-def _strongest_links(a: Views, b: Views, knowledge: Knowledge) -> tuple[Link, ...]:
-    """Links between concepts that only one of the texts has. No concept is in two links."""
+def _in_passing(views: Views, words: Ints) -> Mask:
+    """Whether the text uses each of these words just once, and not in its opening."""
+    at = views.words.terms.searchsorted(words)
+    in_passing: Mask = (views.words.counts[at] == 1) & (views.words.firsts[at] >= LEAD_WORDS)
+    return in_passing
 
-    def own(views: Views, other: Views) -> Ints:
-        alone = ~np.isin(views.concepts.terms, other.concepts.terms)
-        alone &= views.concepts.firsts < BOILERPLATE
-        weights = views.concepts.term_weights * views.idf["concepts"]
-        return views.concepts.terms[alone][np.sort(largest(weights[alone], MAX_LINKED))]
 
-    ours, theirs, links = own(a, b), own(b, a), list[Link]()
+def _own(views: Views, other: Views) -> Ints:
+    """The top concepts that the other text lacks, the strongest first."""
+    concepts, idf = views.field("concepts")
+    alone = ~np.isin(concepts.terms, other.concepts.terms) & (concepts.firsts < BOILERPLATE)
+    order = np.argsort(-(concepts.term_weights * idf)[alone], kind="stable")
+    return concepts.terms[alone][order[:MAX_LINKED]]
+
+
+def _strongest_links(ours: Ints, theirs: Ints, knowledge: Knowledge) -> tuple[Link, ...]:
+    """No concept is in two links."""
     if not len(ours) or not len(theirs):
         return ()
-    system = knowledge.concepts
+    system, links = knowledge.concepts, list[Link]()
     relatedness = system.relatedness(ours, theirs)
     # WLM overrates two rare concepts that share one article, so scale it by their vectors' cosine.
     cosines = knowledge.directions("concepts", ours) @ knowledge.directions("concepts", theirs).T

@@ -1,7 +1,7 @@
 """Searching one snapshot: analyse the query, retrieve candidates, rerank, and build hits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,8 +12,10 @@ from index.base.doc_ids import DocId, DocIds
 from index.base.errors import SearcherError
 from index.base.threads import on_one_thread
 from index.ingest.readers import id_of_argument
+from index.text.tokens import Tokens
 from rerank.common.measure import Measure
-from searcher.pipeline.explaining import best_passages, explain
+from searcher.pipeline.excerpts import span_of, with_excerpt
+from searcher.pipeline.passages import best_passages
 from searcher.results import Hit, Passage
 
 SCORE_DECIMALS = 6  # single precision has no more, and equal scores must tie
@@ -48,6 +50,7 @@ class Request:
     min_score: float | None = None
     explain: bool = False
     fold_copies: bool = False
+    excerpts: bool = False
 
     def __post_init__(self) -> None:
         if self.top < 1:
@@ -127,7 +130,10 @@ class Ranker:
     def hits(self, query: Batch, request: Request, without: DocId | None = None) -> list[Hit]:
         doc_ids, scores, batch = self.scored(query, request, without)
         wanted = len(doc_ids) if request.fold_copies else request.top
-        entries = self.best(doc_ids, scores, wanted, request.min_score)
+        floor = request.min_score
+        if not request.rerank:  # a candidate that only its vector found has no BM25 score
+            floor = max(floor or 0, 10**-SCORE_DECIMALS / 2)
+        entries = self.best(doc_ids, scores, wanted, floor)
         ranked = list(entries)
         copies: dict[int, list[int]] = {row: [] for row in ranked}
         if request.fold_copies:
@@ -135,20 +141,44 @@ class Ranker:
 
             copies = fold_copies(batch, ranked)
         shown = {row: entries[row] for row in list(copies)[: request.top]}
-        hits, passages = [], self._passages(query, doc_ids, batch, shown)
-        for rank, (row, entry) in enumerate(shown.items(), 1):
-            passage, explanation = passages.get(row), None
-            if request.explain:
-                explanation = explain(
-                    query,
-                    self.snapshot.batch(doc_ids[row : row + 1]),
-                    self.measure,
-                    self.snapshot.knowledge,
-                )
-            folded = tuple(entries[copy].id for copy in copies[row])
-            described = (entry.title, entry.label, entry.path, passage, explanation, folded)
-            hits.append(Hit(rank, entry.id, float(scores[row]), *described))
+        passages = self._passages(query, doc_ids, batch, shown)
+        hits = [
+            Hit(
+                *(rank, entry.id, float(scores[row]), entry.title, entry.label, entry.path),
+                passages.get(row),
+                copies=tuple(entries[copy].id for copy in copies[row]),
+            )
+            for rank, (row, entry) in enumerate(shown.items(), 1)
+        ]
+        if request.explain:
+            return self._explained(query, request, doc_ids[list(shown)], hits)
+        if request.excerpts:
+            documents = self.snapshot.documents(doc_ids[list(shown)])
+            language = self.snapshot.knowledge.language
+            pairs = zip(hits, documents, strict=True)
+            return [with_excerpt(hit, document, query, language) for hit, document in pairs]
         return hits
+
+    def _explained(
+        self, query: Batch, request: Request, doc_ids: DocIds, hits: list[Hit]
+    ) -> list[Hit]:
+        from searcher.pipeline.explaining import explain, named_in, steered
+        from searcher.pipeline.shown_concepts import ShownConcepts
+
+        snapshot, shown, explained = self.snapshot, ShownConcepts.of(self.snapshot), []
+        likes = snapshot.analyse(request.like) if request.like else None
+        for at, (hit, document) in enumerate(zip(hits, snapshot.documents(doc_ids), strict=True)):
+            analysed = snapshot.batch(doc_ids[at : at + 1])
+            why = explain(query, analysed, self.measure, shown)
+            if not request.rerank:  # the score is not the measure's
+                why = replace(why, evidence={})
+            elif why.evidence and (request.like or request.unlike):
+                liked = None if likes is None else float(self.measure.score(likes, analysed).mean())
+                why = steered(why, hit.score, liked, has_unlike=bool(request.unlike))
+            hit = replace(hit, explanation=why)
+            named = named_in(document.text, span_of(hit, document), why, shown)
+            explained.append(with_excerpt(hit, document, query, shown.knowledge.language, named))
+        return explained
 
     def _passages(
         self, query: Batch, doc_ids: DocIds, batch: Batch, shown: dict[int, Entry]
@@ -161,6 +191,15 @@ class Ranker:
         analysed, documents = batch.take(np.array(rows)), self.snapshot.documents(doc_ids[rows])
         found = zip(rows, best_passages(query, analysed, documents, self.snapshot), strict=True)
         return {row: passage for row, passage in found if sizes[row] > 1 or passage.page}
+
+    def misses_every_word(self, text: str) -> bool:
+        """Whether the text has words, and no document has any of them."""
+        words = Tokens.of([text], self.snapshot.knowledge.language).words.terms
+        if not len(words) or self.snapshot.frequencies("words", words).any():
+            return False
+        # Frequencies leave out names and tags, and may be estimates. A search settles it.
+        found = self.snapshot.candidates(self.snapshot.analyse([text]), Request.top, Filter())
+        return not np.isin(self.snapshot.batch(found.doc_ids).whole.words.terms, words).any()
 
     def search(self, text: str, request: Request) -> list[Hit]:
         return self.hits(self.analyse_query(text), request)

@@ -10,6 +10,7 @@ import pytest
 
 import searcher.api.texts
 import searcher.estimators
+from index.text import prose
 from searcher.cli import COMMANDS
 from tests.support import EXAMPLES, QUERY, write, write_records
 
@@ -154,7 +155,7 @@ def test_a_script_that_hides_our_package_is_named():
     assert "index.py hides searcher's own package" in ran.stderr
 
 
-@pytest.mark.parametrize("module", [searcher.api.texts, searcher.estimators])
+@pytest.mark.parametrize("module", [searcher.api.texts, searcher.estimators, prose])
 def test_docstring_examples_run(module):
     failed, attempted = doctest.testmod(module)
     assert attempted > failed == 0

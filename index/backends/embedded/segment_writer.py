@@ -17,8 +17,8 @@ from index.analysis.profile import Profile
 from index.analysis.rows import with_wholes
 from index.backends.embedded.generation import Generation, open_segment
 from index.backends.embedded.manifest import DERIVED, FileEntry, Manifest, SegmentEntry
-from index.base.arrays import gather_rows, joined, largest, locate
-from index.base.doc_ids import Doc, DocId
+from index.base.arrays import gather_rows, locate
+from index.base.doc_ids import DocId
 from index.base.files import sync_folder, write_arrays
 from index.base.progress import Progress, tracked
 from index.retrieval.keywords import keywords_of
@@ -168,9 +168,6 @@ def _unmerged(sizes: list[int], fresh: int) -> int:
 
 
 def _sample(segments: SegmentSet, analyser: Analyser) -> Analysis:
-    """Live documents, picked by their digests: evenly, and repeatably."""
-    live = segments.live.nonzero()[0]
-    digests = joined([part.segment.digests for part in segments.parts], np.int64)
-    docs = np.sort(live[largest(digests[live], MAX_SAMPLED)]).astype(Doc)
+    docs = np.sort(segments.sample(MAX_SAMPLED))
     parts = [segments.parts[at].segment.analysis(own) for at, own in segments.split(docs)]
     return Analysis.join(parts) if parts else analyser.analyse([])

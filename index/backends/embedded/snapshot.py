@@ -88,6 +88,10 @@ class EmbeddedSnapshot:
     def doc_ids(self, doc_filter: Filter | None = None) -> DocIds:
         return self._generation.segments.doc_ids[self._allowed(doc_filter or Filter())]
 
+    def sample(self, count: int) -> DocIds:
+        segments = self._generation.segments
+        return segments.doc_ids[segments.sample(count)]
+
     def doc_ids_of(self, ids: Sequence[str]) -> list[int | None]:
         return [self._store.doc_id_of(id) for id in ids]
 

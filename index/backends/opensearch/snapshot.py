@@ -89,6 +89,12 @@ class OpenSearchSnapshot:
         found = self._client.scan(self._index, self._allowed(doc_filter or Filter()), ["key"])
         return np.array([record["key"] for record in found], DocId)
 
+    def sample(self, count: int) -> DocIds:
+        answer = self._client.search(
+            self._index, size=min(count, MAX_HITS), sort=[{"digest": "desc"}], _source=["key"]
+        )
+        return np.array([hit["_source"]["key"] for hit in answer["hits"]["hits"]], DocId)
+
     def doc_ids_of(self, ids: Sequence[str]) -> list[int | None]:
         found = self._client.fetch(self._index, [*map(key_of, ids)], ["key"])
         return [record["key"] if record else None for record in found]

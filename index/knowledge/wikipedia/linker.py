@@ -196,9 +196,16 @@ class Linker:
     pruner: LinkerModel
 
     def link(self, tokens: Tokens, min_confidence: float = MIN_CONFIDENCE) -> Mentions:
+        return self.link_with_log_odds(tokens, min_confidence)[0]
+
+    def link_with_log_odds(
+        self, tokens: Tokens, min_confidence: float = MIN_CONFIDENCE
+    ) -> tuple[Mentions, Vector, Vector]:
+        """Also each mention's log odds that an author would link it, and those of its sense."""
         found = self.spotter.candidates(tokens)
         concepts, features = self.spotter.disambiguate(found, self.disambiguator)
-        worth = self.pruner.log_odds(features) >= math.log(min_confidence / (1 - min_confidence))
-        kept = worth[found.of_match]
-        matches = found.matches.take(kept)
-        return Mentions(matches.starts, matches.ends, concepts[found.of_match[kept]])
+        worth = self.pruner.log_odds(features)
+        kept = (worth >= math.log(min_confidence / (1 - min_confidence)))[found.of_match]
+        matches, chosen = found.matches.take(kept), found.of_match[kept]
+        senses = features[chosen, PRUNING_FEATURES.index("log odds of the sense")]
+        return Mentions(matches.starts, matches.ends, concepts[chosen]), worth[chosen], senses

@@ -129,12 +129,12 @@ class Wikipedia:
         return f"https://en.wikipedia.org/wiki/{quote(self.title(concept).replace(' ', '_'))}"
 
     def named(self, name: str) -> list[int]:
-        """By title or redirect; failing that, the commonest sense of the name as an anchor."""
+        """By exact title; else by title or redirect in any case; else an anchor's usual sense."""
         key = name_key(name)
         first, last = self.name_keys.searchsorted(key), self.name_keys.searchsorted(key, "right")
         if first < last:
             concepts = self.name_concepts[first:last].tolist()
-            return sorted(concepts, key=lambda concept: self.title(concept) != name)
+            return [concept for concept in concepts if self.title(concept) == name] or concepts
         anchors, keys = self.linker.spotter.anchors, Tokens.of([name]).keys
         phrase = phrase_keys(keys, np.array([0]), np.array([len(keys) - 1]))
         (anchor,) = locate(anchors.phrases.keys, phrase)

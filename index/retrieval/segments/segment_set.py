@@ -12,6 +12,7 @@ from index.base.arrays import (
     Mask,
     gather_rows,
     joined,
+    largest,
     offsets_of,
     owners_of,
     reduce_rows,
@@ -83,6 +84,13 @@ class SegmentSet:
 
     def docs_of(self, doc_ids: DocIds) -> Docs:
         return np.asarray(self.doc_ids.searchsorted(doc_ids), Doc)
+
+    def sample(self, count: int) -> Docs:
+        """The live documents with the highest digests, in that order: random, but repeatable."""
+        live = self.live.nonzero()[0].astype(Doc)
+        digests = joined([part.segment.digests for part in self.parts], np.int64)[live]
+        top = largest(digests, count)
+        return live[top[digests[top].argsort()[::-1]]]
 
     def split(self, docs: Docs) -> Iterator[tuple[int, Ints]]:
         """For ascending `docs`: each segment's index, and its documents as it counts them."""

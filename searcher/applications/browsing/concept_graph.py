@@ -1,13 +1,12 @@
 """A text's concept graph and its groups, as in Figures 2 and 4 of Huang et al."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from index.knowledge.system import ConceptSystem
 from rerank.huang.groups import THRESHOLD, maximal_cliques
-from searcher.applications.browsing.subjects import Subject
 from searcher.results import Link
 
 MAX_NODES = 13  # the most that an explanation names, and few enough to read at a glance
@@ -27,9 +26,8 @@ class ConceptGraph:
     edges: list[Link]
 
 
-def concept_graph(subject: Subject, named: Collection[str], system: ConceptSystem) -> ConceptGraph:
-    """Draws the `named` concepts, then fills up with the text's top concepts."""
-    ranked = sorted(subject.concepts(), key=lambda concept: system.title(concept) not in named)
+def concept_graph(ranked: Sequence[int], system: ConceptSystem) -> ConceptGraph:
+    """Of the first few of these concepts."""
     if not ranked:
         return ConceptGraph([], [])
     concepts = np.array(ranked[:MAX_NODES])

@@ -6,10 +6,11 @@ import numpy as np
 
 from index.backends.collection import Entry, Filter
 from index.base.doc_ids import DocId
-from searcher.applications.browsing.excerpts import Piece, excerpt
 from searcher.applications.browsing.subjects import Subject
 from searcher.pipeline.engine import Engine
+from searcher.pipeline.pieces import Piece, pieces_of
 from searcher.pipeline.ranking import Request
+from searcher.pipeline.shown_concepts import ShownConcepts
 from searcher.results import Hit
 
 STARTING_POINTS = 6
@@ -34,6 +35,8 @@ class HitList:
     hits: list[ShownHit]
     is_weak: bool
     """Whether even the best hit is on another topic."""
+    misses_every_word: bool
+    """Whether no document has any word of the query."""
 
 
 def hit_list(
@@ -46,21 +49,20 @@ def hit_list(
         query, snapshot = Subject.of(ranker, id, text), ranker.snapshot
         request = Request(top, Filter(where), explain=True)
         hits = ranker.hits(query.analysed, request, query.doc_id)
-        documents = snapshot.documents(ranker.doc_ids_of([hit.id for hit in hits]))
         shown, weak_score = [], ranker.weak_score()
-        for hit, document in zip(hits, documents, strict=True):
-            why = hit.explanation
-            assert why is not None
-            concepts = {*why.concepts, *(link.concept_b for link in why.links)}
-            lines = excerpt(document, hit.passage, concepts, why.words, snapshot.knowledge)
-            shown.append(ShownHit(hit, lines, ratings.get(frozenset((query.document.id, hit.id)))))
+        for hit in hits:
+            assert hit.excerpt is not None
+            rating = ratings.get(frozenset((query.document.id, hit.id)))
+            shown.append(ShownHit(hit, pieces_of(hit.excerpt), rating))
+        concepts = query.concepts(ShownConcepts.of(snapshot))[:QUERY_CONCEPTS]
         return HitList(
             query.document.title,
             query.document.label,
             query.document.text[:QUERY_CHARACTERS],
-            [snapshot.concepts.title(concept) for concept in query.concepts(QUERY_CONCEPTS)],
+            [snapshot.concepts.title(concept) for concept in concepts.tolist()],
             shown,
             bool(hits) and weak_score is not None and hits[0].score < weak_score,
+            text is not None and ranker.misses_every_word(text),
         )
 
 

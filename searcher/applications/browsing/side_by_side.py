@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from index.backends.collection import Snapshot
 from searcher.applications.browsing.concept_graph import ConceptGraph, concept_graph
-from searcher.applications.browsing.excerpts import MarkedText, marked_text
+from searcher.applications.browsing.reading import MarkedText, marked_text
 from searcher.applications.browsing.subjects import Subject
 from searcher.pipeline.engine import Engine
-from searcher.pipeline.explaining import best_passages, explain
+from searcher.pipeline.explaining import explain
+from searcher.pipeline.passages import best_passages
 from searcher.pipeline.ranking import SCORE_DECIMALS
+from searcher.pipeline.shown_concepts import ShownConcepts
 from searcher.results import Explanation
 
 
@@ -40,7 +42,7 @@ def side_by_side(engine: Engine, id: str | None, text: str | None, hit_id: str) 
     with engine.ranker() as ranker:
         query, hit = Subject.of(ranker, id, text), Subject.of(ranker, hit_id)
         measure, snapshot = ranker.measure, ranker.snapshot
-        why = explain(query.analysed, hit.analysed, measure, snapshot.knowledge)
+        why = explain(query.analysed, hit.analysed, measure, ShownConcepts.of(snapshot))
         return SideBySide(
             round(float(measure.score(query.analysed, hit.analysed)[0, 0]), SCORE_DECIMALS),
             why,
@@ -51,13 +53,16 @@ def side_by_side(engine: Engine, id: str | None, text: str | None, hit_id: str) 
 
 
 def _pane(own: Subject, other: Subject, named: set[str], snapshot: Snapshot) -> Pane:
-    system = snapshot.concepts
+    system, shown = snapshot.concepts, ShownConcepts.of(snapshot)
     (best,) = best_passages(other.analysed, own.analysed, [own.document], snapshot)
+    concepts = own.analysed.whole.concepts.terms
+    by_title = {system.title(concept): concept for concept in concepts.tolist()}
+    drawn = [*(by_title[title] for title in sorted(named)), *own.concepts(shown).tolist()]
     return Pane(
         own.document.title,
         own.document.label,
         best.page,
-        marked_text(own.document, best, snapshot.knowledge),
-        concept_graph(own, named, system),
-        {system.title(concept): system.url(concept) for concept in own.concepts()},
+        marked_text(own.document, best, concepts, named, shown),
+        concept_graph([*dict.fromkeys(drawn)], system),
+        {title: system.url(concept) for title, concept in by_title.items()},
     )

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from index.analysis.batch import Batch
+from index.base.arrays import Ints
 from index.base.doc_ids import DocId
 from index.text.documents import Document
 from searcher.pipeline.ranking import Ranker
+from searcher.pipeline.shown_concepts import ShownConcepts
 
 
 @dataclass(frozen=True)
@@ -23,9 +25,8 @@ class Subject:
         doc_ids = ranker.doc_ids_of([id])
         return cls(snapshot.documents(doc_ids)[0], snapshot.batch(doc_ids), doc_ids[0])
 
-    def concepts(self, limit: int | None = None) -> list[int]:
-        """By term weight, the highest first."""
-        whole = self.analysed.whole
-        order = (-whole.concepts.term_weights * whole.idf["concepts"]).argsort(kind="stable")
-        concepts: list[int] = whole.concepts.terms[order[:limit]].tolist()
-        return concepts
+    def concepts(self, shown: ShownConcepts) -> Ints:
+        """Those that are fit to describe it: by term weight, the highest first."""
+        bags, idf = self.analysed.whole.field("concepts")
+        ranked = bags.terms[(-bags.term_weights * idf).argsort(kind="stable")]
+        return shown.telling_in(self.analysed, ranked)

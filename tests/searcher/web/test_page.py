@@ -61,6 +61,15 @@ def test_a_query_on_no_indexed_topic_is_told_so(visit):
     expect(page.get_by_text("No good match")).to_have_count(0)
 
 
+def test_excerpts_mark_the_match_and_unknown_words_are_reported(visit):
+    page = visit()
+    search(page, "von Neumann bottleneck")
+    expect(page.get_by_text("No document has any of these words")).to_be_visible()
+    search(page, "mosquitoes")
+    expect(page.locator(".hit mark").first).to_contain_text("mosquito", ignore_case=True)
+    expect(page.get_by_text("No document has any of these words")).to_have_count(0)
+
+
 def test_upload(visit):
     page = visit()
     content = pdf_bytes([["Mosquitoes spread malaria."]])

@@ -1,0 +1,28 @@
+"""A text without its code, addresses and lines of figures, whose words are no subjects."""
+
+import re
+
+MIN_FIGURES = 4  # words with digits, that with `MIN_FIGURE_SHARE` make a line a log's or a table's
+MIN_FIGURE_SHARE = 0.4
+
+_CODE = re.compile(r"\w_\w|://|\\|/\w+/|(?<![\w.])[a-z]{2,}\.[a-z]{2}")
+_DIGIT = re.compile(r"\d")
+
+
+def prose_of(text: str) -> str:
+    """A comma stands for each part that is left out, so that no phrase spans the gap.
+
+    >>> prose_of("Import spam.py from https://example.org into Node.js")
+    'Import , from , into Node.js'
+    """
+    return "\n".join(map(_prose_of_line, text.split("\n")))
+
+
+def _prose_of_line(line: str) -> str:
+    words = line.split()
+    unusual = [word for word in words if not word.isalpha()]
+    figures = sum(map(bool, map(_DIGIT.search, unusual)))
+    if figures >= max(MIN_FIGURES, MIN_FIGURE_SHARE * len(words)):
+        return ","
+    code = set(filter(_CODE.search, unusual))
+    return " ".join("," if word in code else word for word in words) if code else line

@@ -1,0 +1,109 @@
+"""Where a long document matches a query best: the passage, and the page."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from index.analysis.analysis import PAIRS
+from index.analysis.batch import Batch
+from index.analysis.statistics import Statistics
+from index.base.arrays import Vector, locate, sizes_of
+from index.text.documents import Document
+from index.text.language import Language
+from index.text.passages import passage_spans
+from index.text.tokens import Tokens
+from rerank.learned.evidence import closest_passages
+from searcher.pipeline.excerpts import LEADER, Match, Span
+from searcher.results import Passage
+
+MIN_COVERAGE = 0.5  # a passage with this share of a query's words, by idf, is taken to quote it
+MAX_QUOTED_WORDS = 50  # a longer query fills enough of a passage for a cosine to find it
+MIN_LEADERS = 3  # that make a passage part of a table of contents or an index
+
+
+def best_passages(
+    query: Batch, analysed: Batch, documents: Sequence[Document], statistics: Statistics
+) -> list[Passage]:
+    """Of each document, the one that quotes the query, or else the one most like it."""
+    spans = [passage_spans(document.text) for document in documents]
+    language, best = statistics.knowledge.language, []
+    for document, own, quoting in zip(documents, spans, _quoting(query, analysed), strict=True):
+        fit = (at for at in quoting if not _only_lists(document, own[at], query, language))
+        best.append(next(fit, -1))
+    if rest := [row for row, at in enumerate(best) if at < 0]:
+        others = analysed if len(rest) == len(best) else analysed.take(np.array(rest))
+        for row, at in zip(rest, closest_passages(query, others, statistics), strict=True):
+            best[row] = at
+            if _is_contents(documents[row], spans[row][at]):
+                prose = [not _is_contents(documents[row], span) for span in spans[row]]
+                if kept := np.flatnonzero(prose).tolist():
+                    (at,) = closest_passages(query, _with_only(analysed, row, kept), statistics)
+                    best[row] = kept[at]
+
+    def passage(document: Document, span: Span) -> Passage:
+        pages = {document.page_at(span[0]), document.page_at(max(span[0], span[1] - 1))}
+        if len(pages) > 1:
+            match = Match.of(query.whole, document, span, language)
+            pages = {document.page_at(match.centre)}
+        return Passage(document.text[slice(*span)], *span, pages.pop())
+
+    return [passage(each, own[at]) for each, own, at in zip(documents, spans, best, strict=True)]
+
+
+def _quoting(query: Batch, analysed: Batch) -> list[list[int]]:
+    """Each document's passages that hold most of a short query, the fullest first.
+
+    A cosine would not do: it favours a short passage on the topic over a long one with the words.
+    """
+    found: list[list[int]] = [[] for _ in range(len(analysed))]
+    if len(query.views) > 1 or len(query.views.words.terms) > MAX_QUOTED_WORDS:
+        return found
+    words = _coverage(query, analysed, "words")
+    rows = (words >= MIN_COVERAGE).nonzero()[0]
+    if not len(rows):
+        return found
+    fullness = (words + _coverage(query, analysed, PAIRS))[rows]
+    bags = analysed.views.words.take(rows)
+    mentions = np.bincount(
+        bags.owners, bags.damped * (locate(query.views.words.terms, bags.terms) >= 0)
+    )
+    rows = rows[np.lexsort((-mentions, -fullness.round(4)))]
+    owners = analysed.offsets.searchsorted(rows, "right") - 1
+    passages = rows - analysed.offsets[owners] - (sizes_of(analysed.offsets)[owners] > 1)
+    for owner, at in zip(owners.tolist(), passages.tolist(), strict=True):
+        if at >= 0:  # not the row of the whole
+            found[owner].append(at)
+    return found
+
+
+def _coverage(query: Batch, analysed: Batch, field: str) -> Vector:
+    """For each row, the share of the query's terms that its text has, by their idf."""
+    (wanted, idf), bags = query.views.field(field), analysed.views.bags[field]
+    columns = locate(wanted.terms, bags.terms)
+    held = ((columns >= 0) & (bags.counts > 0)).nonzero()[0]
+    sums = np.bincount(bags.owners[held], idf[columns[held]], len(bags))
+    shares: Vector = sums / max(idf.sum(), 1e-9)
+    return shares
+
+
+def _is_contents(document: Document, span: Span) -> bool:
+    return len(LEADER.findall(document.text, *span)) >= MIN_LEADERS
+
+
+def _only_lists(document: Document, span: Span, query: Batch, language: Language) -> bool:
+    """Whether the passage has some of the query's words only in a table of contents."""
+    if not _is_contents(document, span):
+        return False
+    text = document.text[slice(*span)]
+    prose = "\n".join(line for line in text.split("\n") if not LEADER.search(line))
+    words = Tokens.of([text, prose], language).words
+    in_all, in_prose = np.bincount(words.owners, np.isin(words.terms, query.views.words.terms), 2)
+    return bool(in_prose < in_all)
+
+
+def _with_only(analysed: Batch, document: int, passages: Sequence[int]) -> Batch:
+    """One long document, as if it had no other passages."""
+    rows = analysed.offsets[document] + np.array([-1, *passages]) + 1
+    alone = analysed.take(np.array([document]))
+    return replace(alone, views=analysed.views.take(rows), offsets=np.array([0, len(rows)]))
