@@ -55,6 +55,13 @@ class Rating:
 
 
 @dataclass(frozen=True)
+class QueryRating(Rating):
+    """Of a text that is not in the collection, and a document. `id_a` is made from the text."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Settings:
     """How an index analyses its documents. None leaves a setting as it is."""
 
@@ -125,6 +132,9 @@ class Collection(Protocol):
 
     def add_ratings(self, ratings: Sequence[Rating]) -> None:
         """In order, and in one transaction if the backend has transactions."""
+
+    def replace_ratings(self, id_a: str, id_b: str, ratings: Sequence[Rating]) -> None:
+        """Put these in the place of all that the pair has, in either order."""
 
     def undo_rating(self) -> Rating | None: ...
 

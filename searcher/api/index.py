@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from index.backends.collection import Filter, Rating
-from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
 from index.ingest.readers import Fields, id_of
 from index.ingest.sources import ReadOptions
@@ -274,15 +273,31 @@ class Index:
 
     def judge(self, id_a: str, id_b: str, rating: float) -> Rating:
         """Record how alike you find two documents, from 0 to 1."""
-        stored_a, stored_b = self._engine.stored_ids([id_a, id_b])
-        if stored_a == stored_b:
-            raise SearcherError("both ids name one document. Rate a pair of different ones")
-        self.add_ratings([Rating(stored_a, stored_b, rating)])
-        return Rating(stored_a, stored_b, float(rating))
+        from searcher.applications.ratings import judged
+
+        checked = judged(self._engine, id_a, id_b, rating)
+        self._collection.add_ratings([checked])
+        return checked
+
+    def rate(self, query: str | Document, id: str, rating: float | None) -> Rating | None:
+        """Make this the pair's only rating. None takes the pair's ratings back.
+
+        `query` is an id, or a document that is not in the index. The text of that one is kept for
+        `train` while it has a rating, and is never a hit.
+        """
+        from searcher.applications.ratings import rate
+
+        return rate(self._engine, query, id, rating)
+
+    def ratings_of(self, query: str | Document) -> dict[str, float]:
+        """The latest rating of each id that was rated beside this id, or this document's text."""
+        from searcher.applications.ratings import ratings_of
+
+        return ratings_of(self._engine, query)
 
     def add_ratings(self, ratings: Iterable[Rating]) -> None:
         """Record many ratings, or none if one is invalid. Their documents need not be indexed."""
-        from searcher.applications.training import record_ratings
+        from searcher.applications.ratings import record_ratings
 
         record_ratings(self._engine, ratings)
 

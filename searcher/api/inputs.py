@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from index.backends.collection import Rating
+from index.backends.collection import QueryRating, Rating
 from index.ingest.readers import read_queries, read_query, read_table
 
 __all__ = ["read_id_pairs", "read_queries", "read_query", "read_ratings"]
@@ -14,11 +14,13 @@ def read_id_pairs(path: Path) -> list[tuple[str, str]]:
 
 def read_ratings(path: Path) -> list[Rating]:
     """From a table, or from the JSON Lines that `export --ratings` writes."""
-    from searcher.applications.training import require_unit_rating
+    from searcher.applications.ratings import QUERY_PREFIX, require_unit_rating
 
     ratings = []
     for row in read_table(path, ["id_a", "id_b", "score"]):
         score = row.number("score")
         require_unit_rating(score, f"{path}, line {row.line}: ")
-        ratings.append(Rating(row.cells["id_a"], row.cells["id_b"], score))
+        rated = row.cells["id_a"], row.cells["id_b"], score
+        is_query = rated[0].startswith(QUERY_PREFIX) and row.cells.get("text")
+        ratings.append(QueryRating(*rated, row.cells["text"]) if is_query else Rating(*rated))
     return ratings

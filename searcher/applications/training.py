@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from index.backends.collection import Rating
+from index.analysis.batch import Batch
+from index.backends.collection import QueryRating, Rating
 from index.base.arrays import Mask, Vector
 from index.base.errors import SearcherError
 from rerank.common.measure import Adaptable, Pairs, Trainable
@@ -20,40 +21,21 @@ FOLDS = 5
 MIN_VALIDATION_PAIRS = 20  # a correlation over fewer pairs says nothing
 
 
-def record_ratings(engine: Engine, ratings: Iterable[Rating]) -> None:
-    """All are checked before any is stored. Their documents need not be in the index."""
-    checked = []
-    for rating in ratings:
-        if not all(map(_is_id, (rating.id_a, rating.id_b))):
-            raise SearcherError(f"{rating} has an invalid id. Give each rating two ids, as text")
-        require_unit_rating(rating.score)
-        checked.append(Rating(rating.id_a, rating.id_b, float(rating.score)))
-    engine.collection.add_ratings(checked)
-
-
-def _is_id(id: object) -> bool:
-    return isinstance(id, str) and id != "" and id.encode(errors="replace").decode() == id
-
-
-def require_unit_rating(score: float, place: str = "") -> None:
-    if not 0 <= score <= 1:
-        raise SearcherError(
-            f"{place}the rating {score:g} is out of range. Scale ratings to lie from 0 to 1"
-        )
-
-
 def usable_ratings(ranker: Ranker, recorded: Sequence[Rating]) -> list[Rating]:
     """Each pair's latest rating, of the pairs whose documents are in the index now."""
     latest = {frozenset((rating.id_a, rating.id_b)): rating for rating in recorded}
-    present = [
-        r for pair, r in latest.items() if None not in ranker.snapshot.doc_ids_of(list(pair))
-    ]
+    present = [r for r in latest.values() if None not in ranker.snapshot.doc_ids_of(_ids_of(r))]
     if not present:
         raise SearcherError(
             "there are no ratings of indexed documents to train on. "
             "Record some with `searcher judge A B RATING`, or give a file of rated pairs"
         )
     return present
+
+
+def _ids_of(rating: Rating) -> list[str]:
+    """Those that name documents."""
+    return [rating.id_b] if isinstance(rating, QueryRating) else [rating.id_a, rating.id_b]
 
 
 def train(
@@ -107,9 +89,22 @@ def _fit(ranker: Ranker, ratings: Sequence[Rating], out: Path, adapt: bool) -> T
 
 
 def _pairs_of(ranker: Ranker, ratings: Sequence[Rating]) -> Pairs:
-    doc_ids = ranker.doc_ids_of([id for rating in ratings for id in (rating.id_a, rating.id_b)])
-    distinct, rows = np.unique(doc_ids, return_inverse=True)
-    return Pairs(ranker.snapshot.batch(distinct), rows[::2], rows[1::2])
+    """The indexed documents come first in the batch, and then the rated queries."""
+    ids = [id for rating in ratings for id in _ids_of(rating)]
+    distinct, rows = np.unique(ranker.doc_ids_of(ids), return_inverse=True)
+    row_of_id = dict(zip(ids, rows.tolist(), strict=True))
+    texts = list(dict.fromkeys(each.text for each in ratings if isinstance(each, QueryRating)))
+    row_of_text = {text: row for row, text in enumerate(texts, len(distinct))}
+    left = [
+        row_of_text[each.text] if isinstance(each, QueryRating) else row_of_id[each.id_a]
+        for each in ratings
+    ]
+    batches = [
+        ranker.snapshot.batch(distinct),
+        *([ranker.snapshot.analyse(texts)] if texts else []),
+    ]
+    right = [row_of_id[each.id_b] for each in ratings]
+    return Pairs(Batch.join(batches), np.array(left), np.array(right))
 
 
 def _cross_validate(held_out: Callable[[Mask], Vector], scores: Vector) -> float | None:

@@ -10,7 +10,7 @@ from index.backends.collection import Rating
 from index.base.arrays import Array, Ints, Mask, Vector
 from index.base.errors import SearcherError
 from index.ingest.readers import read_table
-from searcher.applications.training import require_unit_rating
+from searcher.applications.ratings import require_unit_rating
 
 MIN_PAIRS = 5  # with fewer, even a perfect ranking is likelier than 1 in 20 by chance
 

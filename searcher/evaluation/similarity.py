@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from index.backends.collection import QueryRating
 from index.base.arrays import Vector
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
@@ -103,7 +104,9 @@ def open_pairs(
     with open_documents(dataset, paths, texts) as engine:
         with engine.ranker("cosine") as ranker:
             if pairs is None:
-                pairs = PairSet.of(usable_ratings(ranker, engine.collection.ratings()))
+                recorded = engine.collection.ratings()
+                of_documents = [each for each in recorded if not isinstance(each, QueryRating)]
+                pairs = PairSet.of(usable_ratings(ranker, of_documents))
                 pairs.require_enough()
             ids = [dataset.id_in(ranker.snapshot, name) for name in pairs.names]
         if None in ids:

@@ -12,6 +12,7 @@ from index.backends.embedded.failures import STORE, EmptyStoreError, busy, expla
 from index.backends.embedded.generation import Generation
 from index.backends.embedded.integrity import find_faults, open_generation
 from index.backends.embedded.manifest import DERIVED, Manifest
+from index.backends.embedded.ratings import add_ratings, read_ratings, replace_ratings, undo_rating
 from index.backends.embedded.snapshot import EmbeddedSnapshot, Published
 from index.backends.embedded.store import FORMAT, WAIT_SECONDS, Store
 from index.backends.embedded.whoosh_index import WhooshIndex
@@ -81,15 +82,19 @@ class EmbeddedCollection:
 
     def ratings(self) -> list[Rating]:
         with self._store() as store:
-            return store.ratings()
+            return read_ratings(store)
 
     def add_ratings(self, ratings: Sequence[Rating]) -> None:
         with self._store() as store:
-            store.add_ratings(ratings)
+            add_ratings(store, ratings)
+
+    def replace_ratings(self, id_a: str, id_b: str, ratings: Sequence[Rating]) -> None:
+        with self._store() as store:
+            replace_ratings(store, id_a, id_b, ratings)
 
     def undo_rating(self) -> Rating | None:
         with self._store() as store:
-            return store.undo_rating()
+            return undo_rating(store)
 
     def default_measure(self) -> str | None:
         with self._store() as store:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from index.backends.collection import Entry, Rating
+from index.backends.collection import Entry
 from index.backends.embedded.failures import STORE, EmptyStoreError, busy, damaged_store, unusable
 from index.backends.embedded.manifest import Manifest
 from index.base.errors import DamagedFileError
@@ -15,7 +15,7 @@ from index.base.files import require_format
 from index.text.documents import Document
 
 FORMAT = 2
-"""Format 1 has the same tables. Its settings lack the language, and its manifest the profile."""
+"""Format 1 lacks some tables, its settings lack the language, and its manifest the profile."""
 WAIT_SECONDS = 10  # for another writer: a small update ends within this, and of a long run we tell
 
 _NO_ROOM = (
@@ -49,6 +49,10 @@ CREATE TABLE ratings (
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+_ADDED_TABLES = {
+    "queries": "id TEXT PRIMARY KEY, text TEXT NOT NULL",
+}
+"""Those that format 1 lacks. The first write makes them, so a reader may find none."""
 _DOCUMENT = "id, text, title, label, path, metadata, modified, page_starts"
 _INSERT = f"INSERT INTO documents ({_DOCUMENT}, file, fingerprint) VALUES (?{', ?' * 9})"
 _AMONG = "FROM json_each(?) AS wanted JOIN documents ON number = wanted.value ORDER BY wanted.key"
@@ -85,6 +89,17 @@ class Store:
 
     def end_reading(self) -> None:
         self._sql.rollback()
+
+    def begin_writing(self) -> None:
+        self.run("BEGIN IMMEDIATE")
+        for name, columns in _ADDED_TABLES.items():
+            self.run(f"CREATE TABLE IF NOT EXISTS {name} ({columns})")
+
+    def commit(self) -> None:
+        self.run("COMMIT")
+
+    def tables(self) -> list[str]:
+        return self.column("SELECT name FROM sqlite_master WHERE type = 'table'")
 
     def run(self, statement: str, *parameters: object) -> sqlite3.Cursor:
         try:
@@ -187,24 +202,6 @@ class Store:
     def mark_format(self) -> None:
         """So that an earlier release refuses what this one has written."""
         self.run(f"PRAGMA user_version = {FORMAT}")
-
-    def ratings(self) -> list[Rating]:
-        rows = self.rows("SELECT id_a, id_b, score FROM ratings ORDER BY number")
-        return [Rating(*row) for row in rows]
-
-    def add_ratings(self, ratings: Sequence[Rating]) -> None:
-        self.run("BEGIN IMMEDIATE")
-        for rating in ratings:
-            row = (rating.id_a, rating.id_b, rating.score)
-            self.run("INSERT INTO ratings (id_a, id_b, score) VALUES (?, ?, ?)", *row)
-        self.run("COMMIT")
-
-    def undo_rating(self) -> Rating | None:
-        rows = self.rows(
-            "DELETE FROM ratings WHERE number = (SELECT max(number) FROM ratings) "
-            "RETURNING id_a, id_b, score"
-        )
-        return Rating(rows[0][0], rows[0][1], float(rows[0][2])) if rows else None
 
     def _document(self, *row: Any) -> Document:
         id, text, title, label, path, metadata, modified, page_starts = row

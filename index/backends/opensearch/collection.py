@@ -1,9 +1,8 @@
 """A collection in an OpenSearch cluster. A client keeps nothing but a copy of the current fit."""
 
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, NoReturn
 
 from index.analysis.analyser import DERIVATION, Analyser
@@ -12,6 +11,12 @@ from index.backends.collection import Rating, Settings, unchosen_language
 from index.backends.opensearch import queries
 from index.backends.opensearch.client import Address, Client
 from index.backends.opensearch.packing import unpack
+from index.backends.opensearch.ratings import (
+    add_ratings,
+    read_ratings,
+    replace_ratings,
+    undo_rating,
+)
 from index.backends.opensearch.records import document_of
 from index.backends.opensearch.sample import Sample
 from index.backends.opensearch.snapshot import OpenSearchSnapshot
@@ -91,22 +96,16 @@ class OpenSearchCollection:
         return map(document_of, found)
 
     def ratings(self) -> list[Rating]:
-        return [Rating(r["id_a"], r["id_b"], r["score"]) for r in self._state.values("rating")]
+        return read_ratings(self._state)
 
     def add_ratings(self, ratings: Sequence[Rating]) -> None:
-        self._state.header()
-        self._client.write(
-            self._state.putting("rating", str(at), asdict(rating) | {"at": at}, key=at)
-            for at, rating in enumerate(ratings, time.time_ns())
-        )
-        self._client.refresh(self._state.index)
+        add_ratings(self._state, ratings)
+
+    def replace_ratings(self, id_a: str, id_b: str, ratings: Sequence[Rating]) -> None:
+        replace_ratings(self._state, id_a, id_b, ratings)
 
     def undo_rating(self) -> Rating | None:
-        for last in list(self._state.values("rating"))[-1:]:
-            self._state.delete("rating", str(last.pop("at")))
-            self._client.refresh(self._state.index)
-            return Rating(**last)
-        return None
+        return undo_rating(self._state)
 
     def default_measure(self) -> str | None:
         self._state.header()

@@ -6,7 +6,9 @@ import numpy as np
 
 from index.backends.collection import Entry, Filter
 from index.base.doc_ids import DocId
+from index.text.documents import Document
 from searcher.applications.browsing.subjects import Subject
+from searcher.applications.ratings import ratings_of
 from searcher.pipeline.engine import Engine
 from searcher.pipeline.pieces import Piece, pieces_of
 from searcher.pipeline.ranking import Request
@@ -42,9 +44,7 @@ class HitList:
 def hit_list(
     engine: Engine, id: str | None, text: str | None, where: str | None, top: int
 ) -> HitList:
-    ratings = {
-        frozenset((each.id_a, each.id_b)): each.score for each in engine.collection.ratings()
-    }
+    ratings = ratings_of(engine, id or Document("", text or ""))
     with engine.ranker() as ranker:
         query, snapshot = Subject.of(ranker, id, text), ranker.snapshot
         request = Request(top, Filter(where), explain=True)
@@ -52,7 +52,7 @@ def hit_list(
         shown, weak_score = [], ranker.weak_score()
         for hit in hits:
             assert hit.excerpt is not None
-            rating = ratings.get(frozenset((query.document.id, hit.id)))
+            rating = ratings.get(hit.id)
             shown.append(ShownHit(hit, pieces_of(hit.excerpt), rating))
         concepts = query.concepts(ShownConcepts.of(snapshot))[:QUERY_CONCEPTS]
         return HitList(

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from index.backends.collection import Snapshot
+from index.text.documents import Document
 from searcher.applications.browsing.concept_graph import ConceptGraph, concept_graph
 from searcher.applications.browsing.reading import MarkedText, marked_text
 from searcher.applications.browsing.subjects import Subject
+from searcher.applications.ratings import ratings_of
 from searcher.pipeline.engine import Engine
 from searcher.pipeline.explaining import explain
 from searcher.pipeline.passages import best_passages
@@ -36,9 +38,7 @@ class SideBySide:
 
 
 def side_by_side(engine: Engine, id: str | None, text: str | None, hit_id: str) -> SideBySide:
-    rated = [
-        each.score for each in engine.collection.ratings() if {each.id_a, each.id_b} == {id, hit_id}
-    ]
+    rating = ratings_of(engine, id or Document("", text or "")).get(hit_id)
     with engine.ranker() as ranker:
         query, hit = Subject.of(ranker, id, text), Subject.of(ranker, hit_id)
         measure, snapshot = ranker.measure, ranker.snapshot
@@ -46,7 +46,7 @@ def side_by_side(engine: Engine, id: str | None, text: str | None, hit_id: str) 
         return SideBySide(
             round(float(measure.score(query.analysed, hit.analysed)[0, 0]), SCORE_DECIMALS),
             why,
-            rated[-1] if rated else None,
+            rating,
             _pane(query, hit, {*why.concepts, *(link.concept_a for link in why.links)}, snapshot),
             _pane(hit, query, {*why.concepts, *(link.concept_b for link in why.links)}, snapshot),
         )
