@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from searcher import shadowing  # noqa: F401 (first: it explains the failure of the next imports)
 
 # isort: split
-from index.backends.collection import QueryRating, Rating
+from index.backends.collection import Label, QueryRating, Rating
 from index.base.errors import SearcherError
 from index.ingest.sync import Outcome
 from index.text.documents import Document
@@ -42,6 +42,7 @@ __all__ = [
     "Explanation",
     "Hit",
     "Index",
+    "Label",
     "Link",
     "Mark",
     "Mention",

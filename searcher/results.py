@@ -80,6 +80,8 @@ class Hit:
     """The ids of the copies that were folded into this hit."""
     excerpt: Excerpt | None = None
     """With `explain` or `excerpts`."""
+    suggested: bool = False
+    """Whether the label is a suggestion that nobody has confirmed."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from index.analysis.batch import Batch
 from index.analysis.statistics import Statistics
@@ -24,6 +24,7 @@ class Filter:
     under: str | None = None
     """The id of a file or folder."""
     labelled: bool = False
+    """Only those with a label that is more than a suggestion."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Entry:
     path: str | None
     has_pages: bool
     """True also where only reading the whole document would tell."""
+    suggested: bool = False
+    """Whether the label is a suggestion that nobody has confirmed."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,19 @@ class QueryRating(Rating):
     """Of a text that is not in the collection, and a document. `id_a` is made from the text."""
 
     text: str
+
+
+@dataclass(frozen=True)
+class Label:
+    """A label that was given to a document in the index, and not in its source."""
+
+    id: str
+    label: str | None
+    """None leaves the document without one, whatever its source says."""
+    origin: Literal["manual", "cluster", "suggested"] = "manual"
+    """A `suggested` label does not vote, and never displaces one that does."""
+    confidence: float | None = None
+    """Of a suggestion."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +98,7 @@ class Snapshot(Statistics, Protocol):
 
     @property
     def version(self) -> str:
-        """Equal for snapshots that give equal scores, so a key for what is derived from one."""
+        """Equal for snapshots that give equal scores and labels: a key for what is derived."""
 
     def analyse(self, texts: Sequence[str]) -> Batch:
         """Texts from outside, exactly as they would be seen if they were in the collection."""
@@ -102,6 +118,9 @@ class Snapshot(Statistics, Protocol):
     def entries(self, doc_ids: DocIds) -> list[Entry]: ...
 
     def documents(self, doc_ids: DocIds) -> list[Document]: ...
+
+    def labels(self) -> list[Label]:
+        """Those given in the index that are in force. Entries, documents and filters show them."""
 
 
 class Collection(Protocol):
@@ -137,6 +156,12 @@ class Collection(Protocol):
         """Put these in the place of all that the pair has, in either order."""
 
     def undo_rating(self) -> Rating | None: ...
+
+    def add_labels(self, labels: Sequence[Label]) -> None:
+        """As one change, with at most one label for an id."""
+
+    def undo_labels(self) -> list[Label]:
+        """Take back the latest change, and return it."""
 
     def default_measure(self) -> str | None:
         """A name, or the text of a model file; None for the shipped default."""

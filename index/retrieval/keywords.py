@@ -9,7 +9,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from index.retrieval.keyword_values import period_of, sortable_number, sortable_time
-from index.text.documents import Document
+from index.text.documents import LABEL_STATUS, SUGGESTED, Document
 from index.text.language import Language
 from index.text.words import normalise, words_of
 
@@ -33,6 +33,9 @@ class Kind(StrEnum):
     TIME = "@"
     TOKENS = "~"
     """Normalised words in order, each between spaces."""
+
+
+SUGGESTED_KEYWORD = f"{LABEL_STATUS}:{Kind.TEXT}{SUGGESTED}"
 
 
 def keywords_of(document: Document, language: Language) -> list[str]:

@@ -2,10 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from index.base.hashing import key_of
+
+LABEL_STATUS, SUGGESTED = "label_status", "suggested"
+"""The metadata that marks a label as a suggestion. There, it travels with any export or table."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,19 @@ class Document:
         """Of everything but `modified`, which a record may merely have from its file."""
         parts = (self.text, self.title, self.label, self.path, self.metadata, self.page_starts)
         return key_of(repr(parts))
+
+    @property
+    def suggested(self) -> bool:
+        """Whether the label is a suggestion that nobody has confirmed."""
+        return self.label is not None and self.metadata.get(LABEL_STATUS) == SUGGESTED
+
+    def relabelled(self, label: str | None, suggested: bool = False) -> "Document":
+        metadata = dict(self.metadata)
+        if suggested:
+            metadata[LABEL_STATUS] = SUGGESTED
+        elif metadata.get(LABEL_STATUS) == SUGGESTED:
+            del metadata[LABEL_STATUS]
+        return replace(self, label=label, metadata=metadata)
 
     def page_at(self, offset: int) -> int | None:
         """The page, counted from 1, that holds this offset of the text."""

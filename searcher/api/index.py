@@ -28,6 +28,7 @@ from searcher.results import (
 )
 
 if TYPE_CHECKING:
+    from searcher.api.labels import Labels
     from searcher.applications.classification.classifier import Classifier
 
 StrPath = str | os.PathLike[str]
@@ -44,6 +45,13 @@ class Index:
     def __init__(self, location: StrPath | None = None, *, progress: Progress = silently) -> None:
         self._engine = Engine(_text_of(location), progress)
         self._collection = self._engine.collection
+
+    @property
+    def labels(self) -> "Labels":
+        """The labels that are given in the index, over those of the sources."""
+        from searcher.api.labels import Labels
+
+        return Labels(self._engine)
 
     def update(
         self,
@@ -230,7 +238,7 @@ class Index:
     def classify_unlabelled(
         self, k: int | None = None, *, min_confidence: float = 0, measure: StrPath | None = None
     ) -> Iterator[Suggestion]:
-        """A label for each indexed document that has none, in order of id. Nothing is stored."""
+        """A label for each document without a confirmed one, by id. `labels.apply` stores them."""
         return self._classifier(k, min_confidence, measure).of_unlabelled(
             self._engine, _text_of(measure)
         )

@@ -37,6 +37,7 @@ class HitRow:
     explanation: Explanation | None = None
     copies: tuple[str, ...] = ()
     excerpt: Excerpt | None = None
+    suggested: bool = False
 
     @classmethod
     def of(cls, query: str, hit: Hit) -> Self:
@@ -81,6 +82,6 @@ class ClusterRow:
 def json_object(value: object) -> dict[str, Any]:
     """A dataclass's fields, for `json.dumps(default=...)`. A row omits the extras that it lacks."""
     if isinstance(value, HitRow | ComparisonRow):
-        extras = ("explanation", "copies", "excerpt")
+        extras = ("explanation", "copies", "excerpt", "suggested")
         return {key: field for key, field in vars(value).items() if field or key not in extras}
     return vars(value)

@@ -147,6 +147,7 @@ class Ranker:
                 *(rank, entry.id, float(scores[row]), entry.title, entry.label, entry.path),
                 passages.get(row),
                 copies=tuple(entries[copy].id for copy in copies[row]),
+                suggested=entry.suggested,
             )
             for rank, (row, entry) in enumerate(shown.items(), 1)
         ]

@@ -60,6 +60,15 @@ def test_an_index_keeps_its_documents_ratings_and_settings(opened):
     assert index.info().keys() >= set(expected["info keys"])
 
 
+def test_an_index_takes_labels(opened):
+    index, expected = opened
+    assert (list(index.labels), index.labels.undo()) == ([], [])
+    index.labels.set("long", "mine")
+    assert ids(index.search("comets", where="label:mine")) == ["long"]
+    index.labels.undo()
+    assert index.info()["labels"] == expected["info"]["labels"]
+
+
 def test_an_embedded_index_is_sound(outputs):
     with Index("index") as index:
         len(index)  # derives it again, if that is due

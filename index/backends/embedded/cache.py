@@ -37,3 +37,10 @@ def cached_arrays(
 
 def cached_files(folder: Path) -> list[Path]:
     return files_named(folder / CACHE, _FILE_NAME)
+
+
+def sweep_cache(folder: Path) -> None:
+    """After a change of version, which leaves every file here without a use."""
+    for path in cached_files(folder):
+        with suppress(OSError):  # Windows keeps a file that a reader has mapped
+            path.unlink()

@@ -6,17 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from index.analysis.analyser import Analyser
-from index.backends.collection import Rating, Settings
-from index.backends.embedded.cache import CACHE
+from index.backends.collection import Label, Rating, Settings
+from index.backends.embedded.cache import CACHE, sweep_cache
 from index.backends.embedded.failures import STORE, EmptyStoreError, busy, explaining_failures
 from index.backends.embedded.generation import Generation
 from index.backends.embedded.integrity import find_faults, open_generation
+from index.backends.embedded.labels import EmbeddedLabels
 from index.backends.embedded.manifest import DERIVED, Manifest
 from index.backends.embedded.ratings import add_ratings, read_ratings, replace_ratings, undo_rating
 from index.backends.embedded.snapshot import EmbeddedSnapshot, Published
 from index.backends.embedded.store import FORMAT, WAIT_SECONDS, Store
 from index.backends.embedded.whoosh_index import WhooshIndex
 from index.backends.embedded.writer import EmbeddedWriter
+from index.backends.labels import with_label
 from index.base.errors import DamagedFileError, SearcherError
 from index.base.progress import Progress, silently
 from index.knowledge.knowledge import WIKIPEDIA
@@ -78,7 +80,8 @@ class EmbeddedCollection:
 
     def export(self) -> Iterator[Document]:
         with self._store() as store:
-            yield from (document for _, document in store.every_document())
+            history = EmbeddedLabels(store).history()
+            yield from (with_label(document, history) for _, document in store.every_document())
 
     def ratings(self) -> list[Rating]:
         with self._store() as store:
@@ -95,6 +98,17 @@ class EmbeddedCollection:
     def undo_rating(self) -> Rating | None:
         with self._store() as store:
             return undo_rating(store)
+
+    def add_labels(self, labels: Sequence[Label]) -> None:
+        with self._store() as store:
+            EmbeddedLabels(store).add(labels)
+        sweep_cache(self._folder)
+
+    def undo_labels(self) -> list[Label]:
+        with self._store() as store:
+            undone = EmbeddedLabels(store).undo()
+        sweep_cache(self._folder)
+        return undone
 
     def default_measure(self) -> str | None:
         with self._store() as store:
@@ -116,7 +130,7 @@ class EmbeddedCollection:
             return {
                 "documents": len(generation),
                 "format": FORMAT,
-                "labels": dict(labels),
+                "labels": EmbeddedLabels(store).over_counts(dict(labels)),
                 "sources": store.column("SELECT root FROM sources ORDER BY root"),
                 "language": generation.analyser.knowledge.language.code,
                 "knowledge": manifest.knowledge,

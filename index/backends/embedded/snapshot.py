@@ -8,15 +8,18 @@ import xxhash
 
 from index.analysis.batch import Batch
 from index.analysis.fit import CollectionFit
-from index.backends.collection import Candidates, Entry, Filter
+from index.backends.collection import Candidates, Entry, Filter, Label
 from index.backends.embedded.cache import cached_arrays
 from index.backends.embedded.generation import Generation
+from index.backends.embedded.labels import EmbeddedLabels
 from index.backends.embedded.store import Store
 from index.backends.embedded.whoosh_index import WhooshIndex
+from index.backends.labels import CONFIRMED
 from index.base.arrays import Array, Ints, Mask
 from index.base.doc_ids import DocIds
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.system import ConceptSystem
+from index.retrieval.filters.tree import Condition
 from index.retrieval.fusion import Fusion
 from index.retrieval.term_search import TermSearch
 from index.retrieval.vector_search import VectorSearch
@@ -31,23 +34,25 @@ class Published:
 
     def __init__(self, manifest_text: str, generation: Generation) -> None:
         self.manifest_text, self.generation = manifest_text, generation
-        self.version = xxhash.xxh3_64_hexdigest(manifest_text.encode())
+        self.digest = xxhash.xxh3_64_intdigest(manifest_text.encode())
         self.searcher = WhooshIndex(lambda: generation).searcher()
         self.fusion = Fusion(
             generation.segments,
             TermSearch(self.searcher, generation.frequencies),
             VectorSearch(generation.segments, generation.fit),
         )
-        self.masks: dict[Filter, Mask] = {}
+        self.masks: dict[tuple[Filter, int], Mask] = {}
+        """By the filter and the labels' stamp."""
 
 
 class EmbeddedSnapshot:
     def __init__(self, published: Published, store: Store) -> None:
         self._published, self._generation, self._store = published, published.generation, store
+        self._labels = EmbeddedLabels(store)
 
     @property
     def version(self) -> str:
-        return self._published.version
+        return f"{self._published.digest ^ self._labels.stamp:016x}"
 
     @property
     def knowledge(self) -> Knowledge:
@@ -106,14 +111,17 @@ class EmbeddedSnapshot:
         return replace(self._generation.batch(distinct, list).take(order), read_texts=read_texts)
 
     def entries(self, doc_ids: DocIds) -> list[Entry]:
-        return self._store.entries(doc_ids.tolist())
+        return self._labels.over_entries(self._store.entries(doc_ids.tolist()))
 
     def documents(self, doc_ids: DocIds) -> list[Document]:
-        return self._store.documents(doc_ids.tolist())
+        return self._labels.over_documents(self._store.documents(doc_ids.tolist()))
+
+    def labels(self) -> list[Label]:
+        return [label for _, label in self._labels.in_force.values()]
 
     def _allowed(self, doc_filter: Filter) -> Mask:
         masks, generation = self._published.masks, self._generation
-        if (known := masks.get(doc_filter)) is not None:
+        if (known := masks.get(key := (doc_filter, self._labels.stamp))) is not None:
             return known
         allowed = generation.segments.live.copy()
         if doc_filter.under is not None:
@@ -121,13 +129,21 @@ class EmbeddedSnapshot:
                 generation.segments.doc_ids, self._store.doc_ids_under(doc_filter.under)
             )
         if doc_filter.labelled:
-            labelled = self._store.column("SELECT number FROM documents WHERE label IS NOT NULL")
-            allowed &= np.isin(generation.segments.doc_ids, labelled)
+            allowed &= self._matching(CONFIRMED)
         if doc_filter.where is not None:
-            from index.retrieval.filters.matching import matching
+            from index.retrieval.filters.parsing import parse
 
-            allowed &= matching(doc_filter.where, self._published.searcher, self.knowledge)
+            condition = parse(doc_filter.where, self.knowledge, self._occurs)
+            allowed &= self._matching(condition)
         if len(masks) >= CACHED_FILTERS:
             masks.clear()
-        masks[doc_filter] = allowed
+        masks[key] = allowed
         return allowed
+
+    def _matching(self, condition: Condition) -> Mask:
+        from index.retrieval.filters.matching import matching
+
+        return matching(self._labels.over_condition(condition), self._published.searcher)
+
+    def _occurs(self, condition: Condition) -> bool:
+        return bool(self._matching(condition).any())

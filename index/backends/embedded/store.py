@@ -12,7 +12,7 @@ from index.backends.embedded.failures import STORE, EmptyStoreError, busy, damag
 from index.backends.embedded.manifest import Manifest
 from index.base.errors import DamagedFileError
 from index.base.files import require_format
-from index.text.documents import Document
+from index.text.documents import LABEL_STATUS, SUGGESTED, Document
 
 FORMAT = 2
 """Format 1 lacks some tables, its settings lack the language, and its manifest the profile."""
@@ -51,10 +51,18 @@ COMMIT;
 """
 _ADDED_TABLES = {
     "queries": "id TEXT PRIMARY KEY, text TEXT NOT NULL",
+    "labels": (
+        "id TEXT NOT NULL, change INTEGER NOT NULL, label TEXT, origin TEXT NOT NULL, "
+        "confidence REAL, PRIMARY KEY (id, change)"
+    ),
 }
 """Those that format 1 lacks. The first write makes them, so a reader may find none."""
 _DOCUMENT = "id, text, title, label, path, metadata, modified, page_starts"
 _INSERT = f"INSERT INTO documents ({_DOCUMENT}, file, fingerprint) VALUES (?{', ?' * 9})"
+_ENTRY = (
+    "documents.id, title, label, documents.path, page_starts != '[]', "
+    f"label IS NOT NULL AND instr(metadata, '{json.dumps({LABEL_STATUS: SUGGESTED})[1:-1]}')"
+)
 _AMONG = "FROM json_each(?) AS wanted JOIN documents ON number = wanted.value ORDER BY wanted.key"
 
 
@@ -181,10 +189,10 @@ class Store:
         )
 
     def entries(self, doc_ids: Sequence[int]) -> list[Entry]:
-        query = f"SELECT documents.id, title, label, documents.path, page_starts != '[]' {_AMONG}"
-        rows = self.rows(query, json.dumps(doc_ids))
+        rows = self.rows(f"SELECT {_ENTRY} {_AMONG}", json.dumps(doc_ids))
         return [
-            Entry(id, title, label, path, bool(paged)) for id, title, label, path, paged in rows
+            Entry(id, title, label, path, bool(paged), bool(suggested))
+            for id, title, label, path, paged, suggested in rows
         ]
 
     def documents(self, doc_ids: Sequence[int]) -> list[Document]:

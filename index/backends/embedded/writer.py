@@ -21,6 +21,7 @@ from index.backends.embedded.cache import CACHE, cached_files
 from index.backends.embedded.failures import explaining_failures
 from index.backends.embedded.generation import Generation
 from index.backends.embedded.integrity import open_generation
+from index.backends.embedded.labels import EmbeddedLabels
 from index.backends.embedded.manifest import Manifest
 from index.backends.embedded.segment_writer import SegmentWriter
 from index.backends.embedded.store import Store
@@ -121,6 +122,7 @@ class EmbeddedWriter:
     def rename_in_ratings(self, old: str, new: str) -> None:
         self._store.run("UPDATE ratings SET id_a = ? WHERE id_a = ?", new, old)
         self._store.run("UPDATE ratings SET id_b = ? WHERE id_b = ?", new, old)
+        EmbeddedLabels(self._store).rename({old: new})
 
     def checkpoint(self) -> None:
         is_late = time.monotonic() - self._begun > BATCH_SECONDS

@@ -7,9 +7,11 @@ from typing import Any, NoReturn
 
 from index.analysis.analyser import DERIVATION, Analyser
 from index.analysis.profile import Profile
-from index.backends.collection import Rating, Settings, unchosen_language
+from index.backends.collection import Label, Rating, Settings, unchosen_language
+from index.backends.labels import with_label
 from index.backends.opensearch import queries
 from index.backends.opensearch.client import Address, Client
+from index.backends.opensearch.labels import OpenSearchLabels
 from index.backends.opensearch.packing import unpack
 from index.backends.opensearch.ratings import (
     add_ratings,
@@ -35,6 +37,7 @@ class OpenSearchCollection:
         self._client, self.location = Client(Address.parse(url)), url
         self._state = State(self._client)
         self._sample: tuple[str, Sample] | None = None
+        self._labels: OpenSearchLabels | None = None
 
     @property
     def exists(self) -> bool:
@@ -48,7 +51,8 @@ class OpenSearchCollection:
                 raise SearcherError(
                     f"{self._client.address} has lost its statistics. Run: searcher rebuild"
                 )
-        yield OpenSearchSnapshot(self._state, self._analyser_for(header), sample, header.stamp)
+        analyser, labels = self._analyser_for(header), self._labels_at(header)
+        yield OpenSearchSnapshot(self._state, analyser, sample, header.stamp, labels)
 
     @contextmanager
     def writing(self, settings: Settings, progress: Progress) -> Iterator[OpenSearchWriter]:
@@ -91,9 +95,9 @@ class OpenSearchCollection:
         writer.finish()
 
     def export(self) -> Iterator[Document]:
-        self._state.header()
+        history = self._labels_at(self._state.header()).history()
         found = self._client.scan(self._state.documents, queries.EVERYTHING, ["entry", "content"])
-        return map(document_of, found)
+        return (with_label(document_of(record), history) for record in found)
 
     def ratings(self) -> list[Rating]:
         return read_ratings(self._state)
@@ -106,6 +110,12 @@ class OpenSearchCollection:
 
     def undo_rating(self) -> Rating | None:
         return undo_rating(self._state)
+
+    def add_labels(self, labels: Sequence[Label]) -> None:
+        self._labels_at(self._state.header()).add(labels)
+
+    def undo_labels(self) -> list[Label]:
+        return self._labels_at(self._state.header()).undo()
 
     def default_measure(self) -> str | None:
         self._state.header()
@@ -120,10 +130,11 @@ class OpenSearchCollection:
         labels = {"labels": {"terms": {"field": "label", "size": MAX_LABELS}}}
         found = self._client.search(index, size=0, track_total_hits=True, aggs=labels)
         buckets = found["aggregations"]["labels"]["buckets"]
+        counts = {bucket["key"]: bucket["doc_count"] for bucket in buckets}
         return {
             "documents": found["hits"]["total"]["value"],
             "format": header.format,
-            "labels": dict(sorted((bucket["key"], bucket["doc_count"]) for bucket in buckets)),
+            "labels": self._labels_at(header).over_counts(counts),
             "sources": sorted(source["root"] for source in self._state.values("source")),
             "language": Profile.parse(header.profile).language.code,
             "knowledge": header.knowledge,
@@ -138,7 +149,13 @@ class OpenSearchCollection:
         )
 
     def close(self) -> None:
-        self._sample = None
+        self._sample = self._labels = None
+
+    def _labels_at(self, header: Header) -> OpenSearchLabels:
+        labels = self._labels
+        if labels is None or labels.header.stamp != header.stamp:
+            labels = self._labels = OpenSearchLabels(self._state, header)
+        return labels
 
     def _current_header(self, progress: Progress) -> Header:
         """What an earlier release derived is derived again first."""

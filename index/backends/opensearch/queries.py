@@ -5,6 +5,7 @@ import re
 
 from index.backends.opensearch.client import Json
 from index.retrieval.filters.tree import (
+    Among,
     And,
     Between,
     Condition,
@@ -18,6 +19,7 @@ from index.retrieval.filters.tree import (
 from index.retrieval.query_terms import K1
 
 EVERYTHING: Json = {"match_all": {}}
+MAX_TERMS = 65_536  # OpenSearch's own limit on one `terms` query
 
 
 def query_of(condition: Condition) -> Json:
@@ -37,6 +39,9 @@ def query_of(condition: Condition) -> Json:
             return {"term": {"keywords": keyword}}
         case Between(low, high):
             return {"range": {"keywords": {"gte": low, "lt": high}}}
+        case Among(keys):
+            starts = range(0, len(keys) or 1, MAX_TERMS)
+            return any_of([{"terms": {"key": keys[at : at + MAX_TERMS]}} for at in starts])
         case Pattern(pieces):
             literal = (re.sub(r"[\\*?]", r"\\\g<0>", piece) for piece in pieces)
             return {"wildcard": {"keywords": "*".join(literal)}}

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 
 import numpy as np
 
 from index.analysis.analysis import GRAMS, Analysis
 from index.analysis.pieces import Pieces
 from index.analysis.rows import passage_rows
+from index.backends.collection import Entry
 from index.backends.opensearch.client import Json
 from index.backends.opensearch.packing import pack, unpack
 from index.base.arrays import Array, Vector, largest, reduce_rows, unit_rows
@@ -64,7 +65,7 @@ def records_of(
             record["directions"] |= directions_of(space, unit_rows(vectors[:1])[0])
         content = asdict(document)
         entry = {name: content.pop(name) for name in ("id", "title", "label", "path")}
-        entry["has_pages"] = bool(document.page_starts)
+        entry |= {"has_pages": bool(document.page_starts), "suggested": document.suggested}
         yield record | {
             "label": document.label,
             "digest": int(own.digests[0]),
@@ -80,6 +81,11 @@ def document_of(record: Json) -> Document:
     content = json.loads(record["content"]["json"])
     entry = {name: record["entry"][name] for name in ("id", "title", "label", "path")}
     return Document(**entry, **content | {"page_starts": tuple(content["page_starts"])})
+
+
+def entry_of(record: Json) -> Entry:
+    entry = {"has_pages": True, "suggested": False} | record["entry"]  # format 1 has neither
+    return Entry(*(entry[field.name] for field in fields(Entry)))
 
 
 def analysis_of(records: Sequence[Json]) -> Analysis:

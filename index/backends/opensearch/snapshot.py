@@ -10,20 +10,19 @@ from cachetools import LRUCache
 from index.analysis.analyser import Analyser
 from index.analysis.batch import Batch, Views
 from index.analysis.fit import COLLECTION_SPACE
-from index.backends.collection import Candidates, Entry, Filter
+from index.backends.collection import Candidates, Entry, Filter, Label
+from index.backends.labels import CONFIRMED, LabelLog
 from index.backends.opensearch import queries
 from index.backends.opensearch.client import Json
 from index.backends.opensearch.packing import pack, unpack
-from index.backends.opensearch.records import analysis_of, directions_of, document_of
+from index.backends.opensearch.records import analysis_of, directions_of, document_of, entry_of
 from index.backends.opensearch.sample import Sample
 from index.backends.opensearch.state import State
 from index.base.arrays import Array, Ints
 from index.base.doc_ids import DocId, DocIds
 from index.base.errors import SearcherError
 from index.base.hashing import key_of
-from index.retrieval.filters.conditions import having
 from index.retrieval.filters.tree import Between
-from index.retrieval.keywords import LABEL
 from index.retrieval.query_terms import query_terms
 from index.text.documents import Document
 from index.text.fields import FIELDS, Field
@@ -39,7 +38,10 @@ MAX_CACHED_BYTES = 20 * 2**20  # bytes
 class OpenSearchSnapshot:
     """A `DocId` is the hash of the document's id, stored as `key`."""
 
-    def __init__(self, state: State, analyser: Analyser, sample: Sample, version: str) -> None:
+    def __init__(
+        self, state: State, analyser: Analyser, sample: Sample, version: str, labels: LabelLog
+    ) -> None:
+        self._labels = labels
         self._state, self._client, self._index = state, state.client, state.documents
         self._analyser, self._sample, self.version = analyser, sample, version
         self.knowledge, self.concepts = analyser.knowledge, analyser.knowledge.concepts
@@ -108,15 +110,14 @@ class OpenSearchSnapshot:
         )
 
     def entries(self, doc_ids: DocIds) -> list[Entry]:
-        found = (record["entry"] for record in self._records(doc_ids, ["entry"]))
-        # The first release did not store `has_pages`.
-        return [
-            Entry(e["id"], e["title"], e["label"], e["path"], e.get("has_pages", True))
-            for e in found
-        ]
+        return self._labels.over_entries([*map(entry_of, self._records(doc_ids, ["entry"]))])
 
     def documents(self, doc_ids: DocIds) -> list[Document]:
-        return [document_of(record) for record in self._records(doc_ids, ["entry", "content"])]
+        records = self._records(doc_ids, ["entry", "content"])
+        return self._labels.over_documents([*map(document_of, records)])
+
+    def labels(self) -> list[Label]:
+        return [label for _, label in self._labels.in_force.values()]
 
     @cached_property
     def _size(self) -> int:
@@ -180,9 +181,10 @@ class OpenSearchSnapshot:
         if doc_filter.under is not None:
             parts.append(queries.under(doc_filter.under))
         if doc_filter.labelled:
-            parts.append(queries.query_of(having(LABEL)))
+            parts.append(queries.query_of(self._labels.over_condition(CONFIRMED)))
         if doc_filter.where is not None:
             from index.retrieval.filters.parsing import parse
 
-            parts.append(queries.query_of(parse(doc_filter.where, self.knowledge, occurs)))
+            condition = parse(doc_filter.where, self.knowledge, occurs)
+            parts.append(queries.query_of(self._labels.over_condition(condition)))
         return queries.all_of(*parts)

@@ -1,4 +1,4 @@
-"""The small second index, which holds all but the documents: settings, sources, files, ratings."""
+"""The small second index, which holds all but the documents: sources, ratings, labels and more."""
 
 import json
 import os
@@ -46,6 +46,8 @@ class Header:
     """As the user chose it."""
     profile: str = ""
     """The `Profile` that documents are analysed with; empty until the first batch."""
+    has_labels: bool = False
+    """Whether any were ever given in the index."""
     format: int = FORMAT
     seen: Json = field(default_factory=dict, compare=False)
     """The condition under which a write may replace this one."""

@@ -17,6 +17,7 @@ from index.analysis.fit import MAX_SAMPLED, is_stale
 from index.analysis.profile import Profile
 from index.backends.opensearch import queries
 from index.backends.opensearch.client import ConflictError, Json
+from index.backends.opensearch.labels import OpenSearchLabels
 from index.backends.opensearch.packing import pack
 from index.backends.opensearch.records import analysis_of, document_of, records_of
 from index.backends.opensearch.sample import Sample
@@ -129,6 +130,7 @@ class OpenSearchWriter:
             if old in (rating["id_a"], rating["id_b"]):
                 renamed = rating | {side: new for side in ("id_a", "id_b") if rating[side] == old}
                 self._state.put("rating", str(rating["at"]), renamed, rating["at"], refresh="true")
+        OpenSearchLabels(self._state, self._state.header()).rename({old: new})
 
     def checkpoint(self) -> None:
         if len(self._documents) >= BATCH_DOCUMENTS or self._characters >= BATCH_CHARACTERS:

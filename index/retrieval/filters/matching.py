@@ -7,10 +7,9 @@ Whoosh finds each leaf's passages. The logic is applied to documents, not passag
 import numpy as np
 
 from index.base.arrays import Mask, gather_rows, joined, sizes_of
-from index.knowledge.knowledge import Knowledge
-from index.retrieval.filters.parsing import parse
 from index.retrieval.filters.queries import KeywordPattern, KeywordRange, TermInText
 from index.retrieval.filters.tree import (
+    Among,
     And,
     Between,
     Condition,
@@ -28,10 +27,9 @@ from index.retrieval.segments.segment import Segment
 GATHERING_COST = 20  # picking out a token takes as long as scanning this many
 
 
-def matching(where: str, searcher: searching.Searcher, knowledge: Knowledge) -> Mask:
+def matching(condition: Condition, searcher: searching.Searcher) -> Mask:
     """For each `Doc`: whether it passes. The answer for a deleted one means nothing."""
     filters = [_SegmentFilter(leaf) for leaf, _ in searcher.leaf_searchers()]
-    condition = parse(where, knowledge, lambda field: any(f.passes(field).any() for f in filters))
     return joined([each.passes(condition) for each in filters], np.bool_)
 
 
@@ -59,6 +57,8 @@ class _SegmentFilter:
                 return self._found_by(KeywordRange(low, high))
             case Pattern(pieces):
                 return self._found_by(KeywordPattern(pieces))
+            case Among(doc_ids):
+                return np.isin(self._segment.doc_ids, doc_ids)
             case Phrase(tokens, stems):
                 likely = self.passes(And(tuple(Term("words", stem) for stem in stems)))
                 return _with_phrase(self._segment, tokens, likely)

@@ -14,6 +14,7 @@ from index.retrieval.filters.conditions import any_of, between, equal_to, having
 from index.retrieval.filters.tree import And, Between, Condition, FilterError, Not, leaves
 from index.retrieval.keywords import BUILT_IN, TEXT, field_name
 from index.retrieval.quiet_whoosh import quietly
+from index.text.documents import LABEL_STATUS
 
 with quietly():
     from whoosh import qparser
@@ -79,7 +80,7 @@ def parse(where: str, knowledge: Knowledge, occurs: Callable[[Between], bool]) -
     condition = _condition(_PARSER.filterize(qparser.AndGroup(tokens)), knowledge)
     if sum(1 for _ in leaves(condition)) > MAX_LEAVES:
         raise FilterError("it has too many conditions. Use a range or a * in place of a long list")
-    for field in sorted(fields - BUILT_IN):
+    for field in sorted(fields - BUILT_IN - {LABEL_STATUS}):
         if not occurs(having(field)):
             raise FilterError(
                 f"no document has the field {field!r}. Use {', '.join(sorted(BUILT_IN))} or a "

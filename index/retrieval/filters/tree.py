@@ -50,6 +50,13 @@ class Pattern:
 
 
 @dataclass(frozen=True)
+class Among:
+    """One of these documents."""
+
+    doc_ids: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class And:
     parts: tuple["Condition", ...]
 
@@ -64,7 +71,7 @@ class Not:
     part: "Condition"
 
 
-Leaf = Term | Phrase | Keyword | Between | Pattern
+Leaf = Term | Phrase | Keyword | Between | Pattern | Among
 Condition = Leaf | And | Or | Not
 
 

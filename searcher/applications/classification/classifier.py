@@ -106,7 +106,7 @@ class Classifier:
         """For either the labelled documents or the unlabelled ones, in order of id."""
         with engine.collection.snapshot() as snapshot:
             every = snapshot.entries(snapshot.doc_ids())
-        filed = {entry.id: entry.label for entry in every if (entry.label is not None) == labelled}
+        filed = {e.id: e.label for e in every if (bool(e.label) and not e.suggested) == labelled}
         ids = sorted(filed)
         answers = engine.each(self.of_indexed, ids, measure)
         answers = tracked(answers, engine.progress, "Classifying", len(ids))
@@ -147,8 +147,8 @@ def _leave_one_out(engine: Engine, ranker: Ranker, measure: str | None) -> dict[
     entries = ranker.snapshot.entries(ranker.snapshot.doc_ids(LABELLED))
     if not entries:
         raise SearcherError(
-            "no document in the index has a label. Sort the files into sub-folders, "
-            "or give the records a label field, and index them again"
+            "no document in the index has a label to go by. Give some with: searcher label ID "
+            "--as NAME. Or sort the files into sub-folders, or give the records a label field"
         )
     numbers = {label: number for number, label in enumerate({entry.label for entry in entries})}
     sample = sorted(entries, key=lambda entry: key_of(entry.id))

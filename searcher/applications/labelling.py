@@ -1,0 +1,128 @@
+"""Giving labels in the index. Each call is one change, which is checked before any is stored."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from index.backends.collection import Entry, Filter, Label, Snapshot
+from index.base.errors import SearcherError
+from index.text.documents import LABEL_STATUS, SUGGESTED
+from searcher.pipeline.engine import Engine
+from searcher.pipeline.ranking import find_doc_ids
+from searcher.results import Cluster, Suggestion
+
+MAX_LABEL_LENGTH = 1_000  # characters; more is a text in the wrong column
+ORIGINS = ("manual", "cluster", SUGGESTED)
+
+
+def given_labels(engine: Engine) -> list[Label]:
+    """In order of id. With the suggestions that came back in an export or a table."""
+    with engine.collection.snapshot() as snapshot:
+        suggested = _entries_where(snapshot, f"{LABEL_STATUS}:{SUGGESTED}")
+        labels = {e.id: Label(e.id, e.label, "suggested") for e in suggested if e.suggested}
+        labels |= {label.id: label for label in snapshot.labels()}
+    return [labels[id] for id in sorted(labels) if not _is_withdrawal(labels[id])]
+
+
+def add_labels(engine: Engine, labels: Iterable[Label]) -> list[Label]:
+    """Of several for one document, the last counts."""
+    checked = [*map(_checked, labels)]
+    ids = engine.stored_ids([label.id for label in checked])
+    by_id = {id: replace(label, id=id) for id, label in zip(ids, checked, strict=True)}
+    return _store(engine, [*by_id.values()])
+
+
+def confirm(engine: Engine, ids: Sequence[str] | None) -> list[Label]:
+    if ids is None:
+        found = [(each.id, each.label) for each in given_labels(engine) if each.origin == SUGGESTED]
+    else:
+        with engine.collection.snapshot() as snapshot:
+            entries = snapshot.entries(find_doc_ids(snapshot, ids, exact=engine.exact_ids))
+        found = [(entry.id, entry.label) for entry in entries]
+    for id, label in found:
+        if label is None:
+            raise SearcherError(
+                f"{id!r} has no label to confirm, so nothing was changed. Give it one instead"
+            )
+    return _store(engine, [Label(id, label) for id, label in dict(found).items()])
+
+
+def rename(engine: Engine, old: str, new: str) -> list[Label]:
+    """A label keeps its origin, so a suggestion stays one. Letter case counts only if it must."""
+    name = _name(new)
+    given = {label.id: label for label in given_labels(engine)}
+    with engine.collection.snapshot() as snapshot:
+        every = _entries_where(snapshot, "label:*")
+    entries = [entry for entry in every if entry.label == old] or [
+        entry for entry in every if (entry.label or "").casefold() == old.strip().casefold()
+    ]
+    if not entries:
+        raise SearcherError(
+            f"no document has the label {old!r}, so nothing was changed. "
+            "List the labels with: searcher info"
+        )
+    return _store(engine, [replace(given.get(e.id, Label(e.id, old)), label=name) for e in entries])
+
+
+def apply(engine: Engine, results: Sequence[Suggestion | Cluster]) -> list[Label]:
+    """Where there is now no label to suggest, an earlier suggestion is withdrawn."""
+    suggestions = [each for each in results if isinstance(each, Suggestion)]
+    with engine.collection.snapshot() as snapshot:
+        confirmed = {
+            entry.id for entry in snapshot.entries(snapshot.doc_ids(Filter(labelled=True)))
+        }
+    labels = [
+        Label(each.id, each.label, "suggested", each.confidence if each.label else None)
+        for each in suggestions
+        if (each.label or each.filed) and each.id not in confirmed
+    ]
+    labels += _of_clusters(engine, [each for each in results if isinstance(each, Cluster)])
+    return [label for label in _store(engine, labels) if not _is_withdrawal(label)]
+
+
+def _of_clusters(engine: Engine, clusters: Sequence[Cluster]) -> Iterator[Label]:
+    by_hand = {each.id for each in given_labels(engine) if each.origin == "manual" and each.label}
+    namesakes = Counter(cluster.name for cluster in clusters)
+    for cluster in clusters:
+        is_distinct = cluster.name and namesakes[cluster.name] == 1
+        name = cluster.name if is_distinct else f"{cluster.name} {cluster.number}".strip()
+        yield from (Label(id, name, "cluster") for id in cluster.ids if id not in by_hand)
+
+
+def _store(engine: Engine, labels: list[Label]) -> list[Label]:
+    """Only what differs is stored, so that there is never an empty change to take back."""
+    with engine.collection.snapshot() as snapshot:
+        in_force = set(snapshot.labels())
+    if changed := [label for label in labels if label not in in_force]:
+        engine.collection.add_labels(changed)
+    return sorted(labels, key=lambda label: label.id)
+
+
+def _entries_where(snapshot: Snapshot, where: str) -> list[Entry]:
+    return snapshot.entries(snapshot.doc_ids(Filter(where)))
+
+
+def _is_withdrawal(label: Label) -> bool:
+    return label.origin == SUGGESTED and label.label is None
+
+
+def _checked(label: Label) -> Label:
+    if label.origin not in ORIGINS:
+        raise SearcherError(
+            f"the origin of {label.id!r} is {label.origin!r}. Use one of {', '.join(ORIGINS)}"
+        )
+    if label.confidence is not None and not 0 <= label.confidence <= 1:
+        raise SearcherError(
+            f"the confidence of {label.id!r} is {label.confidence}. Give one from 0 to 1"
+        )
+    return replace(label, label=None if label.label is None else _name(label.label))
+
+
+def _name(label: str) -> str:
+    if not isinstance(label, str) or not (name := " ".join(label.split())):
+        raise SearcherError(f"{label!r} is no name for a label. Give it some text, or clear it")
+    if len(name) > MAX_LABEL_LENGTH:
+        raise SearcherError(f"a label has over {MAX_LABEL_LENGTH:,} characters. Shorten it")
+    if any(each == "\0" or "\ud800" <= each <= "\udfff" for each in name):
+        raise SearcherError(f"the label {name!r} holds bytes that are not text. Type it again")
+    return name
