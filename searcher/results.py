@@ -82,6 +82,8 @@ class Hit:
     """With `explain` or `excerpts`."""
     suggested: bool = False
     """Whether the label is a suggestion that nobody has confirmed."""
+    nearest_example: str | None = None
+    """In a ranking from examples alone: the id of the one that the hit is most like."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from searcher import Index
 from searcher.cli import main
-from tests.support import EXAMPLES, Ran, require
+from tests.support import EXAMPLES, Ran, example_documents, require
 
 settings.register_profile(
     "seeded",
@@ -66,3 +66,12 @@ def opensearch_url():
     yield url
     for name in names:
         httpx.delete(f"{server}/{name},{name}-state?ignore_unavailable=true", trust_env=False)
+
+
+@pytest.fixture(params=["embedded", "opensearch"])
+def any_backend(request):
+    """The example documents, with their names for ids, in a fresh index of each kind."""
+    is_embedded = request.param == "embedded"
+    with Index(None if is_embedded else request.getfixturevalue("opensearch_url")()) as index:
+        index.add(example_documents())
+        yield index

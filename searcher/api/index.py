@@ -10,12 +10,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from index.backends.collection import Filter, Rating
+from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
 from index.ingest.readers import Fields, id_of
 from index.ingest.sources import ReadOptions
 from index.ingest.sync import Outcome
 from index.text.documents import Document
+from searcher.pipeline import searching
 from searcher.pipeline.engine import DEFAULT_MEASURE, Engine
+from searcher.pipeline.examples import Examples
 from searcher.pipeline.ranking import Ranker, Request
 from searcher.results import (
     Classification,
@@ -96,13 +99,15 @@ class Index:
 
     def search(
         self,
-        text: str,
-        top: int = 10,
+        text: str | None = None,
+        top: int | None = 10,
         *,
         where: str | None = None,
         under: StrPath | None = None,
         like: Sequence[str | Document] = (),
         unlike: Sequence[str | Document] = (),
+        like_where: str | None = None,
+        unlike_where: str | None = None,
         measure: StrPath | None = None,
         rerank: bool = True,
         min_score: float | None = None,
@@ -110,25 +115,36 @@ class Index:
         fold_copies: bool = False,
         excerpts: bool = False,
     ) -> list[Hit]:
-        """The documents most like a text, best first.
+        """The documents most like a text, best first. A `top` of None asks for them all.
 
         `where` is a filter, and `under` an indexed folder. `like` and `unlike` hold ids, or
-        documents that need not be in the index. `excerpts` gives each hit one, as `explain` does.
+        documents that need not be in the index; the documents that pass `like_where` and
+        `unlike_where` join them. `excerpts` gives each hit one, as `explain` does.
+
+        Without a text, the examples alone rank the other documents. Without examples too, those
+        that pass the filter are listed by id.
         """
-        steering = _filter(where, under), self._texts(like), self._texts(unlike)
-        request = Request(top, *steering, rerank, min_score, explain, fold_copies, excerpts)
+        examples = _examples(like, like_where), _examples(unlike, unlike_where)
+        options = rerank, min_score, explain, fold_copies, excerpts
+        request = Request(self._top(top), _filter(where, under), (), (), *options)
+        if text is None and measure is not None:
+            raise SearcherError("a measure scores against a query. Add one, or leave it out")
         with self._engine.ranker(_text_of(measure)) as ranker:
-            return ranker.search(text, request)
+            if text is None:
+                return searching.search_without_query(ranker, request, *examples)
+            return ranker.search(text, searching.steered(ranker, request, *examples))
 
     def search_many(
         self,
         texts: Iterable[str],
-        top: int = 10,
+        top: int | None = 10,
         *,
         where: str | None = None,
         under: StrPath | None = None,
         like: Sequence[str | Document] = (),
         unlike: Sequence[str | Document] = (),
+        like_where: str | None = None,
+        unlike_where: str | None = None,
         measure: StrPath | None = None,
         rerank: bool = True,
         min_score: float | None = None,
@@ -140,8 +156,12 @@ class Index:
 
         A text without words, which `search` refuses, gives None and does not stop the batch.
         """
-        steering = _filter(where, under), self._texts(like), self._texts(unlike)
-        request = Request(top, *steering, rerank, min_score, explain, fold_copies, excerpts)
+        examples = _examples(like, like_where), _examples(unlike, unlike_where)
+        options = rerank, min_score, explain, fold_copies, excerpts
+        request = Request(self._top(top), _filter(where, under), (), (), *options)
+        if any(examples):
+            with self._engine.ranker(_text_of(measure)) as ranker:
+                request = searching.steered(ranker, request, *examples)
         search = partial(Ranker.search_or_none, request=request)
         return self._engine.each(search, _items(texts), _text_of(measure))
 
@@ -375,9 +395,8 @@ class Index:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _texts(self, examples: Sequence[str | Document]) -> tuple[str, ...]:
-        listed = [examples] if isinstance(examples, str | Document) else examples
-        return tuple((self.get(each) if isinstance(each, str) else each).text for each in listed)
+    def _top(self, top: int | None) -> int:
+        return max(len(self), 1) if top is None else top
 
     def _classifier(
         self, k: int | None, min_confidence: float, measure: StrPath | None
@@ -394,6 +413,10 @@ def _text_of(path: StrPath | None) -> str | None:
 def _items(items: Iterable[str]) -> Iterable[str]:
     """A lone string is one item, not its letters."""
     return [items] if isinstance(items, str) else items
+
+
+def _examples(given: Sequence[str | Document], where: str | None) -> Examples:
+    return Examples((given,) if isinstance(given, str | Document) else tuple(given), where)
 
 
 def _filter(where: str | None, under: StrPath | None) -> Filter:

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from index.backends.collection import QueryRating, Rating
-from index.ingest.readers import read_queries, read_query, read_table
+from index.ingest.readers import read_ids, read_queries, read_query, read_table
 
-__all__ = ["read_id_pairs", "read_queries", "read_query", "read_ratings"]
+__all__ = ["read_id_pairs", "read_ids", "read_queries", "read_query", "read_ratings"]
 
 
 def read_id_pairs(path: Path) -> list[tuple[str, str]]:

@@ -21,6 +21,8 @@ from searcher.results import (
 
 TEXT = "text"
 """Stands for the id of a query that was given as text."""
+EXAMPLES, FILTER = "examples", "filter"
+"""Likewise, in a search that has no query but these."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class HitRow:
     copies: tuple[str, ...] = ()
     excerpt: Excerpt | None = None
     suggested: bool = False
+    nearest_example: str | None = None
 
     @classmethod
     def of(cls, query: str, hit: Hit) -> Self:
@@ -82,6 +85,6 @@ class ClusterRow:
 def json_object(value: object) -> dict[str, Any]:
     """A dataclass's fields, for `json.dumps(default=...)`. A row omits the extras that it lacks."""
     if isinstance(value, HitRow | ComparisonRow):
-        extras = ("explanation", "copies", "excerpt", "suggested")
+        extras = ("explanation", "copies", "excerpt", "suggested", "nearest_example")
         return {key: field for key, field in vars(value).items() if field or key not in extras}
     return vars(value)

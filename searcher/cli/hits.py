@@ -17,9 +17,16 @@ from searcher.cli.output import (
 )
 from searcher.results import Explanation, Hit
 
+COLUMNS = ("rank", "score", "id", "label", "title", "nearest example")
+
 
 def write_hits(
-    results: Iterable[tuple[str, list[Hit]]], style: str, *, several: bool, weak_score: float | None
+    results: Iterable[tuple[str, list[Hit]]],
+    style: str,
+    *,
+    several: bool = False,
+    weak_score: float | None = None,
+    is_ranked: bool = True,
 ) -> None:
     for number, (query, hits) in enumerate(results):
         whose = f" for {shown_path(query)}" if several else ""
@@ -33,8 +40,8 @@ def write_hits(
         else:
             if several:
                 write(f"{chr(10) * bool(number)}Like {shortened(shown_path(query), 1000)}:")
-            rows = [(h.rank, h.score, shown_path(h.id), h.label, shortened(h.title)) for h in hits]
-            write_table(["rank", "score", "id", "label", "title"], rows, [*map(_notes, hits)])
+            rows = [_cells(hit, is_ranked=is_ranked) for hit in hits]
+            write_table(COLUMNS, rows, [*map(_notes, hits)])
         if (
             hits
             and weak_score is not None
@@ -57,6 +64,12 @@ def explanation_lines(explanation: Explanation | None) -> list[str]:
         "shared words": explanation.words,
     }
     return [f"{name}: {'; '.join(items)}" for name, items in lists.items() if items]
+
+
+def _cells(hit: Hit, *, is_ranked: bool) -> list[object]:
+    ranking = (hit.rank, hit.score) if is_ranked else (None, None)
+    entry = shown_path(hit.id), hit.label, shortened(hit.title)
+    return [*ranking, *entry, shown_path(hit.nearest_example)]
 
 
 def _notes(hit: Hit) -> list[str]:

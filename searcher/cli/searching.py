@@ -2,19 +2,21 @@
 
 from itertools import compress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
 from searcher import Document, Index
-from searcher.api.inputs import read_query
+from searcher.api.inputs import read_ids, read_query
 from searcher.api.internal import UnknownIdError, misses_every_word, require_documents, weak_score
+from searcher.api.rows import EXAMPLES, FILTER
 from searcher.cli.hits import write_hits
 from searcher.cli.options import (
     AsJson,
     Explain,
     Location,
     MeasureName,
+    Query,
     QueryBatch,
     QueryFiles,
     QueryText,
@@ -37,12 +39,25 @@ def search(
     text: QueryText = None,
     batch: QueryBatch = None,
     top: Top = 10,
+    everything: Annotated[bool, Option("--all", help="List every document, not the top.")] = False,
     folder: Annotated[
         Path | None, Option("--in", metavar="FOLDER", help="Index this first, and search only it.")
     ] = None,
     where: Where = None,
-    like: Annotated[Examples, Option(metavar="ID|FILE", help="More like this too.")] = None,
+    like: Annotated[
+        Examples, Option(metavar="ID|FILE", help="More like this. With it, no query is needed.")
+    ] = None,
     unlike: Annotated[Examples, Option(metavar="ID|FILE", help="Less like this.")] = None,
+    like_ids: Annotated[
+        Path | None, Option(metavar="FILE", help="--like for each line, or each id of a table.")
+    ] = None,
+    unlike_ids: Annotated[Path | None, Option(metavar="FILE", help="Likewise, --unlike.")] = None,
+    like_where: Annotated[
+        str | None, Option(metavar="FILTER", help="--like for each document that passes.")
+    ] = None,
+    unlike_where: Annotated[
+        str | None, Option(metavar="FILTER", help="Likewise, --unlike.")
+    ] = None,
     min_score: MinScore = None,
     fold_copies: FoldCopies = False,
     no_rerank: NoRerank = False,
@@ -52,34 +67,43 @@ def search(
     as_json: AsJson = False,
     trec: Trec = False,
 ) -> None:
-    """Find the documents most like a query document."""
-    style, queries = _style(as_json, trec), gather_queries(files, text, batch)
+    """Find the documents most like a query or some examples, or list those that pass a filter."""
+    style, has_likes = _style(as_json, trec), bool(like or like_ids) or like_where is not None
+    has_query = bool(files) or text is not None or batch is not None
+    if not (has_query or has_likes or where is not None):
+        raise BadParameter("give a query (a file, -, --text or --queries), --like or --where")
+    queries = gather_queries(files, text, batch) if has_query else []
     if folder is not None:
         from searcher.cli.indexing import report
 
         with progress_bar() as progress, Index(location, progress=progress) as index:
             report(index.update(folder))
     with Index(location) as index:
-        answers = index.search_many(
-            [query.text for query in queries],
-            top,
-            where=where,
-            under=folder,
-            like=[_example(index, each) for each in like or []],
-            unlike=[_example(index, each) for each in unlike or []],
-            measure=measure,
-            rerank=not no_rerank,
-            min_score=min_score,
-            explain=explain,
-            fold_copies=fold_copies,
-            excerpts=style == "table",
-        )
-        weak = weak_score(index, measure, rerank=not no_rerank, has_unlike=bool(unlike))
-        missing = misses_every_word(index, [query.text for query in queries])
-        for query in compress(queries, missing):
-            whose = shown_path(query.name) if len(queries) > 1 else "the query"
-            say(f"no document has any word of {whose}, so any hits rest on meaning alone")
-        write_hits(answered(queries, answers), style, several=len(queries) > 1, weak_score=weak)
+        options: dict[str, Any] = {
+            "where": where,
+            "under": folder,
+            "like": _examples(index, like, like_ids),
+            "unlike": _examples(index, unlike, unlike_ids),
+            "like_where": like_where,
+            "unlike_where": unlike_where,
+            "measure": measure,
+            "rerank": not no_rerank,
+            "min_score": min_score,
+            "explain": explain,
+            "fold_copies": fold_copies,
+            "excerpts": style == "table",
+        }
+        count = None if everything else top
+        if has_query:
+            _search_queries(index, queries, count, options, style)
+        elif has_likes:
+            hits = index.search(None, count, **options)
+            write_hits([(EXAMPLES, hits)], style)
+        else:
+            hits = index.search(None, count and count + 1, **options)
+            write_hits([(FILTER, hits[:count])], style, is_ranked=False)
+            if count and len(hits) > count:
+                say(f"these are the first {count:,} by id. List every one with --all")
 
 
 def related(
@@ -117,9 +141,29 @@ def related(
         write_hits(answers, style, several=len(ids or index) > 1, weak_score=weak)
 
 
-def _example(index: Index, id_or_file: str) -> Document:
+def _search_queries(
+    index: Index, queries: list[Query], top: int | None, options: dict[str, Any], style: str
+) -> None:
+    texts, several = [query.text for query in queries], len(queries) > 1
+    answers = index.search_many(texts, top, **options)
+    has_unlike = bool(options["unlike"] or options["unlike_where"])
+    weak = weak_score(index, options["measure"], rerank=options["rerank"], has_unlike=has_unlike)
+    for query in compress(queries, misses_every_word(index, texts)):
+        whose = shown_path(query.name) if several else "the query"
+        say(f"no document has any word of {whose}, so any hits rest on meaning alone")
+    write_hits(answered(queries, answers), style, several=several, weak_score=weak)
+
+
+def _examples(index: Index, given: Examples, id_list: Path | None) -> list[str | Document]:
+    return [
+        *(_example(index, each) for each in given or []),
+        *(read_ids(id_list) if id_list else []),
+    ]
+
+
+def _example(index: Index, id_or_file: str) -> str | Document:
     try:
-        return index.get(id_or_file)
+        return index.get(id_or_file).id
     except UnknownIdError:
         if not Path(id_or_file).is_file():
             raise

@@ -25,10 +25,12 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses nothing
 
 
 def fold_copies(batch: Batch, ranked: Sequence[int]) -> dict[int, list[int]]:
-    """Maps each row that is no copy of a better-ranked row to its copies, in ranked order."""
+    """Maps each row that is no copy of a better-ranked row to its copies, in ranked order.
+
+    `batch` has the documents of `ranked`, in that order.
+    """
     if not ranked:
         return {}
-    batch = batch.take(np.array(ranked))
     pairs = likely_pairs(min_hashes(shingles(batch.texts)), MIN_RESEMBLANCE - ESTIMATE_SLACK)
     originals = list(range(len(ranked)))
     for better, worse in pairs[copy_scores(batch, pairs) >= MIN_RESEMBLANCE].tolist():

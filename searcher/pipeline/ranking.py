@@ -19,6 +19,9 @@ from searcher.pipeline.passages import best_passages
 from searcher.results import Hit, Passage
 
 SCORE_DECIMALS = 6  # single precision has no more, and equal scores must tie
+MAX_WIDENING = 10  # each like adds as many candidates as the query has, up to this many times
+MAX_UNLIKES = 5  # that lower one document's score: a product of hundreds would round to 0
+MIN_FOLDED, FOLDED_PER_HIT = 1_000, 10  # the best documents, among which copies are sought
 
 
 class NoWordsError(SearcherError):
@@ -96,11 +99,13 @@ class Ranker:
         orders = self.measure if request.rerank and not request.unlike else Measure
         count = orders.candidate_count * max(request.top, 10) // 10
         found = self.snapshot.candidates(query, count, request.doc_filter)
-        doc_ids, likes = found.doc_ids, [self.analyse_query(text) for text in request.like]
-        for like in likes:
-            doc_ids = union(
-                doc_ids, self.snapshot.candidates(like, count, request.doc_filter).doc_ids
-            )
+        doc_ids, likes = found.doc_ids, self._analyse_examples(request.like)
+        if likes:
+            from searcher.pipeline.rocchio import centroid_query
+
+            more = count * min(len(likes), MAX_WIDENING)
+            near = self.snapshot.candidates(centroid_query(likes), more, request.doc_filter)
+            doc_ids = union(doc_ids, near.doc_ids)
         wanted = doc_ids != without
         doc_ids = doc_ids[wanted]
         batch = self.snapshot.batch(doc_ids)
@@ -109,11 +114,14 @@ class Ranker:
         else:
             scores = self.measure.score(query, batch)[0]
             if likes:  # together they count for as much as the query
-                scores = (scores + self.measure.score(Batch.join(likes), batch).mean(axis=0)) / 2
-            for text in request.unlike:
-                unwanted = self.measure.score(self.analyse_query(text), batch)[0]
-                scores = scores * (1 - unwanted).clip(0)
+                scores = (scores + self.measure.score(likes, batch).mean(axis=0)) / 2
+            if unlikes := self._analyse_examples(request.unlike):
+                nearest = np.sort(self.measure.score(unlikes, batch), axis=0)[-MAX_UNLIKES:]
+                scores = scores * (1 - nearest).clip(0).prod(axis=0)
         return doc_ids, scores.astype(np.float64).round(SCORE_DECIMALS), batch
+
+    def _analyse_examples(self, texts: Sequence[str]) -> Batch | None:
+        return require_examples(self.snapshot.analyse(texts)) if texts else None
 
     def best(
         self, doc_ids: DocIds, scores: Vector, top: int, min_score: float | None = None
@@ -129,8 +137,16 @@ class Ranker:
     @on_one_thread()
     def hits(self, query: Batch, request: Request, without: DocId | None = None) -> list[Hit]:
         doc_ids, scores, batch = self.scored(query, request, without)
-        wanted = len(doc_ids) if request.fold_copies else request.top
-        floor = request.min_score
+        shown, hits = self.ranked(doc_ids, scores, request)
+        return self.detailed(query, request, doc_ids, batch, shown, hits)
+
+    def ranked(
+        self, doc_ids: DocIds, scores: Vector, request: Request
+    ) -> tuple[dict[int, Entry], list[Hit]]:
+        """The hits' entries, as `best` gives them, and the hits without `detailed`'s parts."""
+        wanted, floor = request.top, request.min_score
+        if request.fold_copies:
+            wanted = max(MIN_FOLDED, FOLDED_PER_HIT * request.top)
         if not request.rerank:  # a candidate that only its vector found has no BM25 score
             floor = max(floor or 0, 10**-SCORE_DECIMALS / 2)
         entries = self.best(doc_ids, scores, wanted, floor)
@@ -139,17 +155,31 @@ class Ranker:
         if request.fold_copies:
             from searcher.pipeline.copies import fold_copies
 
-            copies = fold_copies(batch, ranked)
+            copies = fold_copies(self.snapshot.batch(doc_ids[ranked]), ranked)
         shown = {row: entries[row] for row in list(copies)[: request.top]}
-        passages = self._passages(query, doc_ids, batch, shown)
-        hits = [
+        return shown, [
             Hit(
                 *(rank, entry.id, float(scores[row]), entry.title, entry.label, entry.path),
-                passages.get(row),
                 copies=tuple(entries[copy].id for copy in copies[row]),
                 suggested=entry.suggested,
             )
             for rank, (row, entry) in enumerate(shown.items(), 1)
+        ]
+
+    def detailed(
+        self,
+        query: Batch,
+        request: Request,
+        doc_ids: DocIds,
+        batch: Batch,
+        shown: dict[int, Entry],
+        hits: list[Hit],
+    ) -> list[Hit]:
+        """With their passages, and the explanations or excerpts that the request asks for."""
+        passages = self._passages(query, doc_ids, batch, shown)
+        hits = [
+            replace(hit, passage=passages[row]) if row in passages else hit
+            for row, hit in zip(shown, hits, strict=True)
         ]
         if request.explain:
             return self._explained(query, request, doc_ids[list(shown)], hits)
@@ -167,7 +197,7 @@ class Ranker:
         from searcher.pipeline.shown_concepts import ShownConcepts
 
         snapshot, shown, explained = self.snapshot, ShownConcepts.of(self.snapshot), []
-        likes = snapshot.analyse(request.like) if request.like else None
+        likes = self._analyse_examples(request.like)
         for at, (hit, document) in enumerate(zip(hits, snapshot.documents(doc_ids), strict=True)):
             analysed = snapshot.batch(doc_ids[at : at + 1])
             why = explain(query, analysed, self.measure, shown)
@@ -222,6 +252,13 @@ def has_words(analysed: Batch) -> bool:
 def require_words(analysed: Batch, text: str, name: str = "the query") -> None:
     if not has_words(analysed):
         raise NoWordsError.about(text, name)
+
+
+def require_examples(analysed: Batch) -> Batch:
+    """One without words does not spoil the rest."""
+    if not has_words(analysed):
+        raise NoWordsError("the examples have only stop words and punctuation. Choose others")
+    return analysed
 
 
 def find_doc_ids(snapshot: Snapshot, ids: Sequence[str], *, exact: bool) -> DocIds:

@@ -11,8 +11,8 @@ MAX_QUERY_CHARACTERS = 5_000_000
 MAX_TOP = 1_000
 """The depth of a TREC run."""
 
-MAX_EXAMPLES = 20
-"""Of `like`, and of `unlike`. Each costs a search of its own."""
+MAX_EXAMPLES = 10_000
+"""Of `like`, and of `unlike`: every decision of a large screening."""
 
 MAX_NAME_CHARACTERS = 10_000
 """An id, a file name, a label or a filter."""

@@ -35,7 +35,6 @@ class Strict(BaseModel):
 
 
 class Ranking(Strict):
-    top: Top = 10
     where: Name | None = Field(None, description="A filter, such as `label:sport`.")
     measure: MeasureName | None = None
     min_score: float | None = None
@@ -45,13 +44,27 @@ class Ranking(Strict):
 
 
 class Search(Ranking):
-    text: Text
+    """Without a text, the examples alone rank. Without examples too, `where` lists what passes."""
+
+    text: Text | None = None
+    top: Top | None = Field(10, description="Without a text, null asks for every document.")
     like: Examples = []
     unlike: Examples = []
+    like_where: Name | None = Field(None, description="A filter, whose documents join `like`.")
+    unlike_where: Name | None = None
+
+    @model_validator(mode="after")
+    def _asks_for_something(self) -> Self:
+        if self.text is None and not (self.like or self.like_where or self.where):
+            raise ValueError("give text, like, like_where or where")
+        if self.top is None and (self.text is not None or self.explain):
+            raise ValueError("give a top, since text and explain are too slow for every document")
+        return self
 
 
 class Related(Ranking):
     id: Id
+    top: Top = 10
 
 
 class Compare(Strict):

@@ -7,6 +7,7 @@ from index.ingest.readers.catalogue import FORMATS
 from index.ingest.readers.context import Fields, ReadContext
 from index.ingest.readers.documents import holds_records, read_bytes, read_documents
 from index.ingest.readers.folders import FoundFile, walk
+from index.ingest.readers.id_lists import read_ids
 from index.ingest.readers.ids import id_of, id_of_argument, path_of
 from index.ingest.readers.queries import read_queries, read_query
 from index.ingest.readers.rows import TableRow, read_table
@@ -28,6 +29,7 @@ __all__ = [
     "path_of",
     "read_bytes",
     "read_documents",
+    "read_ids",
     "read_queries",
     "read_query",
     "read_table",

@@ -6,7 +6,15 @@ from fastapi import APIRouter, Query, Request
 
 from searcher import Comparison, Document, Index, Mention, Rating
 from searcher.api.internal import concepts_in
-from searcher.api.rows import TEXT, ClassificationRow, ClusterRow, ComparisonRow, HitRow
+from searcher.api.rows import (
+    EXAMPLES,
+    FILTER,
+    TEXT,
+    ClassificationRow,
+    ClusterRow,
+    ComparisonRow,
+    HitRow,
+)
 from searcher.api.uploads import read_as_query
 from searcher.web import limits, requests, responses
 from searcher.web.context import RequestContext
@@ -17,9 +25,12 @@ router = APIRouter()
 
 @router.post("/search", response_model=list[HitRow])
 async def search(asked: requests.Search, context: RequestContext) -> Json:
-    """The documents most like a text, best first."""
+    """The documents most like a text or some examples, best first; or those that pass a filter."""
     hits = await context.workers.run(Index.search, **vars(asked))
-    return Json([HitRow.of(TEXT, hit) for hit in hits])
+    name = (
+        TEXT if asked.text is not None else EXAMPLES if asked.like or asked.like_where else FILTER
+    )
+    return Json([HitRow.of(name, hit) for hit in hits])
 
 
 @router.get("/related", response_model=list[HitRow])

@@ -25,6 +25,20 @@ def test_answers_are_the_command_lines_rows(serve, run):
     assert client.get("api/v1/clusters").json() == run("cluster", "--json").rows
 
 
+def test_a_search_needs_no_text(serve, run):
+    client = serve()
+
+    def post(**body):
+        return client.post("api/v1/search", json=body)
+
+    ranked = run("search", "--like", "angina", "--unlike-where", "label:space", "--all", "--json")
+    assert post(like=["angina"], unlike_where="label:space", top=None).json() == ranked.rows
+    assert (
+        post(where="label:space").json() == run("search", "--where", "label:space", "--json").rows
+    )
+    assert post().status_code == post(text="heart", top=None).status_code == 422
+
+
 def test_documents_come_and_go_by_the_api_and_from_outside(serve):
     client, bees = serve(), {"text": "honey bees", "top": 1}
     client.post("api/v1/files?name=../bees.txt", content=b"Bees make honey.")
