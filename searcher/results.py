@@ -32,6 +32,8 @@ class Explanation:
     words: tuple[str, ...]
     evidence: Mapping[str, float]
     """The part of the score that each kind of evidence gave; empty if the measure cannot say."""
+    phrases: tuple[str, ...] = ()
+    """The collection's key phrases that both texts have, as it usually spells them."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import json
 import os
 from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -69,3 +70,12 @@ def write_records(path, records):
 
 def ids(hits):
     return [hit.id for hit in hits]
+
+
+def texts_about(*phrases, frame="The {a} {b} has the {phrase} in {c} with {d}."):
+    """A sentence for each phrase, and 40 without one. All other words are made up, and unique."""
+    words = map("".join, product("bdfgklmnpt", "aiou", "bdfgklmnpt", "aiou", "kmnt"))
+    return [
+        frame.format(phrase=phrase or next(words), **dict(zip("abcd", words, strict=False)))
+        for phrase in (*phrases, *[""] * 40)
+    ]

@@ -22,6 +22,7 @@ SECTIONS = (
     "learned",
     "modern",
     "explanations",
+    "names",
     "finding",
 )
 

@@ -8,6 +8,7 @@ from itertools import chain
 from index.base.hashing import key_of
 from index.text.boilerplate import Boilerplate, line_keys
 from index.text.language import AUTOMATIC, ENGLISH, Language
+from index.text.prose import prose_of
 
 MAX_SAMPLED = 2_000
 END_LENGTH = 5_000  # characters from each end of a long text, where its boilerplate is
@@ -41,6 +42,10 @@ class Profile:
 
     def __str__(self) -> str:
         return " ".join([self.language.code, *(f"{k:x}" for k in sorted(self.boilerplate.keys))])
+
+    def prose_of(self, text: str) -> str:
+        """What the text says in its own words: no boilerplate, code or addresses."""
+        return prose_of(self.boilerplate.blanked(text))
 
     def differs_on(self, text: str, other: "Profile") -> bool:
         """Whether the other profile may give this text another analysis."""

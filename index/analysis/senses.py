@@ -33,6 +33,9 @@ SURE_CONFIDENCE = 0.4  # needs no agreement: a country may be named in a text ab
 MIN_SUPPORT = 0.7  # the sense's probability plus its agreement: either can make up for the other
 TELLING_SUPPORT = 0.9
 TELLING_CONFIDENCE = 0.3
+TELLING_PROBABILITY = 0.5  # of the sense; agreement cannot tell two senses within one field apart
+SURE_PROBABILITY = 0.75
+SUBJECT_AGREEMENT = 0.3
 EVERYDAY_IDF = 3.0  # one Wikipedia article in twenty mentions the concept
 JARGON_IDF = 4.0  # a rarer concept's name is often borrowed: props, repo, callback
 MAX_UNIT_SHARE = 0.4  # of mentions after a number; more makes it a unit, such as "tonnes"
@@ -49,7 +52,9 @@ class Senses:
     is_right: Mask
     """It is likely what its mentions mean and, if the verdict is firm, no bare everyday word."""
     is_telling: Mask
-    """It is also what an author would link, and so a reason for a match or a name for a group."""
+    """It is also what an author would link, and so a reason for a match."""
+    is_subject: Mask
+    """It is telling, or a plain noun in a sure sense: a reason if both texts open with it."""
 
     @classmethod
     def of(cls, passages: Sequence[str], knowledge: Knowledge) -> "Senses":
@@ -61,17 +66,19 @@ class Senses:
         support, idf = probability + agreement, knowledge.idf("concepts", concepts)
         agrees = (agreement >= MIN_AGREEMENT) | (confidence >= SURE_CONFIDENCE)
         is_linkworthy, is_bare_word = confidence >= TELLING_CONFIDENCE, as_name < 0.5
+        is_sure, is_unit = probability >= SURE_PROBABILITY, after_number >= MAX_UNIT_SHARE
 
-        # A passage or two may mention anything in passing. There, only likely jargon must agree.
+        # A passage or two may mention anything in passing. There, only a doubtful word must agree.
         is_plausible = np.where(
             counts >= MIN_PASSAGES,
             agrees & (is_linkworthy | ~is_bare_word | (idf >= EVERYDAY_IDF)),
-            agrees | ~is_bare_word | (idf < JARGON_IDF),
+            agrees | ~is_bare_word | ((idf < JARGON_IDF) & is_sure),
         )
         is_right = is_plausible & (support >= MIN_SUPPORT)
         is_telling = agrees & is_linkworthy & (support >= TELLING_SUPPORT)
-        is_telling &= after_number < MAX_UNIT_SHARE
-        return cls(concepts, counts.astype(np.int64), is_right, is_telling)
+        is_telling &= (probability >= TELLING_PROBABILITY) & ~is_unit
+        is_plain = is_sure & (agreement >= SUBJECT_AGREEMENT) & (idf >= EVERYDAY_IDF) & ~is_unit
+        return cls(concepts, counts.astype(np.int64), is_right, is_telling, is_telling | is_plain)
 
     @classmethod
     def read(cls, arrays: Mapping[str, Array]) -> "Senses":
@@ -86,8 +93,10 @@ class Senses:
     def are_right(self, concepts: Ints) -> Mask:
         return locate(self.concepts[self.is_right], concepts) >= 0
 
-    def are_telling(self, concepts: Ints) -> Mask:
-        return locate(self.concepts[self.is_telling], concepts) >= 0
+    def are_telling(self, concepts: Ints, as_subjects: Mask | bool = False) -> Mask:
+        """`as_subjects` says which of them the texts are about, and do not only mention."""
+        is_subject = locate(self.concepts[self.is_subject], concepts) >= 0
+        return (locate(self.concepts[self.is_telling], concepts) >= 0) | (is_subject & as_subjects)
 
     def firm(self) -> "Senses":
         """The verdicts that rest on several passages."""

@@ -4,10 +4,18 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Protocol
 
 from index.analysis.fit import CollectionFit
-from index.base.arrays import Array, Ints
+from index.base.arrays import Array, Ints, Mask
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.system import ConceptSystem
 from index.text.fields import Field
+
+WIDESPREAD_SHARE = 0.4  # of the documents
+MIN_WIDESPREAD = 50  # documents; in a small collection, one topic may well fill half
+
+
+def is_widespread(frequencies: Ints, documents: int) -> Mask:
+    """Whether any two documents might share each term, so that it explains no match."""
+    return frequencies > max(WIDESPREAD_SHARE * documents, MIN_WIDESPREAD)
 
 
 class Statistics(Protocol):

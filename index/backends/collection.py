@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from index.analysis.batch import Batch
+from index.analysis.profile import Profile
 from index.analysis.statistics import Statistics
 from index.base.arrays import Vector
 from index.base.doc_ids import DocIds
@@ -99,6 +100,10 @@ class Snapshot(Statistics, Protocol):
     @property
     def version(self) -> str:
         """Equal for snapshots that give equal scores and labels: a key for what is derived."""
+
+    @property
+    def profile(self) -> Profile:
+        """Its language and its boilerplate."""
 
     def analyse(self, texts: Sequence[str]) -> Batch:
         """Texts from outside, exactly as they would be seen if they were in the collection."""

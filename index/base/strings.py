@@ -1,6 +1,6 @@
 """A list of strings in two arrays, so that it can be memory-mapped."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -24,8 +24,8 @@ class Strings:
         return cls(offsets.astype(np.uint32), np.frombuffer(b"".join(encoded), np.uint8))
 
     @classmethod
-    def read(cls, file: ArrayFile, name: str) -> "Strings":
-        return cls(file[f"{name}.offsets"], file[f"{name}.utf8"])
+    def read(cls, arrays: ArrayFile | Mapping[str, Array], name: str) -> "Strings":
+        return cls(arrays[f"{name}.offsets"], arrays[f"{name}.utf8"])
 
     def arrays(self, name: str) -> dict[str, Array]:
         return {f"{name}.offsets": self.offsets, f"{name}.utf8": self.utf8}

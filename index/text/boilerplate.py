@@ -56,6 +56,15 @@ class Boilerplate:
                 ]
         return runs
 
+    def blanked(self, text: str) -> str:
+        """The text with each line of boilerplate overwritten by a sentence end and spaces."""
+        if not self.keys:
+            return text
+        return "\n".join(
+            line if self.keys.isdisjoint(_keys_of(line)) else "¶".ljust(len(line))
+            for line in text.split("\n")
+        )
+
     def _form_of(self, line: str) -> int | None:
         """The key of a line that is boilerplate but for its digits."""
         exact, *masked = _keys_of(line) or [0]

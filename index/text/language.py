@@ -63,6 +63,11 @@ class Language:
             return ENGLISH
         return next((cls.named(g.lang) for g in guesses if g.prob >= MIN_PROBABILITY), ENGLISH)
 
+    @property
+    def stop_words(self) -> frozenset[str]:
+        """Normalised. Many languages have no list."""
+        return _stop_words(self.code)
+
     def stem(self, token: str) -> str | None:
         """None for punctuation and stop words."""
         word = normalise(token)

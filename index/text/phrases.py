@@ -4,6 +4,7 @@ A phrase's key is a rolling hash of its tokens' keys. The dictionary also holds 
 prefix, so each round extends only the few matches that can still grow.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -86,8 +87,8 @@ class Phrases:
     """Sorted."""
 
     @classmethod
-    def read(cls, file: ArrayFile, name: str) -> "Phrases":
-        return cls(file[f"{name}.keys"], file[f"{name}.prefixes"])
+    def read(cls, arrays: ArrayFile | Mapping[str, Array], name: str) -> "Phrases":
+        return cls(arrays[f"{name}.keys"], arrays[f"{name}.prefixes"])
 
     def arrays(self, name: str) -> dict[str, Array]:
         return {f"{name}.keys": self.keys, f"{name}.prefixes": self.prefixes}

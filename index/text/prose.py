@@ -1,11 +1,12 @@
-"""A text without its code, addresses and lines of figures, whose words are no subjects."""
+"""A text without its code, addresses, labels and lines of figures, whose words are no subjects."""
 
 import re
 
 MIN_FIGURES = 4  # words with digits, that with `MIN_FIGURE_SHARE` make a line a log's or a table's
 MIN_FIGURE_SHARE = 0.4
 
-_CODE = re.compile(r"\w_\w|://|\\|/\w+/|(?<![\w.])[a-z]{2,}\.[a-z]{2}")
+_CODE = re.compile(r"\w_\w|://|\\|/\w+/|\w=\S|</|@\w|(?<![\w.])[a-z]{2,}\.[a-z]{2}")
+_LABEL = re.compile(r"\n[>*\t -]{0,8}[A-Z][\w-]{1,20}(?: [\w/-]{1,20}){0,2}\*{0,2}:\*{0,2}(?=\s)")
 _DIGIT = re.compile(r"\d")
 
 
@@ -14,8 +15,10 @@ def prose_of(text: str) -> str:
 
     >>> prose_of("Import spam.py from https://example.org into Node.js")
     'Import , from , into Node.js'
+    >>> prose_of("Slow: tabs\\nOperating system: Linux")
+    'Slow: tabs\\n, Linux'
     """
-    return "\n".join(map(_prose_of_line, text.split("\n")))
+    return "\n".join(map(_prose_of_line, _LABEL.sub("\n,", text).split("\n")))
 
 
 def _prose_of_line(line: str) -> str:

@@ -39,7 +39,7 @@ class SpellingCache(dict[str, bytes]):
         self._pack_token = pack_token
 
     def __missing__(self, spelling: str) -> bytes:
-        tokens = [spelling] if _is_plain_word(spelling) else TOKEN.findall(spelling)
+        tokens = [spelling] if is_plain_word(spelling) else TOKEN.findall(spelling)
         if tokens == [spelling]:
             packed = self._pack_token(spelling)
         else:
@@ -54,12 +54,17 @@ class SpellingCache(dict[str, bytes]):
         return b"".join(map(self.__getitem__, text.split()))
 
 
-def _is_plain_word(spelling: str) -> bool:
+def is_plain_word(spelling: str) -> bool:
     return spelling.isascii() and spelling.isalpha() and len(spelling) <= MAX_TOKEN_LENGTH
 
 
+def word_key(word: str) -> int:
+    """Of a normalised word."""
+    return key_of(word) % 2**32
+
+
 def _record(language: Language, token: str) -> bytes:
-    stem, word = language.stem(token), key_of(normalise(token)) % 2**32
+    stem, word = language.stem(token), word_key(normalise(token))
     stem_key = key_of(stem) if stem else NO_STEM
     return struct.pack("<qqBI", key_of(fold(token)), stem_key, shape_of(token), word)
 
@@ -183,13 +188,13 @@ class Tokens:
 
 def spellings(text: str) -> list[str]:
     """One text's tokens as they are written: as many as `Tokens` has for it."""
-    return [*TOKEN.findall(_mark_block_ends(text)), "¶"]
+    return [*TOKEN.findall(mark_block_ends(text)), "¶"]
 
 
 def spans(text: str) -> list[tuple[int, int]]:
     """Where each of the text's own tokens starts and ends, in code points."""
-    return [match.span() for match in TOKEN.finditer(_mark_block_ends(text))]
+    return [match.span() for match in TOKEN.finditer(mark_block_ends(text))]
 
 
-def _mark_block_ends(text: str) -> str:
+def mark_block_ends(text: str) -> str:
     return _BLOCK_END.sub(lambda end: "¶".ljust(len(end[0])), text)

@@ -54,14 +54,16 @@ def write_hits(
 def explanation_lines(explanation: Explanation | None) -> list[str]:
     if explanation is None:
         return []
+    said = " ".join([*explanation.phrases, *explanation.concepts]).lower().split()
     lists = {
         "evidence": [f"{kind} {share:.2f}" for kind, share in explanation.evidence.items()],
+        "shared phrases": explanation.phrases,
         "shared concepts": explanation.concepts,
         "related concepts": [
             f"{link.concept_a} ~ {link.concept_b} {link.relatedness:.2f}"
             for link in explanation.links
         ],
-        "shared words": explanation.words,
+        "shared words": [word for word in explanation.words if word not in said],
     }
     return [f"{name}: {'; '.join(items)}" for name, items in lists.items() if items]
 

@@ -207,7 +207,7 @@ class Ranker:
                 liked = None if likes is None else float(self.measure.score(likes, analysed).mean())
                 why = steered(why, hit.score, liked, has_unlike=bool(request.unlike))
             hit = replace(hit, explanation=why)
-            named = named_in(document.text, span_of(hit, document), why, shown)
+            named = named_in(document.text, span_of(hit, document), why, snapshot)
             explained.append(with_excerpt(hit, document, query, shown.knowledge.language, named))
         return explained
 

@@ -125,7 +125,7 @@ def test_every_method_finds_the_topics_and_one_seed_gives_one_result(method, mea
 def test_clusters_are_counted_and_named_unasked_and_drawn(run, tmp_path):
     clusters = index_of(DOCUMENTS).cluster()
     assert 5 <= len(clusters) <= 8
-    assert any("Interest rate" in cluster.name for cluster in clusters)
+    assert any("interest rates" in cluster.name for cluster in clusters)
     assert run("cluster", "--plot", "map.png").code == 0
     assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
 

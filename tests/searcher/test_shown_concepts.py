@@ -1,10 +1,12 @@
 """Concepts are shown only where they are right, and ranking still has the weak ones."""
 
+import numpy as np
 import pytest
 
 from index.knowledge.knowledge import Knowledge
 from searcher import Document, Index, compare, concepts
 from searcher.api.internal import concepts_in
+from searcher.pipeline.explaining import strongest_links
 from searcher.pipeline.mentions import find_mentions
 from tests.support import example_documents, ids
 
@@ -63,6 +65,12 @@ def test_the_verdict_follows_the_collection_as_it_changes(index):
             False,
         ),
         ("Clone the repo and push the branch; the repo fails.", "Repurchase agreement", False),
+        (
+            "Kayak touring: paddle strokes start from the torso. A sweep stroke turns the boat.",
+            "Stroke",
+            False,
+        ),
+        ("He suffered a stroke and was taken to hospital.", "Stroke", True),
         ("The component renders again when props change.", "Theatrical property", False),
         ("The actors carried props and costumes onto the stage.", "Theatrical property", True),
     ],
@@ -123,6 +131,31 @@ def test_a_common_word_that_both_texts_use_in_passing_is_no_reason():
     words = compare(f"{a.text} {ending}", f"{b.text} {ending}", explain=True).explanation.words
     assert "zeppelins" in words
     assert "especially" not in words
+
+
+def test_the_words_of_a_form_an_address_or_a_log_are_no_reasons():
+    a, *_, b = (each.text for each in example_documents())
+    form = "\nOperating system: Haiku\nSee https://www.example.com\nMozilla 5.0 x64 rv:60.0 2.53 b1"
+    why = compare(a + form * 2, b + form * 2, explain=True).explanation
+    assert "haiku" in why.words
+    assert {"operating", "https", "www", "mozilla", "5.0"}.isdisjoint(why.words)
+    assert "Operating system" not in why.concepts
+
+
+def test_a_plain_noun_is_a_reason_when_both_texts_open_with_it():
+    a = "Sugar output falls. Mills crushed less cane, and sugar stocks are low."
+    b = "Sugar harvest begins. The beet crop will yield more sugar than the cane."
+    assert "Sugar" in compare(a, b, explain=True).explanation.concepts
+
+
+def test_concepts_that_are_only_linked_from_one_article_are_no_pair():
+    knowledge = Knowledge.open()
+    wool, plague, cocoa, coffee = (
+        np.array(knowledge.concepts.named(title))
+        for title in ("Woollen", "Black Death", "Cocoa bean", "Coffee")
+    )
+    assert strongest_links(wool, plague, knowledge) == ()
+    assert len(strongest_links(cocoa, coffee, knowledge)) == 1
 
 
 def test_concepts_that_differ_only_in_case_stay_apart_in_filters(index):

@@ -8,6 +8,7 @@ import xxhash
 
 from index.analysis.batch import Batch
 from index.analysis.fit import CollectionFit
+from index.analysis.profile import Profile
 from index.backends.collection import Candidates, Entry, Filter, Label
 from index.backends.embedded.cache import cached_arrays
 from index.backends.embedded.generation import Generation
@@ -65,6 +66,10 @@ class EmbeddedSnapshot:
     @property
     def fit(self) -> CollectionFit:
         return self._generation.fit
+
+    @property
+    def profile(self) -> Profile:
+        return self._generation.analyser.profile
 
     @property
     def has_encoder(self) -> bool:
@@ -131,10 +136,11 @@ class EmbeddedSnapshot:
         if doc_filter.labelled:
             allowed &= self._matching(CONFIRMED)
         if doc_filter.where is not None:
-            from index.retrieval.filters.parsing import parse
+            from index.backends.sampled import key_phrases_of
+            from index.retrieval.filters.parsing import Lexicon, parse
 
-            condition = parse(doc_filter.where, self.knowledge, self._occurs)
-            allowed &= self._matching(condition)
+            lexicon = Lexicon(self.knowledge, lambda: key_phrases_of(self))
+            allowed &= self._matching(parse(doc_filter.where, lexicon, self._occurs))
         if len(masks) >= CACHED_FILTERS:
             masks.clear()
         masks[key] = allowed

@@ -33,8 +33,8 @@ def query_of(condition: Condition) -> Json:
         case Term(field, term):
             found = {"rank_feature": {"field": f"{field}.{term}", "linear": {}}}
             return {"bool": {"filter": found, "must_not": {"term": {"keywords": str(term)}}}}
-        case Phrase(token_sequence, _):
-            return {"match_phrase": {"wording": " ".join(map(str, token_sequence))}}
+        case Phrase(words, _):
+            return _in_a_row(words)
         case Keyword(keyword):
             return {"term": {"keywords": keyword}}
         case Between(low, high):
@@ -45,6 +45,14 @@ def query_of(condition: Condition) -> Json:
         case Pattern(pieces):
             literal = (re.sub(r"[\\*?]", r"\\\g<0>", piece) for piece in pieces)
             return {"wildcard": {"keywords": "*".join(literal)}}
+
+
+def _in_a_row(words: tuple[tuple[int, ...], ...]) -> Json:
+    if all(len(keys) == 1 for keys in words):  # one clause, however long the phrase
+        return {"match_phrase": {"wording": " ".join(str(key) for (key,) in words)}}
+    spans = [[{"span_term": {"wording": str(key)}} for key in keys] for keys in words]
+    clauses = [{"span_or": {"clauses": choices}} for choices in spans]
+    return {"span_near": {"clauses": clauses, "slop": 0, "in_order": True}}
 
 
 def all_of(*queries: Json) -> Json:

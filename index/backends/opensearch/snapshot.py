@@ -45,7 +45,7 @@ class OpenSearchSnapshot:
         self._state, self._client, self._index = state, state.client, state.documents
         self._analyser, self._sample, self.version = analyser, sample, version
         self.knowledge, self.concepts = analyser.knowledge, analyser.knowledge.concepts
-        self.fit = sample.fit
+        self.fit, self.profile = sample.fit, analyser.profile
         self.has_encoder = analyser.encoder is not None
         self._met = LRUCache[int, Json](REMEMBERED_RECORDS)
 
@@ -183,8 +183,10 @@ class OpenSearchSnapshot:
         if doc_filter.labelled:
             parts.append(queries.query_of(self._labels.over_condition(CONFIRMED)))
         if doc_filter.where is not None:
-            from index.retrieval.filters.parsing import parse
+            from index.backends.sampled import key_phrases_of
+            from index.retrieval.filters.parsing import Lexicon, parse
 
-            condition = parse(doc_filter.where, self.knowledge, occurs)
+            lexicon = Lexicon(self.knowledge, lambda: key_phrases_of(self))
+            condition = parse(doc_filter.where, lexicon, occurs)
             parts.append(queries.query_of(self._labels.over_condition(condition)))
         return queries.all_of(*parts)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from index.analysis.key_phrases.dictionary import KeyPhrases
 from index.knowledge.knowledge import Knowledge
 from index.retrieval.filters.tree import (
     Between,
@@ -36,6 +37,7 @@ from index.text.tokens import NO_STEM, Tokens
 from index.text.words import normalise, words_of
 
 MAX_STARS = 8  # in one value; each multiplies the states of a server's automaton
+MAX_PHRASE_WORDS = 16  # each inflection of each is a clause on a server
 
 Extent = tuple[str, str]
 """The first stored value that a typed one covers, and the first after those."""
@@ -109,13 +111,22 @@ def between(
     return any_of(ranges(Kind.TEXT, lambda value: _only(_stored_form(field, value))))
 
 
+def with_key_phrase(value: str, quoted: bool, phrases: KeyPhrases) -> Condition:
+    """Any words will do, so that a saved filter still works once they are no key phrase."""
+    if not quoted and "*" in value:
+        raise FilterError(f"{value!r} has a wildcard, which phrases lack. Join phrases with OR")
+    if len(_require_words(value)) > MAX_PHRASE_WORDS:
+        raise FilterError(f"a phrase has more than {MAX_PHRASE_WORDS} words. Shorten it")
+    return any_of([Phrase(wording, ()) for wording in phrases.wordings_of(value)])
+
+
 def _in_text(value: str, quoted: bool, language: Language) -> Condition:
     _require_words(value)
     tokens = Tokens.of([value], language)
     words, stems = tokens.sequence.values.tolist(), tokens.stems[tokens.stems != NO_STEM].tolist()
     if len(words) == 1 and stems and not quoted:
         return Term("words", stems[0])
-    return Phrase(tuple(words), tuple(dict.fromkeys(stems)))
+    return Phrase(tuple((word,) for word in words), tuple(dict.fromkeys(stems)))
 
 
 def _in_title(value: str, quoted: bool, language: Language) -> Condition:

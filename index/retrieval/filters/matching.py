@@ -59,9 +59,9 @@ class _SegmentFilter:
                 return self._found_by(KeywordPattern(pieces))
             case Among(doc_ids):
                 return np.isin(self._segment.doc_ids, doc_ids)
-            case Phrase(tokens, stems):
+            case Phrase(words, stems):
                 likely = self.passes(And(tuple(Term("words", stem) for stem in stems)))
-                return _with_phrase(self._segment, tokens, likely)
+                return _with_phrase(self._segment, words, likely)
 
     def _found_by(self, leaf: query.Query) -> Mask:
         found = np.zeros(len(self._segment), bool)
@@ -70,7 +70,7 @@ class _SegmentFilter:
         return found
 
 
-def _with_phrase(segment: Segment, phrase: tuple[int, ...], likely: Mask) -> Mask:
+def _with_phrase(segment: Segment, phrase: tuple[tuple[int, ...], ...], likely: Mask) -> Mask:
     """The documents that hold the phrase. All of them are among the `likely` ones."""
     documents = np.arange(len(segment))
     offsets, tokens = segment.token_sequence.offsets, segment.token_sequence.values
@@ -78,9 +78,9 @@ def _with_phrase(segment: Segment, phrase: tuple[int, ...], likely: Mask) -> Mas
         documents = likely.nonzero()[0]
         offsets, positions = gather_rows(offsets, documents)
         tokens = tokens[positions]
-    starts = (tokens[: max(len(tokens) - len(phrase) + 1, 0)] == phrase[0]).nonzero()[0]
-    for distance, key in enumerate(phrase[1:], 1):
-        starts = starts[tokens[starts + distance] == key]
+    starts = np.isin(tokens[: max(len(tokens) - len(phrase) + 1, 0)], phrase[0]).nonzero()[0]
+    for distance, keys in enumerate(phrase[1:], 1):
+        starts = starts[np.isin(tokens[starts + distance], keys)]
     owners = offsets.searchsorted(starts, "right") - 1
     found = np.zeros(len(segment), bool)
     found[documents[owners[starts + len(phrase) <= offsets[owners + 1]]]] = True

@@ -7,10 +7,12 @@ are checked before Whoosh groups them.
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
+from index.analysis.key_phrases.dictionary import KeyPhrases
 from index.knowledge.knowledge import Knowledge
-from index.retrieval.filters.conditions import any_of, between, equal_to, having
+from index.retrieval.filters.conditions import any_of, between, equal_to, having, with_key_phrase
 from index.retrieval.filters.tree import And, Between, Condition, FilterError, Not, leaves
 from index.retrieval.keywords import BUILT_IN, TEXT, field_name
 from index.retrieval.quiet_whoosh import quietly
@@ -23,6 +25,8 @@ MAX_FILTER_LENGTH = 20_000  # characters
 MAX_TYPED_VALUE_LENGTH = 500  # characters; a server compiles a range or a pattern up to 1,000 bytes
 MAX_LEAVES = 800  # leaves room for the query's own terms in OpenSearch's 1,024 clauses
 MAX_DEPTH = 12  # brackets within brackets
+PHRASE_FIELDS = frozenset({"phrase", "key_phrase"})
+"""Two names for key phrases, since each gives way to a field that records have by that name."""
 
 Node = Any  # Whoosh has no types
 
@@ -69,7 +73,16 @@ _PARSER = qparser.QueryParser(
 _OPEN, _CLOSE = qparser.GroupPlugin.OpenBracket, qparser.GroupPlugin.CloseBracket
 
 
-def parse(where: str, knowledge: Knowledge, occurs: Callable[[Between], bool]) -> Condition:
+@dataclass(frozen=True)
+class Lexicon:
+    """What gives a filter's values their meaning in one collection."""
+
+    knowledge: Knowledge
+    key_phrases: Callable[[], KeyPhrases]
+    """Called only for `phrase:`, since the first call may mine them."""
+
+
+def parse(where: str, lexicon: Lexicon, occurs: Callable[[Between], bool]) -> Condition:
     """`occurs` says if any document has such a keyword: a misspelt field is then an error."""
     if len(where) > MAX_FILTER_LENGTH:
         raise FilterError(f"it is longer than {MAX_FILTER_LENGTH:,} characters. Shorten it")
@@ -77,15 +90,17 @@ def parse(where: str, knowledge: Knowledge, occurs: Callable[[Between], bool]) -
         raise FilterError("it holds bytes that are not text. Check the terminal's encoding")
     tokens = _checked(_PARSER.tag(where), where)
     fields = {_field_of(token) for token in tokens if isinstance(token, qparser.FieldnameNode)}
-    condition = _condition(_PARSER.filterize(qparser.AndGroup(tokens)), knowledge)
+    absent = {field for field in fields - BUILT_IN if not occurs(having(field))}
+    tree = _PARSER.filterize(qparser.AndGroup(tokens))
+    condition = _condition(tree, lexicon, absent & PHRASE_FIELDS)
     if sum(1 for _ in leaves(condition)) > MAX_LEAVES:
         raise FilterError("it has too many conditions. Use a range or a * in place of a long list")
-    for field in sorted(fields - BUILT_IN - {LABEL_STATUS}):
-        if not occurs(having(field)):
-            raise FilterError(
-                f"no document has the field {field!r}. Use {', '.join(sorted(BUILT_IN))} or a "
-                "field of your records; quote a word that holds a colon"
-            )
+    if unknown := absent - PHRASE_FIELDS - {LABEL_STATUS}:
+        known = ", ".join(sorted([*BUILT_IN, "phrase"]))
+        raise FilterError(
+            f"no document has the field {min(unknown)!r}. Use {known} or a "
+            "field of your records; quote a word that holds a colon"
+        )
     return condition
 
 
@@ -129,14 +144,16 @@ def _check_word(word: str) -> None:
             raise FilterError(f"{word!r} {problem}")
 
 
-def _condition(node: Node, knowledge: Knowledge) -> Condition:
+def _condition(node: Node, lexicon: Lexicon, phrase_fields: set[str]) -> Condition:
     if isinstance(node, qparser.GroupNode):
-        parts = [_condition(part, knowledge) for part in node]
+        parts = [_condition(part, lexicon, phrase_fields) for part in node]
         if isinstance(node, qparser.NotGroup):
             return Not(parts[0])
         is_choice = isinstance(node, qparser.OrGroup) or len(parts) == 1
         return any_of(parts) if is_choice else And(tuple(parts))
     if isinstance(node, qparser.RangeNode):
+        if _field_of(node) in phrase_fields:
+            raise FilterError('phrase takes no range. Write one such as phrase:"interest rates"')
         low, high = _bound(node.start), _bound(node.end)
         return between(_field_of(node), low, high, not node.startexcl, not node.endexcl)
     quoted = not isinstance(node, qparser.WordNode)
@@ -145,7 +162,9 @@ def _condition(node: Node, knowledge: Knowledge) -> Condition:
             f"{node.text!r} is not an operator. Write AND, OR or NOT in capitals, or quote the word"
         )
     value = _unescaped(node.text) if quoted else node.text
-    return equal_to(_field_of(node), _value(value), quoted, knowledge)
+    if _field_of(node) in phrase_fields:
+        return with_key_phrase(_value(value), quoted, lexicon.key_phrases())
+    return equal_to(_field_of(node), _value(value), quoted, lexicon.knowledge)
 
 
 def _field_of(node: Node) -> str:

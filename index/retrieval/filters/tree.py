@@ -22,9 +22,10 @@ class Term:
 
 @dataclass(frozen=True)
 class Phrase:
-    """These keys in a row in the document's wording."""
+    """Words in a row in the document's token sequence."""
 
-    token_sequence: tuple[int, ...]
+    words: tuple[tuple[int, ...], ...]
+    """For each position, the keys of the words that may stand there."""
     stems: tuple[int, ...]
     """Every match has them all."""
 

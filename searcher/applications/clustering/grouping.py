@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import numpy as np
 
 from index.analysis.batch import Batch, Views
 from index.backends.collection import Filter, Snapshot
+from index.backends.sampled import key_phrases_of
 from index.base.arrays import Ints, Matrix, Vector, unit_rows
 from index.base.doc_ids import DocIds
 from index.base.errors import SearcherError
@@ -15,9 +17,10 @@ from index.base.hashing import key_of
 from index.base.progress import Progress, silently, tracked
 from rerank.common.measure import Approximable
 from searcher.applications.clustering import graph, quadratic
-from searcher.applications.clustering.naming import distinctive, name_of
+from searcher.applications.clustering.naming import Group, distinctive, names_of
 from searcher.applications.clustering.spectral import spectral
 from searcher.pipeline.ranking import Ranker
+from searcher.pipeline.shown_concepts import ShownConcepts
 from searcher.results import Cluster
 
 QUADRATIC = {"agglomerative": quadratic.agglomerative, "kmeans": quadratic.k_means_of_members}
@@ -25,7 +28,10 @@ METHODS = ("graph", *QUADRATIC)
 MAX_GRAPH_DOCUMENTS = 20_000  # past this a sample is clustered, and the rest join the nearest
 MAX_CLUSTERS = 1_000
 DOCUMENTS_AT_ONCE = 5_000
-NAMING_TEXTS = 5  # the most typical documents, whose words name a cluster without concepts
+NAMING_DOCUMENTS = 4_000  # read in all, to name the clusters
+MIN_NAMING_DOCUMENTS = 10  # of each cluster
+HANDFUL = 5  # documents; if k is ours to choose, so few are no cluster beside far larger ones
+MIN_SHARE_OF_MEAN = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -72,20 +78,27 @@ def cluster(ranker: Ranker, grouping: Grouping, progress: Progress = silently) -
     known = np.unique(partition(ranker, doc_ids, sample, grouping, progress), return_inverse=True)[
         1
     ]
-    concepts = distinctive(sample.whole.concepts, known)
+    concepts = distinctive(sample.whole.concepts, known, ShownConcepts.of(snapshot).are_telling)
     labels, typicality = _assign_all(snapshot, doc_ids, sample.whole, known)
 
     members = sorted(range(len(ids)), key=lambda row: (labels[row], -typicality[row], ids[row]))
     groups = np.split(np.array(members), np.bincount(labels).cumsum()[:-1])
     ranked = sorted(range(len(groups)), key=lambda at: (-len(groups[at]), ids[groups[at][0]]))
-    clusters: list[Cluster] = []
-    for number, label in enumerate(ranked, 1):
-        titles = tuple(map(snapshot.concepts.title, concepts[label].tolist()))
-        typical = snapshot.documents(doc_ids[groups[label][:NAMING_TEXTS]])
-        name = name_of(titles, [each.text for each in typical], snapshot.knowledge.language)
-        name += f" ({number})" * any(name == earlier.name for earlier in clusters)
-        clusters.append(Cluster(number, name, titles, tuple(ids[row] for row in groups[label])))
-    return clusters
+    progress("Naming", 0, None)
+    read = max(NAMING_DOCUMENTS // len(groups), MIN_NAMING_DOCUMENTS)
+    described = [
+        Group(
+            len(groups[label]),
+            snapshot.documents(doc_ids[groups[label][:: ceil(len(groups[label]) / read)]]),
+            tuple(map(snapshot.concepts.title, concepts[label].tolist())),
+        )
+        for label in ranked
+    ]
+    names = names_of(described, key_phrases_of(snapshot))
+    return [
+        Cluster(number, name, group.concepts, tuple(ids[row] for row in groups[label]))
+        for number, (label, group, name) in enumerate(zip(ranked, described, names, strict=True), 1)
+    ]
 
 
 def partition(
@@ -106,7 +119,22 @@ def partition(
         k = len(np.unique(labels))
     if scores is not None:
         labels = QUADRATIC[grouping.method](scores, k, grouping.seed)
+    if grouping.k is None:
+        labels = without_small_groups(labels, graph.points_of(batch.whole))
     return labels[order.argsort()]
+
+
+def without_small_groups(labels: Ints, points: Matrix) -> Ints:
+    """A lone document, or a handful among far larger groups, joins the nearest of those."""
+    labels = np.unique(labels, return_inverse=True)[1]
+    sizes = np.bincount(labels)
+    stays = (sizes > HANDFUL) | ((sizes > 1) & (sizes >= MIN_SHARE_OF_MEAN * sizes.mean()))
+    if stays.all() or not stays.any():
+        return labels
+    centroids = centroids_of(points, labels)
+    nearest = (centroids @ centroids[stays].T).argmax(axis=1)
+    merged: Ints = np.where(stays, stays.cumsum() - 1, nearest)[labels]
+    return merged
 
 
 def graph_for(

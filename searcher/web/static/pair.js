@@ -8,7 +8,7 @@ import { ask } from "./server.js";
 
 export async function pairView(state) {
   const pair = await ask("POST", "page/pair", { ...subjectOf(state), hit_id: state.hit });
-  const { concepts, links, words, evidence } = pair.explanation;
+  const { concepts, links, phrases, words, evidence } = pair.explanation;
   const name = nameOf({ id: state.hit, title: pair.hit.title });
   const related = new Set(links.flatMap((link) => [link.concept_a, link.concept_b]));
   const kindOf = (concept) =>
@@ -33,6 +33,7 @@ export async function pairView(state) {
       html("div", {},
         Object.keys(evidence).length > 0 && html("h2", {}, "What the score is made of"),
         html("ul", { class: "plain evidence" }, Object.entries(evidence).map(([kind, part]) => html("li", {}, kind, scoreBar(part, kind)))),
+        phrases.length > 0 && [html("h2", {}, "Shared phrases"), html("p", {}, phrases.join(", "))],
         words.length > 0 && [html("h2", {}, "Shared words"), html("p", {}, words.join(", "))],
       ),
     ),

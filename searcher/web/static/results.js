@@ -8,6 +8,7 @@ import { ask, info } from "./server.js";
 
 const PAGE = 10;
 const MOST_HITS = 200;
+const SHOWN_PHRASES = 3;
 const SHOWN_CONCEPTS = 5;
 
 export async function searchView(state) {
@@ -69,7 +70,7 @@ function suggestion(text) {
 }
 
 function hitItem(state, { hit, excerpt, rating }) {
-  const { concepts, links } = hit.explanation;
+  const { concepts, links, phrases } = hit.explanation;
   return html("li", { class: "hit" },
     html("div", { class: "heading" },
       html("h2", {}, html("a", { href: addressOf({ ...state, hit: hit.id }), title: hit.id }, nameOf(hit))),
@@ -80,7 +81,8 @@ function hitItem(state, { hit, excerpt, rating }) {
     html("p", {}, excerpt.map((piece) => (piece.is_marked ? html("mark", { title: piece.concept }, piece.text) : piece.text))),
     html("div", { class: "row" },
       concepts.slice(0, SHOWN_CONCEPTS).map((concept) => conceptChip(state, concept)),
-      links.slice(0, concepts.length < 3 ? 1 : 0).map((link) => html("span", { class: "quiet" }, `${link.concept_a} ~ ${link.concept_b}`)),
+      phrases.length > 0 && html("span", { class: "quiet" }, phrases.slice(0, SHOWN_PHRASES).join(" · ")),
+      links.slice(0, concepts.length + phrases.length < 3 ? 1 : 0).map((link) => html("span", { class: "quiet" }, `${link.concept_a} ~ ${link.concept_b}`)),
       html("span", { class: "actions" }, html("a", { href: addressOf({ id: hit.id }) }, "More like this"), thumbs(state, hit.id, rating)),
     ),
   );

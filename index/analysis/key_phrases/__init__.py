@@ -1,0 +1,1 @@
+"""The collection's own key phrases: mining them, and finding them in a text."""
