@@ -116,17 +116,19 @@ class Neighbor:
 @dataclass(frozen=True)
 class Classification:
     label: str | None
-    """None if the confidence was too low, or no labelled document is like the text."""
+    """None if the confidence was too low, or there is no basis for a label."""
     confidence: float
     """From 0 to 1: the label's share of the vote, and less if the neighbours are far."""
     neighbors: tuple[Neighbor, ...]
+    reason: str | None = None
+    """Why there is no label."""
 
 
 @dataclass(frozen=True)
 class Suggestion:
     """A label for an indexed document, by the vote of the others.
 
-    `label`, `confidence` and `neighbors` are as in `Classification`.
+    `label`, `confidence`, `neighbors` and `reason` are as in `Classification`.
     """
 
     id: str
@@ -135,6 +137,8 @@ class Suggestion:
     label: str | None
     confidence: float
     neighbors: tuple[Neighbor, ...]
+    reason: str | None = None
+    """Why there is no label."""
 
 
 @dataclass(frozen=True)

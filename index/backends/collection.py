@@ -151,6 +151,9 @@ class Collection(Protocol):
     def export(self) -> Iterator[Document]:
         """Every document, whatever state the derived data is in."""
 
+    def has_read(self, file: str) -> bool:
+        """Whether this file was read from a source, even if it gave no document."""
+
     def ratings(self) -> list[Rating]:
         """Oldest first."""
 

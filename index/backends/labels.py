@@ -46,6 +46,15 @@ class LabelLog(ABC):
             if (label := _in_force(entry, history[entry.id]))
         }
 
+    def labels(self) -> list[Label]:
+        """Those in force. A suggestion follows the clearing that made room for it, if one did."""
+        labels = []
+        for entry, label in self.in_force.values():
+            if label.origin == SUGGESTED and _is_confirmed(entry):
+                labels.append(Label(entry.id, None))
+            labels.append(label)
+        return labels
+
     def over_entries(self, entries: list[Entry]) -> list[Entry]:
         history = self.history([entry.id for entry in entries])
         for at, entry in enumerate(entries if history else ()):
@@ -88,13 +97,17 @@ def by_id(labels: Iterable[Label]) -> History:
 
 
 def _in_force(own: Entry | Document, labels: Sequence[Label]) -> Label | None:
-    latest, is_confirmed = None, own.label is not None and not own.suggested
+    latest, is_confirmed = None, _is_confirmed(own)
     for label in labels:
         if label.origin != SUGGESTED:
             latest, is_confirmed = label, label.label is not None
         elif not is_confirmed:
             latest = label
     return latest
+
+
+def _is_confirmed(own: Entry | Document) -> bool:
+    return own.label is not None and not own.suggested
 
 
 def _is_suggestion(label: Label) -> bool:

@@ -293,6 +293,17 @@ class Index:
         with self._collection.snapshot() as snapshot:
             return find_duplicates(snapshot, min_score, where, self._engine.progress)
 
+    def write_results(self, results: Iterable[object], path: StrPath) -> list[str]:
+        """Write what a method returned to a file, whole or not at all. Returns any warnings.
+
+        A .csv, .tsv, .xlsx or .jsonl file is a table: the results, then their documents' fields.
+        For a batch, pair each answer with its query's name or `Document`. What `related_many`
+        returns may also become a site's .json map, or a .graphml graph.
+        """
+        from searcher.api.writing import write_results
+
+        return write_results(self._engine, results, Path(path))
+
     def get(self, id: str) -> Document:
         return self._engine.documents([id])[0]
 

@@ -1,15 +1,32 @@
-"""Reading the files that a command names: queries, pairs and ratings."""
+"""Reading the files that a command names: queries, pairs, ratings and labels."""
 
 from pathlib import Path
+from typing import Any
 
-from index.backends.collection import QueryRating, Rating
+from index.backends.collection import Label, QueryRating, Rating
+from index.base.errors import SearcherError
 from index.ingest.readers import read_ids, read_queries, read_query, read_table
 
-__all__ = ["read_id_pairs", "read_ids", "read_queries", "read_query", "read_ratings"]
+__all__ = ["read_id_pairs", "read_ids", "read_labels", "read_queries", "read_query", "read_ratings"]
 
 
 def read_id_pairs(path: Path) -> list[tuple[str, str]]:
     return [(row.cells["id_a"], row.cells["id_b"]) for row in read_table(path, ["id_a", "id_b"])]
+
+
+def read_labels(path: Path) -> list[Label]:
+    """From a table, or from what `export --labels` writes. An empty cell clears a label."""
+    from searcher.applications.labelling import ORIGINS
+
+    labels = []
+    for row in read_table(path, ["id", "label"]):
+        if not row.cells["id"]:
+            raise SearcherError(f"{path}, line {row.line}: the id is empty. Mend or remove the row")
+        origin: Any = row.cells["origin"] if row.cells.get("origin") in ORIGINS else "manual"
+        is_rated = origin == "suggested" and row.cells.get("confidence")
+        confidence = row.number("confidence") if is_rated else None
+        labels.append(Label(row.cells["id"], row.cells["label"] or None, origin, confidence))
+    return labels
 
 
 def read_ratings(path: Path) -> list[Rating]:

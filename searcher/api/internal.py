@@ -1,6 +1,6 @@
 """What our front ends ask of an `Index` beyond its public methods."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from index.base.progress import Progress, silently
@@ -19,9 +19,11 @@ __all__ = [
     "Status",
     "UnknownIdError",
     "add_with_outcomes",
+    "check_destination",
     "concepts_in",
     "draw_clusters",
     "exists",
+    "file_content",
     "location_of",
     "misses_every_word",
     "open_with_exact_ids",
@@ -89,6 +91,21 @@ def add_with_outcomes(index: Index, documents: Sequence[Document]) -> list[Outco
         Outcome(document.id, "added" if doc_id is None else "updated")
         for document, doc_id in zip(documents, doc_ids, strict=True)
     ]
+
+
+def check_destination(
+    index: Index, path: Path, inputs: Iterable[str | Path], *, of_neighbours: bool
+) -> None:
+    from searcher.api import writing
+
+    writing.check_destination(index._engine, path, inputs, of_neighbours=of_neighbours)
+
+
+def file_content(index: Index, results: Iterable[object], format: str, max_bytes: int) -> bytes:
+    """What `Index.write_results` would put in a file with this ending."""
+    from searcher.api.writing import rendered
+
+    return b"".join(rendered(index._engine, results, format, lambda note: None, max_bytes))
 
 
 def draw_clusters(index: Index, clusters: Sequence[Cluster], path: Path) -> None:

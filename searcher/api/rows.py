@@ -65,10 +65,11 @@ class ClassificationRow:
     label: str | None
     confidence: float
     neighbors: tuple[Neighbor, ...]
+    reason: str | None = None
 
     @classmethod
     def of(cls, id: str, result: Classification | Suggestion) -> Self:
-        return cls(id, result.label, result.confidence, result.neighbors)
+        return cls(id, result.label, result.confidence, result.neighbors, result.reason)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Final
 
 from index.backends.collection import Entry, Filter, Label, Snapshot
 from index.base.errors import SearcherError
@@ -12,33 +13,34 @@ from searcher.pipeline.ranking import find_doc_ids
 from searcher.results import Cluster, Suggestion
 
 MAX_LABEL_LENGTH = 1_000  # characters; more is a text in the wrong column
-ORIGINS = ("manual", "cluster", SUGGESTED)
+ORIGINS: Final = ("manual", "cluster", "suggested")
 
 
 def given_labels(engine: Engine) -> list[Label]:
     """In order of id. With the suggestions that came back in an export or a table."""
     with engine.collection.snapshot() as snapshot:
         suggested = _entries_where(snapshot, f"{LABEL_STATUS}:{SUGGESTED}")
-        labels = {e.id: Label(e.id, e.label, "suggested") for e in suggested if e.suggested}
-        labels |= {label.id: label for label in snapshot.labels()}
-    return [labels[id] for id in sorted(labels) if not _is_withdrawal(labels[id])]
+        labels = snapshot.labels()
+    given = {label.id for label in labels}
+    labels += [
+        Label(e.id, e.label, "suggested") for e in suggested if e.suggested and e.id not in given
+    ]
+    return sorted((each for each in labels if not _is_withdrawal(each)), key=lambda each: each.id)
 
 
 def add_labels(engine: Engine, labels: Iterable[Label]) -> list[Label]:
-    """Of several for one document, the last counts."""
-    checked = [*map(_checked, labels)]
-    ids = engine.stored_ids([label.id for label in checked])
-    by_id = {id: replace(label, id=id) for id, label in zip(ids, checked, strict=True)}
-    return _store(engine, [*by_id.values()])
+    """Of several for one document, the last counts, unless it is a mere suggestion."""
+    checked = sorted(map(_checked, labels), key=lambda label: label.origin != SUGGESTED)
+    latest = dict(zip(_entries(engine, [label.id for label in checked]), checked, strict=True))
+    given = [replace(new, id=old.id) for old, new in latest.items() if new.label or old.label]
+    return _store(engine, given)
 
 
 def confirm(engine: Engine, ids: Sequence[str] | None) -> list[Label]:
     if ids is None:
         found = [(each.id, each.label) for each in given_labels(engine) if each.origin == SUGGESTED]
     else:
-        with engine.collection.snapshot() as snapshot:
-            entries = snapshot.entries(find_doc_ids(snapshot, ids, exact=engine.exact_ids))
-        found = [(entry.id, entry.label) for entry in entries]
+        found = [(entry.id, entry.label) for entry in _entries(engine, ids)]
     for id, label in found:
         if label is None:
             raise SearcherError(
@@ -92,10 +94,15 @@ def _of_clusters(engine: Engine, clusters: Sequence[Cluster]) -> Iterator[Label]
 def _store(engine: Engine, labels: list[Label]) -> list[Label]:
     """Only what differs is stored, so that there is never an empty change to take back."""
     with engine.collection.snapshot() as snapshot:
-        in_force = set(snapshot.labels())
-    if changed := [label for label in labels if label not in in_force]:
+        in_force = {label.id: label for label in snapshot.labels()}
+    if changed := [label for label in labels if label != in_force.get(label.id)]:
         engine.collection.add_labels(changed)
     return sorted(labels, key=lambda label: label.id)
+
+
+def _entries(engine: Engine, ids: Sequence[str]) -> list[Entry]:
+    with engine.collection.snapshot() as snapshot:
+        return snapshot.entries(find_doc_ids(snapshot, ids, exact=engine.exact_ids))
 
 
 def _entries_where(snapshot: Snapshot, where: str) -> list[Entry]:

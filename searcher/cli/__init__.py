@@ -16,6 +16,7 @@ COMMANDS = {
     "compare": "texts",
     "concepts": "texts",
     "classify": "classifying",
+    "label": "labelling",
     "cluster": "grouping",
     "duplicates": "grouping",
     "serve": "serving",

@@ -9,7 +9,16 @@ from searcher import Index
 from searcher.api.internal import draw_clusters
 from searcher.api.rows import ClusterRow
 from searcher.cli.options import AsJson, Location, MeasureName, Where
-from searcher.cli.output import progress_bar, say, shortened, shown_path, write_json, write_table
+from searcher.cli.output import (
+    counted,
+    progress_bar,
+    say,
+    shortened,
+    shown_path,
+    write_json,
+    write_table,
+)
+from searcher.cli.writing import Out, check_out, write_out
 
 SHOWN_MEMBERS = 3
 
@@ -27,12 +36,22 @@ def cluster(
     measure: MeasureName = None,
     location: Location = None,
     as_json: AsJson = False,
+    out: Out = None,
+    apply: Annotated[bool, Option("--apply", help="Make the groups' names labels.")] = False,
 ) -> None:
     """Group the index, and name the groups."""
+    check_out(out, location, as_json)
     method = method.lower().replace("-", "")
     with progress_bar() as progress, Index(location, progress=progress) as index:
         clusters = index.cluster(k, method=method, seed=seed, where=where, measure=measure)
     with Index(location) as index:
+        if plot and clusters:
+            draw_clusters(index, clusters, plot)
+            say(f"wrote {plot}")
+        if out:
+            write_out(index, clusters, out)
+        # After the files, which may fail, and before printing, which a closed pipe ends.
+        labels = index.labels.apply(clusters) if apply else []
         if not clusters:
             say("no document passes the filter")
         elif as_json:
@@ -41,9 +60,9 @@ def cluster(
             rows = [(each.number, len(each.ids), each.name) for each in clusters]
             notes = [[_member(index, id) for id in each.ids[:SHOWN_MEMBERS]] for each in clusters]
             write_table(["cluster", "size", "name"], rows, notes)
-        if plot and clusters:
-            draw_clusters(index, clusters, plot)
-            say(f"wrote {plot}")
+        if labels:
+            labelled = counted(len(labels), "document")
+            say(f"labelled {labelled}. To rename a label: searcher label --rename OLD --as NEW")
 
 
 def duplicates(
@@ -51,12 +70,17 @@ def duplicates(
     where: Where = None,
     location: Location = None,
     as_json: AsJson = False,
+    out: Out = None,
 ) -> None:
     """List the copies and near-copies in the index."""
+    check_out(out, location, as_json)
     with progress_bar() as progress, Index(location, progress=progress) as index:
         pairs = index.duplicates(min_score=min_score, where=where)
     if not pairs:
         say("no duplicates")
+    if out:
+        with Index(location) as index:
+            write_out(index, pairs, out)
     elif as_json:
         write_json(pairs)
     else:

@@ -70,7 +70,8 @@ def explanation_lines(explanation: Explanation | None) -> list[str]:
 
 def _cells(hit: Hit, *, is_ranked: bool) -> list[object]:
     ranking = (hit.rank, hit.score) if is_ranked else (None, None)
-    entry = shown_path(hit.id), hit.label, shortened(hit.title)
+    label = f"{hit.label} (suggested)" if hit.suggested else hit.label
+    entry = shown_path(hit.id), label, shortened(hit.title)
     return [*ranking, *entry, shown_path(hit.nearest_example)]
 
 

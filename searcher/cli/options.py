@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 
 from typer import Argument, BadParameter, Option
 
-from searcher import SearcherError
+from searcher import Document, SearcherError
 from searcher.api.inputs import read_queries, read_query
 from searcher.api.internal import NoWordsError
 from searcher.api.rows import TEXT
@@ -47,6 +47,8 @@ QueryBatch = Annotated[
 class Query:
     name: str
     text: str
+    record: Document | None = None
+    """In a batch: the whole of it, for a table."""
 
 
 def gather_queries(files: list[str] | None, text: str | None, batch: Path | None) -> list[Query]:
@@ -56,7 +58,7 @@ def gather_queries(files: list[str] | None, text: str | None, batch: Path | None
     if text is not None:
         queries.append(Query(TEXT, text))
     if batch is not None:
-        queries += [Query(query.id, query.text) for query in read_queries(batch)]
+        queries += [Query(query.id, query.text, query) for query in read_queries(batch)]
     return queries
 
 

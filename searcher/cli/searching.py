@@ -1,12 +1,14 @@
 """`search` and `related`."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from searcher import Document, Index
+from searcher import Document, Hit, Index
 from searcher.api.inputs import read_ids, read_query
 from searcher.api.internal import UnknownIdError, misses_every_word, require_documents, weak_score
 from searcher.api.rows import EXAMPLES, FILTER
@@ -25,6 +27,7 @@ from searcher.cli.options import (
     gather_queries,
 )
 from searcher.cli.output import progress_bar, say, shown_path
+from searcher.cli.writing import NeighboursOut, Out, check_out, write_out
 
 Top = Annotated[int, Option("--top", min=1, help="How many documents to list.")]
 MinScore = Annotated[float | None, Option(help="Leave out documents that score less.")]
@@ -66,6 +69,7 @@ def search(
     location: Location = None,
     as_json: AsJson = False,
     trec: Trec = False,
+    out: Out = None,
 ) -> None:
     """Find the documents most like a query or some examples, or list those that pass a filter."""
     style, has_likes = _style(as_json, trec), bool(like or like_ids) or like_where is not None
@@ -73,6 +77,8 @@ def search(
     if not (has_query or has_likes or where is not None):
         raise BadParameter("give a query (a file, -, --text or --queries), --like or --where")
     queries = gather_queries(files, text, batch) if has_query else []
+    inputs = [*(files or []), batch, *(like or []), *(unlike or []), like_ids, unlike_ids, folder]
+    check_out(out, location, as_json or trec, inputs)
     if folder is not None:
         from searcher.cli.indexing import report
 
@@ -91,17 +97,18 @@ def search(
             "min_score": min_score,
             "explain": explain,
             "fold_copies": fold_copies,
-            "excerpts": style == "table",
+            "excerpts": style == "table" and not out,
         }
         count = None if everything else top
+        show = partial(_show, index, out, style)
         if has_query:
-            _search_queries(index, queries, count, options, style)
+            _search_queries(index, queries, count, options, show)
         elif has_likes:
             hits = index.search(None, count, **options)
-            write_hits([(EXAMPLES, hits)], style)
+            show([(EXAMPLES, hits)])
         else:
             hits = index.search(None, count and count + 1, **options)
-            write_hits([(FILTER, hits[:count])], style, is_ranked=False)
+            show([(FILTER, hits[:count])], is_ranked=False)
             if count and len(hits) > count:
                 say(f"these are the first {count:,} by id. List every one with --all")
 
@@ -119,11 +126,13 @@ def related(
     location: Location = None,
     as_json: AsJson = False,
     trec: Trec = False,
+    out: NeighboursOut = None,
 ) -> None:
     """List the neighbours of indexed documents."""
     if bool(ids) == everything:
         raise BadParameter("give either ids or --all")
     style = _style(as_json, trec)
+    check_out(out, location, as_json or trec, of_neighbours=True)
     with Index(location) as index:
         require_documents(index, measure)
         answers = index.related_many(
@@ -135,14 +144,18 @@ def related(
             min_score=min_score,
             explain=explain,
             fold_copies=fold_copies,
-            excerpts=style == "table",
+            excerpts=style == "table" and not out,
         )
         weak = weak_score(index, measure, rerank=not no_rerank)
-        write_hits(answers, style, several=len(ids or index) > 1, weak_score=weak)
+        _show(index, out, style, answers, several=len(ids or index) > 1, weak_score=weak)
 
 
 def _search_queries(
-    index: Index, queries: list[Query], top: int | None, options: dict[str, Any], style: str
+    index: Index,
+    queries: list[Query],
+    top: int | None,
+    options: dict[str, Any],
+    show: Callable[..., None],
 ) -> None:
     texts, several = [query.text for query in queries], len(queries) > 1
     answers = index.search_many(texts, top, **options)
@@ -151,7 +164,16 @@ def _search_queries(
     for query in compress(queries, misses_every_word(index, texts)):
         whose = shown_path(query.name) if several else "the query"
         say(f"no document has any word of {whose}, so any hits rest on meaning alone")
-    write_hits(answered(queries, answers), style, several=several, weak_score=weak)
+    show(answered(queries, answers), several=several, weak_score=weak)
+
+
+def _show(
+    index: Index, out: Path | None, style: str, results: Iterable[tuple[str, list[Hit]]], **how: Any
+) -> None:
+    if out:
+        write_out(index, results, out)
+    else:
+        write_hits(results, style, **how)
 
 
 def _examples(index: Index, given: Examples, id_list: Path | None) -> list[str | Document]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 from searcher import Index, SearcherError
 from searcher.cli.options import AsJson, Location
@@ -21,12 +21,17 @@ def info(location: Location = None, as_json: AsJson = False) -> None:
 
 def export(
     ratings: Annotated[bool, Option("--ratings", help="The ratings, not the documents.")] = False,
+    labels: Annotated[
+        bool, Option("--labels", help="The labels given in the index, for `label --from`.")
+    ] = False,
     location: Location = None,
     as_json: Annotated[bool, Option("--json", help="It always prints JSON Lines.")] = True,
 ) -> None:
     """Print every document as JSON Lines, which `index` reads back."""
+    if ratings and labels:
+        raise BadParameter("give either --ratings or --labels")
     with Index(location) as index:
-        write_json(index.ratings() if ratings else index.documents())
+        write_json(index.ratings() if ratings else index.labels if labels else index.documents())
 
 
 def check(location: Location = None, as_json: AsJson = False) -> None:

@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from searcher.api.internal import open_with_exact_ids
 from searcher.api.serving import PageViews
 from searcher.web import page
-from searcher.web.api import changes, queries
+from searcher.web.api import changes, downloads, labels, queries
 from searcher.web.context import Context
 from searcher.web.errors import explain_failures
 from searcher.web.executors import Executors
@@ -49,8 +49,8 @@ def application(location: str | None, access: Access) -> Guard:
         lifespan=lifespan,
     )
     app.state.context = Context(index, PageViews(index), executors, workers, access.read_only)
-    app.include_router(queries.router, prefix=API)
-    app.include_router(changes.router, prefix=API)
+    for routes in queries, changes, labels, downloads:
+        app.include_router(routes.router, prefix=API)
     app.include_router(page.router, prefix="/page", include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     explain_failures(app)

@@ -24,3 +24,9 @@ MAX_ADDED_DOCUMENTS = 50_000
 
 MAX_ADDED_CHARACTERS = 200 * MB
 """What one compressed upload may unpack to."""
+
+MAX_ROWS = 200_000
+"""Of a table to download, and of the labels in one change."""
+
+MAX_DOWNLOAD_BYTES = 300 * MB
+"""Of a table, which is made in memory."""

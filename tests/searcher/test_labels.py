@@ -3,6 +3,7 @@
 import random
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from searcher import Document, Index, Label, SearcherError
@@ -157,3 +158,55 @@ def test_filters_agree_with_an_index_whose_sources_have_the_same_labels(index):
             ):
                 assert passing(index, where) == passing(plain, where), where
             assert index.info()["labels"] == plain.info()["labels"]
+
+
+@pytest.fixture
+def typed(run):
+    """The command line, on an index of the texts."""
+    records = [{"id": id, "text": text, "label": FILED.get(id)} for id, text in TEXTS.items()]
+    run("index", write_records("all.jsonl", records))
+    return run
+
+
+def test_the_command_line_suggests_confirms_clears_and_undoes(typed):
+    def given():
+        return {row["id"]: row["label"] for row in typed("label", "--list", "--json").rows}
+
+    assert "2 of 3" in typed("classify", "--unlabelled", "--apply", "--min-confidence", 0.9).err
+    assert "money (suggested)" in typed("search", "--where", "label:money").out
+    typed("label", "--confirm", "loan")
+    typed("label", "orbit", "--clear")
+    typed("label", "--rename", "money", "--as", "cash")
+    assert given() == {"bank": "cash", "loan": "cash", "orbit": None}
+    assert "took back 2 labels" in typed("label", "--undo").err
+    assert typed("label", "goal", "nobody", "--as", "x").failed_with("no document 'nobody'")
+    assert given() == {"loan": "money", "orbit": None}
+    for wrong in ["goal"], ["--as", "x"], ["goal", "--undo"], ["--rename", "money"], []:
+        assert typed("label", *wrong).code == 2
+
+
+def test_labels_come_back_from_an_export_or_a_spreadsheet(typed):
+    typed("label", "comet", "--clear")
+    typed("cluster", "--k", 2, "--where", "NOT id:(comet OR loan)", "--apply")
+    typed("classify", "--unlabelled", "--apply")
+    exported = typed("export", "--labels")
+    assert {row["origin"] for row in exported.rows} == {"manual", "cluster", "suggested"}
+    typed("index", "all.jsonl", "--index", "copy")
+    typed("label", "--from", write("labels.jsonl", exported.out), "--index", "copy")
+    (comet, *copied), (_, *rest) = typed("export", "--index", "copy").rows, typed("export").rows
+    assert (comet["label"], copied) == (None, rest)
+    typed("search", "--where", "id:loan", "--out", "sheet.xlsx")
+    sheet = openpyxl.load_workbook("sheet.xlsx")
+    next(cell for cell in sheet.active[1] if cell.value == "label").offset(1).value = "crédit"
+    sheet.save("sheet.xlsx")
+    (row,) = typed("label", "--from", "sheet.xlsx", "--json").rows
+    assert Label(**row) == Label("loan", "crédit")
+
+
+def test_without_a_basis_there_is_a_reason_and_no_label(index):
+    gibberish = index.classify("xqzv blorft wugga")
+    assert (gibberish.label, gibberish.reason) == (None, "no other document has any of its words")
+    index.labels.set("comet", None)
+    found = {each.id: each for each in index.classify_unlabelled()}
+    assert {id: each.label for id, each in found.items() if each.label} == {"loan": "money"}
+    assert "'money' is the only label" in found["orbit"].reason

@@ -83,6 +83,10 @@ class EmbeddedCollection:
             history = EmbeddedLabels(store).history()
             yield from (with_label(document, history) for _, document in store.every_document())
 
+    def has_read(self, file: str) -> bool:
+        with self._store() as store:
+            return bool(store.value("SELECT 1 FROM files WHERE id = ?", file))
+
     def ratings(self) -> list[Rating]:
         with self._store() as store:
             return read_ratings(store)

@@ -122,7 +122,7 @@ class EmbeddedSnapshot:
         return self._labels.over_documents(self._store.documents(doc_ids.tolist()))
 
     def labels(self) -> list[Label]:
-        return [label for _, label in self._labels.in_force.values()]
+        return self._labels.labels()
 
     def _allowed(self, doc_filter: Filter) -> Mask:
         masks, generation = self._published.masks, self._generation

@@ -99,6 +99,9 @@ class OpenSearchCollection:
         found = self._client.scan(self._state.documents, queries.EVERYTHING, ["entry", "content"])
         return (with_label(document_of(record), history) for record in found)
 
+    def has_read(self, file: str) -> bool:
+        return self._state.get("file", file) is not None
+
     def ratings(self) -> list[Rating]:
         return read_ratings(self._state)
 

@@ -117,7 +117,7 @@ class OpenSearchSnapshot:
         return self._labels.over_documents([*map(document_of, records)])
 
     def labels(self) -> list[Label]:
-        return [label for _, label in self._labels.in_force.values()]
+        return self._labels.labels()
 
     @cached_property
     def _size(self) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import isfinite
 from pathlib import Path
+from typing import IO
 
 from index.base.errors import SearcherError
 from index.ingest.readers.ids import escape
@@ -44,11 +45,7 @@ def read_table(path: Path, columns: Sequence[str]) -> list[TableRow]:
     source = escape(path)
     try:
         with failures_as_reasons(), open_bytes(path) as stream:
-            text, suffix = as_text(stream), suffix_of(path)
-            is_json = suffix in (".jsonl", ".ndjson")
-            parsed = list(
-                _json_rows(text, columns) if is_json else table_rows(text, columns, suffix)
-            )
+            parsed = list(_rows(stream, columns, suffix_of(path)))
     except MissingColumnsError as error:
         raise SearcherError(
             f"{source} has {error.cause}. Give it a header row with {listed(columns)}"
@@ -68,12 +65,23 @@ def read_table(path: Path, columns: Sequence[str]) -> list[TableRow]:
     return rows
 
 
+def _rows(stream: IO[bytes], columns: Sequence[str], suffix: str) -> Rows:
+    if suffix in (".xlsx", ".xlsm", ".ods"):
+        from index.ingest.readers.records.tables import sheets
+
+        return sheets.table_rows(stream, columns)
+    if suffix in (".jsonl", ".ndjson"):
+        return _json_rows(as_text(stream), columns)
+    return table_rows(as_text(stream), columns, suffix)
+
+
 def _json_rows(lines: Iterable[str], columns: Sequence[str]) -> Rows:
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
                 cells: Cells = {
-                    name.lower(): str(value) for name, value in json.loads(line).items()
+                    name.lower(): "" if value is None else str(value)
+                    for name, value in json.loads(line).items()
                 }
             except (ValueError, AttributeError, RecursionError):
                 cells = {}

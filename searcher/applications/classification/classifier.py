@@ -13,6 +13,7 @@ from index.base.doc_ids import DocId
 from index.base.errors import SearcherError
 from index.base.hashing import key_of
 from index.base.progress import tracked
+from searcher.applications.classification.basis import lack_of_basis
 from searcher.applications.classification.voting import (
     MAX_VOTERS,
     POOL,
@@ -49,6 +50,7 @@ class Classifier:
     hubs: Hubs
     doubt: float
     min_confidence: float
+    has_one_label: bool = False
 
     @classmethod
     def of(
@@ -63,14 +65,15 @@ class Classifier:
         with engine.ranker(measure) as ranker:
             ranker.require_documents()
             found = ranker.snapshot.cached(
-                f"voters {ranker.choice}", lambda: _leave_one_out(engine, ranker, measure)
+                f"votes {ranker.choice}", lambda: _leave_one_out(engine, ranker, measure)
             )
         rule = Rule(k) if k else Rule(int(found["k"][0]), float(found["discount"][0]))
         hubs = Hubs(found["ids"], found["hubness"])
-        return cls(rule, hubs, DOUBT * float(found["vote"][0]), min_confidence)
+        doubt, has_one_label = DOUBT * float(found["vote"][0]), int(found["labels"][0]) == 1
+        return cls(rule, hubs, doubt, min_confidence, has_one_label)
 
     def of_text(self, ranker: Ranker, text: str) -> Classification:
-        return self._vote(neighbours(ranker, ranker.analyse_query(text), self.rule.k))
+        return self._classify(ranker, ranker.analyse_query(text))
 
     def of_text_or_none(self, ranker: Ranker, text: str) -> Classification | None:
         """For a batch, which a text without words must not stop."""
@@ -81,7 +84,8 @@ class Classifier:
 
     def of_indexed(self, ranker: Ranker, id: str) -> Classification:
         """The document does not vote for itself."""
-        return self._vote(_neighbours_of_indexed(self.rule.k, ranker, id))
+        doc_ids = ranker.doc_ids_of([id])
+        return self._classify(ranker, ranker.snapshot.batch(doc_ids), doc_ids[0])
 
     def support(self, voters: Sequence[Neighbor]) -> dict[str, float]:
         """Each label's votes, after the hub discount, in the order of its first voter."""
@@ -111,11 +115,16 @@ class Classifier:
         answers = engine.each(self.of_indexed, ids, measure)
         answers = tracked(answers, engine.progress, "Classifying", len(ids))
         for id, answer in zip(ids, answers, strict=True):
-            yield Suggestion(id, filed[id], answer.label, answer.confidence, answer.neighbors)
+            yield Suggestion(id, filed[id], **vars(answer))
+
+    def _classify(self, ranker: Ranker, query: Batch, own: DocId | None = None) -> Classification:
+        pool = neighbours(ranker, query, self.rule.k, own)
+        reason = lack_of_basis(
+            ranker, query, pool, is_indexed=own is not None, has_one_label=self.has_one_label
+        )
+        return Classification(None, 0.0, (), reason) if reason else self._vote(pool)
 
     def _vote(self, pool: Sequence[Neighbor]) -> Classification:
-        if not pool:
-            return Classification(None, 0.0, ())
         scores, present = np.array([each.score for each in pool]), np.zeros(1, int)
         (places,), _ = self.rule.voters(present, scores[None], self.hubs.of(pool))
         support = self.support([pool[place] for place in places])
@@ -124,9 +133,10 @@ class Classifier:
         nearness = vote_weights(present, scores[places]).sum()  # without the hub discount
         confidence = round(float(share * nearness / (nearness + self.doubt)), 6)
         voters = tuple(pool[place] for place in sorted(places))
-        return Classification(
-            label if confidence >= self.min_confidence else None, confidence, voters
-        )
+        if confidence < self.min_confidence:
+            reason = f"the confidence in {label!r} is under {self.min_confidence:g}"
+            return Classification(None, confidence, voters, reason)
+        return Classification(label, confidence, voters)
 
 
 def neighbours(
@@ -166,5 +176,5 @@ def _leave_one_out(engine: Engine, ranker: Ranker, measure: str | None) -> dict[
     truth = np.array([numbers[entry.label] for entry in sample])
     rule = Rule.best(labels, scores, nearby_hubs, truth)
     usual = np.median(vote_weights(labels, scores)[:, 0])
-    chosen = {"k": rule.k, "discount": rule.discount, "vote": usual}
+    chosen = {"k": rule.k, "discount": rule.discount, "vote": usual, "labels": len(numbers)}
     return {name: np.array([value]) for name, value in chosen.items()} | vars(hubs)

@@ -15,14 +15,14 @@ from searcher.web.responses import Json
 NewDocuments = Annotated[list[requests.NewDocument], Body(max_length=limits.MAX_ADDED_DOCUMENTS)]
 
 
-async def _require_writable(context: RequestContext) -> None:
+async def require_writable(context: RequestContext) -> None:
     if context.read_only:
         raise HTTPException(
             HTTPStatus.FORBIDDEN, "this server is read-only. Start it without --read-only"
         )
 
 
-router = APIRouter(dependencies=[Depends(_require_writable)])
+router = APIRouter(dependencies=[Depends(require_writable)])
 
 
 @router.post("/documents", response_model=list[Outcome])

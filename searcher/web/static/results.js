@@ -61,9 +61,9 @@ function suggestion(text) {
   if (!Object.keys(info.labels).length) return null;
   const line = html("p", { class: "suggestion quiet" }, "Suggesting a label…");
   ask("POST", "api/v1/classify", { text }).then(
-    ({ label, confidence }) => line.replaceChildren(
-      "Suggested label:", html("span", { class: "label" }, label ?? "none"), ` ${Math.round(100 * confidence)}% confident`,
-    ),
+    ({ label, confidence, reason }) => line.replaceChildren(...(label === null
+      ? [`No label can be suggested: ${reason}.`]
+      : ["Suggested label:", html("span", { class: "label" }, label), ` ${Math.round(100 * confidence)}% confident`])),
     () => line.replaceChildren("No label can be suggested."),
   );
   return line;

@@ -11,6 +11,7 @@ from index.ingest.readers.context import ReadContext
 from index.ingest.readers.records.builder import DocumentBuilder
 from index.ingest.readers.records.lines import bounded_lines, record_too_large
 from index.ingest.readers.records.markup import cell_text
+from index.ingest.readers.records.tables.formulas import unescape_formula
 from index.ingest.readers.records.tables.headers import (
     Cells,
     Header,
@@ -73,7 +74,7 @@ def _row_at(lines: dict[int, str], start: int, separator: str) -> Header:
     reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
     with suppress(csv.Error):
         cells = next(reader)
-        return Header.of(start + reader.line_num - 1, cells, separator)
+        return Header.of(start + reader.line_num - 1, [*map(unescape_formula, cells)], separator)
     return Header.of(start, _cells(lines[start], separator), separator)
 
 
@@ -129,7 +130,7 @@ def _split(
     while True:
         first = header.line + reader.line_num + 1
         try:
-            yield first, [cell.strip() for cell in next(reader)]
+            yield first, [unescape_formula(cell).strip() for cell in next(reader)]
         except StopIteration:
             return
         except csv.Error:

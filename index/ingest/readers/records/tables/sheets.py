@@ -5,7 +5,7 @@ import re
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import IO, Any
 
@@ -24,7 +24,13 @@ from index.ingest.readers.records.columns import (
 )
 from index.ingest.readers.records.markup import cell_text
 from index.ingest.readers.records.tables import sheet_worker
-from index.ingest.readers.records.tables.headers import Header, RowNamer, header_for
+from index.ingest.readers.records.tables.headers import (
+    Cells,
+    Header,
+    RowNamer,
+    header_for,
+    header_with,
+)
 from index.ingest.readers.skips import SkipKind, Skipped, UnreadableError, too_large
 from index.ingest.readers.streams import decode, read_whole
 from index.text.documents import Document
@@ -65,6 +71,16 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
         else:
             outcomes = builder.documents(*table) if table else iter([])
         yield from (_in_sheet(outcome, name) if name else outcome for outcome in outcomes)
+
+
+def table_rows(stream: IO[bytes], columns: Sequence[str]) -> Iterator[tuple[int, Cells]]:
+    """The rows of a workbook's first sheet that has any, which must have these columns."""
+    sheets = _workbook_sheets(read_whole(stream, limits.MAX_FILE_BYTES))
+    if not (rows := next((sheet.rows for sheet in sheets if sheet.rows), None)):
+        raise UnreadableError(SkipKind.EMPTY, "the workbook has no rows")
+    header = header_with(columns, [Header.of(*row) for row in rows[: limits.MAX_TITLE_ROWS]])
+    namer = RowNamer(header, columns)
+    return ((line, namer(cells)) for line, cells in rows if line > header.line)
 
 
 def _table(

@@ -1,0 +1,62 @@
+"""The routes that answer with a file. The server writes none, and no request names one."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Body, Query, Response
+
+from searcher import Index
+from searcher.api.internal import file_content
+from searcher.web import limits, requests
+from searcher.web.context import RequestContext
+
+TableFormat = Literal["csv", "tsv", "xlsx", "jsonl"]
+
+MEDIA_TYPES = {
+    "csv": "text/csv",
+    "tsv": "text/tab-separated-values",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "jsonl": "application/x-ndjson",
+    "json": "application/json",
+    "graphml": "application/graphml+xml",
+}
+
+router = APIRouter(responses={200: {"content": {media: {} for media in MEDIA_TYPES.values()}}})
+
+
+class EveryRelated(requests.Strict):
+    format: Literal["json", "graphml", TableFormat] = "json"
+    top: requests.Top = 10
+    where: requests.Name | None = None
+    measure: requests.MeasureName | None = None
+    min_score: float | None = None
+    fold_copies: bool = False
+
+
+@router.post("/table", response_class=Response)
+async def table(
+    rows: Annotated[list[dict[str, Any]], Body(max_length=limits.MAX_ROWS)],
+    context: RequestContext,
+    format: TableFormat = "csv",
+) -> Response:
+    """Any list that this API gave, as a table: its columns, then those of its documents."""
+    return await context.executors.clusters.run(_download, context.index, rows, format, "table")
+
+
+@router.get("/related/all", response_class=Response)
+async def every_related(
+    asked: Annotated[EveryRelated, Query()], context: RequestContext
+) -> Response:
+    """Every document's neighbours: a map for a site, a graph, or a table."""
+
+    def work() -> Response:
+        found = context.index.related_many(**asked.model_dump(exclude={"format"}))
+        return _download(context.index, found, asked.format, "related")
+
+    return await context.executors.clusters.run(work)
+
+
+def _download(index: Index, results: Iterable[object], format: str, name: str) -> Response:
+    content = file_content(index, results, format, limits.MAX_DOWNLOAD_BYTES)
+    headers = {"Content-Disposition": f'attachment; filename="{name}.{format}"'}
+    return Response(content, headers=headers, media_type=MEDIA_TYPES[format])
