@@ -86,6 +86,10 @@ class Hit:
     """Whether the label is a suggestion that nobody has confirmed."""
     nearest_example: str | None = None
     """In a ranking from examples alone: the id of the one that the hit is most like."""
+    has_phrase: bool | None = None
+    """If the query is one quoted phrase: whether the document holds it."""
+    margin: float | None = None
+    """With `margin`: as in `Duplicate`."""
 
 
 @dataclass(frozen=True)
@@ -157,4 +161,13 @@ class Duplicate:
     id_a: str
     id_b: str
     score: float
-    """The share of their three-word runs that the texts have in common."""
+    """The share of their three-word runs that the texts, or the passages, have in common.
+
+    Of a reworded pair, it is the measure's score.
+    """
+    margin: float | None = None
+    """Of a reworded pair: its score less the usual one of both documents' other neighbours."""
+    words: int | None = None
+    """The length of a shared passage."""
+    passage_a: Passage | None = None
+    passage_b: Passage | None = None

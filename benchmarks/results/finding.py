@@ -13,6 +13,7 @@ from benchmarks.results.study import Study
 from searcher import Document, Index
 
 SCREENINGS = ("nudging", "software")
+TRACKERS, PAIR_DEPTHS = ("seamonkey", "eclipse"), (50, 200, 400)
 DRAWS, EXAMPLES, DEPTH = 10, 5, 100
 
 
@@ -20,6 +21,27 @@ def run(study: Study) -> None:
     columns = [_precisions(study, name) for name in SCREENINGS]
     rows = [(system, *(column[system] for column in columns)) for system in columns[0]]
     study.table("examples", [f"Precision at {DEPTH}", *SCREENINGS], rows)
+    header = ["Marked pairs", "Listed", *(f"Among the first {depth}" for depth in PAIR_DEPTHS)]
+    study.table(
+        "reworded", header, [row for name in TRACKERS for row in _marked_pairs(study, name)]
+    )
+
+
+def _marked_pairs(study: Study, name: str) -> Iterator[Sequence[object]]:
+    queries = load(study.data, name).queries
+    marked = {frozenset((q.own, other)) for q in queries for other in q.grades if other != q.own}
+    with _index(study, name) as index:
+        scores = {frozenset((id, h.id)): h.score for id, hits in index.related_many() for h in hits}
+        lists = {
+            "`duplicates`": [frozenset((p.id_a, p.id_b)) for p in index.duplicates()],
+            "`related --all`, by score": sorted(scores, key=scores.__getitem__, reverse=True),
+            "`duplicates --reworded`": [
+                frozenset((p.id_a, p.id_b)) for p in index.duplicates(reworded=True)
+            ],
+        }
+    for system, pairs in lists.items():
+        found = (len(marked.intersection(pairs[:depth])) for depth in PAIR_DEPTHS)
+        yield f"{name}, of {len(marked)}: {system}", len(pairs), *found
 
 
 def _precisions(study: Study, name: str) -> dict[str, float]:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from index.backends.collection import Filter, Rating
 from index.base.errors import SearcherError
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from searcher.applications.classification.classifier import Classifier
 
 StrPath = str | os.PathLike[str]
+Item = TypeVar("Item")
 
 
 class Index:
@@ -99,7 +100,7 @@ class Index:
 
     def search(
         self,
-        text: str | None = None,
+        text: str | Document | None = None,
         top: int | None = 10,
         *,
         where: str | None = None,
@@ -114,6 +115,7 @@ class Index:
         explain: bool = False,
         fold_copies: bool = False,
         excerpts: bool = False,
+        margin: bool = False,
     ) -> list[Hit]:
         """The documents most like a text, best first. A `top` of None asks for them all.
 
@@ -121,22 +123,23 @@ class Index:
         documents that need not be in the index; the documents that pass `like_where` and
         `unlike_where` join them. `excerpts` gives each hit one, as `explain` does.
 
+        A string that is wholly one quoted phrase puts the documents that hold it first.
         Without a text, the examples alone rank the other documents. Without examples too, those
         that pass the filter are listed by id.
         """
         examples = _examples(like, like_where), _examples(unlike, unlike_where)
-        options = rerank, min_score, explain, fold_copies, excerpts
+        options = rerank, min_score, explain, fold_copies, excerpts, margin
         request = Request(self._top(top), _filter(where, under), (), (), *options)
         if text is None and measure is not None:
             raise SearcherError("a measure scores against a query. Add one, or leave it out")
         with self._engine.ranker(_text_of(measure)) as ranker:
             if text is None:
                 return searching.search_without_query(ranker, request, *examples)
-            return ranker.search(text, searching.steered(ranker, request, *examples))
+            return searching.search(ranker, text, searching.steered(ranker, request, *examples))
 
     def search_many(
         self,
-        texts: Iterable[str],
+        texts: Iterable[str | Document],
         top: int | None = 10,
         *,
         where: str | None = None,
@@ -151,19 +154,27 @@ class Index:
         explain: bool = False,
         fold_copies: bool = False,
         excerpts: bool = False,
+        margin: bool = False,
     ) -> Iterator[list[Hit] | None]:
         """`search` for each text: lazily, in order, and on all cores if there are hundreds.
 
         A text without words, which `search` refuses, gives None and does not stop the batch.
         """
         examples = _examples(like, like_where), _examples(unlike, unlike_where)
-        options = rerank, min_score, explain, fold_copies, excerpts
+        options = rerank, min_score, explain, fold_copies, excerpts, margin
         request = Request(self._top(top), _filter(where, under), (), (), *options)
         if any(examples):
             with self._engine.ranker(_text_of(measure)) as ranker:
                 request = searching.steered(ranker, request, *examples)
-        search = partial(Ranker.search_or_none, request=request)
+        search = partial(searching.search_or_none, request=request)
         return self._engine.each(search, _items(texts), _text_of(measure))
+
+    def did_you_mean(self, text: str) -> str | None:
+        """A short query with the nearest word for each that no document has. None if it is fine."""
+        from searcher.pipeline.spelling import did_you_mean
+
+        with self._engine.ranker() as ranker:
+            return did_you_mean(ranker, text)
 
     def related(
         self,
@@ -286,12 +297,30 @@ class Index:
         with self._engine.ranker(_text_of(measure)) as ranker:
             return cluster(ranker, Grouping(k, method, seed, where), self._engine.progress)
 
-    def duplicates(self, *, min_score: float = 0.5, where: str | None = None) -> list[Duplicate]:
-        """Pairs of copies and near-copies, the closest first."""
-        from searcher.applications.duplicates import find_duplicates
+    def duplicates(
+        self,
+        *,
+        min_score: float = 0.5,
+        where: str | None = None,
+        reworded: bool = False,
+        passages: bool = False,
+    ) -> list[Duplicate]:
+        """Pairs of copies and near-copies, the closest first.
 
+        In their place, `reworded` lists the pairs that say the same in other words, the surest
+        first; or `passages` the sections that different documents share, the longest first.
+        """
+        from searcher.applications.duplicates.copies import find_copies
+        from searcher.applications.duplicates.reworded import find_reworded
+        from searcher.applications.duplicates.sections import find_shared_sections
+
+        if reworded and passages:
+            raise SearcherError("reworded pairs and shared passages are two lists. Ask for one")
+        if reworded:
+            return find_reworded(self._engine, min_score, where)
         with self._collection.snapshot() as snapshot:
-            return find_duplicates(snapshot, min_score, where, self._engine.progress)
+            find = find_shared_sections if passages else find_copies
+            return find(snapshot, min_score, where, self._engine.progress)
 
     def write_results(self, results: Iterable[object], path: StrPath) -> list[str]:
         """Write what a method returned to a file, whole or not at all. Returns any warnings.
@@ -421,7 +450,7 @@ def _text_of(path: StrPath | None) -> str | None:
     return None if path is None else os.fspath(path)
 
 
-def _items(items: Iterable[str]) -> Iterable[str]:
+def _items(items: Iterable[Item]) -> Iterable[Item | str]:
     """A lone string is one item, not its letters."""
     return [items] if isinstance(items, str) else items
 

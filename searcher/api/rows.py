@@ -4,13 +4,14 @@ Their field names are JSON keys, and so public. Other results are printed as the
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from searcher.results import (
     Classification,
     Cluster,
     Comparison,
+    Duplicate,
     Excerpt,
     Explanation,
     Hit,
@@ -41,6 +42,8 @@ class HitRow:
     excerpt: Excerpt | None = None
     suggested: bool = False
     nearest_example: str | None = None
+    has_phrase: bool | None = None
+    margin: float | None = None
 
     @classmethod
     def of(cls, query: str, hit: Hit) -> Self:
@@ -85,7 +88,7 @@ class ClusterRow:
 
 def json_object(value: object) -> dict[str, Any]:
     """A dataclass's fields, for `json.dumps(default=...)`. A row omits the extras that it lacks."""
-    if isinstance(value, HitRow | ComparisonRow):
-        extras = ("explanation", "copies", "excerpt", "suggested", "nearest_example")
-        return {key: field for key, field in vars(value).items() if field or key not in extras}
+    if isinstance(value, HitRow | ComparisonRow | Duplicate):
+        defaults = {field.name: field.default for field in fields(value)}
+        return {key: own for key, own in vars(value).items() if own != defaults[key]}
     return vars(value)

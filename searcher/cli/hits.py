@@ -17,7 +17,7 @@ from searcher.cli.output import (
 )
 from searcher.results import Explanation, Hit
 
-COLUMNS = ("rank", "score", "id", "label", "title", "nearest example")
+COLUMNS = ("rank", "score", "margin", "phrase", "id", "label", "title", "nearest example")
 
 
 def write_hits(
@@ -45,6 +45,7 @@ def write_hits(
         if (
             hits
             and weak_score is not None
+            and not hits[0].has_phrase
             and hits[0].score < weak_score
             and not (several and style != "table")
         ):
@@ -71,8 +72,8 @@ def explanation_lines(explanation: Explanation | None) -> list[str]:
 def _cells(hit: Hit, *, is_ranked: bool) -> list[object]:
     ranking = (hit.rank, hit.score) if is_ranked else (None, None)
     label = f"{hit.label} (suggested)" if hit.suggested else hit.label
-    entry = shown_path(hit.id), label, shortened(hit.title)
-    return [*ranking, *entry, shown_path(hit.nearest_example)]
+    entry = shown_path(hit.id), label, shortened(hit.title), shown_path(hit.nearest_example)
+    return [*ranking, hit.margin, "yes" if hit.has_phrase else None, *entry]
 
 
 def _notes(hit: Hit) -> list[str]:

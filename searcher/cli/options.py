@@ -49,6 +49,8 @@ class Query:
     text: str
     record: Document | None = None
     """In a batch: the whole of it, for a table."""
+    is_typed: bool = False
+    """Given by `--text`, and so perhaps a quoted phrase."""
 
 
 def gather_queries(files: list[str] | None, text: str | None, batch: Path | None) -> list[Query]:
@@ -56,7 +58,7 @@ def gather_queries(files: list[str] | None, text: str | None, batch: Path | None
         raise BadParameter("give a query: a file, - for stdin, --text or --queries")
     queries = [Query(file, read_query(file).text) for file in files or []]
     if text is not None:
-        queries.append(Query(TEXT, text))
+        queries.append(Query(TEXT, text, is_typed=True))
     if batch is not None:
         queries += [Query(query.id, query.text, query) for query in read_queries(batch)]
     return queries

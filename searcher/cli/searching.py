@@ -65,6 +65,9 @@ def search(
     fold_copies: FoldCopies = False,
     no_rerank: NoRerank = False,
     explain: Explain = False,
+    margin: Annotated[
+        bool, Option("--margin", help="Add how far each hit stands out, as a duplicate does.")
+    ] = False,
     measure: MeasureName = None,
     location: Location = None,
     as_json: AsJson = False,
@@ -98,11 +101,14 @@ def search(
             "explain": explain,
             "fold_copies": fold_copies,
             "excerpts": style == "table" and not out,
+            "margin": margin,
         }
         count = None if everything else top
         show = partial(_show, index, out, style)
         if has_query:
             _search_queries(index, queries, count, options, show)
+            if text is not None and (meant := index.did_you_mean(text)):
+                say(f"did you mean: {meant}")
         elif has_likes:
             hits = index.search(None, count, **options)
             show([(EXAMPLES, hits)])
@@ -158,13 +164,20 @@ def _search_queries(
     show: Callable[..., None],
 ) -> None:
     texts, several = [query.text for query in queries], len(queries) > 1
-    answers = index.search_many(texts, top, **options)
+    asked = [each.text if each.is_typed else Document(each.name, each.text) for each in queries]
+    answers = index.search_many(asked, top, **options)
     has_unlike = bool(options["unlike"] or options["unlike_where"])
     weak = weak_score(index, options["measure"], rerank=options["rerank"], has_unlike=has_unlike)
     for query in compress(queries, misses_every_word(index, texts)):
         whose = shown_path(query.name) if several else "the query"
         say(f"no document has any word of {whose}, so any hits rest on meaning alone")
-    show(answered(queries, answers), several=several, weak_score=weak)
+    show(answered(queries, map(_noting_missed_phrase, answers)), several=several, weak_score=weak)
+
+
+def _noting_missed_phrase(hits: list[Hit] | None) -> list[Hit] | None:
+    if hits and hits[0].has_phrase is False:
+        say("no document that was searched holds the phrase, so the hits are only like it")
+    return hits
 
 
 def _show(

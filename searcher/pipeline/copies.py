@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from index.analysis.batch import Batch
-from index.base.arrays import Array, Ints, Vector, owners_of, run_starts, sizes_of
+from index.base.arrays import Array, Ints, Vector, run_starts, sizes_of
+from index.base.ragged import Ragged
 from index.text.bags import Bags
 from index.text.tokens import Tokens
 
@@ -45,14 +46,17 @@ def fold_copies(batch: Batch, ranked: Sequence[int]) -> dict[int, list[int]]:
 
 def shingles(texts: Sequence[str]) -> Bags:
     """Hashes of the run that starts at each word. Case, spacing and punctuation do not count."""
-    sequence = Tokens.of(texts).sequence
-    offsets, words = sequence.offsets, sequence.values
-    owners = owners_of(offsets)
-    left = offsets[1:][owners] - np.arange(len(words))
-    runs = np.zeros(len(words), np.uint64)
-    for step in range(RUN):
-        runs = (runs + np.roll(words, -step) * (step < left)) * _MIX
-    return Bags.count(len(texts), owners, runs.view(np.int64))
+    words = Tokens.of(texts).sequence
+    return Bags.count(len(texts), words.owners, run_hashes(words, RUN).view(np.int64))
+
+
+def run_hashes(words: Ragged, length: int) -> Array:
+    """Of the run that starts at each word. Those at a text's end are shorter."""
+    left = words.offsets[1:][words.owners] - np.arange(len(words.values))
+    runs = np.zeros(len(words.values), np.uint64)
+    for step in range(length):
+        runs = (runs + np.roll(words.values, -step) * (step < left)) * _MIX
+    return runs
 
 
 def min_hashes(runs: Bags) -> Array:
@@ -78,7 +82,7 @@ def likely_pairs(signatures: Array, min_agreement: float) -> Ints:
         for hashes in band.T:
             buckets = (buckets + hashes) * _MIX
         found = [cells]
-        for lower, higher in _partners(buckets):
+        for lower, higher in partners(buckets):
             agreement = (signatures[lower] == signatures[higher]).mean(axis=1)
             found.append((lower * count + higher)[agreement >= min_agreement])
         cells = np.sort(np.concatenate(found))
@@ -97,7 +101,7 @@ def copy_scores(batch: Batch, pairs: Ints) -> Vector:
     return np.where(identical, 1.0, resemblance * is_copy)
 
 
-def _partners(buckets: Array) -> Iterator[tuple[Ints, Ints]]:
+def partners(buckets: Array) -> Iterator[tuple[Ints, Ints]]:
     """Pairs each row with the next `PARTNERS` rows in its bucket."""
     order = buckets.argsort(kind="stable")
     bounds = np.append(run_starts(buckets[order]), len(order))

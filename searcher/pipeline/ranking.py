@@ -54,12 +54,15 @@ class Request:
     explain: bool = False
     fold_copies: bool = False
     excerpts: bool = False
+    margin: bool = False
 
     def __post_init__(self) -> None:
         if self.top < 1:
             raise SearcherError(f"top is {self.top}. Ask for at least 1 document")
         if not self.rerank and (self.like or self.unlike):
             raise SearcherError("like and unlike steer the reranker. Leave reranking on")
+        if self.margin and (self.like or self.unlike or not self.rerank):
+            raise SearcherError("a margin needs plain scores. Rerank, without like and unlike")
 
 
 @dataclass(frozen=True)
@@ -232,14 +235,6 @@ class Ranker:
         found = self.snapshot.candidates(self.snapshot.analyse([text]), Request.top, Filter())
         return not np.isin(self.snapshot.batch(found.doc_ids).whole.words.terms, words).any()
 
-    def search(self, text: str, request: Request) -> list[Hit]:
-        return self.hits(self.analyse_query(text), request)
-
-    def search_or_none(self, text: str, request: Request) -> list[Hit] | None:
-        """For a batch, which a text without words must not stop."""
-        query = self.snapshot.analyse([text])
-        return self.hits(query, request) if has_words(query) else None
-
     def related(self, id: str, request: Request) -> list[Hit]:
         doc_ids = self.doc_ids_of([id])
         return self.hits(self.snapshot.batch(doc_ids), request, without=doc_ids[0])
@@ -257,7 +252,7 @@ def require_words(analysed: Batch, text: str, name: str = "the query") -> None:
 def require_examples(analysed: Batch) -> Batch:
     """One without words does not spoil the rest."""
     if not has_words(analysed):
-        raise NoWordsError("the examples have only stop words and punctuation. Choose others")
+        raise SearcherError("the examples have only stop words and punctuation. Choose others")
     return analysed
 
 

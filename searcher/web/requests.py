@@ -52,6 +52,7 @@ class Search(Ranking):
     unlike: Examples = []
     like_where: Name | None = Field(None, description="A filter, whose documents join `like`.")
     unlike_where: Name | None = None
+    margin: bool = Field(False, description="Add how far each hit stands out, as a duplicate does.")
 
     @model_validator(mode="after")
     def _asks_for_something(self) -> Self:
@@ -97,6 +98,14 @@ class Classify(Strict):
 class Clustering(Strict):
     k: int | None = Field(None, ge=1, le=limits.MAX_CLUSTERS)
     seed: int = Field(0, ge=0, lt=2**32)
+
+
+class Duplicates(Strict):
+    reworded: bool = Field(False, description="Pairs that say the same in other words.")
+    passages: bool = Field(False, description="Sections that different documents share.")
+    min_score: float = Field(0.5, ge=0, le=1)
+    where: Name | None = None
+    top: int | None = Field(None, ge=1, description="How many pairs. Default: all.")
 
 
 class NewRating(Strict):

@@ -28,6 +28,11 @@ class Extract:
 
 
 @dataclass(frozen=True)
+class Spelling:
+    did_you_mean: str | None
+
+
+@dataclass(frozen=True)
 class Info:
     documents: int
     format: int

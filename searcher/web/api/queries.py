@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 
-from searcher import Comparison, Document, Index, Mention, Rating
+from searcher import Comparison, Document, Duplicate, Index, Mention, Rating
 from searcher.api.internal import concepts_in
 from searcher.api.rows import (
     EXAMPLES,
@@ -31,6 +31,13 @@ async def search(asked: requests.Search, context: RequestContext) -> Json:
         TEXT if asked.text is not None else EXAMPLES if asked.like or asked.like_where else FILTER
     )
     return Json([HitRow.of(name, hit) for hit in hits])
+
+
+@router.get("/spelling", response_model=responses.Spelling)
+async def spelling(text: requests.Name, context: RequestContext) -> Json:
+    """A short query with the nearest word for each that no document has; null if it is fine."""
+    meant = await context.executors.queries.run(context.index.did_you_mean, text)
+    return Json(responses.Spelling(meant))
 
 
 @router.get("/related", response_model=list[HitRow])
@@ -71,6 +78,16 @@ async def clusters(asked: Annotated[requests.Clustering, Query()], context: Requ
     """Every document's group: the largest group first, and its most typical document first."""
     groups = await context.executors.clusters.run(context.views.clusters, asked.k, asked.seed)
     return Json(ClusterRow.of_all(groups))
+
+
+@router.get("/duplicates", response_model=list[Duplicate])
+async def duplicates(
+    asked: Annotated[requests.Duplicates, Query()], context: RequestContext
+) -> Json:
+    """Pairs of copies, or of reworded duplicates, or of documents that share a passage."""
+    options = asked.model_dump(exclude={"top"})
+    pairs = await context.executors.clusters.run(context.index.duplicates, **options)
+    return Json(pairs[: asked.top])
 
 
 @router.get("/documents", response_model=Document)

@@ -7,7 +7,7 @@ import pytest
 from searcher import Document, Index, SearcherError
 from searcher.web import limits
 from searcher.web.guard import Access
-from tests.support import QUERY, write
+from tests.support import QUERY, news, write
 
 TOKEN = "0123456789abcdef"
 
@@ -37,6 +37,17 @@ def test_a_search_needs_no_text(serve, run):
         post(where="label:space").json() == run("search", "--where", "label:space", "--json").rows
     )
     assert post().status_code == post(text="heart", top=None).status_code == 422
+
+
+def test_duplicates_margins_and_spelling_are_served(serve, run):
+    client, text = serve(), Index().get("angina").text
+    Index().add([Document("mine", QUERY), Document("quote", f"{news()[0]} {text}")])
+    for kind in "reworded", "passages":
+        rows = client.get("api/v1/duplicates", params={kind: True, "top": 1}).json()
+        assert rows and rows == run("duplicates", f"--{kind}", "--top", 1, "--json").rows
+    hit, *_ = client.post("api/v1/search", json={"text": '"heart attack"', "margin": True}).json()
+    assert hit["has_phrase"] and "margin" in hit
+    assert client.get("api/v1/spelling?text=malarya").json() == {"did_you_mean": "malaria"}
 
 
 def test_documents_come_and_go_by_the_api_and_from_outside(serve):

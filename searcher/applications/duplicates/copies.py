@@ -3,6 +3,8 @@
 import numpy as np
 
 from index.backends.collection import Filter, Snapshot
+from index.base.arrays import Vector
+from index.base.doc_ids import DocIds
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
 from searcher.pipeline.copies import (
@@ -22,7 +24,7 @@ LOWEST_RESEMBLANCE = 0.3  # the bands find two thirds of such pairs, and ever fe
 PAIRS_AT_ONCE = 2000
 
 
-def find_duplicates(
+def find_copies(
     snapshot: Snapshot,
     min_score: float = MIN_RESEMBLANCE,
     where: str | None = None,
@@ -34,22 +36,35 @@ def find_duplicates(
             f"min_score is {min_score}. Choose from {LOWEST_RESEMBLANCE} to 1; "
             "for documents that are less alike, use: searcher related --all"
         )
-    doc_ids = snapshot.doc_ids(Filter(where))
-    ids = [entry.id for entry in snapshot.entries(doc_ids)]
-    doc_ids, ids = doc_ids[sorted(range(len(ids)), key=ids.__getitem__)], sorted(ids)
+    doc_ids, ids = sorted_by_id(snapshot, where)
     signatures = np.empty((len(doc_ids), BANDS * BAND_HASHES), np.uint32)
     for at in range(0, len(doc_ids), TEXTS_AT_ONCE):
         progress("Looking for copies", at, len(doc_ids))
         texts = [document.text for document in snapshot.documents(doc_ids[at : at + TEXTS_AT_ONCE])]
         signatures[at : at + TEXTS_AT_ONCE] = min_hashes(shingles(texts))
 
-    found, pairs = [], likely_pairs(signatures, min_score - ESTIMATE_SLACK)
+    pairs = likely_pairs(signatures, min_score - ESTIMATE_SLACK)
+    scored = zip(
+        pairs.tolist(), resemblances(snapshot, doc_ids[pairs], progress).tolist(), strict=True
+    )
+    found = [
+        Duplicate(ids[a], ids[b], round(score, 6)) for (a, b), score in scored if score >= min_score
+    ]
+    return sorted(found, key=lambda pair: (-pair.score, pair.id_a, pair.id_b))
+
+
+def sorted_by_id(snapshot: Snapshot, where: str | None) -> tuple[DocIds, list[str]]:
+    """The documents that pass the filter, and their ids."""
+    doc_ids = snapshot.doc_ids(Filter(where))
+    ids = [entry.id for entry in snapshot.entries(doc_ids)]
+    return doc_ids[sorted(range(len(ids)), key=ids.__getitem__)], sorted(ids)
+
+
+def resemblances(snapshot: Snapshot, pairs: DocIds, progress: Progress = silently) -> Vector:
+    """`copy_scores` for each row of two documents."""
+    scores = np.empty(len(pairs))
     for at in range(0, len(pairs), PAIRS_AT_ONCE):
         progress("Comparing them", at, len(pairs))
-        some = pairs[at : at + PAIRS_AT_ONCE]
-        involved, rows = np.unique(some, return_inverse=True)
-        scores = copy_scores(snapshot.batch(doc_ids[involved]), rows.reshape(-1, 2))
-        for (a, b), score in zip(some.tolist(), scores.tolist(), strict=True):
-            if score >= min_score:
-                found.append(Duplicate(ids[a], ids[b], round(score, 6)))
-    return sorted(found, key=lambda pair: (-pair.score, pair.id_a, pair.id_b))
+        involved, rows = np.unique(pairs[at : at + PAIRS_AT_ONCE], return_inverse=True)
+        scores[at : at + PAIRS_AT_ONCE] = copy_scores(snapshot.batch(involved), rows.reshape(-1, 2))
+    return scores

@@ -1,0 +1,1 @@
+"""Documents that repeat one another: as copies, in other words, or in part."""
