@@ -111,6 +111,8 @@ class _Run:
             self._refresh(*found[id], known.get(id))
             if self.outcomes[id].status == "unchanged":
                 self.outcomes[id] = replace(self.outcomes[id], status=first.status)
+        for refusal in self.writer.take_refusals():
+            self.outcomes[refusal.source] = _with_refusal(self.outcomes[refusal.source], refusal)
         return sorted(self.outcomes.values(), key=lambda outcome: outcome.source)
 
     def _remove(self, file: str) -> None:
@@ -231,6 +233,13 @@ def _may_hide_a_record(skip: Skipped) -> bool:
 def _has_own_date(document: Document, file: FoundFile) -> bool:
     """False for a record dated by its file: editing other records must not redate it."""
     return document.id == file.id or abs((document.modified or 0) - file.modified_ns / 1e9) > 1e-3
+
+
+def _with_refusal(outcome: Outcome, refusal: Skipped) -> Outcome:
+    reasons = [str(refusal), *(outcome.reason.split("; ") if outcome.reason else [])]
+    status = "skipped" if refusal.line is None else outcome.status
+    reason = "; ".join(reasons[: MAX_REASONS + 1])
+    return replace(outcome, status=status, reason=reason, kind=refusal.kind)
 
 
 def _outcome(file: str, status: Status, skips: Sequence[Skipped]) -> Outcome:

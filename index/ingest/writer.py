@@ -95,3 +95,6 @@ class IndexWriter(Protocol):
 
     def checkpoint(self) -> None:
         """A point where the run could resume. Commits if the batch is full."""
+
+    def take_refusals(self) -> list[Skipped]:
+        """Called last. The documents that the backend would not store; their files stay unread."""

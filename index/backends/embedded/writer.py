@@ -133,6 +133,9 @@ class EmbeddedWriter:
     def finish(self) -> None:
         self._commit(is_last=True)
 
+    def take_refusals(self) -> list[Skipped]:
+        return []
+
     def derive_all(self) -> None:
         """Start the derived files afresh from the store. Readers keep the old ones until then."""
         if not self._is_derived_afresh:

@@ -1,33 +1,41 @@
-"""Talking to a cluster. Every failure leaves here as one message, and no answer in part."""
+"""Talking to a cluster. Every failure leaves here as one message, and no answer in part.
 
-import os
-import re
+A request whose reply is lost is sent again, though the cluster may have applied it. So every write
+must be safe to repeat: it names its id, and a conflict may be with its own first attempt.
+"""
+
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
 from opensearchpy import OpenSearch, exceptions, helpers
 
+from index.backends.opensearch.address import (
+    AUTHORITY,
+    PASSWORD,
+    USER,
+    Address,
+    authority_file,
+    login_headers,
+)
 from index.base.errors import SearcherError
 
 Json = dict[str, Any]
 
-USER, PASSWORD, AUTHORITY = (f"SEARCHER_OPENSEARCH_{name}" for name in ("USER", "PASSWORD", "CA"))
 TIMEOUT_SECONDS = 90  # longer than the minute for which a write waits for a shard's new primary
 RETRIES = 6  # after a 429: about half a minute in all
 FIRST_BACKOFF_SECONDS = 0.5
 PAGE = 1_000
 BULK_BYTES = 10 * 2**20  # within the 5 to 15 MiB that OpenSearch recommends
-CONFLICT, TOO_MANY_REQUESTS = 409, 429
 
-_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,199}")
-_HOST = re.compile(r"(\[[0-9a-fA-F:.]+\]|[\w.-]+)(:\d{1,5})?")
+_SIZE_LIMITS = "http.max_content_length, or the limit of a proxy in between"
+_WRONG_PLACE = {*range(300, 400), HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED}
 
 
 class ConflictError(SearcherError):
-    """Another client wrote it first."""
+    """Another client wrote it first, or this request did before its reply was lost."""
 
 
 class MissingError(SearcherError):
@@ -35,49 +43,25 @@ class MissingError(SearcherError):
 
 
 @dataclass(frozen=True)
-class Address:
-    nodes: tuple[str, ...]
-    name: str
-    shards: int = 1
-    replicas: int | None = None
+class Refusal:
+    """A change that the cluster would refuse again."""
 
-    @classmethod
-    def parse(cls, url: str) -> "Address":
-        if "@" in url:  # the URL is not repeated, since it holds a secret
-            raise SearcherError(f"the URL holds credentials. Put them in {USER} and {PASSWORD}")
-        scheme, _, rest = url.partition("://")
-        hosts, _, tail = rest.partition("/")
-        parts = urlsplit(f"/{tail}")
-        name, options = parts.path.strip("/"), dict(parse_qsl(parts.query))
-        if not (
-            _NAME.fullmatch(name)
-            and all(map(_HOST.fullmatch, hosts.split(",")))
-            and options.keys() <= {"shards", "replicas"}
-            and all(value.isdecimal() for value in options.values())
-        ):
-            raise SearcherError(
-                "cannot read the index's URL. Write https://HOST:PORT/NAME, with NAME in lower "
-                "case; it may list hosts with commas, and end in ?shards=4&replicas=1"
-            )
-        nodes = tuple(f"{scheme.lower()}://{host}" for host in hosts.split(","))
-        return cls(nodes, name, **{option: int(value) for option, value in options.items()})
-
-    def __str__(self) -> str:
-        return f"{self.nodes[0]}/{self.name}"
+    id: str
+    is_too_large: bool
+    cause: str
 
 
 class Client:
     def __init__(self, address: Address) -> None:
         self.address = address
-        user, authority = os.environ.get(USER), os.environ.get(AUTHORITY)
         self.api = OpenSearch(
             list(address.nodes),
-            http_auth=(user, os.environ.get(PASSWORD, "")) if user else None,
+            headers=login_headers(),
             verify_certs=True,
             timeout=TIMEOUT_SECONDS,
             max_retries=len(address.nodes),
             pool_maxsize=10,
-            ca_certs=authority or None,
+            ca_certs=authority_file(),
         )
 
     def call(self, request: Callable[..., Any], **arguments: Any) -> Any:
@@ -86,12 +70,10 @@ class Client:
             try:
                 return request(**arguments)
             except exceptions.TransportError as error:
-                if error.status_code != TOO_MANY_REQUESTS or attempt == RETRIES:
+                if error.status_code != HTTPStatus.TOO_MANY_REQUESTS or attempt == RETRIES:
                     raise self._explained(error) from None  # the cause would show the request
             except exceptions.SerializationError:
-                raise SearcherError(
-                    f"{self.address.nodes[0]} does not answer as OpenSearch does. Check the URL"
-                ) from None
+                raise self._not_opensearch() from None
             time.sleep(FIRST_BACKOFF_SECONDS * 2**attempt)
             attempt += 1
 
@@ -137,32 +119,64 @@ class Client:
 
     def write(self, actions: Iterable[Json]) -> None:
         """On return each is acknowledged. One that is refused does not stop the others."""
+        if refusals := self.offer(list(actions)):
+            raise self.refused([refusal.cause for refusal in refusals])
+
+    def offer(self, actions: Sequence[Json]) -> list[Refusal]:
+        """As `write`, but a change that is itself at fault is returned, not raised."""
+        faults = self._faults(actions)
+        lasting = HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE
+        if passing := [_cause(fault) for fault in faults if fault["status"] not in lasting]:
+            raise self.refused(passing, "run the command again")
+        return [Refusal(fault["_id"], _is_too_large(fault), _cause(fault)) for fault in faults]
+
+    def refused(self, causes: Sequence[str], remedy: str = "") -> SearcherError:
+        return SearcherError(
+            f"{self.address} refused {len(causes):,} of the changes ({causes[0]}). "
+            f"The rest are stored{remedy and ': '}{remedy}"
+        )
+
+    def refresh(self, index: str) -> None:
+        self.call(self.api.indices.refresh, index=index)
+
+    def _faults(self, actions: Sequence[Json]) -> list[Json]:
+        """The items of a bulk that failed. A request that is too large is sent again in halves."""
+        faults = list(self._bulk(actions))
+        large = {fault["_id"] for fault in faults if _is_too_large(fault)}
+        if len(large) < 2:  # it was alone in its request
+            return faults
+        again = [action for action in actions if action["_id"] in large]
+        others = [fault for fault in faults if not _is_too_large(fault)]
+        half = len(again) // 2
+        return others + self._faults(again[:half]) + self._faults(again[half:])
+
+    def _bulk(self, actions: Sequence[Json]) -> Iterator[Json]:
         results = helpers.streaming_bulk(
             self.api,
             actions,
             chunk_size=PAGE,
             max_chunk_bytes=BULK_BYTES,
             raise_on_error=False,
+            raise_on_exception=False,
             max_retries=RETRIES,
             initial_backoff=FIRST_BACKOFF_SECONDS,  # type: ignore[arg-type]
             yield_ok=False,
         )
         try:
-            # Deleting what has gone is reported as a failure, but without an error.
-            faults = [item for _, result in results for item in result.values() if "error" in item]
-        except exceptions.TransportError as error:
-            raise self._explained(error) from None
-        # A conditional write that lost to another writer is no longer needed.
-        faults = [item for item in faults if item["status"] != CONFLICT]
-        if faults:
-            cause = faults[0]["error"]
-            raise SearcherError(
-                f"{self.address} refused {len(faults):,} of the changes ({cause['type']}: "
-                f"{cause['reason'][:200]}). The rest are stored: run the command again"
-            )
+            for item in (item for _, result in results for item in result.values()):
+                if "exception" in item and not _is_too_large(item):
+                    raise self._explained(item["exception"])
+                # Deleting what has gone is reported as a failure, but without an error.
+                # A conditional write that lost, to another writer or to itself, is not needed.
+                if "error" in item and item["status"] != HTTPStatus.CONFLICT:
+                    yield item
+        except exceptions.SerializationError:
+            raise self._not_opensearch() from None
 
-    def refresh(self, index: str) -> None:
-        self.call(self.api.indices.refresh, index=index)
+    def _not_opensearch(self) -> SearcherError:
+        return SearcherError(
+            f"{self.address.nodes[0]} does not answer as OpenSearch does. Check the URL"
+        )
 
     def _partial(self) -> SearcherError:
         return SearcherError(
@@ -189,13 +203,33 @@ class Client:
                 return SearcherError(f"{self.address} forbids this. Check the rights of {USER}")
             case exceptions.ConflictError():
                 return ConflictError(f"another client changed {self.address}. Try again")
-            case exceptions.NotFoundError():
+            case exceptions.NotFoundError() if _is_from_opensearch(error):
                 return MissingError(
                     f"no index at {self.address}. Create one with: searcher index FOLDER"
                 )
         if error.error == "resource_already_exists_exception":
             return ConflictError(f"{self.address} exists already")
+        if error.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+            return SearcherError(f"a request is too large for {node}. Raise {_SIZE_LIMITS}")
+        if error.status_code in _WRONG_PLACE or "no handler found" in str(error.error):
+            return self._not_opensearch()
         return SearcherError(
             f"{self.address} failed ({error.status_code} {str(error.error)[:200]}). "
             "Try again when the cluster is healthy"
         )
+
+
+def _is_from_opensearch(error: exceptions.TransportError) -> bool:
+    """A proxy's 404 for a wrong path does not mean that there is no index."""
+    is_document = isinstance(error.info, dict) and "found" in error.info
+    return is_document or error.error == "index_not_found_exception"
+
+
+def _is_too_large(fault: Json) -> bool:
+    return bool(fault["status"] == HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+
+
+def _cause(fault: Json) -> str:
+    if _is_too_large(fault):
+        return f"the cluster takes no request this large. Split it up, or raise {_SIZE_LIMITS}"
+    return f"{fault['error']['type']}: {fault['error']['reason'][:200]}"

@@ -10,7 +10,8 @@ from index.analysis.profile import Profile
 from index.backends.collection import Label, Rating, Settings, unchosen_language
 from index.backends.labels import with_label
 from index.backends.opensearch import queries
-from index.backends.opensearch.client import Address, Client
+from index.backends.opensearch.address import Address
+from index.backends.opensearch.client import Client
 from index.backends.opensearch.labels import OpenSearchLabels
 from index.backends.opensearch.packing import unpack
 from index.backends.opensearch.ratings import (
@@ -56,21 +57,14 @@ class OpenSearchCollection:
 
     @contextmanager
     def writing(self, settings: Settings, progress: Progress) -> Iterator[OpenSearchWriter]:
-        if not self.exists:
-            first = Analyser.open(settings.knowledge or WIKIPEDIA, settings.encoder or "")
-            self._state.create(
-                Header(first.knowledge.name, settings.encoder or "", first.fingerprint)
-            )
-        header = self._current_header(progress)
         chosen = {name: value for name, value in vars(settings).items() if value is not None}
+        if not (self.exists and self._state.has_documents_index()):
+            self._create(chosen)
+        header = self._current_header(progress)
         analyser = self._analyser_for(replace(header, **chosen))
-        if settings.language not in (
-            None,
-            header.language,
-        ):  # the fit, and so the profile, is stale
-            self._state.replace_header(
-                replace(header, language=chosen["language"], fitted_documents=0)
-            )
+        if (language := settings.language or header.language) != header.language:
+            # The fit, and so the profile, is then stale.
+            self._state.replace_header(replace(header, language=language, fitted_documents=0))
         writer = OpenSearchWriter(self._state, analyser, progress)
         yield writer
         writer.finish()
@@ -85,12 +79,12 @@ class OpenSearchCollection:
         """With this client's knowledge base. Other clients are refused until it ends."""
         header = self._state.header()
         analyser = Analyser.open(header.knowledge, header.encoder)
+        writer = OpenSearchWriter(self._state, analyser, progress)  # fails if an index is missing
         if header.format < FORMAT:
             header = replace(header, language=unchosen_language(self.default_measure()))
         blank = {"fingerprint": "", "profile": "", "fit": "", "fitted_documents": 0}
         self._state.replace_header(replace(header, **blank, format=FORMAT))  # type: ignore[arg-type]
-        self._state.delete("fit", header.fit)
-        writer = OpenSearchWriter(self._state, analyser, progress)
+        self._state.delete_unused_fits(header.fit)
         writer.derive_all()
         writer.finish()
 
@@ -159,6 +153,15 @@ class OpenSearchCollection:
         if labels is None or labels.header.stamp != header.stamp:
             labels = self._labels = OpenSearchLabels(self._state, header)
         return labels
+
+    def _create(self, chosen: Mapping[str, Any]) -> None:
+        """A state that has outlived its documents gives the settings that were not chosen."""
+        left = self._state.header() if self.exists else Header(WIKIPEDIA, "", "")
+        left = replace(left, **chosen)
+        first = Analyser.open(left.knowledge or WIKIPEDIA, left.encoder)
+        self._state.create(
+            Header(first.knowledge.name, left.encoder, first.fingerprint, language=left.language)
+        )
 
     def _current_header(self, progress: Progress) -> Header:
         """What an earlier release derived is derived again first."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from index.backends.opensearch import records
 from index.backends.opensearch.client import Client, ConflictError, Json, MissingError
-from index.backends.opensearch.queries import all_of
+from index.backends.opensearch.queries import EVERYTHING, all_of
 from index.base.errors import SearcherError
 from index.base.files import require_format
 from index.base.hashing import key_of
@@ -17,6 +17,8 @@ from index.text.language import AUTOMATIC
 
 FORMAT = 2
 """Format 1 lacks the language and the profile in its header, and packs arrays otherwise."""
+UNKNOWN_DERIVATION = "0"
+"""A fingerprint older than any release's, so that the documents are analysed again."""
 MAPPING = {
     "dynamic": "strict",
     "properties": {
@@ -59,46 +61,51 @@ class State:
         self.index = f"{self.documents}-state"
 
     def create(self, header: Header) -> None:
-        """Several clients may do this at once. An index that is not ours is left alone."""
-        client, address = self.client, self.client.address
-        copies: Json = {"number_of_replicas": address.replicas}
-        if address.replicas is None:
-            copies = {"auto_expand_replicas": "0-1"}
-        for index, mapping, shards in (
-            (self.documents, records.MAPPING, address.shards),
-            (self.index, MAPPING, 1),
-        ):
-            body = {
-                "settings": {"number_of_shards": shards, **copies},
-                "mappings": {"_meta": {"searcher": FORMAT}, **mapping},
-            }
-            try:
-                client.call(client.api.indices.create, index=index, body=body)
-            except ConflictError:
-                (found,) = client.call(client.api.indices.get_mapping, index=index).values()
-                if "searcher" not in found["mappings"].get("_meta", {}):
-                    raise SearcherError(
-                        f"{index} at {address.nodes[0]} holds something else. Choose another name"
-                    ) from None
-                client.call(client.api.cluster.health, index=index, wait_for_status="yellow")
+        """Makes what is missing of the two indexes. Several clients may do this at once."""
+        if self.get("header", "") is not None:
+            self._forget_documents(header)
+        self._create_index(self.documents, records.MAPPING, self.client.address.shards)
+        self._create_index(self.index, MAPPING, 1)
+        self.client.refresh(self.documents)
+        if self.client.count(self.documents, EVERYTHING):  # they have outlived their state
+            header = replace(header, fingerprint=UNKNOWN_DERIVATION)
         with suppress(ConflictError):
             self.replace_header(replace(header, seen={"op_type": "create"}))
 
+    def has_documents_index(self) -> bool:
+        try:
+            self.client.refresh(self.documents)
+        except MissingError:
+            return False
+        return True
+
     def header(self) -> Header:
         found = self._get("header", "")
-        content = json.loads(found["_source"]["value"]["json"])
+        content = _value_of(found["_source"])
         require_format(content["format"], FORMAT, f"the index at {self.client.address}")
         seen = {"if_seq_no": found["_seq_no"], "if_primary_term": found["_primary_term"]}
         return Header(**content, seen=seen)
 
     def replace_header(self, header: Header) -> None:
-        """Raises `ConflictError` if it has changed since it was read."""
+        """Raises `ConflictError` if another client has changed it since it was read.
+
+        That client may have built on this very write, if the reply to it was lost.
+        """
         content = asdict(replace(header, stamp=os.urandom(8).hex()))
-        self.put("header", "", content, **content.pop("seen"))
+        try:
+            self.put("header", "", content, **content.pop("seen"))
+        except ConflictError:
+            if self.header().stamp != content["stamp"]:
+                raise
+
+    def delete_unused_fits(self, *names: str) -> None:
+        """For fits that no pending write names. What the header names now is kept."""
+        unused = set(names) - {"", self.header().fit}
+        self.client.write(self.deleting("fit", name) for name in unused)
 
     def get(self, kind: str, name: str) -> Any:
         try:
-            return json.loads(self._get(kind, name)["_source"]["value"]["json"])
+            return _value_of(self._get(kind, name)["_source"])
         except MissingError:
             return None
 
@@ -126,10 +133,48 @@ class State:
         """Those that a refresh has shown, in the order of their keys."""
         query = all_of({"term": {"kind": kind}}, {"term": {"group": group}})
         found = self.client.scan(self.index, query, ["value"])
-        return (json.loads(each["value"]["json"]) for each in found)
+        return map(_value_of, found)
+
+    def _create_index(self, index: str, mapping: Json, shards: int) -> None:
+        """An index that is not ours is left alone."""
+        client, address = self.client, self.client.address
+        copies: Json = {"number_of_replicas": address.replicas}
+        if address.replicas is None:
+            copies = {"auto_expand_replicas": "0-1"}
+        body = {
+            "settings": {"number_of_shards": shards, **copies},
+            "mappings": {"_meta": {"searcher": FORMAT}, **mapping},
+        }
+        try:
+            client.call(client.api.indices.create, index=index, body=body)
+        except ConflictError:
+            (found,) = client.call(client.api.indices.get_mapping, index=index).values()
+            if "searcher" not in found["mappings"].get("_meta", {}):
+                raise SearcherError(
+                    f"{index} at {address.nodes[0]} holds something else. Choose another name"
+                ) from None
+            client.call(client.api.cluster.health, index=index, wait_for_status="yellow")
+
+    def _forget_documents(self, fresh: Header) -> None:
+        """If their index was deleted, every file must be read again. What users gave stays."""
+        old = self.header()
+        if self.has_documents_index():
+            return
+        self.client.refresh(self.index)
+        files = self.client.scan(self.index, {"term": {"kind": "file"}}, ["value"])
+        self.client.write(
+            self.deleting("file", _value_of(file)["id"]) | file["unchanged"] for file in files
+        )
+        with suppress(ConflictError):
+            self.replace_header(replace(fresh, has_labels=old.has_labels, seen=old.seen))
+        self.delete_unused_fits(old.fit)
 
     def _get(self, kind: str, name: str) -> Any:
         return self.client.call(self.client.api.get, index=self.index, id=_id_of(kind, name))
+
+
+def _value_of(record: Json) -> Any:
+    return json.loads(record["value"]["json"])
 
 
 def _id_of(kind: str, name: str) -> str:

@@ -24,12 +24,13 @@ from index.backends.opensearch.sample import Sample
 from index.backends.opensearch.state import Header, State
 from index.base.hashing import key_of
 from index.base.progress import Progress
-from index.ingest.readers import Skipped
+from index.ingest.readers import SkipKind, Skipped
 from index.ingest.writer import FileState, Source, Stored
 from index.text.documents import Document
 
 BATCH_DOCUMENTS = 2_000
 BATCH_CHARACTERS = 5_000_000
+MAX_SHOWN_ID = 200
 
 
 class OpenSearchWriter:
@@ -50,6 +51,8 @@ class OpenSearchWriter:
         self._without_documents: set[str] = set()
         """Both are looked up ahead, and answer once."""
         self._deleted_sources: list[str] = []
+        self._refused: list[Skipped] = []
+        """`finish` raises those that nobody has taken."""
         self._refresh()
 
     def sources(self) -> list[Source]:
@@ -136,6 +139,11 @@ class OpenSearchWriter:
         if len(self._documents) >= BATCH_DOCUMENTS or self._characters >= BATCH_CHARACTERS:
             self._flush()
 
+    def take_refusals(self) -> list[Skipped]:
+        self._flush()
+        refused, self._refused = self._refused, []
+        return refused
+
     def derive_all(self) -> None:
         profile = self._sampled_profile(self._state.header())
         self._analyser = self._analyser.with_profile(profile)
@@ -145,6 +153,12 @@ class OpenSearchWriter:
         """Makes the changes visible, and fits the collection again if it has changed enough."""
         self._flush()
         self._client.write(self._state.deleting("source", root) for root in self._deleted_sources)
+        self._publish()
+        if self._refused:
+            causes = [f"{skip.source}: {skip}".removeprefix(": ") for skip in self._refused]
+            raise self._client.refused(causes)
+
+    def _publish(self) -> None:
         while True:
             self._refresh()
             old, size = self._state.header(), self._client.count(self._index, queries.EVERYTHING)
@@ -161,11 +175,9 @@ class OpenSearchWriter:
                 if new != old:
                     self._state.replace_header(new)
             except ConflictError:  # another writer finished meanwhile
-                if new.fit != old.fit:
-                    self._state.delete("fit", new.fit)
+                self._state.delete_unused_fits(old.fit, new.fit)
             else:
-                if new.fit != old.fit:
-                    self._state.delete("fit", old.fit)
+                self._state.delete_unused_fits(old.fit)
                 return
 
     def _file(self, file: str) -> FileState | None:
@@ -178,7 +190,7 @@ class OpenSearchWriter:
         if added and not self._changes:
             self._agree_on_profile([document.text for document, *_ in added])
         actions = self._indexing(added)
-        actions += [
+        deletions = [
             {"_op_type": "delete", "_index": self._index, "_id": str(key_of(id))}
             for id, pending in self._documents.items()
             if pending is None
@@ -186,16 +198,29 @@ class OpenSearchWriter:
         # First as unread, so that the next run knows whose documents these are.
         touched = (self._files.get(file) for file in {file for _, file, _ in added})
         self._client.write(self._saving(replace(state, signature="")) for state in touched if state)
-        self._client.write(actions)
+        self._offer(actions)
+        self._client.write(deletions)
+        for file in self._files.keys() & {skip.source for skip in self._refused}:
+            self.mark_unread(file)
         self._client.write(
             self._saving(state) if state else self._state.deleting("file", file)
             for file, state in self._files.items()
         )
-        self._changes += len(actions)
+        self._changes += len(actions) + len(deletions)
         self._documents, self._files, self._characters = {}, {}, 0
-        if actions:
+        if actions or deletions:
             self._refresh()
         self._by_file, self._gone = {}, set()
+
+    def _offer(self, actions: Sequence[Json]) -> None:
+        """A document that the cluster refuses is noted, and does not stop the run."""
+        by_id = {action["_id"]: action for action in actions}
+        for refusal in self._client.offer(actions):
+            record = by_id[refusal.id]["_source"]
+            id, file = record["entry"]["id"], record["file"]
+            kind = SkipKind.TOO_LARGE if refusal.is_too_large else SkipKind.MALFORMED
+            cause = refusal.cause if id == file else f"{id[:MAX_SHOWN_ID]!r}: {refusal.cause}"
+            self._refused.append(Skipped.because(file, kind, cause, None if id == file else 0))
 
     def _indexing(self, documents: Sequence[tuple[Document, str, str]]) -> list[Json]:
         analysis = self._analyser.analyse([each for each, *_ in documents], self._progress)
@@ -236,7 +261,7 @@ class OpenSearchWriter:
         affected = (pair for pair in stored if is_affected(pair[0].text))
         for batch in grouped(affected, BATCH_CHARACTERS, lambda pair: len(pair[0].text)):
             actions = self._indexing([(each, r["file"], r["root"]) for each, r in batch])
-            self._client.write(a | r["unchanged"] for a, (_, r) in zip(actions, batch, strict=True))
+            self._offer([a | r["unchanged"] for a, (_, r) in zip(actions, batch, strict=True)])
             self._changes += len(actions)
         self._refresh()
 

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 
 from index.backends.collection import Filter
-from index.backends.opensearch import client, writer
+from index.backends.opensearch import address, client, writer
 from index.backends.opensearch.collection import OpenSearchCollection
 from index.ingest import prefetch
 from searcher import Document, Index, SearcherError
@@ -111,9 +111,39 @@ def test_someone_elses_index_is_left_alone(opensearch_url):
 
 def test_a_refused_document_does_not_stop_the_others(opensearch_url):
     index = Index(opensearch_url())
-    with pytest.raises(SearcherError, match="refused 1 of the changes"):
+    with pytest.raises(SearcherError, match=r"refused 1 of the changes .*'xxx"):
         index.add([Document("x" * 40_000, "too long an id"), Document("b", "fine")])
     assert index.get("b").text == "fine"
+
+
+def delete_index(url):
+    httpx.delete(url, trust_env=False).raise_for_status()
+
+
+def test_deleted_documents_are_read_again_and_keep_their_ratings_and_labels(opensearch_url):
+    url = opensearch_url().partition("?")[0]
+    write_records("a.jsonl", [{"id": "a", "text": "A comet passed."}])
+    write_records("b.jsonl", [{"id": "b", "text": "Bees make honey."}])
+    (index := Index(url)).update("a.jsonl", "b.jsonl")
+    index.judge("a", "b", 0.25)
+    index.labels.set("b", "insects")
+    delete_index(url)
+    for attempt in lambda: index.search("comet"), index.rebuild:
+        with pytest.raises(SearcherError, match="searcher index FOLDER"):
+            attempt()
+    assert [outcome.status for outcome in index.update("a.jsonl")] == ["added"]
+    assert [outcome.status for outcome in index.update()] == ["unchanged", "added"]
+    assert (ids(index.search("honey", 1)), len(index.ratings())) == (["b"], 1)
+    assert index.get("b").label == "insects"
+
+
+def test_documents_that_outlive_their_state_are_analysed_again(opensearch_url):
+    url = opensearch_url().partition("?")[0]
+    write_records("a.jsonl", [{"id": "a", "text": "A comet passed the Sun."}])
+    Index(url).update("a.jsonl", kb="wordnet")
+    delete_index(f"{url}-state")
+    Index(url).update("a.jsonl")
+    assert ids(Index(url).search("ice", where="concept:Comet")) == ["a"]
 
 
 @contextmanager
@@ -144,7 +174,7 @@ def answering(*answers):
 
 
 def cluster_at(host):
-    return client.Client(client.Address.parse(f"http://{host}/name"))
+    return client.Client(address.Address.parse(f"http://{host}/name"))
 
 
 def test_too_many_requests_are_tried_again(monkeypatch):
@@ -170,8 +200,8 @@ def test_a_partial_answer_is_an_error(flaw):
 
 
 def test_each_failure_to_connect_is_one_message_without_the_password(run, monkeypatch):
-    monkeypatch.setenv(client.USER, "reader")
-    monkeypatch.setenv(client.PASSWORD, "hunter2")
+    monkeypatch.setenv(address.USER, "reader")
+    monkeypatch.setenv(address.PASSWORD, "hunter2")
     with answering((401, {})) as host, socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))  # ours, and not listening
         for url, words in {
@@ -180,6 +210,8 @@ def test_each_failure_to_connect_is_one_message_without_the_password(run, monkey
             f"http://127.0.0.1:{silent.getsockname()[1]}/name": "cannot reach",
             f"http://reader:hunter2@{host}/name": "holds credentials",
             f"http://{host}/": "cannot read the index's URL",
+            f"http://{host}/name?shards=0": "cannot read the index's URL",
+            "http://127.0.0.1:99999/name": "cannot read the index's URL",
         }.items():
             ran = run("info", "--index", url)
             assert ran.failed_with(words), ran.err

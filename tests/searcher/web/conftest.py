@@ -7,6 +7,7 @@ import pytest
 from searcher import Document, Index
 from searcher.web import server
 from searcher.web.guard import Access
+from tests.index.analysis.encoder.tiny_models import write_model
 from tests.support import example_documents
 
 HOSTILE = "<script>window.hacked = 1</script><img src=x onerror=window.hacked=1>"
@@ -29,7 +30,20 @@ def serving(location, access):
 
 
 @pytest.fixture
-def serve(tmp_path):
+def backend(request, monkeypatch):
+    """Makes the default index one of this kind. Unless a test asks for another, it is a folder."""
+    kind = getattr(request, "param", "folder")
+    if kind == "opensearch":
+        monkeypatch.setenv("SEARCHER_INDEX", request.getfixturevalue("opensearch_url")(shards=2))
+    if kind == "encoder":
+        with Index() as index:
+            index.add([])
+            index.update(encoder=str(write_model("model")))
+    return kind
+
+
+@pytest.fixture
+def serve(backend):
     """Starts a server on a fresh index of the examples, and gives a client of it."""
     with Index() as index:
         index.add([*example_documents(), Document("hostile", f"Walrus tusks. {HOSTILE}", HOSTILE)])

@@ -11,7 +11,12 @@ from tests.support import QUERY, news, write
 
 TOKEN = "0123456789abcdef"
 
+on_every_backend = pytest.mark.parametrize(
+    "backend", ["folder", "encoder", "opensearch"], indirect=True
+)
 
+
+@on_every_backend
 def test_answers_are_the_command_lines_rows(serve, run):
     client = serve()
     for path, arguments in {
@@ -50,6 +55,7 @@ def test_duplicates_margins_and_spelling_are_served(serve, run):
     assert client.get("api/v1/spelling?text=malarya").json() == {"did_you_mean": "malaria"}
 
 
+@on_every_backend
 def test_documents_come_and_go_by_the_api_and_from_outside(serve):
     client, bees = serve(), {"text": "honey bees", "top": 1}
     client.post("api/v1/files?name=../bees.txt", content=b"Bees make honey.")
@@ -60,6 +66,7 @@ def test_documents_come_and_go_by_the_api_and_from_outside(serve):
     assert client.post("api/v1/search", json=bees).json()[0]["id"] == "hive"
 
 
+@on_every_backend
 def test_no_request_can_name_a_file(serve):
     client = serve()
     Index().update(write("secret.txt", "A secret."))
@@ -103,6 +110,7 @@ def test_read_only_and_the_limits_hold(serve, monkeypatch):
     assert "default-src 'none'" in client.get("").headers["content-security-policy"]
 
 
+@on_every_backend
 def test_no_route_tries_an_id_as_a_path(serve):
     write("notes/bees.txt", "Bees make honey.")
     Index().update("notes")
@@ -124,8 +132,10 @@ def test_no_route_tries_an_id_as_a_path(serve):
     assert client.get("api/v1/related", params={"id": stored}).status_code == 200
 
 
-def test_schemathesis_finds_no_server_error(serve):
-    options = "--checks not_a_server_error --max-examples 15 --seed 0 --phases examples,fuzzing"
+@on_every_backend
+def test_schemathesis_finds_no_server_error(serve, backend):
+    options = "--checks not_a_server_error --seed 0 --phases examples,fuzzing"
+    options += f" --max-examples {15 if backend == 'folder' else 4}"
     command = [Path(sys.executable).with_name("schemathesis"), "run", *options.split()]
     ran = subprocess.run([*command, f"{serve().base_url}api/v1/openapi.json"], capture_output=True)
     assert ran.returncode == 0, ran.stdout.decode()
