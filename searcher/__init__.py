@@ -1,10 +1,10 @@
 """Find documents like a given one. Only the names in `__all__` are public."""
 
-from typing import TYPE_CHECKING
-
-from searcher import shadowing  # noqa: F401 (first: it explains the failure of the next imports)
+from searcher import shadowing  # noqa: F401 (first: it guards the next imports)
 
 # isort: split
+from typing import TYPE_CHECKING
+
 from index.backends.collection import Label, QueryRating, Rating
 from index.base.errors import SearcherError
 from index.ingest.sync import Outcome

@@ -1,4 +1,17 @@
-"""Raise a clear error when a user's own `index.py` or `rerank.py` hides our package."""
+"""Keep a user's own Python files from standing in for the modules that we import."""
+
+import os
+import sys
+
+# `python -m searcher` puts the working folder first on the path, where `searcher` does not.
+# Until it is off the path, only modules that the interpreter has loaded are safe to import.
+if (
+    sys.argv[:1] == ["-m"]
+    and sys.orig_argv[-len(sys.argv)].removeprefix("-m") == "searcher"
+    and not sys.flags.safe_path
+    and os.path.dirname(__file__) != os.path.join(sys.path[0], "searcher")  # noqa: PTH118, PTH120
+):
+    del sys.path[0]
 
 from importlib.util import find_spec
 from pathlib import Path

@@ -10,10 +10,15 @@ from index.analysis.profile import Profile
 from index.analysis.statistics import Statistics
 from index.base.arrays import Vector
 from index.base.doc_ids import DocIds
+from index.base.errors import SearcherError
 from index.base.progress import Progress
 from index.ingest.writer import IndexWriter
 from index.text.documents import Document
 from index.text.language import AUTOMATIC, ENGLISH
+
+
+class RemovedMeanwhileError(SearcherError):
+    """From a backend whose snapshots cannot keep what is deleted. A new snapshot will do."""
 
 
 @dataclass(frozen=True)

@@ -215,7 +215,7 @@ class Index:
         )
         stored = self._engine.stored_ids(None if ids is None else [*_items(ids)])
         related = partial(Ranker.related, request=request)
-        return zip(stored, self._engine.each(related, stored, _text_of(measure)), strict=True)
+        return self._engine.each_stored(related, stored, _text_of(measure))
 
     def compare(
         self, a: str, b: str, *, measure: StrPath | None = None, explain: bool = False

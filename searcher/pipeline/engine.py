@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
 from index.analysis.statistics import Statistics
-from index.backends.collection import Collection
+from index.backends.collection import Collection, RemovedMeanwhileError
 from index.backends.locations import open_collection
 from index.base.parallel import MIN_JOBS, in_parallel
 from index.base.progress import Progress, silently
@@ -18,7 +18,7 @@ from rerank.catalogue import load_measure, load_model, names_a_measure
 from rerank.common.measure import Measure
 from rerank.common.model_files import read_model
 from searcher.pipeline.measure_cache import MeasureCache
-from searcher.pipeline.ranking import Ranker, find_doc_ids
+from searcher.pipeline.ranking import Ranker, UnknownIdError, find_doc_ids
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -79,6 +79,12 @@ class Engine:
             in_parallel(in_worker, _chunks(chain(first, items), per_job))
         )
 
+    def each_stored(
+        self, work: Callable[[Ranker, str], Result], ids: Iterable[str], measure: str | None = None
+    ) -> Iterator[tuple[str, Result]]:
+        """As `each`, with the ids. A document that is removed meanwhile is left out."""
+        return chain.from_iterable(self.each(partial(_unless_removed, work), ids, measure))
+
     def documents(self, ids: Sequence[str]) -> list[Document]:
         with self.collection.snapshot() as snapshot:
             return snapshot.documents(find_doc_ids(snapshot, ids, exact=self.exact_ids))
@@ -111,10 +117,23 @@ class Engine:
         self.collection.close()
 
     def _map(
-        self, work: Callable[[Ranker, Item], Result], measure: str | None, items: Iterable[Item]
+        self, work: Callable[[Ranker, Item], Result], measure: str | None, items: Sequence[Item]
     ) -> list[Result]:
-        with self.ranker(measure) as ranker:
-            return [work(ranker, item) for item in items]
+        results: list[Result] = []
+        while len(results) < len(items):
+            with suppress(RemovedMeanwhileError), self.ranker(measure) as ranker:
+                for item in items[len(results) :]:
+                    results.append(work(ranker, item))
+        return results
+
+
+def _unless_removed(
+    work: Callable[[Ranker, str], Result], ranker: Ranker, id: str
+) -> list[tuple[str, Result]]:
+    try:
+        return [(id, work(ranker, id))]
+    except UnknownIdError:
+        return []
 
 
 def _load(choice: str, location: str, statistics: Statistics) -> Measure:
@@ -135,7 +154,7 @@ def _map_in_worker(
     exact_ids: bool,
     work: Callable[[Ranker, Item], Result],
     measure: str | None,
-    items: Iterable[Item],
+    items: Sequence[Item],
 ) -> list[Result]:
     return _engine_of_worker(location, exact_ids)._map(work, measure, items)
 

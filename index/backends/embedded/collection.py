@@ -8,14 +8,15 @@ from typing import Any
 from index.analysis.analyser import Analyser
 from index.backends.collection import Label, Rating, Settings
 from index.backends.embedded.cache import CACHE, sweep_cache
-from index.backends.embedded.failures import STORE, EmptyStoreError, busy, explaining_failures
+from index.backends.embedded.failures import STORE, EmptyStoreError, explaining_failures
 from index.backends.embedded.generation import Generation
 from index.backends.embedded.integrity import find_faults, open_generation
 from index.backends.embedded.labels import EmbeddedLabels
+from index.backends.embedded.lock import LOCK, TURNSTILE, writer_lock
 from index.backends.embedded.manifest import DERIVED, Manifest
 from index.backends.embedded.ratings import add_ratings, read_ratings, replace_ratings, undo_rating
 from index.backends.embedded.snapshot import EmbeddedSnapshot, Published
-from index.backends.embedded.store import FORMAT, WAIT_SECONDS, Store
+from index.backends.embedded.store import FORMAT, Store
 from index.backends.embedded.whoosh_index import WhooshIndex
 from index.backends.embedded.writer import EmbeddedWriter
 from index.backends.labels import with_label
@@ -24,8 +25,6 @@ from index.base.progress import Progress, silently
 from index.knowledge.knowledge import WIKIPEDIA
 from index.retrieval.quiet_whoosh import searching
 from index.text.documents import Document
-
-LOCK = "searcher-index.lock"
 
 
 class EmbeddedCollection:
@@ -51,8 +50,6 @@ class EmbeddedCollection:
 
     @contextmanager
     def writing(self, settings: Settings, progress: Progress) -> Iterator[EmbeddedWriter]:
-        from filelock import FileLock, Timeout
-
         if not self.exists:  # so that a slip in a setting leaves no empty index behind
             Analyser.open(
                 settings.knowledge or WIKIPEDIA, settings.encoder or "", self._folder / CACHE
@@ -60,10 +57,7 @@ class EmbeddedCollection:
         with ExitStack() as held:
             with explaining_failures(self._folder):
                 self._claim_folder()
-                try:
-                    held.enter_context(FileLock(self._folder / LOCK, WAIT_SECONDS))
-                except Timeout as error:
-                    raise busy(self._folder) from error
+            held.enter_context(writer_lock(self._folder))
             store = held.enter_context(closing(Store(self._folder, create=True)))
             writer = EmbeddedWriter(self._folder, store, settings, progress)
             yield writer
@@ -233,7 +227,7 @@ class EmbeddedCollection:
         if STORE in names:
             with suppress(EmptyStoreError):
                 Store(self._folder).close()  # refuses a newer format before the lock is touched
-        elif names - {LOCK} or self._folder.is_file():
+        elif names - {LOCK, TURNSTILE} or self._folder.is_file():
             raise SearcherError(
                 f"{self._shown} holds something other than an index (there is no {STORE} in it), "
                 "and was left as it is. Give --index a new or empty folder"

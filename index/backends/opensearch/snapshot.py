@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from index.analysis.analyser import Analyser
 from index.analysis.batch import Batch, Views
 from index.analysis.fit import COLLECTION_SPACE
-from index.backends.collection import Candidates, Entry, Filter, Label
+from index.backends.collection import Candidates, Entry, Filter, Label, RemovedMeanwhileError
 from index.backends.labels import CONFIRMED, LabelLog
 from index.backends.opensearch import queries
 from index.backends.opensearch.client import Json
@@ -131,7 +131,9 @@ class OpenSearchSnapshot:
             missing, self._client.fetch(self._index, missing, fields), strict=True
         ):
             if record is None:
-                raise SearcherError("a document was removed while it was being read. Try again")
+                raise RemovedMeanwhileError(
+                    "a document was removed while it was being read. Try again"
+                )
             found[key] = record
         return [found[key] for key in wanted]
 

@@ -112,9 +112,8 @@ class Classifier:
             every = snapshot.entries(snapshot.doc_ids())
         filed = {e.id: e.label for e in every if (bool(e.label) and not e.suggested) == labelled}
         ids = sorted(filed)
-        answers = engine.each(self.of_indexed, ids, measure)
-        answers = tracked(answers, engine.progress, "Classifying", len(ids))
-        for id, answer in zip(ids, answers, strict=True):
+        answers = engine.each_stored(self.of_indexed, ids, measure)
+        for id, answer in tracked(answers, engine.progress, "Classifying", len(ids)):
             yield Suggestion(id, filed[id], **vars(answer))
 
     def _classify(self, ranker: Ranker, query: Batch, own: DocId | None = None) -> Classification:
@@ -164,8 +163,9 @@ def _leave_one_out(engine: Engine, ranker: Ranker, measure: str | None) -> dict[
     sample = sorted(entries, key=lambda entry: key_of(entry.id))
     sample = sample if len(sample) <= MAX_LEFT_OUT else sample[:SAMPLE_LEFT_OUT]
     ids, shape = [entry.id for entry in sample], (len(sample), POOL)
-    found = engine.each(partial(_neighbours_of_indexed, MAX_VOTERS), ids, measure)
-    pools = list(tracked(found, engine.progress, "Choosing k", len(ids)))
+    found = engine.each_stored(partial(_neighbours_of_indexed, MAX_VOTERS), ids, measure)
+    pool_of = dict(tracked(found, engine.progress, "Choosing k", len(ids)))
+    pools = [pool_of.get(id, []) for id in ids]
     labels, scores, nearby_hubs = np.full(shape, -1), np.zeros(shape), np.zeros(shape)
     for row, pool in enumerate(pools):
         labels[row, : len(pool)] = [numbers.get(each.label, -1) for each in pool]

@@ -27,7 +27,7 @@ def find_reworded(engine: Engine, min_score: float, where: str | None) -> list[D
         if ranker.measure.weak_score is not None:  # its scores are on that scale
             min_score = max(min_score, MIN_SCORE)
     neighbours, scores = dict[str, list[Hit]](), dict[tuple[str, str], float]()
-    for done, (id, hits) in enumerate(zip(ids, _neighbours(engine, ids, where), strict=True)):
+    for done, (id, hits) in enumerate(_neighbours(engine, ids, where)):
         engine.progress("Finding neighbours", done, len(ids))
         neighbours[id] = hits
         scores |= {(min(id, h.id), max(id, h.id)): h.score for h in hits if h.score >= min_score}
@@ -39,12 +39,16 @@ def find_reworded(engine: Engine, min_score: float, where: str | None) -> list[D
         if above >= MIN_MARGIN:
             found.append(Duplicate(*pair, score, margin=above))
     with engine.ranker() as ranker:
+        stored = ranker.snapshot.doc_ids_of  # one may have been removed meanwhile
+        found = [each for each in found if None not in stored([each.id_a, each.id_b])]
         doc_ids = ranker.doc_ids_of([id for each in found for id in (each.id_a, each.id_b)])
         is_reworded = resemblances(ranker.snapshot, doc_ids.reshape(-1, 2)) < MIN_RESEMBLANCE
     found = [found[at] for at in np.flatnonzero(is_reworded)]
     return sorted(found, key=lambda pair: (-(pair.margin or 0), pair.id_a, pair.id_b))
 
 
-def _neighbours(engine: Engine, ids: Sequence[str], where: str | None) -> Iterator[list[Hit]]:
+def _neighbours(
+    engine: Engine, ids: Sequence[str], where: str | None
+) -> Iterator[tuple[str, list[Hit]]]:
     request = Request(MAX_OTHERS + 1, Filter(where))
-    return engine.each(partial(Ranker.related, request=request), ids)
+    return engine.each_stored(partial(Ranker.related, request=request), ids)

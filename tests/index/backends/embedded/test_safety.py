@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 
 from index.backends.collection import Settings
-from index.backends.embedded import collection as local
 from index.backends.embedded import writer
 from index.backends.embedded.collection import EmbeddedCollection
 from index.backends.embedded.failures import STORE
@@ -219,8 +218,7 @@ def test_a_slip_in_a_setting_leaves_no_index(about_to_change):
     assert not Path("other").exists()
 
 
-def test_readers_work_during_a_write_and_a_second_writer_is_told(about_to_change, monkeypatch):
-    monkeypatch.setattr(local, "WAIT_SECONDS", 0.05)
+def test_readers_work_during_a_write_and_a_second_writer_is_told(about_to_change):
     with EmbeddedCollection(Path("index")).writing(Settings(), silently) as writer:
         writer.delete("comet")
         assert content("index") == OLD
