@@ -1,6 +1,5 @@
 """The steps from dumps to a knowledge base, in order."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 
 from index.base.arrays import Ints, locate, unit_rows
 from index.base.errors import SearcherError
-from index.base.progress import Progress, silently, tracked
+from index.base.progress import Progress, silently
 from index.base.strings import Strings
 from index.knowledge.build.anchor_counts import count_occurrences, count_senses, estimate_anchors
 from index.knowledge.build.article_index import index_articles
@@ -20,6 +19,7 @@ from index.knowledge.build.link_graph import collect_links
 from index.knowledge.build.linker_training import held_out_examples, measure_linker, train_linker
 from index.knowledge.build.synonyms import find_synonyms
 from index.knowledge.build.word_vectors import WordVectors, learn_word_vectors
+from index.knowledge.build.workspace import name_for, working_in, workspace_of
 from index.knowledge.term_vectors import TermVectors
 from index.knowledge.wikipedia.articles import ARTICLES
 from index.knowledge.wikipedia.linker import Spotter
@@ -27,6 +27,7 @@ from index.knowledge.wikipedia.wikipedia import MANIFEST, Wikipedia, name_key
 
 MAX_CONCEPTS = 124_000  # as many as fit the bundled size budget, with their vectors
 SPARE_CONCEPTS = 1.5  # choose this many times more at first, since synonyms are merged later
+SAVING = "saving"  # in the workspace: the output may be half written, and is still ours
 CREDIT = "Statistics computed from Wikipedia's text and links, by its contributors. CC BY-SA 4.0."
 
 
@@ -37,25 +38,28 @@ def build_knowledge_base(
     progress: Progress = silently,
     with_articles: bool = False,
 ) -> Wikipedia:
-    """`with_articles` adds the part that ESA needs."""
-    if out.exists() and not (out / MANIFEST).exists() and (out.is_file() or any(out.iterdir())):
+    """`with_articles` adds the part that ESA needs. After a failure, the same call resumes."""
+    work = workspace_of(out)
+    is_ours = (out / MANIFEST).exists() or (work / SAVING).exists()
+    if out.exists() and not is_ours and (out.is_file() or any(out.iterdir())):
         raise SearcherError(f"{out} holds something else. Give --out a new or empty folder")
     for dump in dumps:
         if not dump.is_file():
             raise SearcherError(f"no dump at {dump}. Give a MediaWiki pages-articles file")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    # Beside the output, since the system's temporary folder is often small or in memory.
-    with tempfile.TemporaryDirectory(prefix=".kb-build-", dir=out.parent) as scratch:
-        chunks = list(tracked(spill(dumps, Path(scratch)), progress, "Reading pages"))
-        words = learn_word_vectors(chunks, progress)
+    with working_in(work):
+        chunks = spill(dumps, work, progress)
+        if not (vectors := work / f"{name_for(dumps)}.vectors").exists():
+            learn_word_vectors(chunks, progress).save(vectors)
+        words = WordVectors.load(vectors)
         wikipedia, catalogue = compile_concepts(chunks, words, most_concepts, progress)
         articles = index_articles(chunks, catalogue, words, progress) if with_articles else None
-    sources = {"credit": CREDIT, "dumps": [dump.name for dump in dumps]}
-    out.mkdir(exist_ok=True)
-    replace(wikipedia, facts={**sources, **wikipedia.facts}).save(out)
-    (out / ARTICLES).unlink(missing_ok=True)
-    if articles:
-        articles.save(out)
+        sources = {"credit": CREDIT, "dumps": [dump.name for dump in dumps]}
+        (work / SAVING).touch()
+        out.mkdir(exist_ok=True)
+        replace(wikipedia, facts={**sources, **wikipedia.facts}).save(out)
+        (out / ARTICLES).unlink(missing_ok=True)
+        if articles:
+            articles.save(out)
     return Wikipedia.open(out)
 
 

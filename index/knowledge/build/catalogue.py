@@ -65,7 +65,7 @@ def choose_concepts(chunks: Sequence[Path], most: int) -> Catalogue:
     """The titles that most articles link to. A target with no article is still a concept."""
 
     def every(part: str) -> Ints:
-        return np.concatenate([getattr(chunk, part) for chunk in map(Chunk, chunks)])
+        return np.concatenate([getattr(chunk, part).copy() for chunk in map(Chunk, chunks)])
 
     articles = every("articles") if chunks else np.empty(0, np.int64)
     if not len(articles):

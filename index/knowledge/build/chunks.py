@@ -11,12 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from index.base.arrays import Array, Ints, Mask
-from index.base.files import ArrayFile, write_arrays
+from index.base.files import ArrayFile, write_arrays, write_atomically
 from index.base.hashing import key_of
 from index.base.parallel import in_parallel
+from index.base.progress import Progress
 from index.base.strings import Strings
 from index.knowledge.build import wikitext
 from index.knowledge.build.dumps import Page, read_pages
+from index.knowledge.build.workspace import name_for
 from index.text.tokens import NO_STEM, RECORD, TEXT_END, Tokens, pack
 from index.text.words import Shape
 
@@ -34,6 +36,8 @@ class Links:
 
 
 class Chunk:
+    """Its file stays open as long as any view of its arrays lives, so a pass keeps only copies."""
+
     def __init__(self, path: Path) -> None:
         self.file = file = ArrayFile.open(path)
         self.articles: Ints = file["articles"]
@@ -67,20 +71,47 @@ class Chunk:
         return held_out
 
 
-def spill(dumps: Sequence[Path], folder: Path) -> Iterator[Path]:
-    jobs = ((folder / f"{number}.chunk", pages) for number, pages in enumerate(_group(dumps)))
-    return in_parallel(_write_chunk, jobs)
+def spill(dumps: Sequence[Path], folder: Path, progress: Progress) -> list[Path]:
+    """Chunks that an earlier run left in `folder` are not made again."""
+    chunks: list[Path] = []
+
+    def missing() -> Iterator[tuple[Path, list[Page]]]:
+        for dump in dumps:
+            for path, pages in _planned(dump, folder):
+                chunks.append(path)
+                progress("Reading pages", len(chunks), None)
+                if not path.exists():
+                    yield path, pages
+
+    for _ in in_parallel(_write_chunk, missing()):
+        pass
+    return chunks
 
 
-def _group(dumps: Sequence[Path]) -> Iterator[list[Page]]:
+def _planned(dump: Path, folder: Path) -> Iterator[tuple[Path, list[Page]]]:
+    """Each chunk's path and pages. If all the chunks are there, the dump is not read."""
+    name = f"{name_for([dump])}-{CHUNK_CHARACTERS}"
+    counted = folder / f"{name}.count"
+    if counted.exists():
+        known = [folder / f"{name}-{n}.chunk" for n in range(int(counted.read_bytes()))]
+        if all(path.exists() for path in known):
+            yield from ((path, []) for path in known)
+            return
+    chunks = 0
+    for pages in _group(dump):
+        yield folder / f"{name}-{chunks}.chunk", pages
+        chunks += 1
+    write_atomically(counted, [b"%d" % chunks])
+
+
+def _group(dump: Path) -> Iterator[list[Page]]:
     pages, size = list[Page](), 0
-    for dump in dumps:
-        for page in read_pages(dump):
-            pages.append(page)
-            size += len(page.wikitext) + len(page.title)
-            if size >= CHUNK_CHARACTERS:
-                yield pages
-                pages, size = [], 0
+    for page in read_pages(dump):
+        pages.append(page)
+        size += len(page.wikitext) + len(page.title)
+        if size >= CHUNK_CHARACTERS:
+            yield pages
+            pages, size = [], 0
     if pages:
         yield pages
 

@@ -35,7 +35,9 @@ _LINE_START = re.compile(r"\n(?:=+([^\n=]*)=*|[*#:;]+)")
 _LINK = re.compile(r"\[\[([^\[\]|\n]*+)(?:\|([^\[\]]*+))?\]\]([a-z]*+(?:'s\b)?)")
 _REDIRECT = re.compile(r"\s*#redirect\W*?\[\[([^\]|]+)", re.IGNORECASE)
 _DISAMBIGUATION = re.compile(
-    r"\{\{\s*(?:disambig\w*|disamb|dab|hndis|geodis|set index|surname|[\w ]+ disambiguation)\s*[|}]"
+    # Articles hold the first few too: they set a title in italics, or mark a vague link.
+    r"\{\{\s*+(?!italic|needs|requires|disambiguate|disambiguation_needed)"
+    r"(?:disambig\w*|disamb|dab|hndis|geodis|set index|surname|[\w -]+[ _]disambiguation)\s*[|}]"
     r"|__DISAMBIG__|\A.{0,120}?\b(?:may|can) (?:also )?(?:refer to|mean):",
     re.IGNORECASE,
 )
@@ -64,7 +66,7 @@ def is_topic(title: str) -> bool:
 
 
 def is_disambiguation(page: Page) -> bool:
-    return bool(_DISAMBIGUATION.search(page.wikitext))
+    return bool(_DISAMBIGUATION.search(_COMMENT.sub("", page.wikitext)))
 
 
 def redirect_target(page: Page) -> str | None:

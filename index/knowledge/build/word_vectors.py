@@ -25,6 +25,7 @@ from index.base.arrays import (
     unit_rows,
 )
 from index.base.contrastive import contrastive_gradient
+from index.base.files import ArrayFile, write_arrays
 from index.base.progress import Progress, tracked
 from index.knowledge.build.chunks import Chunk
 from index.knowledge.build.tally import Tally
@@ -53,6 +54,16 @@ class WordVectors:
     idf: Vector
     articles: int
     linked_articles: int
+
+    def save(self, path: Path) -> None:
+        arrays = {"stems": self.stems, "vectors": self.vectors, "idf": self.idf}
+        write_arrays(path, arrays, {"articles": [self.articles, self.linked_articles]})
+
+    @classmethod
+    def load(cls, path: Path) -> "WordVectors":
+        file = ArrayFile.open(path)
+        stems, vectors, idf = (file[name].copy() for name in ("stems", "vectors", "idf"))
+        return cls(stems, vectors, idf, *file.facts["articles"])
 
 
 def learn_word_vectors(chunks: Sequence[Path], progress: Progress) -> WordVectors:
