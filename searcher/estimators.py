@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, ClusterMixin
+from sklearn.utils import InputTags, Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
@@ -27,6 +28,11 @@ PICKLE_FORMAT = 2  # format 1 had no number, and held our own objects
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
     """Pickles as numbers, strings and arrays, so that the code behind it is free to move."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()
+        tags.input_tags = InputTags(one_d_array=True, two_d_array=False, string=True)
+        return tags
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "format": PICKLE_FORMAT}
@@ -51,7 +57,7 @@ class DocumentClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         self.k, self.measure, self.encoder = k, measure, encoder
 
     def fit(self, X: Iterable[str], y: Any) -> Self:
-        texts, labels = _texts_of(X), column_or_1d(y)
+        texts, labels = _texts_of(X), column_or_1d(y, warn=True)
         check_consistent_length(texts, labels)
         check_classification_targets(labels)
         self.classes_, numbers = np.unique(labels, return_inverse=True)
@@ -176,7 +182,10 @@ def _discard(engine: Engine, folder: str) -> None:
 
 
 def _texts_of(X: Iterable[str]) -> list[str]:
-    texts = [] if isinstance(X, str) else list(X if np.ndim(X) < 2 else column_or_1d(X))  # type: ignore[arg-type]
+    rows = X if isinstance(X, str) or hasattr(X, "ndim") else list(X)
+    # As objects: an array of strings would pad every text to the length of the longest.
+    table = np.asarray(rows, dtype=object)
+    texts = column_or_1d(table).tolist() if table.ndim else []
     if not texts or not all(isinstance(text, str) for text in texts):
         raise ValueError("X must be a list of strings, with at least one in it")
     return list(map(str, texts))
