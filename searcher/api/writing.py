@@ -29,6 +29,8 @@ from searcher.pipeline.engine import Engine
 from searcher.results import Classification, Cluster, Hit
 
 DOCUMENTS_AT_ONCE = 200
+_IDLE_COLUMNS = {TEXT: ["query"], EXAMPLES: ["query"], FILTER: ["query", "rank", "score"]}
+"""Those that say nothing, by the name of a table's only query."""
 
 
 def check_destination(
@@ -76,8 +78,9 @@ def _table(engine: Engine, results: Iterable[object]) -> Table:
     rows, records = list[Row](), dict[str, Row]()
     for row in (row for result in results for row in _rows(result, records)):
         rows.append(own_columns(json.loads(json.dumps(row, default=json_object))))
-    if any(all(row.get("query") == name for row in rows) for name in (TEXT, EXAMPLES, FILTER)):
-        rows = [{key: cell for key, cell in row.items() if key != "query"} for row in rows]
+    for query, idle in _IDLE_COLUMNS.items():
+        if all(row.get("query") == query for row in rows):
+            rows = [{key: cell for key, cell in row.items() if key not in idle} for row in rows]
     named = (row[side] for row in rows for side in SIDES if side in row and not _is_of_text(row))
     indexed = [id for id in dict.fromkeys(named) if id not in records]
     records |= {id: record_of(document) for id, document in _documents(engine, indexed)}

@@ -104,12 +104,12 @@ def test_unlabelled_and_misfiled_documents_are_listed(run):
     assert (row["id"], row["filed"], row["label"]) == ("mortgages", "sport", "finance")
 
 
-def test_no_label_is_an_error_and_one_label_is_the_answer():
+def test_no_label_is_an_error_and_a_lone_label_needs_a_good_match():
     index = index_of([Document("a", "A comet.")])
     with pytest.raises(SearcherError, match="no document in the index has a label"):
         index.classify("a comet")
     index.add([Document("b", "A planet.", label="space")])
-    assert index.classify("a bank").label == "space"
+    assert [index.classify(text).label for text in ("the planets", "a bank")] == ["space", None]
 
 
 @pytest.mark.parametrize("method", grouping.METHODS)

@@ -205,7 +205,8 @@ def test_labels_come_back_from_an_export_or_a_spreadsheet(typed):
 
 def test_without_a_basis_there_is_a_reason_and_no_label(index):
     gibberish = index.classify("xqzv blorft wugga")
-    assert (gibberish.label, gibberish.reason) == (None, "no other document has any of its words")
+    assert gibberish.label is None and "none of its words is known" in gibberish.reason
+    assert index.classify("mortgage savings").label == "money"
     index.labels.set("comet", None)
     found = {each.id: each for each in index.classify_unlabelled()}
     assert {id: each.label for id, each in found.items() if each.label} == {"loan": "money"}

@@ -43,7 +43,7 @@ def test_our_columns_come_first_and_a_formula_stays_text(index):
     index.write_results(index.related("9"), "hits.csv")
     assert Path("hits.csv").read_bytes().startswith(b"\xef\xbb\xbfrank,id,score,title,label,")
     first, second = read("hits.csv")
-    assert list(first)[-4:] == ["text", "record_score", "year", "modified"]
+    assert list(first)[-3:] == ["text", "record_score", "year"]
     assert (first["title"], first["text"], first["record_score"]) == ("'=1+1", COMET, "high")
     assert second["title"] == "Café ☄"
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from index.analysis.batch import Batch
-from index.text.fields import FIELDS
+from index.backends.collection import Snapshot
+from index.text.fields import FIELDS, Field
 from searcher.pipeline.ranking import Ranker
 from searcher.results import Neighbor
 
@@ -15,11 +16,17 @@ def lack_of_basis(
     weak = ranker.weak_score()
     if pool and weak is not None and pool[0].score >= weak:
         return None
-    terms = (ranker.snapshot.frequencies(field, query.views.bags[field].terms) for field in FIELDS)
-    if not any((frequencies > is_indexed).any() for frequencies in terms):
-        return "no other document has any of its words"
+    if not any(_is_known(ranker.snapshot, query, field, is_indexed) for field in FIELDS):
+        return "none of its words is known, to the collection or the knowledge base"
     if not pool:
         return "no labelled document is like it"
     if has_one_label:  # it would win every vote
         return f"{pool[0].label!r} is the only label, and none of its documents is a good match"
     return None
+
+
+def _is_known(snapshot: Snapshot, query: Batch, field: Field, is_indexed: bool) -> bool:
+    """A word that the collection lacks may still match by its meaning."""
+    terms = query.views.bags[field].terms
+    is_in_others = (snapshot.frequencies(field, terms) > is_indexed).any()
+    return bool(is_in_others or snapshot.knowledge.directions(field, terms).any())

@@ -20,7 +20,7 @@ SIDES = {"id": "", "id_a": "_a", "id_b": "_b"}
 """The keys that name a document, and the ending of that document's columns."""
 OPENING = 1_000  # characters of a whole file's text; the file itself has the rest
 
-_SHARED = ("title", "label", "path", LABEL_STATUS)  # where a row has one, it speaks for the record
+_SHARED = ("title", "label", LABEL_STATUS)  # where a row has one, it speaks for the record
 _ORDER = {"title": -2, "label": -3, LABEL_STATUS: -3, "text": -1, "path": 1, "modified": 1}
 _CELL_BYTES = 20
 _ALWAYS = ("id", "label")  # so that the user has a column to fill in
@@ -43,6 +43,9 @@ class Table:
         filled = {key for row in rows for key, cell in row.items() if _is_filled(cell)}
         own = [key for key in keys if key in filled or key in _ALWAYS]
         fields = dict.fromkeys(field for record in records.values() for field in record)
+        for field in "path", "modified":  # if all share one, it is only that of their file
+            if len({record.get(field) for record in records.values()}) == 1:
+                fields.pop(field, None)
         sides = [side for side in SIDES if side in keys]
         taken, joined = {bare(key) for key in own}, {}
         for field in sorted(fields, key=lambda field: _ORDER.get(field, 0)):
@@ -85,13 +88,15 @@ def own_columns(row: Row) -> Row:
             cells[LABEL_STATUS] = SUGGESTED if value else None
         elif isinstance(value, dict) and "text" in value:  # a passage or an excerpt
             cells[key] = value["text"]
+            if key.startswith("passage"):
+                cells[key.replace("passage", "page")] = value.get("page")
         elif isinstance(value, dict):  # an explanation
             cells |= {f"shared_{name}": part for name, part in value.items() if _are_texts(part)}
         elif isinstance(value, list):  # of neighbours, their ids
             cells[key] = [
                 each.get("id", each) if isinstance(each, dict) else each for each in value
             ]
-        elif key != "path" or value != row.get("id"):
+        elif key != "path":  # the record has it
             cells[key] = value
         if key == "label":  # the mark goes beside it, and a vote is a suggestion too
             cells[LABEL_STATUS] = SUGGESTED if value and "neighbors" in row else None

@@ -21,7 +21,9 @@ MEDIA_TYPES = {
     "graphml": "application/graphml+xml",
 }
 
-router = APIRouter(responses={200: {"content": {media: {} for media in MEDIA_TYPES.values()}}})
+_FILE = {"schema": {"type": "string", "format": "binary"}}
+
+router = APIRouter(responses={200: {"content": dict.fromkeys(MEDIA_TYPES.values(), _FILE)}})
 
 
 class EveryRelated(requests.Strict):

@@ -42,7 +42,10 @@ def test_any_list_becomes_a_download(serve, monkeypatch):
     assert answer.headers["content-disposition"] == 'attachment; filename="table.csv"'
     rows = list(csv.DictReader(io.StringIO(answer.content.decode("utf-8-sig"), newline="")))
     assert [row["id"] for row in rows] == [hit["id"] for hit in hits]
-    assert rows[0]["shared_concepts"] and "heart" in rows[0]["text"]
+    assert [row["shared_words"] for row in rows] == [
+        "; ".join(hit["explanation"]["words"]) for hit in hits
+    ]
+    assert rows[0]["text"] == client.get(f"{API}/documents?id={hits[0]['id']}").json()["text"]
     vote = client.post(f"{API}/classify", json={"text": "a comet"}).json()
     workbook = client.post(f"{API}/table?format=xlsx", json=[vote]).content
     assert openpyxl.load_workbook(io.BytesIO(workbook)).active["B2"].value == "space"
