@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from index.analysis.pieces import Pieces, embed
+from index.analysis.pieces import Pieces, embed, tokenise
 from index.analysis.rows import passage_offsets, row_offsets, with_wholes
 from index.base.arrays import Array, Ints, gather_rows, offsets_of, quantise, sizes_of
 from index.base.hashing import key_of
@@ -20,7 +20,7 @@ from index.text.boilerplate import Boilerplate, Run
 from index.text.descriptors import Descriptors
 from index.text.grams import character_grams, word_pairs
 from index.text.passages import passage_spans
-from index.text.tokens import Tokens, plain_words
+from index.text.tokens import plain_words
 
 Item = TypeVar("Item")
 
@@ -108,10 +108,6 @@ class Passage:
         return "\n".join(filter(None, lines))
 
     @property
-    def boilerplate(self) -> str:
-        return "\n".join(text for text, is_shared in self.runs if is_shared)
-
-    @property
     def title(self) -> str:
         lines = (text.strip() for text, is_shared in self.runs if not is_shared)
         first = next(filter(None, lines), "")[:TITLE_LENGTH].partition("\n")[0]
@@ -145,7 +141,7 @@ def analyse(texts: Sequence[Text], knowledge: Knowledge, boilerplate: Boilerplat
     passages = [passage for own in by_text for passage in own]
     offsets = row_offsets(np.array([len(own) for own in by_text], np.int64))
     groups = [*grouped(passages, GROUP_CHARACTERS, lambda passage: len(passage.text))] or [[]]
-    parts, sequences = zip(*(_count(group, knowledge) for group in groups), strict=True)
+    parts, pieces, sequences = zip(*(_count(group, knowledge) for group in groups), strict=True)
     bags = {n: with_wholes(Bags.join([part[n] for part in parts]), offsets) for n in parts[0]}
 
     titles = [""] * offsets[-1]
@@ -159,7 +155,7 @@ def analyse(texts: Sequence[Text], knowledge: Knowledge, boilerplate: Boilerplat
         np.array([span for own in by_text for span in _spans(own)], np.int32).reshape(-1, 2),
         bags,
         {},
-        Pieces.of([each.own_text for each in passages], [each.boilerplate for each in passages]),
+        Pieces.join(pieces),
         Ragged.join(sequences).merged(passage_offsets(offsets)),
     )
     subwords = embed(analysis.piece_bags, bundled_subwords().vectors)
@@ -167,24 +163,29 @@ def analyse(texts: Sequence[Text], knowledge: Knowledge, boilerplate: Boilerplat
     return analysis
 
 
-def _count(passages: Sequence[Passage], knowledge: Knowledge) -> tuple[dict[str, Bags], Ragged]:
-    texts = [passage.text for passage in passages]
-    tokens = Tokens.of(texts, knowledge.language).with_runs([each.runs for each in passages])
-    bags = {
-        "words": _with_descriptors(tokens.words, passages, knowledge),
-        "concepts": knowledge.mentions(texts, tokens).bags(tokens),
-        PAIRS: word_pairs(tokens),
-    }
-    return bags, tokens.sequence
-
-
-def _with_descriptors(words: Bags, passages: Sequence[Passage], knowledge: Knowledge) -> Bags:
-    """They lead the text, but add nothing to its counts, which the papers' measures go by."""
+def _count(
+    passages: Sequence[Passage], knowledge: Knowledge
+) -> tuple[dict[str, Bags], Pieces, Ragged]:
+    texts, language = [passage.text for passage in passages], knowledge.language
+    tokens, by_token = tokenise(texts, language)
+    tokens = tokens.with_runs([each.runs for each in passages])
+    words, pieces = tokens.words, Pieces.of(tokens, by_token)
     described = [passage.descriptors for passage in passages]
-    if not any(each.words or each.codes for each in described):
-        return words
-    leading = Tokens.of([each.words for each in described], knowledge.language).words
-    codes = Tokens.of([each.codes for each in described], knowledge.language).words
+    if any(each.words or each.codes for each in described):
+        leading, by_token = tokenise([each.words for each in described], language)
+        codes, _ = tokenise([each.codes for each in described], language)
+        words = _with_descriptors(words, leading.words, codes.words)
+        pieces = pieces.led_by(Pieces.of(leading, by_token))
+    concepts = knowledge.mentions(texts, tokens).bags(tokens)
+    return (
+        {"words": words, "concepts": concepts, PAIRS: word_pairs(tokens)},
+        pieces,
+        tokens.sequence,
+    )
+
+
+def _with_descriptors(words: Bags, leading: Bags, codes: Bags) -> Bags:
+    """They lead the text, but add nothing to its counts, which the papers' measures go by."""
     parts = words, leading, codes
     return Bags.count(
         len(words),

@@ -173,10 +173,9 @@ def _tuned_pieces(texts: Ragged) -> TermVectors | None:
 
 def _centroids(points: Matrix) -> Matrix:
     if len(points) > CENTROIDS:
-        from sklearn.cluster import KMeans
+        from scipy.cluster.vq import kmeans2  # scikit-learn takes longer to import than to fit
 
-        # Copies leave groups empty, which is worth no warning.
-        with warnings.catch_warnings(action="ignore"), on_one_thread():
-            groups = KMeans(CENTROIDS, init="random", n_init=1, max_iter=10, random_state=0)
-            points = groups.fit(points).cluster_centers_
+        first = points[np.linspace(0, len(points) - 1, CENTROIDS).astype(int)]
+        with warnings.catch_warnings(action="ignore"):  # copies leave groups empty
+            points, _ = kmeans2(points, first, iter=10, minit="matrix")
     return unit_rows(points)

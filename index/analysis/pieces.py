@@ -1,27 +1,47 @@
 """Texts as sequences of subword pieces, and their vectors as weighted sums of the pieces'."""
 
+import struct
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Matrix, offsets_of
+from index.base.arrays import Array, Ints, Matrix, offsets_of, union
 from index.base.ragged import Ragged
 from index.knowledge.subwords import bundled_subwords
 from index.text.bags import BOILERPLATE, FAR, Bags
-from index.text.tokens import SpellingCache
-from index.text.words import Shape, normalise, shape_of
+from index.text.language import Language
+from index.text.tokens import RECORD, SpellingCache, Tokens, token_record, with_block_ends
+from index.text.words import Shape, normalise
 
-PIECE = np.dtype("<u4")
+PIECE = np.dtype("<u2")
+NO_PIECE = 2**16 - 1
+_PIECE_RECORD = np.dtype([*RECORD.descr, ("piece", PIECE), ("starts_token", "?")])
+"""A token has one for each of its pieces, so that one look-up of a spelling gives both."""
 
 
-def _pieces_of_token(token: str) -> bytes:
-    pieces = bundled_subwords().vocabulary.cut(normalise(token))
-    return np.array(pieces, PIECE).tobytes() if shape_of(token) < Shape.PAUSE else b""
+def tokenise(texts: Sequence[str], language: Language) -> tuple[Tokens, Ragged]:
+    """As `Tokens.of`, and the pieces of each token."""
+    spellings = _piece_records_in(language)
+    packed = [spellings.packed(f"{with_block_ends(text)} ¶") for text in texts]
+    records = np.frombuffer(b"".join(packed), _PIECE_RECORD)
+    starts = records["starts_token"].nonzero()[0]
+    offsets = starts.searchsorted(offsets_of([len(own) // records.itemsize for own in packed]))
+    tokens = Tokens(offsets, *(records[part][starts] for part in RECORD.names or ()))
+    return tokens, Ragged(np.append(starts, len(records)), records["piece"].copy())
 
 
-_pieces_of = SpellingCache(_pieces_of_token)
+@cache
+def _piece_records_in(language: Language) -> SpellingCache:
+    def pack(token: str) -> bytes:
+        record = token_record(language, token)
+        first, *others = bundled_subwords().vocabulary.cut(normalise(token)) or [NO_PIECE]
+        tails = [struct.pack("<H?", piece, False) for piece in others]
+        return record + record.join([struct.pack("<H?", first, True), *tails])
+
+    return SpellingCache(pack)
 
 
 @dataclass(frozen=True)
@@ -32,8 +52,21 @@ class Pieces:
     boilerplate: Ragged
 
     @classmethod
-    def of(cls, own: Sequence[str], boilerplate: Sequence[str]) -> "Pieces":
-        return cls(_cut(own), _cut(boilerplate))
+    def of(cls, tokens: Tokens, by_token: Ragged) -> "Pieces":
+        is_own = tokens.shapes < Shape.PAUSE.value
+        is_shared = is_own & (False if tokens.is_boilerplate is None else tokens.is_boilerplate)
+        texts, sizes = by_token.merged(tokens.offsets), by_token.sizes
+        exists = texts.values != NO_PIECE
+        own, shared = (
+            texts.where(m.repeat(sizes) & exists) for m in (is_own ^ is_shared, is_shared)
+        )
+        return cls(own, shared)
+
+    def led_by(self, leading: "Pieces") -> "Pieces":
+        """Each text after the one in the same row of `leading`."""
+        rows = np.arange(2 * len(self.own))
+        in_turn = Ragged.join([leading.own, self.own]).take(rows.reshape(2, -1).T.ravel())
+        return Pieces(in_turn.merged(np.arange(0, len(rows) + 1, 2)), self.boilerplate)
 
     @classmethod
     def join(cls, parts: Sequence["Pieces"]) -> "Pieces":
@@ -64,15 +97,10 @@ class Pieces:
 
 def embed(bags: Bags, vectors_of: Callable[[Ints], Matrix]) -> Matrix:
     """There is no idf: a vector's length is its piece's weight."""
-    pieces, columns = np.unique(bags.terms, return_inverse=True)
-    vectors, weights = vectors_of(pieces), bags.term_weights
+    pieces, column_of = union(bags.terms.astype(PIECE)).astype(np.intp), np.empty(NO_PIECE, np.intp)
+    column_of[pieces] = np.arange(len(pieces))
+    vectors, columns, weights = vectors_of(pieces), column_of[bags.terms], bags.term_weights
     sums = np.empty((len(bags), vectors.shape[1]), np.float32)
     for row, (start, end) in enumerate(pairwise(bags.offsets.tolist())):
         sums[row] = weights[start:end] @ vectors.take(columns[start:end], axis=0)
     return sums
-
-
-def _cut(texts: Sequence[str]) -> Ragged:
-    packed = [_pieces_of.packed(text) for text in texts]
-    offsets = offsets_of([len(own) // PIECE.itemsize for own in packed])
-    return Ragged(offsets, np.frombuffer(b"".join(packed), PIECE))

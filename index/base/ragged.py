@@ -5,7 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, gather_rows, narrowed, offsets_of, owners_of, sizes_of
+from index.base.arrays import (
+    Array,
+    Ints,
+    Mask,
+    gather_rows,
+    narrowed,
+    offsets_of,
+    owners_of,
+    sizes_of,
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,11 @@ class Ragged:
     def take(self, rows: Ints) -> "Ragged":
         offsets, entries = gather_rows(self.offsets, rows)
         return Ragged(offsets, self.values[entries])
+
+    def where(self, kept: Mask) -> "Ragged":
+        """`kept` has an entry a value."""
+        places = kept.nonzero()[0]
+        return Ragged(places.searchsorted(self.offsets), self.values[places])
 
     def merged(self, groups: Ints) -> "Ragged":
         """Row i joins the rows from `groups[i]` up to `groups[i + 1]`."""

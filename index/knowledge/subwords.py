@@ -23,7 +23,7 @@ FORMAT = 1
 TABLE = ("subwords", "subwords.arrays")
 CONTINUATION = "##"  # WordPiece's mark on a piece that does not start a word
 MAX_PIECE_LENGTH = 24
-BUCKETS = 32_768  # with 2,048, collisions cost about .03 nDCG@10
+BUCKETS = 24_576  # so that all pieces fit 16 bits; with 2,048, collisions cost .03 nDCG@10
 BUCKET_LENGTH = 0.5  # the table's rows average 1, and a word has more trigrams than pieces
 
 

@@ -51,9 +51,14 @@ class Bags:
         positions: Ints | int = FAR,
     ) -> "Bags":
         """Add up occurrences: `terms[i]` occurs in row `owners[i]`, `counts[i]` times or once."""
-        vocabulary, columns = np.unique(terms, return_inverse=True)
+        lowest, highest = int(terms.min(initial=0)), int(terms.max(initial=0))
+        if (highest - lowest + 1) * (rows + 1) < 2**54:  # they fit the keys as they are
+            vocabulary, columns = None, terms.astype(np.int64) - lowest
+        else:
+            vocabulary, columns = np.unique(terms, return_inverse=True)
+        bits = (highest - lowest if vocabulary is None else len(vocabulary)).bit_length()
         # With the position in its last byte, a cell's first mention sorts first.
-        keys = (owners.astype(np.int64) * len(vocabulary) + columns) << 8 | positions
+        keys = (owners.astype(np.int64) << bits | columns) << 8 | positions
         if counts is None:
             keys.sort()
             starts = run_starts(keys >> 8)
@@ -64,10 +69,10 @@ class Bags:
             starts = run_starts(keys >> 8)
             totals = np.add.reduceat(counts[order], starts, dtype=np.int64)
         keys = keys[starts]
-        owners, columns = np.divmod(keys >> 8, max(len(vocabulary), 1))
+        owners, columns = keys >> (8 + bits), (keys >> 8) & (2**bits - 1)
         return cls(
             offsets_of(np.bincount(owners, minlength=rows)),
-            vocabulary[columns].astype(np.int64),
+            columns + lowest if vocabulary is None else vocabulary[columns].astype(np.int64),
             totals.astype(np.int32),
             keys.astype(np.uint8),
         )

@@ -6,15 +6,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from xxhash import xxh3_64_intdigest
+
 from index.base.hashing import key_of
 from index.text.words import TOKEN
 
 MIN_DOCUMENTS = 5
 """That share a line. Of n documents it also takes √n, so that versions and quotations stay text."""
 MAX_LINES = 1_000  # the commonest are kept
-MAX_LINE_LENGTH = 2_000
 
-_SPACES_AND_MARKS = (string.whitespace + string.punctuation.replace(">", "")).encode()
+_SPACES_AND_MARKS = (" \t\r\v\f" + string.punctuation.replace(">", "")).encode()
 _DIGITS = string.digits.encode()
 
 Run = tuple[str, bool]
@@ -47,8 +48,10 @@ class Boilerplate:
             return [(text, False)]
         runs: list[Run] = []
         for line in text.split("\n"):
-            if (form := self._form_of(line)) is None:
-                runs.append((line, not self.keys.isdisjoint(_keys_of(line))))
+            if self.keys.isdisjoint(line_keys(line)):
+                runs.append((line, False))
+            elif (form := self._form_of(line)) is None:
+                runs.append((line, True))
             else:  # in "Mozilla/5.0, order 4012", only the last word is this document's own
                 runs += [
                     (word, not _is_number(word) or _number_key(form, word) in self.keys)
@@ -61,14 +64,14 @@ class Boilerplate:
         if not self.keys:
             return text
         return "\n".join(
-            line if self.keys.isdisjoint(_keys_of(line)) else "¶".ljust(len(line))
+            line if self.keys.isdisjoint(line_keys(line)) else "¶".ljust(len(line))
             for line in text.split("\n")
         )
 
     def _form_of(self, line: str) -> int | None:
         """The key of a line that is boilerplate but for its digits."""
-        exact, *masked = _keys_of(line) or [0]
-        return masked[0] if masked and masked[0] in self.keys and exact not in self.keys else None
+        exact, masked, *_ = *line_keys(line), None, None
+        return masked if masked in self.keys and exact not in self.keys else None
 
 
 def _commonest(keys_by_text: Iterable[Iterable[int]], enough: float) -> frozenset[int]:
@@ -86,13 +89,6 @@ def _number_key(form: int, word: str) -> int:
 
 
 def line_keys(text: str) -> Iterator[int]:
-    return (key for line in text.split("\n") for key in _keys_of(line))
-
-
-def _keys_of(line: str) -> list[int]:
-    """Whatever its case, spacing and punctuation. If it has digits, also without them."""
-    if not line or len(line) > MAX_LINE_LENGTH:
-        return []
-    exact = line.lower().encode(errors="replace").translate(None, _SPACES_AND_MARKS)
-    forms = dict.fromkeys([exact, exact.translate(None, _DIGITS)])
-    return [key_of(form.decode()) for form in forms if form]
+    """Of each line, whatever its case, spacing and punctuation; and again without its digits."""
+    exact = text.lower().encode(errors="replace").translate(None, _SPACES_AND_MARKS)
+    return map(xxh3_64_intdigest, [*exact.split(), *exact.translate(None, _DIGITS).split()])

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Mask, locate
+from index.base.arrays import Array, Ints, Mask, locate, run_starts, sizes_of
 from index.base.files import ArrayFile
 from index.text.tokens import Tokens
 from index.text.words import Shape
@@ -101,10 +101,12 @@ class Phrases:
             # Searching in sorted order keeps the tables in the cache.
             order = phrases.argsort()
             starts, phrases = starts[order], phrases[order]
-            places = locate(self.keys, phrases)
+            firsts = run_starts(phrases)
+            distinct, repeats = phrases[firsts], sizes_of(np.append(firsts, len(phrases)))
+            places = locate(self.keys, distinct).repeat(repeats)
             hits = places >= 0
             found.append((starts[hits], starts[hits] + length, places[hits]))
-            grows = locate(self.prefixes, phrases) >= 0
+            grows = (locate(self.prefixes, distinct) >= 0).repeat(repeats)
             starts = starts[grows]
             if not len(starts):
                 break

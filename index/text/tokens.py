@@ -39,7 +39,12 @@ class SpellingCache(dict[str, bytes]):
         self._pack_token = pack_token
 
     def __missing__(self, spelling: str) -> bytes:
-        tokens = [spelling] if is_plain_word(spelling) else TOKEN.findall(spelling)
+        if is_plain_word(spelling):
+            tokens = [spelling]
+        elif len(spelling) > 4 and spelling[-1] in ",.;:)" and is_plain_word(spelling[:-1]):
+            tokens = [spelling[:-1], spelling[-1]]  # too long for an abbreviation such as "Mrs."
+        else:
+            tokens = TOKEN.findall(spelling)
         if tokens == [spelling]:
             packed = self._pack_token(spelling)
         else:
@@ -63,7 +68,7 @@ def word_key(word: str) -> int:
     return key_of(word) % 2**32
 
 
-def _record(language: Language, token: str) -> bytes:
+def token_record(language: Language, token: str) -> bytes:
     stem, word = language.stem(token), word_key(normalise(token))
     stem_key = key_of(stem) if stem else NO_STEM
     return struct.pack("<qqBI", key_of(fold(token)), stem_key, shape_of(token), word)
@@ -71,12 +76,17 @@ def _record(language: Language, token: str) -> bytes:
 
 @cache
 def _records_in(language: Language) -> SpellingCache:
-    return SpellingCache(partial(_record, language))
+    return SpellingCache(partial(token_record, language))
 
 
 def pack(text: str, language: Language = ENGLISH) -> bytes:
     """The `RECORD` of each token."""
-    return _records_in(language).packed(_BLOCK_END.sub(" ¶ ", text))
+    return _records_in(language).packed(with_block_ends(text))
+
+
+def with_block_ends(text: str) -> str:
+    """With a sentence end between paragraphs."""
+    return _BLOCK_END.sub(" ¶ ", text)
 
 
 TEXT_END = pack("¶")

@@ -15,12 +15,12 @@ from index.analysis.analysis import Analysis
 from index.analysis.fit import COLLECTION_SPACE, MAX_SAMPLED, CollectionFit, is_stale
 from index.analysis.profile import Profile
 from index.analysis.rows import with_wholes
-from index.backends.embedded.generation import Generation, open_segment
+from index.backends.embedded.generation import Generation
 from index.backends.embedded.manifest import DERIVED, FileEntry, Manifest, SegmentEntry
 from index.base.arrays import gather_rows, locate
 from index.base.doc_ids import DocId
 from index.base.files import sync_folder, write_arrays
-from index.base.progress import Progress, tracked
+from index.base.progress import Progress
 from index.retrieval.keywords import keywords_of
 from index.retrieval.quiet_whoosh import writing
 from index.retrieval.segments.keywords import Keywords
@@ -32,7 +32,8 @@ SMALL_SEGMENT = 1_000  # rows; so cheap to rewrite that additions always join it
 MAX_SEGMENT_ROWS = 200_000  # merging up to this takes under 2 GB
 MERGE_RATIO = 2  # a segment merges once those after it are this many times its size
 MAX_DELETED_SHARE = 0.3  # past this, a segment is rewritten without its deleted documents
-DOCUMENTS_AT_ONCE = 5_000
+DOCUMENTS_AT_ONCE = 1_000
+UNPROJECTED = FileEntry("", "")  # until the commit, when the fit is settled
 
 
 class SegmentWriter(writing.IndexWriter):
@@ -54,7 +55,7 @@ class SegmentWriter(writing.IndexWriter):
             found = locate(part.segment.doc_ids, gone)
             if (found >= 0).any():
                 entry = replace(entry, deleted=(*entry.deleted, *found[found >= 0].tolist()))
-                part = open_segment(self._folder, entry)
+                part = replace(part, live=part.live & ~np.isin(part.segment.doc_ids, gone))
             if len(entry.deleted) <= MAX_DELETED_SHARE * len(part.segment):
                 self._segments[entry] = part
             elif part.live.any():
@@ -106,33 +107,37 @@ class SegmentWriter(writing.IndexWriter):
 
     def commit(self, refit: bool = True) -> Manifest:
         """The next generation, for the store to publish. With `refit`, a stale fit is redone."""
-        manifest = self._manifest()
-        if not refit or not self.is_stale():
-            return manifest
-        self._progress("Tuning to the collection", 0, None)
-        segments = SegmentSet(list(self._segments.values()))
-        self._fit = CollectionFit.of(_sample(segments, self._analyser), segments.live_count)
-        path = self._new_path("space")
-        space = FileEntry(path.name, write_arrays(path, self._fit.arrays()))
-        parts = tracked(self._segments.items(), self._progress, "Projecting", len(self._segments))
-        entries = [replace(e, projection=self._project(part.segment)) for e, part in parts]
-        return replace(manifest, segments=tuple(entries), space=space, changes_since_fit=0)
-
-    def _manifest(self) -> Manifest:
+        space, entries = self._previous.space, list(self._segments)
+        if refit and self.is_stale():
+            space, self._changes = self._refit(), 0
+            entries = [replace(entry, projection=UNPROJECTED) for entry in entries]
+        for at, part in enumerate(self._segments.values()):
+            if entries[at].projection == UNPROJECTED:
+                self._progress("Projecting", at, len(entries))
+                entries[at] = replace(entries[at], projection=self._project(part.segment))
         return replace(
             self._previous,
             generation=self._previous.generation + 1,
             fingerprint=self._analyser.fingerprint,
             profile=str(self._analyser.profile),
-            segments=tuple(self._segments),
+            segments=tuple(entries),
+            space=space,
             changes_since_fit=self._changes,
         )
+
+    def _refit(self) -> FileEntry:
+        self._progress("Tuning to the collection", 0, None)
+        segments = SegmentSet(list(self._segments.values()))
+        self._fit = CollectionFit.of(_sample(segments, self._analyser), segments.live_count)
+        path = self._new_path("space")
+        return FileEntry(path.name, write_arrays(path, self._fit.arrays()))
 
     def _write_segment(self, contents: Contents) -> None:
         path = self._new_path("segment")
         file = FileEntry(path.name, contents.write(path))
-        entry = SegmentEntry(file, self._project(Segment(file.open(self._folder))))
-        self._segments[entry] = open_segment(self._folder, entry)
+        segment = Segment(file.open(self._folder))
+        part = LiveSegment(segment, np.ones(len(segment), bool), {}, np.empty(0))
+        self._segments[SegmentEntry(file, UNPROJECTED)] = part
 
     def _project(self, segment: Segment) -> FileEntry:
         vectors, codes = [], []

@@ -5,13 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from index.analysis.analyser import Analyser
+from index.analysis.rows import passage_offsets
 from index.base.hashing import key_of
 from index.knowledge.knowledge import Knowledge
+from index.knowledge.subwords import bundled_subwords
 from index.text.bags import FAR, LEAD_WEIGHT
 from index.text.language import ENGLISH
 from index.text.passages import MAX_WHOLE_LENGTH, passage_spans
 from index.text.tokens import Tokens
-from index.text.words import TOKEN
+from index.text.words import TOKEN, normalise, words_of
+from searcher import Document
 from tests.support import example_documents
 
 ANALYSER = Analyser(Knowledge.open())
@@ -68,3 +71,13 @@ def test_what_a_text_yields_does_not_depend_on_the_one_before(other, text):
     for name, bags in alone.bags.items():
         assert both.bags[name].take(rows).terms.tolist() == bags.terms.tolist()
     assert both.vectors["subwords"][rows].tolist() == alone.vectors["subwords"].tolist()
+
+
+@given(st.lists(TEXTS, max_size=3))
+def test_a_texts_pieces_are_those_of_its_words_after_its_descriptors(texts):
+    documents = [Document("1", text, metadata={"tags": "Unbinding é"}) for text in texts]
+    analysis, cut = ANALYSER.analyse(documents), bundled_subwords().vocabulary.cut
+    own = analysis.pieces.own.merged(passage_offsets(analysis.offsets))
+    for row, text in enumerate(texts):
+        expected = [p for word in words_of(f"Unbinding é {text}") for p in cut(normalise(word))]
+        assert own.take(np.array([row])).values.tolist() == expected
