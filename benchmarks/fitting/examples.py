@@ -14,7 +14,7 @@ from index.analysis.encoder import DEFAULT_MODEL
 from index.backends.collection import Filter, Snapshot
 from index.base.arrays import Array, Ints, Matrix, Vector
 from index.knowledge.knowledge import WIKIPEDIA
-from rerank.learned.evidence import KINDS, Side, evidence
+from rerank.learned.evidence import KINDS, evidence
 from rerank.learned.measure import IDENTICAL, Learned
 from rerank.learned.regimes import LENGTHS, size_shares
 from searcher import Document, Index
@@ -143,8 +143,8 @@ class Examples:
                 found = snapshot.candidates(query, CANDIDATES, Filter()).doc_ids
                 found = found[~np.isnan(gains[every.searchsorted(found)])]
                 if ideal and len(found):
-                    sides = Side(query, snapshot), Side(snapshot.batch(found), snapshot)
-                    own = np.hstack(evidence(sides[0], 0, sides[1]))
+                    pairs = np.zeros(len(found), int), np.arange(len(found))
+                    own = np.hstack(evidence(query, snapshot.batch(found), *pairs, snapshot))
                     best = np.argsort(-own[:, : len(KINDS)].sum(axis=1))[:MAX_CANDIDATES]
                     padded = np.zeros((MAX_CANDIDATES, len(KINDS) + len(LENGTHS)), np.float32)
                     padded[: len(best)], ranked = own[best], np.full(MAX_CANDIDATES, np.nan)

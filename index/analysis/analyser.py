@@ -22,7 +22,7 @@ from index.text.documents import Document
 if TYPE_CHECKING:
     from index.analysis.encoder import Encoder
 
-DERIVATION = 3
+DERIVATION = 4
 """Raise this when the same documents and knowledge give other derived data, as a new subword table
 does. Indexes then derive themselves again."""
 

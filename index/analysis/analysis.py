@@ -18,6 +18,7 @@ from index.knowledge.subwords import bundled_subwords
 from index.text.bags import FAR, Bags
 from index.text.boilerplate import Boilerplate, Run
 from index.text.descriptors import Descriptors
+from index.text.fields import FIELDS
 from index.text.grams import character_grams, word_pairs
 from index.text.passages import passage_spans
 from index.text.tokens import plain_words
@@ -27,6 +28,7 @@ Item = TypeVar("Item")
 SUBWORD_SPACE, ENCODER_SPACE = "subwords", "encoder"
 PAIRS, TITLES = GRAMS = ("pairs", "titles")
 """Bags that are only compared. Unlike words and concepts, they are not searched."""
+BAGS = (*FIELDS, *GRAMS)
 GROUP_CHARACTERS = 100_000  # tokenised and linked together: arrays of this size stay in the cache
 TITLE_LENGTH = 150  # characters of the first line
 TITLE_GRAM_LENGTH = 4
@@ -51,7 +53,7 @@ class Analysis:
     spans: Ints
     """The start and end of each row in its document's text."""
     bags: dict[str, Bags]
-    """A bag a row, for `FIELDS` and `GRAMS`. Only a document's first row has its title."""
+    """A bag a row, for each of `BAGS`. Only a document's first row has its title."""
     vectors: dict[str, Array]
     """Quantised, by the name of their space."""
     pieces: Pieces

@@ -1,25 +1,27 @@
 """Analysed documents, as measures see them: no ids, paths or labels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from index.base.arrays import Ints, Matrix, Vector, gather_rows, offsets_of, reduce_rows
-from index.text.bags import BOILERPLATE, Bags
+from index.base.arrays import Array, Ints, Matrix, Vector, gather_rows, offsets_of
+from index.text.bags import Bags
 
 
 @dataclass(frozen=True)
 class Views:
     """Every representation of some texts, one row a text."""
 
-    bags: dict[str, Bags]
-    """For `FIELDS` and `GRAMS`."""
-    idf: dict[str, Vector]
-    """For each entry of those bags."""
-    vectors: dict[str, Matrix]
+    bags: Mapping[str, Bags]
+    """For each of `BAGS`."""
+    idf: Mapping[str, Vector]
+    """For each entry of those bags, by the collection's fit."""
+    vectors: Mapping[str, Matrix]
     """Rows of length 1 (or 0), by the name of their space."""
+    summaries: Array
+    """See `index.analysis.summaries`."""
 
     @classmethod
     def join(cls, parts: Sequence["Views"]) -> "Views":
@@ -32,10 +34,11 @@ class Views:
                 space: np.concatenate([part.vectors[space] for part in parts])
                 for space in parts[0].vectors
             },
+            np.concatenate([part.summaries for part in parts]),
         )
 
     def __len__(self) -> int:
-        return len(self.words)
+        return len(self.summaries)
 
     @property
     def words(self) -> Bags:
@@ -54,6 +57,7 @@ class Views:
             {name: bags.take(rows) for name, bags in self.bags.items()},
             {n: self.idf[n][gather_rows(bags.offsets, rows)[1]] for n, bags in self.bags.items()},
             {space: vectors[rows] for space, vectors in self.vectors.items()},
+            self.summaries[rows],
         )
 
 
@@ -91,9 +95,8 @@ class Batch:
     @cached_property
     def lengths(self) -> Ints:
         """Each document's content words, without those that only its boilerplate has."""
-        words = self.views.words
-        own = np.maximum(words.counts, 1) * (words.firsts < BOILERPLATE)
-        return reduce_rows(np.add, own.astype(np.int64), words.offsets)[self.offsets[:-1]]
+        lengths: Ints = self.views.summaries["length"][self.offsets[:-1]]
+        return lengths
 
     @cached_property
     def texts(self) -> Sequence[str]:

@@ -36,4 +36,4 @@ class EmptyCollection:
 
     def analyse(self, texts: Sequence[str]) -> Batch:
         analysis = Analyser(self.knowledge).analyse(texts)
-        return weigh(analysis, self.knowledge.idf, self.fit, lambda: texts)
+        return weigh(analysis, self.knowledge, self.fit, lambda: texts)

@@ -1,4 +1,4 @@
-"""What is fitted to a sample of a collection: tuned vectors, centroids and n-gram frequencies.
+"""What is fitted to a sample of a collection: tuned vectors, centroids and term frequencies.
 
 A fit stays as it is while documents come and go. New ones are folded in.
 """
@@ -9,10 +9,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from index.analysis.analysis import ENCODER_SPACE, GRAMS, Analysis
+from index.analysis.analysis import ENCODER_SPACE, Analysis
+from index.analysis.idf import DocumentFrequencies
 from index.analysis.pieces import embed
 from index.analysis.rows import passage_offsets
-from index.base.arrays import Array, Ints, Matrix, Vector, locate, quantise, unit_rows, values_at
+from index.base.arrays import Array, Ints, Matrix, Vector, locate, quantise, unit_rows
 from index.base.ragged import Ragged
 from index.base.threads import on_one_thread
 from index.knowledge.subwords import bundled_subwords
@@ -30,30 +31,6 @@ REFIT_SHARE = 0.3  # past that, refit when this share of the collection has chan
 
 
 @dataclass(frozen=True)
-class DocumentFrequencies:
-    """Of the terms that several documents of the sample have."""
-
-    terms: Ints
-    counts: Ints
-    sampled: int
-
-    @classmethod
-    def of(cls, bags: Bags) -> "DocumentFrequencies":
-        terms, counts = np.unique(bags.terms.astype(np.int32), return_counts=True)
-        return cls(terms[counts > 1], counts[counts > 1].astype(np.int32), len(bags))
-
-    def idf(self, terms: Ints) -> Vector:
-        counts = values_at(self.counts, locate(self.terms, terms.astype(np.int32)), 1)
-        idf: Vector = 1 + np.log((self.sampled + 2) / (counts + 1), dtype=np.float32)
-        return idf
-
-
-def _no_frequencies() -> dict[str, DocumentFrequencies]:
-    nothing = np.empty(0, np.int32)
-    return dict.fromkeys(GRAMS, DocumentFrequencies(nothing, nothing, 0))
-
-
-@dataclass(frozen=True)
 class CollectionFit:
     documents: int = 0
     """How many the collection had."""
@@ -63,8 +40,7 @@ class CollectionFit:
     """The mean direction in each space, which `project` takes away in `COLLECTION_SPACE`."""
     centroids: Matrix = field(default_factory=lambda: np.empty((0, 0), np.float32))
     """Of groups of documents, or the documents themselves if they are few; see `concatenated`."""
-    frequencies: Mapping[str, DocumentFrequencies] = field(default_factory=_no_frequencies)
-    """For each of `GRAMS`."""
+    frequencies: DocumentFrequencies = field(default_factory=DocumentFrequencies)
 
     @classmethod
     @on_one_thread()
@@ -87,32 +63,24 @@ class CollectionFit:
             fit,
             centres=centres,
             centroids=_centroids(concatenated(searched(vectors))),
-            frequencies={n: DocumentFrequencies.of(sample.bags[n].take(wholes)) for n in GRAMS},
+            frequencies=DocumentFrequencies.of({n: b.take(wholes) for n, b in sample.bags.items()}),
         )
 
     @classmethod
     def read(cls, arrays: Mapping[str, Array]) -> "CollectionFit":
-        documents, sampled = arrays["sizes"].tolist()
         return cls(
-            documents,
+            arrays["documents"].item(),
             TermVectors.read(arrays, "pieces") if "pieces.terms" in arrays else None,
             {n.removeprefix("centre."): at for n, at in arrays.items() if n.startswith("centre.")},
             arrays["centroids"],
-            {
-                name: DocumentFrequencies(
-                    arrays[f"{name}.terms"], arrays[f"{name}.counts"], sampled
-                )
-                for name in GRAMS
-            },
+            DocumentFrequencies.read(arrays),
         )
 
     def arrays(self) -> dict[str, Array]:
         arrays: dict[str, Array] = self.pieces.arrays("pieces") if self.pieces else {}
         arrays |= {f"centre.{space}": centre for space, centre in self.centres.items()}
-        for name, known in self.frequencies.items():
-            arrays |= {f"{name}.terms": known.terms, f"{name}.counts": known.counts}
-        sizes = np.array([self.documents, self.frequencies[GRAMS[0]].sampled])
-        return arrays | {"centroids": self.centroids, "sizes": sizes}
+        arrays |= {"centroids": self.centroids, "documents": np.array([self.documents])}
+        return arrays | self.frequencies.arrays()
 
     def project(self, pieces: Bags) -> Array:
         """Quantised vectors in `COLLECTION_SPACE`. A text without words has zeros."""
@@ -157,6 +125,8 @@ def searched(vectors: Mapping[str, Array]) -> dict[str, Array]:
 
 def concatenated(vectors: Mapping[str, Matrix]) -> Matrix:
     """One vector a row, so that an inner product is the mean of the spaces' cosines."""
+    if len(vectors) == 1:
+        return next(iter(vectors.values()))
     joined = np.hstack([vectors[space] for space in sorted(vectors)])
     return joined / np.float32(len(vectors) ** 0.5)
 

@@ -77,6 +77,16 @@ def union(*parts: Array) -> Array:
     return values[run_starts(values)]
 
 
+def distinct(values: Ints) -> tuple[Ints, Ints]:
+    """The distinct ones of some natural numbers below 2**31, ascending, and each one's place."""
+    keys = np.sort(values.astype(np.int64) << 32 | np.arange(len(values)))  # quicker than argsort
+    ascending, places = keys >> 32, np.empty(len(values), np.intp)
+    is_new = np.ones(len(values), bool)
+    np.not_equal(ascending[1:], ascending[:-1], out=is_new[1:])
+    places[keys & (2**32 - 1)] = is_new.cumsum() - 1
+    return ascending[is_new], places
+
+
 def locate(table: Array, keys: Array) -> Ints:
     """The place of each key in a sorted table, or -1."""
     if not len(table):

@@ -10,6 +10,7 @@ import numpy as np
 from index.base.arrays import Ints, Matrix, Vector, locate, values_at
 from index.base.bundled import bundled
 from index.knowledge.system import WORDNET_FILE, ConceptSystem, Mentions
+from index.knowledge.term_vectors import TermVectors
 from index.knowledge.wikipedia.wikipedia import MANIFEST, Wikipedia
 from index.text.fields import Field
 from index.text.language import ENGLISH, Language
@@ -64,13 +65,23 @@ class Knowledge:
             return spotter.concept_idf[terms]
         return np.full(len(terms), UNKNOWN_IDF / 2, np.float32)
 
+    def vectors(self, field: Field) -> TermVectors:
+        spotter = self.wikipedia.linker.spotter
+        return spotter.words if field == "words" else spotter.concepts
+
     def directions(self, field: Field, terms: Ints) -> Matrix:
         """Each term's unit vector; zeros for a term that has none."""
-        spotter = self.wikipedia.linker.spotter
-        space = spotter.words if field == "words" else spotter.concepts
+        return self.vectors(field).unit_vectors(self._vector_rows(field, terms))
+
+    def numbers(self, field: Field, terms: Ints) -> Ints:
+        """In 24 bits: one more than its row of `vectors` or, for a term without, a higher hash."""
+        rows, first_free = self._vector_rows(field, terms), len(self.vectors(field).terms) + 1
+        return np.where(rows >= 0, rows + 1, first_free + terms % (2**24 - first_free))
+
+    def _vector_rows(self, field: Field, terms: Ints) -> Ints:
         if field == "words":
-            return space.unit_vectors(self._word_rows(terms))
-        return space.unit_vectors(terms if self.concepts is self.wikipedia else terms * 0 - 1)
+            return self._word_rows(terms)
+        return terms if self.concepts is self.wikipedia else np.full(len(terms), -1)
 
     def _word_rows(self, terms: Ints) -> Ints:
         rows = locate(self.wikipedia.linker.spotter.words.terms, terms)

@@ -29,6 +29,19 @@ _LEAD = (LEAD_WEIGHT * np.exp(-np.arange(256) / LEAD_WORDS)).astype(np.float32)
 _SCALES = np.where(np.arange(256) == BOILERPLATE, BOILERPLATE_WEIGHT, 1).astype(np.float32)
 
 
+def damped(counts: Ints) -> Vector:
+    """1 + log(count): a term's tenth mention says less than its first."""
+    values: Vector = 1 + np.log(np.maximum(counts, 1), dtype=np.float32)
+    return values
+
+
+def term_weights(counts: Ints, firsts: Ints) -> Vector:
+    """The damped count, and more for an early mention: a text opens with what it is about."""
+    weights: Vector = damped(counts) + _LEAD.take(firsts)
+    weights *= _SCALES.take(firsts)
+    return weights
+
+
 @dataclass(frozen=True)
 class Bags:
     """One bag a row. Within a row the terms are distinct and ascending."""
@@ -112,16 +125,11 @@ class Bags:
 
     @cached_property
     def damped(self) -> Vector:
-        """1 + log(count): a term's tenth mention says less than its first."""
-        damped: Vector = 1 + np.log(np.maximum(self.counts, 1), dtype=np.float32)
-        return damped
+        return damped(self.counts)
 
     @cached_property
     def term_weights(self) -> Vector:
-        """The damped count, and more for an early mention: a text opens with what it is about."""
-        term_weights: Vector = self.damped + _LEAD.take(self.firsts)
-        term_weights *= _SCALES.take(self.firsts)
-        return term_weights
+        return term_weights(self.counts, self.firsts)
 
     def take(self, rows: Ints) -> "Bags":
         offsets, entries = gather_rows(self.offsets, rows)

@@ -2,21 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 
+from index.base.arrays import Array, offsets_of
+
 TEXT_CHUNK = 2**20
 """Characters analysed together: enough to hide NumPy's overhead, in some tens of MB."""
 
 
-def runs_within(costs: Iterable[int], budget: int) -> Iterator[slice]:
+def runs_within(costs: Array | list[int], budget: int) -> Iterator[slice]:
     """Consecutive runs that each cost at most the budget, or else hold a single item."""
-    start = end = spent = 0
-    for cost in costs:
-        if spent + cost > budget and end > start:
-            yield slice(start, end)
-            start, spent = end, 0
-        end += 1
-        spent += cost
-    if end > start:
+    spent, start = offsets_of(costs), 0
+    while start < len(costs):
+        end = max(int(spent.searchsorted(spent[start] + budget, "right")) - 1, start + 1)
         yield slice(start, end)
+        start = end
 
 
 def text_chunks(texts: Iterable[str]) -> Iterator[list[str]]:

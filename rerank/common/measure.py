@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Protocol, Self, runtime_checkable
 
+import numpy as np
+
 from index.analysis.batch import Batch
-from index.base.arrays import Ints, Mask, Matrix, Vector
+from index.base.arrays import Ints, Mask, Matrix, Vector, places_by_value
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Pairs:
 class Measure(Protocol):
     """A similarity of documents, for one state of a collection (`Statistics`).
 
-    Subclass it to inherit the two defaults.
+    Subclass it to inherit the defaults.
     """
 
     candidate_count: ClassVar[int] = 100
@@ -38,6 +40,13 @@ class Measure(Protocol):
         A pair's score does not depend on what else is in the batches. Memory stays bounded by the
         size of the batches and the result.
         """
+
+    def score_pairs(self, left: Batch, right: Batch, lefts: Ints, rights: Ints) -> Vector:
+        """Of document `lefts[i]` with document `rights[i]`, as `score` gives them."""
+        scores = np.empty(len(lefts))
+        for pairs in places_by_value(lefts):
+            scores[pairs] = self.score(left.take(lefts[pairs[:1]]), right.take(rights[pairs]))[0]
+        return scores
 
 
 @runtime_checkable

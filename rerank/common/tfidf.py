@@ -5,7 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from index.analysis.batch import Views
 from index.analysis.statistics import Statistics
+from index.analysis.summaries import IDF_POWER
 from index.base.arrays import (
     Array,
     Ints,
@@ -56,7 +58,7 @@ class Vectors:
         sizes, width = offsets[columns + 1] - offsets[columns], len(others.bags)
         products = np.empty((len(self.bags), width))
         costs = np.bincount(owners, sizes, len(products)) + width
-        for run in runs_within(costs.tolist(), PRODUCT_CELLS):
+        for run in runs_within(costs, PRODUCT_CELLS):
             own = slice(*owners.searchsorted([run.start, run.stop]))
             entries = gather_rows(offsets, columns[own])[1]
             cells = ((owners[own] - run.start) * width).repeat(sizes[own]) + rows[entries]
@@ -73,6 +75,12 @@ class Vectors:
         starts = run_starts(terms)
         offsets = np.append(starts, len(terms))
         return terms[starts], offsets, self.bags.owners[order], self.values[order]
+
+
+def tfidf_of(views: Views, name: str) -> Vectors:
+    """At length 1, with the weights that `learned` uses."""
+    bags, idf = views.field(name)
+    return Vectors(bags, bags.term_weights * idf**IDF_POWER).unit()
 
 
 def word_vectors(words: Bags, statistics: Statistics) -> Vectors:

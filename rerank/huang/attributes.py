@@ -84,10 +84,10 @@ class Attributes:
         return attributes
 
     def _tiles(self, left: Profiled, right: Profiled) -> Iterator[tuple[slice, slice, Array]]:
-        for columns in runs_within(map(_entries, right), RIGHT_ENTRIES):
+        for columns in runs_within([*map(_entries, right)], RIGHT_ENTRIES):
             present = _present(right[columns])
             others = Profiles.join([*present.values()]) if present else None
-            for rows in runs_within(map(_entries, left), LEFT_ENTRIES):
+            for rows in runs_within([*map(_entries, left)], LEFT_ENTRIES):
                 shape = len(left[rows]), len(right[columns]), ATTRIBUTES - 1
                 tile = np.full(shape, np.nan, np.float32)
                 if others and (ones := _present(left[rows])):

@@ -57,7 +57,7 @@ def profiles_of(
 ) -> Iterator[Profiles | None]:
     """A profile for each document; None for one without concepts."""
     contexts = list(_contexts_of(batch, source, scheme, collection_size))
-    for run in runs_within((len(one.concepts) for one in contexts), CONCEPTS_RELATED_TOGETHER):
+    for run in runs_within([len(one.concepts) for one in contexts], CONCEPTS_RELATED_TOGETHER):
         concepts = np.unique(np.concatenate([context.concepts for context in contexts[run]]))
         related = source.system.relatedness(concepts, concepts) if len(concepts) else np.empty(0)
         for context in contexts[run]:

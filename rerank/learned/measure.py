@@ -1,6 +1,6 @@
 """The default measure: a weighted sum of evidence, in which no weight is negative."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,17 +12,16 @@ from index.analysis.analysis import ENCODER_SPACE
 from index.analysis.batch import Batch
 from index.analysis.fit import COLLECTION_SPACE
 from index.analysis.statistics import Statistics
-from index.base.arrays import Array, Ints, Matrix, Vector, places_by_value, sizes_of
+from index.base.arrays import Array, Ints, Matrix, Vector
 from index.base.errors import SearcherError
 from index.base.threads import on_one_thread
-from rerank.common.chunks import runs_within
 from rerank.common.measure import Measure, Pairs
 from rerank.common.model_files import write_model
 from rerank.common.ratings import check_ratings
-from rerank.learned.evidence import KINDS, NEIGHBOURS, Side, evidence
+from rerank.learned.evidence import KINDS, NEIGHBOURS, evidence
 from rerank.learned.gaussian import Gaussian
 from rerank.learned.rated_pairs import Correction, RatedPairs
-from rerank.learned.regimes import LENGTHS, length_shares, size_shares
+from rerank.learned.regimes import length_shares, size_shares
 from rerank.learned.weights import (
     FORMAT,
     SHAPE,
@@ -37,7 +36,7 @@ from rerank.learned.weights import (
 KNEE = 0.5  # above it people's ratings rise more slowly than the evidence does
 HIGHEST = 0.999  # of texts that differ at all, so that an exact copy ranks first
 ADAPTING_PRECISION = 10.0  # a hundred ratings are few: moving further did worse in development
-ROWS_AT_ONCE = 4_000  # of one side: some 100 MB with their key terms' vectors
+PAIRS_AT_ONCE = 2**18  # some 60 MB
 
 KIND_COLUMNS, LENGTH_COLUMNS, IDENTICAL = slice(len(KINDS)), slice(len(KINDS), -1), -1
 """Of a pair's row of evidence: `KINDS`, its shares of `LENGTHS`, and a 1 for identical texts."""
@@ -84,20 +83,24 @@ class Learned(Measure):
         rated = content.get("rated_pairs", content.get("precedents"))  # its name in format 1
         return cls(statistics, weights, None if rated is None else RatedPairs.read(rated))
 
-    @on_one_thread()
     def score(self, left: Batch, right: Batch) -> Matrix:
         if len(left) > len(right):
             return self.score(right, left).T
-        sums, fullest = np.empty((2, len(left), len(right)))
-        for rows, ours in self._sides(left):
-            for columns, theirs in self._sides(right):
-                for own, row in enumerate(range(rows.start, rows.stop)):
-                    sums[row, columns], fullest[row, columns] = self._sums(
-                        *evidence(ours, own, theirs)
-                    )
+        scores, height = np.empty((len(left), len(right))), PAIRS_AT_ONCE // max(len(right), 1) + 1
+        for first in range(0, len(left), height):
+            is_wanted = np.ones(scores[first : first + height].shape, bool)
+            rows, columns = (np.triu(is_wanted, first) if left is right else is_wanted).nonzero()
+            scores[first + rows, columns] = self.score_pairs(left, right, first + rows, columns)
+            if left is right:
+                scores[columns, first + rows] = scores[first + rows, columns]
+        return scores
+
+    @on_one_thread()
+    def score_pairs(self, left: Batch, right: Batch, lefts: Ints, rights: Ints) -> Vector:
+        sums, fullest = self._sums(*evidence(left, right, lefts, rights, self.statistics))
         if self._correction:
-            sums += self._correction.of_block(left.whole, right.whole)
-        return np.where(left.digests[:, None] == right.digests, 1.0, _bent(sums, fullest))
+            sums += self._correction.of_pairs(left.whole, right.whole, lefts, rights)
+        return np.where(left.digests[lefts] == right.digests[rights], 1.0, _bent(sums, fullest))
 
     def cosine_weights(self, documents: Batch) -> dict[str, float]:
         lengths = length_shares(documents.lengths, np.roll(documents.lengths, 1)).mean(axis=0)
@@ -105,14 +108,11 @@ class Learned(Measure):
         weights[COLLECTION_SPACE] += weights.pop(NEIGHBOURS)  # which are found in that space
         return weights
 
+    @on_one_thread()
     def evidence(self, documents: Batch, left: Ints, right: Ints) -> Matrix:
-        found = np.empty((len(left), len(KINDS) + len(LENGTHS) + 1), np.float32)
-        for pairs in places_by_value(left):
-            ours = Side(documents.take(left[pairs[:1]]), self.statistics)
-            theirs = Side(documents.take(right[pairs]), self.statistics)
-            found[pairs, :IDENTICAL] = np.hstack(evidence(ours, 0, theirs))
-        found[:, IDENTICAL] = documents.digests[left] == documents.digests[right]
-        return found
+        found = evidence(documents, documents, left, right, self.statistics)
+        identical = documents.digests[left] == documents.digests[right]
+        return np.column_stack([*found, identical]).astype(np.float32)
 
     def fit(self, evidence: Matrix, ratings: Vector) -> Self:
         check_ratings(ratings)
@@ -145,7 +145,12 @@ class Learned(Measure):
         return np.where(evidence[:, IDENTICAL] == 1, 1.0, _bent(sums + corrections, fullest))
 
     def predict_pairs(self, pairs: Pairs, evidence: Matrix) -> Vector:
-        return self.predict(evidence, self._correction.of_pairs(pairs) if self._correction else 0)
+        if self._correction is None:
+            return self.predict(evidence)
+        wholes = pairs.documents.whole
+        return self.predict(
+            evidence, self._correction.of_pairs(wholes, wholes, pairs.left, pairs.right)
+        )
 
     def contributions(self, left: Batch, right: Batch) -> dict[str, float]:
         """The greatest first. They add up to the score."""
@@ -179,12 +184,6 @@ class Learned(Measure):
         """Each pair's weighted sum, and what that would be if all its evidence were 1."""
         weights = lengths @ self._weights_here
         return np.vecdot(kinds, weights[:, :-1]) + weights[:, -1], weights.sum(axis=1)
-
-    def _sides(self, batch: Batch) -> Iterator[tuple[slice, Side]]:
-        for run in runs_within(sizes_of(batch.offsets).tolist(), ROWS_AT_ONCE):
-            is_all = run.stop - run.start == len(batch)
-            part = batch if is_all else batch.take(np.arange(run.start, run.stop))
-            yield run, Side(part, self.statistics)
 
 
 def _bent(sums: Array, fullest: Array) -> Array:

@@ -20,6 +20,7 @@ from index.knowledge.term_vectors import TermVectors
 from index.text.bags import FAR, Bags
 from rerank.common.measure import Pairs
 from rerank.common.model_files import from_numbers, to_numbers
+from rerank.learned.cosines import RowPairs
 
 MAX_PAIRS = 2_000  # the latest; fitting takes the cube of their number
 NOISE = 1.0  # of a rating, beside about 1 for what it shares with like pairs
@@ -105,13 +106,10 @@ class Correction:
     space: KernelSpace
     form: Matrix
 
-    def of_block(self, left: Views, right: Views) -> Matrix:
-        return self.space.points(left) @ self.form @ self.space.points(right).T
-
-    def of_pairs(self, pairs: Pairs) -> Vector:
-        points = self.space.points(pairs.documents.whole)
-        corrections: Vector = np.vecdot((points @ self.form)[pairs.left], points[pairs.right])
-        return corrections
+    def of_pairs(self, left: Views, right: Views, lefts: Ints, rights: Ints) -> Vector:
+        pairs = RowPairs.of(left, right, lefts, rights)
+        ours, theirs = self.space.points(pairs.left), self.space.points(pairs.right)
+        return pairs.inner_products(ours @ self.form, theirs)
 
 
 def _read_vectors(content: Mapping[str, Any]) -> Array:

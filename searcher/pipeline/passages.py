@@ -13,7 +13,7 @@ from index.text.documents import Document
 from index.text.language import Language
 from index.text.passages import passage_spans
 from index.text.tokens import Tokens
-from rerank.learned.evidence import closest_passages
+from rerank.learned.passages import closest_passages
 from searcher.pipeline.excerpts import LEADER, Match, Span
 from searcher.results import Passage
 
@@ -33,12 +33,12 @@ def best_passages(
         best.append(next(fit, -1))
     if rest := [row for row, at in enumerate(best) if at < 0]:
         others = analysed if len(rest) == len(best) else analysed.take(np.array(rest))
-        for row, at in zip(rest, closest_passages(query, others, statistics), strict=True):
+        for row, at in zip(rest, closest_passages(query, others), strict=True):
             best[row] = at
             if _is_contents(documents[row], spans[row][at]):
                 prose = [not _is_contents(documents[row], span) for span in spans[row]]
                 if kept := np.flatnonzero(prose).tolist():
-                    (at,) = closest_passages(query, _with_only(analysed, row, kept), statistics)
+                    (at,) = closest_passages(query, _with_only(analysed, row, kept))
                     best[row] = kept[at]
 
     def passage(document: Document, span: Span) -> Passage:

@@ -6,12 +6,12 @@ import numpy as np
 
 from index.analysis.batch import Batch, Views
 from index.analysis.fit import COLLECTION_SPACE
+from index.analysis.summaries import SUMMARY
 from index.base.arrays import Array, Matrix, Vector, largest, locate, offsets_of, unit_rows
 from index.retrieval.query_terms import MAX_TERMS
 from index.text.bags import Bags
 from index.text.fields import FIELDS, Field
-from rerank.common.tfidf import Vectors
-from rerank.learned.evidence import IDF_POWER
+from rerank.common.tfidf import Vectors, tfidf_of
 
 WEIGHTS = {COLLECTION_SPACE: 0.4, "words": 0.4, "concepts": 0.2}
 """Of the cosines, chosen on development tasks. They add up to 1."""
@@ -26,11 +26,8 @@ class Points:
 
     @classmethod
     def of(cls, documents: Batch) -> "Points":
-        wholes, tfidf = documents.whole, {}
-        for field in FIELDS:
-            bags, idf = wholes.field(field)
-            tfidf[field] = Vectors(bags, bags.term_weights * idf**IDF_POWER).unit()
-        return cls(wholes.vectors[COLLECTION_SPACE], tfidf)
+        wholes = documents.whole
+        return cls(wholes.vectors[COLLECTION_SPACE], {f: tfidf_of(wholes, f) for f in FIELDS})
 
     def centroid(self) -> "Points":
         """One point, to which every text gives as much as any other, however long."""
@@ -59,7 +56,8 @@ def centroid_query(examples: Batch) -> Batch:
         _, entries = np.unique(wholes.bags[field].terms, return_index=True)
         idf[field] = wholes.idf[field][entries[top]]
     vectors = {space: _direction(rows) for space, rows in wholes.vectors.items()}
-    return Batch(Views(bags, idf, vectors), offsets_of([1]), np.zeros(1, np.int64), lambda: [""])
+    views = Views(bags, idf, vectors, np.zeros(1, SUMMARY))
+    return Batch(views, offsets_of([1]), np.zeros(1, np.int64), lambda: [""])
 
 
 def _direction(rows: Matrix) -> Matrix:

@@ -66,7 +66,9 @@ class Collection:
     def batch(self, texts):
         tokens = Tokens.of(texts)
         bags = {"words": tokens.words, "concepts": self.concepts.link(tokens).bags(tokens)}
-        views = Views(bags, {field: _ones(own) for field, own in bags.items()}, {})
+        views = Views(
+            bags, {field: _ones(own) for field, own in bags.items()}, {}, np.zeros(len(texts))
+        )
         digests = np.array([key_of(text) for text in texts], np.int64)
         return Batch(views, np.arange(len(texts) + 1), digests, lambda: texts)
 

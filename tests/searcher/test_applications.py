@@ -15,7 +15,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from rerank.learned.evidence import tfidf_of
+from rerank.common.tfidf import tfidf_of
 from searcher import Document, DocumentClassifier, DocumentClusterer, Index, SearcherError
 from searcher.applications.classification import classifier
 from searcher.applications.classification.voting import HUB_DISCOUNT, SHARPNESS, Rule, winners
@@ -205,7 +205,7 @@ def test_the_graph_of_cosines_equals_the_graph_of_their_weighted_sum(examples):
     with examples._engine.ranker() as ranker:
         views = ranker.snapshot.batch(ranker.snapshot.doc_ids()).whole
     weights = {name: 1 + at for at, name in enumerate(["words", "concepts", *views.vectors])}
-    cosines = {field: tfidf.inner_products(tfidf) for field, tfidf in tfidf_of(views).items()}
+    cosines = {n: tfidf_of(views, n).inner_products(tfidf_of(views, n)) for n in views.bags}
     for space, vectors in views.vectors.items():
         cosines[space] = cosine_similarity(vectors - vectors.mean(axis=0))
     scores = sum(weights[name] * cosines[name] for name in weights)

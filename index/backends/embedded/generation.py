@@ -2,31 +2,33 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 
 from index.analysis.analyser import Analyser
-from index.analysis.batch import Batch, Views
+from index.analysis.batch import Batch
 from index.analysis.fit import COLLECTION_SPACE, CollectionFit
+from index.analysis.idf import blended_idf
 from index.analysis.profile import Profile
-from index.analysis.weighting import blended_idf, weigh
+from index.analysis.summaries import SUMMARY
+from index.analysis.weighting import weigh
 from index.backends.embedded.manifest import Manifest, SegmentEntry
+from index.backends.embedded.stored_views import StoredViews
 from index.base.arrays import (
     Ints,
     Vector,
     gather_rows,
     joined,
     locate,
-    offsets_of,
-    unit_rows,
+    reduce_rows,
+    run_starts,
     values_at,
 )
 from index.base.doc_ids import Docs
 from index.retrieval.segments.segment import Segment
 from index.retrieval.segments.segment_set import LiveSegment, SegmentSet
-from index.text.bags import Bags
 from index.text.fields import FIELDS, Field
 
 
@@ -35,7 +37,8 @@ def open_segment(folder: Path, entry: SegmentEntry) -> LiveSegment:
     live = np.ones(len(segment), bool)
     live[list(entry.deleted)] = False
     vectors = segment.vectors | {COLLECTION_SPACE: projection["vectors"]}
-    return LiveSegment(segment, live, vectors, projection["binary_codes"])
+    summaries = projection["summaries"].view(SUMMARY)
+    return LiveSegment(segment, live, vectors, projection["binary_codes"], summaries)
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,6 @@ class Vocabulary:
 
     terms: Ints
     frequencies: Ints
-    idf_by_segment: list[Vector]
-    """For each segment's columns."""
 
 
 class Generation:
@@ -77,16 +78,20 @@ class Generation:
         return self.frequencies(field, terms) - elsewhere
 
     def idf(self, field: Field, terms: Ints) -> Vector:
-        return self._idf(field, terms, self.frequencies(field, terms))
+        """For BM25: by the documents as they are now. Measures go by the fit's."""
+        frequencies = self.frequencies(field, terms)
+        return blended_idf(self.analyser.knowledge, field, terms, frequencies, len(self))
 
     def analyse(self, texts: Sequence[str]) -> Batch:
-        return weigh(self.analyser.analyse(texts), self.idf, self.fit, lambda: texts)
+        return weigh(self.analyser.analyse(texts), self.analyser.knowledge, self.fit, lambda: texts)
 
     def batch(self, docs: Docs, read_texts: Callable[[], Sequence[str]]) -> Batch:
-        """For ascending `docs`."""
-        batches = [self._batch(*split) for split in self.segments.split(docs)]
-        batch = Batch.join(batches) if batches else self.analyse([])
-        return Batch(batch.views, batch.offsets, batch.digests, read_texts)
+        if not len(docs):
+            return self.analyse([])
+        offsets, rows = gather_rows(self.segments.row_offsets, docs)
+        idf = partial(self.fit.frequencies.idf, knowledge=self.analyser.knowledge)
+        views = StoredViews.of(self.segments, rows, idf)
+        return Batch(views, offsets, self.segments.digests[docs], read_texts)
 
     @cached_property
     def _terms_outside_texts(self) -> dict[Field, Ints]:
@@ -96,31 +101,11 @@ class Generation:
             for field in FIELDS
         }
 
-    def _batch(self, index: int, documents: Ints) -> Batch:
-        part = self.segments.parts[index]
-        offsets, rows = gather_rows(part.segment.offsets, documents)
-        bags, idf = dict[str, Bags](), dict[str, Vector]()
-        for field, postings in part.segment.postings.items():
-            bags[field], columns = postings.bags(rows)
-            idf[field] = self.vocabularies[field].idf_by_segment[index][columns]
-        for name, grams in part.segment.grams.items():
-            bags[name] = grams.take(rows)
-            idf[name] = self.fit.frequencies[name].idf(bags[name].terms)
-        vectors = {space: unit_rows(every[rows]) for space, every in part.vectors.items()}
-        return Batch(Views(bags, idf, vectors), offsets, part.segment.digests[documents], list)
-
     def _vocabulary(self, field: Field) -> Vocabulary:
         parts = self.segments.parts
-        own = [part.segment.postings[field].terms for part in parts]
-        every = joined(own, np.int64)
-        order = every.argsort(kind="stable")  # which merges sorted runs in linear time
-        is_new = np.diff(every[order], prepend=every[order[:1]] + 1) != 0
-        terms, columns = every[order[is_new]], np.empty(len(every), np.intp)
-        columns[order] = is_new.cumsum() - 1
+        every = joined([part.segment.postings[field].terms for part in parts], np.int64)
         counts = joined([part.frequencies(field) for part in parts], np.int64)
-        frequencies = np.bincount(columns, counts).astype(np.int64)
-        idf = self._idf(field, terms, frequencies)[columns]
-        return Vocabulary(terms, frequencies, np.split(idf, offsets_of([*map(len, own)])[1:-1]))
-
-    def _idf(self, field: Field, terms: Ints, frequencies: Ints) -> Vector:
-        return blended_idf(self.analyser.knowledge, field, terms, frequencies, len(self))
+        order = every.argsort(kind="stable")  # which merges sorted runs in linear time
+        starts = run_starts(every[order])
+        sums = reduce_rows(np.add, counts[order], np.append(starts, len(order)))
+        return Vocabulary(every[order[starts]], sums)

@@ -32,7 +32,7 @@ class FileEntry:
 class SegmentEntry:
     segment: FileEntry
     projection: FileEntry
-    """Its rows' tuned vectors and binary codes, which change with each fit."""
+    """Its rows' tuned vectors, binary codes and summaries, which change with each fit."""
     deleted: tuple[int, ...] = ()
     """Documents, as the segment counts them."""
 

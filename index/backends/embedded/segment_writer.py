@@ -15,6 +15,7 @@ from index.analysis.analysis import Analysis
 from index.analysis.fit import COLLECTION_SPACE, MAX_SAMPLED, CollectionFit, is_stale
 from index.analysis.profile import Profile
 from index.analysis.rows import with_wholes
+from index.analysis.summaries import summarise
 from index.backends.embedded.generation import Generation
 from index.backends.embedded.manifest import DERIVED, FileEntry, Manifest, SegmentEntry
 from index.base.arrays import gather_rows, locate
@@ -136,11 +137,16 @@ class SegmentWriter(writing.IndexWriter):
         path = self._new_path("segment")
         file = FileEntry(path.name, contents.write(path))
         segment = Segment(file.open(self._folder))
-        part = LiveSegment(segment, np.ones(len(segment), bool), {}, np.empty(0))
+        part = LiveSegment(segment, np.ones(len(segment), bool), {}, np.empty(0), np.empty(0))
         self._segments[SegmentEntry(file, UNPROJECTED)] = part
 
     def _project(self, segment: Segment) -> FileEntry:
-        vectors, codes = [], []
+        vectors, codes, summaries = [], [], []
+        knowledge, frequencies = self._analyser.knowledge, self._fit.frequencies
+        column_idf = {
+            field: frequencies.idf(field, postings.terms, knowledge)
+            for field, postings in segment.postings.items()
+        }
         for first in range(0, len(segment), DOCUMENTS_AT_ONCE):
             documents = np.arange(first, min(first + DOCUMENTS_AT_ONCE, len(segment)))
             offsets, rows = gather_rows(segment.offsets, documents)
@@ -148,8 +154,15 @@ class SegmentWriter(writing.IndexWriter):
             vectors.append(self._fit.project(pieces))
             own = {space: every[rows] for space, every in segment.vectors.items()}
             codes.append(self._fit.binary_codes(own | {COLLECTION_SPACE: vectors[-1]}))
+            bags = {name: grams.take(rows) for name, grams in segment.grams.items()}
+            idf = {name: frequencies.idf(name, own.terms, knowledge) for name, own in bags.items()}
+            for field, postings in segment.postings.items():
+                bags[field], columns = postings.bags(rows)
+                idf[field] = column_idf[field][columns]
+            summaries.append(summarise(bags, idf, knowledge))
         path = self._new_path("projection")
         arrays = {"vectors": np.vstack(vectors), "binary_codes": np.hstack(codes)}
+        arrays["summaries"] = np.concatenate(summaries).view(np.uint8)
         return FileEntry(path.name, write_arrays(path, arrays))
 
     def _new_path(self, kind: str) -> Path:

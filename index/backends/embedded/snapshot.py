@@ -1,7 +1,6 @@
 """A reader's view of an embedded index: one generation, and the store as it was with it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 import xxhash
@@ -109,11 +108,7 @@ class EmbeddedSnapshot:
         def read_texts() -> list[str]:
             return [document.text for document in self.documents(doc_ids)]
 
-        docs = self._generation.segments.docs_of(doc_ids)
-        if (docs[1:] > docs[:-1]).all():
-            return self._generation.batch(docs, read_texts)
-        distinct, order = np.unique(docs, return_inverse=True)
-        return replace(self._generation.batch(distinct, list).take(order), read_texts=read_texts)
+        return self._generation.batch(self._generation.segments.docs_of(doc_ids), read_texts)
 
     def entries(self, doc_ids: DocIds) -> list[Entry]:
         return self._labels.over_entries(self._store.entries(doc_ids.tolist()))

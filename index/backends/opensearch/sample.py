@@ -1,16 +1,12 @@
 """What all clients share of the collection: a sample's document frequencies, and the fit to it."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from index.analysis.analysis import Analysis
-from index.analysis.batch import Batch
 from index.analysis.fit import CollectionFit
-from index.analysis.weighting import blended_idf, weigh
-from index.base.arrays import Array, Ints, Vector, locate, values_at
-from index.knowledge.knowledge import Knowledge
+from index.base.arrays import Array, Ints, locate, values_at
 from index.text.fields import FIELDS, Field
 
 
@@ -51,14 +47,6 @@ class Sample:
     def text_frequencies(self, field: Field, terms: Ints) -> Ints:
         """Without the documents that have a term in their descriptors alone."""
         return self._counted("text_frequencies", field, terms)
-
-    def weigh(
-        self, analysis: Analysis, knowledge: Knowledge, read_texts: Callable[[], Sequence[str]]
-    ) -> Batch:
-        def idf(field: Field, terms: Ints) -> Vector:
-            return blended_idf(knowledge, field, terms, self.frequencies(field, terms), len(self))
-
-        return weigh(analysis, idf, self.fit, read_texts)
 
     def _counted(self, name: str, field: Field, terms: Ints) -> Ints:
         columns = locate(self.counts[f"counted.{field}"], terms)

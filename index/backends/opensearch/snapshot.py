@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from index.analysis.analyser import Analyser
 from index.analysis.batch import Batch, Views
 from index.analysis.fit import COLLECTION_SPACE
+from index.analysis.weighting import weigh
 from index.backends.collection import Candidates, Entry, Filter, Label, RemovedMeanwhileError
 from index.backends.labels import CONFIRMED, LabelLog
 from index.backends.opensearch import queries
@@ -75,7 +76,7 @@ class OpenSearchSnapshot:
         return arrays
 
     def analyse(self, texts: Sequence[str]) -> Batch:
-        return self._sample.weigh(self._analyser.analyse(texts), self.knowledge, lambda: texts)
+        return weigh(self._analyser.analyse(texts), self.knowledge, self.fit, lambda: texts)
 
     def candidates(self, query: Batch, count: int, doc_filter: Filter) -> Candidates:
         allowed, views = self._allowed(doc_filter), query.views
@@ -105,8 +106,11 @@ class OpenSearchSnapshot:
         if not len(doc_ids):
             return self.analyse([])
         analysis = analysis_of(self._records(doc_ids, FOR_RANKING))
-        return self._sample.weigh(
-            analysis, self.knowledge, lambda: [each.text for each in self.documents(doc_ids)]
+        return weigh(
+            analysis,
+            self.knowledge,
+            self.fit,
+            lambda: [each.text for each in self.documents(doc_ids)],
         )
 
     def entries(self, doc_ids: DocIds) -> list[Entry]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from index.analysis.analysis import GRAMS, Analysis
+from index.analysis.analysis import BAGS, GRAMS, Analysis
 from index.analysis.pieces import Pieces
 from index.analysis.rows import passage_offsets
 from index.base.arrays import Array, Ints, gather_rows
@@ -85,14 +85,19 @@ class Segment:
     def pieces_of(self, documents: Ints) -> Pieces:
         return self.pieces.take(gather_rows(self._passage_offsets, documents)[1])
 
+    def bags(self, name: str, rows: Ints) -> Bags:
+        for field, postings in self.postings.items():
+            if field == name:
+                return postings.bags(rows)[0]
+        return self.grams[name].take(rows)
+
     def analysis(self, documents: Ints) -> Analysis:
         offsets, rows = gather_rows(self.offsets, documents)
-        bags: dict[str, Bags] = {f: postings.bags(rows)[0] for f, postings in self.postings.items()}
         return Analysis(
             offsets,
             self.digests[documents],
             self.spans[rows],
-            bags | {name: grams.take(rows) for name, grams in self.grams.items()},
+            {name: self.bags(name, rows) for name in BAGS},
             {space: vectors[rows] for space, vectors in self.vectors.items()},
             self.pieces_of(documents),
             self.token_sequence.take(documents),

@@ -38,6 +38,8 @@ class LiveSegment:
     """Quantised rows, by the name of their space."""
     binary_codes: Array
     """See `CollectionFit.binary_codes`."""
+    summaries: Array
+    """See `index.analysis.summaries`."""
 
     @cached_property
     def live_rows(self) -> Mask:
@@ -63,6 +65,7 @@ class SegmentSet:
     def __init__(self, parts: Sequence[LiveSegment]) -> None:
         self.parts = parts
         self.first_docs = offsets_of([len(part.segment) for part in parts])
+        self.first_rows = offsets_of([part.segment.rows for part in parts])
         self.doc_ids: DocIds = joined([part.segment.doc_ids for part in parts], DocId)
         """For each `Doc`; ascending."""
         self.live: Mask = joined([part.live for part in parts], np.bool_)
@@ -72,6 +75,10 @@ class SegmentSet:
     def row_offsets(self) -> Ints:
         """The rows of each `Doc`."""
         return offsets_of(joined([sizes_of(part.segment.offsets) for part in self.parts], np.int64))
+
+    @cached_property
+    def digests(self) -> Ints:
+        return joined([part.segment.digests for part in self.parts], np.int64)
 
     @cached_property
     def doc_of_row(self) -> Docs:
@@ -88,7 +95,7 @@ class SegmentSet:
     def sample(self, count: int) -> Docs:
         """The live documents with the highest digests, in that order: random, but repeatable."""
         live = self.live.nonzero()[0].astype(Doc)
-        digests = joined([part.segment.digests for part in self.parts], np.int64)[live]
+        digests = self.digests[live]
         top = largest(digests, count)
         return live[top[digests[top].argsort()[::-1]]]
 

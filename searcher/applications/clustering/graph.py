@@ -11,7 +11,7 @@ from index.analysis.batch import Views
 from index.backends.collection import Filter
 from index.base.arrays import Ints, Matrix, locate, unit_rows
 from index.base.doc_ids import DocIds
-from rerank.learned.evidence import tfidf_of
+from rerank.common.tfidf import tfidf_of
 from searcher.pipeline.ranking import Ranker, Request
 
 MAX_NEIGHBOURS = 15
@@ -36,7 +36,8 @@ def centres_of(views: Views) -> dict[str, Matrix]:
 def graph_of_cosines(views: Views, weights: Mapping[str, float]) -> Any:
     """By a weighted sum of cosines: of tf-idf in each field, and of centred vectors."""
     fields, spaces = [], []
-    for field, tfidf in tfidf_of(views).items():
+    for field in views.bags:
+        tfidf = tfidf_of(views, field)
         terms, frequencies = np.unique(tfidf.bags.terms, return_counts=True)
         values = tfidf.values * weights.get(field, 0) ** 0.5
         fields.append(tfidf.bags.sparse(values, terms[frequencies <= MAX_DOCUMENT_FREQUENCY]))

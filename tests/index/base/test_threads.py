@@ -5,7 +5,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from index.base.threads import on_one_thread
-from rerank.learned.alignment import KeyTerms
+from rerank.learned import evidence
 
 
 def counts():
@@ -30,8 +30,8 @@ def test_overlapping_callers_leave_the_count_as_it_was(two_threads):
 
 
 def test_a_search_scores_on_one_thread(two_threads, examples, monkeypatch):
-    seen, alignments = set(), KeyTerms.alignments
-    monkeypatch.setattr(KeyTerms, "alignments", lambda *a: seen.update(counts()) or alignments(*a))
+    seen, alignments = set(), evidence.alignments
+    monkeypatch.setattr(evidence, "alignments", lambda *a: seen.update(counts()) or alignments(*a))
     examples.search("chest pain and the heart")
     assert (seen, counts()) == ({1}, {2})
 

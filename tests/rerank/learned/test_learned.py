@@ -3,15 +3,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from index.analysis import summaries
 from index.text.fields import FIELDS
 from rerank.catalogue import describe_measures, load_measure
-from rerank.learned import alignment, evidence
+from rerank.learned import alignment, cosines, evidence, passages
 from rerank.learned import measure as learned
-from rerank.learned.evidence import BAGS, KINDS, PASSAGE_DISCOUNTS, POWERS, SPACES, Side
+from rerank.learned.evidence import BAGS, KINDS, PASSAGE_DISCOUNTS, POWERS, SPACES
 from rerank.learned.measure import Learned
 from rerank.learned.regimes import LENGTHS, length_shares
 from rerank.learned.weights import shipped_prior
-from searcher import Index, SearcherError
+from searcher import Document, Index, SearcherError
 from tests.support import example_documents, require
 
 PARAGRAPHS = [each.text for each in example_documents()[::4]] + ["the", "qzx vbn", "東京の天気"]
@@ -25,18 +26,21 @@ def snapshot(examples):
         yield opened
 
 
-def plain_row(side, row):
-    """For each field, each term's weight and idf; and the row's vectors."""
-    fields = {}
-    for field in BAGS:
-        bags, idf = side.batch.views.field(field)
-        entries = range(*bags.offsets[row : row + 2])
-        fields[field] = {bags.terms[at]: (bags.term_weights[at], idf[at]) for at in entries}
-    return fields, {space: vectors[row] for space, vectors in side.vectors.items()}
+def plain_rows(text, snapshot):
+    """For each row: by field, each term's weight and idf; and its vectors."""
+    views = snapshot.analyse([text]).views
+    spaces = {**views.vectors, "neighbours": evidence.neighbourhoods(views, snapshot.fit.centroids)}
+    for row in range(len(views)):
+        fields = {}
+        for field in BAGS:
+            bags, idf = views.field(field)
+            entries = range(*bags.offsets[row : row + 2])
+            fields[field] = {bags.terms[at]: (bags.term_weights[at], idf[at]) for at in entries}
+        yield fields, {space: vectors[row] for space, vectors in spaces.items()}
 
 
 def plain_cosine(a, b):
-    a, b = ({t: count * idf**evidence.IDF_POWER for t, (count, idf) in x.items()} for x in (a, b))
+    a, b = ({t: count * idf**summaries.IDF_POWER for t, (count, idf) in x.items()} for x in (a, b))
     lengths = np.linalg.norm([*a.values()]) * np.linalg.norm([*b.values()])
     return sum(a[term] * b[term] for term in a.keys() & b.keys()) / lengths if lengths else 0
 
@@ -44,8 +48,8 @@ def plain_cosine(a, b):
 def plain_alignment(a, b, field, knowledge):
     def key_terms(terms):
         weights = {term: (count * idf) ** 2 for term, (count, idf) in terms.items()}
-        kept = sorted(weights, key=lambda term: (-weights[term], term & alignment.TIE_BITS))[
-            : alignment.KEY_TERMS[field]
+        kept = sorted(weights, key=lambda term: (-weights[term], term & summaries.TIE_BITS))[
+            : summaries.KEY_TERMS[field]
         ]
         vectors = knowledge.directions(field, np.array(kept, np.int64))
         return [(term, weights[term], vector) for term, vector in zip(kept, vectors, strict=True)]
@@ -58,30 +62,61 @@ def plain_alignment(a, b, field, knowledge):
     return (covered(a, b) + covered(b, a)) / 2 if a and b else 0
 
 
-def plain_evidence(left, right, knowledge):
-    def cosines(pair):
-        (a, u), (b, v) = pair
-        dense = [max(u[space] @ v[space], 0) if space in u else 0 for space in SPACES]
-        return [*(plain_cosine(a[field], b[field]) for field in BAGS), *dense]
-
+def plain_evidence(left, right, snapshot):
     def kinds(pair):
-        aligned = (plain_alignment(pair[0][0][f], pair[1][0][f], f, knowledge) for f in FIELDS)
-        return np.array([*cosines(pair), *aligned]) ** [POWERS.get(kind, 1) for kind in KINDS]
+        (a, u), (b, v) = pair
+        sparse = [plain_cosine(a[field], b[field]) for field in BAGS]
+        dense = [max(u[space] @ v[space], 0) if space in u else 0 for space in SPACES]
+        aligned = [plain_alignment(a[f], b[f], f, snapshot.knowledge) for f in FIELDS]
+        return np.array(sparse + dense + aligned) ** [POWERS.get(kind, 1) for kind in KINDS]
 
-    ours, theirs = ([plain_row(s, row) for row in range(len(s.batch.views))] for s in (left, right))
+    def closeness(pair):
+        (a, u), (b, v) = pair
+        words = plain_cosine(a["words"], b["words"]) * (min(len(ours), len(theirs)) == 1)
+        return passages.WORDS_WEIGHT * words + u["collection"] @ v["collection"]
+
+    ours, theirs = ([*plain_rows(text, snapshot)] for text in (left, right))
     pairs = [(a, b) for a in ours for b in theirs]
-    closest = max(pairs, key=lambda pair: sum(cosines(pair)))
-    lengths = (sum(side.batch.whole.words.counts) for side in (left, right))
-    discount = length_shares(*map(np.array, lengths)) @ PASSAGE_DISCOUNTS
-    return np.maximum(kinds(pairs[0]), discount * kinds(closest))
+    lengths = (snapshot.analyse([text]).whole.words.counts.sum() for text in (left, right))
+    discount = length_shares(*lengths) @ PASSAGE_DISCOUNTS
+    top = max(map(closeness, pairs))
+    closest = (pair for pair in pairs if closeness(pair) > top - 1e-5)
+    return [np.maximum(kinds(pairs[0]), discount * kinds(pair)) for pair in closest]
 
 
-@given(TEXTS, st.lists(TEXTS, min_size=1, max_size=3))
-def test_block_evidence_equals_a_plain_loop(snapshot, query, texts):
-    left, right = (Side(snapshot.analyse(side), snapshot) for side in ([query], texts))
-    for text, found in zip(texts, evidence.evidence(left, 0, right)[0], strict=True):
-        alone = Side(snapshot.analyse([text]), snapshot)
-        assert found == pytest.approx(plain_evidence(left, alone, snapshot.knowledge), abs=1e-4)
+@given(st.lists(TEXTS, min_size=1, max_size=3), st.data(), st.sampled_from([1, 2**17]))
+def test_block_evidence_equals_a_plain_loop(snapshot, texts, data, at_once):
+    document = st.integers(0, len(texts) - 1)
+    pairs = data.draw(st.lists(st.tuples(document, document), min_size=1, max_size=4))
+    batch = snapshot.analyse(texts)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cosines, "ENTRIES_AT_ONCE", at_once)
+        patch.setattr(alignment, "ROWS_AT_ONCE", at_once)
+        patch.setattr(passages, "PAIRS_AT_ONCE", at_once)
+        found, _ = evidence.evidence(batch, batch, *np.array(pairs).T, snapshot)
+    for (a, b), row in zip(pairs, found, strict=True):
+        differences = abs(row - plain_evidence(texts[a], texts[b], snapshot))
+        # The alignments come last. Their terms' weights are kept in a byte.
+        assert (differences < [*[1e-4] * (len(KINDS) - 2), 5e-3, 5e-3]).all(axis=1).any()
+
+
+def test_stored_documents_give_the_evidence_of_their_texts():
+    texts = [*PARAGRAPHS, " ".join(PARAGRAPHS), " ".join(PARAGRAPHS[3:][::-1])]
+    with Index() as index:
+        index.add(Document(str(number), text) for number, text in enumerate(texts))
+        with index._collection.snapshot() as snapshot:
+            measure, stored = Learned.load(snapshot), snapshot.batch(snapshot.doc_ids()[::-1])
+            fresh = snapshot.analyse(texts[::-1])
+            assert measure.score(stored, stored) == pytest.approx(measure.score(fresh, fresh))
+
+
+def test_two_books_are_compared_by_the_passages_nearest_to_each_others_whole(snapshot, monkeypatch):
+    monkeypatch.setattr(passages, "MAX_COMPARED", 3)
+    long = [f"{paragraph} {paragraph[:600]}" for paragraph in PARAGRAPHS[:10]]
+    books = snapshot.analyse(["\n\n".join(long[:6]), "\n\n".join(long[5:])])
+    rows = np.ravel(passages.closest_rows(books, books, np.array([0]), np.array([1])))
+    a, b = books.views.vectors["collection"][rows]
+    assert a @ b > 0.9
 
 
 @pytest.mark.parametrize("name", [m.name for m in describe_measures() if "esa" not in m.name])
@@ -93,7 +128,7 @@ def test_every_measure_is_symmetric_and_ignores_the_rest_of_the_batch(snapshot, 
     scores = measure.score(batch, batch)
     assert np.isfinite(scores).all()
     assert scores == pytest.approx(scores.T, abs=1e-5)
-    monkeypatch.setattr(learned, "ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(learned, "PAIRS_AT_ONCE", 2)
     assert measure.score(batch.take(np.array([3])), batch)[0] == pytest.approx(scores[3], abs=1e-4)
     if name.startswith(("learned", "huang")):
         assert 0 <= scores.min() <= scores.max() == scores.diagonal().min() == 1

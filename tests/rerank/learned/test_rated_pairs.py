@@ -66,7 +66,9 @@ def test_the_bilinear_form_equals_a_plain_sum_over_the_rated_pairs(index, monkey
         for y in space.points(others.whole)
     ]
     assert len(rated.pairs) == 12
-    assert correction.of_block(views.whole, others.whole)[0] == pytest.approx(plain, abs=1e-5)
+    rights = np.arange(len(others))
+    found = correction.of_pairs(views.whole, others.whole, 0 * rights, rights)
+    assert found == pytest.approx(plain, abs=1e-5)
 
 
 def test_an_adapted_model_works_without_its_documents_and_names_its_damage(index):

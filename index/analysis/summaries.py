@@ -1,0 +1,58 @@
+"""What comparing a text takes, whatever it is compared with: its length, norms and key terms.
+
+They go by the idf of the `CollectionFit`, so an index computes them once for each fit.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from index.analysis.analysis import BAGS
+from index.base.arrays import Array, Ints, Vector, reduce_rows
+from index.knowledge.knowledge import Knowledge
+from index.text.bags import BOILERPLATE, Bags
+from index.text.fields import Field
+
+IDF_POWER = 0.75  # in a cosine, which squares the weights and so overrates the rarest terms
+KEY_TERMS: dict[Field, int] = {"words": 48, "concepts": 16}
+"""Twice as many words add 0.004 to nDCG, and double the cost."""
+WEIGHT_BITS = 8
+"""A key term is its `Knowledge.numbers`, and then its weight in these bits. 0 pads a row."""
+TIE_BITS = 2**18 - 1
+
+SUMMARY = np.dtype(
+    [
+        ("length", "<i4"),  # content words, without those that only the boilerplate has
+        *((f"norm of {name}", "<f4") for name in BAGS),  # of tf-idf
+        *((field, "<u4", count) for field, count in KEY_TERMS.items()),
+    ]
+)
+
+
+def summarise(bags: Mapping[str, Bags], idf: Mapping[str, Vector], knowledge: Knowledge) -> Array:
+    """A `SUMMARY` a row."""
+    words = bags["words"]
+    summaries = np.zeros(len(words), SUMMARY)
+    own = np.maximum(words.counts, 1, dtype=np.int32) * (words.firsts < BOILERPLATE)
+    summaries["length"] = reduce_rows(np.add, own, words.offsets)
+    for name in BAGS:
+        squares = np.square(bags[name].term_weights * idf[name] ** IDF_POWER)
+        summaries[f"norm of {name}"] = np.sqrt(reduce_rows(np.add, squares, bags[name].offsets))
+    for field, count in KEY_TERMS.items():
+        bag, weights = bags[field], (bags[field].term_weights * idf[field]).astype(np.float32)
+        kept, ranks = _top_terms(bag, weights, count)
+        weights = weights[kept]
+        shares = weights / np.maximum(weights[np.arange(len(kept)) - ranks], np.float32(1e-20))
+        levels = np.ceil(shares * (2**WEIGHT_BITS - 1)).astype(np.int64)
+        numbers = knowledge.numbers(field, bag.terms[kept])
+        summaries[field][bag.owners[kept], ranks] = numbers << WEIGHT_BITS | levels
+    return summaries
+
+
+def _top_terms(bags: Bags, weights: Vector, count: int) -> tuple[Ints, Ints]:
+    """Up to `count` entries of each row, and their ranks. A term's last bits break a tie."""
+    # Positive floats sort as their bits do, and one sort of integers is far quicker than a lexsort.
+    descending = (~weights.view(np.uint32) >> 8).astype(np.int64)
+    order = (bags.owners << 42 | descending << 18 | bags.terms & TIE_BITS).argsort()
+    ranks = np.arange(len(order)) - bags.offsets[bags.owners]
+    return order[ranks < count], ranks[ranks < count]

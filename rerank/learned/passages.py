@@ -1,0 +1,74 @@
+"""Which parts of two documents are closest, in time that grows with the sum of their lengths."""
+
+import numpy as np
+
+from index.analysis.batch import Batch
+from index.analysis.fit import concatenated, searched
+from index.base.arrays import Ints, Matrix, gather_rows, largest, owners_of, sizes_of
+from rerank.common.chunks import runs_within
+from rerank.learned.cosines import RowPairs
+
+WORDS_WEIGHT = 2  # beside 1 for the vectors: a short text's rare words must decide
+MAX_COMPARED = 400
+"""Rows of a long text that meet each of another's. Of more, those nearest to its whole do."""
+PAIRS_AT_ONCE = 2**18
+
+
+def closest_rows(
+    left: Batch, right: Batch, lefts: Ints, rights: Ints, *, passages_only: bool = False
+) -> tuple[Ints, Ints]:
+    """For each pair of documents, a row of each: a passage's or the whole's.
+
+    With `passages_only`, a long right document's is a passage's.
+    """
+    ours, theirs = left.offsets[lefts], right.offsets[rights]
+    heights, widths = sizes_of(left.offsets)[lefts], sizes_of(right.offsets)[rights]
+    are_long = (heights > 1) & (widths > 1)
+    if passages_only:
+        theirs, widths = theirs + (widths > 1), widths - (widths > 1)
+
+    mixed = ((heights * widths > 1) & ~are_long).nonzero()[0]
+    for run in runs_within(heights[mixed] * widths[mixed], PAIRS_AT_ONCE):
+        at = mixed[run]
+        offsets = np.append(0, (heights[at] * widths[at]).cumsum())
+        owners = owners_of(offsets)
+        down, across = np.divmod(np.arange(len(owners)) - offsets[owners], widths[at][owners])
+        rows, columns = ours[at][owners] + down, theirs[at][owners] + across
+        pairs = RowPairs.of(left.views, right.views, rows, columns)
+        closeness = WORDS_WEIGHT * pairs.tfidf_cosines("words") + pairs.inner_products(
+            *(concatenated(searched(side.vectors)) for side in (pairs.left, pairs.right))
+        )
+        best = np.lexsort((-closeness, owners))[offsets[:-1]]
+        ours[at], theirs[at] = rows[best], columns[best]
+
+    if len(long := are_long.nonzero()[0]):
+        a, b = _points(left, lefts[long]), _points(right, rights[long])
+        for pair in long.tolist():
+            row, column = _nearest(a[int(lefts[pair])], b[int(rights[pair])][int(passages_only) :])
+            ours[pair] += row
+            theirs[pair] += column
+    return ours, theirs
+
+
+def closest_passages(query: Batch, documents: Batch) -> list[int]:
+    """Of each document, counted from 0."""
+    every = np.arange(len(documents))
+    _, rows = closest_rows(query, documents, 0 * every, every, passages_only=True)
+    passages: list[int] = np.maximum(rows - documents.offsets[:-1] - 1, 0).tolist()
+    return passages
+
+
+def _points(batch: Batch, documents: Ints) -> dict[int, Matrix]:
+    """Each document's rows as vectors."""
+    documents = np.array(sorted(set(documents.tolist())))
+    offsets, rows = gather_rows(batch.offsets, documents)
+    points = concatenated(searched(batch.views.take(rows).vectors))
+    return dict(zip(documents.tolist(), np.split(points, offsets[1:-1]), strict=True))
+
+
+def _nearest(a: Matrix, b: Matrix) -> tuple[int, int]:
+    if max(len(a), len(b)) <= MAX_COMPARED:
+        return divmod(int((a @ b.T).argmax()), len(b))
+    rows, columns = (np.sort(largest(x @ y[0], MAX_COMPARED)) for x, y in ((a, b), (b, a)))
+    row, column = _nearest(a[rows], b[columns])
+    return int(rows[row]), int(columns[column])
