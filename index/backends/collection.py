@@ -129,7 +129,7 @@ class Snapshot(Statistics, Protocol):
 
     def documents(self, doc_ids: DocIds) -> list[Document]: ...
 
-    def labels(self) -> list[Label]:
+    def labels(self, ids: Sequence[str] | None = None) -> list[Label]:
         """Those given in the index that are in force. Entries, documents and filters show them."""
 
 

@@ -38,18 +38,12 @@ class LabelLog(ABC):
     @cached_property
     def in_force(self) -> dict[int, tuple[Entry, Label]]:
         """By `DocId`: each stored entry whose label is overlaid, and what overlays it."""
-        history = self.history()
-        entries = self.stored_entries([*history]) if history else {}
-        return {
-            doc_id: (entry, label)
-            for doc_id, entry in entries.items()
-            if (label := _in_force(entry, history[entry.id]))
-        }
+        return self._in_force_for(None)
 
-    def labels(self) -> list[Label]:
+    def labels(self, ids: Sequence[str] | None) -> list[Label]:
         """Those in force. A suggestion follows the clearing that made room for it, if one did."""
         labels = []
-        for entry, label in self.in_force.values():
+        for entry, label in (self.in_force if ids is None else self._in_force_for(ids)).values():
             if label.origin == SUGGESTED and _is_confirmed(entry):
                 labels.append(Label(entry.id, None))
             labels.append(label)
@@ -82,6 +76,15 @@ class LabelLog(ABC):
             return doc_ids
 
         return relabelled(condition, groups)
+
+    def _in_force_for(self, ids: Sequence[str] | None) -> dict[int, tuple[Entry, Label]]:
+        history = self.history(ids)
+        known = [*history] if ids is None else [id for id in ids if id in history]
+        return {
+            doc_id: (entry, label)
+            for doc_id, entry in (self.stored_entries(known) if known else {}).items()
+            if (label := _in_force(entry, history[entry.id]))
+        }
 
 
 def with_label(document: Document, history: History) -> Document:

@@ -322,7 +322,7 @@ class Index:
             find = find_shared_sections if passages else find_copies
             return find(snapshot, min_score, where, self._engine.progress)
 
-    def write_results(self, results: Iterable[object], path: StrPath) -> list[str]:
+    def write_results(self, results: Iterable[object] | Classification, path: StrPath) -> list[str]:
         """Write what a method returned to a file, whole or not at all. Returns any warnings.
 
         A .csv, .tsv, .xlsx or .jsonl file is a table: the results, then their documents' fields.

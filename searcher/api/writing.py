@@ -41,8 +41,11 @@ def check_destination(
     writable(path, engine.collection, [id_of(Path(each)) for each in inputs])
 
 
-def write_results(engine: Engine, results: Iterable[object], path: Path) -> list[str]:
+def write_results(
+    engine: Engine, results: Iterable[object] | Classification, path: Path
+) -> list[str]:
     format = format_of(path, [*TABLE_FORMATS, *NEIGHBOUR_FORMATS])
+    results = [results] if isinstance(results, Classification) else results
     target, notes = writable(path, engine.collection), list[str]()
     try:
         write_atomically(target, rendered(engine, results, format, notes.append))

@@ -7,6 +7,7 @@ from typing import Final
 
 from index.backends.collection import Entry, Filter, Label, Snapshot
 from index.base.errors import SearcherError
+from index.retrieval.keywords import caseless, composed
 from index.text.documents import LABEL_STATUS, SUGGESTED
 from searcher.pipeline.engine import Engine
 from searcher.pipeline.ranking import find_doc_ids
@@ -56,7 +57,7 @@ def rename(engine: Engine, old: str, new: str) -> list[Label]:
     with engine.collection.snapshot() as snapshot:
         every = _entries_where(snapshot, "label:*")
     entries = [entry for entry in every if entry.label == old] or [
-        entry for entry in every if (entry.label or "").casefold() == old.strip().casefold()
+        entry for entry in every if caseless(entry.label or "") == caseless(old)
     ]
     if not entries:
         raise SearcherError(
@@ -94,7 +95,7 @@ def _of_clusters(engine: Engine, clusters: Sequence[Cluster]) -> Iterator[Label]
 def _store(engine: Engine, labels: list[Label]) -> list[Label]:
     """Only what differs is stored, so that there is never an empty change to take back."""
     with engine.collection.snapshot() as snapshot:
-        in_force = {label.id: label for label in snapshot.labels()}
+        in_force = {label.id: label for label in snapshot.labels([x.id for x in labels])}
     if changed := [label for label in labels if label != in_force.get(label.id)]:
         engine.collection.add_labels(changed)
     return sorted(labels, key=lambda label: label.id)
@@ -126,7 +127,7 @@ def _checked(label: Label) -> Label:
 
 
 def _name(label: str) -> str:
-    if not isinstance(label, str) or not (name := " ".join(label.split())):
+    if not isinstance(label, str) or not (name := composed(" ".join(label.split()))):
         raise SearcherError(f"{label!r} is no name for a label. Give it some text, or clear it")
     if len(name) > MAX_LABEL_LENGTH:
         raise SearcherError(f"a label has over {MAX_LABEL_LENGTH:,} characters. Shorten it")

@@ -197,7 +197,7 @@ def test_labels_come_back_from_an_export_or_a_spreadsheet(typed):
     assert (comet["label"], copied) == (None, rest)
     typed("search", "--where", "id:loan", "--out", "sheet.xlsx")
     sheet = openpyxl.load_workbook("sheet.xlsx")
-    next(cell for cell in sheet.active[1] if cell.value == "label").offset(1).value = "crédit"
+    next(cell for cell in sheet.active[1] if cell.value == "label").offset(1).value = "cre\u0301dit"
     sheet.save("sheet.xlsx")
     (row,) = typed("label", "--from", "sheet.xlsx", "--json").rows
     assert Label(**row) == Label("loan", "crédit")

@@ -48,6 +48,11 @@ def test_our_columns_come_first_and_a_formula_stays_text(index):
     assert second["title"] == "Café ☄"
 
 
+def test_one_classification_is_a_table_too(index):
+    index.write_results(index.classify(BANK, 1), "vote.csv")
+    assert read("vote.csv")[0].items() >= {"label": "money", "neighbors": "8"}.items()
+
+
 def test_a_workbook_has_numbers_and_text_but_no_formula(index):
     index.write_results(index.search(COMET), "hits.xlsx")
     cells = [cell for row in openpyxl.load_workbook("hits.xlsx").active for cell in row]

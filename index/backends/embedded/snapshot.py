@@ -116,8 +116,8 @@ class EmbeddedSnapshot:
     def documents(self, doc_ids: DocIds) -> list[Document]:
         return self._labels.over_documents(self._store.documents(doc_ids.tolist()))
 
-    def labels(self) -> list[Label]:
-        return self._labels.labels()
+    def labels(self, ids: Sequence[str] | None = None) -> list[Label]:
+        return self._labels.labels(ids)
 
     def _allowed(self, doc_filter: Filter) -> Mask:
         masks, generation = self._published.masks, self._generation

@@ -120,8 +120,8 @@ class OpenSearchSnapshot:
         records = self._records(doc_ids, ["entry", "content"])
         return self._labels.over_documents([*map(document_of, records)])
 
-    def labels(self) -> list[Label]:
-        return self._labels.labels()
+    def labels(self, ids: Sequence[str] | None = None) -> list[Label]:
+        return self._labels.labels(ids)
 
     @cached_property
     def _size(self) -> int:

@@ -102,10 +102,9 @@ def _fitted(text: str) -> str:
 
 
 def _text_of(cell: object) -> str:
-    if isinstance(cell, list | tuple):
-        return "; ".join(map(_text_of, cell))
-    text = cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
-    return "" if cell is None else _NOT_IN_TEXT_FILES.sub("\ufffd", text)
+    items = cell if isinstance(cell, list | tuple) else () if cell is None else (cell,)
+    texts = (x if isinstance(x, str) else json.dumps(x, ensure_ascii=False) for x in items)
+    return _NOT_IN_TEXT_FILES.sub("\ufffd", "; ".join(texts))
 
 
 TABLE_FORMATS: dict[str, Callable[[Table, Note], Iterator[bytes]]] = {
