@@ -75,3 +75,11 @@ def any_backend(request):
     with Index(None if is_embedded else request.getfixturevalue("opensearch_url")()) as index:
         index.add(example_documents())
         yield index
+
+
+@pytest.fixture(params=["embedded", "opensearch"])
+def on_each_backend(request):
+    """An index that does not exist yet."""
+    is_embedded = request.param == "embedded"
+    with Index("index" if is_embedded else request.getfixturevalue("opensearch_url")()) as opened:
+        yield opened

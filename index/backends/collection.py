@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from index.analysis.batch import Batch
@@ -188,5 +189,11 @@ class Collection(Protocol):
         """Each fault found, in words."""
 
     def rebuild(self, progress: Progress) -> None: ...
+
+    def back_up(self, path: Path) -> Path:
+        """To a file, or into a folder. Returns the file."""
+
+    def restore(self, path: Path, progress: Progress) -> Path | None:
+        """Returns the file in which it keeps what the collection held until now, if anything."""
 
     def close(self) -> None: ...

@@ -61,6 +61,12 @@ def files_named(folder: Path, pattern: re.Pattern[str]) -> list[Path]:
     return [path for path in paths if pattern.fullmatch(_DRAFT_SUFFIX.sub("", path.name))]
 
 
+def delete_files(paths: Iterable[Path]) -> None:
+    for path in paths:
+        with suppress(OSError):  # Windows keeps a file that a reader has mapped
+            path.unlink()
+
+
 def write_json(path: Path, content: Mapping[str, Any]) -> None:
     write_atomically(path, [json.dumps(content, indent=1).encode(), b"\n"])
 

@@ -1,11 +1,14 @@
 """The files and folders that a collection follows: what is there now, and what was stored."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from index.base.errors import SearcherError
+from index.ingest.following import Follower
 from index.ingest.readers import Fields, FoundFile, SkipKind, Skipped, id_of, path_of, walk
 from index.ingest.writer import FileState, IndexWriter, Source
 
@@ -27,25 +30,33 @@ class Scan:
     found: list[FoundFile]
     skipped: list[Skipped]
     known: dict[str, FileState]
+    is_deleted: bool = False
+    """Whether the source itself has gone for good."""
 
     def missing(self) -> Iterator[str]:
         """Known files that were not found, and are not merely in a folder that cannot be listed."""
-        unlisted = [skip.source for skip in self.skipped if skip.kind is SkipKind.UNREADABLE]
+        unlisted = {skip.source for skip in self.skipped if skip.kind is SkipKind.UNREADABLE}
         for file in sorted(self.known.keys() - {file.id for file in self.found}):
-            if not any(is_under(file, folder) for folder in unlisted):
+            if not _nearest(file, unlisted):
                 yield file
 
-    def within(self, root: str) -> "Scan":
+    def within(self, roots: Container[str]) -> "Scan":
         return Scan(
             self.source,
-            [file for file in self.found if is_under(file.id, root)],
-            [skip for skip in self.skipped if is_under(skip.source, root)],
-            {file: state for file, state in self.known.items() if is_under(file, root)},
+            [file for file in self.found if _nearest(file.id, roots)],
+            [skip for skip in self.skipped if _nearest(skip.source, roots)],
+            {file: state for file, state in self.known.items() if _nearest(file, roots)},
         )
 
 
 def is_under(path: str, root: str) -> bool:
     return path == root or path.startswith(root.rstrip(os.sep) + os.sep)
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """The nearest first."""
+    while (folder := _folder_of(path)) != path:
+        yield (path := folder)
 
 
 def scan(writer: IndexWriter, paths: Sequence[Path], options: ReadOptions) -> list[Scan]:
@@ -54,94 +65,142 @@ def scan(writer: IndexWriter, paths: Sequence[Path], options: ReadOptions) -> li
     A source inside another stays separate if it has options of its own, or has files that the
     outer one does not reach. Otherwise the outer one absorbs it. Inner sources come last.
     """
-    sources = {source.root: source for source in writer.sources()}
+    scanner = _Scanner(writer)
+    sources = scanner.sources
     roots = {id_of(path) for path in paths} or set(sources)
-    inner = {own for own in sources if any(own != root and is_under(own, root) for root in roots)}
-    scans = [_scan(writer, sources, root, options) for root in sorted(roots - inner)]
+    inner = {own for own in sources if _above(own, roots)}
+    scans = scanner.scan_each(roots - inner, options)
     reached = {file.id for scanned in scans for file in scanned.found}
+    by_root = {scanned.source.root: scanned for scanned in scans}
     for root in sorted(inner):
         source, known = sources[root], {state.id: state for state in writer.files(root)}
-        outer = max((s for s in scans if is_under(root, s.source.root)), key=_depth)
         if _has_options(source) or (path_of(root).exists() and not reached >= known.keys()):
-            scans.append(_scan(writer, sources, root, ReadOptions()))
+            by_root[root] = scanner.scan(root, ReadOptions())
+            scans.append(by_root[root])
         else:
-            outer.known.update(known)
+            by_root[_above(root, by_root) or ""].known.update(known)
             writer.delete_source(root)
     return scans
 
 
-def forget(writer: IndexWriter, root: str) -> list[str]:
-    """Remove the documents of the files under a path, and the sources there. Returns their ids."""
-    removed = []
+def forget(writer: IndexWriter, follower: Follower, paths: set[str]) -> tuple[list[str], set[str]]:
+    """Remove the files under these paths, and the sources there.
+
+    Returns the ids of their documents, and the paths that held no document and no source.
+    """
+    removed, unknown = [], set(paths)
+    above = {folder for path in paths for folder in folders_above(path)}
     for source in writer.sources():
-        is_whole = is_under(source.root, root)
-        for state in writer.files(source.root) if is_whole or is_under(root, source.root) else []:
-            if is_whole or is_under(state.id, root):
-                removed += drop_file(writer, state.id)
-        if is_whole:
+        whole = _nearest(source.root, paths)
+        for state in writer.files(source.root) if whole or source.root in above else []:
+            if (whole or _nearest(state.id, paths)) and (
+                ids := drop_file(writer, follower, state.id)
+            ):
+                removed += ids
+                unknown -= {state.id, whole, *folders_above(state.id)}
+        if whole:
             writer.delete_source(source.root)
-    return removed
+            unknown.discard(source.root)
+    return removed, unknown
 
 
-def drop_file(writer: IndexWriter, file: str) -> list[str]:
+def drop_file(writer: IndexWriter, follower: Follower, file: str) -> list[str]:
     ids = list(writer.documents_from(file))
-    for id in ids:
-        writer.delete(id)
+    follower.delete(ids, file)
     writer.delete_file(file)
     return ids
 
 
-def _scan(writer: IndexWriter, sources: dict[str, Source], root: str, options: ReadOptions) -> Scan:
-    enclosing = [own for own in sources if own != root and is_under(root, own)]
-    if enclosing and root not in sources and options == ReadOptions():
-        # A part of a known source keeps the labels that the source gives it.
-        part = _scan(writer, sources, max(enclosing, key=len), options).within(root)
-        if part.found or part.known:
-            return part
-    source = sources.get(root) or Source(root)
-    source = replace(
-        source,
-        include=options.include or source.include,
-        exclude=options.exclude or source.exclude,
-        fields=options.fields or source.fields,
-        device=_device_of(source),
-    )
-    entries = list(walk(path_of(root), source.include, source.exclude))
-    scanned = Scan(
-        source,
-        [file for file in entries if isinstance(file, FoundFile)],
-        [skip for skip in entries if isinstance(skip, Skipped)],
-        {state.id: state for state in writer.files(root)},
-    )
-    # Files of an inner source with its own options are left to that source.
-    inner = [own for own in sources if own != root and is_under(own, root)]
-    found = [
-        file
-        for file in scanned.found
-        if not any(is_under(file.id, own) and _has_options(sources[own]) for own in inner)
-    ]
-    return replace(scanned, found=found)
+class _Scanner:
+    def __init__(self, writer: IndexWriter) -> None:
+        self.writer = writer
+        self.sources = {source.root: source for source in writer.sources()}
+        self.with_options = {root for root, source in self.sources.items() if _has_options(source)}
+
+    def scan_each(self, roots: set[str], options: ReadOptions) -> list[Scan]:
+        """A part of a known source keeps the labels that the source gives it."""
+        parts = defaultdict[str, set[str]](set)
+        for root in roots - self.sources.keys() if options == ReadOptions() else ():
+            if outer := _above(root, self.sources):
+                parts[outer].add(root)
+        scans = []
+        for outer, own in parts.items():
+            part = self.scan(outer, options).within(own)
+            files = [*part.known, *(file.id for file in part.found)]
+            roots = roots - {path for file in files for path in (file, *folders_above(file))}
+            scans += [part] if files else []
+        scans += [self.scan(root, options) for root in roots]
+        return sorted(scans, key=lambda scanned: scanned.source.root)
+
+    def scan(self, root: str, options: ReadOptions) -> Scan:
+        source, path = self.sources.get(root) or Source(root), path_of(root)
+        known = {state.id: state for state in self.writer.files(root)}
+        if not _is_there(source):
+            self._require_deleted(source, known)
+            return Scan(source, [], [], known, is_deleted=True)
+        source = replace(
+            source,
+            include=options.include or source.include,
+            exclude=options.exclude or source.exclude,
+            fields=options.fields or source.fields,
+            device=path.stat().st_dev,
+            home=self.writer.home,
+        )
+        entries = list(walk(path, source.include, source.exclude))
+        found = [file for file in entries if isinstance(file, FoundFile)]
+        if self.with_options - {root}:
+            found = [file for file in found if not self._is_left_to_inner_source(file.id, root)]
+        return Scan(source, found, [skip for skip in entries if isinstance(skip, Skipped)], known)
+
+    def _is_left_to_inner_source(self, file: str, root: str) -> bool:
+        own = _nearest(file, self.with_options)
+        return own is not None and own != root and is_under(own, root)
+
+    def _require_deleted(self, source: Source, known: Mapping[str, FileState]) -> None:
+        """An unmounted drive or a moved folder must not look like a mass deletion.
+
+        A file counts as deleted while its folder is there. For a file of records, which may be a
+        whole collection, another file must have been named beside it.
+        """
+        root, folder = source.root, _folder_of(source.root)
+        if source.device is None:
+            raise SearcherError(f"no file or folder at {root}. Check the path")
+        if known.keys() == {root}:
+            ids = self.writer.documents_from(root).keys()
+            is_in_place = _is_there(replace(source, root=folder))
+            if not ids or (is_in_place and (ids == {root} or folder in self._folders_of_files)):
+                return
+        raise SearcherError(
+            f"the source {root} is missing, so nothing was changed. If it is on a drive, mount it. "
+            f"If it has moved: searcher move {root} NEW. "
+            f"If it has gone for good: searcher remove {root}"
+        )
+
+    @cached_property
+    def _folders_of_files(self) -> set[str]:
+        return {_folder_of(root) for root in self.sources if path_of(root).is_file()}
+
+
+def _folder_of(path: str) -> str:
+    return os.path.dirname(path)  # noqa: PTH120 (many times quicker than Path)
+
+
+def _above(path: str, roots: Container[str]) -> str | None:
+    return next((folder for folder in folders_above(path) if folder in roots), None)
+
+
+def _nearest(path: str, roots: Container[str]) -> str | None:
+    return path if path in roots else _above(path, roots)
 
 
 def _has_options(source: Source) -> bool:
     return bool(source.include or source.exclude or source.fields != Fields())
 
 
-def _depth(scanned: Scan) -> int:
-    return len(scanned.source.root)
-
-
-def _device_of(source: Source) -> int:
-    """Raises if the source is not there: an unmounted drive must not look like a mass deletion."""
+def _is_there(source: Source) -> bool:
+    """An empty folder on another device than before is a mount point without its drive."""
     path = path_of(source.root)
-    if source.device is None:
-        if not path.exists():
-            raise SearcherError(f"no file or folder at {source.root}. Check the path")
-    elif not path.exists() or (
-        path.stat().st_dev != source.device and path.is_dir() and not any(path.iterdir())
-    ):
-        raise SearcherError(
-            f"the source {source.root} is missing, so nothing was changed. If it is on a drive, "
-            f"mount it. If it has gone for good: searcher remove {source.root}"
-        )
-    return path.stat().st_dev
+    if not path.exists():
+        return False
+    is_same_device = source.device in (None, path.stat().st_dev)
+    return is_same_device or not path.is_dir() or any(path.iterdir())

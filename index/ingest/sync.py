@@ -10,6 +10,8 @@ from typing import Literal
 from index.base.errors import SearcherError
 from index.base.hashing import key_of
 from index.base.progress import Progress, tracked
+from index.ingest.following import Follower
+from index.ingest.moves import follow_index
 from index.ingest.prefetch import with_prefetch
 from index.ingest.readers import (
     FoundFile,
@@ -18,6 +20,8 @@ from index.ingest.readers import (
     Skipped,
     TextCache,
     holds_records,
+    id_of,
+    path_of,
     read_documents,
 )
 from index.ingest.signatures import Signature, prune_text_cache
@@ -69,6 +73,9 @@ def synchronise(
     progress: Progress,
 ) -> list[Outcome]:
     """With no paths, refresh every known source. A missing one stops the run before any change."""
+    writer.verify()
+    if paths:
+        follow_index(writer, [*map(id_of, paths)])
     with closing(TextCache(writer.cache_folder)) as cache:
         run = _Run(writer, shard, cache)
         outcomes = run.apply(scan(writer, paths, options), progress)
@@ -84,14 +91,16 @@ class _Run:
         self.notes: dict[str, list[str]] = {}
         self.has_changed_files = False
         self.files_with_taken_ids: set[str] = set()
-        self.removed_by_text: dict[int, list[str]] = {}
-        """Ids of documents whose files have gone, by text hash, to recognise a renamed file."""
+        self.follower = Follower(writer)
 
     def apply(self, scans: Sequence[Scan], progress: Progress) -> list[Outcome]:
         known = {file: state for scanned in scans for file, state in scanned.known.items()}
         found = {file.id: (file, scanned.source) for scanned in scans for file in scanned.found}
         for scanned in scans:
-            self.writer.put_source(scanned.source)
+            if not scanned.is_deleted:
+                self.writer.put_source(scanned.source)
+            elif self.shard.has(scanned.source.root):
+                self.writer.delete_source(scanned.source.root)
             for skip in scanned.skipped:
                 self.outcomes[skip.source] = Outcome(skip.source, "skipped", skip.reason, skip.kind)
             for missing in scanned.missing():
@@ -113,13 +122,12 @@ class _Run:
                 self.outcomes[id] = replace(self.outcomes[id], status=first.status)
         for refusal in self.writer.take_refusals():
             self.outcomes[refusal.source] = _with_refusal(self.outcomes[refusal.source], refusal)
+        self.follower.settle()
         return sorted(self.outcomes.values(), key=lambda outcome: outcome.source)
 
     def _remove(self, file: str) -> None:
         self.has_changed_files = True
-        if self.writer.holder(file) == file:
-            self.removed_by_text.setdefault(self.writer.text_key(file), []).append(file)
-        if drop_file(self.writer, file):
+        if drop_file(self.writer, self.follower, file):
             self.outcomes.setdefault(file, Outcome(file, "removed"))
 
     def _refresh(self, file: FoundFile, source: Source, before: FileState | None) -> None:
@@ -168,7 +176,10 @@ class _Run:
                 skips.append(document)
             elif not shard.has(document.id):
                 read += 1
-            elif document.id not in stored and (holder := self._holder(document)):
+            elif document.id not in stored and (holder := self._claim(document, file)):
+                if holder == document.path:  # an export, beside the file that it came from
+                    read += 1
+                    continue
                 cause = f"{document.id!r} is held by {holder}"
                 taken.append(Skipped.because(file.id, SkipKind.DUPLICATE_ID, cause, 0))
             else:
@@ -177,9 +188,10 @@ class _Run:
                 old = stored.get(document.id)
                 if old is None or old.fingerprint != document.fingerprint:
                     changed += 1
-                    self._put(document, file.id)
+                    self.follower.put(document, file.id, replaces=old is not None)
                 elif old.modified != document.modified and _has_own_date(document, file):
-                    self._put(document, file.id)
+                    self.writer.put(document, file.id)
+                self.writer.checkpoint()
 
         # A record that seems to have gone may be one of the bad ones. So documents are deleted
         # only if there are no more bad records than when the file was last in step.
@@ -190,13 +202,14 @@ class _Run:
         if bad_records <= tolerated and all(skip.kind in _WITHOUT_TEXT for skip in failures):
             tolerated = bad_records
             changed += len(unseen)
-            for id in unseen:
-                self.writer.delete(id)
+            self.follower.delete([*unseen], file.id)
 
         state = FileState(file.id, source.root, "", (*skips, *taken), tolerated)
         if not read or (failures and not changed):
             return state, "skipped"
-        return state, "added" if not stored else "updated" if changed else "unchanged"
+        # Another shard may hold all of a new file's records.
+        is_unchanged = not changed and (stored or shard.of == 1)
+        return state, "unchanged" if is_unchanged else "updated" if stored else "added"
 
     def _prefetch_files(self, known: Container[str], files: Sequence[str]) -> None:
         self.writer.expect_files([file for file in files if file not in known])
@@ -207,15 +220,19 @@ class _Run:
         ids = (document.id for document in batch if isinstance(document, Document))
         self.writer.expect_documents([id for id in ids if self.shard.has(id) and id not in stored])
 
-    def _holder(self, document: Document) -> str | None:
-        holder = self.writer.holder(document.id)
-        return "a document that was added directly" if holder == "" else holder
+    def _claim(self, document: Document, file: FoundFile) -> str | None:
+        """Frees its id, or names what keeps that.
 
-    def _put(self, document: Document, file: str) -> None:
-        if self.removed_by_text and (old_ids := self.removed_by_text.get(key_of(document.text))):
-            self.writer.rename_in_ratings(old_ids.pop(), document.id)
-        self.writer.put(document, file)
-        self.writer.checkpoint()
+        A file takes over what was exported from it, and the records of a file that has gone.
+        """
+        if (holder := self.writer.holder(document.id)) is None:
+            return None
+        for held in self.writer.documents([document.id]):
+            has_moved = holder and held.text == document.text and not path_of(holder).exists()
+            if held.path != file.id and not has_moved:
+                return holder or "a document that was added directly"
+        self.follower.delete([document.id], holder)
+        return None
 
 
 def _may_clear(skip: Skipped) -> bool:

@@ -1,9 +1,9 @@
 """A writer's view of a collection: which file gave which documents, and when."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from index.ingest.readers import Fields, Skipped
 from index.text.documents import Document
@@ -19,12 +19,15 @@ class Source:
     fields: Fields = field(default_factory=Fields)
     device: int | None = None
     """Tells an empty mount point from a folder that was emptied."""
+    home: str | None = None
+    """The index's folder when the source was last read, which tells if the two moved together."""
 
     @classmethod
     def read(cls, content: Mapping[str, Any]) -> "Source":
         """From the JSON of `asdict`."""
         globs = tuple(content["include"]), tuple(content["exclude"])
-        return cls(content["root"], *globs, Fields(**content["fields"]), content["device"])
+        fields = Fields(**content["fields"])
+        return cls(content["root"], *globs, fields, content["device"], content.get("home"))
 
 
 @dataclass(frozen=True)
@@ -49,19 +52,36 @@ class Stored:
     modified: float | None
 
 
-class IndexWriter(Protocol):
+@dataclass(frozen=True)
+class Trace:
+    """A text has left an id, or arrived at one. An id has at most one trace of each."""
+
+    event: Literal["left", "arrived"]
+    id: str
+    text_key: int
+
+
+class KnownFiles(Protocol):
+    home: str | None
+    """The id of the index's folder. None if the backend has no local folder."""
+
+    def sources(self) -> list[Source]: ...
+
+    def files(self, root: str) -> list[FileState]: ...
+
+
+class IndexWriter(KnownFiles, Protocol):
     """Changes become visible at a checkpoint that commits, or at the end."""
 
     cache_folder: Path | None
     """Where to keep what can be computed again. None if the backend has no local folder."""
 
-    def sources(self) -> list[Source]: ...
+    def verify(self) -> None:
+        """Raises if the store is damaged. It takes a look at every page."""
 
     def put_source(self, source: Source) -> None: ...
 
     def delete_source(self, root: str) -> None: ...
-
-    def files(self, root: str) -> list[FileState]: ...
 
     def put_file(self, state: FileState) -> None: ...
 
@@ -88,10 +108,26 @@ class IndexWriter(Protocol):
 
     def delete(self, id: str) -> None: ...
 
-    def text_key(self, id: str) -> int:
-        """A hash of a stored document's text, by which a renamed file is recognised."""
+    def move(self, id: str, document: Document, file: str) -> None:
+        """Replace a document with itself under another id, path or file."""
 
-    def rename_in_ratings(self, old: str, new: str) -> None: ...
+    def documents(self, ids: Sequence[str]) -> Iterator[Document]:
+        """Those that are stored, with the labels of their sources."""
+
+    def text_keys(self, ids: Sequence[str]) -> dict[str, int]:
+        """A hash of the text of each that is stored."""
+
+    def annotated_ids(self) -> set[str]:
+        """Those with a rating, or a label that was given in the index."""
+
+    def rename_annotations(self, new_ids: Mapping[str, str]) -> None:
+        """All at once, so that ids may swap, and together with the changes to the traces."""
+
+    def traces(self) -> list[Trace]: ...
+
+    def put_trace(self, trace: Trace) -> None: ...
+
+    def delete_trace(self, trace: Trace) -> None: ...
 
     def checkpoint(self) -> None:
         """A point where the run could resume. Commits if the batch is full."""

@@ -3,12 +3,15 @@
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any
 
 from index.base.hashing import key_of
 
 LABEL_STATUS, SUGGESTED = "label_status", "suggested"
 """The metadata that marks a label as a suggestion. There, it travels with any export or table."""
+
+_FIRST_SECOND, _END_SECOND = -62_135_596_800, 253_402_300_800
 
 
 @dataclass(frozen=True)
@@ -53,3 +56,8 @@ class Document:
     def page_at(self, offset: int) -> int | None:
         """The page, counted from 1, that holds this offset of the text."""
         return bisect_right(self.page_starts, offset) or None
+
+
+def is_date(seconds: object) -> bool:
+    """Whether it can be a document's `modified`: from the year 1 to 9999."""
+    return isinstance(seconds, Real) and not seconds < _FIRST_SECOND and seconds < _END_SECOND

@@ -98,6 +98,15 @@ class Index:
 
         return indexing.remove(self._engine, ids)
 
+    def move(self, old: StrPath, new: StrPath) -> list[str]:
+        """Follow a file or folder that you have moved. Returns its documents' ids as they are now.
+
+        Ratings and labels follow too. No file is touched.
+        """
+        from searcher.applications import indexing
+
+        return indexing.move(self._engine, Path(old), Path(new))
+
     def search(
         self,
         text: str | Document | None = None,
@@ -421,6 +430,17 @@ class Index:
     def rebuild(self) -> None:
         """Derive everything again from the stored documents."""
         self._collection.rebuild(self._engine.progress)
+
+    def backup(self, path: StrPath) -> Path:
+        """Copy all that the index holds to a file, or into a folder. Returns the file.
+
+        It is safe beside a server or a writer. Nothing but an earlier backup is replaced.
+        """
+        return self._collection.back_up(Path(path))
+
+    def restore(self, path: StrPath) -> Path | None:
+        """Make the index what a backup holds. Returns the file that keeps what it held before."""
+        return self._collection.restore(Path(path), self._engine.progress)
 
     def close(self) -> None:
         self._engine.close()

@@ -52,7 +52,9 @@ def read_to_add(
 
 
 def _read(name: str, content: bytes) -> Iterator[Document | Skipped]:
-    name = re.split(r"[/\\]", name)[-1] or "upload"
+    # Its folders tell it from a namesake. As a relative path, it cannot pass for a server's file.
+    parts = re.split(r"[/\\]", re.sub(r"^[A-Za-z]:(\\fakepath)?(?=[/\\])", "", name))
+    name = "/".join(part for part in parts if part not in ("", ".", "..")) or "upload"
     for outcome in read_bytes(name, content):
         if isinstance(outcome, Skipped) and outcome.line is None:
             raise SearcherError(f"cannot read {name}: {outcome.reason}")

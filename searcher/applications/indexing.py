@@ -6,6 +6,7 @@ from pathlib import Path
 from index.backends.collection import Settings
 from index.base.errors import SearcherError
 from index.ingest.edits import add_documents, remove_documents
+from index.ingest.moves import move_files
 from index.ingest.sources import ReadOptions
 from index.ingest.sync import Outcome, Shard, synchronise
 from index.text.documents import Document
@@ -67,3 +68,9 @@ def remove(engine: Engine, ids: Sequence[str]) -> list[str]:
         ids = engine.stored_ids(ids)  # refuses an unknown id, which would be tried as a path
     with engine.collection.writing(Settings(), engine.progress) as writer:
         return remove_documents(writer, ids)
+
+
+def move(engine: Engine, old: Path, new: Path) -> list[str]:
+    engine.require_index()
+    with engine.collection.writing(Settings(), engine.progress) as writer:
+        return move_files(writer, old, new)

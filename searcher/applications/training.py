@@ -99,10 +99,9 @@ def _pairs_of(ranker: Ranker, ratings: Sequence[Rating]) -> Pairs:
         row_of_text[each.text] if isinstance(each, QueryRating) else row_of_id[each.id_a]
         for each in ratings
     ]
-    batches = [
-        ranker.snapshot.batch(distinct),
-        *([ranker.snapshot.analyse(texts)] if texts else []),
-    ]
+    batches = [ranker.snapshot.batch(distinct)]
+    if texts:
+        batches.append(ranker.snapshot.analyse(texts))
     right = [row_of_id[each.id_b] for each in ratings]
     return Pairs(Batch.join(batches), np.array(left), np.array(right))
 

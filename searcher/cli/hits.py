@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from searcher.api.internal import pieces_of
 from searcher.api.rows import HitRow
@@ -18,6 +18,9 @@ from searcher.cli.output import (
 from searcher.results import Explanation, Hit
 
 COLUMNS = ("rank", "score", "margin", "phrase", "id", "label", "title", "nearest example")
+
+_UNSAFE = re.compile(r"[\s\0-\x1f\x7f-\x9f]")
+_BEFORE_CODES = re.compile(r"(?=((?:%[0-9A-F]{2}){1,3}))%")
 
 
 def write_hits(
@@ -89,5 +92,14 @@ def _notes(hit: Hit) -> list[str]:
 
 
 def _token(id: str) -> str:
-    """A run's fields are separated by spaces, so those in an id are percent-encoded."""
-    return re.sub(r"[\s\0-\x1f\x7f-\x9f]", lambda match: quote(match[0]), id)
+    """A run's fields are separated by spaces, so those in an id are percent-encoded.
+
+    So is a percent sign that would read as such a code, and no other: ids must still match qrels.
+    """
+    id = _BEFORE_CODES.sub(lambda match: "%25" if _is_ambiguous(match[1]) else "%", id)
+    return _UNSAFE.sub(lambda match: quote(match[0]), id)
+
+
+def _is_ambiguous(codes: str) -> bool:
+    first = unquote(codes)[0]
+    return first == "%" or bool(_UNSAFE.match(first))

@@ -1,4 +1,4 @@
-"""`index` and `remove`."""
+"""`index`, `remove` and `move`."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ from typer import Argument, BadParameter, Option
 from searcher import Index, Outcome, SearcherError
 from searcher.api.internal import Status
 from searcher.cli.options import AsJson, KnowledgeName, Location
-from searcher.cli.output import counted, progress_bar, say, write, write_json
+from searcher.cli.output import counted, plain, progress_bar, say, write, write_json
 from searcher.cli.skips import say_notes_and_skips
 
 Globs = list[str] | None
@@ -89,6 +89,21 @@ def remove(
         write_json({"id": id} for id in removed)
     else:
         write(f"removed {counted(len(removed), 'document')}")
+
+
+def move(
+    old: Annotated[Path, Argument(metavar="OLD", help="Where the file or folder was.")],
+    new: Annotated[Path, Argument(metavar="NEW", help="Where it is now.")],
+    location: Location = None,
+    as_json: AsJson = False,
+) -> None:
+    """Follow a file or folder that you have moved, with its ratings and labels."""
+    with progress_bar() as progress, Index(location, progress=progress) as opened:
+        moved = opened.move(old, new)
+    if as_json:
+        write_json({"id": id} for id in moved)
+    else:
+        write(f"followed {counted(len(moved), 'document')} to {plain(str(new))}")
 
 
 def report(outcomes: Sequence[Outcome]) -> None:

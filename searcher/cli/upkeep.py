@@ -1,12 +1,22 @@
-"""`info`, `export`, `check` and `rebuild`."""
+"""`info`, `export`, `check`, `rebuild`, `backup` and `restore`."""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import BadParameter, Option
+from typer import Argument, BadParameter, Option
 
 from searcher import Index, SearcherError
 from searcher.cli.options import AsJson, Location
-from searcher.cli.output import counted, progress_bar, say, write, write_facts, write_json
+from searcher.cli.output import (
+    counted,
+    plain,
+    progress_bar,
+    say,
+    shown_path,
+    write,
+    write_facts,
+    write_json,
+)
 
 
 def info(location: Location = None, as_json: AsJson = False) -> None:
@@ -59,3 +69,34 @@ def rebuild(location: Location = None, as_json: AsJson = False) -> None:
         write_json([{"documents": documents}])
     else:
         write(f"rebuilt the index of {counted(documents, 'document')}")
+
+
+def backup(
+    path: Annotated[Path, Argument(metavar="PATH", help="The file to write, or a folder for it.")],
+    location: Location = None,
+    as_json: AsJson = False,
+) -> None:
+    """Copy all that the index holds to one file. It is safe beside a server or a writer."""
+    with Index(location) as index:
+        file = index.backup(path)
+    if as_json:
+        write_json([{"path": str(file.absolute()), "bytes": file.stat().st_size}])
+    else:
+        write(plain(f"backed up to {file}"))
+
+
+def restore(
+    path: Annotated[Path, Argument(metavar="PATH", help="What `backup` wrote.")],
+    location: Location = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make the index what a backup holds. What it held until now is kept in a file."""
+    with progress_bar() as progress, Index(location, progress=progress) as index:
+        kept = index.restore(path)
+        documents, ratings = len(index), len(index.ratings())
+    if as_json:
+        write_json([{"documents": documents, "ratings": ratings, "replaced": kept and str(kept)}])
+        return
+    write(f"restored {counted(documents, 'document')} and {counted(ratings, 'rating')}")
+    if kept:
+        say(f"what the index held until now is kept in {shown_path(str(kept))}")

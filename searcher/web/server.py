@@ -2,6 +2,7 @@
 
 import errno
 import mimetypes
+import signal
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -24,6 +25,11 @@ def serve(location: str | None, access: Access, port: int, announce: Callable[[s
     server = server_for(location, access)
     with listen(access.host, port) as listener, on_one_thread():
         announce(address_of(listener))
+        # Uvicorn raises the signal again once it has stopped. By default that would end the
+        # process at once, without the clean-up that an ordinary exit does.
+        for name in "SIGTERM", "SIGHUP":
+            if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+                signal.signal(getattr(signal, name), server.handle_exit)
         with suppress(KeyboardInterrupt):
             server.run([listener])
 

@@ -144,6 +144,27 @@ def test_sources_keep_their_options_and_skipped_files(outputs, tmp_path):
     assert found == {moved(each["source"]): (each["status"], each["reason"]) for each in recorded}
 
 
+def test_a_project_that_has_moved_since_is_found_by_naming_its_folder(outputs):
+    expected = outputs["index"]
+    with Index("index") as index:
+        index.update("inputs/documents")
+        moved = [
+            each["id"].replace(outputs["root"], str(Path.cwd())) for each in expected["documents"]
+        ]
+        assert sorted(each.id for each in index.documents()) == sorted(moved)
+        assert outputs["root"] not in str(index.ratings())
+        assert index.check() == []
+
+
+def test_a_backup_of_it_is_restored_whole(opened):
+    index, expected = opened
+    with Index("restored") as restored:
+        restored.restore(index.backup("saved"))
+        assert list(restored.documents()) == list(index.documents())
+        assert restored.ratings() == index.ratings()
+        assert restored.info().items() >= expected["info"].items()
+
+
 def test_model_files_open(outputs):
     pairs, expected = outputs["index"]["pairs"], outputs["models"]
     with Index("index") as index:

@@ -10,12 +10,10 @@ from tests.support import QUERY, example_documents, ids, write
 PASTED = Document("", QUERY)
 
 
-@pytest.fixture(params=["embedded", "opensearch"])
-def index(request):
-    is_embedded = request.param == "embedded"
-    with Index("index" if is_embedded else request.getfixturevalue("opensearch_url")()) as opened:
-        opened.add(example_documents()[:8])
-        yield opened
+@pytest.fixture
+def index(on_each_backend):
+    on_each_backend.add(example_documents()[:8])
+    return on_each_backend
 
 
 def some_ids(index):

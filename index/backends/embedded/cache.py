@@ -12,7 +12,7 @@ import xxhash
 
 from index.base.arrays import Array
 from index.base.errors import DamagedFileError
-from index.base.files import ArrayFile, files_named, write_arrays
+from index.base.files import ArrayFile, delete_files, files_named, write_arrays
 
 CACHE = "cache"
 _FILE_NAME = re.compile(r"[0-9a-f]{16}-[0-9a-f]{16}\.arrays")
@@ -41,6 +41,4 @@ def cached_files(folder: Path) -> list[Path]:
 
 def sweep_cache(folder: Path) -> None:
     """After a change of version, which leaves every file here without a use."""
-    for path in cached_files(folder):
-        with suppress(OSError):  # Windows keeps a file that a reader has mapped
-            path.unlink()
+    delete_files(cached_files(folder))

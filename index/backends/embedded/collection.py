@@ -7,14 +7,31 @@ from typing import Any
 
 from index.analysis.analyser import Analyser
 from index.backends.collection import Label, Rating, Settings
+from index.backends.embedded.backups import (
+    backup_path,
+    load_backup,
+    open_backup,
+    set_aside,
+    write_backup,
+)
 from index.backends.embedded.cache import CACHE, sweep_cache
-from index.backends.embedded.failures import STORE, EmptyStoreError, explaining_failures
+from index.backends.embedded.catalogue import Catalogue
+from index.backends.embedded.failures import (
+    STORE,
+    explaining_failures,
+)
+from index.backends.embedded.folder import claimed, store_to_write
 from index.backends.embedded.generation import Generation
-from index.backends.embedded.integrity import find_faults, open_generation
+from index.backends.embedded.integrity import find_faults, open_generation, require_same_documents
 from index.backends.embedded.labels import EmbeddedLabels
-from index.backends.embedded.lock import LOCK, TURNSTILE, writer_lock
 from index.backends.embedded.manifest import DERIVED, Manifest
 from index.backends.embedded.ratings import add_ratings, read_ratings, replace_ratings, undo_rating
+from index.backends.embedded.read_only import (
+    ReadOnlyWriter,
+    is_read_only,
+    make_private_copy,
+    private_copy,
+)
 from index.backends.embedded.snapshot import EmbeddedSnapshot, Published
 from index.backends.embedded.store import FORMAT, Store
 from index.backends.embedded.whoosh_index import WhooshIndex
@@ -22,6 +39,9 @@ from index.backends.embedded.writer import EmbeddedWriter
 from index.backends.labels import with_label
 from index.base.errors import DamagedFileError, SearcherError
 from index.base.progress import Progress, silently
+from index.ingest.moves import find_move, follow_index
+from index.ingest.readers import id_of
+from index.ingest.writer import IndexWriter
 from index.knowledge.knowledge import WIKIPEDIA
 from index.retrieval.quiet_whoosh import searching
 from index.text.documents import Document
@@ -37,7 +57,7 @@ class EmbeddedCollection:
 
     @property
     def location(self) -> str:
-        return str(self._folder)
+        return str(self._read_folder)
 
     @property
     def exists(self) -> bool:
@@ -45,21 +65,21 @@ class EmbeddedCollection:
 
     @contextmanager
     def snapshot(self) -> Iterator[EmbeddedSnapshot]:
-        with self._store() as store:
-            yield EmbeddedSnapshot(self._begin_reading(store), store)
+        with self._published_store() as (published, store):
+            yield EmbeddedSnapshot(published, store)
 
     @contextmanager
-    def writing(self, settings: Settings, progress: Progress) -> Iterator[EmbeddedWriter]:
+    def writing(self, settings: Settings, progress: Progress) -> Iterator[IndexWriter]:
+        if settings == Settings() and is_read_only(self._folder):
+            with self._published_store() as (_, store):
+                yield ReadOnlyWriter(store, id_of(self._folder), self._shown)
+            return
         if not self.exists:  # so that a slip in a setting leaves no empty index behind
             Analyser.open(
                 settings.knowledge or WIKIPEDIA, settings.encoder or "", self._folder / CACHE
             )
-        with ExitStack() as held:
-            with explaining_failures(self._folder):
-                self._claim_folder()
-            held.enter_context(writer_lock(self._folder))
-            store = held.enter_context(closing(Store(self._folder, create=True)))
-            writer = EmbeddedWriter(self._folder, store, settings, progress)
+        with claimed(self._folder, self._shown), store_to_write(self._folder) as store:
+            writer = self._writer(store, settings, progress)
             yield writer
             writer.finish()
 
@@ -67,10 +87,29 @@ class EmbeddedCollection:
         return WhooshIndex(self._latest_generation).searcher()
 
     def rebuild(self, progress: Progress) -> None:
-        with self._store():  # so that a mistyped folder does not become an empty index
-            pass
-        with self.writing(Settings(), progress) as writer:
+        self._require_index()  # so that a mistyped folder does not become an empty one
+        Store(self._folder).close()
+        with claimed(self._folder, self._shown), store_to_write(self._folder) as store:
+            writer = self._writer(store, Settings(), progress)
             writer.derive_all()
+            writer.finish()
+            store.shrink()
+
+    def back_up(self, path: Path) -> Path:
+        self._require_index()
+        with closing(Store(self._folder)) as store:
+            write_backup(store, path := backup_path(path))
+        return path
+
+    def restore(self, path: Path, progress: Progress) -> Path | None:
+        """In one transaction, so readers go from the old content to the restored."""
+        with open_backup(path) as backup, claimed(self._folder, self._shown, is_restoring=True):
+            with explaining_failures(self._folder):
+                kept = set_aside(self._folder)
+            with store_to_write(self._folder) as store:
+                load_backup(store, backup)
+                self._writer(store, Settings(), progress).finish()
+        return kept
 
     def export(self) -> Iterator[Document]:
         with self._store() as store:
@@ -114,17 +153,19 @@ class EmbeddedCollection:
 
     def set_default_measure(self, measure: str | None) -> None:
         with self._store() as store:
+            store.begin_writing()
             store.set_setting("measure", measure)
+            store.commit()
 
     def facts(self) -> Mapping[str, Any]:
-        with self._store() as store:
-            generation = self._begin_reading(store).generation
+        with self._published_store() as (published, store):
+            generation = published.generation
             manifest = generation.manifest
             labels = store.rows(
                 "SELECT label, count(*) FROM documents WHERE label IS NOT NULL GROUP BY label"
             )
-            paths = [self._folder / STORE]
-            paths += [self._folder / DERIVED / file.name for file in manifest.files()]
+            paths = [generation.folder / STORE]
+            paths += [generation.folder / DERIVED / file.name for file in manifest.files()]
             return {
                 "documents": len(generation),
                 "format": FORMAT,
@@ -141,74 +182,85 @@ class EmbeddedCollection:
 
     def check(self) -> list[str]:
         with self._store() as store:
-            return find_faults(self._folder, store)
+            return find_faults(self._read_folder, store)
 
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
         self._published = None
 
-    def _latest_generation(self) -> Generation:
-        with self._store() as store:
-            return self._begin_reading(store).generation
+    @property
+    def _read_folder(self) -> Path:
+        return private_copy(self._folder) or self._folder
 
-    def _begin_reading(self, store: Store) -> Published:
-        """Start a read transaction, and open the generation that it sees."""
+    def _latest_generation(self) -> Generation:
+        with self._published_store() as (published, _):
+            return published.generation
+
+    @contextmanager
+    def _published_store(self) -> Iterator[tuple[Published, Store]]:
+        """A read transaction, and the generation that it sees."""
         failed = None
         while True:
-            store.run("BEGIN")
-            text = ""
-            try:
-                text = store.manifest_text()
-                if published := self._open(text):
-                    return published
-            except DamagedFileError as error:
-                if text == failed:
-                    raise SearcherError(
-                        f"{error}. Repair the index with: searcher rebuild"
-                    ) from error
-                # A writer may just have published a newer generation, and swept this one away.
-                failed = text
-                store.end_reading()
-            else:
-                store.end_reading()
-                self._derive_again()
+            with self._store() as store:
+                store.begin_reading()
+                text = ""
+                try:
+                    published = self._open(text := store.manifest_text(), store)
+                except DamagedFileError as error:
+                    if text == failed:
+                        raise SearcherError(
+                            f"{error}. Repair the index with: searcher rebuild"
+                        ) from error
+                    failed = text  # a writer may just have swept this generation away
+                    continue
+                if published:
+                    yield published, store
+                    return
+            self._catch_up("the release or the knowledge base has changed")
 
-    def _open(self, text: str) -> Published | None:
+    def _open(self, text: str, store: Store) -> Published | None:
         """None if another knowledge base or release derived this generation."""
         if (published := self._published) and published.manifest_text == text:
             return published
         manifest = Manifest.parse(text)
         try:
-            analyser = Analyser.open(manifest.knowledge, manifest.encoder, self._folder / CACHE)
+            analyser = Analyser.open(manifest.knowledge, manifest.encoder, store.folder / CACHE)
         except SearcherError as error:  # not for `rebuild` to mend, even if a file is damaged
             raise SearcherError(f"the index at {self._shown} cannot be read: {error}") from error
         if manifest.segments and manifest.fingerprint != analyser.fingerprint:
             return None
-        generation = open_generation(self._folder, manifest, analyser)
+        generation = open_generation(store.folder, manifest, analyser)
+        require_same_documents(generation, store, quickly=True)
         published = self._published = Published(text, generation)
         return published
 
-    def _derive_again(self) -> None:
+    def _catch_up(self, cause: str) -> None:
+        """A writer derives what is out of date and follows moved sources as it starts."""
+
+        def write(folder: Path) -> None:
+            with closing(Store(folder)) as store:
+                self._writer(store, Settings(), self._progress).finish()
+
         try:
-            with self.writing(Settings(), self._progress):
-                pass  # a writer does it as it starts
+            if is_read_only(self._folder):
+                make_private_copy(self._folder, write)
+            else:
+                with self.writing(Settings(), self._progress):
+                    pass
         except SearcherError as error:
             raise SearcherError(
-                "the release or the knowledge base has changed, so the index must be derived "
-                f"again, but: {error}"
+                f"{cause}, so the index must be brought up to date, but: {error}"
             ) from error
+
+    def _writer(self, store: Store, settings: Settings, progress: Progress) -> EmbeddedWriter:
+        writer = EmbeddedWriter(store.folder, store, id_of(self._folder), settings, progress)
+        follow_index(writer)
+        return writer
 
     @contextmanager
     def _store(self) -> Iterator[Store]:
-        store = self._idle_store()
-        if store is None:
-            with explaining_failures(self._folder):
-                if not self.exists:
-                    raise SearcherError(
-                        f"no index at {self._shown}. Create one with: searcher index FOLDER"
-                    )
-            store = Store(self._folder)
+        store = self._idle_store() or self._new_store()
         try:
             yield store
         finally:
@@ -216,23 +268,34 @@ class EmbeddedCollection:
             self._idle.append(store)
 
     def _idle_store(self) -> Store | None:
+        folder = self._read_folder
         with suppress(IndexError):  # asking first would race with other threads
-            while not (store := self._idle.pop()).is_current:
+            while not ((store := self._idle.pop()).is_current and store.folder == folder):
                 store.close()
             return store
         return None
 
-    def _claim_folder(self) -> None:
-        names = {path.name for path in self._folder.iterdir()} if self._folder.is_dir() else set()
-        if STORE in names:
-            with suppress(EmptyStoreError):
-                Store(self._folder).close()  # refuses a newer format before the lock is touched
-        elif names - {LOCK, TURNSTILE} or self._folder.is_file():
-            raise SearcherError(
-                f"{self._shown} holds something other than an index (there is no {STORE} in it), "
-                "and was left as it is. Give --index a new or empty folder"
-            )
-        self._folder.mkdir(parents=True, exist_ok=True)
+    def _new_store(self) -> Store:
+        self._require_index()
+        if copy := private_copy(self._folder):
+            store = Store(copy)
+            store.refuse_writes(self._shown)
+            return store
+        with ExitStack() as opened:
+            store = opened.enter_context(closing(Store(self._folder)))
+            catalogue = Catalogue(store, id_of(self._folder))
+            if not (catalogue.has_other_homes() and find_move(catalogue)):
+                opened.pop_all()
+                return store
+        self._catch_up("its folder has moved")
+        return self._new_store()
+
+    def _require_index(self) -> None:
+        with explaining_failures(self._folder):
+            if not self.exists:
+                raise SearcherError(
+                    f"no index at {self._shown}. Create one with: searcher index FOLDER"
+                )
 
 
 def _size_of(path: Path) -> int:

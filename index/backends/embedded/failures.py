@@ -7,10 +7,23 @@ from pathlib import Path
 from index.base.errors import SearcherError
 
 STORE = "searcher-index.sqlite"
+OTHER_DOCUMENTS = "the derived files hold other documents than the store"
 
 
 class EmptyStoreError(SearcherError):
     """The store has no tables: its creation is under way or was cut short, or it was emptied."""
+
+
+class DamagedStoreError(SearcherError):
+    def __init__(self, folder: Path, cause: str) -> None:
+        super().__init__(folder, cause)
+        self.folder, self.cause = folder, cause
+
+    def __str__(self) -> str:
+        return (
+            f"{self.folder / STORE} is damaged ({self.cause}). Run: searcher restore BACKUP. "
+            "Without a backup, move the index away and create it again with: searcher index FOLDER"
+        )
 
 
 def busy(folder: Path) -> SearcherError:
@@ -26,10 +39,10 @@ def unusable(folder: Path, cause: str) -> SearcherError:
     )
 
 
-def damaged_store(folder: Path, cause: str) -> SearcherError:
+def read_only(folder: Path, change: str = "") -> SearcherError:
     return SearcherError(
-        f"{folder / STORE} is damaged ({cause}). Restore it from a backup, or move the index "
-        "away and create it again with: searcher index FOLDER"
+        f"the index at {folder} is read-only{change and f', and {change}'}. "
+        "Get permission to write to it, or work on a copy"
     )
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from index.analysis.analyser import DERIVATION, Analyser
-from index.backends.embedded.failures import damaged_store, explaining_failures
+from index.backends.embedded.failures import OTHER_DOCUMENTS, explaining_failures
 from index.backends.embedded.generation import Generation
 from index.backends.embedded.manifest import Manifest
 from index.backends.embedded.store import Store
@@ -22,11 +22,23 @@ def open_generation(folder: Path, manifest: Manifest, analyser: Analyser) -> Gen
         raise DamagedFileError(f"the manifest does not fit its files ({error})") from error
 
 
+def require_same_documents(generation: Generation, store: Store, *, quickly: bool) -> None:
+    """`quickly` compares only the last, which is enough to tell a store from an older copy."""
+    doc_ids = generation.segments.doc_ids[generation.segments.live]
+    if quickly:
+        is_same = store.value("SELECT max(number) FROM documents") == max(
+            doc_ids[-1:], default=None
+        )
+    else:
+        totals = store.rows("SELECT count(*), coalesce(sum(number), 0) FROM documents")
+        is_same = totals == [(len(doc_ids), doc_ids.sum())]
+    if not is_same:
+        raise DamagedFileError(OTHER_DOCUMENTS)
+
+
 def find_faults(folder: Path, store: Store) -> list[str]:
     """Those that `rebuild` mends. Damage to the store itself is raised, with its own remedy."""
-    store.run("BEGIN")
-    if (fault := store.value("PRAGMA integrity_check(1)")) != "ok":
-        raise damaged_store(folder, fault)
+    store.verify()
     checked = None
     while True:
         store.end_reading()
@@ -60,7 +72,7 @@ def _faults_of_generation(folder: Path, store: Store) -> list[str]:
         live = ~np.isin(np.arange(len(file["doc_ids"])), segment.deleted)
         digests |= zip(file["doc_ids"][live].tolist(), file["digests"][live].tolist(), strict=True)
     if list(digests) != store.column("SELECT number FROM documents ORDER BY number"):
-        return ["the derived files hold other documents than the store"]
+        return [OTHER_DOCUMENTS]
     return [
         f"the stored text of {document.id!r} is not the text that was indexed"
         for doc_id, document in store.every_document()

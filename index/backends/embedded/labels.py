@@ -3,6 +3,8 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from index.backends.collection import Entry, Label
 from index.backends.embedded.store import Store
@@ -30,6 +32,12 @@ class EmbeddedLabels(LabelLog):
         doc_ids = self._store.column(query, json.dumps(ids))
         return dict(zip(doc_ids, self._store.entries(doc_ids), strict=True))
 
+    def changes(self) -> list[list[Label]]:
+        """Oldest first."""
+        query = f"SELECT change, {_LABEL} FROM labels ORDER BY change, id"
+        changes = groupby(self._store.rows(query) if self.stamp else [], itemgetter(0))
+        return [[Label(*row[1:]) for row in rows] for _, rows in changes]
+
     def add(self, labels: Sequence[Label]) -> None:
         self._store.begin_writing()
         change = (self._store.value("SELECT max(change) FROM labels") or 0) + 1
@@ -50,19 +58,15 @@ class EmbeddedLabels(LabelLog):
         return [Label(*row) for row in rows]
 
     def rename(self, new_ids: Mapping[str, str]) -> None:
-        """All at once, so that ids may swap, and within the writer's transaction.
-
-        What a new id had before belonged to another document, and goes.
-        """
+        """All at once, so that ids may swap, and within the writer's transaction."""
         if not self.stamp:
             return
         rows = self._store.rows(
             f"DELETE FROM labels WHERE {_AMONG} RETURNING change, {_LABEL}",
-            json.dumps([*new_ids, *new_ids.values()]),
+            json.dumps([*new_ids]),
         )
         for change, id, *rest in rows:
-            if id in new_ids:
-                self._insert(change, new_ids[id], *rest)
+            self._insert(change, new_ids[id], *rest)
         if rows:
             self._restamp()
 

@@ -8,7 +8,7 @@ from index.backends.embedded.store import Store
 
 
 def read_ratings(store: Store) -> list[Rating]:
-    store.run("BEGIN")
+    store.begin_reading()
     texts = _query_texts(store)
     rows = store.rows("SELECT id_a, id_b, score FROM ratings ORDER BY number")
     return [_rating(texts, *row) for row in rows]
@@ -34,6 +34,13 @@ def undo_rating(store: Store) -> Rating | None:
             "RETURNING id_a, id_b, score"
         )
         return _rating(_query_texts(store), *rows[0]) if rows else None
+
+
+def rename_in_ratings(store: Store, new_ids: Mapping[str, str]) -> None:
+    """Within the writer's transaction."""
+    for number, *pair in store.rows("SELECT number, id_a, id_b FROM ratings"):
+        if (renamed := [new_ids.get(id, id) for id in pair]) != pair:
+            store.run("UPDATE ratings SET id_a = ?, id_b = ? WHERE number = ?", *renamed, number)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 It only adds files, under new names. Nothing counts until the store commits the new manifest.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -83,6 +83,21 @@ class SegmentWriter(writing.IndexWriter):
         merged = [_live_contents(self._segments.pop(entry)) for entry in merging]
         self._write_segment(Contents.join([*merged, fresh]) if merged else fresh)
         self._changes += len(documents)
+
+    def change_keywords(
+        self, doc_ids: Sequence[int], read: Callable[[Sequence[int]], list[Document]]
+    ) -> None:
+        """For documents that have moved. Their analysis stays as it is."""
+        segments, self._segments = self._segments, {}
+        language = self._analyser.knowledge.language
+        for entry, part in segments.items():
+            if not np.isin(part.segment.doc_ids[part.live], doc_ids).any():
+                self._segments[entry] = part
+                continue
+            old = _live_contents(part)
+            documents = (each for doc_id in old.doc_ids.tolist() for each in read([doc_id]))
+            keywords = Keywords.of([keywords_of(each, language) for each in documents])
+            self._write_segment(replace(old, keywords=keywords))
 
     def change_profile(self, profile: Profile, documents: Iterable[tuple[int, Document]]) -> None:
         """To one of the same language. Of `documents`, by `DocId`, those it affects are redone."""

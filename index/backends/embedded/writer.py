@@ -6,11 +6,11 @@ the new one, whole, and at worst some files that the next writer sweeps away.
 """
 
 import json
+import logging
 import os
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import asdict, fields, replace
+from collections.abc import Iterator
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 
@@ -18,19 +18,18 @@ from index.analysis.analyser import Analyser
 from index.analysis.profile import Profile
 from index.backends.collection import Settings, unchosen_language
 from index.backends.embedded.cache import CACHE, cached_files
+from index.backends.embedded.catalogue import Catalogue
 from index.backends.embedded.failures import explaining_failures
 from index.backends.embedded.generation import Generation
-from index.backends.embedded.integrity import open_generation
-from index.backends.embedded.labels import EmbeddedLabels
+from index.backends.embedded.integrity import open_generation, require_same_documents
 from index.backends.embedded.manifest import Manifest
 from index.backends.embedded.segment_writer import SegmentWriter
 from index.backends.embedded.store import Store
 from index.backends.embedded.whoosh_index import WhooshIndex
 from index.base.errors import DamagedFileError
-from index.base.hashing import key_of
+from index.base.files import delete_files
 from index.base.progress import Progress
-from index.ingest.readers import Skipped
-from index.ingest.writer import FileState, Source, Stored
+from index.text.descriptors import Descriptors
 from index.text.documents import Document
 
 BATCH_CHARACTERS = 40_000_000  # about 30,000 news stories, and 600 MB of memory
@@ -38,14 +37,17 @@ BATCH_DOCUMENTS = 50_000
 BATCH_SECONDS = 30  # of reading; the most that an interruption loses, with their analysis
 
 
-class EmbeddedWriter:
+class EmbeddedWriter(Catalogue):
     """An `IndexWriter`. Whoever makes one holds the index's lock, and calls `finish`."""
 
-    def __init__(self, folder: Path, store: Store, settings: Settings, progress: Progress) -> None:
-        self._folder, self._store, self._progress = folder, store, progress
+    def __init__(
+        self, folder: Path, store: Store, home: str, settings: Settings, progress: Progress
+    ) -> None:
+        super().__init__(store, home)
+        self._folder, self._progress = folder, progress
         self.cache_folder: Path | None = folder / CACHE
         self._begin()
-        self._published = _published_in(store)
+        self._published = store.manifest_or_blank()
         remembered = json.loads(store.setting("analysis") or "{}")
         chosen = {name: value for name, value in vars(settings).items() if value is not None}
         remembered.setdefault("language", unchosen_language(store.setting("measure")))
@@ -55,54 +57,6 @@ class EmbeddedWriter:
         self._is_derived_afresh = False
         if not self._is_current() or self._changes_language():
             self.derive_all()
-
-    def sources(self) -> list[Source]:
-        rows = self._store.column("SELECT source FROM sources ORDER BY root")
-        return [Source.read(json.loads(row)) for row in rows]
-
-    def put_source(self, source: Source) -> None:
-        text = json.dumps(asdict(source))
-        # A run that finds nothing new writes nothing.
-        if text != self._store.value("SELECT source FROM sources WHERE root = ?", source.root):
-            self._store.run("REPLACE INTO sources VALUES (?, ?)", source.root, text)
-
-    def delete_source(self, root: str) -> None:
-        self._store.run("DELETE FROM sources WHERE root = ?", root)
-
-    def files(self, root: str) -> list[FileState]:
-        query = "SELECT id, signature, skips, tolerated FROM files WHERE root = ?"
-        rows = self._store.rows(query, root)
-        return [
-            FileState(id, root, signature, _skips_of(id, skips), tolerated)
-            for id, signature, skips, tolerated in rows
-        ]
-
-    def put_file(self, state: FileState) -> None:
-        skips = json.dumps([(skip.reason, skip.line, skip.kind) for skip in state.skips])
-        row = (state.id, state.root, state.signature, skips, state.tolerated)
-        self._store.run("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", *row)
-
-    def delete_file(self, file: str) -> None:
-        self._store.run("DELETE FROM files WHERE id = ?", file)
-
-    def mark_unread(self, file: str) -> None:
-        self._store.run("UPDATE files SET signature = '' WHERE id = ?", file)
-
-    def expect_files(self, files: Sequence[str]) -> None:
-        """The store is near enough to be asked one at a time."""
-
-    def expect_documents(self, ids: Sequence[str]) -> None:
-        """Likewise."""
-
-    def documents_from(self, file: str) -> dict[str, Stored]:
-        rows = self._store.rows(
-            "SELECT id, fingerprint, modified FROM documents WHERE file = ?", file
-        )
-        return {id: Stored(fingerprint, modified) for id, fingerprint, modified in rows}
-
-    def holder(self, id: str) -> str | None:
-        file: str | None = self._store.value_for_id("file", id)
-        return file
 
     def put(self, document: Document, file: str) -> None:
         self.delete(document.id)
@@ -116,13 +70,21 @@ class EmbeddedWriter:
             if self._added.pop(doc_id, None) is None:
                 self._deleted.append(doc_id)
 
-    def text_key(self, id: str) -> int:
-        return key_of(self._store.value("SELECT text FROM documents WHERE id = ?", id))
-
-    def rename_in_ratings(self, old: str, new: str) -> None:
-        self._store.run("UPDATE ratings SET id_a = ? WHERE id_a = ?", new, old)
-        self._store.run("UPDATE ratings SET id_b = ? WHERE id_b = ?", new, old)
-        EmbeddedLabels(self._store).rename({old: new})
+    def move(self, id: str, document: Document, file: str) -> None:
+        """It is analysed again only if its file's own name has changed."""
+        (old,), doc_id = self.documents([id]), self._store.doc_id_of(id)
+        if (
+            doc_id is None
+            or doc_id in self._added
+            or Descriptors.of(old) != Descriptors.of(document)
+        ):
+            self.delete(id)
+            self.put(document, file)
+            return
+        if document.id != id:
+            self.delete(document.id)
+        self._store.relocate(doc_id, document, file)
+        self._moved.append(doc_id)
 
     def checkpoint(self) -> None:
         is_late = time.monotonic() - self._begun > BATCH_SECONDS
@@ -133,15 +95,14 @@ class EmbeddedWriter:
     def finish(self) -> None:
         self._commit(is_last=True)
 
-    def take_refusals(self) -> list[Skipped]:
-        return []
-
     def derive_all(self) -> None:
         """Start the derived files afresh from the store. Readers keep the old ones until then."""
         if not self._is_derived_afresh:
             self._derive_all(self._profile())
 
     def _derive_all(self, profile: Profile) -> None:
+        self._store.verify()
+        self._store.compress_texts()
         self._is_derived_afresh = True
         old = self._manifest
         blank = Manifest(old.generation, old.knowledge, old.encoder, old.language, str(profile))
@@ -159,11 +120,16 @@ class EmbeddedWriter:
         self._forget_batch()
 
     def _is_current(self) -> bool:
-        try:
-            open_generation(self._folder, self._manifest, self._analyser)
-        except DamagedFileError:
+        if self._manifest.fingerprint != self._analyser.fingerprint:
             return False
-        return self._manifest.fingerprint == self._analyser.fingerprint
+        try:
+            generation = open_generation(self._folder, self._manifest, self._analyser)
+            require_same_documents(generation, self._store, quickly=False)
+        except DamagedFileError as error:
+            self._store.verify()
+            logging.getLogger("searcher").warning("%s. Deriving the index again", error)
+            return False
+        return True
 
     def _changes_language(self) -> bool:
         """Whether the user has just chosen another one than the documents were analysed in."""
@@ -178,13 +144,14 @@ class EmbeddedWriter:
         return self._characters >= BATCH_CHARACTERS or len(self._added) >= BATCH_DOCUMENTS
 
     def _begin(self) -> None:
-        self._store.run("BEGIN IMMEDIATE")
+        self._store.begin_writing()
         self._forget_batch()
         self._begun = time.monotonic()
 
     def _forget_batch(self) -> None:
         self._added: dict[int, Document] = {}
         self._deleted: list[int] = []
+        self._moved: list[int] = []
         self._characters = 0
 
     def _commit(self, is_last: bool) -> None:
@@ -202,10 +169,8 @@ class EmbeddedWriter:
             self._store.set_setting("analysis", json.dumps(analysis))
             self._store.mark_format()
             stale = cached_files(self._folder)
-        self._store.run("COMMIT")
-        for path in stale + self._published.unnamed_files(self._folder):
-            with suppress(OSError):  # Windows keeps a file that a reader has mapped
-                path.unlink()
+        self._store.commit()
+        delete_files(stale + self._published.unnamed_files(self._folder))
 
     def _derive_batch(self, is_last: bool) -> Manifest:
         """The profile is taken with the first batch, and again with each new fit."""
@@ -219,6 +184,7 @@ class EmbeddedWriter:
                 self._derive_all(profile)
                 writer = self._segment_writer(self._manifest)
             writer.delete_documents(self._deleted)
+            writer.change_keywords(self._moved, self._store.documents)
             writer.change_profile(profile, self._indexed_documents())
             writer.add_documents(self._added)
             return writer.commit(refit=is_last)
@@ -230,17 +196,3 @@ class EmbeddedWriter:
     def _segment_writer(self, manifest: Manifest) -> SegmentWriter:
         current = partial(Generation, self._folder, manifest, self._analyser)
         return WhooshIndex(current).writer(self._progress)
-
-
-def _published_in(store: Store) -> Manifest:
-    """A damaged manifest counts as a blank one, whose fingerprint matches no analyser."""
-    try:
-        return Manifest.parse(store.manifest_text())
-    except DamagedFileError:
-        return Manifest()
-
-
-def _skips_of(file: str, text: str) -> tuple[Skipped, ...]:
-    return (
-        () if text == "[]" else tuple(Skipped.from_stored(file, *skip) for skip in json.loads(text))
-    )

@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NoReturn
 
 from index.analysis.analyser import DERIVATION, Analyser
 from index.analysis.profile import Profile
 from index.backends.collection import Label, Rating, Settings, unchosen_language
+from index.backends.embedded.backups import backup_path, open_backup
 from index.backends.labels import with_label
 from index.backends.opensearch import queries
 from index.backends.opensearch.address import Address
+from index.backends.opensearch.backups import back_up, restore
 from index.backends.opensearch.client import Client
 from index.backends.opensearch.labels import OpenSearchLabels
 from index.backends.opensearch.packing import unpack
@@ -144,6 +147,22 @@ class OpenSearchCollection:
             "check does not work on OpenSearch, which verifies its own files. "
             f"See the cluster's health at {self._client.address.nodes[0]}/_cluster/health"
         )
+
+    def back_up(self, path: Path) -> Path:
+        header, path = self._state.header(), backup_path(path)
+        analyser = Analyser.open(header.knowledge, header.encoder)
+        back_up(self._state, OpenSearchWriter(self._state, analyser, silently), path)
+        return path
+
+    def restore(self, path: Path, progress: Progress) -> None:
+        """Only under a new name: the cluster could not replace an index in one step."""
+        if self.exists:
+            raise SearcherError(
+                f"there is an index at {self._client.address}, and it was left as it is. Restore "
+                f"under a new name, or first delete {self._state.documents} and {self._state.index}"
+            )
+        with open_backup(path) as backup:
+            restore(self, backup, progress)
 
     def close(self) -> None:
         self._sample = self._labels = None

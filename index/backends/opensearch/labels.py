@@ -9,6 +9,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import astuple, replace
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 
 from index.backends.collection import Entry, Label
 from index.backends.labels import History, LabelLog, by_id
@@ -32,6 +34,11 @@ class OpenSearchLabels(LabelLog):
         records = self._state.client.fetch(self._state.documents, keys, ["entry"])
         return {key: entry_of(record) for key, record in zip(keys, records, strict=True) if record}
 
+    def changes(self) -> list[list[Label]]:
+        """Oldest first."""
+        changes = groupby(self._records(), itemgetter("change"))
+        return [[Label(*row) for each in records for row in each["rows"]] for _, records in changes]
+
     def add(self, labels: Sequence[Label]) -> None:
         rows = [*map(astuple, labels)]
         # Later than the last, even if this client's clock is behind another's.
@@ -49,14 +56,12 @@ class OpenSearchLabels(LabelLog):
         return [Label(*row) for record in latest for row in record["rows"]]
 
     def rename(self, new_ids: Mapping[str, str]) -> None:
-        """All at once, so that ids may swap. What a new id had before goes."""
-        actions, displaced = [], set(new_ids.values()) - new_ids.keys()
+        """All at once, so that ids may swap."""
+        actions = []
         for record in self._records():
-            kept = (row for row in record["rows"] if row[0] not in displaced)
-            rows = [[new_ids.get(id, id), *rest] for id, *rest in kept]
+            rows = [[new_ids.get(id, id), *rest] for id, *rest in record["rows"]]
             if rows != record["rows"]:
-                changed = record | {"rows": rows}
-                actions.append(self._putting(changed) if rows else self._deleting(record))
+                actions.append(self._putting(record | {"rows": rows}))
         if actions:
             self._write(actions)
 

@@ -1,7 +1,7 @@
 """The ratings in the state index, and the texts of rated queries."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from index.backends.collection import QueryRating, Rating
 from index.backends.opensearch.client import Json
@@ -36,6 +36,14 @@ def undo_rating(state: State) -> Rating | None:
     undone = _ratings(state, last)
     _delete(state, last)
     return undone[0] if undone else None
+
+
+def renaming(state: State, new_ids: Mapping[str, str]) -> Iterator[Json]:
+    for row in state.values("rating"):
+        if renamed := {
+            side: new_ids[row[side]] for side in ("id_a", "id_b") if row[side] in new_ids
+        }:
+            yield _saving(state, row | renamed)
 
 
 def _saving(state: State, row: Json) -> Json:

@@ -5,10 +5,10 @@ point, a writer leaves each document old or new, whole, and the next run complet
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from index.analysis.analyser import Analyser
@@ -16,8 +16,8 @@ from index.analysis.analysis import grouped
 from index.analysis.fit import MAX_SAMPLED, is_stale
 from index.analysis.profile import Profile
 from index.backends.opensearch import queries
+from index.backends.opensearch.annotations import Annotations
 from index.backends.opensearch.client import ConflictError, Json
-from index.backends.opensearch.labels import OpenSearchLabels
 from index.backends.opensearch.packing import pack
 from index.backends.opensearch.records import analysis_of, document_of, records_of
 from index.backends.opensearch.sample import Sample
@@ -33,13 +33,15 @@ BATCH_CHARACTERS = 5_000_000
 MAX_SHOWN_ID = 200
 
 
-class OpenSearchWriter:
+class OpenSearchWriter(Annotations):
     """A `IndexWriter`. Whoever makes one calls `finish`."""
 
     cache_folder: Path | None = None
+    home: str | None = None
 
     def __init__(self, state: State, analyser: Analyser, progress: Progress) -> None:
-        self._state, self._client, self._index = state, state.client, state.documents
+        super().__init__(state)
+        self._client, self._index = state.client, state.documents
         self._analyser, self._progress = analyser, progress
         self._changes = self._characters = 0
         self._documents: dict[str, tuple[Document, str, str] | None] = {}
@@ -54,6 +56,9 @@ class OpenSearchWriter:
         self._refused: list[Skipped] = []
         """`finish` raises those that nobody has taken."""
         self._refresh()
+
+    def verify(self) -> None:
+        """The cluster verifies its own files."""
 
     def sources(self) -> list[Source]:
         return sorted(map(Source.read, self._state.values("source")), key=lambda s: s.root)
@@ -124,16 +129,23 @@ class OpenSearchWriter:
         self._holders.pop(id, None)
         self._gone.add(id)
 
-    def text_key(self, id: str) -> int:
-        (record,) = self._client.fetch(self._index, [key_of(id)], ["digest"])
-        return int(record["digest"]) if record else 0
+    def move(self, id: str, document: Document, file: str) -> None:
+        self.delete(id)
+        self.put(document, file)
 
-    def rename_in_ratings(self, old: str, new: str) -> None:
-        for rating in list(self._state.values("rating")):
-            if old in (rating["id_a"], rating["id_b"]):
-                renamed = rating | {side: new for side in ("id_a", "id_b") if rating[side] == old}
-                self._state.put("rating", str(rating["at"]), renamed, rating["at"], refresh="true")
-        OpenSearchLabels(self._state, self._state.header()).rename({old: new})
+    def documents(self, ids: Sequence[str]) -> Iterator[Document]:
+        pending, records = self._look_up(ids, ["entry", "content"])
+        return chain(pending, map(document_of, records))
+
+    def text_keys(self, ids: Sequence[str]) -> dict[str, int]:
+        pending, records = self._look_up(ids, ["entry.id", "digest"])
+        stored = {record["entry"]["id"]: record["digest"] for record in records}
+        return stored | {document.id: key_of(document.text) for document in pending}
+
+    def rename_annotations(self, new_ids: Mapping[str, str]) -> None:
+        """After the documents, which must not be missing once their traces have gone."""
+        self._flush()
+        super().rename_annotations(new_ids)
 
     def checkpoint(self) -> None:
         if len(self._documents) >= BATCH_DOCUMENTS or self._characters >= BATCH_CHARACTERS:
@@ -180,12 +192,21 @@ class OpenSearchWriter:
                 self._state.delete_unused_fits(old.fit)
                 return
 
+    def _look_up(
+        self, ids: Sequence[str], fields: list[str]
+    ) -> tuple[list[Document], Iterator[Json]]:
+        """The documents that this writer has yet to send, and the records of the others."""
+        pending = [each[0] for id in ids if (each := self._documents.get(id))]
+        keys = [key_of(id) for id in ids if id not in self._documents]
+        return pending, filter(None, self._client.fetch(self._index, keys, fields))
+
     def _file(self, file: str) -> FileState | None:
         if file not in self._files and (stored := self._state.get("file", file)):
             self._files[file] = _file_state(stored)
         return self._files.get(file)
 
     def _flush(self) -> None:
+        self._write_new_traces()
         added = [pending for pending in self._documents.values() if pending]
         if added and not self._changes:
             self._agree_on_profile([document.text for document, *_ in added])

@@ -26,15 +26,6 @@ def index():
         yield opened
 
 
-@pytest.fixture(params=["embedded", "opensearch"])
-def on_each_backend(request):
-    location = (
-        "index" if request.param == "embedded" else request.getfixturevalue("opensearch_url")()
-    )
-    with Index(location) as opened:
-        yield opened
-
-
 def held(index):
     """The label of each document, by the last part of its id."""
     return {Path(document.id).name: document.label for document in index.documents()}

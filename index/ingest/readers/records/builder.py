@@ -18,7 +18,7 @@ from index.ingest.readers.records.lines import Record
 from index.ingest.readers.records.names import find_name
 from index.ingest.readers.records.values import as_name, as_text, with_lists
 from index.ingest.readers.skips import SkipKind, Skipped, UnreadableError
-from index.text.documents import Document
+from index.text.documents import Document, is_date
 
 Records = Callable[[], Iterator[Record]]
 """Starts a pass over the records of a file."""
@@ -185,7 +185,7 @@ class DocumentBuilder:
             label,
             path,
             clean_value(record["metadata"]),
-            modified if isinstance(modified, int | float | None) else seconds_of(modified),
+            modified if modified is None or is_date(modified) else seconds_of(modified),
             tuple(starts),
         )
 

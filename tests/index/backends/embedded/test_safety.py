@@ -8,12 +8,12 @@ import subprocess
 import sys
 from contextlib import closing
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
 from index.backends.collection import Settings
-from index.backends.embedded import writer
+from index.backends.embedded import store, writer
 from index.backends.embedded.collection import EmbeddedCollection
 from index.backends.embedded.failures import STORE
 from index.base.files import ArrayFile
@@ -83,6 +83,7 @@ def test_a_writer_killed_at_any_step_leaves_the_old_or_the_new(about_to_change):
 
 
 def test_a_disk_that_fills_at_any_write_leaves_the_old(about_to_change, monkeypatch):
+    derived = set(Path("index/derived").iterdir())
     for doomed in count():
         steps = count()
 
@@ -97,12 +98,13 @@ def test_a_disk_that_fills_at_any_write_leaves_the_old(about_to_change, monkeypa
         except SearcherError as error:
             assert "no space left" in str(error)
         assert content("index") == OLD
+        assert set(Path("index/derived").iterdir()) == derived
     assert doomed > 3
     assert content("index") == NEW
 
 
 def test_a_store_that_fills_up_leaves_the_old(about_to_change, monkeypatch):
-    save(NEW | {"long": "Many words. " * 50_000})
+    save(NEW | {"long": " ".join(map(str, range(50_000)))})
     begin = writer.EmbeddedWriter._begin
 
     def begin_without_room(self):
@@ -140,8 +142,8 @@ def test_damage_to_any_derived_file_is_named_and_repaired(harm):
 
 
 def change_store(statement):
-    with closing(sqlite3.connect(Path("index", STORE), isolation_level=None)) as store:
-        store.execute(statement)
+    with closing(sqlite3.connect(Path("index", STORE), isolation_level=None)) as connection:
+        connection.execute(statement)
 
 
 @pytest.mark.parametrize(
@@ -165,6 +167,45 @@ def test_check_finds_a_store_that_disagrees_with_the_derived_files(
         assert fault in index.check()[0]
         index.rebuild()
         assert index.check() == []
+
+
+@pytest.mark.parametrize("id", ["comet", "goal"])
+def test_a_store_that_lacks_a_document_stops_a_search_and_index_repairs_it(
+    about_to_change, id, caplog
+):
+    change_store(f"DELETE FROM documents WHERE id = '{id}'")
+    with pytest.raises(SearcherError, match="searcher rebuild"):
+        Index("index").search("A comet and a goal.")
+    Index("index").update()
+    assert content("index") == NEW
+    assert "other documents than the store. Deriving the index again" in caplog.text
+
+
+def test_texts_are_compressed_and_the_store_shrinks_on_rebuild():
+    documents = [Document(str(n), f"{n} {QUERY * 3}") for n in range(100)]
+    with Index("index") as index:
+        index.add(documents)
+        size = Path("index", STORE).stat().st_size
+        assert size < sum(len(document.text) for document in documents)
+        assert list(index.documents()) == documents
+        index.remove(*map(str, range(1, 100)))
+        index.rebuild()
+        assert Path("index", STORE).stat().st_size < size - 100 * len(QUERY) / 3
+
+
+def test_a_damaged_text_is_never_passed_on():
+    Index("index").add([Document("a", QUERY)])
+    altered = "substr(text, 1, 99) || 'x' || substr(text, 101)"
+    change_store(f"UPDATE documents SET text = CAST({altered} AS BLOB)")
+    for attempt in Index("index").check, Index("index").rebuild, lambda: Index("index").get("a"):
+        with pytest.raises(SearcherError, match="is damaged"):
+            attempt()
+
+
+def test_the_host_of_a_windows_share_is_part_of_the_path():
+    uri = store._uri_of(PureWindowsPath(r"\\server\share\my index"))
+    assert uri == "file:////server/share/my%20index"
+    assert store._uri_of(PureWindowsPath(r"C:\index")) == "file:///C:/index"
 
 
 def test_a_damaged_cache_is_not_believed():

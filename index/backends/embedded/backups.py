@@ -1,0 +1,103 @@
+"""A backup is a copy of the store in one file. What is derived is left out."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from index.backends.embedded.failures import STORE, DamagedStoreError, EmptyStoreError
+from index.backends.embedded.manifest import Manifest
+from index.backends.embedded.store import Store
+from index.base.errors import SearcherError
+from index.base.files import sync_folder
+
+BACKUP = "searcher-backup.sqlite"
+"""Its name, if the user gives only a folder."""
+REPLACED = "replaced-"
+_MARK = int.from_bytes(b"SRCH")  # SQLite's application_id; a live store has none
+
+
+def backup_path(path: Path) -> Path:
+    """Where to write. Nothing but an earlier backup is ever replaced."""
+    path = path / BACKUP if path.is_dir() else path
+    if not path.parent.is_dir():
+        raise SearcherError(f"no folder at {path.parent}. Create it, or give another path")
+    if path.exists() and not (path.is_file() and (_is_marked(path) or not path.stat().st_size)):
+        raise SearcherError(f"{path} is not a backup, and was left as it is. Give another path")
+    return path
+
+
+def write_backup(store: Store, path: Path) -> None:
+    """On return it is on disk and has been verified. On failure `path` is as it was."""
+    draft = path.with_name(f"{path.name}.{os.urandom(6).hex()}.tmp")
+    try:
+        store.copy_to(draft)
+        with closing(Store(draft.parent, name=draft.name)) as copy:
+            try:
+                copy.verify()
+                all(copy.every_document())  # which checks each text against its checksum
+            except DamagedStoreError as error:
+                raise store.damaged(error.cause) from error
+            copy.run(f"PRAGMA application_id = {_MARK}")  # which also syncs the file
+        draft.replace(path)
+        sync_folder(path.parent)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def open_backup(path: Path) -> Iterator[Store]:
+    """Verified, and in a read transaction. A copy of an index's folder serves as well."""
+    files = [path / BACKUP, path / STORE] if path.is_dir() else [path]
+    if not (file := next(filter(Path.is_file, files), None)):
+        raise SearcherError(f"no backup at {path}. Give a file that `searcher backup` wrote")
+    try:
+        with closing(Store(file.parent, name=file.name)) as store:
+            store.run("BEGIN")
+            store.verify()
+            all(store.every_document())
+    except (DamagedStoreError, EmptyStoreError) as error:
+        raise SearcherError(
+            f"{file} is not a backup, or is damaged, so nothing was changed. Give a file that "
+            "`searcher backup` wrote; one from `export` is read by `searcher index`"
+        ) from error
+    with closing(Store(file.parent, name=file.name)) as store:
+        store.run("BEGIN")
+        yield store
+
+
+def set_aside(folder: Path) -> Path | None:
+    """Keep what a restore will replace. A sound store is copied, and a damaged one is moved."""
+    names = (folder / f"{REPLACED}{number}.sqlite" for number in count(1))
+    kept = next(path for path in names if not path.exists())
+    if (folder / STORE).exists():
+        with suppress(DamagedStoreError, EmptyStoreError), closing(Store(folder)) as store:
+            write_backup(store, kept)
+            return kept
+    for suffix in "-shm", "-wal", "":  # a log left behind would be applied to the new store
+        with suppress(FileNotFoundError):
+            (folder / f"{STORE}{suffix}").rename(f"{kept}{suffix}")
+    return kept if kept.exists() else None
+
+
+def load_backup(store: Store, backup: Store) -> None:
+    """In a transaction that stays open, for a writer to derive the rest and commit."""
+    store.begin_writing()
+    generation = store.manifest_or_blank().generation  # readers still use its files
+    for table in store.tables():
+        store.run(f'DELETE FROM "{table}"')
+        if table in backup.tables():
+            for row in backup.stream(f'SELECT * FROM "{table}"'):
+                store.run(f'INSERT INTO "{table}" VALUES (?{", ?" * (len(row) - 1)})', *row)
+    old = backup.manifest_or_blank()
+    blank = replace(Manifest(generation), knowledge=old.knowledge, encoder=old.encoder)
+    store.set_setting("manifest", blank.text())
+
+
+def _is_marked(path: Path) -> bool:
+    with path.open("rb") as file:
+        header = file.read(72)
+    return header.startswith(b"SQLite format 3") and int.from_bytes(header[68:]) == _MARK

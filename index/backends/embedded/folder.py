@@ -1,0 +1,66 @@
+"""Taking an index's folder for a write, and leaving it tidy."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from index.backends.embedded.backups import REPLACED
+from index.backends.embedded.cache import CACHE
+from index.backends.embedded.failures import (
+    STORE,
+    DamagedStoreError,
+    EmptyStoreError,
+    explaining_failures,
+    read_only,
+)
+from index.backends.embedded.lock import LOCK, TURNSTILE, writer_lock
+from index.backends.embedded.manifest import DERIVED, Manifest
+from index.backends.embedded.read_only import is_read_only
+from index.backends.embedded.store import Store
+from index.base.errors import SearcherError
+from index.base.files import delete_files
+
+
+@contextmanager
+def claimed(folder: Path, shown: Path, *, is_restoring: bool = False) -> Iterator[None]:
+    """Holds the writer's lock. The folder must be an index, or else new or empty."""
+    if is_read_only(folder):
+        raise read_only(shown)
+    with explaining_failures(folder):
+        if (folder / STORE).exists():
+            with suppress(DamagedStoreError, EmptyStoreError):  # the writer finds these itself
+                Store(folder).close()  # refuses a newer format before the lock is touched
+        elif folder.is_file() or _holds_other_things(folder, is_restoring):
+            raise SearcherError(
+                f"{shown} holds something other than an index (there is no {STORE} in it), "
+                "and was left as it is. Give --index a new or empty folder"
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+    with writer_lock(folder):
+        yield
+
+
+@contextmanager
+def store_to_write(folder: Path) -> Iterator[Store]:
+    """For whoever holds the lock. A write that fails leaves none of its files behind."""
+    with closing(Store(folder, create=True)) as store:
+        try:
+            yield store
+        except BaseException:
+            with suppress(SearcherError, OSError):
+                store.end_reading()
+                store.empty_log()
+                delete_files(Manifest.parse(store.manifest_text()).unnamed_files(folder))
+            raise
+
+
+def _holds_other_things(folder: Path, is_restoring: bool) -> bool:
+    """A restore may go into what is left of an index whose store was lost."""
+    names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+    if STORE in names:  # another writer has just made it
+        return False
+    if is_restoring:
+        names = {
+            name for name in names - {CACHE, DERIVED} if not name.startswith((STORE, REPLACED))
+        }
+    return bool(names - {LOCK, TURNSTILE})

@@ -1,0 +1,59 @@
+"""The part of a writer through which ratings and labels follow their texts."""
+
+from collections.abc import Mapping
+from dataclasses import astuple
+
+from index.backends.opensearch.client import Json
+from index.backends.opensearch.labels import OpenSearchLabels
+from index.backends.opensearch.ratings import renaming
+from index.backends.opensearch.state import State
+from index.ingest.writer import Trace
+
+
+class Annotations:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._new: dict[str, Trace] = {}
+        self._deleted: set[str] = set()
+        """Both are changes to the traces that are not written yet."""
+
+    def annotated_ids(self) -> set[str]:
+        rated = {row[side] for row in self._state.values("rating") for side in ("id_a", "id_b")}
+        return rated | set(self._labels().history())
+
+    def rename_annotations(self, new_ids: Mapping[str, str]) -> None:
+        """Ratings and traces go in one request, since repeating a swap would undo it."""
+        actions = [self._state.deleting("trace", name) for name in self._deleted]
+        self._write([*actions, *(renaming(self._state, new_ids) if new_ids else ())])
+        self._deleted.clear()
+        if new_ids:
+            self._labels().rename(new_ids)
+
+    def traces(self) -> list[Trace]:
+        stored = {_name_of(Trace(*row)): Trace(*row) for row in self._state.values("trace")}
+        return [trace for name, trace in (stored | self._new).items() if name not in self._deleted]
+
+    def put_trace(self, trace: Trace) -> None:
+        self._new[_name_of(trace)] = trace
+        self._deleted.discard(_name_of(trace))
+
+    def delete_trace(self, trace: Trace) -> None:
+        self._deleted.add(_name_of(trace))
+
+    def _write_new_traces(self) -> None:
+        """Before the changes to documents that they record."""
+        new = (each for each in self._new.items() if each[0] not in self._deleted)
+        self._write([self._state.putting("trace", name, astuple(trace)) for name, trace in new])
+        self._new.clear()
+
+    def _write(self, actions: list[Json]) -> None:
+        if actions:
+            self._state.client.write(actions)
+            self._state.client.refresh(self._state.index)
+
+    def _labels(self) -> OpenSearchLabels:
+        return OpenSearchLabels(self._state, self._state.header())
+
+
+def _name_of(trace: Trace) -> str:
+    return f"{trace.event} {trace.id}"
