@@ -11,6 +11,7 @@ import pytest
 import searcher.api.texts
 import searcher.estimators
 from index.text import prose
+from searcher import Document, Index
 from searcher.cli import COMMANDS
 from tests.support import EXAMPLES, QUERY, write, write_records
 
@@ -159,3 +160,11 @@ def test_a_script_that_hides_our_package_is_named():
 def test_docstring_examples_run(module):
     failed, attempted = doctest.testmod(module)
     assert attempted > failed == 0
+
+
+def test_no_two_ids_are_spelt_alike_in_a_trec_run(run):
+    spelt = {"a b": "a%20b", "a%20b": "a%2520b", "a%2520b": "a%252520b", "50%": "50%"}
+    spelt |= {"a\u00a0b": "a%C2%A0b", "a%C2%A0b": "a%25C2%A0b", "caf%C3%A9": "caf%C3%A9"}
+    Index().add([Document(id, "The comet passed the Sun.") for id in spelt])
+    lines = run("search", "--text", "comet", "--trec").out.splitlines()
+    assert sorted(line.split()[2] for line in lines) == sorted(spelt.values())

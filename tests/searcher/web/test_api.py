@@ -139,3 +139,21 @@ def test_schemathesis_finds_no_server_error(serve, backend):
     command = [Path(sys.executable).with_name("schemathesis"), "run", *options.split()]
     ran = subprocess.run([*command, f"{serve().base_url}api/v1/openapi.json"], capture_output=True)
     assert ran.returncode == 0, ran.stdout.decode()
+
+
+def test_uploads_of_one_name_are_told_apart_by_their_folders(serve):
+    client = serve()
+    for name, id in {
+        "2023/report.txt": "2023/report.txt",
+        "2024\\report.txt": "2024/report.txt",
+        "/srv/../report.txt": "srv/report.txt",
+        "C:\\fakepath\\report.txt": "report.txt",
+    }.items():
+        (added,) = client.post("api/v1/files", params={"name": name}, content=b"Sales rose.").json()
+        assert (added["source"], added["status"]) == (id, "added")
+
+
+def test_an_uploaded_record_may_have_an_impossible_date(serve):
+    record = {"id": "a", "text": "Sales rose.", "metadata": {}, "modified": 10**23}
+    record |= dict.fromkeys(["title", "label", "path"])
+    assert serve().post("api/v1/files?name=a.jsonl", json=record).json()[0]["status"] == "added"

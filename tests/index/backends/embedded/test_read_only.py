@@ -59,8 +59,10 @@ def test_it_searches_a_folder_that_has_not_changed_even_in_a_copy(run_read_only)
 
 def test_it_takes_a_long_query_with_an_encoder(run_read_only):
     make_project(encoder=str(write_model(Path("model"))))
+    with Index("old/index") as index:
+        index.use_measure("cosine")
     query = write("query.txt", f"{QUERY}\n\n" * 9)
-    ran = run_read_only("old/index", "search", query, "--measure", "cosine", "--json")
+    ran = run_read_only("old/index", "search", query, "--json")
     assert ran.rows
     assert "Traceback" not in ran.err
 
