@@ -61,7 +61,9 @@ def move_files(writer: IndexWriter, old: Path, new: Path) -> list[str]:
 
 def follow_index(writer: IndexWriter, named: Sequence[str] = ()) -> None:
     """Follow the sources that were moved or copied together with the index."""
-    while move := find_move(writer, named):
+    for _ in writer.sources():  # each move takes at least one
+        if not (move := find_move(writer, named)):
+            break
         _apply(writer, move)
     for source in writer.sources():
         if writer.home and not source.home and _exists(source.root):
@@ -88,6 +90,12 @@ def find_move(known: KnownFiles, named: Sequence[str] = ()) -> Move | None:
                 staying = (each.root for each in others if _stays(each, move, here))
                 return replace(move, staying=frozenset(staying))
     return None
+
+
+def found_with_index(path: str, home: str, here: str) -> str:
+    """The path, or if nothing is there any more, where it went with the index."""
+    move = _move_with_index(path, home, here) if home and not _exists(path) else None
+    return move.of(path) if move and _exists(move.of(path)) else path
 
 
 def _stays(source: Source, move: Move, here: str) -> bool:

@@ -175,6 +175,16 @@ def test_model_files_open(outputs):
         assert raised > 0.02
 
 
+def test_a_knowledge_base_moves_with_its_index(outputs):
+    Path("old").mkdir()
+    with Index("old/index") as index:
+        index.update("inputs/documents", kb=shutil.move("kb", "old"))
+    for old, new in ("old", "new"), ("new", "newer"):
+        with Index(Path(old).rename(new) / "index") as index:
+            assert index.info()["knowledge"] == str(Path(new, "kb").resolve())
+            assert {outcome.status for outcome in index.update()} <= {"unchanged", "skipped"}
+
+
 def test_a_knowledge_base_links_and_scores_as_it_did(outputs):
     query, expected = Path("inputs/query.txt").read_text("utf-8"), outputs["kb"]
     mentions = zip(concepts(query, kb="kb"), expected["mentions"], strict=True)

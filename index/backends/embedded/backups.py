@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -36,8 +35,7 @@ def write_backup(store: Store, path: Path) -> None:
         store.copy_to(draft)
         with closing(Store(draft.parent, name=draft.name)) as copy:
             try:
-                copy.verify()
-                all(copy.every_document())  # which checks each text against its checksum
+                _verify(copy)
             except DamagedStoreError as error:
                 raise store.damaged(error.cause) from error
             copy.run(f"PRAGMA application_id = {_MARK}")  # which also syncs the file
@@ -54,38 +52,29 @@ def open_backup(path: Path) -> Iterator[Store]:
     files = [path / BACKUP, path / STORE] if path.is_dir() else [path]
     if not (file := next(filter(Path.is_file, files), None)):
         raise SearcherError(f"no backup at {path}. Give a file that `searcher backup` wrote")
-    try:
-        with closing(Store(file.parent, name=file.name)) as store:
-            store.run("BEGIN")
-            store.verify()
-            all(store.every_document())
-    except (DamagedStoreError, EmptyStoreError) as error:
+    if not _is_sound(file):
         raise SearcherError(
             f"{file} is not a backup, or is damaged, so nothing was changed. Give a file that "
             "`searcher backup` wrote; one from `export` is read by `searcher index`"
-        ) from error
+        )
     with closing(Store(file.parent, name=file.name)) as store:
-        store.run("BEGIN")
+        store.begin_reading()
         yield store
 
 
-def set_aside(folder: Path) -> Path | None:
-    """Keep what a restore will replace. A sound store is copied, and a damaged one is moved."""
+def make_way(folder: Path) -> Path:
+    """Returns a free name under which to keep the store. A damaged one is moved there now."""
     names = (folder / f"{REPLACED}{number}.sqlite" for number in count(1))
     kept = next(path for path in names if not path.exists())
-    if (folder / STORE).exists():
-        with suppress(DamagedStoreError, EmptyStoreError), closing(Store(folder)) as store:
-            write_backup(store, kept)
-            return kept
-    for suffix in "-shm", "-wal", "":  # a log left behind would be applied to the new store
-        with suppress(FileNotFoundError):
-            (folder / f"{STORE}{suffix}").rename(f"{kept}{suffix}")
-    return kept if kept.exists() else None
+    if not _is_sound(folder / STORE):
+        for suffix in "-shm", "-wal", "":  # a log left behind would be applied to the new store
+            with suppress(FileNotFoundError):
+                (folder / f"{STORE}{suffix}").rename(f"{kept}{suffix}")
+    return kept
 
 
 def load_backup(store: Store, backup: Store) -> None:
-    """In a transaction that stays open, for a writer to derive the rest and commit."""
-    store.begin_writing()
+    """Within a transaction, in which a writer then derives the rest."""
     generation = store.manifest_or_blank().generation  # readers still use its files
     for table in store.tables():
         store.run(f'DELETE FROM "{table}"')
@@ -93,8 +82,24 @@ def load_backup(store: Store, backup: Store) -> None:
             for row in backup.stream(f'SELECT * FROM "{table}"'):
                 store.run(f'INSERT INTO "{table}" VALUES (?{", ?" * (len(row) - 1)})', *row)
     old = backup.manifest_or_blank()
-    blank = replace(Manifest(generation), knowledge=old.knowledge, encoder=old.encoder)
+    blank = Manifest(generation, old.knowledge, old.encoder, home=old.home)
     store.set_setting("manifest", blank.text())
+
+
+def _verify(store: Store) -> None:
+    store.verify()
+    all(store.every_document())  # which checks each text against its checksum
+
+
+def _is_sound(file: Path) -> bool:
+    if file.exists():
+        with (
+            suppress(DamagedStoreError, EmptyStoreError),
+            closing(Store(file.parent, name=file.name)) as store,
+        ):
+            _verify(store)
+            return True
+    return False
 
 
 def _is_marked(path: Path) -> bool:

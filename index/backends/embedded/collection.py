@@ -10,12 +10,13 @@ from index.backends.collection import Label, Rating, Settings
 from index.backends.embedded.backups import (
     backup_path,
     load_backup,
+    make_way,
     open_backup,
-    set_aside,
     write_backup,
 )
 from index.backends.embedded.cache import CACHE, sweep_cache
 from index.backends.embedded.catalogue import Catalogue
+from index.backends.embedded.database import FORMAT
 from index.backends.embedded.failures import (
     STORE,
     explaining_failures,
@@ -33,7 +34,7 @@ from index.backends.embedded.read_only import (
     private_copy,
 )
 from index.backends.embedded.snapshot import EmbeddedSnapshot, Published
-from index.backends.embedded.store import FORMAT, Store
+from index.backends.embedded.store import Store
 from index.backends.embedded.whoosh_index import WhooshIndex
 from index.backends.embedded.writer import EmbeddedWriter
 from index.backends.labels import with_label
@@ -105,11 +106,15 @@ class EmbeddedCollection:
         """In one transaction, so readers go from the old content to the restored."""
         with open_backup(path) as backup, claimed(self._folder, self._shown, is_restoring=True):
             with explaining_failures(self._folder):
-                kept = set_aside(self._folder)
+                kept = make_way(self._folder)
+            is_replacing = self.exists
             with store_to_write(self._folder) as store:
+                store.begin_writing()  # first, so that no rating slips in after the copy
+                if is_replacing:
+                    self.back_up(kept)
                 load_backup(store, backup)
                 self._writer(store, Settings(), progress).finish()
-        return kept
+        return kept if kept.exists() else None
 
     def export(self) -> Iterator[Document]:
         with self._store() as store:
@@ -223,7 +228,7 @@ class EmbeddedCollection:
         """None if another knowledge base or release derived this generation."""
         if (published := self._published) and published.manifest_text == text:
             return published
-        manifest = Manifest.parse(text)
+        manifest = Manifest.parse(text).at(id_of(self._folder))
         try:
             analyser = Analyser.open(manifest.knowledge, manifest.encoder, store.folder / CACHE)
         except SearcherError as error:  # not for `rebuild` to mend, even if a file is damaged

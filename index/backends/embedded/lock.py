@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from index.backends.embedded.database import WAIT_SECONDS
 from index.backends.embedded.failures import busy, explaining_failures
-from index.backends.embedded.store import WAIT_SECONDS
 
 LOCK = "searcher-index.lock"
 TURNSTILE = "searcher-index.next.lock"

@@ -2,11 +2,12 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from index.base.errors import DamagedFileError
 from index.base.files import ArrayFile, files_named
+from index.ingest.moves import found_with_index
 from index.knowledge.knowledge import WIKIPEDIA
 from index.text.language import AUTOMATIC
 
@@ -55,6 +56,8 @@ class Manifest:
     changes_since_fit: int = 0
     stamp: str = ""
     """Drawn at each commit, since an index that is made anew counts its generations anew."""
+    home: str = ""
+    """Where the index lay when `knowledge` and `encoder` were recorded."""
 
     @classmethod
     def parse(cls, text: str) -> "Manifest":
@@ -72,6 +75,14 @@ class Manifest:
             return cls(**content | {"segments": segments, "space": space})
         except (ValueError, KeyError, TypeError) as error:
             raise DamagedFileError(f"the manifest is damaged ({error})") from error
+
+    def at(self, here: str) -> "Manifest":
+        """With a knowledge base or an encoder that has moved with the index in its new place."""
+        knowledge, encoder = (
+            found_with_index(name, self.home, here) if Path(name).is_absolute() else name
+            for name in (self.knowledge, self.encoder)
+        )
+        return replace(self, knowledge=knowledge, encoder=encoder)
 
     def text(self) -> str:
         return json.dumps(asdict(self))

@@ -2,75 +2,22 @@
 
 import json
 import os
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
-from pathlib import Path, PurePath
 from typing import Any
 
 import zstandard
 
 from index.backends.collection import Entry
+from index.backends.embedded.database import Database
 from index.backends.embedded.failures import (
     OTHER_DOCUMENTS,
-    STORE,
-    DamagedStoreError,
-    EmptyStoreError,
-    busy,
-    read_only,
-    unusable,
 )
 from index.backends.embedded.manifest import Manifest
 from index.base.errors import DamagedFileError, SearcherError
-from index.base.files import require_format
 from index.text.documents import LABEL_STATUS, SUGGESTED, Document
 
-FORMAT = 2
-"""Format 1 lacks `_ADDED_TABLES`, the language and the profile, and compresses no text."""
-WAIT_SECONDS = 10  # for another writer: a small update ends within this, and of a long run we tell
 MIN_COMPRESSED = 200  # characters; a shorter text gains too little
-
-_NO_ROOM = (
-    sqlite3.SQLITE_CANTOPEN,
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-    sqlite3.SQLITE_PERM,
-    sqlite3.SQLITE_READONLY,
-)
-
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE sources (root TEXT PRIMARY KEY, source TEXT NOT NULL);
-CREATE TABLE files (
-    id TEXT PRIMARY KEY, root TEXT NOT NULL, signature TEXT NOT NULL, skips TEXT NOT NULL,
-    tolerated INTEGER NOT NULL
-);
-CREATE INDEX files_by_root ON files (root);
--- An edit is a new row with a new number; only a move changes a row. The text comes last, so that
--- reading the rest never has to step over it. It is a string, or a blob that Zstandard compressed.
-CREATE TABLE documents (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, file TEXT NOT NULL,
-    fingerprint INTEGER NOT NULL, title TEXT, label TEXT, path TEXT, modified REAL,
-    metadata TEXT NOT NULL, page_starts TEXT NOT NULL, text TEXT NOT NULL
-);
-CREATE INDEX documents_by_file ON documents (file);
-CREATE TABLE ratings (
-    number INTEGER PRIMARY KEY, id_a TEXT NOT NULL, id_b TEXT NOT NULL, score REAL NOT NULL
-);
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
-_ADDED_TABLES = (
-    "queries (id TEXT PRIMARY KEY, text TEXT NOT NULL)",
-    "traces (event TEXT, id TEXT, text_key INTEGER NOT NULL, PRIMARY KEY (event, id))",
-    """labels (
-        id TEXT NOT NULL, change INTEGER NOT NULL, label TEXT, origin TEXT NOT NULL,
-        confidence REAL, PRIMARY KEY (id, change)
-    ) WITHOUT ROWID""",
-)
-"""Those that format 1 lacks. The first write makes them, so a reader may find none."""
 _DOCUMENT = "id, text, title, label, path, metadata, modified, page_starts"
 _INSERT = f"INSERT INTO documents ({_DOCUMENT}, file, fingerprint) VALUES (?{', ?' * 9})"
 _ENTRY = (
@@ -80,127 +27,8 @@ _ENTRY = (
 _AMONG = "FROM json_each(?) AS wanted JOIN documents ON number = wanted.value ORDER BY wanted.key"
 
 
-class Store:
-    """One connection, for one thread at a time. Its owner begins and ends the transactions.
-
-    Every failure of SQLite leaves here as a `SearcherError`.
-    """
-
-    def __init__(self, folder: Path, create: bool = False, name: str = STORE) -> None:
-        self.folder, self._shown, self._path = folder, folder, folder / name
-        self._identity = _identity_of(self._path)
-        try:
-            found = self._connect(create)
-        except sqlite3.Error as error:
-            raise self._explained(error) from error
-        try:
-            require_format(found, FORMAT, f"the index at {folder}")
-            if not found:
-                self._lay_out(create)
-        except BaseException:
-            self.close()
-            raise
-
-    @property
-    def is_current(self) -> bool:
-        """Whether it still sees new commits. The index may have been deleted and made anew."""
-        return self._identity is not None and self._identity == _identity_of(self._path)
-
-    def close(self) -> None:
-        self._sql.close()
-
-    def end_reading(self) -> None:
-        self._sql.rollback()
-
-    def begin_reading(self) -> None:
-        if not self._sql.in_transaction:
-            self.run("BEGIN")
-
-    def begin_writing(self) -> None:
-        if not self._sql.in_transaction:
-            self.run("BEGIN IMMEDIATE")
-        for table in _ADDED_TABLES:
-            self.run(f"CREATE TABLE IF NOT EXISTS {table}")
-
-    def commit(self) -> None:
-        self.run("COMMIT")
-        self.empty_log()
-
-    def empty_log(self) -> None:
-        """So that the main file is the whole store, even after a kill. A reader may put it off."""
-        self.run("PRAGMA busy_timeout = 0")
-        with suppress(sqlite3.Error):
-            self._sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-        self.run(f"PRAGMA busy_timeout = {1000 * WAIT_SECONDS}")
-
-    def refuse_writes(self, folder: Path) -> None:
-        """For a private copy of the index in this folder, which messages then name."""
-        self.run("PRAGMA query_only = ON")
-        self._shown = folder
-
-    def verify(self, *, quickly: bool = False) -> None:
-        """`quickly` leaves out comparing each table with its indexes."""
-        fault = self.value(f"PRAGMA {'quick' if quickly else 'integrity'}_check(1)")
-        if fault != "ok":
-            raise self.damaged(fault.rpartition("\n")[2])
-
-    def damaged(self, cause: str) -> DamagedStoreError:
-        return DamagedStoreError(self._shown, cause)
-
-    def copy_to(self, path: Path) -> None:
-        """As it is at one moment, whatever is written meanwhile."""
-        try:
-            self._sql.execute("VACUUM INTO ?", (_uri_of(path.absolute()),))
-        except sqlite3.Error as error:
-            if _code_of(error) not in _NO_ROOM:
-                raise self._explained(error) from error
-            raise SearcherError(
-                f"cannot write in {path.parent} ({str(error).partition(':')[0]}). "
-                "Check the free space and the permissions"
-            ) from error
-
-    def compress_texts(self) -> None:
-        """Those that format 1 stored."""
-        query = "SELECT number FROM documents WHERE typeof(text) = 'text' AND length(text) >= ?"
-        for doc_id in self.column(query, MIN_COMPRESSED):
-            text = self.value("SELECT text FROM documents WHERE number = ?", doc_id)
-            self.run("UPDATE documents SET text = ? WHERE number = ?", self._packed(text), doc_id)
-
-    def shrink(self) -> None:
-        """Give free pages back to the disk, if there is room to rewrite the file."""
-        with suppress(sqlite3.OperationalError):
-            self._sql.execute("VACUUM")
-        self.empty_log()
-
-    def tables(self) -> list[str]:
-        query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
-        return self.column(query)
-
-    def run(self, statement: str, *parameters: object) -> sqlite3.Cursor:
-        try:
-            return self._sql.execute(statement, parameters)
-        except sqlite3.Error as error:
-            raise self._explained(error) from error
-
-    def rows(self, query: str, *parameters: object) -> list[Any]:
-        try:
-            return self._sql.execute(query, parameters).fetchall()
-        except sqlite3.Error as error:
-            raise self._explained(error) from error
-
-    def stream(self, query: str) -> Iterator[Any]:
-        try:
-            # Not the cursor itself, which `yield from` would close after its connection.
-            yield from iter(self._sql.execute(query).fetchone, None)
-        except sqlite3.Error as error:
-            raise self._explained(error) from error
-
-    def value(self, query: str, *parameters: object) -> Any:
-        rows = self.rows(query, *parameters)
-        return rows[0][0] if rows else None
-
-    def column(self, query: str, *parameters: object) -> list[Any]:
-        return [row[0] for row in self.rows(query, *parameters)]
+class Store(Database):
+    """The settings and the documents."""
 
     def manifest_text(self) -> str:
         """Before the first commit, that of an empty generation."""
@@ -290,9 +118,12 @@ class Store:
         rows = self.stream("SELECT text FROM documents ORDER BY number")
         return (self._unpacked(text) for (text,) in rows)
 
-    def mark_format(self) -> None:
-        """So that an earlier release refuses what this one has written."""
-        self.run(f"PRAGMA user_version = {FORMAT}")
+    def compress_texts(self) -> None:
+        """Those that format 1 stored."""
+        query = "SELECT number FROM documents WHERE typeof(text) = 'text' AND length(text) >= ?"
+        for doc_id in self.column(query, MIN_COMPRESSED):
+            text = self.value("SELECT text FROM documents WHERE number = ?", doc_id)
+            self.run("UPDATE documents SET text = ? WHERE number = ?", self._packed(text), doc_id)
 
     def _rows_of(self, columns: str, doc_ids: Sequence[int]) -> list[Any]:
         rows = self.rows(f"SELECT {columns} {_AMONG}", json.dumps(doc_ids))
@@ -326,79 +157,8 @@ class Store:
         text = self._unpacked(text)
         return Document(id, text, title, label, path, metadata, modified, page_starts)
 
-    def _connect(self, create: bool) -> int:
-        """Returns the format."""
-        try:
-            return self._connect_as("mode=rwc" if create else "mode=rw")
-        except sqlite3.OperationalError as error:
-            log = self._path.with_name(f"{self._path.name}-wal")
-            if create or _code_of(error) not in _NO_ROOM or (log.exists() and log.stat().st_size):
-                raise
-        # A read-only or full disk has no room for the files through which SQLite's readers and
-        # writers take turns. With nothing in the log, the main file is the whole store.
-        self._identity = None
-        return self._connect_as("mode=ro&immutable=1")
-
-    def _connect_as(self, mode: str) -> int:
-        self._sql = sqlite3.connect(
-            f"{_uri_of(self._path.absolute())}?{mode}",
-            timeout=WAIT_SECONDS,
-            isolation_level=None,
-            check_same_thread=False,
-            uri=True,
-        )
-        try:
-            self._sql.executescript("PRAGMA trusted_schema = OFF; PRAGMA synchronous = FULL;")
-            return int(self._sql.execute("PRAGMA user_version").fetchone()[0])
-        except sqlite3.Error:
-            self.close()
-            raise
-
-    def _lay_out(self, create: bool) -> None:
-        if not create:
-            raise EmptyStoreError(
-                f"no index at {self._shown}: its {STORE} is empty. Run: searcher restore "
-                "BACKUP, or create the index with: searcher index FOLDER"
-            )
-        try:
-            # With a write-ahead log, readers keep their snapshot while a writer works.
-            self._sql.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
-        except sqlite3.Error as error:
-            raise self._explained(error) from error
-
-    def _explained(self, error: sqlite3.Error) -> Exception:
-        code = _code_of(error)
-        if code == sqlite3.SQLITE_BUSY:
-            return busy(self._shown)
-        if code == sqlite3.SQLITE_READONLY:
-            return read_only(self._shown)
-        if code in _NO_ROOM:
-            return unusable(self._shown, str(error))
-        if isinstance(error, sqlite3.ProgrammingError):
-            return error  # a fault of ours, which no message should disguise
-        return self.damaged(str(error))
-
 
 def range_below(root: str) -> tuple[str, str]:
     """The ids below a folder are those from the first string up to, but without, the second."""
     folder = root.rstrip(os.sep)
     return folder + os.sep, folder + chr(ord(os.sep) + 1)
-
-
-def _uri_of(path: PurePath) -> str:
-    """SQLite takes no host in a URI, so that of a Windows UNC path goes into the path."""
-    uri = path.as_uri()
-    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
-
-
-def _code_of(error: sqlite3.Error) -> int:
-    """The primary result code, without the detail in its upper bits."""
-    return (getattr(error, "sqlite_errorcode", None) or 0) & 0xFF
-
-
-def _identity_of(path: Path) -> tuple[int, int] | None:
-    try:
-        facts = path.stat()
-    except OSError:
-        return None
-    return facts.st_dev, facts.st_ino

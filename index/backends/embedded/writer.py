@@ -51,9 +51,11 @@ class EmbeddedWriter(Catalogue):
         remembered = json.loads(store.setting("analysis") or "{}")
         chosen = {name: value for name, value in vars(settings).items() if value is not None}
         remembered.setdefault("language", unchosen_language(store.setting("measure")))
-        manifest = replace(self._published, **remembered | chosen)
+        manifest = replace(self._published, **remembered | chosen).at(home)
         self._analyser = Analyser.open(manifest.knowledge, manifest.encoder, folder / CACHE)
         self._manifest = replace(manifest, knowledge=self._analyser.knowledge.name)
+        if _models_of(self._manifest) != _models_of(self._published) or not manifest.home:
+            self._manifest = replace(self._manifest, home=home)
         self._is_derived_afresh = False
         if not self._is_current() or self._changes_language():
             self.derive_all()
@@ -107,7 +109,7 @@ class EmbeddedWriter(Catalogue):
         old = self._manifest
         blank = Manifest(old.generation, old.knowledge, old.encoder, old.language, str(profile))
         with explaining_failures(self._folder):
-            writer = self._segment_writer(blank)
+            writer = self._segment_writer(replace(blank, home=old.home))
             self._forget_batch()
             for doc_id, document in self._store.every_document():
                 self._added[doc_id] = document
@@ -196,3 +198,7 @@ class EmbeddedWriter(Catalogue):
     def _segment_writer(self, manifest: Manifest) -> SegmentWriter:
         current = partial(Generation, self._folder, manifest, self._analyser)
         return WhooshIndex(current).writer(self._progress)
+
+
+def _models_of(manifest: Manifest) -> tuple[str, str]:
+    return manifest.knowledge, manifest.encoder

@@ -13,7 +13,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 from index.backends.collection import Settings
-from index.backends.embedded import store, writer
+from index.backends.embedded import database, writer
 from index.backends.embedded.collection import EmbeddedCollection
 from index.backends.embedded.failures import STORE
 from index.base.files import ArrayFile
@@ -203,9 +203,9 @@ def test_a_damaged_text_is_never_passed_on():
 
 
 def test_the_host_of_a_windows_share_is_part_of_the_path():
-    uri = store._uri_of(PureWindowsPath(r"\\server\share\my index"))
+    uri = database._uri_of(PureWindowsPath(r"\\server\share\my index"))
     assert uri == "file:////server/share/my%20index"
-    assert store._uri_of(PureWindowsPath(r"C:\index")) == "file:///C:/index"
+    assert database._uri_of(PureWindowsPath(r"C:\index")) == "file:///C:/index"
 
 
 def test_a_damaged_cache_is_not_believed():
