@@ -2,8 +2,10 @@
 
 import errno
 import mimetypes
+import os
 import signal
 import socket
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -25,13 +27,26 @@ def serve(location: str | None, access: Access, port: int, announce: Callable[[s
     server = server_for(location, access)
     with listen(access.host, port) as listener, on_one_thread():
         announce(address_of(listener))
-        # Uvicorn raises the signal again once it has stopped. By default that would end the
-        # process at once, without the clean-up that an ordinary exit does.
-        for name in "SIGTERM", "SIGHUP":
-            if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-                signal.signal(getattr(signal, name), server.handle_exit)
+        _exit_cleanly_on_signals(server)
         with suppress(KeyboardInterrupt):
             server.run([listener])
+
+
+def _exit_cleanly_on_signals(server: uvicorn.Server) -> None:
+    """Uvicorn raises SIGTERM again once it has stopped, which by default skips all clean-up."""
+
+    def stop(*_: object) -> None:
+        server.should_exit = True
+        # An ordinary exit waits for every thread, and a clustering may run for minutes.
+        deadline = threading.Timer(2 * SHUTDOWN_SECONDS, os._exit, [0])
+        deadline.daemon = True
+        deadline.start()
+
+    for number in (
+        getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)
+    ):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, stop)
 
 
 def server_for(location: str | None, access: Access) -> uvicorn.Server:

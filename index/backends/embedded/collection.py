@@ -20,6 +20,7 @@ from index.backends.embedded.database import FORMAT
 from index.backends.embedded.failures import (
     STORE,
     explaining_failures,
+    needs_rebuild,
 )
 from index.backends.embedded.folder import claimed, store_to_write
 from index.backends.embedded.generation import Generation
@@ -214,9 +215,7 @@ class EmbeddedCollection:
                     published = self._open(text := store.manifest_text(), store)
                 except DamagedFileError as error:
                     if text == failed:
-                        raise SearcherError(
-                            f"{error}. Repair the index with: searcher rebuild"
-                        ) from error
+                        raise needs_rebuild(error) from error
                     failed = text  # a writer may just have swept this generation away
                     continue
                 if published:

@@ -39,6 +39,10 @@ def unusable(folder: Path, cause: str) -> SearcherError:
     )
 
 
+def needs_rebuild(fault: object) -> SearcherError:
+    return SearcherError(f"{fault}. Repair the index with: searcher rebuild")
+
+
 def read_only(folder: Path, change: str = "") -> SearcherError:
     return SearcherError(
         f"the index at {folder} is read-only{change and f', and {change}'}. "

@@ -10,12 +10,13 @@ from index.analysis.fit import CollectionFit
 from index.analysis.profile import Profile
 from index.backends.collection import Candidates, Entry, Filter, Label
 from index.backends.embedded.cache import cached_arrays
+from index.backends.embedded.failures import OTHER_DOCUMENTS, needs_rebuild
 from index.backends.embedded.generation import Generation
 from index.backends.embedded.labels import EmbeddedLabels
 from index.backends.embedded.store import Store
 from index.backends.embedded.whoosh_index import WhooshIndex
 from index.backends.labels import CONFIRMED
-from index.base.arrays import Array, Ints, Mask
+from index.base.arrays import Array, Ints, Mask, locate
 from index.base.doc_ids import DocIds
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.system import ConceptSystem
@@ -102,7 +103,11 @@ class EmbeddedSnapshot:
         return segments.doc_ids[segments.sample(count)]
 
     def doc_ids_of(self, ids: Sequence[str]) -> list[int | None]:
-        return [self._store.doc_id_of(id) for id in ids]
+        found = [self._store.doc_id_of(id) for id in ids]
+        stored = np.array([doc_id for doc_id in found if doc_id is not None], np.int64)
+        if (locate(self._generation.segments.doc_ids, stored) < 0).any():
+            raise needs_rebuild(OTHER_DOCUMENTS)
+        return found
 
     def batch(self, doc_ids: DocIds) -> Batch:
         def read_texts() -> list[str]:

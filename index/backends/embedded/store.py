@@ -12,9 +12,10 @@ from index.backends.collection import Entry
 from index.backends.embedded.database import Database
 from index.backends.embedded.failures import (
     OTHER_DOCUMENTS,
+    needs_rebuild,
 )
 from index.backends.embedded.manifest import Manifest
-from index.base.errors import DamagedFileError, SearcherError
+from index.base.errors import DamagedFileError
 from index.text.documents import LABEL_STATUS, SUGGESTED, Document
 
 MIN_COMPRESSED = 200  # characters; a shorter text gains too little
@@ -128,7 +129,7 @@ class Store(Database):
     def _rows_of(self, columns: str, doc_ids: Sequence[int]) -> list[Any]:
         rows = self.rows(f"SELECT {columns} {_AMONG}", json.dumps(doc_ids))
         if len(rows) != len(doc_ids):
-            raise SearcherError(f"{OTHER_DOCUMENTS}. Repair the index with: searcher rebuild")
+            raise needs_rebuild(OTHER_DOCUMENTS)
         return rows
 
     @cached_property

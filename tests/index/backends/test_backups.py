@@ -147,7 +147,7 @@ def test_only_a_backup_is_replaced_or_restored(index):
 
 
 def test_the_store_alone_holds_the_latest_rating_while_it_is_open(index):
-    index.undo_rating()
+    index.judge(*ids(index.search(QUERY, 2)), 0.5)
     Path("copy").mkdir()
     shutil.copy(Path("index", STORE), "copy")
     assert Index("copy").ratings() == index.ratings()

@@ -181,6 +181,12 @@ def test_a_store_that_lacks_a_document_stops_a_search_and_index_repairs_it(
     assert "other documents than the store. Deriving the index again" in caplog.text
 
 
+def test_a_stored_document_that_was_never_derived_is_not_taken_for_another(about_to_change):
+    change_store("UPDATE documents SET number = 0 WHERE id = 'comet'")
+    with pytest.raises(SearcherError, match="searcher rebuild"):
+        Index("index").compare_pairs([("comet", "bank")])
+
+
 def test_texts_are_compressed_and_the_store_shrinks_on_rebuild():
     documents = [Document(str(n), f"{n} {QUERY * 3}") for n in range(100)]
     with Index("index") as index:
