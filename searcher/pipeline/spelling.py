@@ -7,18 +7,20 @@ is first found lacking, and kept until the collection changes.
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from string import punctuation
 
 import numpy as np
 
 from index.base.arrays import Array
 from index.base.hashing import key_of
-from index.text.words import TOKEN, lower_case, normalise, words_of
+from index.text.words import TOKEN, lower_case, normalise
 from searcher.pipeline.ranking import Ranker
 
 MAX_QUERY_LENGTH = 300  # characters. A longer text was pasted, and always has some new word
 MIN_LETTERS = 4  # a shorter word is one edit away from dozens
 TWO_EDITS_FROM = 7  # letters; a shorter word gets one
-MAX_CHARACTERS = 100_000_000  # of the collection, read in a few seconds
+MAX_STRING_LENGTH = 40  # between spaces. A longer one is an address or encoded data
+MAX_CHARACTERS = 100_000_000  # of the collection, read in some ten seconds
 
 
 def did_you_mean(ranker: Ranker, text: str) -> str | None:
@@ -59,17 +61,22 @@ class _Speller:
 
 def _vocabulary_of(texts: Iterable[str]) -> dict[str, Array]:
     """Words as normalised and as spelt, a line each. The commonest is first, and so wins a tie."""
-    strings, counts, characters = Counter[str](), Counter[str](), 0
+    strings, characters = Counter[str](), 0
     for text in texts:
-        strings.update(text.split())  # far quicker than tokenising it
+        strings.update(text.lower().split())  # far quicker than tokenising it
         if (characters := characters + len(text)) > MAX_CHARACTERS:
             break
+    counts = Counter[str]()
     for string, count in strings.items():
-        for token in words_of(string):
-            counts[lower_case(token)] += count
+        bare = string.strip(punctuation)
+        if bare.isascii() and bare.isalpha():  # most are, and need no tokeniser
+            counts[bare] += count
+        elif len(bare) <= MAX_STRING_LENGTH:
+            for token in TOKEN.findall(bare):
+                counts[token] += count
     spelt: dict[str, str] = {}
-    for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling)):
-        if (word := normalise(spelling)).isalpha():
-            spelt.setdefault(word, spelling)
+    for token in sorted(sorted(counts), key=counts.__getitem__, reverse=True):
+        if (word := normalise(token)).isalpha():
+            spelt.setdefault(word, lower_case(token))
     lines = {"words": [*spelt], "spellings": [*spelt.values()]}
     return {name: np.frombuffer("\n".join(own).encode(), np.uint8) for name, own in lines.items()}

@@ -154,4 +154,13 @@ def test_the_command_takes_ids_files_and_lists(run):
     ],
 )
 def test_a_list_of_ids_is_read_as_people_save_it(content):
-    assert read_ids(write("ids.csv", content)) == ["a, b.txt", "17"]
+    assert read_ids(write("ids.txt", content)) == ["a, b.txt", "17"]
+
+
+def test_a_table_of_hits_is_a_list_of_ids_but_one_without_that_column_is_not(run):
+    Index().add(example_documents())
+    run("search", "--where", "label:space", "--out", "space.xlsx")
+    by_filter = run("search", "--like-where", "label:space", "--json").rows
+    assert run("search", "--like-ids", "space.xlsx", "--json").rows == by_filter
+    table = write("keys.csv", "Key,Title\ncomets,Comets\n")
+    assert run("search", "--like-ids", table).failed_with("no column")

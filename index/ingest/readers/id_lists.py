@@ -5,22 +5,29 @@ from pathlib import Path
 from index.base.errors import SearcherError
 from index.ingest.readers.ids import escape
 from index.ingest.readers.records.tables.headers import MissingColumnsError
-from index.ingest.readers.rows import read_table
+from index.ingest.readers.rows import SHEET_SUFFIXES, read_table
 from index.ingest.readers.skips import failures_as_reasons
-from index.ingest.readers.streams import as_text, open_bytes
+from index.ingest.readers.streams import as_text, open_bytes, suffix_of
 
 
 def read_ids(path: Path) -> list[str]:
     try:
         cells = [row.cells["id"] for row in read_table(path, ["id"])]
     except SearcherError as error:
-        if not isinstance(error.__cause__, MissingColumnsError):
+        if not _is_bare_list(path, error.__cause__):
             raise
         with failures_as_reasons(), open_bytes(path) as stream:
             cells = [_only_cell(line) for line in as_text(stream)]
     if ids := [cell for cell in cells if cell]:
         return ids
     raise SearcherError(f"{escape(path)} has no ids. Write one a line")
+
+
+def _is_bare_list(path: Path, failure: BaseException | None) -> bool:
+    """Whether it only lacks a header. A table of several columns must say which has the ids."""
+    if not isinstance(failure, MissingColumnsError) or suffix_of(path) in SHEET_SUFFIXES:
+        return False
+    return suffix_of(path) not in (".csv", ".tsv") or sum(map(bool, failure.found)) <= 1
 
 
 def _only_cell(line: str) -> str:

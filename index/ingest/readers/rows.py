@@ -16,6 +16,8 @@ from index.ingest.readers.records.tables.headers import Cells, MissingColumnsErr
 from index.ingest.readers.skips import SkipKind, UnreadableError, failures_as_reasons
 from index.ingest.readers.streams import as_text, open_bytes, suffix_of
 
+SHEET_SUFFIXES = (".xlsx", ".xlsm", ".ods")
+
 _NUMBER = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(%?)")
 
 
@@ -66,7 +68,7 @@ def read_table(path: Path, columns: Sequence[str]) -> list[TableRow]:
 
 
 def _rows(stream: IO[bytes], columns: Sequence[str], suffix: str) -> Rows:
-    if suffix in (".xlsx", ".xlsm", ".ods"):
+    if suffix in SHEET_SUFFIXES:
         from index.ingest.readers.records.tables import sheets
 
         return sheets.table_rows(stream, columns)

@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -58,8 +59,7 @@ class _Text:
 
     @cached_property
     def _spans(self) -> list[tuple[int, int]]:
-        tokens = zip(spans(self.document.text), self.tokens.shapes.tolist(), strict=False)
-        return [span for span, shape in tokens if shape < Shape.PAUSE]
+        return list(compress(spans(self.document.text), self.tokens.shapes < Shape.PAUSE.value))
 
 
 def find_shared_sections(
