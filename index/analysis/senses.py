@@ -54,7 +54,7 @@ class Senses:
     is_telling: Mask
     """It is also what an author would link, and so a reason for a match."""
     is_subject: Mask
-    """It is telling, or a plain noun in a sure sense: a reason if both texts open with it."""
+    """It is telling, or a plain noun in a sure sense: a reason if both texts are about it."""
 
     @classmethod
     def of(cls, passages: Sequence[str], knowledge: Knowledge) -> "Senses":

@@ -26,7 +26,7 @@ def key_phrases_of(snapshot: Snapshot) -> KeyPhrases:
         texts = _texts(snapshot, snapshot.sample(MAX_SAMPLED))
         return mine(texts, snapshot.profile, snapshot.knowledge)
 
-    arrays = snapshot.cached("key-phrases-1", lambda: compute().arrays())
+    arrays = snapshot.cached("key-phrases-2", lambda: compute().arrays())
     return KeyPhrases.read(arrays, snapshot.profile)
 
 

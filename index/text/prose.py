@@ -4,8 +4,12 @@ import re
 
 MIN_FIGURES = 4  # words with digits, that with `MIN_FIGURE_SHARE` make a line a log's or a table's
 MIN_FIGURE_SHARE = 0.4
+MIN_CODE_WORDS, MIN_CODE_SHARE = 4, 0.25  # the same, of words of code
 
-_CODE = re.compile(r"\w_\w|://|\\|/\w+/|\w=\S|</|@\w|(?<![\w.])[a-z]{2,}\.[a-z]{2}")
+_CODE = re.compile(
+    r"\w_\w|://|\\|/\w+/|\w=\S|<[/a-z]|[a-z]/\d|^--\w|\w::|:\w+:|@\w|(?<![\w.])[a-z]{2,}\.[a-z]{2}"
+)
+_CODE_LINE = re.compile(r"\s*+>>> |\s.*(?: = |\w\(|[{}]|\s# |\bimport \w+$)")
 _LABEL = re.compile(r"\n[>*\t -]{0,8}[A-Z][\w-]{1,20}(?: [\w/-]{1,20}){0,2}\*{0,2}:\*{0,2}(?=\s)")
 _DIGIT = re.compile(r"\d")
 
@@ -15,6 +19,8 @@ def prose_of(text: str) -> str:
 
     >>> prose_of("Import spam.py from https://example.org into Node.js")
     'Import , from , into Node.js'
+    >>> prose_of("Call it so:\\n    eggs = spam(ham)")
+    'Call it so:\\n,'
     >>> prose_of("Slow: tabs\\nOperating system: Linux")
     'Slow: tabs\\n, Linux'
     """
@@ -25,7 +31,9 @@ def _prose_of_line(line: str) -> str:
     words = line.split()
     unusual = [word for word in words if not word.isalpha()]
     figures = sum(map(bool, map(_DIGIT.search, unusual)))
-    if figures >= max(MIN_FIGURES, MIN_FIGURE_SHARE * len(words)):
+    if figures >= max(MIN_FIGURES, MIN_FIGURE_SHARE * len(words)) or _CODE_LINE.match(line):
         return ","
     code = set(filter(_CODE.search, unusual))
+    if len(code) >= max(MIN_CODE_WORDS, MIN_CODE_SHARE * len(words)):
+        return ","
     return " ".join("," if word in code else word for word in words) if code else line

@@ -60,7 +60,9 @@ def explanation_lines(explanation: Explanation | None) -> list[str]:
         return []
     said = " ".join([*explanation.phrases, *explanation.concepts]).lower().split()
     lists = {
-        "evidence": [f"{kind} {share:.2f}" for kind, share in explanation.evidence.items()],
+        "evidence": [
+            f"{kind} {share:.2f}" for kind, share in explanation.evidence.items() if round(share, 2)
+        ],
         "shared phrases": explanation.phrases,
         "shared concepts": explanation.concepts,
         "related concepts": [

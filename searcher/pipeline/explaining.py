@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import filterfalse, islice
+from itertools import compress, filterfalse, islice
 
 import numpy as np
 
@@ -45,18 +45,15 @@ def explain(a: Batch, b: Batch, measure: Measure, shown: ShownConcepts) -> Expla
         for one, other in ((a, b), (b, a))
     )
     both = ours[np.isin(ours, theirs)]
-    titles = tuple(map(knowledge.concepts.title, both[:MAX_SHARED].tolist()))
+    titles = [*map(knowledge.concepts.title, both[:MAX_SHARED].tolist())]
     prose = [shown.profile.prose_of(one.texts[0]) for one in (a, b)]
-    if shown.snapshot is None:  # the two texts are all the collection that there is
-        phrases = mine(prose, shown.profile, knowledge)
-    else:
-        phrases = key_phrases_of(shown.snapshot)
+    phrases = _shared_phrases(prose, titles, shown)
     return Explanation(
-        titles,
+        tuple(title for title in titles if not _is_part(title, [*titles, *phrases], prose)),
         strongest_links(ours[~np.isin(ours, shared)], theirs[~np.isin(theirs, shared)], knowledge),
         _shared_words(a, b, prose, shown),
         measure.contributions(a, b) if isinstance(measure, Explaining) else {},
-        phrases.shared(prose[0], prose[1], said=titles),
+        phrases,
     )
 
 
@@ -96,6 +93,26 @@ def _shared(a: Views, b: Views, field: Field) -> Ints:
     weights = ours.term_weights[here] * theirs.term_weights[there] * idf[here] ** 2
     is_own = (ours.firsts[here] < BOILERPLATE) & (theirs.firsts[there] < BOILERPLATE)
     return terms[is_own][np.argsort(-weights[is_own], kind="stable")]
+
+
+def _shared_phrases(
+    prose: Sequence[str], said: Sequence[str], shown: ShownConcepts
+) -> tuple[str, ...]:
+    if shown.snapshot is None:  # the two texts are all the collection that there is
+        return mine(prose, shown.profile, shown.knowledge).shared(prose[0], prose[1], said)
+    phrases = key_phrases_of(shown.snapshot).shared(prose[0], prose[1], said)
+    # Mining reads only prose, so it cannot tell that every document's log has a word.
+    words = Tokens.of(phrases, shown.knowledge.language).words
+    common = np.setdiff1d(words.terms, shown.distinctive(words.terms, "words"))
+    is_common = np.bincount(words.owners, np.isin(words.terms, common), len(words)) > 0
+    return tuple(compress(phrases, ~is_common | (words.sizes > 1)))
+
+
+def _is_part(title: str, names: Sequence[str], texts: Sequence[str]) -> bool:
+    """Whether it is a common noun that a longer name holds, maybe in another sense."""
+    word = title.lower()
+    is_held = any(word in name.lower().split() for name in names if " " in name)
+    return is_held and any(word in text for text in texts)
 
 
 def _shared_words(

@@ -61,9 +61,10 @@ class ShownConcepts:
         if not self._can_judge(concepts):
             return concepts
         usual, bags = self._in_collection(), document.whole.concepts
-        subjects = bags.terms[bags.firsts < LEAD_WORDS]
-        if len(document.views) > 1:  # a long text mentions all sorts of things once
-            concepts = concepts[~np.isin(concepts, bags.terms[in_passing(bags)])]
+        subjects = bags.terms[~in_passing(bags)]
+        if len(document.views) > 1:  # a long text mentions all sorts of things, and repeats many
+            concepts = concepts[np.isin(concepts, subjects)]
+            subjects = bags.terms[bags.firsts < LEAD_WORDS]
         is_telling = usual.are_telling(concepts, np.isin(concepts, subjects))
         concepts = concepts[is_telling | ~usual.knows(concepts)]
         passages = [*map(self.profile.prose_of, _passages_with(concepts, document))]

@@ -48,6 +48,11 @@ def test_a_concept_names_a_group_only_in_the_texts_own_words():
     )
 
 
+def test_one_texts_own_words_do_not_name_a_small_group():
+    assert names(["tea, kettle"] + ["tea"] * 3, ["coffee"] * 4)[0] == "tea"
+    assert names(["tea"] * 2 + ["kettle", "urn"], ["coffee"] * 4)[0] == "tea"
+
+
 def test_boilerplate_names_no_group():
     assert names(["tea, tea.\nSent from Outlook\n"] * 9, ["coffee"] * 9)[0] == "tea"
 

@@ -148,6 +148,14 @@ def test_a_plain_noun_is_a_reason_when_both_texts_open_with_it():
     assert "Sugar" in compare(a, b, explain=True).explanation.concepts
 
 
+def test_a_noun_that_a_shared_phrase_holds_is_not_shown_as_a_concept_too():
+    a = "Sugar quotas fall in Brazil. Mills crushed less cane, so the sugar quotas are low."
+    b = "Brazil cuts its sugar quotas, as the cane crop fails. Traders expect sugar quotas to end."
+    why = compare(a, b, explain=True).explanation
+    assert (why.phrases[0], "Sugar" in why.concepts) == ("sugar quotas", False)
+    assert "Brazil" in why.concepts
+
+
 def test_concepts_that_are_only_linked_from_one_article_are_no_pair():
     knowledge = Knowledge.open()
     wool, plague, cocoa, coffee = (

@@ -87,7 +87,10 @@ def single_words(corpus: Corpus) -> Occurrences:
     """The content words that stand alone. A character of a script without spaces is no word."""
     starts = (corpus.is_content & ~corpus.is_unspaced).nonzero()[0]
     found = Occurrences(corpus, starts, starts + 1, corpus.lemmas[starts])
-    return found.take(corpus.stand_alone(starts, starts + 1))
+    found = found.take(corpus.stand_alone(starts, starts + 1))
+    # "Suche" has the lemma of "such", and "v2.1" that of a number.
+    totals = np.bincount(corpus.lemmas)[corpus.lemmas[found.starts[found.firsts]]]
+    return found.of_groups(2 * found.counts >= totals)
 
 
 def established(found: Occurrences, min_count: int) -> Occurrences:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from index.analysis.profile import Profile
-from index.base.arrays import Array, Ints, Vector
+from index.base.arrays import Array, Ints, Mask, Vector
 from index.base.hashing import key_of
 from index.base.strings import Strings
 from index.text.bags import LEAD_WORDS
@@ -15,7 +15,7 @@ from index.text.phrases import Matches, Phrases, phrase_keys
 from index.text.tokens import spans, word_key
 from index.text.words import words_of
 
-MAX_SHARED = 5
+MAX_SHARED = 8
 MAX_SHORT_TOKENS = 600
 
 Wording = tuple[tuple[int, ...], ...]
@@ -41,6 +41,8 @@ class KeyPhrases:
     spellings: Strings
     weights: Vector
     """For each phrase: how much it says of a text that has it."""
+    is_plain: Mask
+    """For each phrase: whether it is one common word, which says little in passing."""
     forms: Phrases
     meanings: Ints
     """The phrase of each form."""
@@ -55,7 +57,17 @@ class KeyPhrases:
     def none(cls, profile: Profile) -> "KeyPhrases":
         empty, no_strings = np.empty(0, np.int64), Strings.of([])
         forms = Phrases(empty, empty)
-        return cls(profile, no_strings, np.empty(0), forms, empty, no_strings, empty, empty)
+        return cls(
+            profile,
+            no_strings,
+            np.empty(0),
+            np.empty(0, bool),
+            forms,
+            empty,
+            no_strings,
+            empty,
+            empty,
+        )
 
     @classmethod
     def read(cls, arrays: Mapping[str, Array], profile: Profile) -> "KeyPhrases":
@@ -63,6 +75,7 @@ class KeyPhrases:
             profile,
             Strings.read(arrays, "spellings"),
             arrays["weights"],
+            arrays["is_plain"],
             Phrases.read(arrays, "forms"),
             arrays["meanings"],
             Strings.read(arrays, "wordings"),
@@ -74,6 +87,7 @@ class KeyPhrases:
         return {
             **self.spellings.arrays("spellings"),
             "weights": self.weights,
+            "is_plain": self.is_plain,
             **self.forms.arrays("forms"),
             "meanings": self.meanings,
             **self.wordings.arrays("wordings"),
@@ -108,13 +122,14 @@ class KeyPhrases:
         (ours, here), (theirs, there) = self._emphases(a), self._emphases(b)
         phrases, i, j = np.intersect1d(ours, theirs, return_indices=True)
         strengths = self.weights[phrases] * here[i] * there[j]
-        phrases, strengths = phrases[strengths > 0], strengths[strengths > 0]
+        repeats = self.find(lemma_keys(", ".join(said), self.profile.language)).phrases
+        is_new = (strengths > 0) & ~np.isin(phrases, repeats)
+        phrases, strengths = phrases[is_new], strengths[is_new]
         lemmas = {at: self._lemmas_of(self.spellings[at]) for at in phrases.tolist()}
-        chosen, repeats = list[int](), set(map(self._lemmas_of, said))
+        chosen: list[int] = []
         for phrase in phrases[np.argsort(-strengths, kind="stable")].tolist():
             own = lemmas[phrase]
-            is_nested = any(own <= lemmas[other] or own >= lemmas[other] for other in chosen)
-            if not is_nested and not any(own <= name for name in repeats):
+            if not any(own <= lemmas[other] or own >= lemmas[other] for other in chosen):
                 chosen.append(phrase)
             if len(chosen) == MAX_SHARED:
                 break
@@ -135,12 +150,15 @@ class KeyPhrases:
         return tuple(sorted({*seen, *map(word_key, regular_forms(word, language))}))
 
     def _emphases(self, text: str) -> tuple[Ints, Vector]:
-        """The text's phrases, and how much it makes of each: nothing, if a long one has it once."""
+        """The text's phrases, and how much it makes of each: 0 if it has one in passing."""
         lemmas = lemma_keys(text, self.profile.language)
         found = self.find(lemmas)
-        phrases, places = np.unique(found.phrases, return_inverse=True)
-        counts = np.bincount(places, 1 + (found.starts < LEAD_WORDS))
-        return phrases, (1 + np.log(counts)) * ((counts > 1) | (len(lemmas) <= MAX_SHORT_TOKENS))
+        phrases, places, counts = np.unique(found.phrases, return_inverse=True, return_counts=True)
+        opens = np.bincount(places, found.starts < LEAD_WORDS) > 0
+        is_plain, is_repeated = self.is_plain[phrases], counts > 1
+        is_short = len(lemmas) <= MAX_SHORT_TOKENS
+        is_meant = opens | (is_repeated | ~is_plain if is_short else is_repeated & ~is_plain)
+        return phrases, (1 + np.log(counts + opens)) * is_meant
 
     def _lemmas_of(self, spelling: str) -> frozenset[int]:
         return frozenset(lemma_keys(spelling, self.profile.language).tolist())

@@ -21,7 +21,7 @@ from index.base.hashing import key_of
 from index.base.ragged import Ragged
 from index.base.strings import Strings
 from index.knowledge.knowledge import Knowledge
-from index.text.language import ENGLISH
+from index.text.language import ENGLISH, Language
 from index.text.phrases import Phrases, phrase_keys, prefix_keys
 from index.text.tokens import word_key
 
@@ -29,10 +29,10 @@ MAX_CHARACTERS = 3_000_000
 MIN_SHARE = 1_000  # characters that a text may give, however many others there are
 STRETCH = 5_000  # characters; a longer share is cut up, so that a few books are many texts
 MIN_TEXTS = 2  # that have a phrase
-MIN_PROMINENCE = 0.15  # the share of a phrase's texts that repeat it, or have it in their title
-MIN_WORD_PROMINENCE = 0.4  # the same, of a single word
-MIN_WORD_IDF = 6.0  # in Wikipedia: "docstring" and "toolbar" are the collection's own words
-MIN_NAME_IDF = 4.0
+MIN_PROMINENCE = 0.1  # the share of a phrase's texts that repeat it, or have it in their title
+MIN_WORD_PROMINENCE = 0.35  # the same, of a single word
+MIN_WORD_IDF = 4.0  # in Wikipedia: "cookie" may be a subject, and "problem" is none
+RARE_IDF = 6.0  # "docstring" means something even in passing, as a name does
 WORD_WEIGHT = 0.4  # a word says less than a phrase, and a text repeats it more often
 MIN_CAPITALS = 0.8  # of an abbreviation's occurrences; with fewer, it is a word too
 MIN_SPELT_OUT = 0.1  # of a phrase's occurrences; with fewer, it goes by its abbreviation
@@ -54,7 +54,7 @@ def mine(texts: Iterable[str], profile: Profile, knowledge: Knowledge) -> KeyPhr
     forms = Phrases(np.unique(keys), prefix_keys(*spans))
     meanings = np.arange(len(forms.keys))
     meanings[locate(forms.keys, shorts)] = locate(forms.keys, keys[: len(longs)])
-    return _described(forms, meanings, corpus, profile)
+    return _described(forms, meanings, corpus, profile, knowledge)
 
 
 def _sample(texts: Iterable[str]) -> list[str]:
@@ -89,16 +89,20 @@ def _key_terms(corpus: Corpus, knowledge: Knowledge) -> list[Occurrences]:
 
 
 def _are_uncommon(words: Occurrences, knowledge: Knowledge) -> Mask:
-    """Whether each is a name, or a word that general text seldom has."""
+    """Only a name may be very short."""
     corpus = words.corpus
     tokens = [corpus.tokens[at] for at in corpus.numbers[words.starts[words.firsts]]]
-    stems = np.array([key_of(corpus.language.stem(token) or token) for token in tokens], np.int64)
     in_prose, is_small = corpus.shows_case[words.starts], corpus.is_small[words.starts]
     is_name = words.share(in_prose & ~is_small) > 2 * words.share(in_prose & is_small)
-    is_rare = knowledge.idf("words", stems) >= np.where(is_name, MIN_NAME_IDF, MIN_WORD_IDF)
     lengths = np.array([len(token) * token[0].isalpha() for token in tokens], int)
-    is_uncommon: Mask = is_rare & (lengths > np.where(is_name, 1, 3))
+    is_rare = _general_idf(tokens, corpus.language, knowledge) >= MIN_WORD_IDF
+    is_uncommon: Mask = is_rare & (lengths > np.where(is_name, 1, 2))
     return is_uncommon
+
+
+def _general_idf(words: Sequence[str], language: Language, knowledge: Knowledge) -> Vector:
+    stems = [key_of(language.stem(word) or word) for word in words]
+    return knowledge.idf("words", np.array(stems, np.int64))
 
 
 def _lemmas_of_each(found: Occurrences) -> Ragged:
@@ -127,7 +131,9 @@ def _long_forms(corpus: Corpus, texts: Sequence[str]) -> dict[int, list[int]]:
     }
 
 
-def _described(forms: Phrases, meanings: Ints, corpus: Corpus, profile: Profile) -> KeyPhrases:
+def _described(
+    forms: Phrases, meanings: Ints, corpus: Corpus, profile: Profile, knowledge: Knowledge
+) -> KeyPhrases:
     """With what the corpus shows of each form. Forms of one phrase have the same meaning."""
     found = forms.find(corpus.keys)
     # The corpus lacks a long form that a symbol breaks, such as "input/output".
@@ -141,12 +147,17 @@ def _described(forms: Phrases, meanings: Ints, corpus: Corpus, profile: Profile)
     occurrences = Occurrences(corpus, found.starts, found.ends, meanings[places])
     frequencies = occurrences.distinct(corpus.owners[found.starts])
     weights = np.log1p(len(corpus) / frequencies) * np.sqrt(_prominence(occurrences))
-    weights[occurrences.share(found.ends - found.starts > 1) == 0] *= WORD_WEIGHT
+    is_word = occurrences.share(found.ends - found.starts > 1) == 0
+    weights[is_word] *= WORD_WEIGHT
     weights[is_widespread(frequencies, len(corpus))] = 0
+    spellings = [wordings[form] for form in order[run_starts(meanings[order])].tolist()]
+    is_small = np.array([*map(str.islower, spellings)], bool)
+    idf = _general_idf(spellings, corpus.language, knowledge)
     return KeyPhrases(
         profile,
-        Strings.of(wordings[form] for form in order[run_starts(meanings[order])].tolist()),
+        Strings.of(spellings),
         weights.astype(np.float32),
+        is_word & is_small & (idf < RARE_IDF),
         Phrases(forms.keys[seen], forms.prefixes),
         meanings.astype(np.int32),
         Strings.of(wordings),

@@ -25,6 +25,7 @@ _BEFORE_A_VERB = _words(
     won't i we you they he she it who which please"""
 )
 _AFTER_A_VERB = _words("a an the this these those its their our my your it them me us whether how")
+_COMPANY_ENDINGS = _words("co corp inc ltd plc")
 _MAGNITUDES = _words("hundred thousand million billion mln bln")
 _VAGUE = _MAGNITUDES | _words(
     """new old last next first second third fourth 1st 2nd 3rd 4th
@@ -36,15 +37,18 @@ _VAGUE = _MAGNITUDES | _words(
     show shows shown take takes give gives provide provides work works working look looks
     way ways thing things lot kind example examples number today yesterday tomorrow ago
     day days week weeks month months year years paper article http https www et al
-    seen lowers raises buys sells non proposed relevant multiple currently able unable ltd inc corp
+    seen lowers raises buys sells non proposed relevant multiple currently able unable
+    foo baz obj fix
     january february march april june july august september october november december
-    monday tuesday wednesday thursday friday saturday sunday"""
+    jan feb mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday
+    thursday friday saturday sunday"""
 )
 """Words that can open or close a phrase on any subject."""
 _VERBS = _words(
     """rose rise rises fell fall falls grew grows told took gave came sees appear appears fail fails
     happens occurs exists contains requires allows causes remains means proposes presents describes
-    broken missing known found seen written true false rising falling add remove"""
+    broken missing known found seen written true false rising falling add remove continue
+    continues decides"""
 )
 """Common after a noun, where the words around them do not give them away."""
 _NO_NOUNS_ENDINGS = ("ed", "ly", "ous", "able", "ible", "ful", "less", "ical")
@@ -97,6 +101,7 @@ class NounPhrases:
         modifying = np.where(is_compound, MAX_MODIFIER_SHARE / 2, MAX_MODIFIER_SHARE)
         return [
             _mostly(found, _count_within(found, is_gap) > 0),
+            _mostly(found, corpus.is_among(_COMPANY_ENDINGS)[ends - 1]),
             _mostly(found, is_verbal, MAX_VERB_SHARE),
             _mostly(found, is_no_noun[ends - 1]) & ~is_name,
             self.are_vague(found) & ~(is_name & _mostly(found, ends - starts > 1)),  # but New York

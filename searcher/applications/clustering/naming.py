@@ -23,6 +23,8 @@ MAX_CANDIDATES = 60  # terms for a group
 PHRASE_BONUS = 2.0  # a phrase says more than a word, and fewer texts have it
 RIVAL_PENALTY = 0.3  # for a term that suits another group better
 OVERLAP_PENALTY = 0.4  # for a term whose texts all have an earlier term of the name
+ONE_TEXT_DISCOUNT = 0.9  # of the text that makes most of a term
+MAX_TINY = 2  # documents; such a group may well be named after one
 MIN_RELATIVE_SCORE = 0.3  # beside the name's first term
 MIN_PHRASE_SHARE, MAX_PHRASE_SHARE = 0.15, 0.6  # of a word's texts, for a phrase to replace it
 MIN_COMMON_LETTERS = 5  # by which one stem repeats another, unless it is shorter
@@ -67,6 +69,8 @@ def names_of(groups: Sequence[Group], phrases: KeyPhrases) -> list[str]:
         """Of finding the group by each term, less what the term would find in any group."""
         inside = sample.mean(axis=0)
         outside = (overall - size * inside) / (total - size + 1)
+        if size > MAX_TINY:  # any one text's words would fit a small group by chance
+            inside -= ONE_TEXT_DISCOUNT * sample.max(axis=0).toarray() / sample.shape[0]
         scores: Vector = 2 * size * (inside - outside) / (overall + size)
         return scores
 

@@ -27,7 +27,7 @@ OPENING_LENGTH = 1_000  # characters of each text, which is where it says what i
 BODY_WEIGHT = 0.3  # of a term that a text has, but not in its title
 MIN_TITLE_SHARE = 0.05  # of a term's occurrences; "Windows NT" is in many tickets, and heads none
 CONCEPT_BONUS = 1.2
-PENALTY = 0.35  # for each of: no noun, in no title, a letter or two, part of a phrase
+PENALTY = 0.35  # for each of: no noun, vague, in no title, a letter or two, part of a phrase
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,13 @@ def _spelt_out(titles: Sequence[str], corpus: Corpus) -> Matches:
 
 def _quality(found: Occurrences, is_phrase: Mask, is_concept: Mask) -> Vector:
     nouns = NounPhrases(found.corpus)
-    is_noun = is_phrase | nouns.among(found) | (is_concept & ~nouns.are_vague(found))
+    is_vague = nouns.are_vague(found) & ~is_phrase
+    is_noun = is_phrase | nouns.among(found) | (is_concept & ~is_vague)
     heads_texts = found.share(found.corpus.in_title[found.starts]) >= MIN_TITLE_SHARE
-    quality: Vector = CONCEPT_BONUS**is_concept * PENALTY**~is_noun * PENALTY**~heads_texts
+    heads_texts |= found.counts < 1 / MIN_TITLE_SHARE  # too few to tell
+    quality: Vector = CONCEPT_BONUS**is_concept * PENALTY ** np.sum(
+        [~is_noun, is_vague, ~heads_texts], 0
+    )
     return quality
 
 
