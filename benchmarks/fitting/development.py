@@ -1,5 +1,5 @@
-"""Ranking tasks: three of the modern sets, STS-B's training part, and the three whole collections
-without the documents of the paper's sets.
+"""Ranking tasks: three of the modern sets, Linux's manual pages, STS-B's training part, and the three
+whole collections without the documents of the paper's sets.
 
 Labels teach what shares a topic. Threads, titles, duplicates and links teach the order within one.
 """
@@ -18,6 +18,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks import modern_sets
+from benchmarks.fitting.manuals import read_pages
 from index.base.arrays import Matrix
 from searcher.evaluation.pairs import read_pairs
 
@@ -57,7 +58,7 @@ class Task:
 
 def ranking_tasks(data: Path) -> Iterator[Task]:
     stories, abstracts, posts = (unreported(data, name) for name in REPORTED)
-    stories = _capped([story for story in stories if story["labels"]])[:DOCUMENTS]
+    stories = capped([story for story in stories if story["labels"]])[:DOCUMENTS]
     yield _by_label("Reuters topics", stories, "text")
     yield _by_label("Reuters topics, by headline", stories, "title")
     yield _by_label("OHSUMED categories", abstracts[:DOCUMENTS], "text")
@@ -83,6 +84,15 @@ def ranking_tasks(data: Path) -> Iterator[Task]:
     yield from (_modern(data, name) for name in FITTED_MODERN_SETS)
 
 
+def manual_task(debian: Path) -> Task:
+    pages = random.Random(0).sample(found := read_pages(debian), len(found))
+    cites = np.array([[other.name in page.see_also for other in pages] for page in pages], float)
+    gains = np.maximum(cites, cites.T / 2)[:QUERIES]
+    np.fill_diagonal(gains, np.nan)
+    texts = [page.text for page in pages]
+    return Task("Manual pages", texts, texts[:QUERIES], gains, MODERN_WEIGHT, False)
+
+
 def read_records(path: Path) -> list[Record]:
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
@@ -99,7 +109,7 @@ def _shuffled(records: list[Record]) -> list[Record]:
     return random.Random(0).sample(records, len(records))
 
 
-def _capped(records: Sequence[Record]) -> list[Record]:
+def capped(records: Sequence[Record]) -> list[Record]:
     taken, kept = Counter[str](), []
     for record in records:
         taken[record["labels"][0]] += 1

@@ -8,8 +8,8 @@ import numpy as np
 import onnxruntime
 import xxhash
 from huggingface_hub import hf_hub_download
-from tokenizers import Tokenizer
 
+from index.analysis.encoder.tokens import open_tokenizer
 from index.base.arrays import Matrix, places_by_value, unit_rows
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -27,14 +27,12 @@ class Teacher:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(graph, options)
-        tokenizer = Tokenizer.from_file(str(vocabulary))
-        tokenizer.truncation = tokenizer.padding = None
-        self._tokenizer = tokenizer.compile()
+        self._encode = open_tokenizer(vocabulary)
         self._keep = keep
         self.pieces: dict[str, int] = json.loads(vocabulary.read_bytes())["model"]["vocab"]
 
     def encode(self, texts: Sequence[str]) -> Matrix:
-        return self._kept(texts, [self._tokenizer.encode(text).ids for text in texts])
+        return self._kept(texts, [self._encode(text).ids for text in texts])
 
     def encode_pieces(self, pieces: Sequence[str]) -> Matrix:
         """Each of its own pieces as a text, even one that cannot start a word."""

@@ -1,0 +1,1 @@
+"""The experiment behind each tuned constant, on development data."""
