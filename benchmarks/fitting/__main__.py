@@ -21,8 +21,8 @@ MODELS = ("huang", "huang-wordnet", "learned", "learned-encoder")
 CREDIT = "Fitted to the ratings of Lee, Pincombe and Welsh (2005), and the sets in data/README.md."
 
 
-def fit_learned(data: Path, encoder: bool, keep: Path) -> None:
-    examples = Examples(data, encoder, keep)
+def fit_learned(data: Path, debian: Path, encoder: bool, keep: Path) -> None:
+    examples = Examples(data, debian, encoder, keep)
     prior, weights = fit(examples.rankings(), examples.ratings())
     content = {"credit": CREDIT, "weights": named_weights(weights)}
     write_model(shipped_path(encoder), "learned", content, FORMAT)
@@ -43,10 +43,16 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=("subwords", *MODELS), default=MODELS)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep and reuse evidence here")
     parser.add_argument("--dumps", nargs="+", type=Path, help="for subwords: Wikipedia's dumps")
-    parser.add_argument("--debian", type=Path, metavar="DIR", help="for subwords: Debian's text")
+    parser.add_argument(
+        "--debian",
+        type=Path,
+        metavar="DIR",
+        required=True,
+        help="unpacked packages: see docs/learned.md",
+    )
     arguments = parser.parse_args()
-    if "subwords" in arguments.only and not (arguments.dumps and arguments.debian):
-        parser.error("subwords needs --dumps and --debian: see data/subwords/README.md")
+    if "subwords" in arguments.only and not arguments.dumps:
+        parser.error("subwords needs --dumps: see data/subwords/README.md")
     with tempfile.TemporaryDirectory() as scratch:
         keep = arguments.keep or Path(scratch)
         for name in arguments.only:
@@ -56,7 +62,7 @@ def main() -> None:
             elif name.startswith("huang"):
                 fit_huang(arguments.data, name, Path(scratch))
             else:
-                fit_learned(arguments.data, name != "learned", keep)
+                fit_learned(arguments.data, arguments.debian, name != "learned", keep)
             print(f"fitted {name}", flush=True)
 
 

@@ -1,5 +1,5 @@
-"""Ranking tasks: three of the modern sets, Linux's manual pages, STS-B's training part, and the three
-whole collections without the documents of the paper's sets.
+"""Ranking tasks: three of the modern sets, Linux's manual pages, STS-B's training part, and the
+three whole collections without the documents of the paper's sets.
 
 Labels teach what shares a topic. Threads, titles, duplicates and links teach the order within one.
 """

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.fitting.development import Task, ranking_tasks, read_records
+from benchmarks.fitting.development import Task, manual_task, ranking_tasks, read_records
 from index.analysis.analyser import Analyser
 from index.analysis.encoder import DEFAULT_MODEL
 from index.backends.collection import Filter, Snapshot
@@ -75,15 +75,15 @@ class Ratings:
 class Examples:
     """What is computed stays in `keep`, for the next run with the same analysis."""
 
-    def __init__(self, data: Path, encoder: bool, keep: Path) -> None:
-        self._data, self._encoder = data, encoder
+    def __init__(self, data: Path, debian: Path, encoder: bool, keep: Path) -> None:
+        self._data, self._debian, self._encoder = data, debian, encoder
         self._keep = keep / Analyser.open(WIKIPEDIA, DEFAULT_MODEL * encoder).fingerprint
         self._keep.mkdir(parents=True, exist_ok=True)
         self._location = self._keep / "index"  # one for all, so that its encodings are reused
 
     @cached_property
     def tasks(self) -> list[Task]:
-        return list(ranking_tasks(self._data))
+        return [*ranking_tasks(self._data), manual_task(self._debian)]
 
     def rankings(self) -> list[Rankings]:
         found = []

@@ -36,12 +36,20 @@ def main() -> None:
     parser.add_argument("--indexes", type=Path, metavar="DIR", help="keep and reuse indexes here")
     parser.add_argument("--esa", type=Path, metavar="DIR", help="from `searcher kb build --esa`")
     parser.add_argument("--manuals", type=Path, metavar="DIR", help="PDFs to draw sentences from")
+    parser.add_argument("--debian", type=Path, metavar="DIR", help="as for benchmarks.fitting")
     parser.add_argument("--docs", type=Path, metavar="DIR", default=DOCS, help="where to write")
     arguments = parser.parse_args()
     arguments.docs.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         indexes = arguments.indexes or Path(scratch)
-        study = Study(arguments.data, indexes, arguments.docs, arguments.esa, arguments.manuals)
+        study = Study(
+            arguments.data,
+            indexes,
+            arguments.docs,
+            arguments.esa,
+            arguments.debian,
+            arguments.manuals,
+        )
         for section in arguments.only:
             started = time.perf_counter()
             import_module(f"benchmarks.results.{section}").run(study)

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.fitting.examples import Examples
 from benchmarks.fitting.prior import ranking_prior
 from benchmarks.results.study import Study
 from rerank.learned.evidence import KINDS
@@ -64,7 +63,7 @@ def _retrieval(study: Study, name: str, encoder: bool) -> tuple:
 
 def _ablation(study: Study) -> list[tuple]:
     """The prior alone, so that Lee's ratings are unseen."""
-    examples = Examples(study.data, False, study.indexes / "evidence")
+    examples = study.examples()
     tasks, rows = examples.rankings(), []
     lee = next(each for each in examples.ratings() if (each.name, each.size) == ("lee", 50))
     for dropped in [None, *(kind for kind in KINDS if kind != "encoder")]:

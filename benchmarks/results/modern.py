@@ -2,13 +2,18 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 
+from benchmarks.fitting.development import FITTED_MODERN_SETS
+from benchmarks.fitting.prior import fit
 from benchmarks.modern_sets import FOLDERS, TOP, ModernSet, load
 from benchmarks.results.peers import PEERS
 from benchmarks.results.study import Study
+from rerank.common.model_files import write_model
+from rerank.learned.weights import FORMAT, named_weights
 from searcher import Index
 from searcher.cli.output import say
 
@@ -38,12 +43,24 @@ def peer_ndcg(study: Study, modern: ModernSet, peer: str) -> float:
 
 
 def searcher_ndcg(study: Study, modern: ModernSet, encoder: bool) -> float:
+    is_fitted = modern.name in FITTED_MODERN_SETS
+    model = _model_without(study, modern.name, encoder) if is_fitted else None
     with (
         study.index(FOLDERS[modern.name], encoder=encoder) as engine,
         Index(engine.collection.location) as index,
     ):
-        found = index.search_many((query.text for query in modern.queries), DEPTH)
+        found = index.search_many((query.text for query in modern.queries), DEPTH, measure=model)
         return modern.mean_ndcg([hit.id for hit in hits or ()] for hits in found)
+
+
+def _model_without(study: Study, task: str, encoder: bool) -> Path:
+    """Fitted as the shipped one is, but to the other tasks alone."""
+    examples, path = study.examples(encoder=encoder), study.indexes / "left-out.json"
+    _, weights = fit(
+        [each for each in examples.rankings() if each.task != task], examples.ratings()
+    )
+    write_model(path, "learned", {"weights": named_weights(weights)}, FORMAT)
+    return path
 
 
 def _row(system: str, figures: Iterator[float]) -> Sequence[object]:

@@ -5,7 +5,9 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.fitting.examples import Examples
 from benchmarks.pages import write_plot, write_table
+from index.base.errors import SearcherError
 from searcher.cli.output import say
 from searcher.evaluation.datasets import Dataset, build_index, open_index
 from searcher.evaluation.reports import Plot
@@ -20,6 +22,14 @@ class Study:
     docs: Path
     esa: Path | None = None
     """A knowledge base that was built with `--esa`."""
+    debian: Path | None = None
+    """With the manual pages that `learned` is fitted to."""
+
+    def examples(self, *, encoder: bool = False) -> Examples:
+        if self.debian is None:
+            raise SearcherError("this section fits a model. Give --debian: see docs/learned.md")
+        return Examples(self.data, self.debian, encoder, self.indexes / "evidence")
+
     manuals: Path | None = None
     """A folder of PDFs."""
 

@@ -2,7 +2,7 @@
 
 Two views of one text must pick each other out of a batch (InfoNCE). The views are a short span and
 the rest of the text. A short text has too little to split, so it is mostly paired with one of its
-nearest neighbours instead. docs/learned.md has the measurements behind the constants.
+nearest neighbours instead. docs/constants.md has the experiment behind the constants.
 """
 
 from typing import Any

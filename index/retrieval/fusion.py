@@ -1,7 +1,7 @@
 """Score fusion: from Whoosh's hits and the vectors' to the few documents worth reranking.
 
 Both searches draw more than is wanted. Their union gets a first-pass score, a weighted sum of the
-exact cosines and BM25, and the best by that score go on. docs/retrieval.md has the measurements
+exact cosines and BM25, and the best by that score go on. docs/constants.md has the measurements
 behind the constants.
 """
 
