@@ -38,6 +38,7 @@ PARAPHRASE = 0.7  # STS-B's rating of 3.5: the same but for unimportant details
 FITTED_MODERN_SETS = ("seamonkey", "peps", "stackoverflow")
 """The terms of the other four allow only evaluation."""
 MODERN_WEIGHT = 3  # each other task comes in three sizes
+TOPIC_WEIGHT = 3  # of whole documents by label, which is what classification asks
 THREADED_GROUPS = ("sci.med", "sci.electronics", "comp.sys.mac.hardware", "rec.autos")
 
 _QUOTATION = re.compile(r"^(\s*\w{0,3}[>|:#].*|.*(writes|wrote|says):\s*|In article.*)$", re.M)
@@ -59,10 +60,11 @@ class Task:
 def ranking_tasks(data: Path) -> Iterator[Task]:
     stories, abstracts, posts = (unreported(data, name) for name in REPORTED)
     stories = capped([story for story in stories if story["labels"]])[:DOCUMENTS]
-    yield _by_label("Reuters topics", stories, "text")
+    yield _by_label("Reuters topics", stories, "text", TOPIC_WEIGHT)
     yield _by_label("Reuters topics, by headline", stories, "title")
-    yield _by_label("OHSUMED categories", abstracts[:DOCUMENTS], "text")
-    yield _by_label("Newsgroups", [p | {"labels": [p["label"]]} for p in posts[:DOCUMENTS]], "text")
+    yield _by_label("OHSUMED categories", abstracts[:DOCUMENTS], "text", TOPIC_WEIGHT)
+    grouped = [post | {"labels": [post["label"]]} for post in posts[:DOCUMENTS]]
+    yield _by_label("Newsgroups", grouped, "text", TOPIC_WEIGHT)
     cardiology = [abstract for abstract in abstracts if abstract.get("label") == "C14"][:DOCUMENTS]
     yield _by_title("Cardiology, by title", cardiology)
     oncology = [abstract for abstract in abstracts if abstract.get("label") == "C04"][:DOCUMENTS]
@@ -118,11 +120,13 @@ def capped(records: Sequence[Record]) -> list[Record]:
     return _shuffled(kept)
 
 
-def _by_label(name: str, records: Sequence[Record], query: str) -> Task:
+def _by_label(name: str, records: Sequence[Record], query: str, weight: float = 1) -> Task:
     labels = [set(record["labels"]) for record in records]
     gains = np.array([[len(a & b) / len(a | b) for b in labels] for a in labels[:QUERIES]])
     np.fill_diagonal(gains, np.nan)
-    return Task(name, [r["text"] for r in records], [r[query] for r in records[:QUERIES]], gains)
+    return Task(
+        name, [r["text"] for r in records], [r[query] for r in records[:QUERIES]], gains, weight
+    )
 
 
 def _paraphrases(data: Path) -> Task:

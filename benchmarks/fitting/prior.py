@@ -11,13 +11,15 @@ from rerank.learned.gaussian import Gaussian
 from rerank.learned.regimes import size_shares
 from rerank.learned.weights import SHAPE, inputs_of
 
-TEMPERATURE = 0.115  # sets the scale: with it, the prior's scores spread as people's ratings do
-RANKING_WEIGHT = 20  # of the mean ranking loss, beside the summed squared errors of ratings
+TEMPERATURE = 0.07  # sets the scale: with it, the prior's scores spread as people's ratings do
+RANKING_WEIGHT = 25  # of the mean ranking loss, beside the summed squared errors of ratings
 RIDGE = 0.02
-SMOOTHNESS = 0.2  # ties the weights of neighbouring sizes and lengths together
+SMOOTHNESS = 0.25  # ties the weights of neighbouring sizes and lengths together
 CONTENDERS = 25  # of a query's candidates: those that could reach the top 10
-NEWTON_STEPS = 6
-RATING_WEIGHTS = {"stsb": 0.05, "lee": 1, "lee, by opening": 0.5}
+NEWTON_STEPS = 8
+OUTLIER_DAMPING = 0.5
+"""A near-copy that nobody marked as relevant would otherwise teach that shared words mislead."""
+RATING_WEIGHTS = {"stsb": 0.07, "lee": 1, "lee, by opening": 0.5}
 """Single sentences would otherwise settle how short texts are ranked, and do it badly."""
 IN_THE_PRIOR = ("stsb",)
 
@@ -40,6 +42,7 @@ def ranking_prior(tasks: Sequence[Rankings]) -> Gaussian:
             leads, stakes = _pairs(task, weights)
             stakes *= RANKING_WEIGHT * task.weight / total
             wrong = expit(-leads @ weights)
+            stakes *= np.minimum(2 * (1 - wrong), 1) ** OUTLIER_DAMPING
             gradient -= np.kron(sizes, (stakes * wrong) @ leads)
             own = (leads.T * stakes * wrong * (1 - wrong)) @ leads
             curvature += np.kron(np.outer(sizes, sizes), own)

@@ -1,12 +1,17 @@
 """Classification and clustering: Tables 6 and 7 and Figure 7 of Huang et al."""
 
 from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
 
 from benchmarks.results.study import Study
+from index.base.arrays import Matrix
 from searcher.evaluation.classification import compare_classifiers
 from searcher.evaluation.clustering import compare_clusterings
 from searcher.evaluation.labelled import Labelled
 from searcher.evaluation.reports import Plot
+from searcher.pipeline.engine import Engine
 
 MEASURES = ("cosine", "huang", "learned")
 ENCODED = "learned, encoder"
@@ -28,8 +33,8 @@ def run(study: Study) -> None:
     for number, (name, published) in enumerate(PUBLISHED_F1.items()):
         with study.index(name) as engine, study.index(name, encoder=True) as encoded:
             documents = Labelled.of(engine, study.dataset(name))
-            scores = {measure: documents.scores(engine, measure) for measure in MEASURES}
-            with_encoder = {"learned": documents.scores(encoded, "learned")}
+            scores = {each: _scores(documents, engine, each) for each in MEASURES}
+            with_encoder = {"learned": _scores(documents, encoded, "learned")}
             grouped = [
                 *compare_clusterings(engine, documents, scores).rows,
                 *compare_clusterings(encoded, documents, with_encoder).rows,
@@ -46,6 +51,14 @@ def run(study: Study) -> None:
     study.table("few-labels", ["Set", *columns[1:]], few_labels)
     study.table("clustering", ["Set", "Method", *columns], nmi)
     study.plot(Plot("learning-curves", curves, same_scale=False))
+
+
+def _scores(documents: Labelled, engine: Engine, measure: str) -> Matrix:
+    """They are kept beside the index, and used again as they are."""
+    kept = Path(f"{engine.collection.location}-{measure}.npy")
+    if not kept.exists():
+        np.save(kept, documents.scores(engine, measure))
+    return np.load(kept)
 
 
 def _starred(value: float, p: float | None) -> str:

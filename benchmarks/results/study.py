@@ -24,14 +24,13 @@ class Study:
     """A knowledge base that was built with `--esa`."""
     debian: Path | None = None
     """With the manual pages that `learned` is fitted to."""
+    manuals: Path | None = None
+    """A folder of PDFs."""
 
     def examples(self, *, encoder: bool = False) -> Examples:
         if self.debian is None:
             raise SearcherError("this section fits a model. Give --debian: see docs/learned.md")
         return Examples(self.data, self.debian, encoder, self.indexes / "evidence")
-
-    manuals: Path | None = None
-    """A folder of PDFs."""
 
     def dataset(self, name: str, *, encoder: bool = False, kb: str | None = None) -> Dataset:
         return Dataset(self.data / name, kb=kb, encoder=encoder, warn=say)

@@ -60,7 +60,7 @@ class Approximable(Protocol):
     """A measure that is close to a weighted sum of cosines, and so cheap to approximate."""
 
     def cosine_weights(self, documents: Batch) -> Mapping[str, float]:
-        """For such documents: the weight of each bag and vector space of `Views`, by its name."""
+        """For such documents: the weight of each field and vector space of `Views`, by its name."""
 
 
 @runtime_checkable

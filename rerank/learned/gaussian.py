@@ -17,10 +17,11 @@ class Gaussian:
     @classmethod
     def of(cls, precision: Matrix, weighted_mean: Vector) -> "Gaussian":
         """From its natural parameters, with the likeliest weights that are not negative."""
-        from scipy.optimize import nnls
+        from scipy.optimize import lsq_linear  # `nnls` sometimes stops short of the least
 
         root = np.linalg.cholesky(precision)
-        weights = nnls(root.T, np.linalg.solve(root, weighted_mean), maxiter=100 * len(root))[0]
+        target = np.linalg.solve(root, weighted_mean)
+        weights = lsq_linear(root.T, target, (0, np.inf), method="bvls").x.clip(0)
         return cls(weights.round(9), precision)  # so that an unused input keeps exactly 0
 
     def updated(self, inputs: Matrix, ratings: Vector) -> "Gaussian":

@@ -8,13 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from index.analysis.analysis import ENCODER_SPACE
+from index.analysis.analysis import ENCODER_SPACE, SUBWORD_SPACE
 from index.analysis.batch import Batch
 from index.analysis.fit import COLLECTION_SPACE
 from index.analysis.statistics import Statistics
 from index.base.arrays import Array, Ints, Matrix, Vector
 from index.base.errors import SearcherError
 from index.base.threads import on_one_thread
+from index.text.fields import FIELDS
 from rerank.common.measure import Measure, Pairs
 from rerank.common.model_files import write_model
 from rerank.common.ratings import check_ratings
@@ -105,8 +106,11 @@ class Learned(Measure):
     def cosine_weights(self, documents: Batch) -> dict[str, float]:
         lengths = length_shares(documents.lengths, np.roll(documents.lengths, 1)).mean(axis=0)
         weights = dict(zip(TERMS, (lengths @ self._weights_here).tolist(), strict=True))
-        weights[COLLECTION_SPACE] += weights.pop(NEIGHBOURS)  # which are found in that space
-        return weights
+        # An alignment is mostly of equal terms, and neighbours are found in the tuned space.
+        # Word pairs and titles are left out: they join threads and copies, not topics.
+        cosines: dict[str, float] = {f: weights[f] + weights[f"aligned {f}"] for f in FIELDS}
+        cosines[COLLECTION_SPACE] = weights[COLLECTION_SPACE] + weights[NEIGHBOURS]
+        return cosines | {space: weights[space] for space in (SUBWORD_SPACE, ENCODER_SPACE)}
 
     @on_one_thread()
     def evidence(self, documents: Batch, left: Ints, right: Ints) -> Matrix:

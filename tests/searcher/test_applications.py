@@ -205,7 +205,9 @@ def test_the_graph_of_cosines_equals_the_graph_of_their_weighted_sum(examples):
     with examples._engine.ranker() as ranker:
         views = ranker.snapshot.batch(ranker.snapshot.doc_ids()).whole
     weights = {name: 1 + at for at, name in enumerate(["words", "concepts", *views.vectors])}
-    cosines = {n: tfidf_of(views, n).inner_products(tfidf_of(views, n)) for n in views.bags}
+    cosines = {
+        n: tfidf_of(views, n).inner_products(tfidf_of(views, n)) for n in ("words", "concepts")
+    }
     for space, vectors in views.vectors.items():
         cosines[space] = cosine_similarity(vectors - vectors.mean(axis=0))
     scores = sum(weights[name] * cosines[name] for name in weights)

@@ -11,6 +11,7 @@ from index.analysis.batch import Views
 from index.backends.collection import Filter
 from index.base.arrays import Ints, Matrix, locate, unit_rows
 from index.base.doc_ids import DocIds
+from index.text.fields import FIELDS
 from rerank.common.tfidf import tfidf_of
 from searcher.pipeline.ranking import Ranker, Request
 
@@ -36,7 +37,7 @@ def centres_of(views: Views) -> dict[str, Matrix]:
 def graph_of_cosines(views: Views, weights: Mapping[str, float]) -> Any:
     """By a weighted sum of cosines: of tf-idf in each field, and of centred vectors."""
     fields, spaces = [], []
-    for field in views.bags:
+    for field in FIELDS:
         tfidf = tfidf_of(views, field)
         terms, frequencies = np.unique(tfidf.bags.terms, return_counts=True)
         values = tfidf.values * weights.get(field, 0) ** 0.5
