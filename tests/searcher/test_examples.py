@@ -46,6 +46,7 @@ def test_unlike_lowers_its_own_kind_most_and_the_parts_add_up(any_backend):
     assert set(before) - set(ids(after)) == {"angina"}
     assert min(after, key=lambda hit: hit.score / before[hit.id]).label == "health"
     for hit in after:
+        assert hit.score < before[hit.id]
         assert sum(hit.explanation.evidence.values()) == pytest.approx(hit.score, abs=0.002)
     assert after[0].explanation.words and after[0].excerpt
 
