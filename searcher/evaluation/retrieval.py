@@ -88,7 +88,11 @@ def judge(topics: Sequence[Topic], run: Run, metrics: Sequence[str]) -> dict[str
             "evaluating retrieval needs ir_measures. "
             "In a clone of searcher, run: pip install '.[evaluate]'"
         ) from error
-    names = {ir_measures.parse_measure(metric): metric for metric in metrics}
+    names = {}
+    for metric in metrics:  # its own `parse_measure` fails from Python 3.14 on
+        name, _, cutoff = metric.partition("@")
+        measure = getattr(ir_measures, name)
+        names[measure @ int(cutoff) if cutoff else measure] = metric
     places = {topic.id: place for place, topic in enumerate(topics)}
     values: dict[str, Vector] = {metric: np.zeros(len(topics)) for metric in metrics}
     if answered := {query: scores for query, scores in run.items() if scores}:
