@@ -21,6 +21,7 @@ class Follower:
 
     def __init__(self, writer: IndexWriter) -> None:
         self._writer = writer
+        self._arrived: set[int] = set()
 
     def put(self, document: Document, file: str, *, replaces: bool) -> None:
         if self._followed:
@@ -29,6 +30,7 @@ class Follower:
             key = key_of(document.text)
             if key in self._followed_texts and self._followed.get(document.id) != key:
                 self._writer.put_trace(Trace("arrived", document.id, key))
+                self._arrived.add(key)
         self._writer.put(document, file)
 
     def delete(self, ids: Sequence[str], file: str) -> None:
@@ -36,6 +38,11 @@ class Follower:
             self._leave(ids, file)
         for id in ids:
             self._writer.delete(id)
+
+    def copied(self) -> list[str]:
+        """The followed ids whose text this run has found under another id."""
+        followed = self._followed if self._arrived else {}
+        return [id for id, key in followed.items() if key in self._arrived]
 
     def settle(self) -> None:
         if not (traces := self._writer.traces()):

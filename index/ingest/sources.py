@@ -32,6 +32,8 @@ class Scan:
     known: dict[str, FileState]
     is_deleted: bool = False
     """Whether the source itself has gone for good."""
+    gone_elsewhere: frozenset[str] = frozenset()
+    """For a part of a source: the missing files of the rest, which may have moved here."""
 
     def missing(self) -> Iterator[str]:
         """Known files that were not found, and are not merely in a folder that cannot be listed."""
@@ -46,6 +48,7 @@ class Scan:
             [file for file in self.found if _nearest(file.id, roots)],
             [skip for skip in self.skipped if _nearest(skip.source, roots)],
             {file: state for file, state in self.known.items() if _nearest(file, roots)},
+            gone_elsewhere=frozenset(file for file in self.missing() if not _nearest(file, roots)),
         )
 
 

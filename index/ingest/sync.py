@@ -120,6 +120,9 @@ class _Run:
             self._refresh(*found[id], known.get(id))
             if self.outcomes[id].status == "unchanged":
                 self.outcomes[id] = replace(self.outcomes[id], status=first.status)
+        if gone := {file for scanned in scans for file in scanned.gone_elsewhere}:
+            for file in gone & {self.writer.holder(id) for id in self.follower.copied()}:
+                self._remove(file)
         for refusal in self.writer.take_refusals():
             self.outcomes[refusal.source] = _with_refusal(self.outcomes[refusal.source], refusal)
         self.follower.settle()

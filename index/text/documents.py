@@ -11,8 +11,6 @@ from index.base.hashing import key_of
 LABEL_STATUS, SUGGESTED = "label_status", "suggested"
 """The metadata that marks a label as a suggestion. There, it travels with any export or table."""
 
-_FIRST_SECOND, _END_SECOND = -62_135_596_800, 253_402_300_800
-
 
 @dataclass(frozen=True)
 class Document:
@@ -59,5 +57,5 @@ class Document:
 
 
 def is_date(seconds: object) -> bool:
-    """Whether it can be a document's `modified`: from the year 1 to 9999."""
-    return isinstance(seconds, Real) and not seconds < _FIRST_SECOND and seconds < _END_SECOND
+    """Whether it can be stored as a document's `modified`."""
+    return isinstance(seconds, Real) and bool(seconds < 2**63) and not seconds < -(2**63)

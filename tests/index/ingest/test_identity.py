@@ -108,12 +108,19 @@ def test_an_edit_keeps_its_rating_even_beside_an_old_copy():
         assert index.ratings() == before
 
 
-def test_they_follow_a_file_that_a_part_of_the_source_found_first(on_each_backend):
+def test_they_follow_a_file_into_the_part_of_a_source_that_is_refreshed(on_each_backend):
     fill(on_each_backend)
     rename("b sub/b")
     on_each_backend.update("docs/sub")
-    on_each_backend.update()
     assert is_whole(on_each_backend)
+
+
+def test_they_follow_a_copy_whose_original_is_deleted_later(on_each_backend):
+    fill(index := on_each_backend)
+    index.update(write("elsewhere/copy.txt", TEXTS["b"]).parent)
+    Path("docs/b.txt").unlink()
+    index.update()
+    assert is_whole(index)
 
 
 def test_they_follow_files_that_are_removed_and_indexed_elsewhere():
