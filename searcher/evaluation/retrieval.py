@@ -1,5 +1,6 @@
 """Searches against relevance judgements, before and after reranking. ir_measures scores them."""
 
+from ast import literal_eval
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -92,7 +93,7 @@ def judge(topics: Sequence[Topic], run: Run, metrics: Sequence[str]) -> dict[str
     for metric in metrics:  # its own `parse_measure` fails from Python 3.14 on
         name, _, cutoff = metric.partition("@")
         measure = getattr(ir_measures, name)
-        names[measure @ int(cutoff) if cutoff else measure] = metric
+        names[measure @ literal_eval(cutoff) if cutoff else measure] = metric
     places = {topic.id: place for place, topic in enumerate(topics)}
     values: dict[str, Vector] = {metric: np.zeros(len(topics)) for metric in metrics}
     if answered := {query: scores for query, scores in run.items() if scores}:
