@@ -88,7 +88,7 @@ class DocumentClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def _classify(self, X: Iterable[str]) -> list[Classification]:
         check_is_fitted(self)
-        classify, no_answer = self._classifier.of_text_or_none, Classification(None, 0.0, ())
+        classify, no_answer = self._classifier.of_texts, Classification(None, 0.0, ())
         answers = self._index.engine.each(classify, _texts_of(X), self.measure)
         return [each if isinstance(each, Classification) else no_answer for each in answers]
 

@@ -140,7 +140,7 @@ class Examples:
             for row, gains in enumerate(task.gains[part, part]):
                 ideal = -np.sort(-np.nan_to_num(gains))[: len(DISCOUNTS)] @ DISCOUNTS
                 query = queries.take(np.array([row]))
-                found = snapshot.candidates(query, CANDIDATES, Filter()).doc_ids
+                found = snapshot.candidates(query, CANDIDATES, Filter())[0].doc_ids
                 found = found[~np.isnan(gains[every.searchsorted(found)])]
                 if ideal and len(found):
                     pairs = np.zeros(len(found), int), np.arange(len(found))

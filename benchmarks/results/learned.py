@@ -16,7 +16,7 @@ from searcher.evaluation.judgements import read_topics
 from searcher.evaluation.retrieval import compare_rankings
 from searcher.evaluation.similarity import Design, evaluate_similarity
 from searcher.evaluation.validation import Split
-from searcher.pipeline.ranking import Request
+from searcher.pipeline.ranking import Queries, Request
 
 RETRIEVAL = ("cranfield", "csfcube")
 TOP = 10
@@ -55,7 +55,7 @@ def _retrieval(study: Study, name: str, encoder: bool) -> tuple:
                 ranker.snapshot.analyse(texts), ranker.snapshot.batch(doc_ids)
             )
             for text, scores in zip(texts, every, strict=True):
-                found = ranker.scored(ranker.analyse_query(text), Request(TOP))[0]
+                found = ranker.scored(Queries(ranker.analyse_query(text)), Request(TOP))[0].doc_ids
                 shares.append(np.isin(doc_ids[np.argsort(-scores)[:TOP]], found).mean())
     figures = before["ndcg_at_10"], after["ndcg_at_10"], after["p"], float(np.mean(shares))
     return name, _name(encoder), *figures

@@ -1,6 +1,6 @@
 """What every backend offers: snapshots to read, and one writer at a time."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,13 +9,16 @@ from typing import Any, Literal, Protocol
 from index.analysis.batch import Batch
 from index.analysis.profile import Profile
 from index.analysis.statistics import Statistics
-from index.base.arrays import Vector
+from index.base.arrays import Array, Ints, Vector
 from index.base.doc_ids import DocIds
 from index.base.errors import SearcherError
 from index.base.progress import Progress
 from index.ingest.writer import IndexWriter
 from index.text.documents import Document
 from index.text.language import AUTOMATIC, ENGLISH
+
+Update = Callable[[Mapping[str, Array] | None], Mapping[str, Array]]
+"""From the arrays of an earlier version, if there are any, to those of this one."""
 
 
 class RemovedMeanwhileError(SearcherError):
@@ -41,6 +44,17 @@ class Candidates:
     doc_ids: DocIds
     scores: Vector
     """BM25 of the best passage, over words and concepts; 0 if only its vector found it."""
+
+
+@dataclass(frozen=True)
+class Members:
+    """Some documents, in ascending order of `doc_ids`."""
+
+    doc_ids: DocIds
+    digests: Ints
+    """Of their texts."""
+    revisions: Ints
+    """A document whose `DocId` and revision are as they were has not been edited."""
 
 
 @dataclass(frozen=True)
@@ -114,10 +128,15 @@ class Snapshot(Statistics, Protocol):
     def analyse(self, texts: Sequence[str]) -> Batch:
         """Texts from outside, exactly as they would be seen if they were in the collection."""
 
-    def candidates(self, query: Batch, count: int, doc_filter: Filter) -> Candidates:
-        """For one document: at least `count` if so many are allowed and like it at all."""
+    def candidates(self, queries: Batch, count: int, doc_filter: Filter) -> list[Candidates]:
+        """For each query: at least `count` if so many are allowed and like it at all."""
 
     def doc_ids(self, doc_filter: Filter | None = None) -> DocIds: ...
+
+    def members(self, doc_filter: Filter) -> Members: ...
+
+    def kept(self, name: str, update: Update) -> Mapping[str, Array]:
+        """Like `cached`, but a write leaves the arrays for `update`, until the next fit."""
 
     def sample(self, count: int) -> DocIds:
         """The documents with the highest digests, in that order: random, but repeatable."""

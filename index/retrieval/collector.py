@@ -1,15 +1,16 @@
 """A Whoosh collector that scores whole posting arrays. A document ranks by its best passage."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
-from index.base.arrays import Ints, Mask, Vector
-from index.base.doc_ids import Docs
+from index.base.arrays import Ints, Mask, Matrix, offsets_of, union
 from index.retrieval.bm25 import saturated
+from index.retrieval.query_terms import QueryTerms
 from index.retrieval.quiet_whoosh import collectors, idsets, query, searching
-from index.retrieval.segments.segment_set import SegmentSet
-from index.text.fields import FIELDS, Field
+from index.retrieval.segments.segment_set import SegmentSet, unpaired
+from index.text.fields import Field
 
 
 class RowSet(idsets.DocIdSet):
@@ -31,24 +32,55 @@ class RowSet(idsets.DocIdSet):
         return int(self.mask.sum())
 
 
+class MoreLike(query.Query):
+    """An `Or` of boosted `Term`s for each of several texts. A row scores by the best of them.
+
+    It holds arrays, since making the objects would take longer than the search.
+    """
+
+    def __init__(self, fields: Mapping[Field, QueryTerms]) -> None:
+        self.fields, self.texts = fields, len(fields["words"].offsets) - 1
+
+    def of_texts(self, run: slice) -> "MoreLike":
+        return MoreLike({field: terms.of_texts(run) for field, terms in self.fields.items()})
+
+    def clauses(self, text: int) -> query.Or:
+        own = self.of_texts(slice(text, text + 1)).fields
+        return query.Or(
+            [
+                query.Term(field, term, boost)
+                for field, chosen in own.items()
+                for term, boost in zip(chosen.terms.tolist(), chosen.boosts.tolist(), strict=True)
+            ]
+        )
+
+    def matcher(self, searcher: searching.Searcher, context: Any = None) -> Any:
+        """For Whoosh's own collectors."""
+        every = query.DisjunctionMax([*map(self.clauses, range(self.texts))])
+        return every.matcher(searcher, context)
+
+
 class ArrayCollector(collectors.Collector):
-    """For an `Or` of `Term`s on words and concepts, on a searcher that weighs by our `BM25`."""
+    """For `MoreLike`, on a searcher that weighs by our `BM25`. It keeps the texts' hits apart."""
 
-    scores: Vector
-    """Of every row; 0 where it does not match, is deleted or is filtered out."""
-    top_docs: Docs
-    """At least the `limit` best, if so many match; ascending."""
+    scores: Matrix
+    """For each text and row; 0 where the row does not match, is deleted or is filtered out."""
+    top_docs: Ints
+    """Each text `paired` with at least its `limits` best documents, if so many match."""
 
-    def __init__(self, limit: int, filter: RowSet | None = None) -> None:
-        self.limit, self.filter = limit, filter
+    def __init__(self, limits: Ints, filter: RowSet | None = None) -> None:
+        self.limits, self.filter = limits, filter
 
     def prepare(
-        self, top_searcher: searching.Searcher, q: query.Or, context: searching.SearchContext
+        self, top_searcher: searching.Searcher, q: MoreLike, context: searching.SearchContext
     ) -> None:
         super().prepare(top_searcher, q, context)
         self._segments: SegmentSet = top_searcher.reader().segments
-        self._clauses = {field: self._weighted_terms(field) for field in FIELDS}
-        self.scores = np.zeros(top_searcher.doc_count_all(), np.float32)
+        self._weights = {
+            field: own.boosts * context.weighting.idfs(top_searcher, field, own.terms)
+            for field, own in q.fields.items()
+        }
+        self.scores = np.zeros((q.texts, top_searcher.doc_count_all()), np.float32)
 
     def set_subsearcher(self, subsearcher: searching.Searcher, offset: int) -> None:
         """Unlike Whoosh's own, it opens no matchers."""
@@ -56,31 +88,26 @@ class ArrayCollector(collectors.Collector):
 
     def collect_matches(self) -> None:
         postings = self.subsearcher.reader().part.segment.postings
-        for field, (terms, weights) in self._clauses.items():
-            sizes, rows, counts = postings[field].of_terms(terms)
+        for field, own in self.q.fields.items():
+            sizes, rows, counts = postings[field].of_terms(own.terms)
             lengths = self.context.weighting.relative_lengths(self.subsearcher, field)
-            gains = saturated(counts, lengths.take(rows)) * weights.repeat(sizes)
-            np.add.at(self.scores[self.offset :], rows, gains)
+            gains = saturated(counts, lengths.take(rows))
+            gains *= self._weights[field].repeat(sizes)
+            ends = offsets_of(sizes)[own.offsets].tolist()
+            for scores, run in zip(self.scores, map(slice, ends, ends[1:]), strict=True):
+                np.add.at(scores[self.offset :], rows[run], gains[run])
 
     def finish(self) -> None:
         for mask in self._segments.live_rows, self.filter and self.filter.mask:
             if mask is not None:
                 self.scores *= mask
-        self.top_docs = self._segments.top_docs(self.scores, self.limit)
+        self.top_docs = self._segments.top_docs(self.scores, self.limits)
         super().finish()
 
     def results(self) -> searching.Results:
         """A hit a document: its best passage."""
-        offsets, hits = self._segments.row_offsets, []
-        for doc in self.top_docs:
-            row = int(offsets[doc] + self.scores[offsets[doc] : offsets[doc + 1]].argmax())
-            hits.append((float(self.scores[row]), row))
-        return self._results(sorted(hits, key=lambda hit: -hit[0])[: self.limit])
-
-    def _weighted_terms(self, field: Field) -> tuple[Ints, Vector]:
-        """The query's terms in this field, and each one's boost times its idf."""
-        clauses = [clause for clause in self.q.subqueries if clause.fieldname == field]
-        term_of = self.top_searcher.schema[field].term_of
-        terms = np.array([term_of(clause.text) for clause in clauses], np.int64)
-        boosts = np.array([clause.boost for clause in clauses], np.float32)
-        return terms, boosts * self.context.weighting.idfs(self.top_searcher, field, terms)
+        offsets, scores, hits = self._segments.row_offsets, self.scores.max(axis=0), []
+        for doc in union(unpaired(self.top_docs)[1]):
+            row = int(offsets[doc] + scores[offsets[doc] : offsets[doc + 1]].argmax())
+            hits.append((float(scores[row]), row))
+        return self._results(sorted(hits, key=lambda hit: -hit[0])[: self.limits.max()])

@@ -9,11 +9,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from index.analysis.batch import Views
-from index.base.arrays import Ints, Mask, Vector, largest, locate, union, values_at
-from index.base.doc_ids import Docs
-from index.retrieval.segments.segment_set import MAX_TIES, SegmentSet
+from index.analysis.batch import Batch, Views
+from index.base.arrays import (
+    Ints,
+    Mask,
+    Vector,
+    locate,
+    owners_of,
+    run_starts,
+    sizes_of,
+    union,
+    values_at,
+)
+from index.retrieval.segments.segment_set import SegmentSet, paired, unpaired
 from index.retrieval.term_search import TermSearch
+from index.retrieval.top_k import are_top, kth_largest
 from index.retrieval.vector_search import VectorSearch
 
 TERM_OVERSAMPLING = 2
@@ -34,14 +44,13 @@ _POSITIVE = 2  # added to a first-pass score, since 0 means "not found" and a co
 
 @dataclass(frozen=True)
 class FirstPass:
-    docs: Docs
-    """Ascending."""
+    """An entry for each row of the queries and each `Doc` that it found, ascending."""
+
+    rows: Ints
+    docs: Ints
     bm25: Vector
     cosines: Vector
-
-    @property
-    def scores(self) -> Vector:
-        return self.cosines + BM25_WEIGHT * _normalised(self.bm25)
+    scores: Vector
 
 
 @dataclass(frozen=True)
@@ -50,47 +59,54 @@ class Fusion:
     terms: TermSearch
     vectors: VectorSearch
 
-    def candidates(self, query: Views, count: int, allowed: Mask | None) -> tuple[Docs, Vector]:
-        """For one document: ascending `Docs`, and their BM25. `allowed` has an entry a `Doc`."""
-        rows = None if allowed is None else allowed[self.segments.doc_of_row]
-        found, extra = self._first_pass(query, 0, count, rows), int(count * SINGLE_SOURCE_SHARE)
-        kept = union(_top(found.scores, count), _top(found.bm25, extra), _top(found.cosines, extra))
-        docs, bm25 = found.docs[kept], found.bm25[kept]
-        if len(query) == 1:
-            return docs, bm25
-        more = union(docs, self._by_passage(query, count, rows))
-        return more, values_at(bm25, locate(docs, more))
+    def candidates(self, queries: Batch, count: int, allowed: Mask | None) -> tuple[Ints, Vector]:
+        """Each query `paired` with its documents, and their BM25. `allowed` has an entry a `Doc`.
 
-    def _first_pass(self, query: Views, row: int, count: int, allowed: Mask | None) -> FirstPass:
-        hits = self.terms.search(query, row, TERM_OVERSAMPLING * count, allowed)
-        nearest = self.vectors.search(query, row, VECTOR_OVERSAMPLING * count, allowed)
-        docs = union(hits.top_docs, nearest)
-        cosines = _POSITIVE + self.vectors.mean_cosines(query, row, docs)
-        return FirstPass(docs, self.segments.best_of_rows(hits.scores, docs), cosines)
+        A long query also gets what any one passage finds, however little of the whole it is.
+        """
+        query_of, passages = owners_of(queries.offsets), sizes_of(queries.offsets) - 1
+        totals = (count * np.minimum(passages * PASSAGE_SHARE, MAX_PASSAGE_SHARE)).astype(np.int64)
+        is_whole = np.arange(len(query_of)) == queries.offsets[query_of]
+        shares = np.maximum(totals // np.maximum(passages, 1), 2)
+        allowed = None if allowed is None else allowed[self.segments.doc_of_row]
+        found = self._first_pass(
+            queries.views, np.where(is_whole, count, shares[query_of]), allowed
+        )
 
-    def _by_passage(self, query: Views, count: int, allowed: Mask | None) -> Ints:
-        """What any one passage of a long query finds, however little of the whole it is."""
-        passages = len(query) - 1
-        total = int(count * min(passages * PASSAGE_SHARE, MAX_PASSAGE_SHARE))
-        scores = np.zeros(len(self.segments.live))
-        for row in range(1, len(query)):
-            found = self._first_pass(query, row, max(total // passages, 2), allowed)
-            scores[found.docs] = np.maximum(scores[found.docs], found.scores)
-        return _top(scores, total)
+        extra = is_whole * int(count * SINGLE_SOURCE_SHARE)
+        kept = are_top(found.rows, found.scores, is_whole * count)
+        kept |= are_top(found.rows, found.bm25, extra) | are_top(found.rows, found.cosines, extra)
+        pairs = paired(query_of[found.rows], found.docs)
+        if is_whole.all():
+            return pairs[kept], found.bm25[kept]
+        of_passage = ~is_whole[found.rows]
+        more = union(pairs[kept], _best(pairs[of_passage], found.scores[of_passage], totals))
+        return more, values_at(found.bm25[kept], locate(pairs[kept], more))
+
+    def _first_pass(self, queries: Views, counts: Ints, allowed: Mask | None) -> FirstPass:
+        nearest = self.vectors.search(queries, VECTOR_OVERSAMPLING * counts, allowed)
+        pairs, bm25s = [], []
+        for run, hits in self.terms.search(queries, TERM_OVERSAMPLING * counts, allowed):
+            first, end = paired(np.array([run.start, run.stop]), np.zeros(2, np.int64))
+            own = nearest[slice(*nearest.searchsorted([first, end]))] - first
+            pairs.append((own := union(hits.top_docs, own)) + first)
+            bm25s.append(self.segments.best_of_rows(hits.scores, own))
+        (rows, docs), bm25 = unpaired(np.concatenate(pairs)), np.concatenate(bm25s)
+        cosines = _POSITIVE + self.vectors.mean_cosines(queries, rows, docs)
+        scores = cosines + BM25_WEIGHT * _normalised(rows, bm25, len(counts))
+        return FirstPass(rows, docs, bm25, cosines, scores)
 
 
-def _normalised(bm25: Vector) -> Vector:
+def _normalised(rows: Ints, bm25: Vector, height: int) -> Vector:
     """As shares of the third best, since the best two may be the query itself and a copy of it."""
-    third = np.sort(bm25)[-3:].min(initial=np.inf)
-    shares: Vector = bm25 / max(third, bm25.max(initial=0) / 4, 1e-9)
+    best, third = (kth_largest(rows, bm25, np.full(height, k)) for k in (1, 3))
+    shares: Vector = bm25 / np.maximum(np.maximum(third, best / 4), 1e-9)[rows]
     return shares
 
 
-def _top(scores: Vector, count: int) -> Ints:
-    """The positions of the `count` highest positive scores, and of those that tie with the last."""
-    positive = (scores > 0).nonzero()[0]
-    best = positive[largest(scores[positive], count)]
-    if len(best) < count or not count:
-        return best
-    ties = (scores == scores[best].min()).nonzero()[0]
-    return union(best, ties[:MAX_TIES]) if len(ties) > 1 else best
+def _best(pairs: Ints, scores: Vector, counts: Ints) -> Ints:
+    """Each query's top pairs. One that occurs several times has its highest score."""
+    order = pairs.argsort()
+    starts = run_starts(pairs[order])
+    pairs, scores = pairs[order[starts]], np.maximum.reduceat(scores[order], starts)
+    return pairs[are_top(unpaired(pairs)[0], scores, counts)]

@@ -7,6 +7,7 @@ import numpy as np
 
 from index.analysis.batch import Views
 from index.base.arrays import Ints, Vector
+from index.retrieval.top_k import descending_keys
 from index.text.fields import Field
 
 K1, B = 1.2, 0.75  # BM25's usual saturation and length normalisation
@@ -17,20 +18,27 @@ FIELD_BOOSTS: dict[Field, float] = {"words": 1, "concepts": 0.3}  # a concept's 
 
 @dataclass(frozen=True)
 class QueryTerms:
+    """Of several texts."""
+
+    offsets: Ints
     terms: Ints
     boosts: Vector
-    idf: Vector
+
+    def of_texts(self, run: slice) -> "QueryTerms":
+        offsets = self.offsets[run.start : run.stop + 1]
+        entries = slice(offsets[0], offsets[-1])
+        return QueryTerms(offsets - offsets[0], self.terms[entries], self.boosts[entries])
 
 
 def query_terms(
-    query: Views, row: int, field: Field, frequencies: Callable[[Field, Ints], Ints]
+    queries: Views, field: Field, frequencies: Callable[[Field, Ints], Ints]
 ) -> QueryTerms:
-    bags, idf = query.field(field)
-    entries = slice(bags.offsets[row], bags.offsets[row + 1])
-    terms, boosts, idf = bags.terms[entries], bags.term_weights[entries], idf[entries]
-    if len(terms) > MAX_TERMS[field]:
+    (bags, idf), most = queries.field(field), MAX_TERMS[field]
+    offsets, terms, boosts = bags.offsets, bags.terms, bags.term_weights
+    if bags.sizes.max(initial=0) > most:
         # A term that only the query's own document has must not displace one that finds others.
         usefulness = boosts * idf * np.minimum(frequencies(field, terms), 2)
-        chosen = np.argsort(-usefulness, kind="stable")[: MAX_TERMS[field]]
-        terms, boosts, idf = terms[chosen], boosts[chosen], idf[chosen]
-    return QueryTerms(terms, boosts * np.float32(FIELD_BOOSTS[field]), idf)
+        order = descending_keys(bags.owners, usefulness).argsort(kind="stable")
+        chosen = np.sort(order[np.arange(len(order)) - offsets[bags.owners] < most])
+        offsets, terms, boosts = chosen.searchsorted(offsets), terms[chosen], boosts[chosen]
+    return QueryTerms(offsets, terms, boosts * np.float32(FIELD_BOOSTS[field]))

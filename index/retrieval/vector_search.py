@@ -9,11 +9,11 @@ import numpy as np
 
 from index.analysis.batch import Views
 from index.analysis.fit import CollectionFit, searched
-from index.base.arrays import Ints, Mask, Vector, gather_rows, joined
-from index.base.doc_ids import Doc, Docs
-from index.retrieval.segments.segment_set import SegmentSet
+from index.base.arrays import Array, Ints, Mask, Vector, gather_rows, joined, run_starts
+from index.retrieval.segments.segment_set import SegmentSet, paired, unpaired
 
-ROWS_AT_ONCE = 2**15  # whose binary codes fit the processor's cache
+CODES_AT_ONCE = 2**15  # of a query and a row: they stay in the processor's cache
+SCORES_AT_ONCE = 2**19
 
 
 @dataclass(frozen=True)
@@ -21,33 +21,53 @@ class VectorSearch:
     segments: SegmentSet
     fit: CollectionFit
 
-    def search(self, query: Views, row: int, limit: int, allowed: Mask | None) -> Docs:
-        """At least the `limit` nearest by Hamming similarity. `allowed` has an entry a row."""
-        if not any(vectors[row].any() for vectors in query.vectors.values()):
-            return np.empty(0, Doc)
-        scores = self._hamming_similarity(query, row)
+    def search(self, queries: Views, limits: Ints, allowed: Mask | None) -> Ints:
+        """Each row `paired` with at least its `limits` nearest documents by Hamming similarity.
+
+        `allowed` has an entry a row of the segments.
+        """
+        has_vector = np.any([rows.any(axis=1) for rows in queries.vectors.values()], axis=0)
+        opposites, asked = ~self.fit.binary_codes(queries.vectors), has_vector.nonzero()[0]
         allowed = self.segments.live_rows if allowed is None else allowed
-        return self.segments.top_docs(scores if allowed is None else scores * allowed, limit)
+        found, step = [], SCORES_AT_ONCE // (len(self.segments.doc_of_row) + 1) + 1
+        for first in range(0, len(asked), step):
+            run = asked[first : first + step]
+            scores = self._hamming_similarity(opposites[:, run])
+            if allowed is not None:
+                scores *= allowed
+            places, docs = unpaired(self.segments.top_docs(scores, limits[run]))
+            found.append(paired(run[places], docs))
+        return joined(found, np.int64)
 
-    def mean_cosines(self, query: Views, row: int, docs: Docs) -> Vector:
-        """For ascending `docs`: the mean over the spaces, of the row where that is greatest."""
-        best, vectors = [], searched(query.vectors)
-        for index, documents in self.segments.split(docs):
-            part, sums = self.segments.parts[index], np.float32(0)
-            offsets, rows = gather_rows(part.segment.offsets, documents)
+    def mean_cosines(self, queries: Views, owners: Ints, docs: Ints) -> Vector:
+        """Of row `owners[i]` with `docs[i]`: the mean over the spaces, where that is greatest."""
+        offsets, rows = gather_rows(self.segments.row_offsets, docs)
+        owners, vectors = owners.repeat(offsets[1:] - offsets[:-1]), searched(queries.vectors)
+        parts = self.segments.first_rows.searchsorted(rows, "right") - 1
+        rows = rows - self.segments.first_rows[parts]
+        sums, starts = np.zeros(len(rows), np.float32), run_starts(owners, parts).tolist()
+        for run in map(slice, starts, [*starts[1:], len(rows)]):
+            part = self.segments.parts[parts[run.start]]
             for space, ours in vectors.items():
-                theirs = part.vectors[space].take(rows, axis=0).astype(np.float32)
-                sums = sums + theirs @ ours[row] / np.sqrt(np.vecdot(theirs, theirs) + 1e-9)
-            best.append(np.maximum.reduceat(sums, offsets[:-1]))
-        return joined(best, np.float32) / len(vectors)
+                theirs = part.vectors[space].take(rows[run], axis=0).astype(np.float32)
+                products = np.vecdot(theirs, ours[owners[run.start]])
+                sums[run] += products / np.sqrt(np.vecdot(theirs, theirs) + 1e-9)
+        means: Vector = np.maximum.reduceat(sums, offsets[:-1]) / len(vectors)
+        return means
 
-    def _hamming_similarity(self, query: Views, row: int) -> Ints:
-        """For every row: how many bits it shares with the query, plus 1, so that none scores 0."""
-        vectors = {space: rows[row : row + 1] for space, rows in query.vectors.items()}
-        opposite, counts = ~self.fit.binary_codes(vectors), []
-        for part in self.segments.parts:
-            for first in range(0, part.segment.rows, ROWS_AT_ONCE):
-                codes = part.binary_codes[:, first : first + ROWS_AT_ONCE]
-                shared = np.bitwise_count(codes ^ opposite)
-                counts.append(shared.sum(axis=0, dtype=np.int16, initial=1))
-        return joined(counts, np.int16)
+    def _hamming_similarity(self, opposites: Array) -> Ints:
+        """For each query and row: how many bits they share, plus 1, so that none scores 0."""
+        scores = np.ones((opposites.shape[1], len(self.segments.doc_of_row)), np.int16)
+        for part, start in zip(self.segments.parts, self.segments.first_rows, strict=False):
+            for first in range(0, part.segment.rows, CODES_AT_ONCE):
+                codes = part.binary_codes[:, first : first + CODES_AT_ONCE]
+                columns = slice(start + first, start + first + codes.shape[1])
+                step = CODES_AT_ONCE // codes.shape[1]
+                for at in range(0, len(scores), step):
+                    own = opposites[:, at : at + step, None]
+                    shared = [np.bitwise_count(a ^ b) for a, b in zip(codes, own, strict=True)]
+                    # Three words' counts fit a byte, and bytes add quickest.
+                    for word in range(0, len(shared), 3):
+                        total = sum(shared[word + 1 : word + 3], shared[word])
+                        scores[at : at + step, columns] += total
+        return scores

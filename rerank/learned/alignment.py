@@ -1,5 +1,7 @@
 """Soft alignment: how well each key term of one text is matched by some term of the other."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from index.analysis.summaries import WEIGHT_BITS
@@ -20,7 +22,8 @@ def alignments(pairs: RowPairs, field: Field, knowledge: Knowledge) -> Vector:
     ours, our_shares = _unpacked(pairs.left.summaries[field])
     theirs, their_shares = _unpacked(pairs.right.summaries[field])
     table, both = knowledge.vectors(field), np.empty(len(pairs.lefts), np.float32)
-    starts = run_starts(pairs.lefts, np.arange(len(both)) // ROWS_AT_ONCE).tolist()
+    firsts = [*run_starts(pairs.lefts).tolist(), len(both)]
+    starts = [at for first, end in pairwise(firsts) for at in range(first, end, ROWS_AT_ONCE)]
     for run in map(slice, starts, [*starts[1:], len(both)]):
         row, rows = pairs.lefts[run.start], pairs.rights[run]
         own = ours[row, ours[row] > 0]

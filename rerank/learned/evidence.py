@@ -53,7 +53,9 @@ def evidence(
 
 def neighbourhoods(views: Views, centroids: Matrix) -> Matrix:
     """How near each text is to each centroid. Texts that are near the same ones are alike."""
-    nearness = np.maximum(concatenated(searched(views.vectors)) @ centroids.T, 0)
+    # In double precision, since how a product is rounded depends on how many rows it has.
+    points = concatenated(searched(views.vectors)).astype(np.float64)
+    nearness = np.maximum(points @ centroids.T, 0, dtype=np.float32)
     nearness *= np.sqrt(nearness)  # the nearest count most, but one alone must not drown the rest
     lengths = np.maximum(np.sqrt(np.vecdot(nearness, nearness)), MIN_NEARNESS)
     shares: Matrix = nearness / lengths[:, None]

@@ -50,11 +50,10 @@ def closest_rows(
     return ours, theirs
 
 
-def closest_passages(query: Batch, documents: Batch) -> list[int]:
-    """Of each document, counted from 0."""
-    every = np.arange(len(documents))
-    _, rows = closest_rows(query, documents, 0 * every, every, passages_only=True)
-    passages: list[int] = np.maximum(rows - documents.offsets[:-1] - 1, 0).tolist()
+def closest_passages(left: Batch, right: Batch, lefts: Ints, rights: Ints) -> Ints:
+    """For each pair, a passage of its right document, counted from 0."""
+    _, rows = closest_rows(left, right, lefts, rights, passages_only=True)
+    passages: Ints = np.maximum(rows - right.offsets[rights] - 1, 0)
     return passages
 
 

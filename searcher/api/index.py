@@ -19,7 +19,8 @@ from index.text.documents import Document
 from searcher.pipeline import searching
 from searcher.pipeline.engine import DEFAULT_MEASURE, Engine
 from searcher.pipeline.examples import Examples
-from searcher.pipeline.ranking import Ranker, Request
+from searcher.pipeline.hits import hits_of
+from searcher.pipeline.ranking import Request
 from searcher.results import (
     Classification,
     Cluster,
@@ -175,7 +176,7 @@ class Index:
         if any(examples):
             with self._engine.ranker(_text_of(measure)) as ranker:
                 request = searching.steered(ranker, request, *examples)
-        search = partial(searching.search_or_none, request=request)
+        search = partial(searching.search_block, request=request)
         return self._engine.each(search, _items(texts), _text_of(measure))
 
     def did_you_mean(self, text: str) -> str | None:
@@ -203,7 +204,7 @@ class Index:
             top, Filter(where), (), (), rerank, min_score, explain, fold_copies, excerpts
         )
         with self._engine.ranker(_text_of(measure)) as ranker:
-            return ranker.related(id, request)
+            return hits_of(ranker, ranker.stored(id), request)[0]
 
     def related_many(
         self,
@@ -218,13 +219,18 @@ class Index:
         fold_copies: bool = False,
         excerpts: bool = False,
     ) -> Iterator[tuple[str, list[Hit]]]:
-        """Each id with its `related` hits, as a batch like `search_many`. By default, every id."""
+        """Each id with its `related` hits, as a batch like `search_many`. By default, every id.
+
+        The neighbours of every id are kept, and after a write only brought up to date.
+        """
+        from searcher.applications.related import related_many
+
         request = Request(
             top, Filter(where), (), (), rerank, min_score, explain, fold_copies, excerpts
         )
-        stored = self._engine.stored_ids(None if ids is None else [*_items(ids)])
-        related = partial(Ranker.related, request=request)
-        return self._engine.each_stored(related, stored, _text_of(measure))
+        return related_many(
+            self._engine, None if ids is None else [*_items(ids)], request, _text_of(measure)
+        )
 
     def compare(
         self, a: str, b: str, *, measure: StrPath | None = None, explain: bool = False
@@ -273,7 +279,7 @@ class Index:
     ) -> Iterator[Classification | None]:
         """`classify` for each text, as a batch like `search_many`. One without words gives None."""
         classifier = self._classifier(k, min_confidence, measure)
-        return self._engine.each(classifier.of_text_or_none, _items(texts), _text_of(measure))
+        return self._engine.each(classifier.of_texts, _items(texts), _text_of(measure))
 
     def classify_unlabelled(
         self, k: int | None = None, *, min_confidence: float = 0, measure: StrPath | None = None

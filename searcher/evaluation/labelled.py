@@ -1,11 +1,13 @@
 """Labelled documents with the score of every pair: what both applications are evaluated on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations_with_replacement
 
 import numpy as np
 
+from index.analysis.batch import Batch
 from index.backends.collection import Filter
 from index.base.arrays import Ints, Matrix
 from index.base.errors import SearcherError
@@ -48,7 +50,7 @@ class Labelled:
         """The matrix of all pairs' scores. It is symmetric, so half is computed, on every core."""
         sides = [slice(first, first + TILE) for first in range(0, len(self.ids), TILE)]
         tiles = list(combinations_with_replacement(sides, 2))
-        found = engine.each(partial(_score_tile, self.ids), tiles, measure, per_job=1)
+        found = engine.each(partial(_score_tiles, self.ids), tiles, measure, per_job=1)
         scores = np.empty((len(self.ids), len(self.ids)), np.float32)
         step = f"Scoring pairs: {measure or engine.default_name()}"
         for tile, (rows, columns) in zip(
@@ -69,6 +71,10 @@ def with_baseline(engine: Engine, measures: list[str] | None) -> list[str | None
     return names
 
 
-def _score_tile(ids: list[str], ranker: Ranker, tile: tuple[slice, slice]) -> Matrix:
-    left, right = (ranker.snapshot.batch(ranker.doc_ids_of(ids[side])) for side in tile)
-    return ranker.measure.score(left, right).astype(np.float32)
+def _score_tiles(
+    ids: list[str], ranker: Ranker, tiles: Sequence[tuple[slice, slice]]
+) -> list[Matrix]:
+    def batch(side: slice) -> Batch:
+        return ranker.snapshot.batch(ranker.doc_ids_of(ids[side]))
+
+    return [ranker.measure.score(*map(batch, tile)).astype(np.float32) for tile in tiles]

@@ -16,7 +16,7 @@ from searcher.evaluation.judgements import Topic, read_topics, resolve_topics
 from searcher.evaluation.reports import Panel, Plot, Report, Series
 from searcher.evaluation.significance import corrected_t_test
 from searcher.pipeline.engine import Engine
-from searcher.pipeline.ranking import NoWordsError, Ranker, Request
+from searcher.pipeline.ranking import Ranker, Request
 
 TOP = 100  # the depth at which BEIR reports MAP and recall
 NDCG = "nDCG@10"
@@ -103,16 +103,20 @@ def judge(topics: Sequence[Topic], run: Run, metrics: Sequence[str]) -> dict[str
     return values
 
 
-def _scores_for(request: Request, ranker: Ranker, topic: Topic) -> dict[str, float]:
-    """The score of every candidate, by id."""
-    try:
-        query = ranker.analyse_query(topic.text)
-    except NoWordsError:
-        return {}
-    own = ranker.doc_ids_of([topic.own])[0] if topic.own else None
-    doc_ids, scores, _ = ranker.scored(query, request, without=own)
-    ids = (entry.id for entry in ranker.snapshot.entries(doc_ids))
-    return dict(zip(ids, scores.tolist(), strict=True))
+def _scores_for(
+    request: Request, ranker: Ranker, topics: Sequence[Topic]
+) -> list[dict[str, float]]:
+    """The score of every candidate, by id. A topic's own document is left out."""
+    texts = [topic.text for topic in topics]
+    answers = ranker.answer_texts(texts, partial(ranker.scored, request=request))
+    found = []
+    for topic, scored in zip(topics, answers, strict=True):
+        scores = dict[str, float]()
+        if scored:
+            ids = (entry.id for entry in ranker.snapshot.entries(scored.doc_ids))
+            scores.update(zip(ids, scored.scores.tolist(), strict=True))
+        found.append({id: score for id, score in scores.items() if id != topic.own})
+    return found
 
 
 def _cut(run: Run, top: int) -> Run:

@@ -8,9 +8,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 from index.analysis.statistics import Statistics
 from index.backends.collection import Collection, RemovedMeanwhileError
 from index.backends.locations import open_collection
+from index.base.doc_ids import DocId
 from index.base.parallel import MIN_JOBS, in_parallel
 from index.base.progress import Progress, silently
 from index.text.documents import Document
@@ -18,14 +21,16 @@ from rerank.catalogue import load_measure, load_model, names_a_measure
 from rerank.common.measure import Measure
 from rerank.common.model_files import read_model
 from searcher.pipeline.measure_cache import MeasureCache
-from searcher.pipeline.ranking import Ranker, UnknownIdError, find_doc_ids
+from searcher.pipeline.ranking import Queries, Ranker, find_doc_ids
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Work = Callable[[Ranker, Sequence[Item]], Sequence[Result]]
+"""From a block of items to a result for each."""
 
 DEFAULT_MEASURE = "learned"
 QUERIES_PER_JOB = 150  # enough to repay opening the index in a worker
-QUERIES_PER_SNAPSHOT = 25  # without workers: enough to repay opening one, and results come soon
+QUERIES_PER_SNAPSHOT = 75  # without workers: enough to repay opening one, and results come soon
 
 
 class Engine:
@@ -57,12 +62,12 @@ class Engine:
 
     def each(
         self,
-        work: Callable[[Ranker, Item], Result],
+        work: Work[Item, Result],
         items: Iterable[Item],
         measure: str | None = None,
         per_job: int = QUERIES_PER_JOB,
     ) -> Iterator[Result]:
-        """`work` for every item: lazily, in order, and on all cores if the items are many.
+        """Every item's result: lazily, in order, and on all cores if the items are many.
 
         `work` must be picklable. No snapshot stays open while the caller holds a result.
         """
@@ -80,10 +85,13 @@ class Engine:
         )
 
     def each_stored(
-        self, work: Callable[[Ranker, str], Result], ids: Iterable[str], measure: str | None = None
+        self,
+        work: Callable[[Ranker, Queries], Sequence[Result]],
+        ids: Iterable[str],
+        measure: str | None = None,
     ) -> Iterator[tuple[str, Result]]:
         """As `each`, with the ids. A document that is removed meanwhile is left out."""
-        return chain.from_iterable(self.each(partial(_unless_removed, work), ids, measure))
+        return chain.from_iterable(self.each(partial(unless_removed, work), ids, measure))
 
     def documents(self, ids: Sequence[str]) -> list[Document]:
         with self.collection.snapshot() as snapshot:
@@ -117,23 +125,22 @@ class Engine:
         self.collection.close()
 
     def _map(
-        self, work: Callable[[Ranker, Item], Result], measure: str | None, items: Sequence[Item]
-    ) -> list[Result]:
-        results: list[Result] = []
-        while len(results) < len(items):
+        self, work: Work[Item, Result], measure: str | None, items: Sequence[Item]
+    ) -> Sequence[Result]:
+        while True:
             with suppress(RemovedMeanwhileError), self.ranker(measure) as ranker:
-                for item in items[len(results) :]:
-                    results.append(work(ranker, item))
-        return results
+                return work(ranker, items)
 
 
-def _unless_removed(
-    work: Callable[[Ranker, str], Result], ranker: Ranker, id: str
-) -> list[tuple[str, Result]]:
-    try:
-        return [(id, work(ranker, id))]
-    except UnknownIdError:
-        return []
+def unless_removed(
+    work: Callable[[Ranker, Queries], Sequence[Result]], ranker: Ranker, ids: Sequence[str]
+) -> list[list[tuple[str, Result]]]:
+    doc_ids = ranker.snapshot.doc_ids_of(ids)
+    stored = np.array([each for each in doc_ids if each is not None], DocId)
+    results = iter(work(ranker, Queries.stored(ranker.snapshot, stored)) if len(stored) else [])
+    return [
+        [] if at is None else [(id, next(results))] for id, at in zip(ids, doc_ids, strict=True)
+    ]
 
 
 def _load(choice: str, location: str, statistics: Statistics) -> Measure:
@@ -152,10 +159,10 @@ def _chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
 def _map_in_worker(
     location: str,
     exact_ids: bool,
-    work: Callable[[Ranker, Item], Result],
+    work: Work[Item, Result],
     measure: str | None,
     items: Sequence[Item],
-) -> list[Result]:
+) -> Sequence[Result]:
     return _engine_of_worker(location, exact_ids)._map(work, measure, items)
 
 

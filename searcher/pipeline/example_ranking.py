@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from index.analysis.batch import Batch
+from index.backends.collection import Candidates
 from index.base.arrays import Ints, Matrix, places_by_value, union
 from index.base.doc_ids import DocId, DocIds
 from index.base.threads import on_one_thread
 from rerank.learned.measure import PLAIN_WORDS
 from searcher.pipeline.examples import Examples
 from searcher.pipeline.explaining import UNLIKED
+from searcher.pipeline.hits import Shown, detailed, ranked
 from searcher.pipeline.ranking import SCORE_DECIMALS, Ranker, Request, require_examples
 from searcher.pipeline.rocchio import WEIGHTS, Points, centroid_query
 from searcher.results import Hit
@@ -54,22 +56,16 @@ def rank_from_examples(
     left_out = union(liked.doc_ids, unliked.doc_ids) if unliked else liked.doc_ids
     doc_ids = _candidates(ranker, liked.batch, request, left_out)
     parts, nearest = _compared(ranker, doc_ids, liked.batch, unliked.batch if unliked else None)
-    shown, hits = ranker.ranked(doc_ids, parts.sum(axis=0).round(SCORE_DECIMALS), request)
-    rows, entries = np.array(list(shown), np.intp), list(shown.values())
+    scored = Candidates(doc_ids, parts.sum(axis=0).round(SCORE_DECIMALS))
+    (shown,) = ranked(ranker.snapshot, [scored], request)
+    order = doc_ids.argsort()
+    hits, rows = shown.hits, order[doc_ids[order].searchsorted(shown.doc_ids)]
 
     # A hit's passage, excerpt and shared words are those that it has with its nearest example.
     for places in places_by_value(nearest[rows[: None if request.explain else MAX_DETAILED]]):
-        example, own = liked.batch.take(nearest[rows[places[:1]]]), doc_ids[rows[places]]
-        their_entries = dict(enumerate(entries[at] for at in places))
-        detailed = ranker.detailed(
-            example,
-            request,
-            own,
-            ranker.snapshot.batch(own),
-            their_entries,
-            [hits[at] for at in places],
-        )
-        for at, hit in zip(places, detailed, strict=True):
+        example = liked.batch.take(nearest[rows[places[:1]]])
+        own = Shown([hits[at] for at in places], shown.doc_ids[places], shown.has_pages[places])
+        for at, hit in zip(places, detailed(ranker, example, request, [own])[0], strict=True):
             why = hit.explanation and replace(hit.explanation, evidence=_named(parts[:, rows[at]]))
             hits[at] = replace(hit, explanation=why)
     names = (liked.ids[example] for example in nearest[rows].tolist())
@@ -82,7 +78,7 @@ def _candidates(ranker: Ranker, liked: Batch, request: Request, left_out: DocIds
     if count > min(MAX_CANDIDATES, len(snapshot) // 2):
         doc_ids = snapshot.doc_ids(request.doc_filter)
     else:
-        doc_ids = snapshot.candidates(centroid_query(liked), count, request.doc_filter).doc_ids
+        doc_ids = snapshot.candidates(centroid_query(liked), count, request.doc_filter)[0].doc_ids
     return doc_ids[~np.isin(doc_ids, left_out)]
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from index.analysis.analysis import PAIRS
 from index.analysis.batch import Batch
 from index.analysis.statistics import Statistics
-from index.base.arrays import Vector, locate, sizes_of
+from index.base.arrays import Ints, Vector, locate, places_by_value, sizes_of
 from index.text.documents import Document
 from index.text.language import Language
 from index.text.passages import passage_spans
@@ -23,32 +24,50 @@ MIN_LEADERS = 3  # that make a passage part of a table of contents or an index
 
 
 def best_passages(
-    query: Batch, analysed: Batch, documents: Sequence[Document], statistics: Statistics
+    queries: Batch,
+    analysed: Batch,
+    lefts: Ints,
+    rights: Ints,
+    documents: Sequence[Document],
+    statistics: Statistics,
 ) -> list[Passage]:
-    """Of each document, the one that quotes the query, or else the one most like it."""
+    """Of document `rights[i]`, the one that quotes query `lefts[i]`, or else the most like it."""
     spans = [passage_spans(document.text) for document in documents]
-    language, best = statistics.knowledge.language, []
-    for document, own, quoting in zip(documents, spans, _quoting(query, analysed), strict=True):
-        fit = (at for at in quoting if not _only_lists(document, own[at], query, language))
-        best.append(next(fit, -1))
-    if rest := [row for row, at in enumerate(best) if at < 0]:
-        others = analysed if len(rest) == len(best) else analysed.take(np.array(rest))
-        for row, at in zip(rest, closest_passages(query, others), strict=True):
-            best[row] = at
-            if _is_contents(documents[row], spans[row][at]):
-                prose = [not _is_contents(documents[row], span) for span in spans[row]]
-                if kept := np.flatnonzero(prose).tolist():
-                    (at,) = closest_passages(query, _with_only(analysed, row, kept))
-                    best[row] = kept[at]
+    language, best = statistics.knowledge.language, np.full(len(lefts), -1)
 
-    def passage(document: Document, span: Span) -> Passage:
+    @cache
+    def query_at(left: int) -> Batch:
+        return queries if len(queries) == 1 else queries.take(np.array([left]))
+
+    words = queries.views.words.sizes[queries.offsets[:-1]]
+    may_quote = ((sizes_of(queries.offsets) == 1) & (words <= MAX_QUOTED_WORDS))[lefts].nonzero()[0]
+    for places in places_by_value(lefts[may_quote]):
+        pairs = may_quote[places]
+        query = query_at(lefts[pairs[0]])
+        for pair, quoting in zip(pairs, _quoting(query, analysed.take(rights[pairs])), strict=True):
+            document, own = documents[rights[pair]], spans[rights[pair]]
+            fit = (at for at in quoting if not _only_lists(document, own[at], query, language))
+            best[pair] = next(fit, -1)
+
+    rest = (best < 0).nonzero()[0]
+    best[rest] = closest_passages(queries, analysed, lefts[rest], rights[rest])
+    for pair, right in zip(rest.tolist(), rights[rest].tolist(), strict=True):
+        if _is_contents(documents[right], spans[right][best[pair]]):
+            prose = [not _is_contents(documents[right], span) for span in spans[right]]
+            if kept := np.flatnonzero(prose).tolist():
+                alone = _with_only(analysed, right, kept)
+                (at,) = closest_passages(queries, alone, lefts[[pair]], np.zeros(1, np.intp))
+                best[pair] = kept[at]
+
+    def passage(left: int, right: int, at: int) -> Passage:
+        document, span = documents[right], spans[right][at]
         pages = {document.page_at(span[0]), document.page_at(max(span[0], span[1] - 1))}
         if len(pages) > 1:
-            match = Match.of(query.whole, document, span, language)
+            match = Match.of(query_at(left).whole, document, span, language)
             pages = {document.page_at(match.centre)}
         return Passage(document.text[slice(*span)], *span, pages.pop())
 
-    return [passage(each, own[at]) for each, own, at in zip(documents, spans, best, strict=True)]
+    return [*map(passage, lefts.tolist(), rights.tolist(), best.tolist())]
 
 
 def _quoting(query: Batch, analysed: Batch) -> list[list[int]]:
@@ -57,8 +76,6 @@ def _quoting(query: Batch, analysed: Batch) -> list[list[int]]:
     A cosine would not do: it favours a short passage on the topic over a long one with the words.
     """
     found: list[list[int]] = [[] for _ in range(len(analysed))]
-    if len(query.views) > 1 or len(query.views.words.terms) > MAX_QUOTED_WORDS:
-        return found
     words = _coverage(query, analysed, "words")
     rows = (words >= MIN_COVERAGE).nonzero()[0]
     if not len(rows):

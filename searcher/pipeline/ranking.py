@@ -1,27 +1,30 @@
-"""Searching one snapshot: analyse the query, retrieve candidates, rerank, and build hits."""
+"""Searching one snapshot for a block of queries: retrieve candidates, and rerank them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 
 from index.analysis.batch import Batch
-from index.backends.collection import Entry, Filter, Snapshot
-from index.base.arrays import Vector, sizes_of, union
+from index.backends.collection import Candidates, Filter, Snapshot
+from index.base.arrays import Ints, Vector, owners_of, reduce_rows, sizes_of, union
 from index.base.doc_ids import DocId, DocIds
 from index.base.errors import SearcherError
 from index.base.threads import on_one_thread
 from index.ingest.readers import id_of_argument
 from index.text.tokens import Tokens
+from rerank.common.chunks import runs_within
 from rerank.common.measure import Measure
-from searcher.pipeline.excerpts import span_of, with_excerpt
-from searcher.pipeline.passages import best_passages
-from searcher.results import Hit, Passage
+
+Answer = TypeVar("Answer")
 
 SCORE_DECIMALS = 6  # single precision has no more, and equal scores must tie
 MAX_WIDENING = 10  # each like adds as many candidates as the query has, up to this many times
 MAX_UNLIKES = 5  # that lower one document's score: a product of hundreds would round to 0
-MIN_FOLDED, FOLDED_PER_HIT = 1_000, 10  # the best documents, among which copies are sought
+CHARACTERS_AT_ONCE = 500_000
+CANDIDATES_AT_ONCE = 2**13  # that a block's queries and their passages ask for
+ROWS_AT_ONCE = 2**14  # of the candidates that are reranked together: some tens of MB
 
 
 class NoWordsError(SearcherError):
@@ -66,6 +69,31 @@ class Request:
 
 
 @dataclass(frozen=True)
+class Queries:
+    """A block of them. Each gets the answer that it would get alone."""
+
+    batch: Batch
+    own: DocIds | None = None
+    """Each one's own document, which is left out of its answer."""
+
+    @classmethod
+    def stored(cls, snapshot: Snapshot, doc_ids: DocIds) -> "Queries":
+        return cls(snapshot.batch(doc_ids), doc_ids)
+
+    def __len__(self) -> int:
+        return len(self.batch)
+
+    def __getitem__(self, run: slice) -> "Queries":
+        return self.take(np.arange(len(self))[run])
+
+    def take(self, places: Ints) -> "Queries":
+        """For ascending places."""
+        if len(places) == len(self):
+            return self
+        return Queries(self.batch.take(places), None if self.own is None else self.own[places])
+
+
+@dataclass(frozen=True)
 class Ranker:
     """A snapshot and a measure. Use it only inside the block of `Engine.ranker`."""
 
@@ -81,6 +109,19 @@ class Ranker:
         require_words(query, text)
         return query
 
+    def answer_texts(
+        self, texts: Sequence[str], answer: Callable[[Queries], Sequence[Answer]]
+    ) -> list[Answer | None]:
+        """They are analysed and answered in blocks. A text without words gets None."""
+        answers: list[Answer | None] = [None] * len(texts)
+        for run in runs_within([len(text) for text in texts], CHARACTERS_AT_ONCE):
+            batch = self.snapshot.analyse(texts[run])
+            terms = (batch.views.words.sizes + batch.views.concepts.sizes)[batch.offsets[:-1]]
+            if len(places := terms.nonzero()[0]):
+                for at, each in zip(places, answer(Queries(batch).take(places)), strict=True):
+                    answers[run.start + at] = each
+        return answers
+
     def require_documents(self) -> None:
         if not len(self.snapshot):
             raise SearcherError("the index is empty. Add documents with: searcher index FOLDER")
@@ -92,139 +133,58 @@ class Ranker:
         """A best score below this is no good match. None for BM25's, or those `unlike` lowered."""
         return self.measure.weak_score if rerank and not has_unlike else None
 
+    def stored(self, id: str) -> Queries:
+        return Queries.stored(self.snapshot, self.doc_ids_of([id]))
+
     @on_one_thread()
-    def scored(
-        self, query: Batch, request: Request, without: DocId | None = None
-    ) -> tuple[DocIds, Vector, Batch]:
-        """The candidates, their scores and their batch, unsorted. `without` is left out."""
+    def scored(self, queries: Queries, request: Request) -> list[Candidates]:
+        """Each query's candidates with their final scores, unsorted."""
         self.require_documents()
         # A measure's own count assumes that it alone orders the hits.
         orders = self.measure if request.rerank and not request.unlike else Measure
         count = orders.candidate_count * max(request.top, 10) // 10
-        found = self.snapshot.candidates(query, count, request.doc_filter)
-        doc_ids, likes = found.doc_ids, self._analyse_examples(request.like)
-        if likes:
+        runs = runs_within(sizes_of(queries.batch.offsets) * count, CANDIDATES_AT_ONCE)
+        return [each for run in runs for each in self._scored(queries[run], request, count)]
+
+    def analyse_examples(self, texts: Sequence[str]) -> Batch | None:
+        return require_examples(self.snapshot.analyse(texts)) if texts else None
+
+    def _scored(self, queries: Queries, request: Request, count: int) -> list[Candidates]:
+        found = self.snapshot.candidates(queries.batch, count, request.doc_filter)
+        if likes := self.analyse_examples(request.like):
             from searcher.pipeline.rocchio import centroid_query
 
             more = count * min(len(likes), MAX_WIDENING)
-            near = self.snapshot.candidates(centroid_query(likes), more, request.doc_filter)
-            doc_ids = union(doc_ids, near.doc_ids)
-        wanted = doc_ids != without
-        doc_ids = doc_ids[wanted]
-        batch = self.snapshot.batch(doc_ids)
-        if not request.rerank or not len(doc_ids):
-            scores = found.scores[wanted] if len(doc_ids) else np.empty(0)
-        else:
-            scores = self.measure.score(query, batch)[0]
+            (near,) = self.snapshot.candidates(centroid_query(likes), more, request.doc_filter)
+            widened = (union(each.doc_ids, near.doc_ids) for each in found)
+            found = [Candidates(doc_ids, np.zeros(len(doc_ids))) for doc_ids in widened]
+        owners = np.arange(len(found)).repeat([len(each.doc_ids) for each in found])
+        doc_ids = np.concatenate([each.doc_ids for each in found])
+        scores = np.concatenate([each.scores for each in found])
+        if queries.own is not None:
+            is_other = doc_ids != queries.own[owners]
+            owners, doc_ids, scores = owners[is_other], doc_ids[is_other], scores[is_other]
+        ends = owners.searchsorted(np.arange(len(found) + 1))
+        if request.rerank and len(doc_ids):
+            distinct = union(doc_ids)
+            batch, places = self.snapshot.batch(distinct), distinct.searchsorted(doc_ids)
+            scores = self._reranked(queries.batch, batch, ends, places)
             if likes:  # together they count for as much as the query
-                scores = (scores + self.measure.score(likes, batch).mean(axis=0)) / 2
-            if unlikes := self._analyse_examples(request.unlike):
+                scores = (scores + self.measure.score(likes, batch).mean(axis=0)[places]) / 2
+            if unlikes := self.analyse_examples(request.unlike):
                 nearest = np.sort(self.measure.score(unlikes, batch), axis=0)[-MAX_UNLIKES:]
-                scores = scores * (1 - nearest).clip(0).prod(axis=0)
-        return doc_ids, scores.astype(np.float64).round(SCORE_DECIMALS), batch
+                scores = scores * (1 - nearest).clip(0).prod(axis=0)[places]
+        scores = scores.astype(np.float64).round(SCORE_DECIMALS)
+        return [Candidates(doc_ids[run], scores[run]) for run in map(slice, ends, ends[1:])]
 
-    def _analyse_examples(self, texts: Sequence[str]) -> Batch | None:
-        return require_examples(self.snapshot.analyse(texts)) if texts else None
-
-    def best(
-        self, doc_ids: DocIds, scores: Vector, top: int, min_score: float | None = None
-    ) -> dict[int, Entry]:
-        """The top entries, keyed by position in `doc_ids`, the best first. Ties break by id."""
-        floor = -np.inf if min_score is None else min_score
-        if len(scores) > top:
-            floor = max(floor, np.sort(scores)[-top])
-        rows = (scores >= floor).nonzero()[0]
-        entries = zip(rows.tolist(), self.snapshot.entries(doc_ids[rows]), strict=True)
-        return dict(sorted(entries, key=lambda row: (-scores[row[0]], row[1].id))[:top])
-
-    @on_one_thread()
-    def hits(self, query: Batch, request: Request, without: DocId | None = None) -> list[Hit]:
-        doc_ids, scores, batch = self.scored(query, request, without)
-        shown, hits = self.ranked(doc_ids, scores, request)
-        return self.detailed(query, request, doc_ids, batch, shown, hits)
-
-    def ranked(
-        self, doc_ids: DocIds, scores: Vector, request: Request
-    ) -> tuple[dict[int, Entry], list[Hit]]:
-        """The hits' entries, as `best` gives them, and the hits without `detailed`'s parts."""
-        wanted, floor = request.top, request.min_score
-        if request.fold_copies:
-            wanted = max(MIN_FOLDED, FOLDED_PER_HIT * request.top)
-        if not request.rerank:  # a candidate that only its vector found has no BM25 score
-            floor = max(floor or 0, 10**-SCORE_DECIMALS / 2)
-        entries = self.best(doc_ids, scores, wanted, floor)
-        ranked = list(entries)
-        copies: dict[int, list[int]] = {row: [] for row in ranked}
-        if request.fold_copies:
-            from searcher.pipeline.copies import fold_copies
-
-            copies = fold_copies(self.snapshot.batch(doc_ids[ranked]), ranked)
-        shown = {row: entries[row] for row in list(copies)[: request.top]}
-        return shown, [
-            Hit(
-                *(rank, entry.id, float(scores[row]), entry.title, entry.label, entry.path),
-                copies=tuple(entries[copy].id for copy in copies[row]),
-                suggested=entry.suggested,
-            )
-            for rank, (row, entry) in enumerate(shown.items(), 1)
-        ]
-
-    def detailed(
-        self,
-        query: Batch,
-        request: Request,
-        doc_ids: DocIds,
-        batch: Batch,
-        shown: dict[int, Entry],
-        hits: list[Hit],
-    ) -> list[Hit]:
-        """With their passages, and the explanations or excerpts that the request asks for."""
-        passages = self._passages(query, doc_ids, batch, shown)
-        hits = [
-            replace(hit, passage=passages[row]) if row in passages else hit
-            for row, hit in zip(shown, hits, strict=True)
-        ]
-        if request.explain:
-            return self._explained(query, request, doc_ids[list(shown)], hits)
-        if request.excerpts:
-            documents = self.snapshot.documents(doc_ids[list(shown)])
-            language = self.snapshot.knowledge.language
-            pairs = zip(hits, documents, strict=True)
-            return [with_excerpt(hit, document, query, language) for hit, document in pairs]
-        return hits
-
-    def _explained(
-        self, query: Batch, request: Request, doc_ids: DocIds, hits: list[Hit]
-    ) -> list[Hit]:
-        from searcher.pipeline.explaining import explain, named_in, steered
-        from searcher.pipeline.shown_concepts import ShownConcepts
-
-        snapshot, shown, explained = self.snapshot, ShownConcepts.of(self.snapshot), []
-        likes = self._analyse_examples(request.like)
-        for at, (hit, document) in enumerate(zip(hits, snapshot.documents(doc_ids), strict=True)):
-            analysed = snapshot.batch(doc_ids[at : at + 1])
-            why = explain(query, analysed, self.measure, shown)
-            if not request.rerank:  # the score is not the measure's
-                why = replace(why, evidence={})
-            elif why.evidence and (request.like or request.unlike):
-                liked = None if likes is None else float(self.measure.score(likes, analysed).mean())
-                why = steered(why, hit.score, liked, has_unlike=bool(request.unlike))
-            hit = replace(hit, explanation=why)
-            named = named_in(document.text, span_of(hit, document), why, snapshot)
-            explained.append(with_excerpt(hit, document, query, shown.knowledge.language, named))
-        return explained
-
-    def _passages(
-        self, query: Batch, doc_ids: DocIds, batch: Batch, shown: dict[int, Entry]
-    ) -> dict[int, Passage]:
-        """The best passage of each hit that is long or has pages."""
-        sizes = sizes_of(batch.offsets)
-        rows = [row for row, entry in shown.items() if sizes[row] > 1 or entry.has_pages]
-        if not rows:
-            return {}
-        analysed, documents = batch.take(np.array(rows)), self.snapshot.documents(doc_ids[rows])
-        found = zip(rows, best_passages(query, analysed, documents, self.snapshot), strict=True)
-        return {row: passage for row, passage in found if sizes[row] > 1 or passage.page}
+    def _reranked(self, queries: Batch, batch: Batch, ends: Ints, places: Ints) -> Vector:
+        """Query i has the documents `places[ends[i]:ends[i + 1]]` of the batch."""
+        owners, scores = owners_of(ends), np.empty(len(places))
+        rows = reduce_rows(np.add, sizes_of(batch.offsets)[places], ends)
+        for run in runs_within(rows, ROWS_AT_ONCE):
+            at = slice(ends[run.start], ends[run.stop])
+            scores[at] = self.measure.score_pairs(queries, batch, owners[at], places[at])
+        return scores
 
     def misses_every_word(self, text: str) -> bool:
         """Whether the text has words, and no document has any of them."""
@@ -232,12 +192,8 @@ class Ranker:
         if not len(words) or self.snapshot.frequencies("words", words).any():
             return False
         # Frequencies leave out names and tags, and may be estimates. A search settles it.
-        found = self.snapshot.candidates(self.snapshot.analyse([text]), Request.top, Filter())
+        (found,) = self.snapshot.candidates(self.snapshot.analyse([text]), Request.top, Filter())
         return not np.isin(self.snapshot.batch(found.doc_ids).whole.words.terms, words).any()
-
-    def related(self, id: str, request: Request) -> list[Hit]:
-        doc_ids = self.doc_ids_of([id])
-        return self.hits(self.snapshot.batch(doc_ids), request, without=doc_ids[0])
 
 
 def has_words(analysed: Batch) -> bool:

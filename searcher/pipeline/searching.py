@@ -1,16 +1,17 @@
 """What a search means: a ranking by a query or by examples alone, or a plain listing."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from index.analysis.batch import Batch
-from index.backends.collection import Filter
+from index.backends.collection import Candidates, Filter
 from index.base.errors import SearcherError
 from index.text.documents import Document
 from searcher.pipeline.examples import Examples
+from searcher.pipeline.hits import hits_of, ranked
 from searcher.pipeline.quoted import holders_first, holding, phrase_of
-from searcher.pipeline.ranking import NoWordsError, Ranker, Request, has_words, require_words
+from searcher.pipeline.ranking import NoWordsError, Queries, Ranker, Request, has_words
 from searcher.results import Hit
 
 
@@ -21,27 +22,25 @@ def steered(ranker: Ranker, request: Request, like: Examples, unlike: Examples) 
 
 
 def search(ranker: Ranker, query: str | Document, request: Request) -> list[Hit]:
-    """A string may be a quoted phrase. A document is never read as one."""
-    text, phrase = (query, phrase_of(query)) if isinstance(query, str) else (query.text, None)
-    analysed = ranker.snapshot.analyse([phrase or text])
-    if phrase is None:
-        require_words(analysed, text)
-        hits = ranker.hits(analysed, request)
-    else:
-        hits = _search_phrase(ranker, analysed, phrase, request)
-    if request.margin:
-        from searcher.pipeline.margins import with_margins
-
-        return with_margins(ranker, analysed, request, hits)
+    (hits,) = search_block(ranker, [query], request)
+    if hits is None:
+        raise NoWordsError.about(query if isinstance(query, str) else query.text)
     return hits
 
 
-def search_or_none(ranker: Ranker, query: str | Document, request: Request) -> list[Hit] | None:
-    """For a batch, which a text without words must not stop."""
-    try:
-        return search(ranker, query, request)
-    except NoWordsError:
-        return None
+def search_block(
+    ranker: Ranker, queries: Sequence[str | Document], request: Request
+) -> list[list[Hit] | None]:
+    """A string may be a quoted phrase; a document never is. A text without words gets None."""
+    phrases = [phrase_of(each) if isinstance(each, str) else None for each in queries]
+    texts = [each if isinstance(each, str) else each.text for each in queries]
+
+    def answer(block: Queries) -> list[list[Hit]]:
+        return _with_margins(ranker, block, request, hits_of(ranker, block, request))
+
+    plain = [text for text, phrase in zip(texts, phrases, strict=True) if phrase is None]
+    found = iter(ranker.answer_texts(plain, answer))
+    return [next(found) if p is None else _search_phrase(ranker, p, request) for p in phrases]
 
 
 def search_without_query(
@@ -66,12 +65,26 @@ def listing(ranker: Ranker, request: Request) -> list[Hit]:
     """The documents that pass the filter, in order of id. Each scores 1."""
     ranker.require_documents()
     doc_ids = ranker.snapshot.doc_ids(request.doc_filter)
-    return ranker.ranked(doc_ids, np.ones(len(doc_ids)), request)[1]
+    return ranked(ranker.snapshot, [Candidates(doc_ids, np.ones(len(doc_ids)))], request)[0].hits
 
 
-def _search_phrase(ranker: Ranker, query: Batch, phrase: str, request: Request) -> list[Hit]:
+def _search_phrase(ranker: Ranker, phrase: str, request: Request) -> list[Hit]:
+    query = Queries(ranker.snapshot.analyse([phrase]))
     narrowed = replace(request, doc_filter=holding(phrase, request.doc_filter))
-    if not has_words(query):  # "to be or not to be" has no score, but can be found
-        return holders_first(listing(ranker, narrowed), [], request.top)
-    others = ranker.hits(query, request)  # first, so that a faulty filter is reported as typed
-    return holders_first(ranker.hits(query, narrowed), others, request.top)
+    if has_words(query.batch):
+        # First, so that a faulty filter is reported as typed.
+        (others,) = hits_of(ranker, query, request)
+        (holders,) = hits_of(ranker, query, narrowed)
+    else:  # "to be or not to be" has no score, but can be found
+        holders, others = listing(ranker, narrowed), []
+    return _with_margins(ranker, query, request, [holders_first(holders, others, request.top)])[0]
+
+
+def _with_margins(
+    ranker: Ranker, queries: Queries, request: Request, found: list[list[Hit]]
+) -> list[list[Hit]]:
+    if not request.margin:
+        return found
+    from searcher.pipeline.margins import with_margins
+
+    return with_margins(ranker, queries, request, found)

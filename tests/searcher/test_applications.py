@@ -17,7 +17,6 @@ from sklearn.pipeline import make_pipeline
 
 from rerank.common.tfidf import tfidf_of
 from searcher import Document, DocumentClassifier, DocumentClusterer, Index, SearcherError
-from searcher.applications.classification import classifier
 from searcher.applications.classification.voting import HUB_DISCOUNT, SHARPNESS, Rule, winners
 from searcher.applications.clustering import grouping, quadratic
 from searcher.applications.clustering.graph import graph_of_cosines, graph_of_scores
@@ -84,15 +83,6 @@ def test_a_far_text_gets_less_confidence_and_can_be_left_unlabelled(examples):
     assert near.confidence > 0.9 > 0.5 > far.confidence
     assert examples.classify("a lullaby for my niece", min_confidence=0.5).label is None
     assert len(examples.classify(QUERY, 1000).neighbors) == 40
-
-
-def test_k_is_remembered_until_the_index_changes(monkeypatch):
-    index, searches, search = index_of(DOCUMENTS[:10]), [], classifier._leave_one_out
-    monkeypatch.setattr(classifier, "_leave_one_out", lambda *a: searches.append(1) or search(*a))
-    index.classify(QUERY), Index().classify(QUERY)
-    index.add(DOCUMENTS[10:11])
-    index.classify(QUERY)
-    assert len(searches) == 2
 
 
 def test_unlabelled_and_misfiled_documents_are_listed(run):

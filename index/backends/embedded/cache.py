@@ -5,34 +5,42 @@ Anything here may be lost or damaged at any time, so a file is used only if it p
 
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import xxhash
 
+from index.backends.collection import Update
 from index.base.arrays import Array
 from index.base.errors import DamagedFileError
 from index.base.files import ArrayFile, delete_files, files_named, write_arrays
 
 CACHE = "cache"
-_FILE_NAME = re.compile(r"[0-9a-f]{16}-[0-9a-f]{16}\.arrays")
+MAX_KEPT = 8  # files that outlive a write; the oldest go first
+_FILE_NAME = re.compile(r"[0-9a-f]{16}-[0-9a-f]{16}\.(arrays|lock)")
+_KEPT_NAME = re.compile(r"[0-9a-f]{16}\.kept")
 
 
 def cached_arrays(
     folder: Path, version: str, name: str, compute: Callable[[], Mapping[str, Array]]
 ) -> Mapping[str, Array]:
-    path = folder / CACHE / f"{version}-{xxhash.xxh3_64_hexdigest(name.encode())}.arrays"
-    facts = {"version": version, "name": name}
-    with suppress(DamagedFileError, OSError):
-        file = ArrayFile.open(path)
-        file.verify()
-        if file.facts == facts:
-            return file.arrays
-    arrays = compute()
-    with suppress(OSError):  # a read-only index works, only slower
-        path.parent.mkdir(exist_ok=True)
-        write_arrays(path, arrays, facts)
-    return arrays
+    path = folder / CACHE / f"{version}-{_hashed(name)}.arrays"
+    return _current(path, {"name": name}, version, lambda _: compute())
+
+
+def kept_arrays(
+    folder: Path, fit: str, version: str, name: str, update: Update
+) -> Mapping[str, Array]:
+    """See `Snapshot.kept`."""
+
+    def update_with_room(earlier: Mapping[str, Array] | None) -> Mapping[str, Array]:
+        with suppress(OSError):
+            others = [each for each in files_named(path.parent, _KEPT_NAME) if each != path]
+            delete_files(sorted(others, key=lambda each: -each.stat().st_mtime)[MAX_KEPT - 1 :])
+        return update(earlier)
+
+    path = folder / CACHE / f"{_hashed(name)}.kept"
+    return _current(path, {"name": name, "fit": fit}, version, update_with_room)
 
 
 def cached_files(folder: Path) -> list[Path]:
@@ -40,5 +48,38 @@ def cached_files(folder: Path) -> list[Path]:
 
 
 def sweep_cache(folder: Path) -> None:
-    """After a change of version, which leaves every file here without a use."""
+    """After a change of version, which leaves all but the kept files without a use."""
     delete_files(cached_files(folder))
+
+
+def _current(
+    path: Path, facts: dict[str, str], version: str, update: Update
+) -> Mapping[str, Array]:
+    """Of the threads and processes that need the arrays at once, one computes and the rest read."""
+    if (file := _proven(path, facts)) and file.facts["version"] == version:
+        return file.arrays
+    from filelock import FileLock
+
+    with ExitStack() as turn:
+        with suppress(OSError, NotImplementedError):
+            path.parent.mkdir(exist_ok=True)
+            turn.enter_context(FileLock(path.with_name(f"{version}-{path.stem[-16:]}.lock")))
+        if (file := _proven(path, facts)) and file.facts["version"] == version:
+            return file.arrays
+        arrays = update(file.arrays if file else None)
+        with suppress(OSError):  # a read-only index works, only slower
+            write_arrays(path, arrays, facts | {"version": version})
+    return arrays
+
+
+def _proven(path: Path, facts: dict[str, str]) -> ArrayFile | None:
+    with suppress(DamagedFileError, OSError):
+        file = ArrayFile.open(path)
+        file.verify()
+        if facts.items() <= file.facts.items():
+            return file
+    return None
+
+
+def _hashed(name: str) -> str:
+    return xxhash.xxh3_64_hexdigest(name.encode("utf-8", "surrogatepass"))

@@ -8,8 +8,8 @@ import xxhash
 from index.analysis.batch import Batch
 from index.analysis.fit import CollectionFit
 from index.analysis.profile import Profile
-from index.backends.collection import Candidates, Entry, Filter, Label
-from index.backends.embedded.cache import cached_arrays
+from index.backends.collection import Candidates, Entry, Filter, Label, Members, Update
+from index.backends.embedded.cache import cached_arrays, kept_arrays
 from index.backends.embedded.failures import OTHER_DOCUMENTS, needs_rebuild
 from index.backends.embedded.generation import Generation
 from index.backends.embedded.labels import EmbeddedLabels
@@ -18,10 +18,12 @@ from index.backends.embedded.whoosh_index import WhooshIndex
 from index.backends.labels import CONFIRMED
 from index.base.arrays import Array, Ints, Mask, locate
 from index.base.doc_ids import DocIds
+from index.base.hashing import key_of
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.system import ConceptSystem
 from index.retrieval.filters.tree import Condition
 from index.retrieval.fusion import Fusion
+from index.retrieval.segments.segment_set import unpaired
 from index.retrieval.term_search import TermSearch
 from index.retrieval.vector_search import VectorSearch
 from index.text.documents import Document
@@ -90,13 +92,26 @@ class EmbeddedSnapshot:
     def analyse(self, texts: Sequence[str]) -> Batch:
         return self._generation.analyse(texts)
 
-    def candidates(self, query: Batch, count: int, doc_filter: Filter) -> Candidates:
+    def candidates(self, queries: Batch, count: int, doc_filter: Filter) -> list[Candidates]:
         allowed = None if doc_filter == Filter() else self._allowed(doc_filter)
-        docs, scores = self._published.fusion.candidates(query.views, count, allowed)
-        return Candidates(self._generation.segments.doc_ids[docs], scores)
+        pairs, scores = self._published.fusion.candidates(queries, count, allowed)
+        owners, docs = unpaired(pairs)
+        doc_ids = self._generation.segments.doc_ids[docs]
+        ends = owners.searchsorted(np.arange(len(queries) + 1)).tolist()
+        return [Candidates(doc_ids[run], scores[run]) for run in map(slice, ends, ends[1:])]
 
     def doc_ids(self, doc_filter: Filter | None = None) -> DocIds:
         return self._generation.segments.doc_ids[self._allowed(doc_filter or Filter())]
+
+    def members(self, doc_filter: Filter) -> Members:
+        segments, allowed = self._generation.segments, self._allowed(doc_filter)
+        digests = segments.digests[allowed]
+        return Members(segments.doc_ids[allowed], digests, digests)  # any edit gives a new `DocId`
+
+    def kept(self, name: str, update: Update) -> Mapping[str, Array]:
+        manifest = self._generation.manifest
+        fit = f"{manifest.space} {manifest.fingerprint} {key_of(manifest.profile)}"
+        return kept_arrays(self._generation.folder, fit, self.version, name, update)
 
     def sample(self, count: int) -> DocIds:
         segments = self._generation.segments

@@ -56,7 +56,7 @@ class OpenSearchCollection:
                     f"{self._client.address} has lost its statistics. Run: searcher rebuild"
                 )
         analyser, labels = self._analyser_for(header), self._labels_at(header)
-        yield OpenSearchSnapshot(self._state, analyser, sample, header.stamp, labels)
+        yield OpenSearchSnapshot(self._state, analyser, sample, header, labels)
 
     @contextmanager
     def writing(self, settings: Settings, progress: Progress) -> Iterator[OpenSearchWriter]:

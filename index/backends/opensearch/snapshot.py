@@ -1,8 +1,10 @@
 """A reader's view: one fit, and each document as it was when this reader first met it."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
+from weakref import WeakValueDictionary
 
 import numpy as np
 from cachetools import LRUCache
@@ -11,14 +13,22 @@ from index.analysis.analyser import Analyser
 from index.analysis.batch import Batch, Views
 from index.analysis.fit import COLLECTION_SPACE
 from index.analysis.weighting import weigh
-from index.backends.collection import Candidates, Entry, Filter, Label, RemovedMeanwhileError
+from index.backends.collection import (
+    Candidates,
+    Entry,
+    Filter,
+    Label,
+    Members,
+    RemovedMeanwhileError,
+    Update,
+)
 from index.backends.labels import CONFIRMED, LabelLog
 from index.backends.opensearch import queries
 from index.backends.opensearch.client import Json
 from index.backends.opensearch.packing import pack, unpack
 from index.backends.opensearch.records import analysis_of, directions_of, document_of, entry_of
 from index.backends.opensearch.sample import Sample
-from index.backends.opensearch.state import State
+from index.backends.opensearch.state import Header, State
 from index.base.arrays import Array, Ints
 from index.base.doc_ids import DocId, DocIds
 from index.base.errors import SearcherError
@@ -35,16 +45,18 @@ MAX_PASSAGES = 20  # of a long query, spread evenly, that are each searched for
 REMEMBERED_RECORDS = 20_000
 MAX_CACHED_BYTES = 20 * 2**20  # bytes
 
+_turns = WeakValueDictionary[tuple[str, str], "threading.Lock"]()
+
 
 class OpenSearchSnapshot:
     """A `DocId` is the hash of the document's id, stored as `key`."""
 
     def __init__(
-        self, state: State, analyser: Analyser, sample: Sample, version: str, labels: LabelLog
+        self, state: State, analyser: Analyser, sample: Sample, header: Header, labels: LabelLog
     ) -> None:
-        self._labels = labels
+        self._labels, self._fit_name = labels, header.fit
         self._state, self._client, self._index = state, state.client, state.documents
-        self._analyser, self._sample, self.version = analyser, sample, version
+        self._analyser, self._sample, self.version = analyser, sample, header.stamp
         self.knowledge, self.concepts = analyser.knowledge, analyser.knowledge.concepts
         self.fit, self.profile = sample.fit, analyser.profile
         self.has_encoder = analyser.encoder is not None
@@ -66,31 +78,39 @@ class OpenSearchSnapshot:
         return (document_of(record).text for record in found)
 
     def cached(self, name: str, compute: Callable[[], Mapping[str, Array]]) -> Mapping[str, Array]:
-        kept = self._state.get("cache", name)
-        if kept and kept["version"] == self.version:
-            return unpack(kept["arrays"])
-        arrays = compute()
-        if sum(array.nbytes for array in arrays.values()) <= MAX_CACHED_BYTES:
-            with suppress(SearcherError):  # a user who may only read works, only slower
-                self._state.put("cache", name, {"version": self.version, "arrays": pack(arrays)})
-        return arrays
+        return self.kept(name, lambda _: compute())
+
+    def kept(self, name: str, update: Update) -> Mapping[str, Array]:
+        """Of one process's threads that need the arrays at once, one computes and the rest read."""
+        with _turns.setdefault((self._index, name), threading.Lock()):
+            kept = self._state.get("cache", name)
+            if kept and kept["version"] == self.version:
+                return unpack(kept["arrays"])
+            is_of_this_fit = kept and kept.get("fit") == self._fit_name
+            arrays = update(unpack(kept["arrays"]) if is_of_this_fit else None)
+            if sum(array.nbytes for array in arrays.values()) <= MAX_CACHED_BYTES:
+                kept = {"version": self.version, "fit": self._fit_name, "arrays": pack(arrays)}
+                with suppress(SearcherError):  # a user who may only read works, only slower
+                    self._state.put("cache", name, kept)
+            return arrays
 
     def analyse(self, texts: Sequence[str]) -> Batch:
         return weigh(self._analyser.analyse(texts), self.knowledge, self.fit, lambda: texts)
 
-    def candidates(self, query: Batch, count: int, doc_filter: Filter) -> Candidates:
-        allowed, views = self._allowed(doc_filter), query.views
-        scores = self._best(self._by_terms(views, 0), allowed, int(WORD_ALLOWANCE * count))
-        others = self._best(self._by_vector(views), allowed, count)
-        passages = range(1, len(views), len(views) // MAX_PASSAGES + 1)
-        for row in passages:
-            others |= self._best(self._by_terms(views, row), allowed, count // len(passages) + 2)
-        scores = dict.fromkeys(others, 0.0) | scores
-        return Candidates(np.array([*scores], DocId), np.array([*scores.values()]))
+    def candidates(self, queries: Batch, count: int, doc_filter: Filter) -> list[Candidates]:
+        allowed, each = self._allowed(doc_filter), np.arange(len(queries))[:, None]
+        return [self._candidates(queries.take(own).views, count, allowed) for own in each]
 
     def doc_ids(self, doc_filter: Filter | None = None) -> DocIds:
         found = self._client.scan(self._index, self._allowed(doc_filter or Filter()), ["key"])
         return np.array([record["key"] for record in found], DocId)
+
+    def members(self, doc_filter: Filter) -> Members:
+        fields = ["key", "digest", "entry.fingerprint"]
+        found = self._client.scan(self._index, self._allowed(doc_filter), fields)
+        rows = sorted((each["key"], each["digest"], each["entry"]["fingerprint"]) for each in found)
+        keys, digests, fingerprints = np.array(rows, np.int64).reshape(-1, 3).T.copy()
+        return Members(np.asarray(keys, DocId), digests, fingerprints)
 
     def sample(self, count: int) -> DocIds:
         answer = self._client.search(
@@ -141,6 +161,15 @@ class OpenSearchSnapshot:
             found[key] = record
         return [found[key] for key in wanted]
 
+    def _candidates(self, views: Views, count: int, allowed: Json) -> Candidates:
+        scores = self._best(self._by_terms(views, 0), allowed, int(WORD_ALLOWANCE * count))
+        others = self._best(self._by_vector(views), allowed, count)
+        passages = range(1, len(views), len(views) // MAX_PASSAGES + 1)
+        for row in passages:
+            others |= self._best(self._by_terms(views, row), allowed, count // len(passages) + 2)
+        scores = dict.fromkeys(others, 0.0) | scores
+        return Candidates(np.array([*scores], DocId), np.array([*scores.values()]))
+
     def _best(self, clauses: list[Json], allowed: Json, count: int) -> dict[int, float]:
         """Ties break by key, since their order in the shards depends on how many there are."""
         if not clauses:
@@ -161,12 +190,12 @@ class OpenSearchSnapshot:
             # A term that the sample lacks may still be in the rest.
             return self._sample.frequencies(field, terms) + 2 * (len(self) > len(self._sample))
 
-        return [
-            queries.bm25(field, int(term), float(weight))
-            for field in FIELDS
-            for chosen in [query_terms(query, row, field, frequencies)]
-            for term, weight in zip(chosen.terms, chosen.boosts * chosen.idf, strict=True)
-        ]
+        clauses, own = list[Json](), query.take(np.array([row]))
+        for field in FIELDS:
+            chosen, (bags, idf) = query_terms(own, field, frequencies), own.field(field)
+            weights = chosen.boosts * idf[bags.terms.searchsorted(chosen.terms)]
+            clauses += map(partial(queries.bm25, field), chosen.terms.tolist(), weights.tolist())
+        return clauses
 
     def _by_vector(self, query: Views) -> list[Json]:
         """The tuned vectors are left out: they change with each fit, and the records do not."""

@@ -16,15 +16,23 @@ from index.base.arrays import (
     offsets_of,
     owners_of,
     reduce_rows,
+    run_starts,
     sizes_of,
     union,
 )
 from index.base.doc_ids import Doc, DocId, DocIds, Docs
 from index.retrieval.segments.segment import Segment
+from index.retrieval.top_k import top_columns
 from index.text.fields import Field
 
-MAX_TIES = 1000  # kept past a cut, so that the order of indexing does not choose among copies
-BLOCK_ROWS = 32  # the size of the blocks whose maxima give a first threshold
+
+def paired(queries: Ints, docs: Ints) -> Ints:
+    """One number for each query and `Doc`. They sort by query, and then by document."""
+    return queries << 32 | docs
+
+
+def unpaired(pairs: Ints) -> tuple[Ints, Ints]:
+    return pairs >> 32, pairs & (2**32 - 1)
 
 
 @dataclass(frozen=True)
@@ -106,27 +114,28 @@ class SegmentSet:
             if bounds[part] < bounds[part + 1]:
                 yield part, docs[bounds[part] : bounds[part + 1]] - first
 
-    def best_of_rows(self, scores: Array, docs: Docs) -> Array:
-        """From a score a row: each document's best."""
+    def best_of_rows(self, scores: Array, pairs: Ints) -> Array:
+        """From a score for each query and row: the best of each `paired` document."""
+        queries, docs = unpaired(pairs)
         offsets, rows = gather_rows(self.row_offsets, docs)
-        return reduce_rows(np.maximum, scores[rows], offsets)
+        cells = rows + (queries * scores.shape[1]).repeat(sizes_of(offsets))
+        return reduce_rows(np.maximum, scores.take(cells), offsets)
 
-    def top_docs(self, scores: Array, count: int) -> Docs:
-        """From a score a row: at least the `count` best documents that score above 0, ascending."""
-        rows = count + count // 4  # a document may have several of the best rows
+    def top_docs(self, scores: Array, counts: Ints) -> Ints:
+        """From a score for each query and row: at least its `counts` best documents, `paired`.
+
+        Only those that score above 0.
+        """
+        wanted = counts + counts // 4  # a document may have several of the best rows
+        queries, found = np.arange(len(counts)), []
         while True:
-            # At least `rows` rows reach the same rank among the blocks' maxima, which are few.
-            blocks = scores[: len(scores) // BLOCK_ROWS * BLOCK_ROWS].reshape(BLOCK_ROWS, -1)
-            threshold = _kth_largest(blocks.max(axis=0), rows)
-            found = (scores >= threshold if threshold else scores > 0).nonzero()[0]
-            threshold = _kth_largest(scores[found], rows)
-            above, tied = found[scores[found] > threshold], found[scores[found] == threshold]
-            docs: Docs = union(self.doc_of_row[above], self.doc_of_row[tied[: rows + MAX_TIES]])
-            if len(docs) >= count or not threshold:
-                return docs
-            rows *= 2
-
-
-def _kth_largest(scores: Array, k: int) -> float:
-    """0 if there are fewer."""
-    return np.sort(scores)[-k].item() if k <= len(scores) else 0
+            places, rows = top_columns(scores, wanted)
+            pairs = paired(queries[places], self.doc_of_row[rows])
+            firsts = run_starts(pairs)
+            found.append(pairs[firsts])
+            has_more = np.bincount(places, minlength=len(counts)) >= wanted
+            is_short = has_more & (np.bincount(places[firsts], minlength=len(counts)) < counts)
+            if not is_short.any():
+                return union(*found) if len(found) > 1 else found[0]
+            scores, counts, queries = scores[is_short], counts[is_short], queries[is_short]
+            wanted = 2 * wanted[is_short]

@@ -10,8 +10,9 @@ from index.text.documents import Document
 from searcher.applications.browsing.subjects import Subject
 from searcher.applications.ratings import ratings_of
 from searcher.pipeline.engine import Engine
+from searcher.pipeline.hits import hits_of
 from searcher.pipeline.pieces import Piece, pieces_of
-from searcher.pipeline.ranking import Request
+from searcher.pipeline.ranking import Queries, Request
 from searcher.pipeline.shown_concepts import ShownConcepts
 from searcher.results import Hit
 
@@ -48,7 +49,8 @@ def hit_list(
     with engine.ranker() as ranker:
         query, snapshot = Subject.of(ranker, id, text), ranker.snapshot
         request = Request(top, Filter(where), explain=True)
-        hits = ranker.hits(query.analysed, request, query.doc_id)
+        own = None if query.doc_id is None else np.array([query.doc_id], DocId)
+        (hits,) = hits_of(ranker, Queries(query.analysed, own), request)
         shown, weak_score = [], ranker.weak_score()
         for hit in hits:
             assert hit.excerpt is not None

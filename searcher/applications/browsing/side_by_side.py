@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from index.backends.collection import Snapshot
 from index.text.documents import Document
 from searcher.applications.browsing.concept_graph import ConceptGraph, concept_graph
@@ -54,7 +56,8 @@ def side_by_side(engine: Engine, id: str | None, text: str | None, hit_id: str) 
 
 def _pane(own: Subject, other: Subject, named: set[str], snapshot: Snapshot) -> Pane:
     system, shown = snapshot.concepts, ShownConcepts.of(snapshot)
-    (best,) = best_passages(other.analysed, own.analysed, [own.document], snapshot)
+    first = np.zeros(1, np.intp)
+    (best,) = best_passages(other.analysed, own.analysed, first, first, [own.document], snapshot)
     concepts = own.analysed.whole.concepts.terms
     by_title = {system.title(concept): concept for concept in concepts.tolist()}
     drawn = [*(by_title[title] for title in sorted(named)), *own.concepts(shown).tolist()]

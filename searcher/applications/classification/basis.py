@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from index.analysis.batch import Batch
 from index.backends.collection import Snapshot
 from index.text.fields import FIELDS, Field
-from searcher.pipeline.ranking import Ranker
+from searcher.pipeline.ranking import Queries, Ranker
 from searcher.results import Neighbor
 
 
 def lack_of_basis(
-    ranker: Ranker, query: Batch, pool: Sequence[Neighbor], *, is_indexed: bool, has_one_label: bool
+    ranker: Ranker, queries: Queries, at: int, pool: Sequence[Neighbor], *, has_one_label: bool
 ) -> str | None:
-    """Why no label can be given, if none can. `pool` has the nearest first."""
+    """Why query `at` can be given no label, if so. `pool` has the nearest first."""
     weak = ranker.weak_score()
     if pool and weak is not None and pool[0].score >= weak:
         return None
+    query, is_indexed = queries[at : at + 1].batch, queries.own is not None
     if not any(_is_known(ranker.snapshot, query, field, is_indexed) for field in FIELDS):
         return "none of its words is known, to the collection or the knowledge base"
     if not pool:

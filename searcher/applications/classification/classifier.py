@@ -6,28 +6,28 @@ from functools import partial
 
 import numpy as np
 
-from index.analysis.batch import Batch
-from index.backends.collection import Filter
-from index.base.arrays import Array, Ints, Vector, locate, values_at
-from index.base.doc_ids import DocId
+from index.backends.collection import Entry, Filter
+from index.base.arrays import Array, Ints, Vector, locate, union, values_at
 from index.base.errors import SearcherError
 from index.base.hashing import key_of
 from index.base.progress import tracked
 from searcher.applications.classification.basis import lack_of_basis
 from searcher.applications.classification.voting import (
-    MAX_VOTERS,
     POOL,
     Rule,
     hubness,
     vote_weights,
 )
+from searcher.applications.neighbour_graph import NeighbourGraph
 from searcher.pipeline.engine import Engine
-from searcher.pipeline.ranking import NoWordsError, Ranker, Request
+from searcher.pipeline.hits import best
+from searcher.pipeline.ranking import Queries, Ranker, Request
 from searcher.results import Classification, Neighbor, Suggestion
 
 LABELLED = Filter(labelled=True)
 MAX_LEFT_OUT = 5_000  # leave-one-out searches for every labelled document, up to this many
 SAMPLE_LEFT_OUT = 900  # past that, for a sample of this size: enough to choose k
+SAMPLE_FOR_DOUBT = 100  # enough for a median, which is all that a given k needs
 DOUBT = 0.25
 """A vote for no label, in median nearest votes. Far voters then give low confidence."""
 
@@ -38,7 +38,7 @@ class Hubs:
     """Sorted hashes of the documents' ids."""
     hubness: Vector
 
-    def of(self, neighbours: Sequence[Neighbor]) -> Vector:
+    def of(self, neighbours: Sequence[Neighbor | Entry]) -> Vector:
         """Each neighbour's hubness; 0 if it was not in the leave-one-out sample."""
         hashed = np.array([key_of(each.id) for each in neighbours], np.int64)
         return values_at(self.hubness, locate(self.ids, hashed))
@@ -58,34 +58,35 @@ class Classifier:
     ) -> "Classifier":
         """With no `k`, leave-one-out chooses it and the hub discount; a given `k` has no discount.
 
-        The leave-one-out results are cached until the index changes.
+        Its searches are in the neighbour graph, so after a write only the votes are counted again.
         """
         if k is not None and k < 1:
             raise SearcherError(f"k is {k}. Ask for at least 1 neighbour")
         with engine.ranker(measure) as ranker:
             ranker.require_documents()
-            found = ranker.snapshot.cached(
-                f"votes {ranker.choice}", lambda: _leave_one_out(engine, ranker, measure)
-            )
+            count = partial(_leave_one_out, engine, ranker, measure, chooses=k is None)
+            found = ranker.snapshot.cached(f"votes {k is None} {ranker.choice}", count)
         rule = Rule(k) if k else Rule(int(found["k"][0]), float(found["discount"][0]))
         hubs = Hubs(found["ids"], found["hubness"])
-        doubt, has_one_label = DOUBT * float(found["vote"][0]), int(found["labels"][0]) == 1
+        doubt, has_one_label = DOUBT * float(found["vote"][0]), bool(found["one_label"][0])
         return cls(rule, hubs, doubt, min_confidence, has_one_label)
 
     def of_text(self, ranker: Ranker, text: str) -> Classification:
-        return self._classify(ranker, ranker.analyse_query(text))
+        return self.of_block(ranker, Queries(ranker.analyse_query(text)))[0]
 
-    def of_text_or_none(self, ranker: Ranker, text: str) -> Classification | None:
-        """For a batch, which a text without words must not stop."""
-        try:
-            return self.of_text(ranker, text)
-        except NoWordsError:
-            return None
+    def of_texts(self, ranker: Ranker, texts: Sequence[str]) -> list[Classification | None]:
+        """A text without words gets None."""
+        return ranker.answer_texts(texts, partial(self.of_block, ranker))
 
-    def of_indexed(self, ranker: Ranker, id: str) -> Classification:
-        """The document does not vote for itself."""
-        doc_ids = ranker.doc_ids_of([id])
-        return self._classify(ranker, ranker.snapshot.batch(doc_ids), doc_ids[0])
+    def of_block(self, ranker: Ranker, queries: Queries) -> list[Classification]:
+        """An indexed document does not vote for itself."""
+        scored = ranker.scored(queries, Request(self.rule.k, LABELLED))
+        answers = []
+        for at, rows in enumerate(best(ranker.snapshot, scored, max(self.rule.k, POOL))):
+            pool = [Neighbor(entry.id, entry.label or "", score) for score, entry, _ in rows]
+            reason = lack_of_basis(ranker, queries, at, pool, has_one_label=self.has_one_label)
+            answers.append(Classification(None, 0.0, (), reason) if reason else self._vote(pool))
+        return answers
 
     def support(self, voters: Sequence[Neighbor]) -> dict[str, float]:
         """Each label's votes, after the hub discount, in the order of its first voter."""
@@ -112,16 +113,9 @@ class Classifier:
             every = snapshot.entries(snapshot.doc_ids())
         filed = {e.id: e.label for e in every if (bool(e.label) and not e.suggested) == labelled}
         ids = sorted(filed)
-        answers = engine.each_stored(self.of_indexed, ids, measure)
+        answers = engine.each_stored(self.of_block, ids, measure)
         for id, answer in tracked(answers, engine.progress, "Classifying", len(ids)):
             yield Suggestion(id, filed[id], **vars(answer))
-
-    def _classify(self, ranker: Ranker, query: Batch, own: DocId | None = None) -> Classification:
-        pool = neighbours(ranker, query, self.rule.k, own)
-        reason = lack_of_basis(
-            ranker, query, pool, is_indexed=own is not None, has_one_label=self.has_one_label
-        )
-        return Classification(None, 0.0, (), reason) if reason else self._vote(pool)
 
     def _vote(self, pool: Sequence[Neighbor]) -> Classification:
         scores, present = np.array([each.score for each in pool]), np.zeros(1, int)
@@ -138,43 +132,33 @@ class Classifier:
         return Classification(label, confidence, voters)
 
 
-def neighbours(
-    ranker: Ranker, query: Batch, k: int, without: DocId | None = None
-) -> list[Neighbor]:
-    """The pool from which `k` voters are drawn, nearest first."""
-    doc_ids, scores, _ = ranker.scored(query, Request(k, LABELLED), without)
-    nearest = ranker.best(doc_ids, scores, max(k, POOL)).items()
-    return [Neighbor(entry.id, entry.label or "", float(scores[row])) for row, entry in nearest]
-
-
-def _neighbours_of_indexed(k: int, ranker: Ranker, id: str) -> list[Neighbor]:
-    doc_ids = ranker.doc_ids_of([id])
-    return neighbours(ranker, ranker.snapshot.batch(doc_ids), k, doc_ids[0])
-
-
-def _leave_one_out(engine: Engine, ranker: Ranker, measure: str | None) -> dict[str, Array]:
-    entries = ranker.snapshot.entries(ranker.snapshot.doc_ids(LABELLED))
-    if not entries:
+def _leave_one_out(
+    engine: Engine, ranker: Ranker, measure: str | None, *, chooses: bool
+) -> dict[str, Array]:
+    """Unless it `chooses` the rule, only the usual vote and whether there is only one label."""
+    snapshot = ranker.snapshot
+    if not len(labelled := snapshot.doc_ids(LABELLED)):
         raise SearcherError(
             "no document in the index has a label to go by. Give some with: searcher label ID "
             "--as NAME. Or sort the files into sub-folders, or give the records a label field"
         )
-    numbers = {label: number for number, label in enumerate({entry.label for entry in entries})}
-    sample = sorted(entries, key=lambda entry: key_of(entry.id))
-    sample = sample if len(sample) <= MAX_LEFT_OUT else sample[:SAMPLE_LEFT_OUT]
-    ids, shape = [entry.id for entry in sample], (len(sample), POOL)
-    found = engine.each_stored(partial(_neighbours_of_indexed, MAX_VOTERS), ids, measure)
-    pool_of = dict(tracked(found, engine.progress, "Choosing k", len(ids)))
-    pools = [pool_of.get(id, []) for id in ids]
-    labels, scores, nearby_hubs = np.full(shape, -1), np.zeros(shape), np.zeros(shape)
-    for row, pool in enumerate(pools):
-        labels[row, : len(pool)] = [numbers.get(each.label, -1) for each in pool]
-        scores[row, : len(pool)] = [each.score for each in pool]
-    hubs = Hubs(np.array([*map(key_of, ids)], np.int64), hubness(scores))
-    for row, pool in enumerate(pools):
-        nearby_hubs[row, : len(pool)] = hubs.of(pool)
-    truth = np.array([numbers[entry.label] for entry in sample])
-    rule = Rule.best(labels, scores, nearby_hubs, truth)
-    usual = np.median(vote_weights(labels, scores)[:, 0])
-    chosen = {"k": rule.k, "discount": rule.discount, "vote": usual, "labels": len(numbers)}
-    return {name: np.array([value]) for name, value in chosen.items()} | vars(hubs)
+    sample = None if len(labelled) <= MAX_LEFT_OUT else SAMPLE_LEFT_OUT
+    graph = NeighbourGraph.of(
+        engine, ranker, measure, LABELLED, sample if chooses else SAMPLE_FOR_DOUBT
+    )
+    nearest, scores = graph.nearest[:, :POOL], graph.exact_scores()[:, :POOL]
+    met = union(graph.sources, nearest[nearest >= 0]) if chooses else graph.sources
+    entries = snapshot.entries(graph.members.doc_ids[met])
+    names, numbers = np.unique([entry.label or "" for entry in entries], return_inverse=True)
+    has_one_label = len(names) == 1 and len({e.label for e in snapshot.entries(labelled)}) == 1
+    found = {"vote": np.median(vote_weights(nearest, scores)[:, 0]), "one_label": has_one_label}
+    hubs = Hubs(np.empty(0, np.int64), np.empty(0))
+    if chooses:
+        own = met.searchsorted(graph.sources)
+        keys = np.array([key_of(entries[at].id) for at in own], np.int64)
+        hubs = Hubs(np.sort(keys), hubness(scores)[keys.argsort()])
+        places = locate(met, nearest.ravel())
+        labels = values_at(numbers, places, -1).reshape(nearest.shape)
+        nearby_hubs = values_at(hubs.of(entries), places).reshape(nearest.shape)
+        found |= vars(Rule.best(labels, scores, nearby_hubs, numbers[own]))
+    return {name: np.array([value]) for name, value in found.items()} | vars(hubs)

@@ -1,6 +1,7 @@
 """The graph that joins each document to its nearest neighbours."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,11 @@ from index.analysis.batch import Views
 from index.backends.collection import Filter
 from index.base.arrays import Ints, Matrix, locate, unit_rows
 from index.base.doc_ids import DocIds
+from index.base.progress import Progress, tracked
 from index.text.fields import FIELDS
 from rerank.common.tfidf import tfidf_of
-from searcher.pipeline.ranking import Ranker, Request
+from searcher.pipeline.engine import QUERIES_PER_JOB
+from searcher.pipeline.ranking import Queries, Ranker, Request
 
 MAX_NEIGHBOURS = 15
 DOCUMENTS_PER_NEIGHBOUR = 10  # in a small collection, more neighbours would join every group
@@ -64,15 +67,17 @@ def graph_of_scores(size: int, scores_of: Callable[[slice], Matrix]) -> Any:
 
 
 def graph_of_searches(
-    ranker: Ranker, doc_ids: DocIds, rows: Iterable[int], where: str | None
+    ranker: Ranker, doc_ids: DocIds, where: str | None, progress: Progress
 ) -> Any:
     """By any measure: one search of the index for each document."""
     count, order = _neighbours_among(len(doc_ids)), doc_ids.argsort()
     nearest, similarities = np.zeros((len(doc_ids), count), int), np.zeros((len(doc_ids), count))
     ascending, request = doc_ids[order], Request(count, Filter(where))
-    for row in rows:
-        query = ranker.snapshot.batch(doc_ids[row : row + 1])
-        found, scores, _ = ranker.scored(query, request, doc_ids[row])
+    blocks = np.split(doc_ids, range(QUERIES_PER_JOB, len(doc_ids), QUERIES_PER_JOB))
+    answers = (ranker.scored(Queries.stored(ranker.snapshot, own), request) for own in blocks)
+    searches = tracked(chain.from_iterable(answers), progress, "Finding neighbours", len(doc_ids))
+    for row, scored in enumerate(searches):
+        found, scores = scored.doc_ids, scored.scores
         places = locate(ascending, found)
         best = np.argsort(-scores * (places >= 0), kind="stable")[:count]
         nearest[row, : len(best)] = order[places[best]]

@@ -14,7 +14,7 @@ from index.base.arrays import Ints, Matrix, Vector, unit_rows
 from index.base.doc_ids import DocIds
 from index.base.errors import SearcherError
 from index.base.hashing import key_of
-from index.base.progress import Progress, silently, tracked
+from index.base.progress import Progress, silently
 from rerank.common.measure import Approximable
 from searcher.applications.clustering import graph, quadratic
 from searcher.applications.clustering.naming import Group, distinctive, names_of
@@ -153,8 +153,7 @@ def graph_for(
         return graph.graph_of_cosines(batch.whole, ranker.measure.cosine_weights(batch))
     if scores is not None:
         return graph.graph_of_scores(len(scores), scores.__getitem__)
-    rows = tracked(range(len(doc_ids)), progress, "Finding neighbours", len(doc_ids))
-    return graph.graph_of_searches(ranker, doc_ids, rows, where)
+    return graph.graph_of_searches(ranker, doc_ids, where, progress)
 
 
 def centroids_of(points: Matrix, labels: Ints) -> Matrix:

@@ -1,18 +1,15 @@
 """Pairs that say the same in other words, by their margins."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
-
 import numpy as np
 
 from index.backends.collection import Filter
 from index.base.errors import SearcherError
-from searcher.applications.duplicates.copies import resemblances, sorted_by_id
+from searcher.applications.duplicates.copies import resemblances
+from searcher.applications.neighbour_graph import TOP, NeighbourGraph
 from searcher.pipeline.copies import MIN_RESEMBLANCE
 from searcher.pipeline.engine import Engine
 from searcher.pipeline.margins import MAX_OTHERS, margin
-from searcher.pipeline.ranking import Ranker, Request
-from searcher.results import Duplicate, Hit
+from searcher.results import Duplicate
 
 MIN_MARGIN = 0.05  # most documents have a neighbour that stands out by about this much
 MIN_SCORE = 0.6  # on people's scale, texts that score less share only a topic
@@ -23,32 +20,28 @@ def find_reworded(engine: Engine, min_score: float, where: str | None) -> list[D
     if not 0 <= min_score <= 1:
         raise SearcherError(f"min_score is {min_score}. Choose from 0 to 1")
     with engine.ranker() as ranker:
-        (_, ids), documents = sorted_by_id(ranker.snapshot, where), len(ranker.snapshot)
+        snapshot, documents = ranker.snapshot, len(ranker.snapshot)
         if ranker.measure.weak_score is not None:  # its scores are on that scale
             min_score = max(min_score, MIN_SCORE)
-    neighbours, scores = dict[str, list[Hit]](), dict[tuple[str, str], float]()
-    for done, (id, hits) in enumerate(_neighbours(engine, ids, where)):
-        engine.progress("Finding neighbours", done, len(ids))
-        neighbours[id] = hits
-        scores |= {(min(id, h.id), max(id, h.id)): h.score for h in hits if h.score >= min_score}
-
-    found = []
-    for pair, score in scores.items():
-        sides = (neighbours.get(id, []) for id in pair)  # one may have been added meanwhile
-        above = margin(score, *sides, pair=pair, documents=documents)
-        if above >= MIN_MARGIN:
-            found.append(Duplicate(*pair, score, margin=above))
-    with engine.ranker() as ranker:
-        stored = ranker.snapshot.doc_ids_of  # one may have been removed meanwhile
-        found = [each for each in found if None not in stored([each.id_a, each.id_b])]
-        doc_ids = ranker.doc_ids_of([id for each in found for id in (each.id_a, each.id_b)])
-        is_reworded = resemblances(ranker.snapshot, doc_ids.reshape(-1, 2)) < MIN_RESEMBLANCE
-    found = [found[at] for at in np.flatnonzero(is_reworded)]
+        graph = NeighbourGraph.of(engine, ranker, None, Filter(where))
+        doc_ids, scores = graph.members.doc_ids, graph.exact_scores()[:, :TOP]
+        rows, ranks = ((scores >= min_score) & (graph.nearest[:, :TOP] >= 0)).nonzero()
+        ends = np.sort([rows, graph.nearest[rows, ranks]], axis=0).T
+        pairs, firsts = np.unique(ends, axis=0, return_index=True)
+        scores, sides = scores[rows, ranks][firsts], graph.lists(pairs.ravel(), MAX_OTHERS + 1)
+        margins = np.array(
+            [
+                margin(score, *sides[2 * at : 2 * at + 2], pair=pair, documents=documents)
+                for at, (score, pair) in enumerate(
+                    zip(scores.tolist(), doc_ids[pairs].tolist(), strict=True)
+                )
+            ]
+        )
+        kept = np.flatnonzero(margins >= MIN_MARGIN)
+        kept = kept[resemblances(snapshot, doc_ids[pairs[kept]]) < MIN_RESEMBLANCE]
+        ids = [entry.id for entry in snapshot.entries(doc_ids[pairs[kept]].ravel())]
+    found = [
+        Duplicate(min(a, b), max(a, b), float(scores[at]), margin=float(margins[at]))
+        for at, a, b in zip(kept, ids[::2], ids[1::2], strict=True)
+    ]
     return sorted(found, key=lambda pair: (-(pair.margin or 0), pair.id_a, pair.id_b))
-
-
-def _neighbours(
-    engine: Engine, ids: Sequence[str], where: str | None
-) -> Iterator[tuple[str, list[Hit]]]:
-    request = Request(MAX_OTHERS + 1, Filter(where))
-    return engine.each_stored(partial(Ranker.related, request=request), ids)

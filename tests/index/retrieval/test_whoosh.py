@@ -50,7 +50,7 @@ class Rivals:
         self.stock_reader = self._stock_reader()
 
     def query(self, text):
-        return self.terms.more_like(self.snapshot.analyse([text]).views, 0)
+        return self.terms.more_like(self.snapshot.analyse([text]).whole)
 
     def rows(self, filter):
         if filter:
@@ -59,7 +59,7 @@ class Rivals:
         return None
 
     def ours(self, clauses, filter, limit=1000):
-        collector = ArrayCollector(limit, filter=self.rows(filter))
+        collector = ArrayCollector(np.array([limit]), filter=self.rows(filter))
         self.searcher.search_with_collector(clauses, collector)
         return [(hit["id"], hit.score) for hit in collector.results()]
 
@@ -67,7 +67,8 @@ class Rivals:
         hits = self.searcher.search(clauses, limit=limit, filter=self.rows(filter))
         return [(hit["id"], hit.score) for hit in hits]
 
-    def loop(self, clauses, filter):
+    def loop(self, like, filter):
+        clauses = like.clauses(0)
         ids, weights = self._passing(filter), [*map(self._weight, clauses)]
         for passage in (passage for passage in self.passages if passage.id in ids):
             score = 0
@@ -85,6 +86,7 @@ class Rivals:
             length = searcher.stored_fields(matcher.id())["lengths"][field]
             return self._saturated(matcher.weight(), field, length)
 
+        clauses = clauses.clauses(0)
         terms = query.Or([query.Term(c.fieldname, str(c.text), self._weight(c)) for c in clauses])
         searcher = searching.Searcher(self.stock_reader, scoring.FunctionWeighting(gain))
         ids, hits = self._passing(filter), searcher.search(terms, limit=None)
@@ -237,7 +239,7 @@ def test_every_search_and_write_goes_through_whoosh(monkeypatch):
         for where in None, "label:space":
             seen.clear()
             assert index.search("a comet", where=where)
-            assert {clause.field() for clause in seen[0]} == {"words", "concepts"}
+            assert {clause.field() for clause in seen[0].clauses(0)} == {"words", "concepts"}
 
 
 def test_without_whoosh_a_plain_search_fails():

@@ -1,0 +1,52 @@
+"""The highest scores of each of several queries at once.
+
+Scores are flat, and `owners` has each one's query, ascending.
+"""
+
+import numpy as np
+
+from index.base.arrays import Array, Ints, Mask, Vector
+
+MAX_TIES = 1000  # kept past a cut, so that the order of indexing does not choose among copies
+MAX_BLOCK = 32  # the size of the blocks whose maxima give a first threshold
+
+
+def descending_keys(owners: Ints, scores: Array) -> Ints:
+    """They sort by owner, and then the highest first. Floats from 0 up sort as their bits do."""
+    keys: Ints = owners << 32 | ~scores.astype(np.float32, copy=False).view(np.uint32)
+    return keys
+
+
+def kth_largest(owners: Ints, scores: Array, ks: Ints) -> Vector:
+    """For each query, of scores from 0 up. 0 if it has fewer, and infinite if its k is 0."""
+    keys = np.append(np.sort(descending_keys(owners, scores)), -1)
+    queries = np.arange(len(ks))
+    kth = keys.take(owners.searchsorted(queries) + ks - 1, mode="clip")
+    values = (~kth).astype(np.uint32).view(np.float32) * (kth >> 32 == queries)
+    return np.where(ks > 0, values, np.float32(np.inf))
+
+
+def are_top(owners: Ints, scores: Array, counts: Ints) -> Mask:
+    """Each query's `counts` highest positive scores, and those that tie with the last."""
+    floors = kth_largest(owners, scores, counts)[owners]
+    kept: Mask = (scores >= floors) & (scores > 0)
+    if np.count_nonzero(is_tied := kept & (scores == floors)) > MAX_TIES:
+        tied = is_tied.nonzero()[0]
+        own = owners[tied]
+        kept[tied] = np.arange(len(tied)) - own.searchsorted(own) < counts[own] + MAX_TIES
+    return kept
+
+
+def top_columns(scores: Array, counts: Ints) -> tuple[Ints, Ints]:
+    """As `are_top`, for a matrix with a row a query: the rows and the columns."""
+    height, width = scores.shape
+    floors = np.zeros(height, scores.dtype)
+    if (size := min(width // (4 * int(counts.max(initial=1))), MAX_BLOCK)) > 1:
+        # At least k scores reach the kth largest of the blocks' maxima, which are few.
+        maxima = scores[:, : width // size * size].reshape(height, size, -1).max(axis=1)
+        floors = np.sort(maxima, axis=1)[np.arange(height), -counts]
+    least = 1 if scores.dtype.kind == "i" else np.finfo(np.float32).tiny
+    found = (scores >= np.maximum(floors, least)[:, None]).ravel().nonzero()[0]
+    rows = found // max(width, 1)
+    kept = are_top(rows, scores.ravel()[found], counts)
+    return rows[kept], (found - rows * width)[kept]

@@ -1,0 +1,130 @@
+"""Blocks against a plain loop, and the kept graph against a fresh one, as documents change."""
+
+import random
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from index.analysis import fit
+from index.retrieval import term_search, top_k, vector_search
+from searcher import Document, Index
+from searcher.applications import neighbour_graph
+from searcher.applications.classification import classifier
+from searcher.pipeline import ranking
+from tests.support import QUERY, example_documents, ids, news
+
+STORIES = list(dict.fromkeys(news()))
+MIN_SHARED, SCORE_TOLERANCE = 0.98, 0.005  # of the kept graph's hits, against a search's
+
+
+def story(chance):
+    return "\n\n".join(chance.sample(STORIES, chance.choice([1, 1, 1, 1, 1, 5])))
+
+
+def change(index, chance, prefix):
+    edited, *removed = chance.sample([each.id for each in index.documents()], 3)
+    index.add(Document(id, story(chance)) for id in (edited, f"{prefix} a", f"{prefix} b"))
+    index.remove(*removed)
+
+
+@pytest.fixture
+def searched(monkeypatch):
+    """How many documents each step of the graph searches for. No write makes a new fit."""
+    counts, nearest = [], neighbour_graph._nearest
+    monkeypatch.setattr(fit, "ALWAYS_REFIT", 0)
+    monkeypatch.setattr(
+        neighbour_graph, "_nearest", lambda *given: counts.append(len(given[-1])) or nearest(*given)
+    )
+    return counts
+
+
+@given(st.integers(0, 2**32), st.integers(0, 400), st.sampled_from([np.int16, np.float32]))
+def test_the_top_of_each_row_is_that_of_a_plain_sort(seed, width, dtype):
+    chance = np.random.default_rng(seed)
+    scores, counts = chance.integers(0, 50, (4, width)).astype(dtype), chance.integers(1, 12, 4)
+    expected = [
+        (row, column)
+        for row, (own, count) in enumerate(zip(scores, counts, strict=True))
+        for column, score in enumerate(own)
+        if score > 0 and (own > score).sum() < count
+    ]
+    assert list(zip(*top_k.top_columns(scores, counts), strict=True)) == expected
+
+
+def test_a_block_gives_the_hits_of_a_loop_and_the_scores_of_single_pairs(searched, monkeypatch):
+    monkeypatch.setattr(ranking, "CANDIDATES_AT_ONCE", 600)
+    monkeypatch.setattr(ranking, "ROWS_AT_ONCE", 400)
+    for module in term_search, vector_search:
+        monkeypatch.setattr(module, "SCORES_AT_ONCE", 1_000)
+    chance, index = random.Random(0), Index()
+    index.add(Document(str(number), story(chance)) for number in range(90))
+    change(index, chance, "new")
+    texts = [*(story(chance) for _ in range(12)), "bush fires", "qzx"]
+    for options in {}, {"rerank": False}, {"like": ["new a"]}, {"margin": True, "top": 2}:
+        expected = [index.search(text, **options) for text in texts]
+        assert list(index.search_many(texts, **options)) == expected
+    for id, hits in list(index.related_many())[::6]:
+        assert hits == index.related(id)
+        (pair,) = index.compare_pairs([(id, hits[-1].id)])
+        assert hits[-1].score == pytest.approx(pair.score, abs=2e-6)
+
+
+def test_a_write_updates_the_graph(any_backend, searched):
+    chance, index = random.Random(1), any_backend
+    index.add(Document(str(number), text) for number, text in enumerate(STORIES[:70]))
+    list(index.related_many())
+    for turn in range(2):
+        searched.clear()
+        change(index, chance, turn)
+        kept = dict(index.related_many())
+        assert 3 <= sum(searched) <= 10
+    shared = []
+    for id, hits in index.related_many(list(kept)):
+        scores = {hit.id: hit.score for hit in kept[id]}
+        shared += [abs(scores.get(hit.id, -1) - hit.score) <= SCORE_TOLERANCE for hit in hits]
+    assert list(kept) == sorted(each.id for each in index.documents())
+    assert np.mean(shared) >= MIN_SHARED
+
+
+def test_lists_that_deletions_empty_are_filled_again(searched, monkeypatch):
+    monkeypatch.setattr(fit, "REFIT_SHARE", 10)
+    index = Index()
+    index.add(Document(str(number), text) for number, text in enumerate(STORIES[:80]))
+    list(index.related_many())
+    index.remove(*map(str, range(60)))
+    assert {len(hits) for _, hits in index.related_many()} == {10}
+
+
+def test_many_copies_come_in_order_of_id():
+    index = Index()
+    index.add(Document(str(99 - number), QUERY) for number in range(45))
+    assert all(ids(hits) == ids(index.related(id)) for id, hits in index.related_many())
+
+
+def test_classifying_searches_only_for_what_changed_and_labels_count_at_once(searched):
+    index, documents = Index("index"), example_documents()
+    index.add(documents)
+    with ThreadPoolExecutor(3) as threads:
+        assert {each.label for each in threads.map(index.classify, [QUERY] * 3)} == {"health"}
+    assert sum(searched) == len(documents)
+    searched.clear()
+    index.add([Document("new", "A comet passed the Sun.", label="space")])
+    index.labels.rename("health", "medicine")
+    kept = Index("index").classify(QUERY)
+    assert (kept.label, sum(searched)) == ("medicine", 2)  # for others' lists, and for its own
+    shutil.rmtree("index/cache")
+    assert kept.confidence == pytest.approx(index.classify(QUERY).confidence, abs=SCORE_TOLERANCE)
+
+
+def test_a_given_k_is_not_chosen(searched, monkeypatch):
+    monkeypatch.setattr(classifier, "SAMPLE_FOR_DOUBT", 5)
+    monkeypatch.delattr(classifier.Rule, "best")
+    index = Index()
+    index.add(replace(each, label=each.id) for each in example_documents())
+    assert len(index.classify(QUERY, 3).neighbors) == 3
+    assert sum(searched) == 5
