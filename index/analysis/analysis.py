@@ -11,6 +11,7 @@ import numpy as np
 from index.analysis.pieces import Pieces, embed, tokenise
 from index.analysis.rows import passage_offsets, row_offsets, with_wholes
 from index.base.arrays import Array, Ints, gather_rows, offsets_of, quantise, sizes_of
+from index.base.cancellation import stop_if_cancelled
 from index.base.hashing import key_of
 from index.base.ragged import Ragged
 from index.knowledge.knowledge import Knowledge
@@ -131,6 +132,7 @@ def grouped(
         group.append(item)
         size += length_of(item) + 1
         if size >= characters:
+            stop_if_cancelled()
             yield group
             group, size = [], 0
     if group:

@@ -179,6 +179,9 @@ class Collection(Protocol):
     def has_read(self, file: str) -> bool:
         """Whether this file was read from a source, even if it gave no document."""
 
+    def holders(self, ids: Sequence[str]) -> list[str | None]:
+        """For each id, the file that indexing read it from. Unlike a path, no record can set it."""
+
     def ratings(self) -> list[Rating]:
         """Oldest first."""
 
@@ -200,6 +203,9 @@ class Collection(Protocol):
         """A name, or the text of a model file; None for the shipped default."""
 
     def set_default_measure(self, measure: str | None) -> None: ...
+
+    def earlier_measure(self) -> str | None:
+        """The default before its latest change, as `default_measure` gave it."""
 
     def facts(self) -> Mapping[str, Any]:
         """For `info`: at least `documents` and `format`."""

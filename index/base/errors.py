@@ -7,3 +7,7 @@ class SearcherError(Exception):
 
 class DamagedFileError(SearcherError):
     """A file that we wrote is missing, or is no longer as we wrote it."""
+
+
+class BusyError(SearcherError):
+    """Another process is writing to the index. The same change may succeed later."""

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from index.base.cancellation import stop_if_cancelled
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -26,6 +28,7 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[
     running = deque[Any]()
     try:
         for job in chain(first, jobs):
+            stop_if_cancelled()
             with workers.interrupts_deferred():
                 running.append(pool.submit(work, job))
             if len(running) > ahead:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from index.base.cancellation import stop_if_cancelled
+
 Item = TypeVar("Item")
 
 Progress = Callable[[str, int, int | None], None]
@@ -19,4 +21,5 @@ def tracked(
     progress(step, 0, total)
     for done, item in enumerate(items, 1):
         yield item
+        stop_if_cancelled()
         progress(step, done, total)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from index.base.arrays import Array, offsets_of
+from index.base.cancellation import stop_if_cancelled
 
 TEXT_CHUNK = 2**20
 """Characters analysed together: enough to hide NumPy's overhead, in some tens of MB."""
@@ -13,6 +14,7 @@ def runs_within(costs: Array | list[int], budget: int) -> Iterator[slice]:
     spent, start = offsets_of(costs), 0
     while start < len(costs):
         end = max(int(spent.searchsorted(spent[start] + budget, "right")) - 1, start + 1)
+        stop_if_cancelled()
         yield slice(start, end)
         start = end
 

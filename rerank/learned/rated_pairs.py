@@ -14,7 +14,7 @@ from index.analysis.analysis import SUBWORD_SPACE
 from index.analysis.batch import Views
 from index.analysis.fit import CENTRE_PRIOR
 from index.analysis.statistics import Statistics
-from index.base.arrays import Array, Ints, Matrix, Vector, offsets_of, quantise, unit_rows
+from index.base.arrays import Array, Ints, Mask, Matrix, Vector, offsets_of, quantise, unit_rows
 from index.knowledge.subwords import bundled_subwords
 from index.knowledge.term_vectors import TermVectors
 from index.text.bags import FAR, Bags
@@ -65,6 +65,15 @@ class RatedPairs:
             "pairs": self.pairs.tolist(),
             "coefficients": to_numbers(self.coefficients),
         }
+
+    def holds(self, rated: Pairs) -> Mask:
+        """Which of these pairs it has learned from. A model of format 1 cannot tell."""
+        if isinstance(self.documents, Bags):
+            return np.zeros(len(rated.left), bool)
+        known = {frozenset(row.tobytes() for row in self.documents[pair]) for pair in self.pairs}
+        keys = [row.tobytes() for row in quantise(rated.documents.whole.vectors[SUBWORD_SPACE])]
+        pairs = zip(rated.left, rated.right, strict=True)
+        return np.array([frozenset((keys[a], keys[b])) in known for a, b in pairs])
 
     def in_collection(self, statistics: Statistics) -> "Correction":
         space, points = KernelSpace.of(self.documents, statistics)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from index.base.errors import BusyError
 from index.base.progress import Progress, silently
 from index.ingest.sync import Outcome, Status
 from index.text.documents import Document
@@ -13,6 +14,7 @@ from searcher.pipeline.ranking import NoWordsError, UnknownIdError
 from searcher.results import Cluster, Mention
 
 __all__ = [
+    "BusyError",
     "NoWordsError",
     "Piece",
     "Progress",
@@ -84,8 +86,10 @@ def concepts_in(index: Index, text: str, kb: str | None = None) -> list[Mention]
 
 def add_with_outcomes(index: Index, documents: Sequence[Document]) -> list[Outcome]:
     """`Index.add`, saying of each document whether it was new."""
-    with index._collection.snapshot() as snapshot:
-        doc_ids = snapshot.doc_ids_of([document.id for document in documents])
+    doc_ids: list[int | None] = [None] * len(documents)
+    if exists(index):
+        with index._collection.snapshot() as snapshot:
+            doc_ids = snapshot.doc_ids_of([document.id for document in documents])
     index.add(documents)
     return [
         Outcome(document.id, "added" if doc_id is None else "updated")

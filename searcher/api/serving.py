@@ -1,58 +1,81 @@
 """What a server needs beyond `Index`: the web page's views, and control of threads and workers."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from cachetools import LRUCache
 
-from index.backends.collection import Entry
+from index.base.cancellation import cancelled_when
 from index.base.parallel import worker_pool
 from index.base.threads import on_one_thread
 from searcher.api.index import Index
-from searcher.applications.browsing.hit_list import HitList, hit_list, starting_points
-from searcher.applications.browsing.side_by_side import SideBySide, side_by_side
+from searcher.applications import retraining
+from searcher.applications.browsing import cards, hit_list, listing, review
+from searcher.applications.browsing.differences import differences
+from searcher.applications.browsing.side_by_side import side_by_side
 from searcher.pipeline.ranking import Ranker
 from searcher.results import Cluster
 
 if TYPE_CHECKING:
     from searcher.applications.browsing.maps import Island
 
-__all__ = ["PageViews", "on_one_thread", "worker_pool"]
+__all__ = ["PageViews", "cancelled_when", "on_one_thread", "worker_pool"]
 
-CACHED_CLUSTERINGS = 4
+Result = TypeVar("Result")
+
+CACHED_RESULTS = 8
 
 
 class PageViews:
-    """A view's query is an indexed document (`id`) or else a pasted `text`."""
+    """A view's query is an indexed document (`id`) or else a pasted `text`.
+
+    The methods cache until the index or its measure changes. Call them from one thread at a time.
+    """
 
     def __init__(self, index: Index) -> None:
-        self._engine = index._engine
-        self._clusterings = LRUCache[tuple[object, ...], list[Cluster]](CACHED_CLUSTERINGS)
-
-    def hit_list(self, id: str | None, text: str | None, where: str | None, top: int) -> HitList:
-        return hit_list(self._engine, id, text, where, top)
-
-    def side_by_side(self, id: str | None, text: str | None, hit_id: str) -> SideBySide:
-        return side_by_side(self._engine, id, text, hit_id)
-
-    def starting_points(self) -> list[Entry]:
-        return starting_points(self._engine)
+        engine = self._engine = index._engine
+        self._cache = LRUCache[tuple[object, ...], Any](CACHED_RESULTS)
+        self.overview = partial(listing.overview, engine)
+        self.starting_points = partial(listing.starting_points, engine)
+        self.listing = partial(listing.listing, engine)
+        self.ids_where = partial(listing.ids_where, engine)
+        self.cards = partial(listing.cards_by_id, engine)
+        self.opened = partial(listing.opened, engine)
+        self.original = partial(cards.original_of, engine)
+        self.hit_list = partial(hit_list.hit_list, engine)
+        self.like_examples = partial(hit_list.like_examples, engine)
+        self.side_by_side = partial(side_by_side, engine)
+        self.differences = partial(differences, engine)
+        self.vote = partial(review.vote, engine)
+        self.proposals = partial(review.proposals, engine)
+        self.rated = partial(review.rated, engine)
+        self.earlier_measure = partial(review.earlier_measure, engine)
+        self.use_earlier_measure = partial(review.use_earlier_measure, engine)
+        self.retrain = partial(retraining.retrain, engine)
 
     def clusters(self, k: int | None, seed: int) -> list[Cluster]:
-        """Cached until the index or its measure changes. Call it from one thread at a time."""
         with self._engine.ranker() as ranker:
             return self._clusters(ranker, k, seed)
 
-    def islands(self, k: int | None) -> list["Island"]:
-        """The map of `clusters`, whose cache it shares."""
+    def map(self, k: int | None, member: str | None) -> tuple[list["Island"], Cluster | None]:
+        """With the group that holds `member`. A group's number would not outlast a change."""
         from searcher.applications.browsing.maps import islands
 
         with self._engine.ranker() as ranker:
-            return islands(ranker, self._clusters(ranker, k, seed=0))
+            groups = self._clusters(ranker, k, seed=0)
+            drawn = self._cached(ranker, ("map", k), lambda: islands(ranker, groups))
+        return drawn, next((group for group in groups if member in group.ids), None)
 
     def _clusters(self, ranker: Ranker, k: int | None, seed: int) -> list[Cluster]:
         from searcher.applications.clustering.grouping import Grouping, cluster
 
-        key = ranker.snapshot.version, ranker.choice, k, seed
-        if key not in self._clusterings:
-            self._clusterings[key] = cluster(ranker, Grouping(k=k, seed=seed))
-        return self._clusterings[key]
+        grouping = Grouping(k=k, seed=seed)
+        return self._cached(ranker, grouping, lambda: cluster(ranker, grouping))
+
+    def _cached(self, ranker: Ranker, name: object, compute: Callable[[], Result]) -> Result:
+        key = ranker.snapshot.version, ranker.choice, name
+        if key not in self._cache:
+            self._cache[key] = compute()
+        result: Result = self._cache[key]
+        return result

@@ -1,14 +1,14 @@
 """Fitting a measure to rated pairs of indexed documents."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from index.analysis.batch import Batch
 from index.backends.collection import QueryRating, Rating
-from index.base.arrays import Mask, Vector
+from index.base.arrays import Matrix, Vector
 from index.base.errors import SearcherError
 from rerank.common.measure import Adaptable, Pairs, Trainable
 from rerank.common.ratings import check_ratings
@@ -68,15 +68,8 @@ def _fit(ranker: Ranker, ratings: Sequence[Rating], out: Path, adapt: bool) -> T
         raise SearcherError("only learned can be adapted. Leave out --adapt or --measure")
     scores = np.array([rating.score for rating in ratings])
     check_ratings(scores)
-    pairs = _pairs_of(ranker, ratings)
+    pairs = pairs_of(ranker, ratings)
     evidence = measure.evidence(pairs.documents, pairs.left, pairs.right)
-
-    def held_out(held: Mask) -> Vector:
-        known = evidence[~held], scores[~held]
-        if not adaptable:
-            return measure.fit(*known).predict(evidence[held])
-        adapted = adaptable.adapt(pairs.take(~held), *known)
-        return adapted.predict_pairs(pairs.take(held), evidence[held])
 
     fitted = (
         adaptable.adapt(pairs, evidence, scores) if adaptable else measure.fit(evidence, scores)
@@ -85,10 +78,12 @@ def _fit(ranker: Ranker, ratings: Sequence[Rating], out: Path, adapt: bool) -> T
     if len(scores) < MIN_VALIDATION_PAIRS:
         return Training(len(scores), None, None)
     shipped = _correlation(measure.predict(evidence), scores) if adapt else None
-    return Training(len(scores), _cross_validate(held_out, scores), shipped)
+    held_out = held_out_scores(measure, pairs, evidence, scores, adapt=adapt)
+    validated = None if held_out is None else _correlation(held_out, scores)
+    return Training(len(scores), validated, shipped)
 
 
-def _pairs_of(ranker: Ranker, ratings: Sequence[Rating]) -> Pairs:
+def pairs_of(ranker: Ranker, ratings: Sequence[Rating]) -> Pairs:
     """The indexed documents come first in the batch, and then the rated queries."""
     ids = [id for rating in ratings for id in _ids_of(rating)]
     distinct, rows = np.unique(ranker.doc_ids_of(ids), return_inverse=True)
@@ -106,13 +101,22 @@ def _pairs_of(ranker: Ranker, ratings: Sequence[Rating]) -> Pairs:
     return Pairs(Batch.join(batches), np.array(left), np.array(right))
 
 
-def _cross_validate(held_out: Callable[[Mask], Vector], scores: Vector) -> float | None:
-    predictions = np.empty(len(scores))
-    for fold in stratified_folds(scores, FOLDS):
-        if np.ptp(scores[fold.train]) == 0:
+def held_out_scores(
+    measure: Trainable, pairs: Pairs, evidence: Matrix, ratings: Vector, *, adapt: bool
+) -> Vector | None:
+    """Each pair's score by a fit that has not seen it. None if the ratings are too alike."""
+    scores = np.empty(len(ratings))
+    for fold in stratified_folds(ratings, FOLDS):
+        held = np.isin(np.arange(len(ratings)), fold.test)
+        known = evidence[~held], ratings[~held]
+        if np.ptp(known[1]) == 0:
             return None
-        predictions[fold.test] = held_out(np.isin(np.arange(len(scores)), fold.test))
-    return _correlation(predictions, scores)
+        if adapt and isinstance(measure, Adaptable):
+            adapted = measure.adapt(pairs.take(~held), *known)
+            scores[held] = adapted.predict_pairs(pairs.take(held), evidence[held])
+        else:
+            scores[held] = measure.fit(*known).predict(evidence[held])
+    return scores
 
 
 def _correlation(predictions: Vector, scores: Vector) -> float | None:

@@ -13,6 +13,7 @@ import numpy as np
 from index.analysis.statistics import Statistics
 from index.backends.collection import Collection, RemovedMeanwhileError
 from index.backends.locations import open_collection
+from index.base.cancellation import stop_if_cancelled
 from index.base.doc_ids import DocId
 from index.base.parallel import MIN_JOBS, in_parallel
 from index.base.progress import Progress, silently
@@ -117,8 +118,7 @@ class Engine:
         self.collection.set_default_measure(None if choice == DEFAULT_MEASURE else choice)
 
     def default_name(self) -> str:
-        choice = self.collection.default_measure() or DEFAULT_MEASURE
-        return choice if names_a_measure(choice) else f"{json.loads(choice)['measure']} (trained)"
+        return name_of(self.collection.default_measure())
 
     def close(self) -> None:
         self._measures = None
@@ -128,6 +128,7 @@ class Engine:
         self, work: Work[Item, Result], measure: str | None, items: Sequence[Item]
     ) -> Sequence[Result]:
         while True:
+            stop_if_cancelled()
             with suppress(RemovedMeanwhileError), self.ranker(measure) as ranker:
                 return work(ranker, items)
 
@@ -141,6 +142,12 @@ def unless_removed(
     return [
         [] if at is None else [(id, next(results))] for id, at in zip(ids, doc_ids, strict=True)
     ]
+
+
+def name_of(stored: str | None) -> str:
+    """Of a default measure, as the collection stores it."""
+    choice = stored or DEFAULT_MEASURE
+    return choice if names_a_measure(choice) else f"{json.loads(choice)['measure']} (trained)"
 
 
 def _load(choice: str, location: str, statistics: Statistics) -> Measure:

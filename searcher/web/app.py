@@ -8,14 +8,15 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
-from searcher.api.internal import open_with_exact_ids
+from searcher.api.internal import exists, open_with_exact_ids
 from searcher.api.serving import PageViews
-from searcher.web import page
 from searcher.web.api import changes, downloads, labels, queries
 from searcher.web.context import Context
+from searcher.web.disconnects import CancelOnDisconnect
 from searcher.web.errors import explain_failures
 from searcher.web.executors import Executors
 from searcher.web.guard import Access, Guard
+from searcher.web.page import actions, views
 from searcher.web.responses import Problem
 from searcher.web.worker_pool import WorkerPool
 
@@ -23,11 +24,12 @@ API = "/api/v1"
 STATIC = Path(__file__).with_name("static")
 
 
-def application(location: str | None, access: Access) -> Guard:
+def application(location: str | None, access: Access) -> CancelOnDisconnect:
     """It opens the index itself, so that no caller can give it one that resolves paths."""
     index = open_with_exact_ids(location)
-    if len(index):  # the first search loads the knowledge base and the model, or says what is wrong
-        index.search("a first search")
+    is_to_be_filled = not exists(index) and not access.read_only  # the first upload creates it
+    if not is_to_be_filled and len(index):
+        index.search("a first search")  # loads the model, or says what is wrong
     executors = Executors()
     workers = WorkerPool(index, executors.queries)
 
@@ -51,7 +53,8 @@ def application(location: str | None, access: Access) -> Guard:
     app.state.context = Context(index, PageViews(index), executors, workers, access.read_only)
     for routes in queries, changes, labels, downloads:
         app.include_router(routes.router, prefix=API)
-    app.include_router(page.router, prefix="/page", include_in_schema=False)
+    for routes in views, actions:
+        app.include_router(routes.router, prefix="/page", include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     explain_failures(app)
 
@@ -59,4 +62,4 @@ def application(location: str | None, access: Access) -> Guard:
     async def home() -> FileResponse:
         return FileResponse(STATIC / "index.html")
 
-    return Guard(app, access.token)
+    return CancelOnDisconnect(Guard(app, access.token))

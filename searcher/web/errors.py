@@ -6,7 +6,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 
 from searcher import SearcherError
-from searcher.api.internal import UnknownIdError
+from searcher.api.internal import BusyError, UnknownIdError
 from searcher.api.uploads import TooLargeError
 from searcher.web.responses import Json
 
@@ -28,7 +28,9 @@ def problem(status: int, message: str, headers: dict[str, str] | None = None) ->
 def explain_failures(app: FastAPI) -> None:
     @app.exception_handler(SearcherError)
     async def refused(_: Request, error: SearcherError) -> Response:
-        return problem(next(_STATUS[k] for k in type(error).__mro__ if k in _STATUS), str(error))
+        status = next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS)
+        headers = {"Retry-After": "1"} if isinstance(error, BusyError) else None
+        return problem(status, str(error), headers)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> Response:

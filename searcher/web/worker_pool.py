@@ -1,14 +1,18 @@
 """Searches that arrive while another runs go to worker processes, each with the index open."""
 
 import asyncio
+import itertools
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from searcher import Index
 from searcher.api.internal import location_of, open_with_exact_ids
-from searcher.api.serving import worker_pool
+from searcher.api.serving import cancelled_when, worker_pool
 from searcher.web.executors import Executor
 
 Result = TypeVar("Result")
@@ -24,6 +28,9 @@ class WorkerPool:
         self._index, self._executor = index, executor
         self._workers: Any = None
         self._under_way = 0
+        # A file here tells a worker that the job of that number is abandoned.
+        self._signals: tempfile.TemporaryDirectory[str] | None = None
+        self._numbers = itertools.count()
 
     async def run(self, work: Callable[..., Result], **options: object) -> Result:
         """`work` takes the index first. It must be picklable, and change nothing."""
@@ -32,10 +39,7 @@ class WorkerPool:
             if self._under_way > 1:
                 pool = self._workers = self._workers or worker_pool(MAX_WORKERS, IDLE_SECONDS)
                 try:
-                    job: Future[Result] = pool.submit(
-                        _work_on, location_of(self._index), work, options
-                    )
-                    return await asyncio.wrap_future(job)
+                    return await self._in_worker(pool, partial(work, **options))
                 except BrokenExecutor:  # a worker was killed: answer here, and start others later
                     self._workers = None if self._workers is pool else self._workers
             return await self._executor.run(work, self._index, **options)
@@ -45,10 +49,25 @@ class WorkerPool:
     def close(self) -> None:
         if self._workers:
             self._workers.shutdown(kill_workers=True)
+        if self._signals:
+            self._signals.cleanup()
+
+    async def _in_worker(self, pool: Any, work: Callable[[Index], Result]) -> Result:
+        self._signals = self._signals or tempfile.TemporaryDirectory(prefix="searcher-")
+        signal = Path(self._signals.name, str(next(self._numbers)))
+        job: Future[Result] = pool.submit(_work_on, location_of(self._index), work, signal)
+        try:
+            return await asyncio.wrap_future(job)
+        except asyncio.CancelledError:
+            with suppress(OSError):  # the job then runs to its end
+                signal.touch()
+            job.add_done_callback(lambda _: signal.unlink(missing_ok=True))
+            raise
 
 
-def _work_on(location: str, work: Callable[..., Result], options: dict[str, object]) -> Result:
-    return work(_index_of_worker(location), **options)
+def _work_on(location: str, work: Callable[[Index], Result], signal: Path) -> Result:
+    with cancelled_when(signal.exists):
+        return work(_index_of_worker(location))
 
 
 _index_of_worker = cache(open_with_exact_ids)

@@ -5,18 +5,20 @@ Anything here may be lost or damaged at any time, so a file is used only if it p
 
 import re
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 
 import xxhash
 
 from index.backends.collection import Update
 from index.base.arrays import Array
+from index.base.cancellation import stop_if_cancelled
 from index.base.errors import DamagedFileError
 from index.base.files import ArrayFile, delete_files, files_named, write_arrays
 
 CACHE = "cache"
 MAX_KEPT = 8  # files that outlive a write; the oldest go first
+PATIENCE = 0.1  # seconds of waiting for a lock, between looks at whether to give up
 _FILE_NAME = re.compile(r"[0-9a-f]{16}-[0-9a-f]{16}\.(arrays|lock)")
 _KEPT_NAME = re.compile(r"[0-9a-f]{16}\.kept")
 
@@ -58,18 +60,27 @@ def _current(
     """Of the threads and processes that need the arrays at once, one computes and the rest read."""
     if (file := _proven(path, facts)) and file.facts["version"] == version:
         return file.arrays
-    from filelock import FileLock
-
     with ExitStack() as turn:
         with suppress(OSError, NotImplementedError):
             path.parent.mkdir(exist_ok=True)
-            turn.enter_context(FileLock(path.with_name(f"{version}-{path.stem[-16:]}.lock")))
+            turn.enter_context(_locked(path.with_name(f"{version}-{path.stem[-16:]}.lock")))
         if (file := _proven(path, facts)) and file.facts["version"] == version:
             return file.arrays
         arrays = update(file.arrays if file else None)
         with suppress(OSError):  # a read-only index works, only slower
             write_arrays(path, arrays, facts | {"version": version})
     return arrays
+
+
+def _locked(path: Path) -> AbstractContextManager[object]:
+    """Waits however long the holder computes, unless this work is cancelled."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path)
+    while True:
+        with suppress(Timeout):
+            return lock.acquire(timeout=PATIENCE)
+        stop_if_cancelled()
 
 
 def _proven(path: Path, facts: dict[str, str]) -> ArrayFile | None:

@@ -126,6 +126,10 @@ class EmbeddedCollection:
         with self._store() as store:
             return bool(store.value("SELECT 1 FROM files WHERE id = ?", file))
 
+    def holders(self, ids: Sequence[str]) -> list[str | None]:
+        with self._store() as store:
+            return [store.value_for_id("file", id) or None for id in ids]
+
     def ratings(self) -> list[Rating]:
         with self._store() as store:
             return read_ratings(store)
@@ -160,8 +164,14 @@ class EmbeddedCollection:
     def set_default_measure(self, measure: str | None) -> None:
         with self._store() as store:
             store.begin_writing()
+            if (earlier := store.setting("measure")) != measure:
+                store.set_setting("earlier measure", earlier)
             store.set_setting("measure", measure)
             store.commit()
+
+    def earlier_measure(self) -> str | None:
+        with self._store() as store:
+            return store.setting("earlier measure")
 
     def facts(self) -> Mapping[str, Any]:
         with self._published_store() as (published, store):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from index.base.errors import SearcherError
+from index.base.errors import BusyError, SearcherError
 
 STORE = "searcher-index.sqlite"
 OTHER_DOCUMENTS = "the derived files hold other documents than the store"
@@ -26,8 +26,8 @@ class DamagedStoreError(SearcherError):
         )
 
 
-def busy(folder: Path) -> SearcherError:
-    return SearcherError(
+def busy(folder: Path) -> BusyError:
+    return BusyError(
         f"another process is writing to the index at {folder}. Try again when it has finished"
     )
 

@@ -29,6 +29,7 @@ from index.backends.opensearch.snapshot import OpenSearchSnapshot
 from index.backends.opensearch.state import FORMAT, Header, State
 from index.backends.opensearch.writer import OpenSearchWriter
 from index.base.errors import SearcherError
+from index.base.hashing import key_of
 from index.base.progress import Progress, silently
 from index.knowledge.knowledge import WIKIPEDIA
 from index.text.documents import Document
@@ -99,6 +100,10 @@ class OpenSearchCollection:
     def has_read(self, file: str) -> bool:
         return self._state.get("file", file) is not None
 
+    def holders(self, ids: Sequence[str]) -> list[str | None]:
+        records = self._client.fetch(self._state.documents, [*map(key_of, ids)], ["file"])
+        return [(record["file"] or None) if record else None for record in records]
+
     def ratings(self) -> list[Rating]:
         return read_ratings(self._state)
 
@@ -123,7 +128,13 @@ class OpenSearchCollection:
         return measure
 
     def set_default_measure(self, measure: str | None) -> None:
+        if (earlier := self.default_measure()) != measure:
+            self._state.put("measure", "earlier", earlier)
         self._state.put("measure", "", measure)
+
+    def earlier_measure(self) -> str | None:
+        measure: str | None = self._state.get("measure", "earlier")
+        return measure
 
     def facts(self) -> Mapping[str, Any]:
         header, index = self._state.header(), self._state.documents

@@ -11,7 +11,7 @@ from index.ingest.readers import limits
 from index.ingest.readers.catalogue import format_named
 from index.ingest.readers.cleaning import one_line
 from index.ingest.readers.content import Content
-from index.ingest.readers.context import ReadContext
+from index.ingest.readers.context import Fields, ReadContext
 from index.ingest.readers.folders import FoundFile
 from index.ingest.readers.skips import Skipped, UnreadableError, failures_as_reasons, too_large
 from index.ingest.readers.sniffing import format_of
@@ -33,10 +33,13 @@ def read_documents(context: ReadContext) -> Iterator[Document | Skipped]:
     return read_opened(lambda: context.file.path.open("rb"), context)
 
 
-def read_bytes(name: str, content: bytes) -> Iterator[Document | Skipped]:
+def read_bytes(
+    name: str, content: bytes, fields: Fields | None = None
+) -> Iterator[Document | Skipped]:
     """As `read_documents`, for a file in memory. `name` gives the format, and serves as its id."""
     file = FoundFile(Path(name), name, None, len(content), 0, 0)
-    for outcome in read_opened(lambda: nullcontext(io.BytesIO(content)), ReadContext(file)):
+    context = ReadContext(file, fields or Fields())
+    for outcome in read_opened(lambda: nullcontext(io.BytesIO(content)), context):
         if isinstance(outcome, Document):
             outcome = replace(outcome, path=None, modified=outcome.modified or None)
         yield outcome

@@ -1,1 +1,1 @@
-"""What the web page shows: hits with excerpts, two texts side by side, and a map."""
+"""What the web page shows: lists of documents, texts side by side, and a map."""

@@ -9,14 +9,12 @@ from searcher.pipeline.ranking import Ranker
 from searcher.results import Cluster
 
 MAX_POINTS = 5_000  # more would only overlap
-MAX_LISTED = 50  # of a cluster's most typical documents
 
 
 @dataclass(frozen=True)
 class Point:
     id: str
     title: str | None
-    label: str | None
     x: float
     y: float
 
@@ -27,9 +25,7 @@ class Island:
     name: str
     size: int
     points: list[Point]
-    """The most typical documents first, then an even sample of the rest."""
-    listed: int
-    """How many of `points` are the most typical."""
+    """An even sample, from the most typical document outward."""
 
 
 def islands(ranker: Ranker, clusters: Sequence[Cluster]) -> list[Island]:
@@ -37,12 +33,11 @@ def islands(ranker: Ranker, clusters: Sequence[Cluster]) -> list[Island]:
     step, found = math.ceil(len(snapshot) / MAX_POINTS), []
     for cluster, positions in zip(clusters, map_positions(snapshot, clusters), strict=True):
         size = len(cluster.ids)
-        listed = min(size, MAX_LISTED)
-        rows = [*range(listed), *range(listed, size, step)]
+        rows = [*range(0, size, step)]
         entries = snapshot.entries(ranker.doc_ids_of([cluster.ids[row] for row in rows]))
         points = [
-            Point(entry.id, entry.title, entry.label, round(x, 4), round(y, 4))
+            Point(entry.id, entry.title, round(x, 4), round(y, 4))
             for entry, (x, y) in zip(entries, positions[rows].tolist(), strict=True)
         ]
-        found.append(Island(cluster.number, cluster.name, size, points, listed))
+        found.append(Island(cluster.number, cluster.name, size, points))
     return found

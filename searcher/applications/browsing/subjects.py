@@ -4,26 +4,31 @@ from dataclasses import dataclass
 
 from index.analysis.batch import Batch
 from index.base.arrays import Ints
-from index.base.doc_ids import DocId
 from index.text.documents import Document
-from searcher.pipeline.ranking import Ranker
+from searcher.pipeline.quoted import phrase_of
+from searcher.pipeline.ranking import Queries, Ranker
 from searcher.pipeline.shown_concepts import ShownConcepts
 
 
 @dataclass(frozen=True)
 class Subject:
     document: Document
-    analysed: Batch
-    doc_id: DocId | None
-    """None if it is not in the index."""
+    block: Queries
+    """Of this one text."""
+
+    @property
+    def analysed(self) -> Batch:
+        return self.block.batch
 
     @classmethod
     def of(cls, ranker: Ranker, id: str | None, text: str | None = None) -> "Subject":
         if id is None:
-            return cls(Document("", text or ""), ranker.analyse_query(text or ""), None)
-        snapshot = ranker.snapshot
-        doc_ids = ranker.doc_ids_of([id])
-        return cls(snapshot.documents(doc_ids)[0], snapshot.batch(doc_ids), doc_ids[0])
+            text = text or ""
+            phrase = phrase_of(text)  # even one of stop words can be looked up
+            analysed = ranker.snapshot.analyse([phrase]) if phrase else ranker.analyse_query(text)
+            return cls(Document("", phrase or text), Queries(analysed))
+        snapshot, doc_ids = ranker.snapshot, ranker.doc_ids_of([id])
+        return cls(snapshot.documents(doc_ids)[0], Queries.stored(snapshot, doc_ids))
 
     def concepts(self, shown: ShownConcepts) -> Ints:
         """Those that are fit to describe it: by term weight, the highest first."""

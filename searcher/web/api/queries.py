@@ -69,7 +69,7 @@ async def concepts(asked: requests.Concepts, context: RequestContext) -> Json:
 @router.post("/classify", response_model=ClassificationRow)
 async def classify(asked: requests.Classify, context: RequestContext) -> Json:
     """A label for a text, by the vote of its nearest neighbours."""
-    result = await context.executors.queries.run(context.index.classify, **vars(asked))
+    result = await context.executors.votes.run(context.index.classify, **vars(asked))
     return Json(ClassificationRow.of(TEXT, result))
 
 

@@ -1,36 +1,36 @@
 // The state of the page lives after the # of its address, which is never sent to the server.
 
-const LONGEST_TEXT = 20_000; // a longer query is kept in this browser, and the address names it
-const held = new Map();
+import { hold, recall } from "./held.js";
 
-export function current() {
+const MAX_TEXT = 5_000; // a longer query is kept in this browser, and the address names it
+
+export async function current() {
   const state = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  if (state.held) state.text = held.get(state.held) ?? sessionStorage.getItem(`query ${state.held}`);
+  if (state.held) state.text = await recall(state.held);
   return state;
 }
 
+/** One state has one address, and it is never a bare #, at which a browser jumps to the top. */
 export function addressOf(state) {
-  const { text, held: name, ...rest } = state;
-  const query = text?.length > LONGEST_TEXT ? { held: name ?? hold(text) } : { text };
-  const given = Object.entries({ ...rest, ...query }).filter(([, value]) => value);
-  return `#${new URLSearchParams(given)}`;
+  const given = Object.entries({ ...state, text: state.held ? null : state.text }).filter(([, value]) => value);
+  const address = new URLSearchParams(given.length ? given : { view: "search" });
+  address.sort();
+  return `#${address}`;
 }
 
-export function go(state) {
-  const before = location.hash;
-  location.hash = addressOf(state);
-  if (location.hash === before) dispatchEvent(new Event("hashchange"));
+export const refresh = () => dispatchEvent(new Event("hashchange"));
+
+export function go(state, { replace = false } = {}) {
+  const address = addressOf(state);
+  if (address === location.hash) refresh();
+  else if (replace) location.replace(address);
+  else location.hash = address;
 }
+
+/** The part of a state that has this text as its query. */
+export const withText = async (text) => (text.length > MAX_TEXT ? { text, held: await hold(text) } : { text });
 
 export const subjectOf = (state) => (state.id ? { id: state.id } : { text: state.text });
 
-function hold(text) {
-  const name = Date.now().toString(36);
-  held.set(name, text);
-  try {
-    sessionStorage.setItem(`query ${name}`, text);
-  } catch {
-    // Past the browser's quota it lasts until the page is reloaded.
-  }
-  return name;
-}
+/** A whole number from an address, which anyone may have edited. */
+export const numberIn = (value, least, most = 1e9) => Math.min(Math.max(Math.trunc(value) || least, least), most);

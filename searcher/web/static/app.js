@@ -1,79 +1,85 @@
 // Showing the view that the address names.
 
-import { current } from "./address.js";
-import { counted, html, notify, reporting } from "./dom.js";
-import { mapView } from "./map.js";
-import { pairView } from "./pair.js";
-import { searchFile } from "./query.js";
-import { searchView } from "./results.js";
-import { ask, refreshInfo } from "./server.js";
+import { addressOf, current, refresh } from "./address.js";
+import { failure, html } from "./dom.js";
+import { info, refreshInfo } from "./info.js";
+import { notify, reporting } from "./notice.js";
+import { droppedFiles } from "./parts/dropped.js";
+import { showExampleCount } from "./parts/examples.js";
+import { scrollToMatch } from "./parts/pane.js";
+import { searchFile } from "./parts/query.js";
+import { leave } from "./position.js";
+import { leaveView } from "./server.js";
+import { addView, offerFiles } from "./views/add.js";
+import { collectionView } from "./views/collection.js";
+import { documentView } from "./views/document.js";
+import { duplicatesView, forgetDuplicates } from "./views/duplicates.js";
+import { examplesView } from "./views/examples.js";
+import { labelsView } from "./views/labels.js";
+import { mapView } from "./views/map.js";
+import { pairView } from "./views/pair.js";
+import { ratingsView } from "./views/ratings.js";
+import { searchView } from "./views/search.js";
+import { tokenView } from "./views/token.js";
 
-const view = document.getElementById("view");
-let latest = 0;
+// Each view, and the tab that it is under if that is not its own.
+const VIEWS = new Map(Object.entries({
+  search: [searchView], collection: [collectionView], add: [addView, "collection"], document: [documentView, "collection"],
+  examples: [examplesView], labels: [labelsView], duplicates: [duplicatesView], map: [mapView], ratings: [ratingsView],
+}));
+
+const main = document.getElementById("view");
+let shownName = null;
 
 async function show() {
-  const state = current();
-  const turn = ++latest;
-  const isMap = state.view === "map";
-  document.getElementById("to-map").ariaCurrent = isMap ? "page" : null;
-  document.getElementById("to-search").ariaCurrent = isMap ? null : "page";
-  view.ariaBusy = "true";
-  const content = await refreshInfo()
-    .then(() => (isMap ? mapView : state.hit ? pairView : searchView)(state))
-    .catch((error) => (error.status === 401 ? tokenForm() : failure(error)));
-  if (turn !== latest) return; // the user has moved on
-  view.replaceChildren(content);
-  view.ariaBusy = "false";
+  const signal = leaveView();
+  main.ariaBusy = "true";
+  const content = await current().then(viewOf).catch((error) => html("section", {}, failure(error)));
+  if (!signal.aborted) display(content);
+}
+
+async function viewOf(state) {
+  await refreshInfo();
+  showExampleCount();
+  shownName = !info.documents ? "add" : VIEWS.has(state.view) ? state.view : "search";
+  if (shownName !== "duplicates") forgetDuplicates();
+  const [view, tab = shownName] = VIEWS.get(shownName);
+  for (const link of document.querySelectorAll("header nav a")) link.ariaCurrent = link.hash === addressOf({ view: tab }) ? "page" : null;
+  if (state.held && !state.text) throw new Error("This browser no longer has that long query. Paste it, or choose its file, again.");
+  return (state.hit ? pairView : view)(state);
+}
+
+function display(content) {
+  const arrive = leave(main);
+  main.replaceChildren(content);
+  main.ariaBusy = "false";
   document.title = [content.dataset.title, "searcher"].filter(Boolean).join(" · ");
-  (view.querySelector("[autofocus]") ?? view).focus({ preventScroll: true });
-  if (!isMap) scrollTo(0, 0);
-  for (const best of view.querySelectorAll(".reading .best")) best.parentElement.scrollTop = best.offsetTop;
+  arrive();
+  main.querySelectorAll(".reading").forEach(scrollToMatch);
 }
 
-const failure = (error) =>
-  html("section", {}, html("p", { class: "error", role: "alert" }, error.message), html("a", { href: "#" }, "Start again"));
-
-function tokenForm() {
-  const token = html("input", { type: "password", id: "token", autofocus: true, pattern: "[!-~]+" });
-  const submit = (event) => {
-    event.preventDefault();
-    sessionStorage.token = token.value;
-    show();
-  };
-  const prompt = sessionStorage.token ? "That token is wrong. Try again" : "This server needs its token";
-  return html("form", { class: "row", onsubmit: submit }, html("label", { for: "token" }, prompt), token, html("button", {}, "Open"));
-}
-
-async function retrain() {
-  notify("Training…");
-  const { pairs, cross_validated: ours, shipped } = await ask("POST", "api/v1/train");
-  const agreement = ours == null || shipped == null
-    ? ""
-    : ` Agreement with held-out ratings: ${ours.toFixed(2)}, against ${shipped.toFixed(2)} before.`;
-  notify(`Retrained on ${counted(pairs, "rating")}.${agreement} `);
-  const undo = async () => {
-    await ask("PUT", "api/v1/measure", { measure: "learned" });
-    notify("Back to the shipped model.");
-    await show();
-  };
-  document.getElementById("notice").append(html("button", { onclick: reporting(undo) }, "Undo"));
-  await show();
-}
-
-document.getElementById("retrain").addEventListener("click", reporting(retrain));
-addEventListener("hashchange", () => {
-  notify(null);
+addEventListener("hashchange", (event) => {
+  if (event.isTrusted) notify(); // a refresh keeps the news of the action that caused it
   show();
 });
+addEventListener("locked", () => {
+  leaveView();
+  display(tokenView());
+});
+addEventListener("storage", (event) => event.key === "token" && refresh());
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.matches("input, textarea, select")) return;
   event.preventDefault();
-  document.getElementById("query")?.focus();
+  document.querySelector("#query, #where")?.focus();
 });
 addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
 addEventListener("drop", reporting(async (event) => {
-  if (!event.dataTransfer.files.length) return;
+  if (!event.dataTransfer.types.includes("Files")) return;
   event.preventDefault();
-  await searchFile(event.dataTransfer.files[0]);
+  const files = await droppedFiles(event.dataTransfer);
+  const isAdding = !info.read_only && ["add", "collection"].includes(shownName);
+  if (!isAdding && files.length === 1 && !files[0].name.includes("/")) await searchFile(files[0].file);
+  else if (info.read_only) throw new Error("A query is one file, and nothing can be added: this server is read-only.");
+  else offerFiles(files, { isConfirmed: isAdding });
 }));
 show();

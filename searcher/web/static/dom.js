@@ -1,5 +1,7 @@
 // Building elements. A string child becomes a text node, so no document's text is ever markup.
 
+import { refresh } from "./address.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 
 function filled(element, attributes, children) {
@@ -32,10 +34,17 @@ export function scoreBar(score, name = "Similarity") {
   return html("span", { class: "score", title: name }, html("span", { class: "bar" }, bar), score.toFixed(2));
 }
 
-export function notify(message, isError = false) {
-  const notice = document.getElementById("notice");
-  Object.assign(notice, { textContent: message ?? "", hidden: !message, className: isError ? "error" : "" });
-}
+export const button = (text, onclick, attributes = {}) => html("button", { type: "button", onclick, ...attributes }, text);
 
-/** A handler whose failure is shown to the user. */
-export const reporting = (action) => (event) => action(event).catch((error) => notify(error.message, true));
+export const quiet = (...children) => html("span", { class: "quiet" }, children);
+
+export const empty = (...children) => html("p", { class: "empty" }, children);
+
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+/** A view, under its heading and beside the actions on the whole of it. */
+export const titled = (title, actions, ...children) =>
+  html("section", { "data-title": title }, html("div", { class: "row" }, html("h1", {}, title), html("span", { class: "actions" }, actions)), children);
+
+export const failure = (error) =>
+  html("div", {}, html("p", { class: "error", role: "alert" }, error.message), button("Try again", refresh));

@@ -1,14 +1,16 @@
+import shutil
 import threading
 from contextlib import ExitStack, contextmanager
 
 import httpx
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from searcher import Document, Index
 from searcher.web import server
 from searcher.web.guard import Access
 from tests.index.analysis.encoder.tiny_models import write_model
-from tests.support import example_documents
+from tests.support import example_documents, require
 
 HOSTILE = "<script>window.hacked = 1</script><img src=x onerror=window.hacked=1>"
 
@@ -42,10 +44,47 @@ def backend(request, monkeypatch):
     return kind
 
 
-@pytest.fixture
-def serve(backend):
-    """Starts a server on a fresh index of the examples, and gives a client of it."""
-    with Index() as index:
+def fill(location):
+    with Index(location) as index:
         index.add([*example_documents(), Document("hostile", f"Walrus tusks. {HOSTILE}", HOSTILE)])
+    return location
+
+
+@pytest.fixture(scope="session")
+def filled(tmp_path_factory):
+    return fill(tmp_path_factory.mktemp("served") / "index")
+
+
+@pytest.fixture
+def serve(backend, filled):
+    """Starts a server, by default on a fresh index of the examples, and gives a client of it."""
+    shutil.copytree(filled, ".searcher") if backend == "folder" else fill(None)
     with ExitStack() as servers:
-        yield lambda **access: servers.enter_context(serving(None, Access(**access)))
+        yield lambda at=None, **access: servers.enter_context(serving(at, Access(**access)))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    require(path, "no chromium on PATH")
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser, serve):
+    """Starts a server, and opens its page. A script's error fails the test."""
+    context, faults = browser.new_context(), []
+    context.set_default_timeout(20_000)
+    context.on("weberror", lambda fault: faults.append(fault.error))
+    context.on("dialog", lambda dialog: dialog.accept())
+    page = context.new_page()
+
+    def visit(fragment="", **options):
+        page.goto(f"{serve(**options).base_url}{fragment}")
+        return page
+
+    yield visit
+    context.close()
+    assert not faults

@@ -1,0 +1,41 @@
+// A ranked list, each hit with its excerpt and its reasons.
+
+import { numberIn } from "../address.js";
+import { html, quiet, scoreBar } from "../dom.js";
+import { cardLink } from "./cards.js";
+import { downloads } from "./download.js";
+import { conceptChip } from "./filters.js";
+import { showMore } from "./paging.js";
+
+const [PAGE, MAX_HITS, SHOWN_PHRASES, SHOWN_CONCEPTS] = [10, 200, 3, 4];
+
+export const topOf = (state) => numberIn(state.top, PAGE, MAX_HITS);
+
+/** `opens` gives the state that a hit leads to, and `actions` its buttons. */
+export const hitList = (state, hits, { opens, actions, rows = () => hits.map(({ hit }) => hit) }) => hits.length > 0 && [
+  html("ol", { class: "cards" }, hits.map((shown) => hitItem(state, shown, opens(shown), actions(shown)))),
+  html("div", { class: "row" },
+    hits.length === topOf(state) && hits.length < MAX_HITS && showMore(state, hits.length + PAGE),
+    html("span", { class: "actions" }, downloads("hits", rows)),
+  ),
+];
+
+function hitItem(state, { hit, card, excerpt }, opened, actions) {
+  const { concepts = [], links = [], phrases = [] } = hit.explanation ?? {};
+  const pieces = excerpt.map((piece) => (piece.is_marked ? html("mark", { title: piece.concept }, piece.text) : piece.text));
+  return html("li", { class: "card hit" },
+    html("div", { class: "heading" },
+      html("h2", {}, cardLink(card, opened)),
+      hit.passage?.page && quiet(`page ${hit.passage.page}`),
+      hit.has_phrase === false && quiet("without the phrase"),
+      scoreBar(hit.score),
+    ),
+    html("p", {}, pieces.length ? pieces : card.opening),
+    html("div", { class: "row" },
+      concepts.slice(0, SHOWN_CONCEPTS).map((concept) => conceptChip(state, concept)),
+      phrases.length > 0 && quiet(phrases.slice(0, SHOWN_PHRASES).join(" · ")),
+      links.slice(0, concepts.length + phrases.length < 3 ? 1 : 0).map((link) => quiet(`${link.concept_a} ~ ${link.concept_b}`)),
+      html("span", { class: "actions" }, actions),
+    ),
+  );
+}

@@ -1,0 +1,34 @@
+// A text to read, which opens at its match.
+
+import { button, html, quiet } from "../dom.js";
+
+/** `concept` draws a concept's mention. */
+export function readingOf({ stretches }, name, concept) {
+  const drawn = (piece) => (!piece.kind ? piece.text : piece.kind === "concept" ? concept(piece) : html("mark", { class: piece.kind }, piece.text));
+  const hasPages = stretches.some(({ page }) => page > 1);
+  return html("div", { class: "reading", tabindex: 0, role: "group", "aria-label": `Text of ${name}` },
+    stretches.map(({ pieces, is_match, page }) => [
+      hasPages && page && html("div", { class: "page quiet" }, `Page ${page}`),
+      html("span", { class: is_match && "match" }, pieces.map(drawn)),
+    ]),
+  );
+}
+
+export function pane(name, heading, reading, actions, concept) {
+  const text = readingOf(reading, name, concept);
+  return html("article", {},
+    html("h2", {}, heading),
+    text,
+    html("div", { class: "row" },
+      !reading.is_whole && [quiet("A part of a long text."), button("To the match", () => scrollToMatch(text), { class: "small" })],
+      html("span", { class: "actions" }, actions),
+    ),
+  );
+}
+
+export function scrollToMatch(reading) {
+  const match = reading.querySelector(".match") ?? reading.querySelector(".difference");
+  if (!match) return;
+  const isInSight = match.offsetTop + match.offsetHeight < reading.clientHeight;
+  reading.scrollTop = isInSight ? 0 : match.offsetTop - reading.clientHeight / 5;
+}

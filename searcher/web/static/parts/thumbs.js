@@ -1,0 +1,28 @@
+// Thumbs up and down. A click on the lit one takes the rating back.
+
+import { button, html } from "../dom.js";
+import { info } from "../info.js";
+import { reporting } from "../notice.js";
+import { change } from "../server.js";
+
+const THUMBS = [["Alike", "up", 1], ["Not alike", "down", 0]];
+
+export function thumbs(subject, hitId, rating) {
+  if (info.read_only) return null;
+  let saved = rating == null ? null : Math.round(rating);
+  let wanted = saved;
+  const light = () => buttons.forEach((each, at) => (each.ariaPressed = String(THUMBS[at][2] === saved)));
+  const rate = (score) => reporting(async () => {
+    wanted = wanted === score ? null : score;
+    try {
+      saved = await change("PUT", "page/rating", { ...subject, hit_id: hitId, score: wanted });
+    } catch (error) {
+      wanted = saved;
+      throw error;
+    }
+    light();
+  });
+  const buttons = THUMBS.map(([name, kind, score]) => button("", rate(score), { class: `thumb ${kind}`, title: name, "aria-label": name }));
+  light();
+  return html("span", { class: "thumbs" }, buttons);
+}

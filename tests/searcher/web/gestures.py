@@ -1,0 +1,57 @@
+"""What a user does to the page."""
+
+import csv
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+TOKEN = "0123456789abcdef"
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def search(page, text):
+    settled(page).get_by_label("Query text").fill(text)
+    page.keyboard.press("Control+Enter")
+
+
+def settled(page):
+    expect(page.locator("main")).to_have_attribute("aria-busy", "false")
+    return page
+
+
+def open_view(page, address):
+    page.evaluate(
+        "address => new Promise((changed) => { onhashchange = () => changed(); location.hash = address; })",  # noqa: E501
+        address,
+    )
+    return settled(page)
+
+
+def choose(page, name, files):
+    for file, content in files.items():
+        Path(file).write_bytes(content)
+    with page.expect_file_chooser() as chooser:
+        button(page, name).click()
+    chooser.value.set_files([*files])
+
+
+def drop(page, *paths):
+    """As from a file manager, which a script's own events cannot imitate for a folder."""
+    data = {"items": [], "files": [str(Path(p).absolute()) for p in paths], "dragOperationsMask": 1}
+    session = page.context.new_cdp_session(settled(page))
+    for step in "dragEnter", "dragOver", "drop":
+        session.send("Input.dispatchDragEvent", {"type": step, "x": 20, "y": 300, "data": data})
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        button(page, name).click()
+    return download.value
+
+
+def csv_rows(page):
+    with downloaded(page, "CSV").path().open(encoding="utf-8-sig", newline="") as file:
+        return [*csv.DictReader(file)]

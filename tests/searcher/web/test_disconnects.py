@@ -1,0 +1,79 @@
+"""Work stops when its client has gone."""
+
+import asyncio
+import os
+import threading
+import time
+from pathlib import Path
+
+import httpx
+import pytest
+
+from index.base.cancellation import Cancelled, cancelled_when, stop_if_cancelled
+from searcher import Index
+from searcher.web.executors import ChangeExecutor, Executor
+from searcher.web.worker_pool import WorkerPool
+from tests.support import news
+
+
+def until_cancelled(index, mark):
+    Path(f"{mark}.started").write_text(str(os.getpid()))
+    try:
+        for _ in range(3_000):
+            stop_if_cancelled()
+            time.sleep(0.01)
+    except Cancelled:
+        Path(f"{mark}.stopped").touch()
+        raise
+
+
+async def appearing(*paths):
+    async with asyncio.timeout(25):
+        while not all(Path(path).exists() for path in paths):
+            await asyncio.sleep(0.02)
+
+
+def test_a_search_stops_when_its_client_hangs_up(serve, monkeypatch):
+    client = serve()
+    monkeypatch.setattr(Index, "search", lambda index, **_: until_cancelled(index, "search"))
+    with pytest.raises(httpx.ReadTimeout):
+        client.post("api/v1/search", json={"text": "bees"}, timeout=1)
+    asyncio.run(appearing("search.stopped"))
+
+
+def test_a_worker_stops_too(filled, tmp_path):
+    async def scenario(workers):
+        jobs = [asyncio.create_task(workers.run(until_cancelled, mark=tmp_path / n)) for n in "ab"]
+        await appearing("a.started", "b.started")
+        for job in jobs:
+            job.cancel()
+        await appearing("a.stopped", "b.stopped")
+        assert Path("b.started").read_text() != str(os.getpid())
+        workers.close()
+
+    asyncio.run(scenario(WorkerPool(Index(filled), Executor())))
+
+
+def test_a_long_query_asks_often_whether_to_stop(examples):
+    asked = []
+    with cancelled_when(lambda: asked.append(1)):
+        examples.search(" ".join(news()))
+    assert len(asked) > 5
+
+
+def test_a_change_is_made_even_if_its_client_has_gone():
+    async def scenario(changes, go_on):
+        def change(name):
+            go_on.wait(20)
+            stop_if_cancelled()
+            Path(name).touch()
+
+        jobs = [asyncio.create_task(changes.run(change, name)) for name in "ab"]
+        await asyncio.sleep(0)
+        for job in jobs:
+            job.cancel()
+        await asyncio.wait(jobs)
+        go_on.set()
+        await appearing("a", "b")
+
+    asyncio.run(scenario(ChangeExecutor(), threading.Event()))
