@@ -13,7 +13,9 @@ def test_only_a_file_that_indexing_read_is_served_and_only_as_a_download(serve):
     read = str(write("site/page.html", "<script>1</script><p>Bees.</p>").resolve())
     other = str(write("other.txt", "Not indexed.").resolve())
     claim = {"text": "Wasps.", "title": None, "label": None, "metadata": {}}
-    write_records("site/r.jsonl", [claim | {"id": other, "path": other}, claim | {"id": "r", "path": read}])
+    write_records(
+        "site/r.jsonl", [claim | {"id": other, "path": other}, claim | {"id": "r", "path": read}]
+    )
     Index().update("site")
     added = str(write("added.txt", "Not indexed.").resolve())
     Index().add([Document(added, "Hornets.", path=added)])

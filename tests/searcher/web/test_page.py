@@ -98,7 +98,16 @@ def test_searching_goes_on_while_a_label_is_prepared_once(visit, monkeypatch):
     monkeypatch.setattr(Classifier, "of", slowly)
     page = visit()
     try:
-        for word in "comet mortgage malaria orbit vaccine inflation planet angina".split():
+        for word in [
+            "comet",
+            "mortgage",
+            "malaria",
+            "orbit",
+            "vaccine",
+            "inflation",
+            "planet",
+            "angina",
+        ]:
             search(page, word)
             expect(page).to_have_title(f"{word} · searcher")
         assert len(calls) == 1
