@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -66,7 +66,7 @@ class Learned(Measure):
     rated_pairs: RatedPairs | None = None
 
     candidate_count = 30  # they hold nearly all of its exhaustive top 10
-    weak_score = 0.35  # on people's scale, pairs below this are on different topics
+    weak_score: ClassVar[float | None] = 0.35  # on people's scale, lower pairs differ in topic
 
     @classmethod
     def load(cls, statistics: Statistics, content: Mapping[str, Any] | None = None) -> "Learned":

@@ -6,6 +6,7 @@ import numpy as np
 
 from index.backends.collection import QueryRating
 from index.base.cancellation import cancelled_when
+from index.base.doc_ids import DocId
 from searcher.applications.browsing.cards import Card, cards_of
 from searcher.applications.browsing.subjects import Subject
 from searcher.applications.classification.classifier import LABELLED, Classifier
@@ -48,7 +49,7 @@ def proposals(engine: Engine, start: int, count: int) -> Proposals:
     """For a page of the documents that have no confirmed label."""
     with engine.collection.snapshot() as snapshot:
         labelled = snapshot.doc_ids(LABELLED)
-        waiting = np.setdiff1d(snapshot.doc_ids(), labelled)
+        waiting = np.setdiff1d(snapshot.doc_ids(), labelled).astype(DocId)
         cards = cards_of(engine, snapshot.documents(waiting[start:][:count]))
     votes = {}
     if cards and len(labelled):

@@ -15,10 +15,10 @@ from searcher.applications.browsing.subjects import Subject
 from searcher.applications.ratings import ratings_of
 from searcher.pipeline.engine import Engine
 from searcher.pipeline.excerpts import Match, Span
+from searcher.pipeline.hits import hits_of
 from searcher.pipeline.mentions import find_mentions
 from searcher.pipeline.passages import best_passages
 from searcher.pipeline.ranking import SCORE_DECIMALS, Ranker, Request
-from searcher.pipeline.hits import hits_of
 from searcher.pipeline.shown_concepts import ShownConcepts
 from searcher.results import Explanation, Hit, Mark
 

@@ -4,11 +4,13 @@ import asyncio
 import os
 import threading
 import time
+from itertools import count
 from pathlib import Path
 
 import httpx
 import pytest
 
+from index.backends.embedded.cache import cached_arrays
 from index.base.cancellation import Cancelled, cancelled_when, stop_if_cancelled
 from searcher import Index
 from searcher.web.executors import ChangeExecutor, Executor
@@ -59,6 +61,24 @@ def test_a_long_query_asks_often_whether_to_stop(examples):
     with cancelled_when(lambda: asked.append(1)):
         examples.search(" ".join(news()))
     assert len(asked) > 5
+
+
+def test_waiting_for_what_another_caller_computes_stops_too(tmp_path):
+    asked = count()
+
+    def compute():
+        with pytest.raises(Cancelled), cancelled_when(lambda: next(asked) > 1):
+            cached_arrays(tmp_path, "0" * 16, "name", dict)
+        return {}
+
+    cached_arrays(tmp_path, "0" * 16, "name", compute)
+
+
+def test_a_block_of_searches_stops_part_way(examples):
+    asked = count()
+    with pytest.raises(Cancelled), cancelled_when(lambda: next(asked) > 3):
+        list(examples.related_many())
+    assert len(list(examples.related_many())) == len(examples)
 
 
 def test_a_change_is_made_even_if_its_client_has_gone():

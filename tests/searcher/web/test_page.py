@@ -8,7 +8,7 @@ from textwrap import wrap
 from playwright.sync_api import expect
 
 from index.backends.collection import Settings
-from index.backends.embedded import store
+from index.backends.embedded import lock
 from index.base.progress import silently
 from searcher import Document, Index
 from searcher.applications.classification.classifier import Classifier
@@ -150,7 +150,7 @@ def test_a_rating_is_replaced_kept_and_taken_back(visit):
 
 
 def test_a_rating_waits_in_sight_for_another_writer(visit, monkeypatch):
-    monkeypatch.setattr(store, "WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(lock, "WAIT_SECONDS", 0.1)
     page = visit("#id=angina")
     thumb = page.get_by_label("Alike", exact=True).first
     expect(thumb).to_be_visible()

@@ -142,4 +142,4 @@ def test_no_view_has_a_serious_accessibility_fault_or_is_wider_than_a_phone(visi
                 for each in found
                 if each["impact"] in ("serious", "critical")
             ]
-    assert not faults
+    assert not faults, "\n".join(map(str, faults))

@@ -79,10 +79,10 @@ async function send(parcel) {
 }
 
 async function whyNot({ name, file }) {
-  if (isHidden(name)) return "hidden";
-  if (file?.size > info.max_bytes - HEADER_BYTES) return `too large: the page takes files of up to ${info.max_bytes / 1e6} MB`;
+  if (isHidden(name)) return "Hidden";
+  if (file?.size > info.max_bytes - HEADER_BYTES) return `Too large: the page takes files of up to ${info.max_bytes / 1e6} MB`;
   const canOpen = await file?.slice(0, 1).arrayBuffer().catch(() => false);
-  return canOpen ? null : "the browser cannot open it. Choose it again";
+  return canOpen ? null : "The browser cannot open it. Choose it again";
 }
 
 function showReport() {
