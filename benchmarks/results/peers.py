@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from importlib.metadata import distribution
 
 import numpy as np
 
-from benchmarks.speed.engines import MiniLM
-from index.analysis.encoder.tokens import open_tokenizer
+from benchmarks.speed.engines import MiniLM, WordLlama
 from index.base.arrays import Matrix, Vector, unit_rows
 
 Texts = Sequence[str]
@@ -39,17 +37,7 @@ def tf_idf(queries: Texts, documents: Texts) -> Matrix:
 
 
 def wordllama(queries: Texts, documents: Texts) -> Matrix:
-    """The mean of the tokens' vectors. Its files are read, as its code fails with tokenizers 1."""
-    from safetensors.numpy import load_file
-
-    package = distribution("wordllama").locate_file("wordllama")
-    (table,) = load_file(package / "weights" / "l2_supercat_256.safetensors").values()
-    encode = open_tokenizer(package / "tokenizers" / "l2_supercat_tokenizer_config.json")
-
-    def embed(text: str) -> Vector:
-        return table[list(encode(text, add_special_tokens=False).ids)].sum(0, np.float32)
-
-    return _cosines(embed, queries, documents)
+    return _cosines(WordLlama.encoder(threads=1), queries, documents)
 
 
 def minilm(queries: Texts, documents: Texts) -> Matrix:

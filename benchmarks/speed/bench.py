@@ -87,9 +87,9 @@ class Cost:
     """The peak, over the process and its workers; a page that they share counts once."""
 
 
-def cost_of(*command: object) -> Cost:
-    started, peak = time.perf_counter(), 0
-    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
+def cost_of(*command: object, environment: dict[str, str] | None = None) -> Cost:
+    started, peak, words = time.perf_counter(), 0, list(map(str, command))
+    with psutil.Popen(words, stdout=subprocess.DEVNULL, env=environment) as process:
         while True:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
@@ -98,6 +98,10 @@ def cost_of(*command: object) -> Cost:
                 if process.wait(SAMPLING_SECONDS * (1 + peak / 2e8)):
                     raise RuntimeError(f"{command} failed")
                 return Cost(time.perf_counter() - started, peak // 10**6)
+
+
+def size_on_disk(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*"))
 
 
 def seconds_of(work, *arguments, **options) -> float:

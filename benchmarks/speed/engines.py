@@ -5,7 +5,7 @@ python -m benchmarks.speed.engines ENGINE RECORDS FOLDER builds one, in a proces
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -130,10 +130,11 @@ class Tantivy:
         return [self._searcher.doc(address)["id"][0] for _, address in hits]
 
 
-class MiniLM:
-    """int8 ONNX, on each document's first 256 tokens, with an exact scan."""
+class Embedding:
+    """A vector a document, with an exact scan."""
 
-    largest = 20_000
+    encoder: Callable[[int], Callable[[str], np.ndarray]]
+    """From a number of threads to a function from a text to its unit vector."""
 
     @classmethod
     def build(cls, records: Path, folder: Path) -> None:
@@ -146,18 +147,45 @@ class MiniLM:
             np.save(folder / "vectors.npy", np.array([*vectors]))
 
     def __init__(self, folder: Path, ids: list[str]) -> None:
-        self._encode, self._vectors, self._ids = (
-            self.encoder(0),
-            np.load(folder / "vectors.npy"),
-            ids,
-        )
+        self._encode, self._ids = self.encoder(0), ids
+        self._vectors = np.load(folder / "vectors.npy")
 
     def search(self, text: str) -> list[str]:
-        scores = np.einsum(
-            "ij,j->i", self._vectors, self._encode(text)
-        )  # BLAS's threads would fight ONNX's
+        # Not a matrix product, since BLAS's threads would fight ONNX's.
+        scores = np.einsum("ij,j->i", self._vectors, self._encode(text))
         best = scores.argpartition(-TOP)[-TOP:]
         return [self._ids[row] for row in best[np.argsort(-scores[best])]]
+
+
+class WordLlama(Embedding):
+    """The mean of the tokens' vectors. Its files are read, as its code fails with tokenizers 1."""
+
+    largest = 100_000
+
+    @staticmethod
+    def encoder(threads: int):
+        from importlib.metadata import distribution
+
+        from safetensors.numpy import load_file
+
+        from index.analysis.encoder.tokens import open_tokenizer
+
+        package = distribution("wordllama").locate_file("wordllama")
+        (table,) = load_file(package / "weights" / "l2_supercat_256.safetensors").values()
+        table = table.astype(np.float32)
+        encode = open_tokenizer(package / "tokenizers" / "l2_supercat_tokenizer_config.json")
+
+        def vector_of(text: str) -> np.ndarray:
+            total = table[list(encode(text, add_special_tokens=False).ids)].sum(axis=0)
+            return total / (np.linalg.norm(total) or 1)
+
+        return vector_of
+
+
+class MiniLM(Embedding):
+    """int8 ONNX, on each document's first 256 tokens."""
+
+    largest = 20_000
 
     @staticmethod
     def encoder(threads: int):
@@ -187,6 +215,7 @@ ENGINES = {
     "Whoosh": Whoosh,
     "bm25s": Bm25s,
     "tantivy": Tantivy,
+    "WordLlama": WordLlama,
     "MiniLM": MiniLM,
 }
 

@@ -16,21 +16,12 @@ HUANG_QUERIES = 200
 
 def run(bench: Bench) -> None:
     work, rows = bench.work, []
-    for name in "20newsgroups", "smallreuters":
-        Index(work / name).update(bench.data / name / "docs.jsonl.gz")
+    Index(work / "smallreuters").update(bench.data / "smallreuters" / "docs.jsonl.gz")
     (work / "large.txt").write_text("\n\n".join(r["text"] for r in bench.records)[: 20 * 10**6])
     (work / "line.txt").write_text("".join(random.Random(0).choices("abcdefgh", k=10**6)))
     for name in "large", "line":
         shutil.rmtree(work / name, ignore_errors=True)
     for job, (index, *arguments) in {
-        "`cluster`, all 18,828 of 20newsgroups": ("20newsgroups", "cluster"),
-        "`duplicates`, the same": ("20newsgroups", "duplicates"),
-        "`related --all`, the 1,658 of SmallReuters": (
-            "smallreuters",
-            "related",
-            "--all",
-            "--json",
-        ),
         "`index`, a 20 MB text file": ("large", "index", work / "large.txt"),
         "`index`, a 1 MB line without spaces": ("line", "index", work / "line.txt"),
     }.items():

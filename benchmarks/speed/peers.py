@@ -1,4 +1,4 @@
-"""searcher beside Whoosh, bm25s, tantivy and MiniLM, at each size."""
+"""searcher beside Whoosh, bm25s, tantivy, WordLlama and MiniLM, at each size."""
 
 import shutil
 import subprocess
@@ -10,11 +10,21 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.pages import write_plot
-from benchmarks.speed.bench import SEARCHER, USUAL_SIZE, Bench, Cost, cost_of, seconds_of
+from benchmarks.speed.bench import (
+    SEARCHER,
+    USUAL_SIZE,
+    Bench,
+    Cost,
+    cost_of,
+    seconds_of,
+    size_on_disk,
+)
 from benchmarks.speed.engines import ENGINES, records_in
+from index.analysis.fit import searched
 from index.backends.collection import Filter
 from index.base.arrays import unit_rows
 from index.retrieval.fusion import TERM_OVERSAMPLING, VECTOR_OVERSAMPLING, Fusion
+from index.retrieval.segments.segment_set import unpaired
 from rerank.learned.measure import Learned
 from searcher import Document, Index
 from searcher.evaluation.reports import Panel, Plot, Series
@@ -23,6 +33,7 @@ from searcher.pipeline.engine import Engine
 WARMING_QUERIES = QUERIES_PER_TURN = 20
 COLD_RUNS = 9
 RECALL_QUERIES = 10
+COUNT = Learned.candidate_count
 
 
 @dataclass(frozen=True)
@@ -58,9 +69,7 @@ def run(bench: Bench) -> None:
     rows = [(size, *(f"{value:.2f}" for value in own.values())) for size, own in stages.items()]
     bench.table("stages", ["Documents", *stages[bench.sizes[0]]], rows)
     if USUAL_SIZE in bench.sizes:
-        bench.table(
-            "ratios", [f"At {USUAL_SIZE:,} documents", "Ratio"], _ratios(bench, results, stages)
-        )
+        bench.table("ratios", [f"At {USUAL_SIZE:,} documents", "Ratio"], _ratios(bench, results))
     write_plot(bench.docs, Plot("speed", _panels(results), same_scale=False))
 
 
@@ -71,7 +80,7 @@ def _measure(bench: Bench, size: int) -> dict[tuple[int, str], Result]:
     engines = {name: ENGINES[name](at, list(labels)) for name, at in folders.items()}
     results = {}
     for name, answers in _ask_in_turns(bench, engines).items():
-        disk = sum(path.stat().st_size for path in folders[name].rglob("*")) // 10**6
+        disk = size_on_disk(folders[name]) // 10**6
         median, p95 = 1000 * np.percentile([seconds for seconds, _ in answers], [50, 95])
         right = [
             sum(labels[id] == query["label"] for id in [i for i in ids if i != query["id"]][:10])
@@ -110,22 +119,19 @@ def _stages(bench: Bench, location: Path) -> dict[str, float]:
         snapshot, fusion = ranker.snapshot, ranker.snapshot._published.fusion
         queries = [snapshot.analyse([query["text"]]) for query in bench.queries]
         for query in queries:
-            keys = snapshot.candidates(query, Learned.candidate_count, Filter()).doc_ids
+            (found,) = snapshot.candidates(query, COUNT, Filter())
+            limits = np.full(len(query.views), TERM_OVERSAMPLING * COUNT)
             rows.append(
                 {
                     "Analyse ms": seconds_of(snapshot.analyse, query.texts),
                     "Words and concepts": seconds_of(
-                        fusion.terms.search,
-                        query.views,
-                        0,
-                        TERM_OVERSAMPLING * Learned.candidate_count,
-                        None,
+                        list, fusion.terms.search(query.views, limits, None)
                     ),
-                    "All candidates": seconds_of(
-                        fusion.candidates, query.views, Learned.candidate_count, None
+                    "All candidates": seconds_of(fusion.candidates, query, COUNT, None),
+                    "Load": seconds_of(snapshot.batch, found.doc_ids),
+                    "Rerank": seconds_of(
+                        ranker.measure.score, query, snapshot.batch(found.doc_ids)
                     ),
-                    "Load": seconds_of(snapshot.batch, keys),
-                    "Rerank": seconds_of(ranker.measure.score, query, snapshot.batch(keys)),
                 }
             )
         recall = _vector_recall(fusion, queries[:RECALL_QUERIES])
@@ -143,18 +149,18 @@ def _vector_recall(fusion: Fusion, queries) -> float:
     for part in fusion.segments.parts:
         sums = sum(
             unit_rows(rows) @ np.array([query.views.vectors[space][0] for query in queries]).T
-            for space, rows in part.vectors.items()
+            for space, rows in searched(part.vectors).items()
         )
         exact.append(np.maximum.reduceat(sums, part.segment.offsets[:-1]))
     best = np.argsort(-np.vstack(exact), axis=0)[:10].T
-    limit = VECTOR_OVERSAMPLING * Learned.candidate_count
-    found = [fusion.vectors.search(query.views, 0, limit, None) for query in queries]
+    limits = np.array([VECTOR_OVERSAMPLING * COUNT])
+    found = [unpaired(fusion.vectors.search(query.whole, limits, None))[1] for query in queries]
     return float(np.mean([np.isin(*pair).mean() for pair in zip(best, found, strict=True)]))
 
 
-def _ratios(bench: Bench, results: dict, stages: dict) -> list[tuple[str, str]]:
-    ours, whoosh, bm25s, minilm = (
-        results[USUAL_SIZE, n] for n in ("searcher", "Whoosh", "bm25s", "MiniLM")
+def _ratios(bench: Bench, results: dict) -> list[tuple[str, str]]:
+    ours, whoosh, bm25s, wordllama, minilm = (
+        results[USUAL_SIZE, n] for n in ("searcher", "Whoosh", "bm25s", "WordLlama", "MiniLM")
     )
     (query := bench.work / "query.txt").write_text(bench.queries[0]["text"])
     search = [*SEARCHER, "search", query, "--index", bench.work / f"searcher-{USUAL_SIZE}"]
@@ -176,8 +182,8 @@ def _ratios(bench: Bench, results: dict, stages: dict) -> list[tuple[str, str]]:
     ratios = {
         "Whoosh's query time over ours": whoosh.median / ours.median,
         "MiniLM's query time over ours": minilm.median / ours.median,
-        "Our word and concept stage over bm25s": stages[USUAL_SIZE]["Words and concepts"]
-        / bm25s.median,
+        "Our query time over bm25s's": ours.median / bm25s.median,
+        "Our query time over WordLlama's": ours.median / wordllama.median,
         "Our indexing rate over MiniLM's": ours.rate / minilm.rate,
         f"A cold search ({cold:.2f} s, {peak // 1000} MB) over `import numpy`": cold / numpy,
     }

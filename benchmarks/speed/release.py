@@ -1,100 +1,137 @@
 """This checkout beside an earlier release, which `--release` names as a checkout of its own."""
 
 import json
-import os
-import resource
-import shutil
-import subprocess
-import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speed.bench import SEARCHER, USUAL_SIZE, Bench
+from benchmarks.speed.bench import USUAL_SIZE, Bench, size_on_disk
+from benchmarks.speed.engines import records_in
+from benchmarks.speed.serving import CLIENTS, SECONDS, load, serving
+from benchmarks.speed.versions import Version
 
 CHECKOUT = Path(__file__).parents[2]
-COLD_RUNS = 15
-INDEXING_RUNS = 2
-SERVER = """
-import json, sys, time
-from searcher import Index
-index = Index(sys.argv[1])
-for line in sys.stdin:
-    started = time.process_time()
-    hits = index.search(json.loads(line))
-    print(json.dumps([time.process_time() - started, [[h.id, h.score] for h in hits]]), flush=True)
-"""
+RELATED_SIZES = (2_000, 6_000, USUAL_SIZE)
+LABELLED = 6_000
+LONG_DOCUMENTS, LONG_QUERIES, LONG_CHARACTERS = 400, 20, 40_000
+RUNS = 3  # of the short jobs, whose median counts
+
+Row = tuple[str, Sequence[float]]
+"""What was measured, and each version's figure."""
 
 
 def run(bench: Bench) -> None:
-    """In processor time, which other work on the machine disturbs least. The two take turns."""
-    versions = {"release": _environment(bench.release, bench), "now": _environment(CHECKOUT, bench)}
-    indexing = {name: [] for name in versions}
-    for name, environment in [*versions.items()] * INDEXING_RUNS:
-        shutil.rmtree(bench.work / name, ignore_errors=True)
-        command = [*SEARCHER, "index", bench.collection(USUAL_SIZE), "--index", bench.work / name]
-        indexing[name].append(_processor_seconds(command, environment))
-    answers = _ask_in_turns(bench, versions)
-
-    (query := bench.work / "query.txt").write_text(bench.queries[0]["text"])
-    cold = {name: [] for name in [*versions, "numpy"]}
-    for _ in range(COLD_RUNS):
-        for name, environment in versions.items():
-            command = [*SEARCHER, "search", query, "--index", bench.work / name]
-            cold[name].append(_processor_seconds(command, environment))
-        cold["numpy"].append(
-            _processor_seconds([sys.executable, "-c", "import numpy"], environment)
-        )
-
-    figures = {
-        "Indexing, s": [min(indexing[name]) for name in versions],
-        "Warm query, ms": [1000 * np.median([s for s, _ in answers[name]]) for name in versions],
-        "Cold search over `import numpy`": [
-            np.median(cold[name]) / np.median(cold["numpy"]) for name in versions
-        ],
-    }
-    rows = [(name, f"{a:.1f}", f"{b:.1f}", f"{b / a:.2f}") for name, (a, b) in figures.items()]
-    same = np.mean([old == new for (_, old), (_, new) in zip(*answers.values(), strict=True)])
-    print(f"queries with the same hits and scores: {same:.1%}")
-    bench.table("release", [f"At {USUAL_SIZE:,} documents", "Release", "Now", "Ratio"], rows)
+    versions = [
+        Version.of(bench.release, bench.work / "release"),
+        Version.of(CHECKOUT, bench.work / "now"),
+    ]
+    rows = []
+    for job in _indexing, _related, _added_one, _long, _grouping, _serving:
+        for name, (old, new) in job(bench, versions):
+            rows.append((name, *(f"{figure:,.4g}" for figure in (old, new)), f"{old / new:.2f}"))
+            print(*rows[-1], flush=True)
+    bench.table("release", ["", "Release", "Now", "Release over now"], rows)
 
 
-def _environment(checkout: Path, bench: Bench) -> dict[str, str]:
-    """In which `searcher` and its data come from this checkout, compiled as an install is."""
-    packages = bench.work / f"packages-{checkout.resolve().name}"
-    packages.mkdir(exist_ok=True)
-    for name in "searcher", "index", "rerank", "searcher_data":
-        (packages / name).unlink(missing_ok=True)
-        (packages / name).symlink_to(checkout.resolve() / name.replace("searcher_", ""))
-    compiled = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bench.work / "compiled")}
-    return os.environ | compiled | {"PYTHONPATH": str(packages), "PYTHONSAFEPATH": "1"}
+def _indexing(bench: Bench, versions: list[Version]) -> Iterator[Row]:
+    source, texts = bench.collection(USUAL_SIZE), [query["text"] for query in bench.queries]
+    seconds = np.median([[v.build(source).seconds for v in versions] for _ in range(RUNS)], axis=0)
+    yield f"`index`, {USUAL_SIZE:,} documents, s", seconds
+    text = sum(len(record["text"].encode()) for record in records_in(source))
+    yield (
+        "Its size on disk, over the text's",
+        [size_on_disk(v.index(source)) / text for v in versions],
+    )
+    yield "Its warm query, ms", _median_ms(versions, source, texts)
+    first = [v.from_scratch(source, "classify", "--text", texts[0]).seconds for v in versions]
+    yield "Its first `classify`, s", first
 
 
-def _processor_seconds(command: list, environment: dict[str, str]) -> float:
-    """Of the process and its workers."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, env=environment, capture_output=True, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def _related(bench: Bench, versions: list[Version]) -> Iterator[Row]:
+    for size in RELATED_SIZES:
+        source, command = bench.collection(size), ("related", "--all", "--json")
+        if size != USUAL_SIZE:
+            for version in versions:
+                version.build(source)
+        first = [version.from_scratch(source, *command).seconds for version in versions]
+        yield f"`related --all`, {size:,}, s", first
+        if size == LABELLED:
+            again = [_after_adding(bench, v, source, 0, *command) for v in versions]
+            yield "Again, after adding one document, s", again
 
 
-def _ask_in_turns(bench: Bench, versions: dict[str, dict[str, str]]) -> dict[str, list]:
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+def _added_one(bench: Bench, versions: list[Version]) -> Iterator[Row]:
+    labelled = [record for record in bench.records if record["label"]][:LABELLED]
+    source, text = _written(bench.work / "labelled.jsonl", labelled), bench.queries[-1]["text"]
+    for version in versions:
+        version.build(source)
+        version.seconds(source, "classify", "--text", text)
+    runs = [
+        [
+            [_after_adding(bench, v, source, run, "classify", "--text", text) for v in versions],
+            [v.seconds(source, "search", "--text", text) for v in versions],
+        ]
+        for run in range(RUNS)
+    ]
+    classifying, searching = np.median(runs, axis=0)
+    yield f"`classify` after adding one to {LABELLED:,} labelled, s", classifying
+    yield "A cold `search` there, s", searching
+
+
+def _long(bench: Bench, versions: list[Version]) -> Iterator[Row]:
+    """Each long text is made of real ones that share a label."""
+    by_label = defaultdict(list)
+    for record in bench.records:
+        by_label[record["label"]].append(record["text"])
+    texts = [
+        whole[end - LONG_CHARACTERS : end]
+        for whole in map("\n\n".join, by_label.values())
+        for end in range(LONG_CHARACTERS, len(whole), LONG_CHARACTERS)
+    ]
+    np.random.default_rng(0).shuffle(texts)
+    records = [{"id": str(at), "text": text} for at, text in enumerate(texts[:LONG_DOCUMENTS])]
+    source = _written(bench.work / "long.jsonl", records)
+    for version in versions:
+        version.build(source)
+    name = f"A query of {LONG_CHARACTERS:,} characters, {LONG_DOCUMENTS} documents as long, ms"
+    yield name, _median_ms(versions, source, texts[-LONG_QUERIES:])
+
+
+def _grouping(bench: Bench, versions: list[Version]) -> Iterator[Row]:
+    source = bench.data / "20newsgroups" / "docs.jsonl.gz"
+    for version in versions:
+        version.build(source)
+    for command in "cluster", "duplicates":
+        costs = [version.from_scratch(source, command) for version in versions]
+        yield f"`{command}`, all of 20newsgroups, s", [cost.seconds for cost in costs]
+        yield "Its peak, MB", [cost.megabytes for cost in costs]
+
+
+def _serving(bench: Bench, versions: list[Version]) -> Iterator[Row]:
+    source, times = bench.collection(USUAL_SIZE), []
+    for version in versions:
+        with serving(bench, version.index(source), version.environment) as port:
+            times.append(1000 * SECONDS / len(load(bench, port, SECONDS)[0]))
+    yield f"The server with {CLIENTS} clients, ms a search", times
+
+
+def _after_adding(bench: Bench, version: Version, source: Path, run: int, *command: str) -> float:
+    added = _written(bench.work / f"added-{run}.jsonl", [bench.queries[run]])
+    version.seconds(source, "index", added)
+    return version.seconds(source, *command)
+
+
+def _median_ms(versions: list[Version], source: Path, texts: list[str]) -> Sequence[float]:
+    """The versions take turns, after a round that warms them."""
     with ExitStack() as stack:
-        servers = {
-            name: stack.enter_context(
-                subprocess.Popen(
-                    [sys.executable, "-c", SERVER, bench.work / name], env=env, **pipes
-                )
-            )
-            for name, env in versions.items()
-        }
-        answers = {name: [] for name in versions}
-        for query in bench.queries * 2:
-            for name, server in servers.items():
-                print(json.dumps(query["text"]), file=server.stdin, flush=True)
-                answers[name].append(json.loads(server.stdout.readline()))
-    return {
-        name: own[len(bench.queries) :] for name, own in answers.items()
-    }  # the first round warms
+        searches = [stack.enter_context(version.searching(source)) for version in versions]
+        seconds = [[search(text) for search in searches] for text in texts * 2]
+    return 1000 * np.median(seconds[len(texts) :], axis=0)
+
+
+def _written(path: Path, records: list[dict]) -> Path:
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
