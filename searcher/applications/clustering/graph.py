@@ -1,6 +1,7 @@
 """The graph that joins each document to its nearest neighbours."""
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import Any
 
@@ -13,6 +14,9 @@ from index.backends.collection import Filter
 from index.base.arrays import Ints, Matrix, locate, unit_rows
 from index.base.doc_ids import DocIds
 from index.base.progress import Progress, tracked
+from index.base.threads import on_one_thread
+from index.base.workers import cpu_count
+from index.retrieval.top_k import descending_keys, top_columns
 from index.text.fields import FIELDS
 from rerank.common.tfidf import tfidf_of
 from searcher.pipeline.engine import QUERIES_PER_JOB
@@ -21,7 +25,8 @@ from searcher.pipeline.ranking import Queries, Ranker, Request
 MAX_NEIGHBOURS = 15
 DOCUMENTS_PER_NEIGHBOUR = 10  # in a small collection, more neighbours would join every group
 MAX_DOCUMENT_FREQUENCY = 1_000  # commoner terms weigh little, and would cost the most
-ROWS_AT_ONCE = 500
+ROWS_AT_ONCE = 250
+MAX_THREADS = 4  # each holds some 100 MB
 ENCODER_WEIGHT = 8  # against 1 for each other space: it clustered best in development
 
 
@@ -56,14 +61,23 @@ def graph_of_cosines(views: Views, weights: Mapping[str, float]) -> Any:
 
 def graph_of_scores(size: int, scores_of: Callable[[slice], Matrix]) -> Any:
     """`scores_of` gives a block of rows of the score matrix, which is never held whole."""
-    count, nearest, similarities = _neighbours_among(size), [], []
-    for first in range(0, size, ROWS_AT_ONCE):
+    count = _neighbours_among(size)
+    nearest, similarities = np.zeros((size, count), int), np.zeros((size, count), np.float32)
+
+    def fill(first: int) -> None:
         scores = np.array(scores_of(slice(first, first + ROWS_AT_ONCE)), np.float32)
-        np.fill_diagonal(scores[:, first:], -np.inf)
-        # Negated, since NumPy's selection is ten times as slow when most values tie for the least.
-        nearest.append((-scores).argpartition(count - 1, axis=1)[:, :count].copy())
-        similarities.append(np.take_along_axis(scores, nearest[-1], axis=1))
-    return _joined(np.vstack(nearest), np.vstack(similarities))
+        np.fill_diagonal(scores[:, first:], 0)
+        rows, columns = top_columns(scores, np.full(len(scores), count))
+        order = descending_keys(rows, scores[rows, columns]).argsort(kind="stable")
+        ranks = np.arange(len(rows)) - rows.searchsorted(rows)
+        kept, ranks = order[ranks < count], ranks[ranks < count]
+        nearest[first + rows[kept], ranks] = columns[kept]
+        similarities[first + rows[kept], ranks] = scores[rows[kept], columns[kept]]
+
+    # Threads will do, since the products release the interpreter's lock.
+    with on_one_thread(), ThreadPoolExecutor(min(cpu_count(), MAX_THREADS)) as threads:
+        list(threads.map(fill, range(0, size, ROWS_AT_ONCE)))
+    return _joined(nearest, similarities)
 
 
 def graph_of_searches(
