@@ -20,6 +20,7 @@ from rerank.common.measure import Measure
 Answer = TypeVar("Answer")
 
 SCORE_DECIMALS = 6  # single precision has no more, and equal scores must tie
+MAX_EXHAUSTIVE = 100  # documents: so few are all reranked, since tuned vectors need more to learn
 MAX_WIDENING = 10  # each like adds as many candidates as the query has, up to this many times
 MAX_UNLIKES = 5  # that lower one document's score: a product of hundreds would round to 0
 CHARACTERS_AT_ONCE = 500_000
@@ -143,6 +144,8 @@ class Ranker:
         # A measure's own count assumes that it alone orders the hits.
         orders = self.measure if request.rerank and not request.unlike else Measure
         count = orders.candidate_count * max(request.top, 10) // 10
+        if len(self.snapshot) <= MAX_EXHAUSTIVE:
+            count = max(count, len(self.snapshot))
         runs = runs_within(sizes_of(queries.batch.offsets) * count, CANDIDATES_AT_ONCE)
         return [each for run in runs for each in self._scored(queries[run], request, count)]
 
