@@ -35,12 +35,11 @@ def related_many(
 def _from_graph(
     engine: Engine, request: Request, measure: str | None
 ) -> Iterator[tuple[str, list[Hit]]]:
-    with engine.ranker(measure) as ranker:
-        graph, version = (
-            NeighbourGraph.of(engine, ranker, measure, Filter()),
-            ranker.snapshot.version,
-        )
-        ids = [entry.id for entry in ranker.snapshot.entries(graph.members.doc_ids)]
+    def read(ranker: Ranker) -> tuple[NeighbourGraph, str, list[str]]:
+        graph, snapshot = NeighbourGraph.of(engine, ranker, measure, Filter()), ranker.snapshot
+        return graph, snapshot.version, [e.id for e in snapshot.entries(graph.members.doc_ids)]
+
+    graph, version, ids = engine.ranking(read, measure)
 
     def known() -> Iterator[Known]:
         order = np.array(sorted(range(len(ids)), key=ids.__getitem__))

@@ -61,6 +61,13 @@ class Engine:
             with measures.using(snapshot, choice, load) as scorer:
                 yield Ranker(snapshot, scorer, choice, self.exact_ids)
 
+    def ranking(self, work: Callable[[Ranker], Result], measure: str | None = None) -> Result:
+        """As in the block of `ranker`, but done again if a document is removed under it."""
+        while True:
+            stop_if_cancelled()
+            with suppress(RemovedMeanwhileError), self.ranker(measure) as ranker:
+                return work(ranker)
+
     def each(
         self,
         work: Work[Item, Result],
@@ -127,10 +134,7 @@ class Engine:
     def _map(
         self, work: Work[Item, Result], measure: str | None, items: Sequence[Item]
     ) -> Sequence[Result]:
-        while True:
-            stop_if_cancelled()
-            with suppress(RemovedMeanwhileError), self.ranker(measure) as ranker:
-                return work(ranker, items)
+        return self.ranking(lambda ranker: work(ranker, items), measure)
 
 
 def unless_removed(

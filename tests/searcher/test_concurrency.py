@@ -127,11 +127,13 @@ def test_a_long_write_of_another_process_is_reported(tmp_path, monkeypatch):
         pass
 
 
-def test_a_batch_leaves_out_a_document_that_is_removed_meanwhile():
+@pytest.mark.parametrize("top", [1, 11], ids=["from the graph", "by searches"])
+def test_a_batch_leaves_out_a_document_that_is_removed_meanwhile(top, monkeypatch):
+    monkeypatch.setattr("searcher.pipeline.engine.QUERIES_PER_SNAPSHOT", 5)
     with Index() as index:
         index.add(example_documents())
         *kept, last = sorted(document.id for document in index.documents())
-        answers = index.related_many(top=1)
+        answers = index.related_many(top=top)
         first, _ = next(answers)
         index.remove(last)
         assert [first, *dict(answers)] == kept

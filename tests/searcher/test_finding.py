@@ -1,5 +1,6 @@
 """What a search must find."""
 
+import re
 from gzip import compress
 
 import numpy as np
@@ -16,7 +17,7 @@ from tests.support import example_documents, ids, lee, news, write
 @pytest.fixture(scope="module")
 def workers(tmp_path_factory):
     """500 unrelated documents, more than the candidate stage passes on."""
-    stories = [story for story in news() if "obes" not in story]  # one is on heart health
+    stories = [story for story in news() if not re.search("obes|cigarette", story)]  # on lifestyle
     stories += [story[len(story) // 2 :] for story in stories[:201]]
     with Index(tmp_path_factory.mktemp("crowd") / "index") as index:
         index.add(Document(str(number), text) for number, text in enumerate(stories))

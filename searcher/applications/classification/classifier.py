@@ -1,6 +1,6 @@
 """kNN classification, with neighbours found by searching the index."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -62,10 +62,13 @@ class Classifier:
         """
         if k is not None and k < 1:
             raise SearcherError(f"k is {k}. Ask for at least 1 neighbour")
-        with engine.ranker(measure) as ranker:
+
+        def counted(ranker: Ranker) -> Mapping[str, Array]:
             ranker.require_documents()
             count = partial(_leave_one_out, engine, ranker, measure, chooses=k is None)
-            found = ranker.snapshot.cached(f"votes {k is None} {ranker.choice}", count)
+            return ranker.snapshot.cached(f"votes {k is None} {ranker.choice}", count)
+
+        found = engine.ranking(counted, measure)
         rule = Rule(k) if k else Rule(int(found["k"][0]), float(found["discount"][0]))
         hubs = Hubs(found["ids"], found["hubness"])
         doubt, has_one_label = DOUBT * float(found["vote"][0]), bool(found["one_label"][0])

@@ -159,7 +159,12 @@ def test_a_server_that_is_told_to_stop_closes_the_store(index, name):
     first, second, *_ = ids(index.search(QUERY))
     index.close()
     command = [sys.executable, "-m", "searcher", "serve", "--index", "index", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+
+    def heed():  # under nohup, the server rightly goes on ignoring SIGHUP
+        signal.signal(getattr(signal, name), signal.SIG_DFL)
+
+    with subprocess.Popen(command, preexec_fn=heed, **pipes) as server:
         try:
             words = server.stdout.readline().decode().split()
             address = next(word for word in words if word.startswith("http://"))
