@@ -60,7 +60,7 @@ class Analysis:
     pieces: Pieces
     """Of each passage."""
     token_sequence: Ragged
-    """Of each document, for phrase filters."""
+    """Of each document, for phrase filters and for finding copies."""
 
     @classmethod
     def join(cls, parts: Sequence["Analysis"]) -> "Analysis":

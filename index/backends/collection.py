@@ -13,6 +13,7 @@ from index.base.arrays import Array, Ints, Vector
 from index.base.doc_ids import DocIds
 from index.base.errors import SearcherError
 from index.base.progress import Progress
+from index.base.ragged import Ragged
 from index.ingest.writer import IndexWriter
 from index.text.documents import Document
 from index.text.language import AUTOMATIC, ENGLISH
@@ -144,6 +145,9 @@ class Snapshot(Statistics, Protocol):
     def doc_ids_of(self, ids: Sequence[str]) -> list[int | None]: ...
 
     def batch(self, doc_ids: DocIds) -> Batch: ...
+
+    def token_sequences(self, doc_ids: DocIds) -> Ragged:
+        """As `Tokens.sequence` of their texts."""
 
     def entries(self, doc_ids: DocIds) -> list[Entry]: ...
 

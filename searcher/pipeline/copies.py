@@ -1,18 +1,21 @@
 """Copies and near-copies, by Broder's resemblance: the share of word runs that two texts share.
 
-Stories on one topic share words but few runs of them. MinHash finds the pairs worth measuring.
+Stories on one topic share words but few runs of them. Case, spacing and punctuation do not count.
+MinHash finds the pairs worth measuring.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from index.analysis.batch import Batch
+from index.backends.collection import Snapshot
 from index.base.arrays import Array, Ints, Vector, run_starts, sizes_of
+from index.base.doc_ids import DocIds
+from index.base.progress import Progress, silently
 from index.base.ragged import Ragged
 from index.text.bags import Bags
-from index.text.tokens import Tokens
 
 RUN = 3  # words in a shingle; changing one word in ten leaves a resemblance of about 0.55
 MIN_RESEMBLANCE = 0.5
@@ -21,33 +24,37 @@ BANDS, BAND_HASHES = 48, 3  # a pair at 0.5 shares a band with probability 0.998
 ESTIMATE_SLACK = 0.15  # 3.6 standard errors of the resemblance that the signatures estimate
 PARTNERS = 30  # compared with each text in its bucket, so that many copies take linear time
 TEXTS_AT_ONCE = 500
+PAIRS_AT_ONCE = 2000
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses nothing
 
 
-def fold_copies(batch: Batch, ranked: Sequence[int]) -> dict[int, list[int]]:
-    """Maps each row that is no copy of a better-ranked row to its copies, in ranked order.
-
-    `batch` has the documents of `ranked`, in that order.
-    """
-    if not ranked:
+def fold_copies(snapshot: Snapshot, doc_ids: DocIds) -> dict[int, list[int]]:
+    """`doc_ids` is in ranked order. Maps the place of each original to its copies' places."""
+    if not len(doc_ids):
         return {}
-    pairs = likely_pairs(min_hashes(shingles(batch.texts)), MIN_RESEMBLANCE - ESTIMATE_SLACK)
-    originals = list(range(len(ranked)))
-    for better, worse in pairs[copy_scores(batch, pairs) >= MIN_RESEMBLANCE].tolist():
+    signatures = min_hashes(snapshot.token_sequences(doc_ids))
+    pairs = likely_pairs(signatures, MIN_RESEMBLANCE - ESTIMATE_SLACK)
+    originals = list(range(len(doc_ids)))
+    for better, worse in pairs[resemblances(snapshot, doc_ids[pairs]) >= MIN_RESEMBLANCE].tolist():
         originals[worse] = min(originals[worse], originals[better])
     folded: dict[int, list[int]] = {}
     for place, original in enumerate(originals):
-        copies = folded.setdefault(ranked[original], [])
+        copies = folded.setdefault(original, [])
         if place != original:
-            copies.append(ranked[place])
+            copies.append(place)
     return folded
 
 
-def shingles(texts: Sequence[str]) -> Bags:
-    """Hashes of the run that starts at each word. Case, spacing and punctuation do not count."""
-    words = Tokens.of(texts).sequence
-    return Bags.count(len(texts), words.owners, run_hashes(words, RUN).view(np.int64))
+def resemblances(snapshot: Snapshot, pairs: DocIds, progress: Progress = silently) -> Vector:
+    """For each row of two documents; 0 if they share few of their rare words."""
+    scores = np.empty(len(pairs))
+    for at in range(0, len(pairs), PAIRS_AT_ONCE):
+        progress("Comparing them", at, len(pairs))
+        involved, rows = np.unique(pairs[at : at + PAIRS_AT_ONCE], return_inverse=True)
+        batch, words = snapshot.batch(involved), snapshot.token_sequences(involved)
+        scores[at : at + PAIRS_AT_ONCE] = _resemblances(batch, words, rows.reshape(-1, 2))
+    return scores
 
 
 def run_hashes(words: Ragged, length: int) -> Array:
@@ -59,15 +66,15 @@ def run_hashes(words: Ragged, length: int) -> Array:
     return runs
 
 
-def min_hashes(runs: Bags) -> Array:
+def min_hashes(words: Ragged) -> Array:
     """MinHash signatures, a row a text. The share of equal hashes estimates the resemblance."""
-    hashes = (runs.terms >> 32).astype(np.uint32)
+    hashes = (run_hashes(words, RUN) >> 32).astype(np.uint32)
     multipliers = np.random.default_rng(0).integers(
         2**32, size=BANDS * BAND_HASHES, dtype=np.uint32
     )
-    signatures = np.zeros((len(runs), len(multipliers)), np.uint32)
-    filled = runs.sizes.nonzero()[0]
-    starts = runs.offsets[filled]
+    signatures = np.zeros((len(words), len(multipliers)), np.uint32)
+    filled = words.sizes.nonzero()[0]
+    starts = words.offsets[filled]
     for place, multiplier in enumerate(multipliers | 1):
         signatures[filled, place] = np.minimum.reduceat(hashes * multiplier, starts)
     return signatures
@@ -90,17 +97,6 @@ def likely_pairs(signatures: Array, min_agreement: float) -> Ints:
     return np.column_stack(np.divmod(cells, max(count, 1)))
 
 
-def copy_scores(batch: Batch, pairs: Ints) -> Vector:
-    """The resemblance of each pair of rows; 0 if they share few of their rare words."""
-    runs, whole = shingles(batch.texts), batch.whole
-    resemblance = _jaccard(runs, np.ones(len(runs.terms)), pairs)
-    in_text = whole.words.counts > 0  # copies may have different names
-    rarity = _jaccard(whole.words, in_text * whole.idf["words"].astype(np.float64) ** 2, pairs)
-    identical = batch.digests[pairs[:, 0]] == batch.digests[pairs[:, 1]]
-    is_copy = (rarity >= MIN_SHARED_RARITY) | (resemblance == 1)
-    return np.where(identical, 1.0, resemblance * is_copy)
-
-
 def partners(buckets: Array) -> Iterator[tuple[Ints, Ints]]:
     """Pairs each row with the next `PARTNERS` rows in its bucket."""
     order = buckets.argsort(kind="stable")
@@ -110,6 +106,17 @@ def partners(buckets: Array) -> Iterator[tuple[Ints, Ints]]:
     for step in range(1, min(PARTNERS, followers.max(initial=0)) + 1):
         places = places[followers[places] >= step]
         yield order[places], order[places + step]
+
+
+def _resemblances(batch: Batch, words: Ragged, pairs: Ints) -> Vector:
+    runs = Bags.count(len(words), words.owners, run_hashes(words, RUN).view(np.int64))
+    whole = batch.whole
+    resemblance = _jaccard(runs, np.ones(len(runs.terms)), pairs)
+    in_text = whole.words.counts > 0  # copies may have different names
+    rarity = _jaccard(whole.words, in_text * whole.idf["words"].astype(np.float64) ** 2, pairs)
+    identical = batch.digests[pairs[:, 0]] == batch.digests[pairs[:, 1]]
+    is_copy = (rarity >= MIN_SHARED_RARITY) | (resemblance == 1)
+    return np.where(identical, 1.0, resemblance * is_copy)
 
 
 def _jaccard(bags: Bags, weights: Vector, pairs: Ints) -> Vector:

@@ -93,8 +93,8 @@ def _shown(snapshot: Snapshot, rows: list[Ranked], request: Request) -> Shown:
     if request.fold_copies:
         from searcher.pipeline.copies import fold_copies
 
-        batch = snapshot.batch(np.array([doc_id for _, _, doc_id in rows], DocId))
-        folded = [*fold_copies(batch, [*range(len(rows))]).items()][: request.top]
+        every = np.array([doc_id for _, _, doc_id in rows], DocId)
+        folded = [*fold_copies(snapshot, every).items()][: request.top]
         copies = [tuple(rows[copy][1].id for copy in own) for _, own in folded]
         rows = [rows[at] for at, _ in folded]
     hits = [

@@ -19,6 +19,7 @@ from index.backends.labels import CONFIRMED
 from index.base.arrays import Array, Ints, Mask, locate
 from index.base.doc_ids import DocIds
 from index.base.hashing import key_of
+from index.base.ragged import Ragged
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.system import ConceptSystem
 from index.retrieval.filters.tree import Condition
@@ -129,6 +130,10 @@ class EmbeddedSnapshot:
             return [document.text for document in self.documents(doc_ids)]
 
         return self._generation.batch(self._generation.segments.docs_of(doc_ids), read_texts)
+
+    def token_sequences(self, doc_ids: DocIds) -> Ragged:
+        segments = self._generation.segments
+        return segments.token_sequences(segments.docs_of(doc_ids))
 
     def entries(self, doc_ids: DocIds) -> list[Entry]:
         return self._labels.over_entries(self._store.entries(doc_ids.tolist()))

@@ -33,10 +33,12 @@ from index.base.arrays import Array, Ints
 from index.base.doc_ids import DocId, DocIds
 from index.base.errors import SearcherError
 from index.base.hashing import key_of
+from index.base.ragged import Ragged
 from index.retrieval.filters.tree import Between
 from index.retrieval.query_terms import query_terms
 from index.text.documents import Document
 from index.text.fields import FIELDS, Field
+from index.text.tokens import Tokens
 
 FOR_RANKING = ["key", "digest", "entry", "analysis"]
 WORD_ALLOWANCE = 2.5  # times `count`: words must also find what the tuned vectors would
@@ -132,6 +134,9 @@ class OpenSearchSnapshot:
             self.fit,
             lambda: [each.text for each in self.documents(doc_ids)],
         )
+
+    def token_sequences(self, doc_ids: DocIds) -> Ragged:
+        return Tokens.of([document.text for document in self.documents(doc_ids)]).sequence
 
     def entries(self, doc_ids: DocIds) -> list[Entry]:
         return self._labels.over_entries([*map(entry_of, self._records(doc_ids, ["entry"]))])

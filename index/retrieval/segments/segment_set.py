@@ -21,6 +21,7 @@ from index.base.arrays import (
     union,
 )
 from index.base.doc_ids import Doc, DocId, DocIds, Docs
+from index.base.ragged import Ragged
 from index.retrieval.segments.segment import Segment
 from index.retrieval.top_k import top_columns
 from index.text.fields import Field
@@ -113,6 +114,13 @@ class SegmentSet:
         for part, first in enumerate(self.first_docs[:-1]):
             if bounds[part] < bounds[part + 1]:
                 yield part, docs[bounds[part] : bounds[part + 1]] - first
+
+    def token_sequences(self, docs: Docs) -> Ragged:
+        """For at least one document."""
+        order = docs.argsort()
+        each = self.split(docs[order])
+        parts = [self.parts[at].segment.token_sequence.take(own) for at, own in each]
+        return Ragged.join(parts).take(order.argsort())
 
     def best_of_rows(self, scores: Array, pairs: Ints) -> Array:
         """From a score for each query and row: the best of each `paired` document."""

@@ -3,7 +3,6 @@
 import numpy as np
 
 from index.backends.collection import Filter, Snapshot
-from index.base.arrays import Vector
 from index.base.doc_ids import DocIds
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
@@ -13,15 +12,13 @@ from searcher.pipeline.copies import (
     ESTIMATE_SLACK,
     MIN_RESEMBLANCE,
     TEXTS_AT_ONCE,
-    copy_scores,
     likely_pairs,
     min_hashes,
-    shingles,
+    resemblances,
 )
 from searcher.results import Duplicate
 
 LOWEST_RESEMBLANCE = 0.3  # the bands find two thirds of such pairs, and ever fewer below
-PAIRS_AT_ONCE = 2000
 
 
 def find_copies(
@@ -40,8 +37,8 @@ def find_copies(
     signatures = np.empty((len(doc_ids), BANDS * BAND_HASHES), np.uint32)
     for at in range(0, len(doc_ids), TEXTS_AT_ONCE):
         progress("Looking for copies", at, len(doc_ids))
-        texts = [document.text for document in snapshot.documents(doc_ids[at : at + TEXTS_AT_ONCE])]
-        signatures[at : at + TEXTS_AT_ONCE] = min_hashes(shingles(texts))
+        run = slice(at, at + TEXTS_AT_ONCE)
+        signatures[run] = min_hashes(snapshot.token_sequences(doc_ids[run]))
 
     pairs = likely_pairs(signatures, min_score - ESTIMATE_SLACK)
     scored = zip(
@@ -58,13 +55,3 @@ def sorted_by_id(snapshot: Snapshot, where: str | None) -> tuple[DocIds, list[st
     doc_ids = snapshot.doc_ids(Filter(where))
     ids = [entry.id for entry in snapshot.entries(doc_ids)]
     return doc_ids[sorted(range(len(ids)), key=ids.__getitem__)], sorted(ids)
-
-
-def resemblances(snapshot: Snapshot, pairs: DocIds, progress: Progress = silently) -> Vector:
-    """`copy_scores` for each row of two documents."""
-    scores = np.empty(len(pairs))
-    for at in range(0, len(pairs), PAIRS_AT_ONCE):
-        progress("Comparing them", at, len(pairs))
-        involved, rows = np.unique(pairs[at : at + PAIRS_AT_ONCE], return_inverse=True)
-        scores[at : at + PAIRS_AT_ONCE] = copy_scores(snapshot.batch(involved), rows.reshape(-1, 2))
-    return scores

@@ -1,14 +1,16 @@
 """Pairs that say the same in other words, by their margins."""
 
+from functools import partial
+
 import numpy as np
 
 from index.backends.collection import Filter
 from index.base.errors import SearcherError
-from searcher.applications.duplicates.copies import resemblances
 from searcher.applications.neighbour_graph import TOP, NeighbourGraph
-from searcher.pipeline.copies import MIN_RESEMBLANCE
+from searcher.pipeline.copies import MIN_RESEMBLANCE, resemblances
 from searcher.pipeline.engine import Engine
 from searcher.pipeline.margins import MAX_OTHERS, margin
+from searcher.pipeline.ranking import Ranker
 from searcher.results import Duplicate
 
 MIN_MARGIN = 0.05  # most documents have a neighbour that stands out by about this much
@@ -19,27 +21,30 @@ def find_reworded(engine: Engine, min_score: float, where: str | None) -> list[D
     """The greatest margin first. Copies are left out, or an archive's would bury the rest."""
     if not 0 <= min_score <= 1:
         raise SearcherError(f"min_score is {min_score}. Choose from 0 to 1")
-    with engine.ranker() as ranker:
-        snapshot, documents = ranker.snapshot, len(ranker.snapshot)
-        if ranker.measure.weak_score is not None:  # its scores are on that scale
-            min_score = max(min_score, MIN_SCORE)
-        graph = NeighbourGraph.of(engine, ranker, None, Filter(where))
-        doc_ids, scores = graph.members.doc_ids, graph.exact_scores()[:, :TOP]
-        rows, ranks = ((scores >= min_score) & (graph.nearest[:, :TOP] >= 0)).nonzero()
-        ends = np.sort([rows, graph.nearest[rows, ranks]], axis=0).T
-        pairs, firsts = np.unique(ends, axis=0, return_index=True)
-        scores, sides = scores[rows, ranks][firsts], graph.lists(pairs.ravel(), MAX_OTHERS + 1)
-        margins = np.array(
-            [
-                margin(score, *sides[2 * at : 2 * at + 2], pair=pair, documents=documents)
-                for at, (score, pair) in enumerate(
-                    zip(scores.tolist(), doc_ids[pairs].tolist(), strict=True)
-                )
-            ]
-        )
-        kept = np.flatnonzero(margins >= MIN_MARGIN)
-        kept = kept[resemblances(snapshot, doc_ids[pairs[kept]]) < MIN_RESEMBLANCE]
-        ids = [entry.id for entry in snapshot.entries(doc_ids[pairs[kept]].ravel())]
+    return engine.ranking(partial(_pairs, engine, min_score, where))
+
+
+def _pairs(engine: Engine, min_score: float, where: str | None, ranker: Ranker) -> list[Duplicate]:
+    snapshot, documents = ranker.snapshot, len(ranker.snapshot)
+    if ranker.measure.weak_score is not None:  # its scores are on that scale
+        min_score = max(min_score, MIN_SCORE)
+    graph = NeighbourGraph.of(engine, ranker, None, Filter(where))
+    doc_ids, scores = graph.members.doc_ids, graph.exact_scores()[:, :TOP]
+    rows, ranks = ((scores >= min_score) & (graph.nearest[:, :TOP] >= 0)).nonzero()
+    ends = np.sort([rows, graph.nearest[rows, ranks]], axis=0).T
+    pairs, firsts = np.unique(ends, axis=0, return_index=True)
+    scores, sides = scores[rows, ranks][firsts], graph.lists(pairs.ravel(), MAX_OTHERS + 1)
+    margins = np.array(
+        [
+            margin(score, *sides[2 * at : 2 * at + 2], pair=pair, documents=documents)
+            for at, (score, pair) in enumerate(
+                zip(scores.tolist(), doc_ids[pairs].tolist(), strict=True)
+            )
+        ]
+    )
+    kept = np.flatnonzero(margins >= MIN_MARGIN)
+    kept = kept[resemblances(snapshot, doc_ids[pairs[kept]]) < MIN_RESEMBLANCE]
+    ids = [entry.id for entry in snapshot.entries(doc_ids[pairs[kept]].ravel())]
     found = [
         Duplicate(min(a, b), max(a, b), float(scores[at]), margin=float(margins[at]))
         for at, a, b in zip(kept, ids[::2], ids[1::2], strict=True)

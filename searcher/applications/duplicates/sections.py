@@ -21,13 +21,14 @@ from index.text.boilerplate import MIN_DOCUMENTS
 from index.text.documents import Document
 from index.text.tokens import Tokens, spans
 from index.text.words import Shape
-from searcher.applications.duplicates.copies import resemblances, sorted_by_id
+from searcher.applications.duplicates.copies import sorted_by_id
 from searcher.pipeline.copies import (
     MIN_RESEMBLANCE,
     PARTNERS,
     RUN,
     TEXTS_AT_ONCE,
     partners,
+    resemblances,
     run_hashes,
 )
 from searcher.results import Duplicate, Passage
@@ -86,8 +87,7 @@ def _sorted_shingles(snapshot: Snapshot, doc_ids: DocIds, progress: Progress) ->
     parts = []
     for at in range(0, len(doc_ids), TEXTS_AT_ONCE):
         progress("Looking for shared passages", at, len(doc_ids))
-        documents = snapshot.documents(doc_ids[at : at + TEXTS_AT_ONCE])
-        words = Tokens.of([document.text for document in documents]).sequence
+        words = snapshot.token_sequences(doc_ids[at : at + TEXTS_AT_ONCE])
         hashes = run_hashes(words, SHINGLE) >> DOCUMENT_BITS << DOCUMENT_BITS
         parts.append(union(hashes | (at + words.owners).astype(np.uint64)))
     shingles = joined(parts, np.uint64)
