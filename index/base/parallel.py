@@ -2,16 +2,18 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from index.base.cancellation import stop_if_cancelled
+from index.base.threads import on_one_thread
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 MIN_JOBS = 3  # for fewer, starting the workers costs more than they save
+MAX_THREADS = 4  # each may hold some 100 MB
 IDLE_SECONDS = 5  # then a worker exits, and gives its memory back
 
 
@@ -44,11 +46,28 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[
             future.cancel()
 
 
-def worker_pool(most: int, idle_seconds: float) -> Any:
-    """An executor of one's own, with a process a core."""
+def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    """`map`, for work on large arrays, which releases the interpreter's lock."""
+    if len(jobs) < MIN_JOBS:
+        return list(map(work, jobs))
+    from concurrent.futures import ThreadPoolExecutor
+
+    with on_one_thread(), ThreadPoolExecutor(min(cores(), MAX_THREADS)) as threads:
+        return list(threads.map(work, jobs))
+
+
+def cores() -> int:
+    """Those that this process may use."""
     from index.base import workers
 
-    return workers.own_pool(min(workers.cpu_count(), most), idle_seconds)
+    return int(workers.cpu_count())
+
+
+def worker_pool(size: int, idle_seconds: float) -> Any:
+    """An executor of one's own."""
+    from index.base import workers
+
+    return workers.own_pool(size, idle_seconds)
 
 
 def _may_start_workers() -> bool:

@@ -18,6 +18,7 @@ from searcher.web.executors import Executors
 from searcher.web.guard import Access, Guard
 from searcher.web.page import actions, views
 from searcher.web.responses import Problem
+from searcher.web.search_blocks import SearchBlocks
 from searcher.web.worker_pool import WorkerPool
 
 API = "/api/v1"
@@ -50,7 +51,9 @@ def application(location: str | None, access: Access) -> CancelOnDisconnect:
         generate_unique_id_function=lambda route: route.name,
         lifespan=lifespan,
     )
-    app.state.context = Context(index, PageViews(index), executors, workers, access.read_only)
+    app.state.context = Context(
+        index, PageViews(index), executors, workers, SearchBlocks(workers), access.read_only
+    )
     for routes in queries, changes, labels, downloads:
         app.include_router(routes.router, prefix=API)
     for routes in views, actions:

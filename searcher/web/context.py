@@ -8,6 +8,7 @@ from fastapi import Depends, Request
 from searcher import Index
 from searcher.api.serving import PageViews
 from searcher.web.executors import Executors
+from searcher.web.search_blocks import SearchBlocks
 from searcher.web.worker_pool import WorkerPool
 
 
@@ -18,6 +19,7 @@ class Context:
     views: PageViews
     executors: Executors
     workers: WorkerPool
+    searches: SearchBlocks
     read_only: bool
 
 

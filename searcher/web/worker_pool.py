@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from searcher import Index
 from searcher.api.internal import location_of, open_with_exact_ids
-from searcher.api.serving import cancelled_when, worker_pool
+from searcher.api.serving import cancelled_when, cores, worker_pool
 from searcher.web.executors import Executor
 
 Result = TypeVar("Result")
@@ -26,6 +26,7 @@ class WorkerPool:
 
     def __init__(self, index: Index, executor: Executor) -> None:
         self._index, self._executor = index, executor
+        self.size = min(cores(), MAX_WORKERS)
         self._workers: Any = None
         self._under_way = 0
         # A file here tells a worker that the job of that number is abandoned.
@@ -37,7 +38,7 @@ class WorkerPool:
         self._under_way += 1
         try:
             if self._under_way > 1:
-                pool = self._workers = self._workers or worker_pool(MAX_WORKERS, IDLE_SECONDS)
+                pool = self._workers = self._workers or worker_pool(self.size, IDLE_SECONDS)
                 try:
                     return await self._in_worker(pool, partial(work, **options))
                 except BrokenExecutor:  # a worker was killed: answer here, and start others later

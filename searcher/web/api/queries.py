@@ -26,7 +26,7 @@ router = APIRouter()
 @router.post("/search", response_model=list[HitRow])
 async def search(asked: requests.Search, context: RequestContext) -> Json:
     """The documents most like a text or some examples, best first; or those that pass a filter."""
-    hits = await context.workers.run(Index.search, **vars(asked))
+    hits = await context.searches.search(asked)
     name = (
         TEXT if asked.text is not None else EXAMPLES if asked.like or asked.like_where else FILTER
     )
