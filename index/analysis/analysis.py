@@ -1,7 +1,7 @@
 """Documents, analysed as far as that can be done before anything is fitted to their collection."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
@@ -16,7 +16,7 @@ from index.base.hashing import key_of
 from index.base.ragged import Ragged
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.subwords import bundled_subwords
-from index.text.bags import FAR, Bags
+from index.text.bags import FAR, Bags, saturating
 from index.text.boilerplate import Boilerplate, Run
 from index.text.descriptors import Descriptors
 from index.text.fields import FIELDS
@@ -147,6 +147,7 @@ def analyse(texts: Sequence[Text], knowledge: Knowledge, boilerplate: Boilerplat
     groups = [*grouped(passages, GROUP_CHARACTERS, lambda passage: len(passage.text))] or [[]]
     parts, pieces, sequences = zip(*(_count(group, knowledge) for group in groups), strict=True)
     bags = {n: with_wholes(Bags.join([part[n] for part in parts]), offsets) for n in parts[0]}
+    bags[PAIRS] = replace(bags[PAIRS], counts=saturating(bags[PAIRS].counts))
 
     titles = [""] * offsets[-1]
     for row, own in zip(offsets, by_text, strict=False):

@@ -35,6 +35,11 @@ def damped(counts: Ints) -> Vector:
     return values
 
 
+def saturating(counts: Ints) -> Ints:
+    """In a byte. One freak text would otherwise double the width of a whole segment's."""
+    return np.minimum(counts, 255).astype(np.uint8)
+
+
 def term_weights(counts: Ints, firsts: Ints) -> Vector:
     """The damped count, and more for an early mention: a text opens with what it is about."""
     weights: Vector = damped(counts) + _LEAD.take(firsts)

@@ -79,6 +79,8 @@ def lower_case(token: str) -> str:
 
 def normalise(token: str) -> str:
     """The form under which spellings of a word meet, in any language: `Łódź` gives `lodz`."""
+    if token.isascii() and token.isalpha():  # most are, and indexing meets each new one thrice
+        return token.lower()
     word = lower_case(token)
     if word.isascii():
         return word

@@ -4,6 +4,7 @@ import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from index.retrieval import term_search, top_k, vector_search
 from searcher import Document, Index
 from searcher.applications import neighbour_graph
 from searcher.applications.classification import classifier
+from searcher.applications.clustering import graph
 from searcher.pipeline import ranking
 from tests.support import QUERY, example_documents, ids, news
 
@@ -128,3 +130,15 @@ def test_a_given_k_is_not_chosen(searched, monkeypatch):
     index.add(replace(each, label=each.id) for each in example_documents())
     assert len(index.classify(QUERY, 3).neighbors) == 3
     assert sum(searched) == 5
+
+
+@given(st.integers(0, 2**32), st.integers(2, 200))
+def test_the_clustering_graph_joins_the_nearest_by_a_plain_sort(seed, size):
+    scores = np.random.default_rng(seed).normal(-1, 1, (size, size)).astype(np.float32)
+    expected = np.zeros(scores.shape)
+    for row, own in enumerate(scores * (1 - np.eye(size))):
+        nearest = np.argsort(-own)[: graph._neighbours_among(size)]
+        expected[row, nearest] = own[nearest].clip(0) / (own[nearest].clip(0).sum() or 1)
+    with patch.object(graph, "ROWS_AT_ONCE", 16):
+        found = graph.graph_of_scores(size, scores.__getitem__)
+    assert np.allclose(found.toarray(), expected + expected.T)

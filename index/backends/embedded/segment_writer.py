@@ -18,9 +18,10 @@ from index.analysis.rows import with_wholes
 from index.analysis.summaries import summarise
 from index.backends.embedded.generation import Generation
 from index.backends.embedded.manifest import DERIVED, FileEntry, Manifest, SegmentEntry
-from index.base.arrays import gather_rows, locate
+from index.base.arrays import Array, gather_rows, locate
 from index.base.doc_ids import DocId
 from index.base.files import sync_folder, write_arrays
+from index.base.parallel import in_threads
 from index.base.progress import Progress
 from index.retrieval.keywords import keywords_of
 from index.retrieval.quiet_whoosh import writing
@@ -156,25 +157,28 @@ class SegmentWriter(writing.IndexWriter):
         self._segments[SegmentEntry(file, UNPROJECTED)] = part
 
     def _project(self, segment: Segment) -> FileEntry:
-        vectors, codes, summaries = [], [], []
         knowledge, frequencies = self._analyser.knowledge, self._fit.frequencies
         column_idf = {
             field: frequencies.idf(field, postings.terms, knowledge)
             for field, postings in segment.postings.items()
         }
-        for first in range(0, len(segment), DOCUMENTS_AT_ONCE):
+
+        def projected(first: int) -> tuple[Array, Array, Array]:
             documents = np.arange(first, min(first + DOCUMENTS_AT_ONCE, len(segment)))
             offsets, rows = gather_rows(segment.offsets, documents)
             pieces = with_wholes(segment.pieces_of(documents).bags(), offsets)
-            vectors.append(self._fit.project(pieces))
+            vectors = self._fit.project(pieces)
             own = {space: every[rows] for space, every in segment.vectors.items()}
-            codes.append(self._fit.binary_codes(own | {COLLECTION_SPACE: vectors[-1]}))
+            codes = self._fit.binary_codes(own | {COLLECTION_SPACE: vectors})
             bags = {name: grams.take(rows) for name, grams in segment.grams.items()}
             idf = {name: frequencies.idf(name, own.terms, knowledge) for name, own in bags.items()}
             for field, postings in segment.postings.items():
                 bags[field], columns = postings.bags(rows)
                 idf[field] = column_idf[field][columns]
-            summaries.append(summarise(bags, idf, knowledge))
+            return vectors, codes, summarise(bags, idf, knowledge)
+
+        parts = in_threads(projected, range(0, len(segment), DOCUMENTS_AT_ONCE))
+        vectors, codes, summaries = zip(*parts, strict=True)
         path = self._new_path("projection")
         arrays = {"vectors": np.vstack(vectors), "binary_codes": np.hstack(codes)}
         arrays["summaries"] = np.concatenate(summaries).view(np.uint8)

@@ -16,7 +16,7 @@ from index.base.arrays import (
     reduce_rows,
 )
 from index.base.files import ArrayFile
-from index.text.bags import Bags
+from index.text.bags import Bags, saturating
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Postings:
     column_rows: Ints
     """Ascending, and only the rows that are passages."""
     column_counts: Ints
+    """Up to 255, where BM25 has long saturated."""
     lengths: Ints
     """For each passage, the sum of its counts; 0 for the whole of a long document."""
 
@@ -63,7 +64,7 @@ class Postings:
             bags.firsts,
             inverse.indptr.astype(np.int64),
             narrowed(inverse.indices),
-            narrowed(inverse.data),
+            saturating(inverse.data),
             (lengths * is_passage).astype(np.int32),
         )
 

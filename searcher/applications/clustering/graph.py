@@ -1,7 +1,6 @@
 """The graph that joins each document to its nearest neighbours."""
 
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import Any
 
@@ -13,9 +12,8 @@ from index.analysis.batch import Views
 from index.backends.collection import Filter
 from index.base.arrays import Ints, Matrix, locate, unit_rows
 from index.base.doc_ids import DocIds
+from index.base.parallel import in_threads
 from index.base.progress import Progress, tracked
-from index.base.threads import on_one_thread
-from index.base.workers import cpu_count
 from index.retrieval.top_k import descending_keys, top_columns
 from index.text.fields import FIELDS
 from rerank.common.tfidf import tfidf_of
@@ -26,7 +24,6 @@ MAX_NEIGHBOURS = 15
 DOCUMENTS_PER_NEIGHBOUR = 10  # in a small collection, more neighbours would join every group
 MAX_DOCUMENT_FREQUENCY = 1_000  # commoner terms weigh little, and would cost the most
 ROWS_AT_ONCE = 250
-MAX_THREADS = 4  # each holds some 100 MB
 ENCODER_WEIGHT = 8  # against 1 for each other space: it clustered best in development
 
 
@@ -74,9 +71,7 @@ def graph_of_scores(size: int, scores_of: Callable[[slice], Matrix]) -> Any:
         nearest[first + rows[kept], ranks] = columns[kept]
         similarities[first + rows[kept], ranks] = scores[rows[kept], columns[kept]]
 
-    # Threads will do, since the products release the interpreter's lock.
-    with on_one_thread(), ThreadPoolExecutor(min(cpu_count(), MAX_THREADS)) as threads:
-        list(threads.map(fill, range(0, size, ROWS_AT_ONCE)))
+    in_threads(fill, range(0, size, ROWS_AT_ONCE))
     return _joined(nearest, similarities)
 
 
