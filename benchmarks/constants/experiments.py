@@ -46,9 +46,8 @@ def candidates(data: Path, work: Path) -> dict[str, str]:
     for name, (location, texts, tops) in json.loads(kept.read_text()).items():
         with open_index(location) as engine, engine.ranker() as ranker:
             snapshot, count = ranker.snapshot, ranker.measure.candidate_count
-            found = [
-                snapshot.candidates(snapshot.analyse([t]), count, Filter()).doc_ids for t in texts
-            ]
+            candidates = snapshot.candidates(snapshot.analyse(texts), count, Filter())
+        found = [each.doc_ids for each in candidates]
         share = fmean(np.isin(top, own).mean() for top, own in zip(tops, found, strict=True))
         figures[name] = f"{share:.3f} of {fmean(map(len, found)):.0f}"
     return figures
