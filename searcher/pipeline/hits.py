@@ -8,6 +8,7 @@ import numpy as np
 from index.analysis.batch import Batch
 from index.backends.collection import Candidates, Entry, Snapshot
 from index.base.arrays import Mask, joined, sizes_of, union
+from index.base.cancellation import stop_if_cancelled
 from index.base.doc_ids import DocId, DocIds
 from index.base.threads import on_one_thread
 from rerank.common.chunks import runs_within
@@ -134,6 +135,7 @@ def _explained(
     snapshot, shown, explained = ranker.snapshot, ShownConcepts.of(ranker.snapshot), []
     likes = ranker.analyse_examples(request.like)
     for at, (hit, document) in enumerate(zip(hits, snapshot.documents(doc_ids), strict=True)):
+        stop_if_cancelled()
         analysed = snapshot.batch(doc_ids[at : at + 1])
         why = explain(query, analysed, ranker.measure, shown)
         if not request.rerank:  # the score is not the measure's

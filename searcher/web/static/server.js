@@ -16,7 +16,7 @@ export class Refusal extends Error {
 /** The engine's messages also serve the command line. Their advice about it is of no use here. */
 export function inPageWords(message) {
   const [cause, ...remedies] = message.split(/(?<=\.) (?=[A-Z])/);
-  const kept = [cause, ...remedies.filter((remedy) => !/ --[a-z]|searcher (export|judge|label|concepts|info|index FOLDER)/.test(remedy))];
+  const kept = [cause, ...remedies.filter((remedy) => !/[ `]--[a-z]|searcher (export|judge|label|concepts|info|train|kb|index FOLDER)/.test(remedy))];
   return kept.join(" ").replace(/^[a-z](?=[a-z]*[ :])/, (first) => first.toUpperCase());
 }
 

@@ -4,7 +4,6 @@ from contextlib import ExitStack, contextmanager
 
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from searcher import Document, Index
 from searcher.web import server
@@ -65,6 +64,8 @@ def serve(backend, filled):
 
 @pytest.fixture(scope="module")
 def browser():
+    from playwright.sync_api import expect, sync_playwright  # the API's tests run without it
+
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     require(path, "no chromium on PATH")
     expect.set_options(timeout=20_000)

@@ -1,12 +1,15 @@
+import json
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from fastapi import FastAPI
 
 from searcher import Document, Index, SearcherError
 from searcher.web import limits
 from searcher.web.guard import Access
+from searcher.web.page import actions, views
 from tests.support import QUERY, news, write
 
 TOKEN = "0123456789abcdef"
@@ -127,18 +130,37 @@ def test_no_route_tries_an_id_as_a_path(serve):
         client.post("api/v1/ratings", json={"id_a": id, "id_b": "angina", "score": 1}),
         client.post("page/results", json={"id": id}),
         client.post("page/pair", json={"text": "bees", "hit_id": id}),
+        client.post("page/vote", json={"id": id}),
+        client.post("page/like", json={"like": [id], "unlike": []}),
+        client.post("page/document", json={"id": id, "length": 10}),
+        client.post("page/differences", json={"id_a": id, "id_b": "angina"}),
+        client.put("page/rating", json={"id": id, "hit_id": "angina", "score": 1}),
     ]
     assert [answer.status_code for answer in answers] == [404] * len(answers)
     assert client.get("api/v1/related", params={"id": stored}).status_code == 200
 
 
+def fuzz(schema, examples, *more):
+    options = "--checks not_a_server_error --seed 0 --phases examples,fuzzing --max-examples"
+    command = [Path(sys.executable).with_name("schemathesis"), "run", *options.split()]
+    ran = subprocess.run([*command, str(examples), schema, *more], capture_output=True)
+    assert ran.returncode == 0, ran.stdout.decode()
+
+
 @on_every_backend
 def test_schemathesis_finds_no_server_error(serve, backend):
-    options = "--checks not_a_server_error --seed 0 --phases examples,fuzzing"
-    options += f" --max-examples {15 if backend == 'folder' else 4}"
-    command = [Path(sys.executable).with_name("schemathesis"), "run", *options.split()]
-    ran = subprocess.run([*command, f"{serve().base_url}api/v1/openapi.json"], capture_output=True)
-    assert ran.returncode == 0, ran.stdout.decode()
+    fuzz(f"{serve().base_url}api/v1/openapi.json", 15 if backend == "folder" else 4)
+
+
+def test_schemathesis_finds_no_server_error_in_the_pages_routes(serve):
+    routes = FastAPI()
+    for each in views, actions:
+        routes.include_router(each.router)
+    schema = routes.openapi()
+    for model in schema["components"]["schemas"].values():  # a random id would only be refused
+        for name in {"id", "id_a", "id_b", "hit_id", "member"} & {*model["properties"]}:
+            model["properties"][name] = {"enum": ["angina", "comets", "hostile", "unknown"]}
+    fuzz(write("page.json", json.dumps(schema)), 15, "--url", f"{serve().base_url}page")
 
 
 def test_uploads_of_one_name_are_told_apart_by_their_folders(serve):

@@ -8,12 +8,12 @@ from textwrap import wrap
 from playwright.sync_api import expect
 
 from index.backends.collection import Settings
-from index.backends.embedded import lock
+from index.backends.embedded import database
 from index.base.progress import silently
 from searcher import Document, Index
 from searcher.applications.classification.classifier import Classifier
 from tests.index.ingest.readers.odd_folder import pdf_bytes
-from tests.searcher.web.gestures import TOKEN, button, choose, open_view, search, settled
+from tests.searcher.web.gestures import TOKEN, button, choose, csv_rows, open_view, search, settled
 from tests.support import QUERY, example_documents, news
 
 WALRUS = "The walrus uses its ivory tusks to haul itself onto arctic pack ice."
@@ -35,6 +35,7 @@ def test_search_filter_and_bookmark(visit):
     expect(page.locator(".hit .label")).to_have_text(["space"] * 6)
     page.reload()
     expect(page.locator(".hit .label")).to_have_text(["space"] * 6)
+    assert [row["label"] for row in csv_rows(page)] == ["space"] * 6
     search(page, "the of")
     expect(page.get_by_role("alert")).to_contain_text("only stop words")
 
@@ -98,16 +99,7 @@ def test_searching_goes_on_while_a_label_is_prepared_once(visit, monkeypatch):
     monkeypatch.setattr(Classifier, "of", slowly)
     page = visit()
     try:
-        for word in [
-            "comet",
-            "mortgage",
-            "malaria",
-            "orbit",
-            "vaccine",
-            "inflation",
-            "planet",
-            "angina",
-        ]:
+        for word in "comet", "mortgage", "malaria", "orbit", "vaccine", "angina":
             search(page, word)
             expect(page).to_have_title(f"{word} · searcher")
         assert len(calls) == 1
@@ -125,6 +117,8 @@ def test_a_long_pdf_opens_at_its_match(visit):
     reading = page.locator(".reading").last
     word = reading.locator(".match :is(mark, .shared)", has_text="tusks")
     expect(word).to_be_in_viewport()
+    expect(page.locator("article h2").last).to_contain_text("match on page 8")
+    expect(reading.locator(".match mark.word", has_text="pack")).to_be_visible()
     lines = [line for line in reading.inner_text().splitlines() if line]
     assert sum(map(len, lines)) / len(lines) > 160  # the PDF's have 80 characters
     reading.focus()
@@ -142,6 +136,10 @@ def test_a_rating_is_replaced_kept_and_taken_back(visit):
     expect(down).to_have_attribute("aria-pressed", "true")
     page.reload()
     expect(down).to_have_attribute("aria-pressed", "true")
+    page.locator(".hit h2 a").first.click()
+    expect(page.locator(".sides")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".hit .down").first).to_have_attribute("aria-pressed", "true")
     assert [(each.text, each.score) for each in Index().ratings()] == [("chest pain", 0)]
     assert len(Index()) == 41
     down.click()
@@ -150,7 +148,7 @@ def test_a_rating_is_replaced_kept_and_taken_back(visit):
 
 
 def test_a_rating_waits_in_sight_for_another_writer(visit, monkeypatch):
-    monkeypatch.setattr(lock, "WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(database, "WAIT_SECONDS", 0.1)
     page = visit("#id=angina")
     thumb = page.get_by_label("Alike", exact=True).first
     expect(thumb).to_be_visible()
@@ -204,6 +202,7 @@ def test_the_map_lists_whole_groups_keeps_its_links_and_its_captions_apart(visit
     expect(page.locator("aside li")).to_have_count(100)
     button(page, "Show more").click()
     expect(page.locator("aside li")).to_have_count(121)
+    assert len(csv_rows(page)) == 121
 
     open_view(page, "view=map&k=36")
     for wrong in "0", "2.5":
@@ -211,7 +210,7 @@ def test_the_map_lists_whole_groups_keeps_its_links_and_its_captions_apart(visit
         page.keyboard.press("Enter")
         expect(page.locator("#notice")).to_contain_text("whole number of groups, from 1 to 121")
     boxes = page.locator("svg text").evaluate_all("all => all.map(t => t.getBoundingClientRect())")
-    assert len(boxes) > 30
+    assert len(boxes) > 30 and len({row["cluster"] for row in csv_rows(page)}) == 36
     for a, b in combinations(boxes, 2):
         width = min(a["right"], b["right"]) - max(a["left"], b["left"])
         assert min(width, min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])) < 3
@@ -230,16 +229,22 @@ def test_the_suggested_label_goes_by_the_whole_text(visit):
 
 
 def test_typed_text_scrolling_and_filters_are_kept_in_sight(visit):
-    page = visit("#text=heart&label=gone")
+    page = visit("#text=myocardial infarction&label=gone")
     labels = page.get_by_label("Filter by label")
     expect(labels.locator(":checked")).to_have_text("gone (no longer in use)")
     page.get_by_label("Query text").fill("half a thought")
-    labels.press("Home")
-    assert "gone" in page.url
+    for key in "ArrowUp", "ArrowUp", "Home":
+        labels.press(key)
+        assert "gone" in page.url
     labels.press("Enter")
     expect(page.locator(".hit")).to_have_count(10)
     expect(labels).to_be_focused()
     expect(page.get_by_label("Query text")).to_have_value("half a thought")
+    page.get_by_label("Filter", exact=True).fill("half a filter")
+    page.locator(".chip").first.click()
+    page.locator(".chip[aria-current]").first.click()
+    expect(page.locator(".chip[aria-current]")).to_have_count(0)
+    expect(page.get_by_label("Filter", exact=True)).to_have_value("half a filter")
 
     button(page, "Show more").click()
     expect(page.locator(".hit")).to_have_count(20)

@@ -1,5 +1,7 @@
 """The jobs that the page does without a terminal, and its accessibility."""
 
+import re
+
 import openpyxl
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -15,17 +17,25 @@ def test_a_collection_starts_from_a_dropped_folder_and_a_table(visit):
     write("office/blank.txt", "")
     write("office/.git/config", "Not for us.")
     page = visit(at="new")
+    report, held = page.locator("#report"), []
+    page.route("**/page/files", lambda route: held.append(route), times=1)
     drop(page, "office")
-    report = page.locator("#report")
+    expect(report).to_contain_text("0 of 4 files")
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
     expect(report).to_contain_text("Added 2 documents, skipped 2")
     expect(report).to_contain_text("office/blank.txt: Empty")
     expect(report).to_contain_text("office/.git: Hidden")
     assert Index("new").get("office/bees/notes.txt").label == "bees"
+    assert [row["file"] for row in csv_rows(page)] == ["office/.git", "office/blank.txt"]
 
     page.get_by_text("Name a table's columns").click()
     page.get_by_label("The text column").fill("wrong")
+    page.get_by_text("Name a table's columns").click()
     choose(page, "Choose files", {"t.csv": b"nr,said\n1,The printer jams\n2,No login\n"})
     expect(report).to_contain_text("t.csv: No text field")
+    expect(report).to_contain_text("Name the right one above")
     expect(report).not_to_contain_text("--")
     page.get_by_label("The text column").fill("said")
     button(page, "Try these again").click()
@@ -54,10 +64,23 @@ def test_documents_are_browsed_filtered_downloaded_and_removed(visit):
         assert openpyxl.load_workbook(file).active.max_row == 2
     page.get_by_role("link", name="Bees").click()
     expect(page.locator(".reading")).to_contain_text("Bees make honey.")
+    open_view(page, "text=honey")
     original = downloaded(page, "Original")
     assert original.suggested_filename == "bees.html" and "<p>" in original.path().read_text()
+    page.go_back()
     button(page, "Remove").click()
     expect(page.locator("#facts")).to_have_text("41 documents")
+
+
+def test_messages_advise_no_command(visit):
+    page = visit("#text=heart&concept=No such thing")
+    expect(page.get_by_role("alert")).to_have_text(re.compile("named 'No such thing'.$"))
+    choose(page, "Choose a file", {"t.csv": b"text\nThe printer jams\nNo login\n"})
+    expect(page.locator("#notice")).to_contain_text("Add the file to the collection")
+    open_view(page, "view=ratings").get_by_label("Measure").select_option("esa")
+    button(page, "Use").click()
+    expect(page.locator("#notice")).to_have_class("error")
+    expect(page.locator("#notice")).not_to_contain_text("--")
 
 
 def test_examples_are_collected_and_rank_the_rest(visit):
@@ -124,16 +147,18 @@ def test_ratings_are_listed_and_removed_and_the_measure_is_chosen(visit):
 def test_no_view_has_a_serious_accessibility_fault_or_is_wider_than_a_phone(visit):
     Index().add([Document("copy", Index().get("angina").text.replace("oxygen", "air"))])
     Index().rate("angina", "malaria", 1)
+    Index().labels.set(["comets"], None)
     page, axe, faults = visit("#view=collection&label=space"), Axe(), []
     button(page, "Use as examples").click()
     expect(page.locator(".hit")).to_have_count(10)
     page.set_viewport_size({"width": 375, "height": 700})
     names = "search collection add document&id=angina examples labels duplicates map ratings"
-    others = ["id=angina", "id=angina&hit=lifestyle-and-risk", "view=duplicates&open=1"]
+    names += " duplicates&open=1 map&group=angina document&id=unknown"
+    others = ["id=angina", "id=angina&hit=lifestyle-and-risk", "text=hart attack"]
     for address in [*(f"view={name}" for name in names.split()), *others]:
         open_view(page, address)
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, address
-        expect(page.get_by_role("alert")).to_have_count(0)
+        expect(page.get_by_role("alert")).to_have_count(int("unknown" in address))
         for theme, options in ("light", None), ("dark", {"runOnly": ["color-contrast"]}):
             page.emulate_media(color_scheme=theme)
             found = axe.run(page, options=options or {}).response["violations"]

@@ -4,8 +4,14 @@ import { addressOf, go } from "../address.js";
 import { html } from "../dom.js";
 import { info } from "../info.js";
 
+let draft = {}; // a filter that was typed but not applied, and over which list
+
 export function filters(state, concepts = []) {
-  const apply = () => go({ ...state, label: select.value, where: where.value.trim(), start: null, top: null });
+  const list = JSON.stringify([state.view, state.id, state.text, state.where]);
+  const apply = () => {
+    draft = {};
+    go({ ...state, label: select.value, where: where.value.trim(), start: null, top: null });
+  };
   const labels = new Map(Object.entries(info.labels));
   if (state.label && !labels.has(state.label)) labels.set(state.label, "no longer in use");
   let isBrowsing = false; // in a closed list, each arrow key or letter fires a change
@@ -22,7 +28,14 @@ export function filters(state, concepts = []) {
     html("option", { value: "" }, "All labels"),
     [...labels].map(([label, size]) => html("option", { value: label, selected: label === state.label }, `${label} (${size})`)),
   );
-  const where = html("input", { id: "where", type: "search", "aria-label": "Filter", placeholder: "Must have: words, \"a phrase\", year:2024", value: state.where });
+  const where = html("input", {
+    id: "where",
+    type: "search",
+    "aria-label": "Filter",
+    placeholder: "Must have: words, \"a phrase\", year:2024",
+    value: draft.list === list ? draft.text : state.where,
+    oninput: () => (draft = { list, text: where.value }),
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     apply();

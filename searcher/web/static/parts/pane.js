@@ -16,8 +16,9 @@ export function readingOf({ stretches }, name, concept) {
 
 export function pane(name, heading, reading, actions, concept) {
   const text = readingOf(reading, name, concept);
+  const page = pageOfMatch(reading);
   return html("article", {},
-    html("h2", {}, heading),
+    html("h2", {}, heading, page > 1 && quiet(`match on page ${page}`)),
     text,
     html("div", { class: "row" },
       !reading.is_whole && [quiet("A part of a long text."), button("To the match", () => scrollToMatch(text), { class: "small" })],
@@ -25,6 +26,9 @@ export function pane(name, heading, reading, actions, concept) {
     ),
   );
 }
+
+const pageOfMatch = ({ stretches }) =>
+  stretches.slice(0, stretches.findIndex((each) => each.is_match) + 1).findLast((each) => each.page)?.page;
 
 export function scrollToMatch(reading) {
   const match = reading.querySelector(".match") ?? reading.querySelector(".difference");

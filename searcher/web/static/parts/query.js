@@ -6,6 +6,7 @@ import { notify, reporting } from "../notice.js";
 import { look } from "../server.js";
 import { filePicker } from "./dropped.js";
 
+const SHORT = 100; // characters; such a query leaves its room to the hits
 let draft = {}; // what was typed, and over which query
 
 export async function searchFile(file) {
@@ -20,7 +21,7 @@ export function queryForm(state) {
   const subject = state.id ?? state.text ?? "";
   const box = html("textarea", {
     id: "query",
-    rows: state.id ? 2 : 5,
+    rows: state.id || state.text?.length < SHORT ? 2 : 5,
     "aria-label": "Query text",
     placeholder: "Paste a text, or drop a file anywhere on this page",
     autofocus: !subject,

@@ -9,10 +9,13 @@ import { filePicker, isHidden } from "../parts/dropped.js";
 import { change, inPageWords } from "../server.js";
 
 const [PARCEL_FILES, PARCEL_BYTES, HEADER_BYTES, SHOWN_SKIPS] = [100, 5_000_000, 100_000, 500];
+const COLUMN_FLAG = /with --\w+-field/;
 const ROLES = ["text", "title", "label", "id"];
 
 const report = html("div", { id: "report" });
 const columns = ROLES.map((role) => html("input", { name: role, placeholder: role === "text" ? "one or more, with commas" : "" }));
+const columnForm = html("details", {}, html("summary", {}, "Name a table's columns, if they are not recognised"),
+  html("div", { class: "row columns" }, columns.map((input) => html("label", {}, `The ${input.name} column`, input))));
 const receipts = new Map();
 let [waiting, offered, failed] = [[], [], []];
 let [done, total] = [0, 0];
@@ -27,8 +30,7 @@ export function addView() {
       html("p", { class: "quiet" }, "Text, PDF, office files, web pages, mail, references and archives. A table gives a document a row, and a folder's sub-folders become labels."),
       html("div", { class: "row" }, button("Choose files", () => files.click(), { class: "primary" }), button("Choose a folder", () => folder.click()), files, folder),
     ),
-    html("details", {}, html("summary", {}, "Name a table's columns, if they are not recognised"),
-      html("div", { class: "row columns" }, columns.map((input) => html("label", {}, `The ${input.name} column`, input)))),
+    columnForm,
     report,
   );
 }
@@ -89,8 +91,9 @@ function showReport() {
   const all = [...receipts.values()];
   const sum = (key) => all.reduce((count, receipt) => count + receipt[key], 0);
   const skips = all.flatMap(({ name, skipped, reasons }) =>
-    [...reasons.map(inPageWords), ...(skipped > reasons.length ? [`And ${skipped - reasons.length} more`] : [])].map((reason) => ({ file: name, reason })));
+    [...reasons.map((reason) => inPageWords(reason.replace(COLUMN_FLAG, "above, and try again"))), ...(skipped > reasons.length ? [`And ${skipped - reasons.length} more`] : [])].map((reason) => ({ file: name, reason })));
   const counts = [`Added ${counted(sum("added"), "document")}`, sum("replaced") && `replaced ${sum("replaced")}`, sum("skipped") && `skipped ${sum("skipped")}`];
+  columnForm.open ||= all.some(({ reasons }) => reasons.some((reason) => COLUMN_FLAG.test(reason)));
   const isIdle = done === total;
   report.replaceChildren(html("div", {},
     offered.length > 0 && html("div", { class: "row" }, "A query is a single file.",

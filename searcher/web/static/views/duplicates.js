@@ -32,7 +32,7 @@ export async function duplicatesView(state) {
     quiet(counted(pairs.length, "pair"))),
     !pairs.length && empty("None found."),
     html("ul", { class: "cards" }, shown.map((pair, at) => html("li", { class: "card line" },
-      html("a", { href: addressOf({ ...state, start: start + at, open: 1 }) }, html("div", {}, name(pair.id_a)), html("div", {}, name(pair.id_b))),
+      html("a", { class: "pair", href: addressOf({ ...state, start: start + at, open: 1 }) }, html("div", {}, name(pair.id_a)), html("div", {}, name(pair.id_b))),
       html("span", { class: "actions" }, pair.words && quiet(counted(pair.words, "word")), scoreBar(pair.score)),
     ))),
     pager(state, start, PAGE, pairs.length),

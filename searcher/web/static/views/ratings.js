@@ -29,7 +29,7 @@ export async function ratingsView(state) {
       ? html("div", { class: "row" }, html("h2", {}, counted(ratings.length, "rating")), html("span", { class: "actions" }, downloads("ratings", rows)))
       : empty("No ratings yet. The thumbs beside a hit say whether it is like your query."),
     html("ul", { class: "cards" }, shown.map((rating) => html("li", { class: "card line rated" },
-      html("div", {}, html("div", {}, rating.text ? `“${shortened(rating.text, 90)}”` : named(rating.id_a)), html("div", {}, named(rating.id_b))),
+      html("div", { class: "pair" }, html("div", {}, rating.text ? `“${shortened(rating.text, 90)}”` : named(rating.id_a)), html("div", {}, named(rating.id_b))),
       html("span", { class: "actions" },
         { 0: "Not alike", 1: "Alike" }[rating.score] ?? rating.score.toFixed(2),
         !info.read_only && button("Remove", takeBack(rating), { class: "small" }),

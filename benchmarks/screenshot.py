@@ -1,0 +1,46 @@
+"""The README's picture: the demo's query beside its best hit. It needs Chromium on PATH."""
+
+import shutil
+import tempfile
+import threading
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.pages import DOCS
+from searcher import Index
+from searcher.web import server
+
+EXAMPLES = DOCS.parent / "data" / "examples"
+WIDTH = 1200
+
+
+def photograph(address: str, out: Path) -> None:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": WIDTH, "height": 800})
+        page.goto(address)
+        page.get_by_label("Query text").fill((EXAMPLES / "query.txt").read_text("utf-8"))
+        page.get_by_role("button", name="Find similar").click()
+        page.locator(".hit h2 a").first.click()
+        page.locator(".picture").wait_for()
+        page.mouse.move(0, 0)
+        page.screenshot(path=out, full_page=True, animations="disabled")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, server.listen("127.0.0.1", 0) as listener:
+        with Index(folder) as index:
+            index.update(EXAMPLES / "documents")
+        running = server.server_for(folder, server.Access())
+        thread = threading.Thread(target=running.run, args=[[listener]])
+        thread.start()
+        try:
+            photograph(server.address_of(listener), DOCS / "page.png")
+        finally:
+            running.should_exit = True
+            thread.join()
+
+
+if __name__ == "__main__":
+    main()
