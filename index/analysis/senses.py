@@ -9,11 +9,13 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from index.analysis.analysis import GROUP_CHARACTERS, grouped
+from index.analysis.keyness import USUAL_TITLE_SHARE, title_length, title_share
 from index.base.arrays import (
     Array,
     Ints,
     Mask,
     Matrix,
+    Vector,
     locate,
     offsets_of,
     owners_of,
@@ -55,14 +57,16 @@ class Senses:
     """It is also what an author would link, and so a reason for a match."""
     is_subject: Mask
     """It is telling, or a plain noun in a sure sense: a reason if both texts are about it."""
+    title_shares: Vector
+    """How often a passage that mentions it opens with it."""
 
     @classmethod
     def of(cls, passages: Sequence[str], knowledge: Knowledge) -> "Senses":
         groups = [*grouped(passages, GROUP_CHARACTERS, len)] or [[]]
         parts = zip(*(_observe(group, knowledge) for group in groups), strict=True)
         concepts, counts, sums = _totals(*map(np.concatenate, parts))
-        confidence, probability, as_name, after_number = sums[:, :4].T / counts
-        agreement = np.vecdot(unit_rows(sums[:, 4:]), knowledge.directions("concepts", concepts))
+        confidence, probability, as_name, after_number, in_title = sums[:, :5].T / counts
+        agreement = np.vecdot(unit_rows(sums[:, 5:]), knowledge.directions("concepts", concepts))
         support, idf = probability + agreement, knowledge.idf("concepts", concepts)
         agrees = (agreement >= MIN_AGREEMENT) | (confidence >= SURE_CONFIDENCE)
         is_linkworthy, is_bare_word = confidence >= TELLING_CONFIDENCE, as_name < 0.5
@@ -78,7 +82,9 @@ class Senses:
         is_telling = agrees & is_linkworthy & (support >= TELLING_SUPPORT)
         is_telling &= (probability >= TELLING_PROBABILITY) & ~is_unit
         is_plain = is_sure & (agreement >= SUBJECT_AGREEMENT) & (idf >= EVERYDAY_IDF) & ~is_unit
-        return cls(concepts, counts.astype(np.int64), is_right, is_telling, is_telling | is_plain)
+        shares = title_share(in_title * counts, counts)
+        verdicts = is_right, is_telling, is_telling | is_plain
+        return cls(concepts, counts.astype(np.int64), *verdicts, shares)
 
     @classmethod
     def read(cls, arrays: Mapping[str, Array]) -> "Senses":
@@ -98,23 +104,29 @@ class Senses:
         is_subject = locate(self.concepts[self.is_subject], concepts) >= 0
         return (locate(self.concepts[self.is_telling], concepts) >= 0) | (is_subject & as_subjects)
 
+    def title_shares_of(self, concepts: Ints) -> Vector:
+        shares: Vector = np.append(self.title_shares, USUAL_TITLE_SHARE)
+        return shares[locate(self.concepts, concepts)]
+
     def firm(self) -> "Senses":
         """The verdicts that rest on several passages."""
         return Senses(*(array[self.passages >= MIN_PASSAGES] for array in vars(self).values()))
 
 
 def _observe(passages: Sequence[str], knowledge: Knowledge) -> tuple[Ints, Matrix]:
-    """For each concept of each passage: four features of its first mention, and its context."""
+    """For each concept of each passage: five features of its first mention, and its context."""
     tokens, linker = Tokens.of(passages), knowledge.wikipedia.linker
     mentions, *log_odds = linker.link_with_log_odds(tokens)
     cells = tokens.owners[mentions.starts] * len(knowledge.concepts) + mentions.concepts
     first = np.unique(cells, return_index=True)[1]
     mentions = Mentions(mentions.starts[first], mentions.ends[first], mentions.concepts[first])
     is_capital = tokens.shapes[mentions.starts] != Shape.LOWER.value
+    title_ends = tokens.offsets[:-1] + np.array([*map(title_length, passages)], np.int64)
     columns = [
         *(1 / (1 + np.exp(-each[first])) for each in log_odds),
         is_capital | (mentions.ends - mentions.starts > 1),
         tokens.shapes[mentions.starts - 1] == Shape.NUMBER.value,
+        mentions.starts < title_ends[tokens.owners[mentions.starts]],
         _contexts(tokens, mentions, linker.spotter.words),
     ]
     return mentions.concepts, np.column_stack(columns).astype(np.float32)

@@ -26,7 +26,7 @@ def key_phrases_of(snapshot: Snapshot) -> KeyPhrases:
         texts = _texts(snapshot, snapshot.sample(MAX_SAMPLED))
         return mine(texts, snapshot.profile, snapshot.knowledge)
 
-    arrays = snapshot.cached("key-phrases-2", lambda: compute().arrays())
+    arrays = snapshot.cached("key-phrases-3", lambda: compute().arrays())
     return KeyPhrases.read(arrays, snapshot.profile)
 
 
@@ -38,7 +38,7 @@ def senses_of(snapshot: Snapshot) -> Senses:
         passages = [*map(snapshot.profile.prose_of, _passages(snapshot))]
         return Senses.of(passages, snapshot.knowledge).firm()
 
-    return Senses.read(snapshot.cached("senses-2", lambda: compute().arrays()))
+    return Senses.read(snapshot.cached("senses-3", lambda: compute().arrays()))
 
 
 def _texts(snapshot: Snapshot, doc_ids: DocIds) -> Iterator[str]:

@@ -59,6 +59,7 @@ def explanation_lines(explanation: Explanation | None) -> list[str]:
     if explanation is None:
         return []
     said = " ".join([*explanation.phrases, *explanation.concepts]).lower().split()
+    said += [form for word in said for form in (f"{word}s", word.removesuffix("s"))]
     lists = {
         "evidence": [
             f"{kind} {share:.2f}" for kind, share in explanation.evidence.items() if round(share, 2)

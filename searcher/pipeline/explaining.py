@@ -1,25 +1,25 @@
 """Saying why two documents are alike."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress, filterfalse, islice
+from itertools import compress
 
 import numpy as np
 
 from index.analysis.batch import Batch, Views
 from index.analysis.key_phrases.mining import mine
+from index.analysis.keyness import MIN_KEYNESS, PHRASE_BONUS
 from index.backends.collection import Snapshot
 from index.backends.sampled import key_phrases_of
 from index.base.arrays import Ints
 from index.knowledge.knowledge import Knowledge
 from index.text.bags import BOILERPLATE
 from index.text.fields import Field
-from index.text.language import Language
-from index.text.tokens import Tokens, spellings
+from index.text.tokens import Tokens
 from rerank.common.measure import Explaining, Measure
 from searcher.pipeline.mentions import find_mentions
-from searcher.pipeline.shown_concepts import ShownConcepts, in_passing
+from searcher.pipeline.shared_words import is_typed, shared_words
+from searcher.pipeline.shown_concepts import ShownConcepts
 from searcher.results import Explanation, Link, Mark
 
 MAX_SHARED = 8
@@ -27,13 +27,7 @@ MAX_LINKS = 5
 MIN_RELATEDNESS = 0.3  # below this, a link is mostly chance
 MIN_COSINE = 0.5  # of their vectors: WLM overrates a chance pair, as Wool and Black Death
 MAX_LINKED = 12  # links are sought among each text's top concepts, by term weight
-RARE_IDF = 4.0  # in Wikipedia. A commoner word that both texts use in passing is no reason
-RARE_SHARE = 0.01  # of the documents. A commoner word of code or of an address is no reason
-MAX_TYPED = 20  # words; of so short a text, each was meant
 LIKED, UNLIKED = "examples you liked", "examples you did not like"
-
-_POSSESSIVE = re.compile("['’]s$")
-_SLIGHT = re.compile(r".|[\d.,]{,4}|www|https?|com|org")
 
 
 def explain(a: Batch, b: Batch, measure: Measure, shown: ShownConcepts) -> Explanation:
@@ -44,14 +38,15 @@ def explain(a: Batch, b: Batch, measure: Measure, shown: ShownConcepts) -> Expla
         shown.telling_in(one, np.append(shared, shown.distinctive(_own(one.whole, other.whole))))
         for one, other in ((a, b), (b, a))
     )
-    both = ours[np.isin(ours, theirs)]
-    titles = [*map(knowledge.concepts.title, both[:MAX_SHARED].tolist())]
     prose = [shown.profile.prose_of(one.texts[0]) for one in (a, b)]
+    titles = _key_concepts(ours[np.isin(ours, theirs)], a, b, prose, shown)
     phrases = _shared_phrases(prose, titles, shown)
+    titles = [title for title in titles if not _is_part(title, [*titles, *phrases], prose)]
+    words = shared_words(_shared(a.whole, b.whole, "words"), a, b, prose, shown)
     return Explanation(
-        tuple(title for title in titles if not _is_part(title, [*titles, *phrases], prose)),
+        tuple(titles),
         strongest_links(ours[~np.isin(ours, shared)], theirs[~np.isin(theirs, shared)], knowledge),
-        _shared_words(a, b, prose, shown),
+        tuple(words),
         measure.contributions(a, b) if isinstance(measure, Explaining) else {},
         phrases,
     )
@@ -95,12 +90,27 @@ def _shared(a: Views, b: Views, field: Field) -> Ints:
     return terms[is_own][np.argsort(-weights[is_own], kind="stable")]
 
 
+def _key_concepts(
+    concepts: Ints, a: Batch, b: Batch, prose: Sequence[str], shown: ShownConcepts
+) -> list[str]:
+    """The titles of the good reasons. A name counts as a phrase does, and a noun as a word."""
+    titles = [*map(shown.knowledge.concepts.title, concepts.tolist())]
+    if is_typed(a):
+        return titles[:MAX_SHARED]
+    is_name = np.array([not _is_noun(title.partition(" (")[0], prose) for title in titles], bool)
+    keyness = shown.keyness(concepts, a, b) + PHRASE_BONUS * is_name
+    return [*compress(titles, keyness >= MIN_KEYNESS)][:MAX_SHARED]
+
+
 def _shared_phrases(
     prose: Sequence[str], said: Sequence[str], shown: ShownConcepts
 ) -> tuple[str, ...]:
     if shown.snapshot is None:  # the two texts are all the collection that there is
         return mine(prose, shown.profile, shown.knowledge).shared(prose[0], prose[1], said)
-    phrases = key_phrases_of(shown.snapshot).shared(prose[0], prose[1], said)
+    found = key_phrases_of(shown.snapshot).shared(prose[0], prose[1], said)
+    system = shown.knowledge.concepts
+    # "Malaysian" only repeats the concept Malaysia.
+    phrases = [each for each in found if {*map(system.title, system.named(each))}.isdisjoint(said)]
     # Mining reads only prose, so it cannot tell that every document's log has a word.
     words = Tokens.of(phrases, shown.knowledge.language).words
     common = np.setdiff1d(words.terms, shown.distinctive(words.terms, "words"))
@@ -110,27 +120,13 @@ def _shared_phrases(
 
 def _is_part(title: str, names: Sequence[str], texts: Sequence[str]) -> bool:
     """Whether it is a common noun that a longer name holds, maybe in another sense."""
-    word = title.lower()
-    is_held = any(word in name.lower().split() for name in names if " " in name)
-    return is_held and any(word in text for text in texts)
+    is_held = any(title.lower() in name.lower().split() for name in names if " " in name)
+    return is_held and _is_noun(title, texts)
 
 
-def _shared_words(
-    a: Batch, b: Batch, prose: Sequence[str], shown: ShownConcepts
-) -> tuple[str, ...]:
-    knowledge, words = shown.knowledge, _shared(a.whole, b.whole, "words")
-    ours, theirs = (bags.terms[in_passing(bags)] for bags in (a.whole.words, b.whole.words))
-    is_chance = np.isin(words, np.intersect1d(ours, theirs))
-    words = words[~is_chance | (knowledge.idf("words", words) >= RARE_IDF)]
-    if len(a.whole.words.terms) <= MAX_TYPED:
-        return tuple(islice(_spelt(words, a.texts[0], knowledge.language), MAX_SHARED))
-    words, bags = shown.distinctive(words, "words"), Tokens.of(prose, knowledge.language).words
-    ours, theirs = np.split(bags.terms, bags.offsets[1:2])
-    is_reason = np.isin(words, np.intersect1d(ours, theirs))
-    if (snapshot := shown.snapshot) is not None:
-        is_reason |= snapshot.frequencies("words", words) <= max(RARE_SHARE * len(snapshot), 2)
-    spelt = _spelt(words[is_reason], a.texts[0], knowledge.language)
-    return tuple(islice(filterfalse(_SLIGHT.fullmatch, spelt), MAX_SHARED))
+def _is_noun(title: str, texts: Sequence[str]) -> bool:
+    """Whether it is one word, which a text writes without a capital."""
+    return " " not in title and any(title.lower() in text for text in texts)
 
 
 def _own(views: Views, other: Views) -> Ints:
@@ -157,10 +153,3 @@ def strongest_links(ours: Ints, theirs: Ints, knowledge: Knowledge) -> tuple[Lin
         links.append(Link(*titles, round(float(relatedness[row, column]), 2)))
         strength[row], strength[:, column] = 0, 0
     return tuple(links)
-
-
-def _spelt(stems: Ints, text: str, language: Language) -> Iterator[str]:
-    """Each stem as the text first spells it. CJK bigrams have no token, and are left out."""
-    token_stems, written = Tokens.of([text], language).stems, spellings(text)
-    places = ((token_stems == stem).nonzero()[0] for stem in stems)
-    return (_POSSESSIVE.sub("", written[found[0]].lower()) for found in places if len(found))

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from index.analysis.batch import Batch
+from index.analysis.keyness import USUAL_TITLE_SHARE, emphasis_in, specificity
 from index.analysis.profile import Profile
 from index.analysis.rows import passage_rows
 from index.analysis.senses import Senses
 from index.analysis.statistics import is_widespread
 from index.backends.collection import Snapshot
 from index.backends.sampled import senses_of
-from index.base.arrays import Ints, Mask
+from index.base.arrays import Ints, Mask, Vector
 from index.knowledge.knowledge import Knowledge
 from index.text.bags import LEAD_WORDS, Bags
 from index.text.fields import Field
@@ -77,6 +78,20 @@ class ShownConcepts:
         if self.snapshot is None:
             return terms
         return terms[~is_widespread(self.snapshot.frequencies(field, terms), len(self.snapshot))]
+
+    def keyness(self, terms: Ints, a: Batch, b: Batch, field: Field = "concepts") -> Vector:
+        """Of terms that both documents have."""
+        frequencies, documents = np.full(len(terms), 2), 2
+        if self.snapshot is not None:
+            frequencies, documents = self.snapshot.frequencies(field, terms), len(self.snapshot)
+        shares = np.full(len(terms), USUAL_TITLE_SHARE)
+        if field == "concepts" and self._can_judge(terms):
+            shares = self._in_collection().title_shares_of(terms)
+        log_odds = specificity(frequencies, documents, self.knowledge.idf(field, terms), shares)
+        for one in a, b:
+            bag, _ = one.whole.field(field)
+            log_odds += emphasis_in(one.texts[0], bag, terms, self.knowledge.language)
+        return log_odds
 
     def _can_judge(self, concepts: Ints) -> bool:
         return len(concepts) > 0 and self.knowledge.concepts is self.knowledge.wikipedia

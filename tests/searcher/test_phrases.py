@@ -74,7 +74,7 @@ def test_two_texts_without_an_index_share_phrases_but_none_that_a_concept_says()
     a = "The dark theme hides interest rates. Banks chart interest rates in a dark theme."
     b = "Interest rates are hard to read in the dark theme of the central bank."
     why = compare(a, b, explain=True).explanation
-    assert ("Interest rate" in why.concepts, why.phrases) == (True, ("dark theme",))
+    assert ("Interest rate" in why.concepts, why.phrases) == (True, ("dark theme", "bank"))
 
 
 def test_a_filter_finds_the_inflections_of_another_language(index):

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from index.knowledge.knowledge import Knowledge
-from searcher import Document, Index, compare, concepts
+from searcher import Document, Explanation, Index, compare, concepts
 from searcher.api.internal import concepts_in
+from searcher.cli.hits import explanation_lines
 from searcher.pipeline.explaining import strongest_links
 from searcher.pipeline.mentions import find_mentions
 from tests.support import example_documents, ids
@@ -131,6 +132,36 @@ def test_a_common_word_that_both_texts_use_in_passing_is_no_reason():
     words = compare(f"{a.text} {ending}", f"{b.text} {ending}", explain=True).explanation.words
     assert "zeppelins" in words
     assert "especially" not in words
+
+
+def test_vague_words_adverbs_and_units_are_no_reasons_even_in_the_titles():
+    a, *_, b = (each.text for each in example_documents())
+    title = "For years, zeppelins usually decided on 40 tonnes of ballast\n"
+    words = compare(title + a, title + b, explain=True).explanation.words
+    assert {"zeppelins", "ballast"} <= set(words)
+    assert {"years", "usually", "decided", "tonnes"}.isdisjoint(words)
+
+
+def test_a_typed_query_shows_its_vague_words_only_if_it_shares_no_others():
+    text = "Zeppelins usually flew for years."
+    assert compare(text, text, explain=True).explanation.words == ("zeppelins", "flew")
+    assert compare("Light years", text, explain=True).explanation.words == ("years",)
+
+
+def test_the_table_leaves_out_the_plural_of_a_word_that_it_has_shown():
+    why = Explanation(("Emotion",), (), ("emotions", "defect", "games"), {}, ("defects",))
+    assert explanation_lines(why)[-1] == "shared words: games"
+
+
+def test_a_concept_that_many_texts_mention_and_none_is_about_is_no_reason():
+    texts = [each.text for each in example_documents()]
+    texts = [f"{text.strip()} So says Harare, the capital of Zimbabwe." for text in texts]
+    with Index() as index:
+        index.add(Document(str(at), text) for at, text in enumerate(texts))
+        index.add(Document(id, f"Zimbabwe votes\n{texts[int(id)]}") for id in ("00", "01"))
+        aside, subject = index.compare_pairs([("0", "1"), ("00", "01")], explain=True)
+        assert "Zimbabwe" not in aside.explanation.concepts
+        assert "Zimbabwe" in subject.explanation.concepts
 
 
 def test_the_words_of_a_form_an_address_or_a_log_are_no_reasons():

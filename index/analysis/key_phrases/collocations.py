@@ -11,7 +11,7 @@ from index.base.arrays import Array, Ints, Mask, Vector, offsets_of, run_starts
 from index.text.phrases import MAX_PHRASE_TOKENS
 
 MAX_WORDS = 4  # besides stop words; in a script without spaces, characters are not limited so
-MIN_ASSOCIATION = 0.3  # normalised PMI: 0 is chance, and 1 is never apart
+MIN_ASSOCIATION = 0.2  # normalised PMI: 0 is chance, and 1 is never apart
 MAX_SAME_NEIGHBOUR = 0.7  # "large language" is nearly always followed by one word: a fragment
 CONTEXT = 2  # tokens on each side; occurrences that agree in them are one sentence, copied
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import regex
 
+from index.analysis.keyness import MAX_TITLE_TOKENS
 from index.base.arrays import Ints, Mask, offsets_of, owners_of, run_starts, sizes_of
 from index.base.hashing import key_of
 from index.text.language import Language
@@ -17,7 +18,6 @@ from index.text.words import TOKEN, Shape, normalise, shape_of
 HYPHENS = "-‐‑"
 FUNCTION_WORD_SHARE = 0.004  # of all tokens; a commoner short word is taken for a stop word
 MAX_FUNCTION_WORD_LENGTH = 4
-MAX_TITLE_TOKENS = 25
 MAX_BRIEF_TOKENS = 50  # so brief a text has no room to repeat itself, and is all title
 UNTELLING_VOTE = 0.01  # in a headline, at the start of a sentence or in a longer name
 _SYMBOL = "|"  # stands for whatever is no token, such as = or /, so that no phrase spans it

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from index.analysis.keyness import MIN_KEYNESS, emphasis, title_length
 from index.analysis.profile import Profile
-from index.base.arrays import Array, Ints, Mask, Vector
+from index.base.arrays import Array, Ints, Vector
 from index.base.hashing import key_of
 from index.base.strings import Strings
-from index.text.bags import LEAD_WORDS
 from index.text.lemmas import lemma_keys, lemma_of, regular_forms
 from index.text.phrases import Matches, Phrases, phrase_keys
 from index.text.tokens import spans, word_key
 from index.text.words import words_of
 
 MAX_SHARED = 8
-MAX_SHORT_TOKENS = 600
+MAX_CANDIDATES = 3 * MAX_SHARED
 
 Wording = tuple[tuple[int, ...], ...]
 """For each word of a phrase, the keys of its inflections, as `Tokens.word_keys` has them."""
@@ -39,10 +39,8 @@ class KeyPhrases:
     profile: Profile
     """With which texts are read."""
     spellings: Strings
-    weights: Vector
-    """For each phrase: how much it says of a text that has it."""
-    is_plain: Mask
-    """For each phrase: whether it is one common word, which says little in passing."""
+    specificities: Vector
+    """For each phrase: its keyness, if two texts each mention it once."""
     forms: Phrases
     meanings: Ints
     """The phrase of each form."""
@@ -61,7 +59,6 @@ class KeyPhrases:
             profile,
             no_strings,
             np.empty(0),
-            np.empty(0, bool),
             forms,
             empty,
             no_strings,
@@ -74,8 +71,7 @@ class KeyPhrases:
         return cls(
             profile,
             Strings.read(arrays, "spellings"),
-            arrays["weights"],
-            arrays["is_plain"],
+            arrays["specificities"],
             Phrases.read(arrays, "forms"),
             arrays["meanings"],
             Strings.read(arrays, "wordings"),
@@ -86,8 +82,7 @@ class KeyPhrases:
     def arrays(self) -> dict[str, Array]:
         return {
             **self.spellings.arrays("spellings"),
-            "weights": self.weights,
-            "is_plain": self.is_plain,
+            "specificities": self.specificities,
             **self.forms.arrays("forms"),
             "meanings": self.meanings,
             **self.wordings.arrays("wordings"),
@@ -121,19 +116,17 @@ class KeyPhrases:
         """
         (ours, here), (theirs, there) = self._emphases(a), self._emphases(b)
         phrases, i, j = np.intersect1d(ours, theirs, return_indices=True)
-        strengths = self.weights[phrases] * here[i] * there[j]
+        keyness = self.specificities[phrases] + here[i] + there[j]
         repeats = self.find(lemma_keys(", ".join(said), self.profile.language)).phrases
-        is_new = (strengths > 0) & ~np.isin(phrases, repeats)
-        phrases, strengths = phrases[is_new], strengths[is_new]
-        lemmas = {at: self._lemmas_of(self.spellings[at]) for at in phrases.tolist()}
+        is_new = (keyness >= MIN_KEYNESS) & ~np.isin(phrases, repeats)
+        ranked = phrases[is_new][np.argsort(-keyness[is_new], kind="stable")][:MAX_CANDIDATES]
+        lemmas = {at: self._lemmas_of(self.spellings[at]) for at in ranked.tolist()}
         chosen: list[int] = []
-        for phrase in phrases[np.argsort(-strengths, kind="stable")].tolist():
-            own = lemmas[phrase]
-            if not any(own <= lemmas[other] or own >= lemmas[other] for other in chosen):
+        for phrase, own in lemmas.items():
+            is_part = len(own) == 1 and any(own < other for other in lemmas.values())
+            if not is_part and not any(own <= lemmas[at] or own >= lemmas[at] for at in chosen):
                 chosen.append(phrase)
-            if len(chosen) == MAX_SHARED:
-                break
-        return tuple(self.spellings[phrase] for phrase in chosen)
+        return tuple(self.spellings[phrase] for phrase in chosen[:MAX_SHARED])
 
     def wordings_of(self, typed: str) -> list[Wording]:
         """How a text may write these words: inflected and, if a key phrase, abbreviated."""
@@ -150,15 +143,12 @@ class KeyPhrases:
         return tuple(sorted({*seen, *map(word_key, regular_forms(word, language))}))
 
     def _emphases(self, text: str) -> tuple[Ints, Vector]:
-        """The text's phrases, and how much it makes of each: 0 if it has one in passing."""
+        """The text's phrases, and how much it makes of each."""
         lemmas = lemma_keys(text, self.profile.language)
         found = self.find(lemmas)
         phrases, places, counts = np.unique(found.phrases, return_inverse=True, return_counts=True)
-        opens = np.bincount(places, found.starts < LEAD_WORDS) > 0
-        is_plain, is_repeated = self.is_plain[phrases], counts > 1
-        is_short = len(lemmas) <= MAX_SHORT_TOKENS
-        is_meant = opens | (is_repeated | ~is_plain if is_short else is_repeated & ~is_plain)
-        return phrases, (1 + np.log(counts + opens)) * is_meant
+        in_title = np.bincount(places, found.starts < title_length(text)) > 0
+        return phrases, emphasis(counts, in_title, len(lemmas))
 
     def _lemmas_of(self, spelling: str) -> frozenset[int]:
-        return frozenset(lemma_keys(spelling, self.profile.language).tolist())
+        return frozenset(lemma_keys(spelling, self.profile.language)[:-1].tolist())  # less its end

@@ -13,7 +13,9 @@ from index.analysis.key_phrases.collocations import (
 )
 from index.analysis.key_phrases.corpus import Corpus
 from index.analysis.key_phrases.dictionary import KeyPhrases
+from index.analysis.key_phrases.lexicon import general_idf
 from index.analysis.key_phrases.noun_phrases import NounPhrases
+from index.analysis.keyness import PHRASE_BONUS, specificity, title_share
 from index.analysis.profile import Profile
 from index.analysis.statistics import is_widespread
 from index.base.arrays import Ints, Mask, Vector, joined, locate, offsets_of, run_starts
@@ -21,7 +23,7 @@ from index.base.hashing import key_of
 from index.base.ragged import Ragged
 from index.base.strings import Strings
 from index.knowledge.knowledge import Knowledge
-from index.text.language import ENGLISH, Language
+from index.text.language import ENGLISH
 from index.text.phrases import Phrases, phrase_keys, prefix_keys
 from index.text.tokens import word_key
 
@@ -30,10 +32,8 @@ MIN_SHARE = 1_000  # characters that a text may give, however many others there 
 STRETCH = 5_000  # characters; a longer share is cut up, so that a few books are many texts
 MIN_TEXTS = 2  # that have a phrase
 MIN_PROMINENCE = 0.1  # the share of a phrase's texts that repeat it, or have it in their title
-MIN_WORD_PROMINENCE = 0.35  # the same, of a single word
-MIN_WORD_IDF = 4.0  # in Wikipedia: "cookie" may be a subject, and "problem" is none
-RARE_IDF = 6.0  # "docstring" means something even in passing, as a name does
-WORD_WEIGHT = 0.4  # a word says less than a phrase, and a text repeats it more often
+MIN_WORD_PROMINENCE = 0.25  # the same, of a single word
+MIN_WORD_IDF = 2.7  # in Wikipedia: "strike" may be a subject, and "problem" is none
 MIN_CAPITALS = 0.8  # of an abbreviation's occurrences; with fewer, it is a word too
 MIN_SPELT_OUT = 0.1  # of a phrase's occurrences; with fewer, it goes by its abbreviation
 
@@ -95,14 +95,9 @@ def _are_uncommon(words: Occurrences, knowledge: Knowledge) -> Mask:
     in_prose, is_small = corpus.shows_case[words.starts], corpus.is_small[words.starts]
     is_name = words.share(in_prose & ~is_small) > 2 * words.share(in_prose & is_small)
     lengths = np.array([len(token) * token[0].isalpha() for token in tokens], int)
-    is_rare = _general_idf(tokens, corpus.language, knowledge) >= MIN_WORD_IDF
+    is_rare = general_idf(tokens, knowledge) >= MIN_WORD_IDF
     is_uncommon: Mask = is_rare & (lengths > np.where(is_name, 1, 2))
     return is_uncommon
-
-
-def _general_idf(words: Sequence[str], language: Language, knowledge: Knowledge) -> Vector:
-    stems = [key_of(language.stem(word) or word) for word in words]
-    return knowledge.idf("words", np.array(stems, np.int64))
 
 
 def _lemmas_of_each(found: Occurrences) -> Ragged:
@@ -145,24 +140,26 @@ def _described(
     )
     wordings = corpus.usual_spellings(places, found.starts, found.ends)
     occurrences = Occurrences(corpus, found.starts, found.ends, meanings[places])
-    frequencies = occurrences.distinct(corpus.owners[found.starts])
-    weights = np.log1p(len(corpus) / frequencies) * np.sqrt(_prominence(occurrences))
-    is_word = occurrences.share(found.ends - found.starts > 1) == 0
-    weights[is_word] *= WORD_WEIGHT
-    weights[is_widespread(frequencies, len(corpus))] = 0
     spellings = [wordings[form] for form in order[run_starts(meanings[order])].tolist()]
-    is_small = np.array([*map(str.islower, spellings)], bool)
-    idf = _general_idf(spellings, corpus.language, knowledge)
     return KeyPhrases(
         profile,
         Strings.of(spellings),
-        weights.astype(np.float32),
-        is_word & is_small & (idf < RARE_IDF),
+        _specificities(occurrences, spellings, knowledge).astype(np.float32),
         Phrases(forms.keys[seen], forms.prefixes),
         meanings.astype(np.int32),
         Strings.of(wordings),
         *_inflections(corpus),
     )
+
+
+def _specificities(found: Occurrences, spellings: Sequence[str], knowledge: Knowledge) -> Vector:
+    corpus, owners = found.corpus, found.corpus.owners[found.starts]
+    frequencies, in_title = found.distinct(owners), corpus.in_title[found.starts]
+    headed = np.unique(found.groups[in_title] * len(corpus) + owners[in_title]) // len(corpus)
+    shares = title_share(np.bincount(headed, minlength=len(spellings)), frequencies)
+    log_odds = specificity(frequencies, len(corpus), general_idf(spellings, knowledge), shares)
+    log_odds += PHRASE_BONUS * (found.share(found.ends - found.starts > 1) > 0)
+    return np.where(is_widespread(frequencies, len(corpus)), -np.inf, log_odds)
 
 
 def _inflections(corpus: Corpus) -> tuple[Ints, Ints]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from index.analysis.key_phrases.collocations import Occurrences
 from index.analysis.key_phrases.corpus import Corpus
+from index.analysis.key_phrases.lexicon import MAGNITUDES, VAGUE, can_be_nouns, word_set
 from index.base.arrays import Ints, Mask, offsets_of
 from index.text.words import Shape
 
@@ -16,54 +17,21 @@ MAX_ATTRIBUTE_SHARE = 0.04  # of German texts; "neue" and "seit" are in more
 FEW_TEXTS = 100  # added to their number, since among few texts any word has a large share
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_BEFORE_A_VERB = _words(
+_BEFORE_A_VERB = word_set(
     """to can cannot could may might must shall should will would not don't doesn't didn't can't
     won't i we you they he she it who which please"""
 )
-_AFTER_A_VERB = _words("a an the this these those its their our my your it them me us whether how")
-_COMPANY_ENDINGS = _words("co corp inc ltd plc")
-_MAGNITUDES = _words("hundred thousand million billion mln bln")
-_VAGUE = _MAGNITUDES | _words(
-    """new old last next first second third fourth 1st 2nd 3rd 4th
-    previous following current existing recent earlier later
-    early late different various similar certain specific particular given additional further
-    possible important main major significant good better best bad worse little higher lower
-    two three four five six seven eight nine ten pct
-    use uses used using based including include includes need needs want wants try trying see
-    show shows shown take takes give gives provide provides work works working look looks
-    way ways thing things lot kind example examples number today yesterday tomorrow ago
-    day days week weeks month months year years paper article http https www et al
-    seen lowers raises buys sells non proposed relevant multiple currently able unable
-    foo baz obj fix
-    january february march april june july august september october november december
-    jan feb mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday
-    thursday friday saturday sunday"""
+_AFTER_A_VERB = word_set(
+    "a an the this these those its their our my your it them me us whether how"
 )
-"""Words that can open or close a phrase on any subject."""
-_VERBS = _words(
-    """rose rise rises fell fall falls grew grows told took gave came sees appear appears fail fails
-    happens occurs exists contains requires allows causes remains means proposes presents describes
-    broken missing known found seen written true false rising falling add remove continue
-    continues decides"""
-)
-"""Common after a noun, where the words around them do not give them away."""
-_NO_NOUNS_ENDINGS = ("ed", "ly", "ous", "able", "ible", "ful", "less", "ical")
-_NOUNS_LIKE_OTHERS = _words(
-    """speed feed seed need breed bed shed thread supply family assembly reply anomaly monopoly
-    ally rally fly italy july table variable cable
-    executable iterable callable deliverable vegetable timetable chemical pharmaceutical"""
-)
+_COMPANY_ENDINGS = word_set("co corp inc ltd plc")
 
 
 class NounPhrases:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._is_stop_word = corpus.is_word & ~corpus.is_content
-        vague = _VAGUE if corpus.language.code == "en" else ()
+        vague = VAGUE if corpus.language.code == "en" else ()
         self._is_vague = corpus.is_among(vague) & ~corpus.follows_hyphen
 
     def among(self, found: Occurrences) -> Mask:
@@ -113,10 +81,10 @@ class NounPhrases:
     def _english_tokens(self) -> tuple[Mask, ...]:
         corpus = self._corpus
         return (
-            corpus.each_token([*map(_is_no_noun, corpus.words)]),
+            ~can_be_nouns(corpus.words)[corpus.numbers],
             corpus.is_among(_BEFORE_A_VERB),
             corpus.is_among(_AFTER_A_VERB),
-            np.roll((corpus.shapes == Shape.NUMBER.value) | corpus.is_among(_MAGNITUDES), 1),
+            np.roll((corpus.shapes == Shape.NUMBER.value) | corpus.is_among(MAGNITUDES), 1),
             self._is_stop_word & ~corpus.is_among({"of"}) & ~corpus.follows_hyphen,
         )
 
@@ -128,7 +96,3 @@ def _mostly(found: Occurrences, spans: Mask, share: float = 0.5) -> Mask:
 def _count_within(found: Occurrences, tokens: Mask) -> Ints:
     before = offsets_of(tokens)
     return before[found.ends] - before[found.starts]
-
-
-def _is_no_noun(word: str) -> bool:
-    return word in _VERBS or (word.endswith(_NO_NOUNS_ENDINGS) and word not in _NOUNS_LIKE_OTHERS)

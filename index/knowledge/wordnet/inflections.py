@@ -27,17 +27,17 @@ def _regular_forms(word: str, part: str) -> list[str]:
     if not word[-1:].isalpha() or len(word) < 2:
         return []
     if part == NOUN:
-        return [_with_s(word), *([f"{word[:-3]}men"] if word.endswith("man") else [])]
+        return [with_s(word), *([f"{word[:-3]}men"] if word.endswith("man") else [])]
     if part == VERB:
         drops_e = word.endswith("e") and not word.endswith(("ee", "oe", "ye"))
-        third_person = f"{word}es" if word.endswith("o") else _with_s(word)
+        third_person = f"{word}es" if word.endswith("o") else with_s(word)
         return [third_person, _with_e(word, "d"), f"{word[:-1] if drops_e else word}ing"]
     if part == ADJECTIVE and len(word) <= MAX_COMPARED_LENGTH:
         return [_with_e(word, "r"), _with_e(word, "st")]
     return []
 
 
-def _with_s(word: str) -> str:
+def with_s(word: str) -> str:
     if word.endswith(("s", "x", "z", "ch", "sh")) or _ENDS_IN_CONSONANT_Y(word):
         return _with_e(word, "s")
     return f"{word}s"

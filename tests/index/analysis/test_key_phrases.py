@@ -75,7 +75,7 @@ def test_an_abbreviation_needs_its_initials_and_one_meaning(texts, expected):
 
 def test_an_abbreviation_that_is_also_a_word_joins_nothing():
     phrases = phrases_of(texts_about("chimeric antigen receptor (CAR)", "car", "car"))
-    assert phrases.mentions("A car.") == []
+    assert [each.phrase for each in phrases.mentions("A car.")] == ["car"]
 
 
 def test_boilerplate_gives_no_phrase_and_holds_no_mention():
@@ -89,8 +89,9 @@ def test_boilerplate_gives_no_phrase_and_holds_no_mention():
 
 @pytest.mark.parametrize(
     "wording",
-    ["new feature", "prices rose", "widely distributed", "example.org/dark theme", "cats or dogs",
-     "to raise errors", "team reviewing the", "4th quarter", "9 cubic feet"],
+    ["new feature", "prices rose", "widely distributed", "example.org/dark time", "time or place",
+     "to raise errors", "team reviewing the", "4th quarter", "9 cubic feet",
+     "page stuck", "login impossible"],
 )  # fmt: skip
 def test_what_is_no_noun_phrase_is_left_out(wording):
     assert list(phrases_of(texts_about(*[wording] * 4)).spellings) == []
@@ -108,10 +109,28 @@ def test_a_phrase_that_most_texts_have_is_no_reason():
     assert phrases.shared(text, text) == ("content assist",)
 
 
-def test_a_phrase_that_a_long_text_has_once_is_no_reason():
-    phrases, filler = phrases_of(texts_about(*["dark theme"] * 3)), "And so on. " * 200
-    assert phrases.shared("dark theme", f"{filler} A dark theme.") == ()
-    assert phrases.shared("dark theme", f"{filler} A dark theme." * 2) == ("dark theme",)
+def test_a_phrase_that_long_texts_have_once_is_no_reason():
+    phrases, filler = phrases_of(texts_about(*["dark theme"] * 3)), "And so on. " * 1000
+    once = f"{filler} A dark theme."
+    assert phrases.shared(once, once) == ()
+    assert phrases.shared(*[f"{once} The dark theme."] * 2) == ("dark theme",)
+
+
+def test_a_phrase_that_many_texts_have_and_none_opens_with_must_be_in_the_titles():
+    filler = "And so on. " * 15
+    frame = "{a} {b}\n" + filler + "The {c} has the {phrase}, and {d} is in the {phrase}."
+    asides = texts_about(*["error console"] * 20, frame=frame)
+    phrases = phrases_of(asides + texts_about(*["dark theme"] * 20))
+    assert "error console" in list(phrases.spellings)
+    body = "Help\nThe error console is in the dark theme, as is the error console of a dark theme."
+    assert phrases.shared(body, body) == ("dark theme",)
+    assert phrases.shared("The error console", "An error console") == ("error console",)
+
+
+def test_a_word_gives_way_to_a_shared_phrase_that_holds_it():
+    phrases = phrases_of(texts_about(*["docstring", "docstring format"] * 4))
+    text = "The docstring\n" + "A docstring. " * 20 + "A docstring format."
+    assert phrases.shared(text, text) == ("docstring format",)
 
 
 def test_a_fragment_of_a_longer_phrase_is_left_out():
