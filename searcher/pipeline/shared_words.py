@@ -7,7 +7,13 @@ from itertools import compress
 import numpy as np
 
 from index.analysis.batch import Batch
-from index.analysis.key_phrases.lexicon import MAGNITUDES, VAGUE, can_be_nouns, general_idf
+from index.analysis.key_phrases.lexicon import (
+    MAGNITUDES,
+    VAGUE,
+    are_adverbs,
+    can_be_nouns,
+    general_idf,
+)
 from index.base.arrays import Ints, Mask
 from index.knowledge.knowledge import Knowledge
 from index.text.language import ENGLISH, Language
@@ -24,6 +30,7 @@ RARE_SHARE = 0.01  # of the documents. A commoner word of code or of an address 
 
 _POSSESSIVE = re.compile("['’]s$")
 _SLIGHT = re.compile(r".|[\d.,]{,4}|www|https?|com|org")
+_WITHIN_A_SENTENCE = re.compile(r"(?<=[\w,] )\w+")
 _AMOUNT = re.compile("|".join([r"[\d.,]*\d", *MAGNITUDES]))
 
 
@@ -45,7 +52,8 @@ def shared_words(
     words, is_unit = _spelt(stems, text, knowledge.language)
     is_reason = ~is_unit & ~_are_vague(words, knowledge)
     if knowledge.language == ENGLISH:
-        is_reason &= can_be_nouns(words) | (general_idf(words, knowledge) >= RARE_IDF)
+        is_noun = can_be_nouns(words) | _are_names(words, text)
+        is_reason &= is_noun | (general_idf(words, knowledge) >= RARE_IDF)
     return [word for word in compress(words, is_reason) if not _SLIGHT.fullmatch(word)][:MAX_WORDS]
 
 
@@ -68,9 +76,14 @@ def _are_vague(words: Sequence[str], knowledge: Knowledge) -> Mask:
     """As "years" and "usually" are: they could be said of any subject."""
     if knowledge.language != ENGLISH:
         return np.zeros(len(words), bool)
-    is_adverb = np.array([word.endswith("ly") for word in words], bool) & ~can_be_nouns(words)
-    is_vague: Mask = np.array([word in VAGUE for word in words], bool) | is_adverb
+    is_vague: Mask = np.array([word in VAGUE for word in words], bool) | are_adverbs(words)
     return is_vague
+
+
+def _are_names(words: Sequence[str], text: str) -> Mask:
+    """Whether the text has each with a capital inside a sentence, and never without one."""
+    within = set(_WITHIN_A_SENTENCE.findall(text))
+    return np.array([word.title() in within and word not in within for word in words], bool)
 
 
 def _spelt(stems: Ints, text: str, language: Language) -> tuple[list[str], Mask]:

@@ -142,6 +142,13 @@ def test_vague_words_adverbs_and_units_are_no_reasons_even_in_the_titles():
     assert {"years", "usually", "decided", "tonnes"}.isdisjoint(words)
 
 
+def test_a_common_name_is_a_shared_word_though_it_has_no_plural_or_ends_like_an_adverb():
+    a, *_, b = (each.text for each in example_documents())
+    title = "Trains from France to Italy\n"
+    assert {"france", "italy"} <= set(compare(title + a, title + b, explain=True).explanation.words)
+    assert "italy" in compare("trains to italy", title, explain=True).explanation.words
+
+
 def test_a_typed_query_shows_its_vague_words_only_if_it_shares_no_others():
     text = "Zeppelins usually flew for years."
     assert compare(text, text, explain=True).explanation.words == ("zeppelins", "flew")

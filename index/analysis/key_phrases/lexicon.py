@@ -1,5 +1,6 @@
 """What is known of English words out of context."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
@@ -61,6 +62,18 @@ def can_be_nouns(words: Sequence[str]) -> Mask:
     is_noun = np.where(_in_wordnet(words), has_plural | is_gerund, by_ending) & ~is_adjective
     can_be: Mask = (is_noun | is_counted) & ~is_verb
     return can_be
+
+
+def are_adverbs(words: Sequence[str]) -> Mask:
+    """Those that are made with "ly" from another word.
+
+    >>> are_adverbs(["usually", "easily", "probably", "italy", "supply"]).tolist()
+    [True, True, True, False, False]
+    """
+    bases = (re.sub("ly$", "", re.sub("ily$", "y", re.sub("bly$", "ble", word))) for word in words)
+    has_ending = np.array([word.endswith("ly") for word in words], bool)
+    is_adverb: Mask = has_ending & _in_wordnet(bases) & ~can_be_nouns(words)
+    return is_adverb
 
 
 def general_idf(terms: Sequence[str], knowledge: Knowledge) -> Vector:
