@@ -30,7 +30,7 @@ TERM_OVERSAMPLING = 2
 """Whoosh's hits for each candidate wanted."""
 VECTOR_OVERSAMPLING = 5
 """The vector search's: more, since binary codes only approximate the cosines."""
-BM25_WEIGHT = 0.2
+BM25_WEIGHT = 0.3
 """In the first-pass score, beside 1 for the mean cosine."""
 SINGLE_SOURCE_SHARE = 0.2
 """Extra candidates that are the best by one search alone, as a share of those wanted."""

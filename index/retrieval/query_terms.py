@@ -11,7 +11,7 @@ from index.retrieval.top_k import descending_keys
 from index.text.fields import Field
 
 K1, B = 1.2, 0.75  # BM25's usual saturation and length normalisation
-MAX_TERMS: dict[Field, int] = {"words": 40, "concepts": 12}
+MAX_TERMS: dict[Field, int] = {"words": 28, "concepts": 8}
 """By tf-idf. The rest are common, so they cost the most and change the order least."""
 FIELD_BOOSTS: dict[Field, float] = {"words": 1, "concepts": 0.3}  # a concept's words count too
 

@@ -65,7 +65,7 @@ class Learned(Measure):
     """Of `SHAPE`, flattened."""
     rated_pairs: RatedPairs | None = None
 
-    candidate_count = 30  # they hold nearly all of its exhaustive top 10
+    candidate_count = 30  # they hold nine or more of its exhaustive top 10
     weak_score: ClassVar[float | None] = 0.35  # on people's scale, lower pairs differ in topic
 
     @classmethod
