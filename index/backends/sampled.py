@@ -1,4 +1,7 @@
-"""What is learnt from a sample of a snapshot on first use, so that indexing does not pay for it."""
+"""What is learnt from a sample of a snapshot on first use, so that indexing does not pay for it.
+
+Like the collection's fit, it stays as it is through writes until the next fit.
+"""
 
 import threading
 from collections.abc import Iterator
@@ -26,7 +29,7 @@ def key_phrases_of(snapshot: Snapshot) -> KeyPhrases:
         texts = _texts(snapshot, snapshot.sample(MAX_SAMPLED))
         return mine(texts, snapshot.profile, snapshot.knowledge)
 
-    arrays = snapshot.cached("key-phrases-3", lambda: compute().arrays())
+    arrays = snapshot.kept("key-phrases-3", lambda earlier: earlier or compute().arrays())
     return KeyPhrases.read(arrays, snapshot.profile)
 
 
@@ -38,7 +41,7 @@ def senses_of(snapshot: Snapshot) -> Senses:
         passages = [*map(snapshot.profile.prose_of, _passages(snapshot))]
         return Senses.of(passages, snapshot.knowledge).firm()
 
-    return Senses.read(snapshot.cached("senses-3", lambda: compute().arrays()))
+    return Senses.read(snapshot.kept("senses-3", lambda earlier: earlier or compute().arrays()))
 
 
 def _texts(snapshot: Snapshot, doc_ids: DocIds) -> Iterator[str]:

@@ -111,3 +111,12 @@ def test_an_explanation_from_before_phrases_has_none():
     old = Explanation((), (), ("word",), {})
     del vars(old)["phrases"]
     assert pickle.loads(pickle.dumps(old)).phrases == ()
+
+
+def test_they_are_mined_once_for_each_fit(index, monkeypatch):
+    fill(index, WORDINGS)
+    before = passing(index, 'phrase:"large language model"')
+    monkeypatch.setattr("index.analysis.fit.ALWAYS_REFIT", 0)
+    monkeypatch.delattr("index.backends.sampled.mine")
+    index.add([Document("new", "Two LLMs were compared.")])
+    assert passing(index, 'phrase:"large language model"') == {*before, "new"}

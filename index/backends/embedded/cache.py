@@ -17,7 +17,7 @@ from index.base.errors import DamagedFileError
 from index.base.files import ArrayFile, delete_files, files_named, write_arrays
 
 CACHE = "cache"
-MAX_KEPT = 8  # files that outlive a write; the oldest go first
+MAX_KEPT = 12  # files that outlive a write; the oldest go first
 PATIENCE = 0.1  # seconds of waiting for a lock, between looks at whether to give up
 _FILE_NAME = re.compile(r"[0-9a-f]{16}-[0-9a-f]{16}\.(arrays|lock)")
 _KEPT_NAME = re.compile(r"[0-9a-f]{16}\.kept")
