@@ -10,6 +10,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from index.base.hashing import key_of
+from index.ingest.edited_records import (
+    COMPARED_CHARACTERS,
+    MAX_PAIRS,
+    edits_among,
+    is_named_by_text,
+)
 from index.ingest.writer import IndexWriter, Trace
 from index.text.documents import Document
 
@@ -22,6 +28,8 @@ class Follower:
     def __init__(self, writer: IndexWriter) -> None:
         self._writer = writer
         self._arrived: set[int] = set()
+        self._new_records = defaultdict[str, dict[str, str]](dict)
+        """By file and id, the start of each text that may be an edit of a followed one."""
 
     def put(self, document: Document, file: str, *, replaces: bool) -> None:
         if self._followed:
@@ -31,10 +39,16 @@ class Follower:
             if key in self._followed_texts and self._followed.get(document.id) != key:
                 self._writer.put_trace(Trace("arrived", document.id, key))
                 self._arrived.add(key)
+            elif not replaces and is_named_by_text(document.id):
+                own = self._new_records[file]
+                if document.id not in self._followed and len(own) <= MAX_PAIRS:
+                    own[document.id] = document.text[:COMPARED_CHARACTERS]
         self._writer.put(document, file)
 
     def delete(self, ids: Sequence[str], file: str) -> None:
+        new_records = self._new_records.pop(file, {})
         if ids and self._followed:
+            self._follow_edits(ids, new_records)
             self._leave(ids, file)
         for id in ids:
             self._writer.delete(id)
@@ -83,6 +97,17 @@ class Follower:
     @cached_property
     def _followed_texts(self) -> set[int]:
         return set(self._followed.values())
+
+    def _follow_edits(self, ids: Sequence[str], new_records: Mapping[str, str]) -> None:
+        lost = [id for id in ids if id in self._followed and is_named_by_text(id)]
+        lost = [id for id in lost if self._followed[id] not in self._arrived]
+        if not (lost and new_records):
+            return
+        texts = {each.id: each.text for each in self._writer.documents(lost)}
+        if new_ids := edits_among(texts, new_records):
+            self._writer.rename_annotations(new_ids)
+            for id in new_ids:
+                del self._followed[id]
 
     def _leave(self, ids: Iterable[str], file: str) -> None:
         """Any whole file leaves a trace, since it may be moved over one that is followed."""

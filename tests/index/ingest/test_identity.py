@@ -291,3 +291,17 @@ def test_an_impossible_date_costs_no_record(on_each_backend, modified):
     assert on_each_backend.get("a").modified is None
     with pytest.raises(SearcherError, match="no valid date"):
         on_each_backend.add([Document("b", TEXTS["b"], modified=modified)])
+
+
+def test_they_follow_an_edited_row_without_an_id_but_not_a_different_one(on_each_backend):
+    index, edited = on_each_backend, "The bank has raised its rates."
+    write_records("rows.jsonl", [{"text": text} for text in TEXTS.values()])
+    index.update("rows.jsonl")
+    a, b, c, _ = (next(d.id for d in index.documents() if d.text == t) for t in TEXTS.values())
+    index.judge(a, b, 0.25)
+    index.labels.set([b, c], "kept")
+    texts = [TEXTS["a"], "The bank has cut its rates.", edited, "Wasps make nests from paper."]
+    write_records("rows.jsonl", [{"text": text} for text in texts])
+    index.update()
+    assert [each.text for each in index.documents() if each.label] == [edited]
+    assert [index.get(each.id_b).text for each in index.ratings()] == [edited]
