@@ -144,7 +144,7 @@ def analyse(texts: Sequence[Text], knowledge: Knowledge, boilerplate: Boilerplat
     by_text = [list(passages_of(text, boilerplate)) for text in texts]
     passages = [passage for own in by_text for passage in own]
     offsets = row_offsets(np.array([len(own) for own in by_text], np.int64))
-    groups = [*grouped(passages, GROUP_CHARACTERS, lambda passage: len(passage.text))] or [[]]
+    groups = grouped(passages, GROUP_CHARACTERS, lambda each: len(each.text)) if passages else [[]]
     parts, pieces, sequences = zip(*(_count(group, knowledge) for group in groups), strict=True)
     bags = {n: with_wholes(Bags.join([part[n] for part in parts]), offsets) for n in parts[0]}
     bags[PAIRS] = replace(bags[PAIRS], counts=saturating(bags[PAIRS].counts))

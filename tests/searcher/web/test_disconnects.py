@@ -6,10 +6,12 @@ import threading
 import time
 from itertools import count
 from pathlib import Path
+from unittest.mock import Mock
 
 import httpx
 import pytest
 
+from index.analysis import analysis
 from index.backends.embedded.cache import cached_arrays
 from index.base.cancellation import Cancelled, cancelled_when, stop_if_cancelled
 from searcher import Index
@@ -56,11 +58,13 @@ def test_a_worker_stops_too(filled, tmp_path):
     asyncio.run(scenario(WorkerPool(Index(filled), Executor())))
 
 
-def test_a_long_query_asks_often_whether_to_stop(examples):
-    asked = []
-    with cancelled_when(lambda: asked.append(1)):
+def test_a_long_query_stops_before_all_of_it_is_analysed(examples, monkeypatch):
+    counted = Mock(wraps=analysis._count)
+    monkeypatch.setattr(analysis, "_count", counted)
+    monkeypatch.setattr(analysis, "GROUP_CHARACTERS", 10_000)
+    with pytest.raises(Cancelled), cancelled_when(lambda: counted.called):
         examples.search(" ".join(news()))
-    assert len(asked) > 5
+    assert counted.call_count == 1
 
 
 def test_waiting_for_what_another_caller_computes_stops_too(tmp_path):
