@@ -9,12 +9,14 @@ import numpy as np
 from index.analysis.batch import Batch, Views
 from index.analysis.key_phrases.mining import mine
 from index.analysis.keyness import MIN_KEYNESS, PHRASE_BONUS
+from index.analysis.rows import passage_rows
 from index.backends.collection import Snapshot
 from index.backends.sampled import key_phrases_of
-from index.base.arrays import Ints
+from index.base.arrays import Ints, locate, values_at
 from index.knowledge.knowledge import Knowledge
 from index.text.bags import BOILERPLATE
 from index.text.fields import Field
+from index.text.passages import passage_spans
 from index.text.tokens import Tokens
 from rerank.common.measure import Explaining, Measure
 from searcher.pipeline.mentions import find_mentions
@@ -27,6 +29,7 @@ MAX_LINKS = 5
 MIN_RELATEDNESS = 0.3  # below this, a link is mostly chance
 MIN_COSINE = 0.5  # of their vectors: WLM overrates a chance pair, as Wool and Black Death
 MAX_LINKED = 12  # links are sought among each text's top concepts, by term weight
+MAX_PASSAGES = 64  # some 30 pages. Reading a whole manual for each hit takes seconds
 LIKED, UNLIKED = "examples you liked", "examples you did not like"
 
 
@@ -38,11 +41,12 @@ def explain(a: Batch, b: Batch, measure: Measure, shown: ShownConcepts) -> Expla
         shown.telling_in(one, np.append(shared, shown.distinctive(_own(one.whole, other.whole))))
         for one, other in ((a, b), (b, a))
     )
-    prose = [shown.profile.prose_of(one.texts[0]) for one in (a, b)]
+    stems = _shared(a.whole, b.whole, "words")
+    prose = [shown.profile.prose_of(_part_to_read(one, stems)) for one in (a, b)]
     titles = _key_concepts(ours[np.isin(ours, theirs)], a, b, prose, shown)
     phrases = _shared_phrases(prose, titles, shown)
     titles = [title for title in titles if not _is_part(title, [*titles, *phrases], prose)]
-    words = shared_words(_shared(a.whole, b.whole, "words"), a, b, prose, shown)
+    words = shared_words(stems, a, b, prose, shown)
     return Explanation(
         tuple(titles),
         strongest_links(ours[~np.isin(ours, shared)], theirs[~np.isin(theirs, shared)], knowledge),
@@ -88,6 +92,18 @@ def _shared(a: Views, b: Views, field: Field) -> Ints:
     weights = ours.term_weights[here] * theirs.term_weights[there] * idf[here] ** 2
     is_own = (ours.firsts[here] < BOILERPLATE) & (theirs.firsts[there] < BOILERPLATE)
     return terms[is_own][np.argsort(-weights[is_own], kind="stable")]
+
+
+def _part_to_read(document: Batch, stems: Ints) -> str:
+    """Of a book, only its opening and the passages that are richest in the first `stems`."""
+    text, rows = document.texts[0], passage_rows(document.offsets)
+    if len(rows) <= MAX_PASSAGES:
+        return text
+    bags, order = document.views.words.take(rows), stems.argsort()
+    weights = values_at(1 / (1 + order), locate(stems[order], bags.terms))
+    richest = (-np.bincount(bags.owners, weights, len(rows))).argsort(kind="stable")
+    spans = passage_spans(text)
+    return "\n\n".join(text[slice(*spans[at])] for at in sorted({0, *richest[:MAX_PASSAGES]}))
 
 
 def _key_concepts(

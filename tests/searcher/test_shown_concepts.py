@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 
+from index.analysis.profile import Profile
 from index.knowledge.knowledge import Knowledge
 from searcher import Document, Explanation, Index, compare, concepts
 from searcher.api.internal import concepts_in
 from searcher.cli.hits import explanation_lines
 from searcher.pipeline.explaining import strongest_links
 from searcher.pipeline.mentions import find_mentions
-from tests.support import example_documents, ids
+from tests.support import example_documents, ids, news
 
 TICKETS = [
     "The JavaScript component renders twice when its props change in the browser.",
@@ -213,3 +214,15 @@ def test_concepts_that_differ_only_in_case_stay_apart_in_filters(index):
         for name in ("LaTeX", "Latex", "LATEX")
     }
     assert found == {"LaTeX": ["tex"], "Latex": ["rubber"], "LATEX": ["rubber", "tex"]}
+
+
+def test_of_a_book_only_the_passages_nearest_the_other_text_are_read(index, monkeypatch):
+    passage = "The walrus hauls out on pack ice. Walrus tusks grip pack ice."
+    book = "\n\n".join([*news()[:150], passage, *news()[150:]])
+    index.add([*example_documents(), Document("book", book), Document("note", passage)])
+    query = "walrus tusks on pack ice"
+    assert "walrus" in index.search(query, explain=True, where="id:book")[0].explanation.words
+    read = []
+    monkeypatch.setattr(Profile, "prose_of", lambda _, text: read.append(text) or text)
+    index.search(query, explain=True, where="id:book")
+    assert passage in max(read, key=len) and len(max(read, key=len)) < len(book) / 3

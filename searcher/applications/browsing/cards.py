@@ -9,6 +9,7 @@ from index.base.errors import SearcherError
 from index.ingest.readers import path_of
 from index.text.documents import Document
 from searcher.pipeline.engine import Engine
+from searcher.pipeline.excerpts import LEADER
 
 OPENING = 240  # characters: two lines
 
@@ -44,6 +45,6 @@ def original_of(engine: Engine, id: str) -> Path:
 
 
 def _opening(document: Document) -> str:
-    start = " ".join(document.text[: 8 * OPENING].split()).lstrip("# ")
+    start = " ".join(LEADER.sub("…", document.text[: 8 * OPENING]).split()).lstrip("# ")
     body = start.removeprefix(document.title or "").lstrip() or start
     return body if len(body) <= OPENING else f"{body[:OPENING].rsplit(' ', 1)[0]} …"
