@@ -1,8 +1,9 @@
-"""What a user does to the page."""
+"""What a user does to the page, and what they meet there."""
 
 import csv
 from pathlib import Path
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 TOKEN = "0123456789abcdef"
@@ -55,3 +56,13 @@ def downloaded(page, name):
 def csv_rows(page):
     with downloaded(page, "CSV").path().open(encoding="utf-8-sig", newline="") as file:
         return [*csv.DictReader(file)]
+
+
+def serious_faults(page):
+    """Of accessibility, by axe. The themes differ only in their colours."""
+    found, of_colours = [], {"runOnly": ["color-contrast", "link-in-text-block"]}
+    for theme, options in ("dark", of_colours), ("light", {}):
+        page.emulate_media(color_scheme=theme)
+        found += Axe().run(page, options=options).response["violations"]
+    serious = (each for each in found if each["impact"] in ("serious", "critical"))
+    return [(each["id"], each["nodes"][0]["html"]) for each in serious]

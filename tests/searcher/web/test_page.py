@@ -13,7 +13,16 @@ from index.base.progress import silently
 from searcher import Document, Index
 from searcher.applications.classification.classifier import Classifier
 from tests.index.ingest.readers.odd_folder import pdf_bytes
-from tests.searcher.web.gestures import TOKEN, button, choose, csv_rows, open_view, search, settled
+from tests.searcher.web.gestures import (
+    TOKEN,
+    button,
+    choose,
+    csv_rows,
+    open_view,
+    search,
+    serious_faults,
+    settled,
+)
 from tests.support import QUERY, example_documents, news
 
 WALRUS = "The walrus uses its ivory tusks to haul itself onto arctic pack ice."
@@ -292,3 +301,4 @@ def test_the_token_is_asked_for_once_and_read_only_is_said(visit):
     tab.evaluate("localStorage.token = 'the token of yesterday'")
     button(tab, "CSV").click()
     expect(tab.get_by_label("has been changed")).to_be_visible()
+    assert not serious_faults(tab)

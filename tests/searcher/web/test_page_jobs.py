@@ -3,11 +3,18 @@
 import re
 
 import openpyxl
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from searcher import Document, Index
-from tests.searcher.web.gestures import button, choose, csv_rows, downloaded, drop, open_view
+from tests.searcher.web.gestures import (
+    button,
+    choose,
+    csv_rows,
+    downloaded,
+    drop,
+    open_view,
+    serious_faults,
+)
 from tests.support import QUERY, news, write
 
 
@@ -37,6 +44,7 @@ def test_a_collection_starts_from_a_dropped_folder_and_a_table(visit):
     expect(report).to_contain_text("t.csv: No text field")
     expect(report).to_contain_text("Name the right one above")
     expect(report).not_to_contain_text("--")
+    assert not serious_faults(page)
     page.get_by_label("The text column").fill("said")
     button(page, "Try these again").click()
     expect(page.locator("#facts")).to_have_text("4 documents")
@@ -148,7 +156,7 @@ def test_no_view_has_a_serious_accessibility_fault_or_is_wider_than_a_phone(visi
     Index().add([Document("copy", Index().get("angina").text.replace("oxygen", "air"))])
     Index().rate("angina", "malaria", 1)
     Index().labels.set(["comets"], None)
-    page, axe, faults = visit("#view=collection&label=space"), Axe(), []
+    page = visit("#view=collection&label=space")
     button(page, "Use as examples").click()
     expect(page.locator(".hit")).to_have_count(10)
     page.set_viewport_size({"width": 375, "height": 700})
@@ -159,12 +167,4 @@ def test_no_view_has_a_serious_accessibility_fault_or_is_wider_than_a_phone(visi
         open_view(page, address)
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, address
         expect(page.get_by_role("alert")).to_have_count(int("unknown" in address))
-        for theme, options in ("light", None), ("dark", {"runOnly": ["color-contrast"]}):
-            page.emulate_media(color_scheme=theme)
-            found = axe.run(page, options=options or {}).response["violations"]
-            faults += [
-                (address, theme, each["id"], each["nodes"][0]["html"])
-                for each in found
-                if each["impact"] in ("serious", "critical")
-            ]
-    assert not faults, "\n".join(map(str, faults))
+        assert not serious_faults(page), address
