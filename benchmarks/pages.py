@@ -21,6 +21,12 @@ def write_table(page: Path, name: str, header: Sequence[str], rows: Iterable[Seq
     page.write_text(text if found else f"{text}\n{block}", "utf-8")
 
 
+def read_table(page: Path, name: str) -> list[dict[str, str]]:
+    block = page.read_text("utf-8").partition(f"<!-- table: {name} -->\n")[2].partition("<!--")[0]
+    header, _, *rows = ([c.strip() for c in line.split("|")[1:-1]] for line in block.splitlines())
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
 def write_plot(docs: Path, plot: Plot) -> None:
     (docs / "plots").mkdir(exist_ok=True)
     draw(plot, docs / "plots")
