@@ -1,6 +1,6 @@
 """Analysing many documents: on every core, and through the encoder if the index has one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from index.analysis.analysis import ENCODER_SPACE, Analysis, Text, analyse, grouped, passages_of
+from index.analysis.pieces import tokenise
 from index.analysis.profile import Profile
 from index.analysis.rows import passage_offsets, passage_rows
 from index.base.arrays import owners_of, quantise, reduce_rows
-from index.base.parallel import in_parallel
+from index.base.parallel import MIN_JOBS, in_parallel, warm_up
 from index.base.progress import Progress, silently
 from index.knowledge.knowledge import Knowledge
 from index.text.boilerplate import Boilerplate
 from index.text.descriptors import Descriptors
 from index.text.documents import Document
+from index.text.language import Language
 
 if TYPE_CHECKING:
     from index.analysis.encoder import Encoder
@@ -27,6 +29,7 @@ DERIVATION = 4
 does. Indexes then derive themselves again."""
 
 JOB_CHARACTERS = 700_000  # about half a second of work
+PARALLEL_CHARACTERS = MIN_JOBS * JOB_CHARACTERS
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,11 @@ class Analyser:
         knowledge = replace(self.knowledge, language=profile.language)
         return Analyser(knowledge, self.encoder, profile.boilerplate)
 
+    def expect(self, documents: Iterable[Document]) -> None:
+        """The workers start, and learn these documents' spellings, while more are being read."""
+        texts = [document.text[:JOB_CHARACTERS] for document in documents]
+        warm_up(partial(_learn_spellings, self.knowledge.language, texts))
+
     def analyse(
         self, documents: Sequence[Document | str], progress: Progress = silently
     ) -> Analysis:
@@ -79,6 +87,10 @@ class Analyser:
         vectors = sums[owners_of(analysis.offsets)]
         vectors[passage_rows(analysis.offsets)] = encoded
         return replace(analysis, vectors=analysis.vectors | {ENCODER_SPACE: quantise(vectors)})
+
+
+def _learn_spellings(language: Language, texts: list[str]) -> None:
+    tokenise([" ".join({spelling for text in texts for spelling in text.split()})], language)
 
 
 def _analyse_with(knowledge: str, profile: Profile, texts: list[Text]) -> Analysis:

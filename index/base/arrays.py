@@ -16,6 +16,8 @@ Mask = NDArray[np.bool_]
 Vector = NDArray[np.floating[Any]]
 Matrix = NDArray[np.floating[Any]]
 
+MIN_SORTED_SEARCH = 2_000  # keys and entries; from here, searching in order is twice as quick
+
 # BLAS kernels now and then raise this flag on finite input with a right result (NumPy issue 24067).
 warnings.filterwarnings(
     "ignore", "invalid value encountered in matmul", RuntimeWarning, r"(index|rerank|searcher)\."
@@ -91,7 +93,11 @@ def locate(table: Array, keys: Array) -> Ints:
     """The place of each key in a sorted table, or -1."""
     if not len(table):
         return np.full(len(keys), -1)
-    places = table.searchsorted(keys)
+    if min(len(table), len(keys)) < MIN_SORTED_SEARCH:
+        places = table.searchsorted(keys)
+    else:
+        order, places = keys.argsort(), np.empty(len(keys), np.intp)
+        places[order] = table.searchsorted(keys[order])
     places[table.take(places, mode="clip") != keys] = -1
     return places
 

@@ -46,6 +46,17 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[
             future.cancel()
 
 
+def warm_up(work: Callable[[], object]) -> None:
+    """Starts the workers of `in_parallel` with work that fills their caches, and does not wait."""
+    from index.base import workers
+
+    if workers.cpu_count() > 1 and _may_start_workers():
+        pool = workers.shared_pool(IDLE_SECONDS)
+        with workers.interrupts_deferred():
+            for _ in range(workers.cpu_count()):
+                pool.submit(work)
+
+
 def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """`map`, for work on large arrays, which releases the interpreter's lock."""
     if len(jobs) < MIN_JOBS:

@@ -14,7 +14,7 @@ from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 
-from index.analysis.analyser import Analyser
+from index.analysis.analyser import PARALLEL_CHARACTERS, Analyser
 from index.analysis.profile import Profile
 from index.backends.collection import Settings, unchosen_language
 from index.backends.embedded.cache import CACHE, cached_files
@@ -28,6 +28,7 @@ from index.backends.embedded.store import Store
 from index.backends.embedded.whoosh_index import WhooshIndex
 from index.base.errors import DamagedFileError
 from index.base.files import delete_files
+from index.base.parallel import MIN_JOBS
 from index.base.progress import Progress
 from index.text.descriptors import Descriptors
 from index.text.documents import Document
@@ -63,7 +64,9 @@ class EmbeddedWriter(Catalogue):
     def put(self, document: Document, file: str) -> None:
         self.delete(document.id)
         self._added[self._store.insert(document, file)] = document
-        self._characters += len(document.text)
+        before, self._characters = self._characters, self._characters + len(document.text)
+        if before < PARALLEL_CHARACTERS <= self._characters and len(self._added) >= MIN_JOBS:
+            self._analyser.expect(self._added.values())
 
     def delete(self, id: str) -> None:
         doc_id = self._store.doc_id_of(id)
