@@ -63,7 +63,7 @@ class Analyser:
     def expect(self, documents: Iterable[Document]) -> None:
         """The workers start, and learn these documents' spellings, while more are being read."""
         texts = [document.text[:JOB_CHARACTERS] for document in documents]
-        warm_up(partial(_learn_spellings, self.knowledge.language, texts))
+        warm_up(partial(_learn_spellings, self.knowledge.language, texts), every_core=True)
 
     def analyse(
         self, documents: Sequence[Document | str], progress: Progress = silently

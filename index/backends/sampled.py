@@ -44,6 +44,11 @@ def senses_of(snapshot: Snapshot) -> Senses:
     return Senses.read(snapshot.kept("senses-3", lambda earlier: earlier or compute().arrays()))
 
 
+def learn_all(snapshot: Snapshot) -> None:
+    senses_of(snapshot)
+    key_phrases_of(snapshot)
+
+
 def _texts(snapshot: Snapshot, doc_ids: DocIds) -> Iterator[str]:
     for first in range(0, len(doc_ids), DOCUMENTS_AT_ONCE):
         for document in snapshot.documents(doc_ids[first : first + DOCUMENTS_AT_ONCE]):

@@ -46,14 +46,14 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[
             future.cancel()
 
 
-def warm_up(work: Callable[[], object]) -> None:
-    """Starts the workers of `in_parallel` with work that fills their caches, and does not wait."""
-    from index.base import workers
+def warm_up(work: Callable[[], object], every_core: bool = False) -> None:
+    """Gives the workers of `in_parallel` work that only fills caches, and does not wait for it."""
+    if cores() > 1 and _may_start_workers():
+        from index.base import workers
 
-    if workers.cpu_count() > 1 and _may_start_workers():
         pool = workers.shared_pool(IDLE_SECONDS)
         with workers.interrupts_deferred():
-            for _ in range(workers.cpu_count()):
+            for _ in range(cores() if every_core else 1):
                 pool.submit(work)
 
 

@@ -310,7 +310,7 @@ class Index:
         from searcher.applications.clustering.grouping import Grouping, cluster
 
         with self._engine.ranker(_text_of(measure)) as ranker:
-            return cluster(ranker, Grouping(k, method, seed, where), self._engine.progress)
+            return cluster(self._engine, ranker, Grouping(k, method, seed, where))
 
     def duplicates(
         self,

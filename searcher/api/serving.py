@@ -71,7 +71,7 @@ class PageViews:
         from searcher.applications.clustering.grouping import Grouping, cluster
 
         grouping = Grouping(k=k, seed=seed)
-        return self._cached(ranker, grouping, lambda: cluster(ranker, grouping))
+        return self._cached(ranker, grouping, lambda: cluster(self._engine, ranker, grouping))
 
     def _cached(self, ranker: Ranker, name: object, compute: Callable[[], Result]) -> Result:
         key = ranker.snapshot.version, ranker.choice, name

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -11,11 +11,11 @@ from typing import TypeVar
 import numpy as np
 
 from index.analysis.statistics import Statistics
-from index.backends.collection import Collection, RemovedMeanwhileError
+from index.backends.collection import Collection, RemovedMeanwhileError, Snapshot
 from index.backends.locations import open_collection
 from index.base.cancellation import stop_if_cancelled
 from index.base.doc_ids import DocId
-from index.base.parallel import MIN_JOBS, in_parallel
+from index.base.parallel import MIN_JOBS, in_parallel, warm_up
 from index.base.progress import Progress, silently
 from index.text.documents import Document
 from rerank.catalogue import load_measure, load_model, names_a_measure
@@ -101,6 +101,10 @@ class Engine:
         """As `each`, with the ids. A document that is removed meanwhile is left out."""
         return chain.from_iterable(self.each(partial(unless_removed, work), ids, measure))
 
+    def prepare(self, work: Callable[[Snapshot], object]) -> None:
+        """A worker does `work`, which leaves its result in the index's cache, while this goes on."""
+        warm_up(partial(_prepare_in_worker, self.collection.location, work))
+
     def documents(self, ids: Sequence[str]) -> list[Document]:
         with self.collection.snapshot() as snapshot:
             return snapshot.documents(find_doc_ids(snapshot, ids, exact=self.exact_ids))
@@ -175,6 +179,11 @@ def _map_in_worker(
     items: Sequence[Item],
 ) -> Sequence[Result]:
     return _engine_of_worker(location, exact_ids)._map(work, measure, items)
+
+
+def _prepare_in_worker(location: str, work: Callable[[Snapshot], object]) -> None:
+    with closing(open_collection(location, silently)) as opened, opened.snapshot() as snapshot:
+        work(snapshot)
 
 
 @lru_cache(maxsize=1)

@@ -135,10 +135,11 @@ def test_a_given_k_is_not_chosen(searched, monkeypatch):
 @given(st.integers(0, 2**32), st.integers(2, 200))
 def test_the_clustering_graph_joins_the_nearest_by_a_plain_sort(seed, size):
     scores = np.random.default_rng(seed).normal(-1, 1, (size, size)).round(1).astype(np.float32)
+    scores = np.maximum(scores, scores.T)
     expected = np.zeros(scores.shape)
     for row, own in enumerate(scores * (1 - np.eye(size))):
         nearest = np.argsort(-own, kind="stable")[: graph._neighbours_among(size)]
         expected[row, nearest] = own[nearest].clip(0) / (own[nearest].clip(0).sum() or 1)
-    with patch.object(graph, "ROWS_AT_ONCE", 16):
-        found = graph.graph_of_scores(size, scores.__getitem__)
+    with patch.object(graph, "TILE", 48):
+        found = graph.graph_of_scores(size, lambda *tile: scores[tile])
     assert np.allclose(found.toarray(), expected + expected.T)

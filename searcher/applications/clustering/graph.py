@@ -1,7 +1,7 @@
 """The graph that joins each document to its nearest neighbours."""
 
 from collections.abc import Callable, Mapping
-from itertools import chain
+from itertools import chain, combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, hstack
 from index.analysis.analysis import ENCODER_SPACE
 from index.analysis.batch import Views
 from index.backends.collection import Filter
-from index.base.arrays import Ints, Matrix, locate, unit_rows
+from index.base.arrays import Ints, Matrix, Vector, locate, unit_rows
 from index.base.doc_ids import DocIds
 from index.base.parallel import in_threads
 from index.base.progress import Progress, tracked
@@ -23,7 +23,7 @@ from searcher.pipeline.ranking import Queries, Ranker, Request
 MAX_NEIGHBOURS = 15
 DOCUMENTS_PER_NEIGHBOUR = 10  # in a small collection, more neighbours would join every group
 MAX_DOCUMENT_FREQUENCY = 1_000  # commoner terms weigh little, and would cost the most
-ROWS_AT_ONCE = 250
+TILE = 2_000  # rows and columns of the score matrix, which is never held whole
 ENCODER_WEIGHT = 8  # against 1 for each other space: it clustered best in development
 
 
@@ -50,28 +50,35 @@ def graph_of_cosines(views: Views, weights: Mapping[str, float]) -> Any:
     for space, centre in centres_of(views).items():
         spaces.append(unit_rows(views.vectors[space] - centre) * weights.get(space, 0) ** 0.5)
     sparse, dense = hstack(fields, "csr"), np.hstack(spaces)
-    columns = sparse.T.tocsr()
-    return graph_of_scores(
-        len(views), lambda rows: (sparse[rows] @ columns).toarray() + dense[rows] @ dense.T
-    )
+
+    def scores_of(rows: slice, columns: slice) -> Matrix:
+        scores: Matrix = (sparse[rows] @ sparse[columns].T).toarray()
+        scores += dense[rows] @ dense[columns].T
+        return scores
+
+    return graph_of_scores(len(views), scores_of)
 
 
-def graph_of_scores(size: int, scores_of: Callable[[slice], Matrix]) -> Any:
-    """`scores_of` gives a block of rows of the score matrix, which is never held whole."""
+def graph_of_scores(size: int, scores_of: Callable[[slice, slice], Matrix]) -> Any:
+    """`scores_of` gives a tile of a symmetric matrix. Only its upper half is asked for."""
     count = _neighbours_among(size)
+
+    def best_in(tile: tuple[int, ...]) -> list[tuple[Ints, Ints, Vector]]:
+        top, left = tile
+        scores = np.array(scores_of(*(slice(at, at + TILE) for at in tile)), np.float32)
+        if top == left:
+            np.fill_diagonal(scores, 0)
+            return [_best_of_rows(scores, top, left, count)]
+        return [_best_of_rows(scores, top, left, count), _best_of_rows(scores.T, left, top, count)]
+
+    tiles = [*combinations_with_replacement(range(0, size, TILE), 2)]
+    found = chain.from_iterable(in_threads(best_in, tiles))
+    rows, columns, scores = map(np.concatenate, zip(*found, strict=True))
+    order = descending_keys(rows, scores).argsort(kind="stable")
+    ranks = np.arange(len(order)) - rows[order].searchsorted(rows[order])
+    kept, ranks = order[ranks < count], ranks[ranks < count]
     nearest, similarities = np.zeros((size, count), int), np.zeros((size, count), np.float32)
-
-    def fill(first: int) -> None:
-        scores = np.array(scores_of(slice(first, first + ROWS_AT_ONCE)), np.float32)
-        np.fill_diagonal(scores[:, first:], 0)
-        rows, columns = top_columns(scores, np.full(len(scores), count))
-        order = descending_keys(rows, scores[rows, columns]).argsort(kind="stable")
-        ranks = np.arange(len(rows)) - rows.searchsorted(rows)
-        kept, ranks = order[ranks < count], ranks[ranks < count]
-        nearest[first + rows[kept], ranks] = columns[kept]
-        similarities[first + rows[kept], ranks] = scores[rows[kept], columns[kept]]
-
-    in_threads(fill, range(0, size, ROWS_AT_ONCE))
+    nearest[rows[kept], ranks], similarities[rows[kept], ranks] = columns[kept], scores[kept]
     return _joined(nearest, similarities)
 
 
@@ -92,6 +99,15 @@ def graph_of_searches(
         nearest[row, : len(best)] = order[places[best]]
         similarities[row, : len(best)] = scores[best] * (places[best] >= 0)
     return _joined(nearest, similarities)
+
+
+def _best_of_rows(scores: Matrix, top: int, left: int, count: int) -> tuple[Ints, Ints, Vector]:
+    """Each row's `count` best in a tile. Of those that tie, the first."""
+    rows, columns = top_columns(np.ascontiguousarray(scores), np.full(len(scores), count))
+    values = scores[rows, columns]
+    order = descending_keys(rows, values).argsort(kind="stable")
+    kept = order[np.arange(len(rows)) - rows.searchsorted(rows) < count]
+    return top + rows[kept], left + columns[kept], values[kept]
 
 
 def _neighbours_among(size: int) -> int:

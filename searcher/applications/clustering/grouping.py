@@ -9,7 +9,7 @@ import numpy as np
 
 from index.analysis.batch import Batch, Views
 from index.backends.collection import Filter, Snapshot
-from index.backends.sampled import key_phrases_of
+from index.backends.sampled import key_phrases_of, learn_all
 from index.base.arrays import Ints, Matrix, Vector, unit_rows
 from index.base.doc_ids import DocIds
 from index.base.errors import SearcherError
@@ -19,6 +19,7 @@ from rerank.common.measure import Approximable
 from searcher.applications.clustering import graph, quadratic
 from searcher.applications.clustering.naming import Group, distinctive, names_of
 from searcher.applications.clustering.spectral import spectral
+from searcher.pipeline.engine import Engine
 from searcher.pipeline.ranking import Ranker
 from searcher.pipeline.shown_concepts import ShownConcepts
 from searcher.results import Cluster
@@ -28,6 +29,7 @@ METHODS = ("graph", *QUADRATIC)
 MAX_GRAPH_DOCUMENTS = 20_000  # past this a sample is clustered, and the rest join the nearest
 MAX_CLUSTERS = 1_000
 DOCUMENTS_AT_ONCE = 5_000
+MIN_OVERLAPPED = 4_000  # documents; while so many are grouped, a worker learns what names need
 NAMING_DOCUMENTS = 4_000  # read in all, to name the clusters
 MIN_NAMING_DOCUMENTS = 10  # of each cluster
 HANDFUL = 5  # documents; if k is ours to choose, so few are no cluster beside far larger ones
@@ -62,13 +64,15 @@ class Grouping:
             )
 
 
-def cluster(ranker: Ranker, grouping: Grouping, progress: Progress = silently) -> list[Cluster]:
+def cluster(engine: Engine, ranker: Ranker, grouping: Grouping) -> list[Cluster]:
     ranker.require_documents()
-    snapshot = ranker.snapshot
+    snapshot, progress = ranker.snapshot, engine.progress
     doc_ids = snapshot.doc_ids(Filter(grouping.where))
     if not len(doc_ids):
         return []
     grouping.require_possible(len(doc_ids))
+    if len(doc_ids) >= MIN_OVERLAPPED:
+        engine.prepare(learn_all)
     ids = [entry.id for entry in snapshot.entries(doc_ids)]
     order = np.argsort([key_of(id) for id in ids])  # a random sample, whatever the order
     doc_ids, ids = doc_ids[order], [ids[place] for place in order]
@@ -152,7 +156,7 @@ def graph_for(
     if isinstance(ranker.measure, Approximable):
         return graph.graph_of_cosines(batch.whole, ranker.measure.cosine_weights(batch))
     if scores is not None:
-        return graph.graph_of_scores(len(scores), scores.__getitem__)
+        return graph.graph_of_scores(len(scores), lambda rows, columns: scores[rows, columns])
     return graph.graph_of_searches(ranker, doc_ids, where, progress)
 
 

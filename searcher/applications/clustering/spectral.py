@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import dataclass
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.sparse.linalg import eigsh
 from sklearn.cluster import KMeans
 
 from index.base.arrays import Ints, Matrix, Vector, unit_rows
+from index.base.parallel import in_threads
 from index.base.threads import on_one_thread
 from searcher.applications.clustering.modularity import modularity, refined
 
@@ -30,10 +32,13 @@ def spectral(graph: Any, k: int | None, seed: int) -> Ints:
         return np.arange(size) % (k or 1)
     choices = [k] if k else [each for each in CHOICES_OF_K if each**2 <= 2 * size] or [1]
     walk = Walk.on(graph, min(choices[-1] + SPARE_VECTORS, size), seed)
-    quality = partial(modularity, graph)
-    k = k or max(choices, key=lambda each: quality(_k_means(walk.map_for(each), each, seed)))
-    points, seeds = walk.map_for(k), np.random.SeedSequence(seed).generate_state(RESTARTS)
-    return refined(graph, max((_k_means(points, k, each) for each in seeds), key=quality), seed)
+    seeds = np.random.SeedSequence(seed).generate_state(RESTARTS).tolist()
+    with warnings.catch_warnings(action="ignore"):  # k-means warns if copies leave a cluster empty
+        if not k:
+            found = in_threads(lambda each: _scored(graph, walk.map_for(each), each, seed), choices)
+            k = choices[int(np.argmax([quality for quality, _ in found]))]
+        found = in_threads(partial(_scored, graph, walk.map_for(k), k), seeds)
+    return refined(graph, max(found, key=itemgetter(0))[1], seed)
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,8 @@ class Walk:
         return unit_rows(vectors * eigenvalues ** min(STEPS, -np.log(MIN_WEIGHT) / decay))
 
 
-def _k_means(points: Matrix, k: int, seed: int) -> Ints:
-    with warnings.catch_warnings(action="ignore"):  # it warns when copies leave a cluster empty
+def _scored(graph: Any, points: Matrix, k: int, seed: int) -> tuple[float, Ints]:
+    """The modularity of one run of k-means, and its labels."""
+    with on_one_thread():  # OpenMP counts its threads for each of ours
         labels: Ints = KMeans(k, n_init=1, random_state=seed).fit_predict(points)
-    return labels
+    return modularity(graph, labels), labels
