@@ -88,7 +88,12 @@ class ClusterRow:
 
 def json_object(value: object) -> dict[str, Any]:
     """A dataclass's fields, for `json.dumps(default=...)`. A row omits the extras that it lacks."""
-    if isinstance(value, HitRow | ComparisonRow | Duplicate):
-        defaults = {field.name: field.default for field in fields(value)}
-        return {key: own for key, own in vars(value).items() if own != defaults[key]}
-    return vars(value)
+    if (defaults := _DEFAULTS.get(type(value))) is None:
+        return vars(value)
+    return {key: own for key, own in vars(value).items() if own != defaults[key]}
+
+
+_DEFAULTS: dict[type, dict[str, object]] = {
+    row: {field.name: field.default for field in fields(row)}
+    for row in (HitRow, ComparisonRow, Duplicate)
+}

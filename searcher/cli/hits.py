@@ -8,11 +8,11 @@ from searcher.api.internal import pieces_of
 from searcher.api.rows import HitRow
 from searcher.cli.output import (
     Emphasised,
+    json_line,
     say,
     shortened,
     shown_path,
     write,
-    write_json,
     write_table,
 )
 from searcher.results import Explanation, Hit
@@ -36,7 +36,7 @@ def write_hits(
         if not hits:
             say(f"no matches{whose}")
         elif style == "json":
-            write_json(HitRow.of(query, hit) for hit in hits)
+            write("\n".join(json_line(HitRow.of(query, hit)) for hit in hits))
         elif style == "trec":
             for hit in hits:
                 write(f"{_token(query)} Q0 {_token(hit.id)} {hit.rank} {hit.score} searcher")

@@ -13,6 +13,8 @@ from searcher.api.rows import json_object
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 TITLE_WIDTH = 60  # ids and paths are never cut
 
+json_line = json.JSONEncoder(default=json_object, check_circular=False).encode
+
 
 def plain(text: str) -> str:
     """On one line, with nothing that a terminal would act on."""
@@ -51,7 +53,7 @@ def write(line: str) -> None:
 def write_json(rows: Iterable[object]) -> None:
     """Each row is a dataclass or a dict."""
     for row in rows:
-        write(json.dumps(row, default=json_object))
+        write(json_line(row))
 
 
 def shown_path(id: str | None) -> str | None:

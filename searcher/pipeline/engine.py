@@ -102,7 +102,7 @@ class Engine:
         return chain.from_iterable(self.each(partial(unless_removed, work), ids, measure))
 
     def prepare(self, work: Callable[[Snapshot], object]) -> None:
-        """A worker does `work`, which leaves its result in the index's cache, while this goes on."""
+        """A worker does `work`, which fills the index's cache, while this process goes on."""
         warm_up(partial(_prepare_in_worker, self.collection.location, work))
 
     def documents(self, ids: Sequence[str]) -> list[Document]:
