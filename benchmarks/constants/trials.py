@@ -16,7 +16,7 @@ TRIALS = {
             BM25_WEIGHT=[0, 0.15, 0.6],
             SINGLE_SOURCE_SHARE=[0, 0.4],
             PASSAGE_SHARE=[0, 0.5],
-            MAX_PASSAGE_SHARE=[0.5],
+            MAX_PASSAGE_SHARE=[0.5, 5],
         ),
         *_of(
             "index.retrieval.query_terms",
