@@ -1,13 +1,14 @@
-"""Reading the files that a command names: queries, pairs, ratings and labels."""
+"""Reading the tables that a command names: ids, pairs, ratings and labels."""
 
 from pathlib import Path
 from typing import Any
 
 from index.backends.collection import Label, QueryRating, Rating
 from index.base.errors import SearcherError
-from index.ingest.readers import read_ids, read_queries, read_query, read_table
+from index.ingest.readers.id_lists import read_ids
+from index.ingest.readers.rows import read_table
 
-__all__ = ["read_id_pairs", "read_ids", "read_labels", "read_queries", "read_query", "read_ratings"]
+__all__ = ["read_id_pairs", "read_ids", "read_labels", "read_ratings"]
 
 
 def read_id_pairs(path: Path) -> list[tuple[str, str]]:

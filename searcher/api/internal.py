@@ -5,6 +5,7 @@ from pathlib import Path
 
 from index.base.errors import BusyError
 from index.base.progress import Progress, silently
+from index.ingest.readers import read_queries, read_query
 from index.ingest.sync import Outcome, Status
 from index.text.documents import Document
 from searcher.api.index import Index
@@ -30,6 +31,8 @@ __all__ = [
     "misses_every_word",
     "open_with_exact_ids",
     "pieces_of",
+    "read_queries",
+    "read_query",
     "require_documents",
     "silently",
     "weak_score",

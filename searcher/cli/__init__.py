@@ -1,5 +1,6 @@
 """The command line. A command parses, makes one call, and prints."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -58,7 +59,7 @@ def application(arguments: Sequence[str] = ()) -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    arguments = list(_own_arguments() if arguments is None else arguments)
     try:
         try:
             application(arguments)(arguments, prog_name="searcher")
@@ -76,7 +77,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def search() -> None:
     """The `search` script."""
-    main(["search", *sys.argv[1:]])
+    main(["search", *_own_arguments()])
+
+
+def _own_arguments() -> list[str]:
+    """The process is ours, so the collector may skip what was imported, now and at the exit."""
+    gc.freeze()
+    return sys.argv[1:]
 
 
 def _print_version(wanted: bool) -> None:

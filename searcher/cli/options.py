@@ -8,8 +8,7 @@ from typing import Annotated, TypeVar
 from typer import Argument, BadParameter, Option
 
 from searcher import Document, SearcherError
-from searcher.api.inputs import read_queries, read_query
-from searcher.api.internal import NoWordsError
+from searcher.api.internal import NoWordsError, read_queries, read_query
 from searcher.api.rows import TEXT
 from searcher.cli.output import say
 

@@ -9,8 +9,13 @@ from typing import Annotated, Any
 from typer import Argument, BadParameter, Option
 
 from searcher import Document, Hit, Index
-from searcher.api.inputs import read_ids, read_query
-from searcher.api.internal import UnknownIdError, misses_every_word, require_documents, weak_score
+from searcher.api.internal import (
+    UnknownIdError,
+    misses_every_word,
+    read_query,
+    require_documents,
+    weak_score,
+)
 from searcher.api.rows import EXAMPLES, FILTER
 from searcher.cli.hits import write_hits
 from searcher.cli.options import (
@@ -190,10 +195,12 @@ def _show(
 
 
 def _examples(index: Index, given: Examples, id_list: Path | None) -> list[str | Document]:
-    return [
-        *(_example(index, each) for each in given or []),
-        *(read_ids(id_list) if id_list else []),
-    ]
+    examples = [_example(index, each) for each in given or []]
+    if id_list:
+        from searcher.api.inputs import read_ids
+
+        examples += read_ids(id_list)
+    return examples
 
 
 def _example(index: Index, id_or_file: str) -> str | Document:

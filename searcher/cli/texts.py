@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 from searcher import api
-from searcher.api.inputs import read_id_pairs, read_query
-from searcher.api.internal import concepts_in, exists
+from searcher.api.inputs import read_id_pairs
+from searcher.api.internal import concepts_in, exists, read_query
 from searcher.api.rows import ComparisonRow
 from searcher.cli.hits import explanation_lines
 from searcher.cli.options import (

@@ -7,7 +7,8 @@ import numpy as np
 
 from index.backends.collection import Snapshot
 from index.base.errors import SearcherError
-from index.ingest.readers import read_queries, read_table
+from index.ingest.readers import read_queries
+from index.ingest.readers.rows import read_table
 from searcher.evaluation.datasets import Dataset
 
 QUERY, DOCUMENT, GRADE = "query-id", "corpus-id", "score"

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from index.ingest.readers import read_ids
+from index.ingest.readers.id_lists import read_ids
 from searcher import Document, Index, SearcherError
 from searcher.pipeline import example_ranking
 from searcher.pipeline import examples as examples_module

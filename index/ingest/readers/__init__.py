@@ -1,16 +1,15 @@
 """Files as people keep them, read into documents, queries and tables (see docs/formats.md).
 
-Importing this is cheap: the library for a format loads when a file needs it.
+Importing this is cheap: the library for a format loads when a file needs it. So tables of
+pairs and lists of ids are left to `rows` and `id_lists`.
 """
 
 from index.ingest.readers.catalogue import FORMATS
 from index.ingest.readers.context import Fields, ReadContext
 from index.ingest.readers.documents import holds_records, read_bytes, read_documents
 from index.ingest.readers.folders import FoundFile, walk
-from index.ingest.readers.id_lists import read_ids
 from index.ingest.readers.ids import id_of, id_of_argument, path_of
 from index.ingest.readers.queries import read_queries, read_query
-from index.ingest.readers.rows import TableRow, read_table
 from index.ingest.readers.skips import SkipKind, Skipped
 from index.ingest.readers.text_cache import TextCache
 
@@ -21,7 +20,6 @@ __all__ = [
     "ReadContext",
     "SkipKind",
     "Skipped",
-    "TableRow",
     "TextCache",
     "holds_records",
     "id_of",
@@ -29,9 +27,7 @@ __all__ = [
     "path_of",
     "read_bytes",
     "read_documents",
-    "read_ids",
     "read_queries",
     "read_query",
-    "read_table",
     "walk",
 ]

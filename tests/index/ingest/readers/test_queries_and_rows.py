@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from index.base.errors import SearcherError
-from index.ingest.readers import TableRow, id_of, read_queries, read_query, read_table
+from index.ingest.readers import id_of, read_queries, read_query
+from index.ingest.readers.rows import TableRow, read_table
 from tests.index.ingest.readers.odd_folder import pdf_bytes
 
 
