@@ -41,6 +41,8 @@ BATCH_SECONDS = 30  # of reading; the most that an interruption loses, with thei
 class EmbeddedWriter(Catalogue):
     """An `IndexWriter`. Whoever makes one holds the index's lock, and calls `finish`."""
 
+    _characters: int
+
     def __init__(
         self, folder: Path, store: Store, home: str, settings: Settings, progress: Progress
     ) -> None:
