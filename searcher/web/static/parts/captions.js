@@ -4,7 +4,7 @@ import { shortened, svg } from "../dom.js";
 
 const [LETTERS, LEADING, LETTER_WIDTH] = [20, 1.2, 0.64];
 
-/** `size` is that of the font, and `anchor` gives an island's centre, both in the map's units. */
+/** `size` is that of the font, and `anchor` gives a caption's middle, both in the map's units. */
 export function captions(islands, size, anchor, linkTo, [left, right]) {
   const taken = [];
   const isFree = (box) => taken.every((other) => Math.abs(box.x - other.x) > box.w + other.w || Math.abs(box.y - other.y) > box.h + other.h);

@@ -10,7 +10,7 @@ import { downloads } from "../parts/download.js";
 import { showMore } from "../parts/paging.js";
 import { change, look } from "../server.js";
 
-const [SIZE, MARGIN, COLOURS, PAGE, MAX_GROUPS, FONT_PIXELS] = [1000, 50, 8, 100, 1000, 12];
+const [SIZE, MARGIN, COLOURS, PAGE, MAX_GROUPS, FONT_PIXELS, FEW_POINTS] = [1000, 50, 8, 100, 1000, 12, 12];
 
 export async function mapView(state) {
   const most = Math.min(info.documents, MAX_GROUPS);
@@ -68,13 +68,17 @@ const colourOf = (island) => `colour-${(island.number - 1) % COLOURS}`;
 function drawing(islands, chosen, linkTo) {
   const points = islands.flatMap((island) => island.points);
   const r = Math.min(Math.max(150 / Math.sqrt(points.length), 2), 13);
-  const ys = points.map((point) => point.y * SIZE);
+  const centreOf = ({ points: [{ x, y }] }) => ({ x: x * SIZE, y: y * SIZE });
+  const radiusOf = ({ points: own }) => 2 * r + SIZE * Math.hypot(own.at(-1).x - own[0].x, own.at(-1).y - own[0].y);
+  // In the middle of a few points, a caption would hide one.
+  const anchor = (island) => ({ ...centreOf(island), y: centreOf(island).y + (island.points.length < FEW_POINTS) * radiusOf(island) });
+  const ys = islands.flatMap((island) => [-1, 1].map((side) => centreOf(island).y + side * radiusOf(island)));
   const [top, width] = [Math.min(...ys) - MARGIN, SIZE + 2 * MARGIN];
   const height = Math.max(...ys) + MARGIN - top;
   const scale = Math.min(Math.min(innerWidth < 736 ? innerWidth : 0.62 * innerWidth, 800) / width, (innerHeight - 96) / height);
-  const anchor = ({ points: [{ x, y }] }) => ({ x: x * SIZE, y: y * SIZE });
   return svg("svg", { viewBox: `${-MARGIN} ${top} ${width} ${height}`, role: "group", "aria-label": "Map of the groups" },
     islands.map((island) => svg("g", { class: `${colourOf(island)}${chosen && chosen.number !== island.number ? " dimmed" : ""}` },
+      svg("ellipse", { cx: centreOf(island).x, cy: centreOf(island).y, rx: radiusOf(island), ry: radiusOf(island) }),
       island.points.map((point) =>
         svg("circle", { cx: point.x * SIZE, cy: point.y * SIZE, r, onclick: () => go({ id: point.id }) }, svg("title", {}, nameOf(point)))),
     )),
