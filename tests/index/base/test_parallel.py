@@ -1,10 +1,12 @@
 import os
 import subprocess
 import sys
+import time
+from functools import partial
 
 import pytest
 
-from index.base.parallel import in_parallel
+from index.base.parallel import cores, in_parallel, warm_up
 
 WORK = "import time; print('at work', flush=True); time.sleep(90)"
 
@@ -12,6 +14,17 @@ WORK = "import time; print('at work', flush=True); time.sleep(90)"
 def test_results_come_in_order_from_other_processes():
     assert list(in_parallel(abs, range(0, -50, -1))) == list(range(50))
     assert os.getpid() not in in_parallel(eval, ["__import__('os').getpid()"] * 3)
+
+
+@pytest.mark.skipif(cores() < 2, reason="one core has none to spare")
+def test_warming_up_is_done_by_a_worker_and_its_failure_spoils_nothing(tmp_path):
+    warm_up(partial(int, "no number"), every_core=True)
+    warm_up((tmp_path / "warm").touch)
+    assert list(in_parallel(abs, [-1, -2, -3])) == [1, 2, 3]
+    deadline = time.monotonic() + 60
+    while not (tmp_path / "warm").exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 @pytest.mark.parametrize(
