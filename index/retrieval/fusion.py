@@ -36,7 +36,7 @@ SINGLE_SOURCE_SHARE = 0.2
 """Extra candidates that are the best by one search alone, as a share of those wanted."""
 PASSAGE_SHARE = 0.25
 """Extra candidates for each passage of a long query, likewise."""
-MAX_PASSAGE_SHARE = 1
+MAX_PASSAGE_SHARE = 2
 """For all its passages together."""
 
 _POSITIVE = 2  # added to a first-pass score, since 0 means "not found" and a cosine may be -1
