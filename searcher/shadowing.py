@@ -18,6 +18,9 @@ from pathlib import Path
 
 for name, own_file in (("index", "retrieval"), ("rerank", "catalogue.py")):
     spec = find_spec(name)
+    if spec and not spec.origin:  # a plain folder, such as an index, comes before a checkout's hook
+        sys.path.append(str(Path(__file__).parents[1]))
+        spec = find_spec(name)
     if spec and not (
         spec.origin and Path(spec.origin).with_name(own_file).exists() and spec.parent
     ):

@@ -2,9 +2,8 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
-from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
@@ -14,20 +13,15 @@ def on_one_thread() -> Iterator[None]:
     """A small product gains nothing from more, and on a busy machine waits a time slice for each.
 
     The count is the whole process's. Only a caller that lowers it puts it back, so that calls
-    may overlap: with threadpoolctl's own limits, the later of two would leave it at 1.
+    may overlap: if each limited every pool, the later of two would leave it at 1.
     """
     pools = _pools(len(sys.modules))
-    lowered = [(pool, count) for pool in pools if (count := pool.num_threads or 1) > 1]
-    for pool, _ in lowered:
-        pool.set_num_threads(1)
-    try:
+    threaded = [pool.filepath for pool in pools.lib_controllers if (pool.num_threads or 1) > 1]
+    with pools.select(filepath=threaded).limit(limits=1) if threaded else nullcontext():
         yield
-    finally:
-        for pool, count in lowered:
-            pool.set_num_threads(count)
 
 
 @lru_cache(maxsize=1)
-def _pools(modules: int) -> list[Any]:
+def _pools(modules: int) -> ThreadpoolController:
     """`modules` is only the cache's key: an import may bring another pool."""
-    return list(ThreadpoolController().lib_controllers)
+    return ThreadpoolController()

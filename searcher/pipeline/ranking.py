@@ -110,6 +110,7 @@ class Ranker:
         require_words(query, text)
         return query
 
+    @on_one_thread()
     def answer_texts(
         self, texts: Sequence[str], answer: Callable[[Queries], Sequence[Answer]]
     ) -> list[Answer | None]:

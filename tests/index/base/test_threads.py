@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -27,6 +28,19 @@ def test_overlapping_callers_leave_the_count_as_it_was(two_threads):
     first.__exit__(None, None, None)
     second.__exit__(None, None, None)
     assert counts() == {2}
+
+
+def test_threads_may_take_turns_to_lower_it():
+    script = """
+import numpy, threading, threadpoolctl
+from index.base.threads import on_one_thread
+show = on_one_thread()(lambda: print(threadpoolctl.threadpool_info()[0]["num_threads"]))
+show()
+threading.Thread(target=show).start()
+"""
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    said = subprocess.check_output([sys.executable, "-c", script], env=environment)
+    assert said.split() == [b"1", b"1"]
 
 
 def test_a_search_scores_on_one_thread(two_threads, examples, monkeypatch):

@@ -79,10 +79,10 @@ def test_waiting_for_what_another_caller_computes_stops_too(tmp_path):
 
 
 def test_a_block_of_searches_stops_part_way(examples):
-    asked = count()
+    asked, ids = count(), [each.id for each in examples.documents()]  # no kept graph answers these
     with pytest.raises(Cancelled), cancelled_when(lambda: next(asked) > 3):
-        list(examples.related_many())
-    assert len(list(examples.related_many())) == len(examples)
+        list(examples.related_many(ids))
+    assert len(list(examples.related_many(ids))) == len(examples)
 
 
 def test_a_change_is_made_even_if_its_client_has_gone():
