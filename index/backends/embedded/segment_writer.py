@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from index.analysis.analyser import Analyser
 from index.analysis.analysis import Analysis
 from index.analysis.fit import COLLECTION_SPACE, MAX_SAMPLED, CollectionFit, is_stale
 from index.analysis.profile import Profile
@@ -128,10 +127,10 @@ class SegmentWriter(writing.IndexWriter):
         if refit and self.is_stale():
             space, self._changes = self._refit(), 0
             entries = [replace(entry, projection=UNPROJECTED) for entry in entries]
-        for at, part in enumerate(self._segments.values()):
-            if entries[at].projection == UNPROJECTED:
+        for at, entry in enumerate(entries):
+            if entry.projection == UNPROJECTED:
                 self._progress("Projecting", at, len(entries))
-                entries[at] = replace(entries[at], projection=self._project(part.segment))
+                entries[at] = replace(entry, projection=self._project(self._reopened(entry)))
         return replace(
             self._previous,
             generation=self._previous.generation + 1,
@@ -145,9 +144,18 @@ class SegmentWriter(writing.IndexWriter):
     def _refit(self) -> FileEntry:
         self._progress("Tuning to the collection", 0, None)
         segments = SegmentSet(list(self._segments.values()))
-        self._fit = CollectionFit.of(_sample(segments, self._analyser), segments.live_count)
+        self._fit = CollectionFit.of(self._sample(segments), segments.live_count)
         path = self._new_path("space")
         return FileEntry(path.name, write_arrays(path, self._fit.arrays()))
+
+    def _sample(self, segments: SegmentSet) -> Analysis:
+        docs, entries = np.sort(segments.sample(MAX_SAMPLED)), list(self._segments)
+        parts = [self._reopened(entries[at]).analysis(own) for at, own in segments.split(docs)]
+        return Analysis.join(parts) if parts else self._analyser.analyse([])
+
+    def _reopened(self, entry: SegmentEntry) -> Segment:
+        """For one pass over it. The pages of a mapping that is kept would stay resident."""
+        return Segment(entry.segment.open(self._folder))
 
     def _write_segment(self, contents: Contents) -> None:
         path = self._new_path("segment")
@@ -202,9 +210,3 @@ def _unmerged(sizes: list[int], fresh: int) -> int:
         ):
             return first
     return len(sizes)
-
-
-def _sample(segments: SegmentSet, analyser: Analyser) -> Analysis:
-    docs = np.sort(segments.sample(MAX_SAMPLED))
-    parts = [segments.parts[at].segment.analysis(own) for at, own in segments.split(docs)]
-    return Analysis.join(parts) if parts else analyser.analyse([])
