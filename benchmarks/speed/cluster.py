@@ -3,16 +3,17 @@
 import subprocess
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import httpx
 import numpy as np
 
 from benchmarks.pages import write_table
 from benchmarks.speed.bench import Bench, seconds_of
-from index.backends.opensearch.client import Client
+from index.backends.opensearch.client import Client, Json, Refusal
 from searcher import Index, SearcherError
 from searcher.evaluation.datasets import Dataset, open_index
 from searcher.evaluation.judgements import read_topics
@@ -64,24 +65,21 @@ def _agreement(bench: Bench) -> list[tuple]:
 
 def _losing(bench: Bench, node: subprocess.Popen) -> list[tuple]:
     """The node is killed while a batch of documents is on its way."""
-    index, acknowledged, write = Index(f"{NODES}/losing?shards=4&replicas=1"), set(), Client.write
+    index, acknowledged, offer = Index(f"{NODES}/losing?shards=4&replicas=1"), set(), Client.offer
     index.add([])
     _await_health("wait_for_status=green")
 
-    def watched(self, actions) -> None:
-        actions = list(actions)
-        ids = {
-            each["_source"]["entry"]["id"] for each in actions if "entry" in each.get("_source", {})
-        }
+    def watched(self: Client, actions: Sequence[Json]) -> list[Refusal]:
+        records = (each.get("_source", {}) for each in actions)
+        ids = {record["entry"]["id"] for record in records if "entry" in record}
         if ids and len(acknowledged) >= DOCUMENTS / 3:
             threading.Timer(0.5, node.kill).start()
-        write(self, actions)
+        refusals = offer(self, actions)
         acknowledged.update(ids)
+        return refusals
 
-    Client.write = watched
-    with suppress(SearcherError):
+    with patch.object(Client, "offer", watched), suppress(SearcherError):
         index.update(bench.collection(DOCUMENTS))
-    Client.write = write
     _await_health("wait_for_status=yellow&wait_for_nodes=2")
     index.add([])  # which refreshes
     lost = acknowledged - {document.id for document in index.documents()}
