@@ -79,8 +79,9 @@ def load_backup(store: Store, backup: Store) -> None:
     for table in store.tables():
         store.run(f'DELETE FROM "{table}"')
         if table in backup.tables():
-            for row in backup.stream(f'SELECT * FROM "{table}"'):
-                store.run(f'INSERT INTO "{table}" VALUES (?{", ?" * (len(row) - 1)})', *row)
+            names = ", ".join(set(store.columns(table)) & set(backup.columns(table)))
+            for row in backup.stream(f"SELECT {names} FROM {table}"):
+                store.run(f"INSERT INTO {table} ({names}) VALUES (?{', ?' * (len(row) - 1)})", *row)
     old = backup.manifest_or_blank()
     blank = Manifest(generation, old.knowledge, old.encoder, home=old.home)
     store.set_setting("manifest", blank.text())

@@ -97,7 +97,7 @@ class Catalogue:
         return [Trace(*row) for row in self._store.rows("SELECT event, id, text_key FROM traces")]
 
     def put_trace(self, trace: Trace) -> None:
-        self._store.run("REPLACE INTO traces VALUES (?, ?, ?)", *astuple(trace))
+        self._store.run("REPLACE INTO traces VALUES (?, ?, ?, 0)", *astuple(trace))
 
     def delete_trace(self, trace: Trace) -> None:
         self._store.run("DELETE FROM traces WHERE event = ? AND id = ?", trace.event, trace.id)

@@ -17,8 +17,11 @@ from index.backends.embedded.failures import (
 from index.base.errors import SearcherError
 from index.base.files import require_format
 
-FORMAT = 2
-"""Format 1 lacks `_ADDED_TABLES`, the language and the profile, and compresses no text."""
+FORMAT = 3
+"""Format 2 has no removals, and names a record without an id by its text alone.
+
+Format 1 also lacks `_ADDED_TABLES`, the language and the profile, and compresses no text.
+"""
 WAIT_SECONDS = 10  # for another writer: a small update ends within this, and of a long run we tell
 
 _NO_ROOM = (
@@ -55,12 +58,16 @@ COMMIT;
 _ADDED_TABLES = (
     "queries (id TEXT PRIMARY KEY, text TEXT NOT NULL)",
     "traces (event TEXT, id TEXT, text_key INTEGER NOT NULL, PRIMARY KEY (event, id))",
+    """removals (
+        id TEXT PRIMARY KEY, file TEXT NOT NULL, text_key INTEGER NOT NULL,
+        record_key INTEGER NOT NULL
+    )""",
     """labels (
         id TEXT NOT NULL, change INTEGER NOT NULL, label TEXT, origin TEXT NOT NULL,
         confidence REAL, PRIMARY KEY (id, change)
     ) WITHOUT ROWID""",
 )
-"""Those that format 1 lacks. The first write makes them, so a reader may find none."""
+"""An older format may lack these tables. The first write makes them, so a reader may find none."""
 
 
 class Database:
@@ -104,6 +111,8 @@ class Database:
             self.run("BEGIN IMMEDIATE")
         for table in _ADDED_TABLES:
             self.run(f"CREATE TABLE IF NOT EXISTS {table}")
+        if "record_key" not in self.columns("traces"):
+            self.run("ALTER TABLE traces ADD COLUMN record_key INTEGER NOT NULL DEFAULT 0")
 
     def commit(self) -> None:
         self.run("COMMIT")
@@ -151,6 +160,9 @@ class Database:
     def tables(self) -> list[str]:
         query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
         return self.column(query)
+
+    def columns(self, table: str) -> list[str]:
+        return self.column("SELECT name FROM pragma_table_info(?)", table)
 
     def run(self, statement: str, *parameters: object) -> sqlite3.Cursor:
         try:
