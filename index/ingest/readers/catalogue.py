@@ -46,13 +46,13 @@ FORMATS = {
     "notebook": Format("formats.notebook", ".ipynb"),
     "rst": Format("formats.rst", ".rst .rest"),
     "latex": Format("formats.latex", ".tex .ltx .latex"),
-    "json": Format("records.json_values", ".jsonl .ndjson .json", version=2),
-    "table": Format("records.tables.delimited", ".csv .tsv .tab", version=2),
-    "sheets": Format("records.tables.sheets", ".xlsx .xlsm .xlsb .xls .ods"),
-    "tagged": Format("records.references.tagged", ".ris .nbib .medline .ciw .enw"),
-    "bibtex": Format("records.references.bibtex", ".bib .bibtex"),
-    "mailbox": Format("records.mailbox", ".mbox .mbx"),
-    "archive": Format("records.archive", ".zip"),
+    "json": Format("records.json_values", ".jsonl .ndjson .json", version=3),
+    "table": Format("records.tables.delimited", ".csv .tsv .tab", version=3),
+    "sheets": Format("records.tables.sheets", ".xlsx .xlsm .xlsb .xls .ods", version=2),
+    "tagged": Format("records.references.tagged", ".ris .nbib .medline .ciw .enw", version=2),
+    "bibtex": Format("records.references.bibtex", ".bib .bibtex", version=2),
+    "mailbox": Format("records.mailbox", ".mbox .mbx", version=2),
+    "archive": Format("records.archive", ".zip", version=2),
 }
 _BY_SUFFIX = {suffix: each for each in FORMATS.values() for suffix in each.suffixes.split()}
 

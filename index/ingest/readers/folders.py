@@ -24,6 +24,7 @@ _ASSET = re.compile(
 )
 """Files that are text, but only serve a web page, a build or a program."""
 
+_JUNCTION_TAG = 0xA0000003  # IO_REPARSE_TAG_MOUNT_POINT, which `stat` defines only on Windows
 _MESSAGE_FOLDERS = ("cur", "new")
 _MAILDIR_FILE = re.compile(r"tmp|dovecot.*|courier.*|maildir(?:folder|size)|subscriptions")
 
@@ -57,14 +58,18 @@ def is_asset(name: str) -> bool:
 
 
 def walk(
-    root: Path, include: Sequence[str] = (), exclude: Sequence[str] = ()
+    root: Path,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    follow_links: bool = False,
 ) -> Iterator[FoundFile | Skipped]:
-    """Each file under `root` once, depth first in order of name.
+    """Yield each file under `root` once, depth first in order of name.
 
-    Links are followed, so an id may lie outside `root`. A folder that cannot be listed, `root`
-    included, gives a `Skipped` with its id. The globs do not apply to `root` itself.
+    A link that leads out of `root` is skipped. With `follow_links` it is followed, so an id may lie
+    outside `root`. A folder that cannot be listed, `root` included, gives a `Skipped` with its id.
+    The globs do not apply to `root` itself.
     """
-    return _Walk(root, _Globs(include), _Globs(exclude)).run()
+    return _Walk(root, _Globs(include), _Globs(exclude), follow_links).run()
 
 
 class _Globs:
@@ -99,10 +104,11 @@ def _folded(name: str) -> str:
 
 
 class _Walk:
-    def __init__(self, root: Path, include: _Globs, exclude: _Globs) -> None:
+    def __init__(self, root: Path, include: _Globs, exclude: _Globs, follow_links: bool) -> None:
         self.given_root = root.absolute()
         self.root = Path(os.path.realpath(root))
         self.include, self.exclude = include, exclude
+        self.follow_links = follow_links
         self.seen: set[str] = set()
         self.maildirs: set[Path] = set()
         self.pending: list[tuple[Path, Names]] = [(self.given_root, ())]
@@ -115,7 +121,7 @@ class _Walk:
 
     def _visit(self, path: Path, names: Names) -> FoundFile | Skipped | None:
         """`path` is resolved but for its last name. What a folder holds is put on `pending`."""
-        is_link = os.path.islink(path)  # noqa: PTH114 (unlike Path's, it never raises)
+        is_link = _is_link(path)
         resolved = Path(os.path.realpath(path)) if is_link or not names else path
         hidden = bool(names) and names[-1].startswith(HIDDEN_PREFIXES)
         if hidden and path.parent in self.maildirs:
@@ -138,6 +144,9 @@ class _Walk:
             return Skipped.because(
                 escape(path), SkipKind.LINK_LOOP, "it leads to a folder that holds it"
             )
+        if is_link and not self.follow_links and not resolved.is_relative_to(self.root):
+            cause = f"it leads to {escape(resolved)}. To read it, use --follow-links"
+            return Skipped.because(escape(path), SkipKind.OUTSIDE_LINK, cause)
         if str(resolved) in self.seen or (is_link and names and self._reaches(resolved, is_folder)):
             if not is_link:
                 return None  # it was read through a link, under this same id
@@ -191,6 +200,15 @@ class _Walk:
             and not self.exclude.match(names)
             and (is_folder or self._included(names))
         )
+
+
+def _is_link(path: Path) -> bool:
+    """Whether the path is a symbolic link, or a junction on Windows."""
+    try:
+        status = path.lstat()
+    except OSError:
+        return False
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION_TAG
 
 
 def _is_index(folder: Path) -> bool:

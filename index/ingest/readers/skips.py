@@ -24,6 +24,14 @@ class SkipKind(StrEnum):
     ASSET = "asset"
     DUPLICATE = "duplicate"
     LINK_LOOP = "link loop"
+    OUTSIDE_LINK = "outside link"
+    """A link that leads out of its source."""
+    SECRET = "secret"
+    """A private key or a file of credentials."""
+    RESULT_TABLE = "result table"
+    """A table that searcher wrote."""
+    PARTLY_READ = "partly read"
+    """The document is indexed, but some of its pages or attachments gave no text."""
     NOT_REGULAR = "not a regular file"
     MISSING_FIELD = "missing field"
     MALFORMED = "malformed record"
@@ -32,6 +40,12 @@ class SkipKind(StrEnum):
     DUPLICATE_ID = "duplicate id"
     """A document from elsewhere has the id."""
 
+
+WITHOUT_DOCUMENTS = (SkipKind.EMPTY, SkipKind.SCANNED, SkipKind.SECRET, SkipKind.RESULT_TABLE)
+"""A file that is skipped for one of these reasons loses the documents that it gave before."""
+
+DELIBERATE = (SkipKind.HIDDEN, SkipKind.ASSET, SkipKind.SECRET, SkipKind.RESULT_TABLE)
+"""These skips leave out nothing that belongs in an index, so they are not faults."""
 
 _HEADINGS = {SkipKind.SCANNED: "scanned PDF with no text"}
 

@@ -82,9 +82,20 @@ def test_a_file_outside_is_found_once_however_many_links_lead_to_it(tmp_path, wr
     (tmp_path / "root").mkdir()
     for name, destination in (("1.txt", target), ("2.txt", target), ("3", target.parent)):
         (tmp_path / "root" / name).symlink_to(destination)
-    found, skipped = walk(tmp_path / "root")
+    found, skipped = walk(tmp_path / "root", follow_links=True)
     assert found.id == id_of(target)
     assert skipped.reason.startswith("duplicate")
+
+
+def test_a_link_out_of_the_root_is_skipped_with_its_remedy(tmp_path, write):
+    target, inside = write("root-private/a.txt"), write("root/.store/b.txt")
+    links = {"file.txt": target, "folder": target.parent, "hop.txt": "file.txt", "in.txt": inside}
+    for name, destination in links.items():
+        (tmp_path / "root" / name).symlink_to(destination)
+    _hidden, *skips, found = walk(tmp_path / "root")
+    assert [skip.kind for skip in skips] == [SkipKind.OUTSIDE_LINK] * 3
+    assert all("--follow-links" in skip.reason for skip in skips)
+    assert found.id == id_of(inside)
 
 
 def test_a_root_given_through_a_link_yields_resolved_ids(tmp_path, write):
