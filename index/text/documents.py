@@ -10,6 +10,8 @@ from index.base.hashing import key_of
 
 LABEL_STATUS, SUGGESTED = "label_status", "suggested"
 """The metadata that marks a label as a suggestion. There, it travels with any export or table."""
+READ_AS = "_read_as"
+"""The metadata that says how to read a record's ambiguous cells: `{"due": "day first"}`."""
 
 
 @dataclass(frozen=True)

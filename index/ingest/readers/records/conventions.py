@@ -1,0 +1,123 @@
+"""How each column of a file spells its dates and numbers.
+
+`03/04/2024` and `1,234` cannot be read alone, but `15/03/2024` or `12,50` in the same column
+settles them. Cells are never rewritten. A document that has such a cell carries its column's
+convention in its metadata, where filters find it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from index.ingest.readers.cleaning import clean_text
+from index.ingest.readers.records.columns import Columns
+from index.ingest.readers.records.lines import Record
+from index.ingest.readers.records.names import find_name
+from index.ingest.readers.skips import UnreadableError
+from index.text.dates import DAY_FIRST, MAX_DATE_LENGTH, MONTH_FIRST, possible_orders, read_modified
+from index.text.documents import READ_AS
+from index.text.numbers import read_number
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """The convention of each column that has ambiguous cells and shows how to read them."""
+
+    by_column: Mapping[str, str]
+
+    def read_date(self, column: str | None, value: str | None) -> float | None:
+        """Return the time in a cell of the date column, or None if it is in doubt."""
+        order = self.by_column.get(clean_text(column or ""))
+        return read_modified(value, order) if value else None
+
+    def annotate(self, metadata: dict[str, Any]) -> dict[str, Any]:
+        """Return the metadata with the conventions that its ambiguous cells need."""
+        needed = {
+            column: convention
+            for column, convention in self.by_column.items()
+            if any(len(_possible_conventions(cell)) > 1 for cell in _cells(metadata.get(column)))
+        }
+        return metadata | {READ_AS: needed} if needed and READ_AS not in metadata else metadata
+
+
+@dataclass
+class _Evidence:
+    shown: set[str] = field(default_factory=set)
+    """The conventions that some cell of the column requires."""
+    ambiguous: tuple[int, str] | None = None
+    """The line and text of its first ambiguous cell."""
+
+
+def settle_conventions(
+    records: Iterable[Record], columns: Columns, note: Callable[[str], None]
+) -> Conventions:
+    """Find each column's convention in one pass. `note` hears of the columns left in doubt."""
+    evidence = defaultdict[str, _Evidence](_Evidence)
+    with suppress(UnreadableError, EOFError):  # The pass that builds the documents reports it.
+        for line, column, cell in _unsettled_cells(records):
+            if len(possible := _possible_conventions(cell)) == 1:
+                evidence[column].shown |= possible
+            elif possible and not evidence[column].ambiguous:
+                evidence[column].ambiguous = line, cell
+    orders = {DAY_FIRST, MONTH_FIRST} & {each for own in evidence.values() for each in own.shown}
+    unfiltered = (*columns.text, columns.title, columns.id, columns.label)
+    settled = {}
+    for column, own in evidence.items():
+        if not own.ambiguous or any(find_name(name, [column]) for name in unfiltered):
+            continue
+        line, cell = own.ambiguous
+        shown = own.shown & _possible_conventions(cell)
+        if len(shown) == 1:
+            settled[clean_text(column)] = shown.pop()
+        elif not shown and len(orders) == 1 and possible_orders(cell):
+            settled[clean_text(column)] = min(orders)
+            note(f"read {column!r} {min(orders)}, like the file's other dates")
+        elif doubt := _describe_doubt(cell):
+            cause = "has both spellings" if shown else "does not show which"
+            note(f"{cell!r} on line {line} {doubt.format(f'the column {column!r} {cause}')}")
+    return Conventions(settled)
+
+
+def _describe_doubt(cell: str) -> str | None:
+    if numbers := sorted(read_number(cell).values()):
+        outcome = f", so filters take it for {numbers[0]}" if "." in cell else ""
+        return (
+            f"is ambiguous: it may be {' or '.join(numbers)}, and {{}}{outcome}. "
+            "Save the column with two decimals, or without thousands separators"
+        )
+    if read_modified(cell) is not None:
+        return None
+    return (
+        "is ambiguous: it may have the day or the month first, and {}. "
+        "Save the dates as year-month-day"
+    )
+
+
+def _unsettled_cells(records: Iterable[Record]) -> Iterator[tuple[int, str, str]]:
+    """Yield the line, column and text of each cell that does not come with its convention."""
+    for line, record in records:
+        if isinstance(record, dict):
+            nested = record.get("metadata")  # as in BEIR, and in what `export` writes
+            fields = nested | record if isinstance(nested, dict) else record
+            known = fields.get(READ_AS)
+            for column, value in fields.items():
+                if value and not (isinstance(known, dict) and column in known):
+                    for cell in _cells(value):
+                        yield line, str(column), cell
+
+
+def _cells(value: object) -> list[str]:
+    values = value if isinstance(value, list | tuple) else (value,)
+    return [
+        each.strip() for each in values if isinstance(each, str) and len(each) <= MAX_DATE_LENGTH
+    ]
+
+
+def _possible_conventions(cell: str) -> set[str]:
+    """Return the conventions under which a cell is valid, or none if they all read it alike."""
+    if orders := possible_orders(cell):
+        return orders
+    numbers = read_number(cell) if "," in cell or "." in cell else {}
+    return set(numbers) if len(set(numbers.values())) == len(numbers) else set()
