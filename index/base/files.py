@@ -9,11 +9,11 @@ import math
 import mmap
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import xxhash
@@ -139,7 +139,7 @@ def _seal_of(header: Mapping[str, Any]) -> str:
 
 @dataclass(frozen=True)
 class ArrayFile:
-    """Read-only arrays, mapped and not loaded."""
+    """The read-only arrays of one file."""
 
     path: Path
     arrays: Mapping[str, Array]
@@ -149,11 +149,19 @@ class ArrayFile:
 
     @classmethod
     def open(cls, path: Path) -> "ArrayFile":
-        """Checks the header and the length. `verify` checks every byte."""
+        """Map the file, and check its header and length. `verify` checks every byte."""
+        return cls._load(path, lambda file: mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+
+    @classmethod
+    def read(cls, path: Path) -> "ArrayFile":
+        """Like `open`, but copy the file into memory, so that nothing holds it open."""
+        return cls._load(path, lambda file: file.read())
+
+    @classmethod
+    def _load(cls, path: Path, load: Callable[[BinaryIO], bytes | mmap.mmap]) -> "ArrayFile":
         try:
             with path.open("rb") as file:
-                mapped = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-            arrays, header, body = decode_arrays(mapped)
+                arrays, header, body = decode_arrays(memoryview(load(file)))
             return cls(path, arrays, header["facts"], header["checksum"], body)
         except FileNotFoundError as error:
             raise DamagedFileError(f"{path} is missing") from error

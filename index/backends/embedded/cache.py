@@ -19,15 +19,41 @@ from index.base.files import ArrayFile, delete_files, files_named, write_arrays
 CACHE = "cache"
 MAX_KEPT = 12  # files that outlive a write; the oldest go first
 PATIENCE = 0.1  # seconds of waiting for a lock, between looks at whether to give up
-_FILE_NAME = re.compile(r"[0-9a-f]{16}-[0-9a-f]{16}\.(arrays|lock)")
+_FILE_NAME = re.compile(r"[0-9a-f]{16}(-[0-9a-f]{16})*\.(arrays|lock|kept)")
+"""Earlier releases wrote the `.kept` files."""
 _KEPT_NAME = re.compile(r"[0-9a-f]{16}\.kept")
 
 
 def cached_arrays(
-    folder: Path, version: str, name: str, compute: Callable[[], Mapping[str, Array]]
+    folder: Path,
+    version: str,
+    name: str,
+    compute: Callable[[], Mapping[str, Array]],
+    key: str = "",
+    is_outdated: Callable[[], bool] = lambda: False,
 ) -> Mapping[str, Array]:
-    path = folder / CACHE / f"{version}-{_hashed(name)}.arrays"
-    return _current(path, {"name": name}, version, lambda _: compute())
+    """Return the named arrays of this version. One caller computes them, and the others read.
+
+    `key` stands for whatever else they depend on. A name keeps the file of its latest key alone.
+    `is_outdated` says whether a writer has replaced the version meanwhile.
+    """
+    stem, facts = f"{version}-{_hashed(name)}", {"name": name, "version": version, "key": key}
+    path = folder / CACHE / f"{stem}-{_hashed(key)}.arrays"
+    if file := _proven(path, facts):
+        return file.arrays
+    with ExitStack() as turn:
+        with suppress(OSError, NotImplementedError):
+            path.parent.mkdir(exist_ok=True)
+            turn.enter_context(_locked(path.with_name(f"{stem}.lock")))
+        if file := _proven(path, facts):
+            return file.arrays
+        arrays = compute()
+        with suppress(OSError):  # a read-only index works, only slower
+            delete_files(path.parent.glob(f"{stem}-*.arrays"))
+            write_arrays(path, arrays, facts)
+            if is_outdated():  # the writer's sweep has passed, and deleted words may be in here
+                path.unlink()
+    return arrays
 
 
 def kept_arrays(
@@ -85,7 +111,7 @@ def _locked(path: Path) -> AbstractContextManager[object]:
 
 def _proven(path: Path, facts: dict[str, str]) -> ArrayFile | None:
     with suppress(DamagedFileError, OSError):
-        file = ArrayFile.open(path)
+        file = ArrayFile.read(path)  # Windows cannot replace or delete a file that is mapped
         file.verify()
         if facts.items() <= file.facts.items():
             return file

@@ -232,7 +232,7 @@ def test_a_commit_sweeps_away_the_files_and_the_cache_that_it_outdates():
         outdated = set(Path("index").glob("*/*"))
         index.add([Document("bee", "Bees make honey.")])
     assert {path.parent.name for path in outdated} == {"cache", "derived"}
-    assert [path.suffix for path in outdated & set(Path("index").glob("*/*"))] == [".kept"]
+    assert not outdated & set(Path("index").glob("*/*"))
 
 
 def test_a_damaged_manifest_is_repaired(about_to_change):
