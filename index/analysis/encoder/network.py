@@ -19,6 +19,7 @@ class Network:
     def __init__(self, graph: Path, config: ModelConfig) -> None:
         import onnxruntime
 
+        onnxruntime.disable_telemetry_events()  # in case the caller imported it before searcher
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a text on each core beats every core on each text
         options.log_severity_level = 4  # it would print the errors that it also raises

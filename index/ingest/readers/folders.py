@@ -11,6 +11,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from index.ingest.readers.ids import escape
+from index.ingest.readers.own_output import is_own_output
 from index.ingest.readers.skips import SkipKind, Skipped, inaccessible
 
 INDEX_MARKER = "searcher-index.sqlite"
@@ -161,6 +162,9 @@ class _Walk:
         if names and is_asset(names[-1]) and not self.include.match_file(names):
             cause = "not a document. To read it all the same, use --include"
             return Skipped.because(escape(path), SkipKind.ASSET, cause)
+        if names and is_own_output(path):
+            cause = "results that --out wrote. To index them all the same, name the file itself"
+            return Skipped.because(escape(path), SkipKind.OWN_OUTPUT, cause)
         return FoundFile.at(path, resolved, self._label(path, names), status)
 
     def _label(self, path: Path, names: Names) -> str | None:

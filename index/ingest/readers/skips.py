@@ -28,8 +28,7 @@ class SkipKind(StrEnum):
     """A link that leads out of its source."""
     SECRET = "secret"
     """A private key or a file of credentials."""
-    RESULT_TABLE = "result table"
-    """A table that searcher wrote."""
+    OWN_OUTPUT = "written by searcher"
     PARTLY_READ = "partly read"
     """The document is indexed, but some of its pages or attachments gave no text."""
     NOT_REGULAR = "not a regular file"
@@ -41,10 +40,10 @@ class SkipKind(StrEnum):
     """A document from elsewhere has the id."""
 
 
-WITHOUT_DOCUMENTS = (SkipKind.EMPTY, SkipKind.SCANNED, SkipKind.SECRET, SkipKind.RESULT_TABLE)
+WITHOUT_DOCUMENTS = (SkipKind.EMPTY, SkipKind.SCANNED, SkipKind.SECRET)
 """A file that is skipped for one of these reasons loses the documents that it gave before."""
 
-DELIBERATE = (SkipKind.HIDDEN, SkipKind.ASSET, SkipKind.SECRET, SkipKind.RESULT_TABLE)
+DELIBERATE = (SkipKind.HIDDEN, SkipKind.ASSET, SkipKind.SECRET, SkipKind.OWN_OUTPUT)
 """These skips leave out nothing that belongs in an index, so they are not faults."""
 
 _HEADINGS = {SkipKind.SCANNED: "scanned PDF with no text"}

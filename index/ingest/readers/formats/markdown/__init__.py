@@ -71,6 +71,7 @@ def _parser(indents_prose: bool) -> MarkdownIt:
     parser = MarkdownIt("js-default", {"html": True}).disable(["code"] if indents_prose else [])
     # No link is followed. Unchecked, every target stays out of the text, and parsing is faster.
     vars(parser).update(validateLink=lambda _: True, normalizeLink=lambda _: "")
+    parser.parse("*x*")  # The rules are compiled at first use, which is not thread-safe.
     return parser
 
 
