@@ -20,6 +20,9 @@ from index.text.documents import SUGGESTED, Document
 CONFIRMED = And((having(LABEL), Not(Keyword(SUGGESTED_KEYWORD))))
 """The documents that may vote."""
 
+STRENGTH = {"suggested": 0, "cluster": 1, "manual": 2}
+"""A label never hides one of a stronger origin. A source's label is as strong as a manual one."""
+
 History = Mapping[str, Sequence[Label]]
 """By id, oldest first."""
 
@@ -41,13 +44,18 @@ class LabelLog(ABC):
         return self._in_force_for(None)
 
     def labels(self, ids: Sequence[str] | None) -> list[Label]:
-        """Those in force. A suggestion follows the clearing that made room for it, if one did."""
+        """Return the labels in force. A computed one follows the clearing that made room for it."""
         labels = []
         for entry, label in (self.in_force if ids is None else self._in_force_for(ids)).values():
-            if label.origin == SUGGESTED and _is_confirmed(entry):
+            if label.origin != "manual" and _is_confirmed(entry):
                 labels.append(Label(entry.id, None))
             labels.append(label)
         return labels
+
+    def label_history(self, ids: Sequence[str]) -> dict[str, tuple[Entry, Sequence[Label]]]:
+        """Return each indexed id's entry as its source gave it, and its labels, oldest first."""
+        history, entries = self.history(ids), self.stored_entries(ids).values() if ids else ()
+        return {entry.id: (entry, history.get(entry.id, ())) for entry in entries}
 
     def over_entries(self, entries: list[Entry]) -> list[Entry]:
         history = self.history([entry.id for entry in entries])
@@ -100,12 +108,11 @@ def by_id(labels: Iterable[Label]) -> History:
 
 
 def _in_force(own: Entry | Document, labels: Sequence[Label]) -> Label | None:
-    latest, is_confirmed = None, _is_confirmed(own)
+    """Return the latest label that does not hide one of a stronger origin."""
+    latest, strength = None, STRENGTH["manual"] if _is_confirmed(own) else 0
     for label in labels:
-        if label.origin != SUGGESTED:
-            latest, is_confirmed = label, label.label is not None
-        elif not is_confirmed:
-            latest = label
+        if STRENGTH[label.origin] >= strength:
+            latest, strength = label, 0 if label.label is None else STRENGTH[label.origin]
     return latest
 
 
