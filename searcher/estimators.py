@@ -1,8 +1,5 @@
 """scikit-learn estimators over lists of strings. Each keeps its texts in a temporary index."""
 
-import shutil
-import tempfile
-import weakref
 from collections.abc import Iterable
 from typing import Any, Self
 
@@ -14,6 +11,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from index.base.arrays import Array, Matrix
 from index.base.files import require_format
+from index.base.scratch import ScratchFolder
 from index.text.documents import Document
 from searcher.api import Index
 from searcher.applications.classification.classifier import Classifier, Hubs
@@ -145,7 +143,7 @@ class DocumentClusterer(ClusterMixin, _Estimator):  # type: ignore[misc]
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         texts = _texts_of(X)
         temporary = _TemporaryIndex(texts, [None] * len(texts), self.encoder)
-        with Index(temporary.folder) as index:
+        with Index(temporary.folder.path) as index:
             clusters = index.cluster(
                 self.n_clusters,
                 method=self.method,
@@ -163,10 +161,19 @@ class _TemporaryIndex:
 
     def __init__(self, texts: list[str], labels: list[Any], encoder: bool | str) -> None:
         self.arguments = texts, labels, encoder
-        self.folder = tempfile.mkdtemp(prefix="searcher-")
-        self.engine = Engine(self.folder)
-        weakref.finalize(self, _discard, self.engine, self.folder)
-        with Index(self.folder) as index:
+        self._build()
+
+    @property
+    def engine(self) -> Engine:
+        """The index's engine. A forked child that outlives its parent's folder builds its own."""
+        if not self.folder.path.exists():
+            self._build()
+        return self._engine
+
+    def _build(self) -> None:
+        texts, labels, encoder = self.arguments
+        folder = ScratchFolder()
+        with Index(folder.path) as index:
             index.add([])
             index.update(encoder=encoder)
             # Every text needs its row, and an index takes no blank one.
@@ -174,11 +181,9 @@ class _TemporaryIndex:
                 Document(str(row), text if text.strip() else ".", label=labels[row])
                 for row, text in enumerate(texts)
             )
-
-
-def _discard(engine: Engine, folder: str) -> None:
-    engine.collection.close()
-    shutil.rmtree(folder, ignore_errors=True)
+        engine = Engine(str(folder.path))
+        folder.close_first(engine.close)
+        self._engine, self.folder = engine, folder
 
 
 def _texts_of(X: Iterable[str]) -> list[str]:

@@ -8,6 +8,7 @@ from cachetools import LRUCache
 
 from index.base.cancellation import cancelled_when
 from index.base.parallel import cores, worker_pool
+from index.base.scratch import ScratchFolder
 from index.base.threads import on_one_thread
 from searcher.api.index import Index
 from searcher.applications import retraining
@@ -20,7 +21,7 @@ from searcher.results import Cluster
 if TYPE_CHECKING:
     from searcher.applications.browsing.maps import Island
 
-__all__ = ["PageViews", "cancelled_when", "cores", "on_one_thread", "worker_pool"]
+__all__ = ["PageViews", "ScratchFolder", "cancelled_when", "cores", "on_one_thread", "worker_pool"]
 
 Result = TypeVar("Result")
 

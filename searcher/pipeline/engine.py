@@ -1,12 +1,13 @@
 """A collection with its measures: what the API works through."""
 
 import json
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from functools import lru_cache, partial
+from functools import lru_cache, partial, wraps
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from rerank.common.model_files import read_model
 from searcher.pipeline.measure_cache import MeasureCache
 from searcher.pipeline.ranking import Queries, Ranker, find_doc_ids
 
+Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Work = Callable[[Ranker, Sequence[Item]], Sequence[Result]]
@@ -32,6 +34,27 @@ Work = Callable[[Ranker, Sequence[Item]], Sequence[Result]]
 DEFAULT_MEASURE = "learned"
 QUERIES_PER_JOB = 150  # enough to repay opening the index in a worker
 QUERIES_PER_SNAPSHOT = 75  # without workers: enough to repay opening one, and results come soon
+READ_RETRIES = 12
+RETRY_PAUSE = 0.03  # seconds, times the retries so far: 2 in all, to outlast a cluster's refresh
+
+
+def retry_on_removal(read: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Make a function start again if a document is removed while it reads.
+
+    Every function that opens a snapshot or a ranker has this decorator. So it must be safe to
+    repeat up to its last read: it neither yields nor uses up an iterator that it was given.
+    """
+
+    @wraps(read)
+    def retrying(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        for retries in range(READ_RETRIES):
+            with suppress(RemovedMeanwhileError):
+                return read(*arguments, **options)
+            stop_if_cancelled()
+            time.sleep(RETRY_PAUSE * retries)
+        return read(*arguments, **options)
+
+    return retrying
 
 
 class Engine:
@@ -61,12 +84,12 @@ class Engine:
             with measures.using(snapshot, choice, load) as scorer:
                 yield Ranker(snapshot, scorer, choice, self.exact_ids)
 
+    @retry_on_removal
     def ranking(self, work: Callable[[Ranker], Result], measure: str | None = None) -> Result:
-        """As in the block of `ranker`, but done again if a document is removed under it."""
-        while True:
-            stop_if_cancelled()
-            with suppress(RemovedMeanwhileError), self.ranker(measure) as ranker:
-                return work(ranker)
+        """Return what `work` makes of a ranker."""
+        stop_if_cancelled()
+        with self.ranker(measure) as ranker:
+            return work(ranker)
 
     def each(
         self,
@@ -105,10 +128,12 @@ class Engine:
         """A worker does `work`, which fills the index's cache, while this process goes on."""
         warm_up(partial(_prepare_in_worker, self.collection.location, work))
 
+    @retry_on_removal
     def documents(self, ids: Sequence[str]) -> list[Document]:
         with self.collection.snapshot() as snapshot:
             return snapshot.documents(find_doc_ids(snapshot, ids, exact=self.exact_ids))
 
+    @retry_on_removal
     def stored_ids(self, ids: Sequence[str] | None) -> list[str]:
         """These ids as the index spells them. With None: all of its ids, sorted."""
         with self.collection.snapshot() as snapshot:
@@ -120,6 +145,7 @@ class Engine:
     def require_index(self) -> None:
         self.collection.default_measure()  # the cheapest read, which fails if there is no index
 
+    @retry_on_removal
     def use_by_default(self, measure: str) -> None:
         """A model file is copied into the index, so the file may then be deleted."""
         with self.ranker(measure) as ranker:
@@ -181,6 +207,7 @@ def _map_in_worker(
     return _engine_of_worker(location, exact_ids)._map(work, measure, items)
 
 
+@retry_on_removal
 def _prepare_in_worker(location: str, work: Callable[[Snapshot], object]) -> None:
     with closing(open_collection(location, silently)) as opened, opened.snapshot() as snapshot:
         work(snapshot)

@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import tempfile
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
@@ -12,7 +11,7 @@ from typing import Any, TypeVar
 
 from searcher import Index
 from searcher.api.internal import location_of, open_with_exact_ids
-from searcher.api.serving import cancelled_when, cores, worker_pool
+from searcher.api.serving import ScratchFolder, cancelled_when, cores, worker_pool
 from searcher.web.executors import Executor
 
 Result = TypeVar("Result")
@@ -30,7 +29,7 @@ class WorkerPool:
         self._workers: Any = None
         self._under_way = 0
         # A file here tells a worker that the job of that number is abandoned.
-        self._signals: tempfile.TemporaryDirectory[str] | None = None
+        self._signals: ScratchFolder | None = None
         self._numbers = itertools.count()
 
     async def run(self, work: Callable[..., Result], **options: object) -> Result:
@@ -51,11 +50,11 @@ class WorkerPool:
         if self._workers:
             self._workers.shutdown(kill_workers=True)
         if self._signals:
-            self._signals.cleanup()
+            self._signals.delete()
 
     async def _in_worker(self, pool: Any, work: Callable[[Index], Result]) -> Result:
-        self._signals = self._signals or tempfile.TemporaryDirectory(prefix="searcher-")
-        signal = Path(self._signals.name, str(next(self._numbers)))
+        self._signals = self._signals or ScratchFolder()
+        signal = self._signals.path / str(next(self._numbers))
         job: Future[Result] = pool.submit(_work_on, location_of(self._index), work, signal)
         try:
             return await asyncio.wrap_future(job)
