@@ -20,6 +20,7 @@ from index.backends.opensearch.address import (
     authority_file,
     login_headers,
 )
+from index.backends.opensearch.nodes import Node, last_node
 from index.base.errors import SearcherError
 
 Json = dict[str, Any]
@@ -53,13 +54,16 @@ class Refusal:
 
 class Client:
     def __init__(self, address: Address) -> None:
-        self.address = address
+        self.address, has_peers = address, len(address.nodes) > 1
         self.api = OpenSearch(
             list(address.nodes),
             headers=login_headers(),
             verify_certs=True,
             timeout=TIMEOUT_SECONDS,
             max_retries=len(address.nodes),
+            retry_on_timeout=has_peers,
+            connection_class=Node,
+            has_peers=has_peers,
             pool_maxsize=10,
             ca_certs=authority_file(),
         )
@@ -174,9 +178,7 @@ class Client:
             raise self._not_opensearch() from None
 
     def _not_opensearch(self) -> SearcherError:
-        return SearcherError(
-            f"{self.address.nodes[0]} does not answer as OpenSearch does. Check the URL"
-        )
+        return SearcherError(f"{last_node.get()} does not answer as OpenSearch does. Check the URL")
 
     def _partial(self) -> SearcherError:
         return SearcherError(
@@ -184,7 +186,7 @@ class Client:
         )
 
     def _explained(self, error: exceptions.TransportError) -> SearcherError:
-        node = self.address.nodes[0]
+        node = last_node.get()
         match error:
             case exceptions.SSLError():
                 return SearcherError(
@@ -214,7 +216,7 @@ class Client:
         if error.status_code in _WRONG_PLACE or "no handler found" in str(error.error):
             return self._not_opensearch()
         return SearcherError(
-            f"{self.address} failed ({error.status_code} {str(error.error)[:200]}). "
+            f"{node} failed ({error.status_code} {str(error.error)[:200]}). "
             "Try again when the cluster is healthy"
         )
 

@@ -20,6 +20,8 @@ class Proxy:
     max_bytes: int = 10**9
     spoil: Callable = lambda method, path, body: None
     """Called once the node has answered. A status, or `HANG_UP`, replaces that answer."""
+    is_hung: bool = False
+    """Whether it takes requests, and then neither passes them on nor answers."""
 
     @contextmanager
     def before(self, url, tls=None):
@@ -29,7 +31,7 @@ class Proxy:
             httpx.Client(base_url=f"http://{node.netloc}", trust_env=False, timeout=90) as upstream,
             ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server,
         ):
-            server.proxy, server.upstream = self, upstream
+            server.proxy, server.upstream, server.closing = self, upstream, threading.Event()
             if tls:
                 server.socket = tls.wrap_socket(server.socket, server_side=True)
             threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -37,12 +39,15 @@ class Proxy:
                 scheme = "https" if tls else "http"
                 yield f"{scheme}://127.0.0.1:{server.server_port}{self.prefix}{node.path}"
             finally:
+                server.closing.set()
                 server.shutdown()
 
 
 class Handler(BaseHTTPRequestHandler):
     def relay(self):
         proxy, body = self.server.proxy, self.rfile.read(int(self.headers["content-length"] or 0))
+        if proxy.is_hung:
+            return self.server.closing.wait()
         login = proxy.login and f"Basic {b64encode(proxy.login.encode()).decode()}"
         if login and self.headers["authorization"] != login:
             return self.reply(401)
