@@ -66,14 +66,13 @@ class RatedPairs:
             "coefficients": to_numbers(self.coefficients),
         }
 
-    def holds(self, rated: Pairs) -> Mask:
-        """Which of these pairs it has learned from. A model of format 1 cannot tell."""
+    def knows_queries(self, rated: Pairs) -> Mask:
+        """Return whether each pair's left side was rated. A model of format 1 cannot tell."""
         if isinstance(self.documents, Bags):
             return np.zeros(len(rated.left), bool)
-        known = {frozenset(row.tobytes() for row in self.documents[pair]) for pair in self.pairs}
-        keys = [row.tobytes() for row in quantise(rated.documents.whole.vectors[SUBWORD_SPACE])]
-        pairs = zip(rated.left, rated.right, strict=True)
-        return np.array([frozenset((keys[a], keys[b])) in known for a, b in pairs])
+        known = {row.tobytes() for row in self.documents}
+        queries = quantise(rated.documents.whole.vectors[SUBWORD_SPACE][rated.left])
+        return np.array([query.tobytes() in known for query in queries])
 
     def in_collection(self, statistics: Statistics) -> "Correction":
         space, points = KernelSpace.of(self.documents, statistics)

@@ -49,6 +49,18 @@ def stratified_folds(
     return made
 
 
+def query_folds(queries: Ints, hits: Ints, folds: int = FOLDS, seed: int = 0) -> Iterator[Fold]:
+    """Test every pair once, by a fit that saw its query on neither side of any pair.
+
+    A fit that has seen a query's other hits would flatter what a new query gets. With fewer
+    queries than folds, each query is a fold.
+    """
+    shuffled = np.random.default_rng(seed).permutation(np.unique(queries))
+    for held in np.array_split(shuffled, min(folds, len(shuffled))):
+        test = np.isin(queries, held)
+        yield Fold(0, (~test & ~np.isin(hits, held)).nonzero()[0], test.nonzero()[0])
+
+
 def document_folds(
     left: Ints, right: Ints, groups: int = DOCUMENT_GROUPS, repeats: int = 1, seed: int = 0
 ) -> Iterator[Fold]:

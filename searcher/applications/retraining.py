@@ -15,7 +15,7 @@ from searcher.applications.training import (
     train,
     usable_ratings,
 )
-from searcher.pipeline.engine import DEFAULT_MEASURE, Engine
+from searcher.pipeline.engine import DEFAULT_MEASURE, Engine, retry_on_removal
 
 MIN_GAIN = 0.01  # of concordance; less would not show in the rounded percentages
 
@@ -24,7 +24,7 @@ MIN_GAIN = 0.01  # of concordance; less would not show in the rounded percentage
 class Trial:
     verdict: Literal["better", "same", "worse", "too few"]
     ratings: int
-    """Those that can tell: the measure in use has not learned from them."""
+    """The ratings that can tell: the measure in use has not learned from their queries."""
     needed: int = MIN_VALIDATION_PAIRS
     retrained: float | None = None
     in_use: float | None = None
@@ -52,6 +52,7 @@ def concordance(scores: Vector, ratings: Vector) -> float:
     return float(1 + somers_d) / 2
 
 
+@retry_on_removal
 def _trial(engine: Engine) -> Trial:
     with engine.ranker() as ranker:
         rated = usable_ratings(ranker, engine.collection.ratings())
@@ -59,8 +60,9 @@ def _trial(engine: Engine) -> Trial:
         check_ratings(ratings)
         pairs = pairs_of(ranker, rated)
         is_new = np.ones(len(rated), bool)
-        if isinstance(measure, Learned) and measure.rated_pairs:  # it knows those by heart
-            is_new = ~measure.rated_pairs.holds(pairs)
+        if isinstance(measure, Learned) and measure.rated_pairs:
+            # The retrained model is tested on queries that it has not seen, and so is this one.
+            is_new = ~measure.rated_pairs.knows_queries(pairs)
         count = int(is_new.sum())
         if count < MIN_VALIDATION_PAIRS or not np.ptp(ratings[is_new]):
             return Trial("too few", count)

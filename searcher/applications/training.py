@@ -12,7 +12,7 @@ from index.base.arrays import Matrix, Vector
 from index.base.errors import SearcherError
 from rerank.common.measure import Adaptable, Pairs, Trainable
 from rerank.common.ratings import check_ratings
-from searcher.applications.folds import stratified_folds
+from searcher.applications.folds import query_folds
 from searcher.pipeline.engine import Engine
 from searcher.pipeline.ranking import Ranker
 from searcher.results import Training
@@ -48,12 +48,15 @@ def train(
     use: bool,
 ) -> Training:
     """With no `ratings`, the recorded ones. With `use`, the model becomes the index's default."""
+    given = None if ratings is None else list(ratings)
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "model.json") if out is None else out.absolute()
-        with engine.ranker(measure) as ranker:
-            if ratings is None:
-                ratings = usable_ratings(ranker, engine.collection.ratings())
-            training = _fit(ranker, list(ratings), path, adapt)
+
+        def fit(ranker: Ranker) -> Training:
+            rated = usable_ratings(ranker, engine.collection.ratings()) if given is None else given
+            return _fit(ranker, rated, path, adapt)
+
+        training = engine.ranking(fit, measure)
         if use:
             engine.use_by_default(str(path))
     return training
@@ -104,15 +107,18 @@ def pairs_of(ranker: Ranker, ratings: Sequence[Rating]) -> Pairs:
 def held_out_scores(
     measure: Trainable, pairs: Pairs, evidence: Matrix, ratings: Vector, *, adapt: bool
 ) -> Vector | None:
-    """Each pair's score by a fit that has not seen it. None if the ratings are too alike."""
-    scores = np.empty(len(ratings))
-    for fold in stratified_folds(ratings, FOLDS):
-        held = np.isin(np.arange(len(ratings)), fold.test)
-        known = evidence[~held], ratings[~held]
-        if np.ptp(known[1]) == 0:
+    """Return each pair's score by a fit that has not seen its query, which is its left side.
+
+    Return None if some fit would have no two different ratings, as when there is only one query.
+    """
+    scores, digests = np.empty(len(ratings)), pairs.documents.digests  # a copy is the same query
+    for fold in query_folds(digests[pairs.left], digests[pairs.right], FOLDS):
+        seen, held = (np.isin(np.arange(len(ratings)), rows) for rows in (fold.train, fold.test))
+        known = evidence[seen], ratings[seen]
+        if len(np.unique(known[1])) < 2:
             return None
         if adapt and isinstance(measure, Adaptable):
-            adapted = measure.adapt(pairs.take(~held), *known)
+            adapted = measure.adapt(pairs.take(seen), *known)
             scores[held] = adapted.predict_pairs(pairs.take(held), evidence[held])
         else:
             scores[held] = measure.fit(*known).predict(evidence[held])

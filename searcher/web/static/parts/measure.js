@@ -44,12 +44,12 @@ export async function measurePanel(hasRatings) {
 
 function inWords({ verdict, ratings, needed, retrained, in_use }) {
   if (verdict === "too few") {
-    return `There are too few ratings to tell whether retraining helps, so nothing was changed. That takes at least ${needed} new ones, with several of each kind, and you have ${ratings}.`;
+    return `There are too few ratings to tell whether retraining helps, so nothing was changed. That takes at least ${needed}, of several new queries and with several of each kind, and you have ${ratings}.`;
   }
   const opening = {
     better: "Retraining helped, and the new model is in use.",
     same: "Retraining made no difference, so nothing was changed.",
     worse: "Retraining did worse, so nothing was changed.",
   }[verdict];
-  return `${opening} On ${counted(ratings, "rating")} that it had not seen, it put the more alike pair first ${percent(retrained)} of the time, against ${percent(in_use)} for ${info.measure}.`;
+  return `${opening} On ${counted(ratings, "rating")} of queries that it had not seen, it put the more alike pair first ${percent(retrained)} of the time, against ${percent(in_use)} for ${info.measure}.`;
 }
