@@ -46,4 +46,4 @@ class Statistics(Protocol):
         """Every document's text: for a measure that must fit itself to the collection."""
 
     def cached(self, name: str, compute: Callable[[], Mapping[str, Array]]) -> Mapping[str, Array]:
-        """`compute()`, kept on disk until the collection changes."""
+        """Return `compute()`, which is kept on disk until the documents change."""

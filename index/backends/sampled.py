@@ -1,6 +1,6 @@
 """What is learnt from a sample of a snapshot on first use, so that indexing does not pay for it.
 
-Like the collection's fit, it stays as it is through writes until the next fit.
+It is cached until the documents change.
 """
 
 import threading
@@ -29,19 +29,19 @@ def key_phrases_of(snapshot: Snapshot) -> KeyPhrases:
         texts = _texts(snapshot, snapshot.sample(MAX_SAMPLED))
         return mine(texts, snapshot.profile, snapshot.knowledge)
 
-    arrays = snapshot.kept("key-phrases-3", lambda earlier: earlier or compute().arrays())
+    arrays = snapshot.cached("key-phrases-3", lambda: compute().arrays())
     return KeyPhrases.read(arrays, snapshot.profile)
 
 
 @cached(LRUCache(CACHED_COLLECTIONS), attrgetter("version"), threading.Lock())
 def senses_of(snapshot: Snapshot) -> Senses:
-    """Only the firm verdicts."""
+    """Return the senses that were seen in enough passages."""
 
     def compute() -> Senses:
         passages = [*map(snapshot.profile.prose_of, _passages(snapshot))]
         return Senses.of(passages, snapshot.knowledge).firm()
 
-    return Senses.read(snapshot.kept("senses-3", lambda earlier: earlier or compute().arrays()))
+    return Senses.read(snapshot.cached("senses-3", lambda: compute().arrays()))
 
 
 def learn_all(snapshot: Snapshot) -> None:

@@ -10,6 +10,7 @@ from index.ingest.sync import Outcome, Status
 from index.text.documents import Document
 from searcher.api.index import Index
 from searcher.api.texts import concepts
+from searcher.pipeline.engine import retry_on_removal
 from searcher.pipeline.pieces import Piece, pieces_of
 from searcher.pipeline.ranking import NoWordsError, UnknownIdError
 from searcher.results import Cluster, Mention
@@ -55,11 +56,13 @@ def exists(index: Index) -> bool:
     return index._collection.exists
 
 
+@retry_on_removal
 def require_documents(index: Index, measure: str | None) -> None:
     with index._engine.ranker(measure) as ranker:
         ranker.require_documents()
 
 
+@retry_on_removal
 def weak_score(
     index: Index, measure: str | None, *, rerank: bool, has_unlike: bool = False
 ) -> float | None:
@@ -68,12 +71,14 @@ def weak_score(
         return ranker.weak_score(rerank=rerank, has_unlike=has_unlike)
 
 
+@retry_on_removal
 def misses_every_word(index: Index, texts: Sequence[str]) -> list[bool]:
     """For each text: whether it has words, and no document has any of them."""
     with index._engine.ranker() as ranker:
         return [ranker.misses_every_word(text) for text in texts]
 
 
+@retry_on_removal
 def concepts_in(index: Index, text: str, kb: str | None = None) -> list[Mention]:
     """By `kb`, or else the index's knowledge base, or with no index the bundled one."""
     from searcher.pipeline.mentions import shown_mentions
@@ -87,6 +92,7 @@ def concepts_in(index: Index, text: str, kb: str | None = None) -> list[Mention]
         return shown_mentions(text, ShownConcepts.of(snapshot))
 
 
+@retry_on_removal
 def add_with_outcomes(index: Index, documents: Sequence[Document]) -> list[Outcome]:
     """`Index.add`, saying of each document whether it was new."""
     doc_ids: list[int | None] = [None] * len(documents)
@@ -115,6 +121,7 @@ def file_content(index: Index, results: Iterable[object], format: str, max_bytes
     return b"".join(rendered(index._engine, results, format, lambda note: None, max_bytes))
 
 
+@retry_on_removal
 def draw_clusters(index: Index, clusters: Sequence[Cluster], path: Path) -> None:
     from searcher.applications.clustering.layout import map_positions
     from searcher.evaluation.drawing import draw_map

@@ -15,6 +15,7 @@ from searcher.applications import retraining
 from searcher.applications.browsing import cards, hit_list, listing, review
 from searcher.applications.browsing.differences import differences
 from searcher.applications.browsing.side_by_side import side_by_side
+from searcher.pipeline.engine import retry_on_removal
 from searcher.pipeline.ranking import Ranker
 from searcher.results import Cluster
 
@@ -55,10 +56,12 @@ class PageViews:
         self.use_earlier_measure = partial(review.use_earlier_measure, engine)
         self.retrain = partial(retraining.retrain, engine)
 
+    @retry_on_removal
     def clusters(self, k: int | None, seed: int) -> list[Cluster]:
         with self._engine.ranker() as ranker:
             return self._clusters(ranker, k, seed)
 
+    @retry_on_removal
     def map(self, k: int | None, member: str | None) -> tuple[list["Island"], Cluster | None]:
         """With the group that holds `member`. A group's number would not outlast a change."""
         from searcher.applications.browsing.maps import islands

@@ -8,7 +8,7 @@ import numpy as np
 from index.backends.collection import Candidates, Filter
 from index.base.doc_ids import DocId
 from searcher.applications.neighbour_graph import TOP, NeighbourGraph
-from searcher.pipeline.engine import QUERIES_PER_JOB, Engine, unless_removed
+from searcher.pipeline.engine import QUERIES_PER_JOB, Engine, retry_on_removal, unless_removed
 from searcher.pipeline.hits import hits_of
 from searcher.pipeline.ranking import Queries, Ranker, Request
 from searcher.results import Hit
@@ -20,6 +20,7 @@ Known = tuple[str, int, Candidates]
 """A document's id, its `DocId` and its neighbours."""
 
 
+@retry_on_removal
 def related_many(
     engine: Engine, ids: Sequence[str] | None, request: Request, measure: str | None
 ) -> Iterator[tuple[str, list[Hit]]]:

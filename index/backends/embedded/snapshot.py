@@ -8,17 +8,17 @@ import xxhash
 from index.analysis.batch import Batch
 from index.analysis.fit import CollectionFit
 from index.analysis.profile import Profile
-from index.backends.collection import Candidates, Entry, Filter, Label, Members, Update
-from index.backends.embedded.cache import cached_arrays, kept_arrays
+from index.backends.collection import Candidates, Entry, Filter, Label, Members
+from index.backends.embedded.cache import cached_arrays
 from index.backends.embedded.failures import OTHER_DOCUMENTS, needs_rebuild
 from index.backends.embedded.generation import Generation
 from index.backends.embedded.labels import EmbeddedLabels
+from index.backends.embedded.manifest import DERIVED
 from index.backends.embedded.store import Store
 from index.backends.embedded.whoosh_index import WhooshIndex
 from index.backends.labels import CONFIRMED
 from index.base.arrays import Array, Ints, Mask, locate
 from index.base.doc_ids import DocIds
-from index.base.hashing import key_of
 from index.base.ragged import Ragged
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.system import ConceptSystem
@@ -56,7 +56,11 @@ class EmbeddedSnapshot:
 
     @property
     def version(self) -> str:
-        return f"{self._published.digest ^ self._labels.stamp:016x}"
+        return f"{self._published.digest:016x}"
+
+    @property
+    def labels_version(self) -> str:
+        return f"{self._labels.stamp:016x}"
 
     @property
     def knowledge(self) -> Knowledge:
@@ -87,8 +91,15 @@ class EmbeddedSnapshot:
     def texts(self) -> Iterator[str]:
         return self._store.texts()
 
-    def cached(self, name: str, compute: Callable[[], Mapping[str, Array]]) -> Mapping[str, Array]:
-        return cached_arrays(self._generation.folder, self.version, name, compute)
+    def cached(
+        self, name: str, compute: Callable[[], Mapping[str, Array]], key: str = ""
+    ) -> Mapping[str, Array]:
+        folder, manifest = self._generation.folder, self._generation.manifest
+
+        def is_outdated() -> bool:
+            return not all((folder / DERIVED / file.name).exists() for file in manifest.files())
+
+        return cached_arrays(folder, self.version, name, compute, key, is_outdated)
 
     def analyse(self, texts: Sequence[str]) -> Batch:
         return self._generation.analyse(texts)
@@ -106,13 +117,7 @@ class EmbeddedSnapshot:
 
     def members(self, doc_filter: Filter) -> Members:
         segments, allowed = self._generation.segments, self._allowed(doc_filter)
-        digests = segments.digests[allowed]
-        return Members(segments.doc_ids[allowed], digests, digests)  # any edit gives a new `DocId`
-
-    def kept(self, name: str, update: Update) -> Mapping[str, Array]:
-        manifest = self._generation.manifest
-        fit = f"{manifest.space} {manifest.fingerprint} {key_of(manifest.profile)}"
-        return kept_arrays(self._generation.folder, fit, self.version, name, update)
+        return Members(segments.doc_ids[allowed], *[segments.digests[allowed]] * 2)
 
     def sample(self, count: int) -> DocIds:
         segments = self._generation.segments

@@ -1,10 +1,7 @@
 """A reader's view: one fit, and each document as it was when this reader first met it."""
 
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property, partial
-from weakref import WeakValueDictionary
 
 import numpy as np
 from cachetools import LRUCache
@@ -20,21 +17,19 @@ from index.backends.collection import (
     Label,
     Members,
     RemovedMeanwhileError,
-    Update,
 )
 from index.backends.labels import CONFIRMED, LabelLog
 from index.backends.opensearch import queries
+from index.backends.opensearch.cache import cached_arrays, documents_version
 from index.backends.opensearch.client import Json
-from index.backends.opensearch.packing import pack, unpack
 from index.backends.opensearch.records import analysis_of, directions_of, document_of, entry_of
 from index.backends.opensearch.sample import Sample
 from index.backends.opensearch.state import Header, State
 from index.base.arrays import Array, Ints
 from index.base.doc_ids import DocId, DocIds
-from index.base.errors import SearcherError
 from index.base.hashing import key_of
 from index.base.ragged import Ragged
-from index.retrieval.filters.tree import Between
+from index.retrieval.filters.tree import Condition
 from index.retrieval.query_terms import query_terms
 from index.text.documents import Document
 from index.text.fields import FIELDS, Field
@@ -45,9 +40,6 @@ WORD_ALLOWANCE = 2.5  # times `count`: words must also find what the tuned vecto
 MAX_HITS = 10_000  # OpenSearch's own limit on one search
 MAX_PASSAGES = 20  # of a long query, spread evenly, that are each searched for
 REMEMBERED_RECORDS = 20_000
-MAX_CACHED_BYTES = 20 * 2**20  # bytes
-
-_turns = WeakValueDictionary[tuple[str, str], "threading.Lock"]()
 
 
 class OpenSearchSnapshot:
@@ -56,9 +48,10 @@ class OpenSearchSnapshot:
     def __init__(
         self, state: State, analyser: Analyser, sample: Sample, header: Header, labels: LabelLog
     ) -> None:
-        self._labels, self._fit_name = labels, header.fit
+        self._labels, self.labels_version = labels, header.stamp
+        self.version = documents_version(state, header)
         self._state, self._client, self._index = state, state.client, state.documents
-        self._analyser, self._sample, self.version = analyser, sample, header.stamp
+        self._analyser, self._sample = analyser, sample
         self.knowledge, self.concepts = analyser.knowledge, analyser.knowledge.concepts
         self.fit, self.profile = sample.fit, analyser.profile
         self.has_encoder = analyser.encoder is not None
@@ -79,22 +72,10 @@ class OpenSearchSnapshot:
         found = self._client.scan(self._index, queries.EVERYTHING, ["entry", "content"])
         return (document_of(record).text for record in found)
 
-    def cached(self, name: str, compute: Callable[[], Mapping[str, Array]]) -> Mapping[str, Array]:
-        return self.kept(name, lambda _: compute())
-
-    def kept(self, name: str, update: Update) -> Mapping[str, Array]:
-        """Of one process's threads that need the arrays at once, one computes and the rest read."""
-        with _turns.setdefault((self._index, name), threading.Lock()):
-            kept = self._state.get("cache", name)
-            if kept and kept["version"] == self.version:
-                return unpack(kept["arrays"])
-            is_of_this_fit = kept and kept.get("fit") == self._fit_name
-            arrays = update(unpack(kept["arrays"]) if is_of_this_fit else None)
-            if sum(array.nbytes for array in arrays.values()) <= MAX_CACHED_BYTES:
-                kept = {"version": self.version, "fit": self._fit_name, "arrays": pack(arrays)}
-                with suppress(SearcherError):  # a user who may only read works, only slower
-                    self._state.put("cache", name, kept)
-            return arrays
+    def cached(
+        self, name: str, compute: Callable[[], Mapping[str, Array]], key: str = ""
+    ) -> Mapping[str, Array]:
+        return cached_arrays(self._state, self.version, name, compute, key)
 
     def analyse(self, texts: Sequence[str]) -> Batch:
         return weigh(self._analyser.analyse(texts), self.knowledge, self.fit, lambda: texts)
@@ -108,11 +89,10 @@ class OpenSearchSnapshot:
         return np.array([record["key"] for record in found], DocId)
 
     def members(self, doc_filter: Filter) -> Members:
-        fields = ["key", "digest", "entry.fingerprint"]
-        found = self._client.scan(self._index, self._allowed(doc_filter), fields)
-        rows = sorted((each["key"], each["digest"], each["entry"]["fingerprint"]) for each in found)
-        keys, digests, fingerprints = np.array(rows, np.int64).reshape(-1, 3).T.copy()
-        return Members(np.asarray(keys, DocId), digests, fingerprints)
+        found = self._client.scan(self._index, self._allowed(doc_filter), ["key", "digest"])
+        rows = sorted((each["key"], each["digest"]) for each in found)
+        keys, digests = np.array(rows, np.int64).reshape(-1, 2).T.copy()
+        return Members(np.asarray(keys, DocId), digests, digests)
 
     def sample(self, count: int) -> DocIds:
         answer = self._client.search(
@@ -214,8 +194,8 @@ class OpenSearchSnapshot:
         return [*clauses, queries.EVERYTHING] if clauses else []
 
     def _allowed(self, doc_filter: Filter) -> Json:
-        def occurs(field: Between) -> bool:
-            return bool(self._client.count(self._index, queries.query_of(field)))
+        def occurs(condition: Condition) -> bool:
+            return bool(self._client.count(self._index, queries.query_of(condition)))
 
         parts = []
         if doc_filter.under is not None:

@@ -9,7 +9,7 @@ from searcher.applications.browsing.cards import Card, cards_of
 from searcher.applications.browsing.subjects import Subject
 from searcher.applications.ratings import ratings_of
 from searcher.pipeline import searching
-from searcher.pipeline.engine import Engine
+from searcher.pipeline.engine import Engine, retry_on_removal
 from searcher.pipeline.examples import Examples
 from searcher.pipeline.hits import hits_of
 from searcher.pipeline.pieces import Piece, pieces_of
@@ -43,6 +43,7 @@ class HitList:
     did_you_mean: str | None
 
 
+@retry_on_removal
 def hit_list(
     engine: Engine, id: str | None, text: str | None, where: str | None, top: int
 ) -> HitList:
@@ -65,6 +66,7 @@ def hit_list(
         )
 
 
+@retry_on_removal
 def like_examples(
     engine: Engine, like: Sequence[str], unlike: Sequence[str], where: str | None, top: int
 ) -> list[ShownHit]:

@@ -8,9 +8,10 @@ import numpy as np
 
 from index.backends.collection import Filter
 from index.base.doc_ids import DocId
+from index.text.documents import READ_AS
 from searcher.applications.browsing.cards import Card, cards_of
 from searcher.applications.browsing.reading import MarkedText, marked_text
-from searcher.pipeline.engine import DEFAULT_MEASURE, Engine
+from searcher.pipeline.engine import DEFAULT_MEASURE, Engine, retry_on_removal
 
 STARTING_POINTS = 6
 
@@ -42,18 +43,21 @@ def overview(engine: Engine) -> Overview:
     return Overview(facts["documents"], facts["labels"], engine.default_name())
 
 
+@retry_on_removal
 def listing(engine: Engine, where: str | None, start: int, count: int) -> Listing:
     with engine.collection.snapshot() as snapshot:
         doc_ids = np.sort(snapshot.doc_ids(Filter(where)))
         return Listing(len(doc_ids), cards_of(engine, snapshot.documents(doc_ids[start:][:count])))
 
 
+@retry_on_removal
 def ids_where(engine: Engine, where: str | None) -> list[str]:
     """In the order of `listing`."""
     with engine.collection.snapshot() as snapshot:
         return [each.id for each in snapshot.entries(np.sort(snapshot.doc_ids(Filter(where))))]
 
 
+@retry_on_removal
 def cards_by_id(engine: Engine, ids: Sequence[str]) -> list[Card]:
     """Of those that are still in the index."""
     with engine.collection.snapshot() as snapshot:
@@ -64,9 +68,11 @@ def cards_by_id(engine: Engine, ids: Sequence[str]) -> list[Card]:
 def opened(engine: Engine, id: str, length: int) -> Opened:
     (document,) = engine.documents([id])
     reading = marked_text(document, (0, min(length, len(document.text))))
-    return Opened(cards_of(engine, [document])[0], document.metadata, reading)
+    metadata = {name: value for name, value in document.metadata.items() if name != READ_AS}
+    return Opened(cards_of(engine, [document])[0], metadata, reading)
 
 
+@retry_on_removal
 def starting_points(engine: Engine) -> list[Card]:
     """A few documents to offer as queries, spread evenly through the collection."""
     with engine.collection.snapshot() as snapshot:

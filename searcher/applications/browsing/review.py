@@ -10,7 +10,7 @@ from index.base.doc_ids import DocId
 from searcher.applications.browsing.cards import Card, cards_of
 from searcher.applications.browsing.subjects import Subject
 from searcher.applications.classification.classifier import LABELLED, Classifier
-from searcher.pipeline.engine import Engine, name_of
+from searcher.pipeline.engine import Engine, name_of, retry_on_removal
 from searcher.results import Classification
 
 QUERY_CHARACTERS = 300  # of a rated text: enough to recognise it
@@ -38,6 +38,7 @@ class Rated:
     """The start of a rated query."""
 
 
+@retry_on_removal
 def vote(engine: Engine, id: str | None, text: str | None) -> Classification:
     """On the whole text, as `classify` gives it."""
     classifier = _classifier(engine)
@@ -45,6 +46,7 @@ def vote(engine: Engine, id: str | None, text: str | None) -> Classification:
         return classifier.of_block(ranker, Subject.of(ranker, id, text).block)[0]
 
 
+@retry_on_removal
 def proposals(engine: Engine, start: int, count: int) -> Proposals:
     """For a page of the documents that have no confirmed label."""
     with engine.collection.snapshot() as snapshot:

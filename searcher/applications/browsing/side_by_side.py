@@ -13,7 +13,7 @@ from searcher.applications.browsing.concept_graph import ConceptGraph, concept_g
 from searcher.applications.browsing.reading import MarkedText, marked_text, passages_around
 from searcher.applications.browsing.subjects import Subject
 from searcher.applications.ratings import ratings_of
-from searcher.pipeline.engine import Engine
+from searcher.pipeline.engine import Engine, retry_on_removal
 from searcher.pipeline.excerpts import Match, Span
 from searcher.pipeline.hits import hits_of
 from searcher.pipeline.mentions import find_mentions
@@ -41,6 +41,7 @@ class SideBySide:
     hit: Pane
 
 
+@retry_on_removal
 def side_by_side(engine: Engine, id: str | None, text: str | None, hit_id: str) -> SideBySide:
     rating = ratings_of(engine, id or Document("", text or "")).get(hit_id)
     with engine.ranker() as ranker:

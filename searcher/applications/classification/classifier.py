@@ -19,7 +19,7 @@ from searcher.applications.classification.voting import (
     vote_weights,
 )
 from searcher.applications.neighbour_graph import NeighbourGraph
-from searcher.pipeline.engine import Engine
+from searcher.pipeline.engine import Engine, retry_on_removal
 from searcher.pipeline.hits import best
 from searcher.pipeline.ranking import Queries, Ranker, Request
 from searcher.results import Classification, Neighbor, Suggestion
@@ -58,7 +58,7 @@ class Classifier:
     ) -> "Classifier":
         """With no `k`, leave-one-out chooses it and the hub discount; a given `k` has no discount.
 
-        Its searches are in the neighbour graph, so after a write only the votes are counted again.
+        Its searches are in the neighbour graph, which outlasts a change from one label to another.
         """
         if k is not None and k < 1:
             raise SearcherError(f"k is {k}. Ask for at least 1 neighbour")
@@ -66,7 +66,8 @@ class Classifier:
         def counted(ranker: Ranker) -> Mapping[str, Array]:
             ranker.require_documents()
             count = partial(_leave_one_out, engine, ranker, measure, chooses=k is None)
-            return ranker.snapshot.cached(f"votes {k is None} {ranker.choice}", count)
+            name = f"votes {k is None} {ranker.choice}"
+            return ranker.snapshot.cached(name, count, ranker.snapshot.labels_version)
 
         found = engine.ranking(counted, measure)
         rule = Rule(k) if k else Rule(int(found["k"][0]), float(found["discount"][0]))
@@ -112,8 +113,7 @@ class Classifier:
         self, engine: Engine, measure: str | None, *, labelled: bool
     ) -> Iterator[Suggestion]:
         """For either the labelled documents or the unlabelled ones, in order of id."""
-        with engine.collection.snapshot() as snapshot:
-            every = snapshot.entries(snapshot.doc_ids())
+        every = _all_entries(engine)
         filed = {e.id: e.label for e in every if (bool(e.label) and not e.suggested) == labelled}
         ids = sorted(filed)
         answers = engine.each_stored(self.of_block, ids, measure)
@@ -133,6 +133,12 @@ class Classifier:
             reason = f"the confidence in {label!r} is under {self.min_confidence:g}"
             return Classification(None, confidence, voters, reason)
         return Classification(label, confidence, voters)
+
+
+@retry_on_removal
+def _all_entries(engine: Engine) -> list[Entry]:
+    with engine.collection.snapshot() as snapshot:
+        return snapshot.entries(snapshot.doc_ids())
 
 
 def _leave_one_out(
