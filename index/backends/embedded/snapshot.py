@@ -149,6 +149,9 @@ class EmbeddedSnapshot:
     def labels(self, ids: Sequence[str] | None = None) -> list[Label]:
         return self._labels.labels(ids)
 
+    def label_history(self, ids: Sequence[str]) -> Mapping[str, tuple[Entry, Sequence[Label]]]:
+        return self._labels.label_history(ids)
+
     def _allowed(self, doc_filter: Filter) -> Mask:
         masks, generation = self._published.masks, self._generation
         if (known := masks.get(key := (doc_filter, self._labels.stamp))) is not None:

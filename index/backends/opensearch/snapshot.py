@@ -128,6 +128,9 @@ class OpenSearchSnapshot:
     def labels(self, ids: Sequence[str] | None = None) -> list[Label]:
         return self._labels.labels(ids)
 
+    def label_history(self, ids: Sequence[str]) -> Mapping[str, tuple[Entry, Sequence[Label]]]:
+        return self._labels.label_history(ids)
+
     @cached_property
     def _size(self) -> int:
         return self._client.count(self._index, queries.EVERYTHING)
