@@ -24,7 +24,7 @@ from index.text.language import Language
 if TYPE_CHECKING:
     from index.analysis.encoder import Encoder
 
-DERIVATION = 4
+DERIVATION = 5
 """Raise this when the same documents and knowledge give other derived data, as a new subword table
 does. Indexes then derive themselves again."""
 

@@ -4,10 +4,12 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from Stemmer import Stemmer
 
 from index.base.errors import SearcherError
+from index.text.function_words import comparable, function_words, stop_words
 from index.text.stopwords import STOP_WORDS
 from index.text.words import Shape, lower_case, normalise, shape_of
 
@@ -52,26 +54,37 @@ class Language:
     @classmethod
     def detected(cls, samples: Iterable[str]) -> "Language":
         """English, unless the samples are clearly in another."""
-        from langdetect import DetectorFactory, LangDetectException, detect_langs
+        from langdetect import LangDetectException
 
         if len(sample := "\n".join(samples)) < MIN_SAMPLE_LENGTH:
             return ENGLISH
-        DetectorFactory.seed = 0
+        detector = _detector_factory().create()
+        detector.append(sample)
         try:
-            guesses = detect_langs(sample)
+            guesses = detector.get_probabilities()
         except LangDetectException:  # it has no letters
             return ENGLISH
         return next((cls.named(g.lang) for g in guesses if g.prob >= MIN_PROBABILITY), ENGLISH)
 
     @property
-    def stop_words(self) -> frozenset[str]:
-        """Normalised. Many languages have no list."""
-        return _stop_words(self.code)
+    def lists_function_words(self) -> bool:
+        return self.code == "en" or bool(function_words(self.code))
+
+    def is_function_word(self, token: str) -> bool:
+        """Return whether the token is a stop word, or would be if it were not also a noun."""
+        if self.code == "en":
+            return normalise(token) in STOP_WORDS
+        return comparable(token, self.code) in function_words(self.code)
 
     def stem(self, token: str) -> str | None:
-        """None for punctuation and stop words."""
+        """Return the token's stem, or None for punctuation and stop words."""
         word = normalise(token)
-        if shape_of(token) >= Shape.PAUSE or not word or word in _stop_words(self.code):
+        if shape_of(token) >= Shape.PAUSE or not word:
+            return None
+        if self.code == "en":
+            if word in STOP_WORDS:
+                return None
+        elif comparable(token, self.code) in stop_words(self.code):
             return None
         if len(word) <= 2 or self.code not in STEMMED:
             return word
@@ -94,13 +107,18 @@ class _Stemmers(threading.local):
 
 
 _stemmers = _Stemmers()
-_NOT_IN_WHOOSH = {"fr": ("les", "ils", "elles", "cet", "cette", "ceci", "cela")}
 
 
 @cache
-def _stop_words(code: str) -> frozenset[str]:
-    if code == "en":
-        return STOP_WORDS
-    from whoosh.lang.stopwords import stoplists
+def _detector_factory() -> Any:
+    """Return langdetect's factory, with every language loaded.
 
-    return frozenset(map(normalise, [*stoplists.get(code, ()), *_NOT_IN_WHOOSH.get(code, ())]))
+    The library shares its own factory before it has loaded them, so a second thread would choose
+    among the first few.
+    """
+    from langdetect.detector_factory import PROFILES_DIRECTORY, DetectorFactory
+
+    factory = DetectorFactory()
+    factory.load_profile(PROFILES_DIRECTORY)
+    factory.set_seed(0)
+    return factory

@@ -83,8 +83,9 @@ class Corpus:
         is_slight = [len(token) == 1 and token.islower() for token in self.tokens]
         is_hiragana = ["ぁ" <= token[0] <= "ゟ" for token in self.tokens]  # particles and endings
         is_content = self.is_word & ~self.each_token(is_slight) & ~self.each_token(is_hiragana)
-        if self.language.stop_words:
-            return is_content & ~self.is_among(self.language.stop_words)
+        if self.language.lists_function_words:
+            is_listed = [*map(self.language.is_function_word, self.tokens)]
+            return is_content & ~self.each_token(is_listed)
         shares = np.bincount(self.lemmas)[self.lemmas] / len(self.lemmas)
         is_short = self.each_token([len(word) <= MAX_FUNCTION_WORD_LENGTH for word in self.words])
         # A script has far fewer characters than a language has words, so each is commoner.

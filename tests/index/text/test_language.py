@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from index.text.language import ENGLISH, NAMES, STEMMED, Language
@@ -45,7 +48,7 @@ def test_different_words_stay_apart(words):
     ("code", "forms", "stop_words"),
     [
         ("de", "Gebühr Gebühren Gebuehren", "für und die"),
-        ("fr", "assuré assurée assurés", "les été"),
+        ("fr", "assuré assurée assurés", "les était À"),
         ("ru", "новый новая новые", "и что"),
         ("es", "información informaciones", "él los"),
     ],
@@ -53,6 +56,45 @@ def test_different_words_stay_apart(words):
 def test_a_language_has_its_own_stems_and_stop_words(code, forms, stop_words):
     assert len(set(stems(forms, Language(code)))) == 1
     assert stems(stop_words, Language(code)) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "nouns", "stop_words"),
+    [
+        ("fr", "avions maïs été Été son côté", "mais où a ÉTAIT qu'il"),
+        ("es", "estado Estados sentido té era uña", "te cómo está una"),
+        ("de", "Waren Weg Würde", "daß dass FÜR"),
+        ("sv", "år vår hår", "är har"),
+        ("da", "have får", "når på"),
+        ("no", "vår hår fôr", "har for"),
+        ("nl", "haar meer", "één het"),
+        ("pt", "São Pará nó", "para é no"),
+        ("it", "faccia tè", "è più"),
+        ("hu", "cikk év ár ég", "ők először"),
+        ("fi", "sää tee", "tämä"),
+        ("tr", "su", "şu İçin NASIL"),
+        ("ru", "том", "её ещё"),
+    ],
+)
+def test_a_noun_that_resembles_a_stop_word_is_indexed(code, nouns, stop_words):
+    assert len(stems(nouns, Language(code))) == len(nouns.split())
+    assert stems(stop_words, Language(code)) == []
+
+
+def test_threads_that_start_the_detector_together_all_detect_the_language():
+    script = """
+import time
+from concurrent.futures import ThreadPoolExecutor
+from index.text.language import Language
+import langdetect
+
+def detect(delay):
+    time.sleep(delay)
+    return Language.detected(["The library opens early, and closes late on Thursdays. " * 8]).code
+
+print(*set(ThreadPoolExecutor(3).map(detect, [0, 0.01, 0.03])))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["en"]
 
 
 def test_every_language_can_stem_and_every_detected_one_is_known():
