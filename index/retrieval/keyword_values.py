@@ -29,6 +29,11 @@ def sortable_number(text: str) -> str | None:
     return f"2{size}" if number > 0 else f"0{size.translate(_COMPLEMENT)}~"
 
 
+def is_zero_padded(text: str) -> bool:
+    """Return whether the text is a code such as 007, which is not the same code as 7."""
+    return len(text) > 1 and text[0] == "0" and text.isdigit()
+
+
 def sortable_time(seconds: float) -> str:
     """To the second."""
     return f"{max(int(seconds // 1) + _SECONDS_BIAS, 0):012d}"

@@ -5,12 +5,15 @@ These strings are stored, so a change to them needs a new `DERIVATION`.
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from enum import StrEnum
 from functools import lru_cache
 
-from index.retrieval.keyword_values import period_of, sortable_number, sortable_time
-from index.text.documents import LABEL_STATUS, SUGGESTED, Document
+from index.retrieval.keyword_values import is_zero_padded, period_of, sortable_number, sortable_time
+from index.text.dates import read_date, read_serial, read_stamp
+from index.text.documents import LABEL_STATUS, READ_AS, SUGGESTED, Document
 from index.text.language import Language
+from index.text.numbers import DECIMAL_COMMA, read_number
 from index.text.words import normalise, words_of
 
 CONCEPT, ID, LABEL, MODIFIED = "concept", "id", "label", "modified"
@@ -22,6 +25,7 @@ MAX_TITLE_LENGTH = 1_000  # characters; more is a text in the wrong column
 REMEMBERED = 50_000  # field names and title words; about 10 MB
 
 _NOT_IN_A_NAME = re.compile(r"\W+")
+_DIGIT = re.compile(r"\d")
 _ADDRESS = re.compile(r"(?<![\w.+='-])([\w.+='-]++@[\w.-]++)")
 
 
@@ -31,6 +35,11 @@ class Kind(StrEnum):
     TEXT = "="
     NUMBER = "#"
     TIME = "@"
+    STAMP = "^"
+    """The time that a number such as 20240315 stands for, should a filter take it for a date."""
+    POSSIBLE_NUMBER = "?#"
+    POSSIBLE_TIME = "?@"
+    """Each reading of an ambiguous value."""
     TOKENS = "~"
     """Normalised words in order, each between spaces."""
 
@@ -49,13 +58,15 @@ def keywords_of(document: Document, language: Language) -> list[str]:
         keywords.append(keyword(MODIFIED, Kind.TIME, sortable_time(document.modified)))
     if document.title:
         keywords += _title_keywords(document.title[:MAX_TITLE_LENGTH], language)
+    conventions = document.metadata.get(READ_AS)
     for name, values in document.metadata.items():
         field = _metadata_field(name)
+        convention = str(conventions.get(name)) if isinstance(conventions, Mapping) else None
         for value in values if isinstance(values, list | tuple) else (values,):
             if isinstance(value, str | int | float):
                 text = str(value).strip()
                 if 0 < len(text) <= MAX_VALUE_LENGTH:
-                    keywords.append(_metadata_keyword(field, text))
+                    keywords += _metadata_keywords(field, text, convention)
                 if field in ADDRESS_FIELDS:
                     keywords += [keyword(field, Kind.TEXT, each) for each in _correspondents(text)]
     return keywords
@@ -114,10 +125,28 @@ def _metadata_field(name: str) -> str:
     return f"metadata_{field}" if field in BUILT_IN else field
 
 
-def _metadata_keyword(field: str, text: str) -> str:
-    """The spelling decides the kind, so that a CSV file and its JSON twin filter alike."""
-    if number := sortable_number(text):
-        return keyword(field, Kind.NUMBER, number)
+def _metadata_keywords(field: str, text: str, convention: str | None) -> list[str]:
+    """Return a value's keywords. Its spelling decides, so a CSV file and its JSON twin agree."""
+    as_text = keyword(field, Kind.TEXT, caseless(text))
+    if not _DIGIT.search(text):
+        return [as_text]
+    if convention != DECIMAL_COMMA and (number := sortable_number(text)):
+        keywords = [keyword(field, Kind.NUMBER, number), *_stamp_keywords(field, text)]
+        return [*keywords, as_text] if is_zero_padded(text) else keywords
     if period := period_of(text):
-        return keyword(field, Kind.TIME, sortable_time(period[0]))
-    return keyword(field, Kind.TEXT, caseless(text))
+        return [keyword(field, Kind.TIME, sortable_time(period[0]))]
+    if times := {*map(sortable_time, read_date(text, convention))}:
+        kind = Kind.TIME if len(times) == 1 else Kind.POSSIBLE_TIME
+        return [as_text, *(keyword(field, kind, time) for time in times)]
+    readings = read_number(text)
+    plain = [readings[convention]] if convention in readings else readings.values()
+    numbers = {*filter(None, map(sortable_number, plain))}
+    kind = Kind.NUMBER if len(numbers) == 1 else Kind.POSSIBLE_NUMBER
+    return [as_text, *(keyword(field, kind, n) for n in numbers), *_stamp_keywords(field, text)]
+
+
+def _stamp_keywords(field: str, text: str) -> list[str]:
+    seconds = read_stamp(text)
+    if seconds is None and "date" in field.split("_"):  # Most five-digit numbers are no dates.
+        seconds = read_serial(text)
+    return [] if seconds is None else [keyword(field, Kind.STAMP, sortable_time(seconds))]

@@ -38,7 +38,7 @@ _MONTHS = {
 _IN_ENGLISH = _MONTHS | dict.fromkeys(("de", "um", "uhr"), " ")
 
 _WORD = re.compile(r"([^\W\d_]{2,})\.?")
-_ORDERED = re.compile(r"(?:[^\W\d]+\.?,? )?(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d/.-])")
+_ORDERED = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d/]|[.-]\d+[.-])")
 _MONTH = f"(?:{'|'.join(_MONTH_NAMES)})"
 _SHORT_YEAR = re.compile(  # as in 21/Oct/26 and 21.10.26, but not in the version 1.2.26
     rf"(\d\d?([/-])\d\d?\2|\d\d\.\d\d\.|\d\d?([/ -]){_MONTH}\3|{_MONTH} \d\d?, )(\d\d)(?![\d:])"
@@ -104,12 +104,19 @@ def possible_orders(text: str) -> set[str]:
 
     A date such as `4/4/2021` has none either, since the order does not matter to it.
     """
-    if not (match := _ORDERED.match(text)) or (first := int(match[1])) == (second := int(match[3])):
+    if not (match := _ORDERED.search(text)) or (first := int(match[1])) == (
+        second := int(match[3])
+    ):
         return set()
     if match[2] == "." and len(match[0]) < len("dd.mm.yy"):  # It is a version.
         return set()
     parts = {DAY_FIRST: (first, second), MONTH_FIRST: (second, first)}
     return {order for order, (day, month) in parts.items() if 0 < day <= 31 and 0 < month <= 12}
+
+
+def is_dotted(text: str) -> bool:
+    """Return whether a date is written as `3.4.2021`, which by custom has the day first."""
+    return bool((match := _ORDERED.search(text)) and match[2] == ".")
 
 
 def _parse(text: str, order: str | None) -> list[datetime]:
@@ -142,8 +149,8 @@ def _parse_loosely(text: str, order: str | None) -> tuple[list[datetime], str | 
     orders = possible_orders(text) or {MONTH_FIRST}
     if len(orders) > 1 and order in orders:
         orders = {order}
-    elif len(orders) > 1 and re.search(r"\d\.\d\d?\.\d{4}", text):
-        orders = {DAY_FIRST}  # Whoever writes dots puts the day first.
+    elif len(orders) > 1 and is_dotted(text):
+        orders = {DAY_FIRST}
     abbreviations: list[str | None] = [None]
 
     def note_zone(abbreviation: str | None, offset: int | None) -> int | None:

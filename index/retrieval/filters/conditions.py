@@ -1,12 +1,12 @@
 """What a value or a range means in each field."""
 
 import os
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from index.analysis.key_phrases.dictionary import KeyPhrases
 from index.knowledge.knowledge import Knowledge
+from index.retrieval.filters.ranges import Range, metadata_in, modified_in, only
 from index.retrieval.filters.tree import (
     Between,
     Condition,
@@ -17,7 +17,7 @@ from index.retrieval.filters.tree import (
     Phrase,
     Term,
 )
-from index.retrieval.keyword_values import period_of, sortable_number, sortable_time
+from index.retrieval.keyword_values import is_zero_padded, period_of, sortable_number
 from index.retrieval.keywords import (
     CONCEPT,
     ID,
@@ -38,11 +38,6 @@ from index.text.words import normalise, words_of
 
 MAX_STARS = 8  # in one value; each multiplies the states of a server's automaton
 MAX_PHRASE_WORDS = 16  # each inflection of each is a clause on a server
-
-Extent = tuple[str, str]
-"""The first stored value that a typed one covers, and the first after those."""
-
-_PACKED_DATE = re.compile(r"(\d{4})(\d\d)(\d\d)?")  # as Whoosh spells dates
 
 
 def any_of(parts: Sequence[Condition]) -> Condition:
@@ -76,39 +71,28 @@ def equal_to(field: str, value: str, quoted: bool, knowledge: Knowledge) -> Cond
         paths = [keyword(PATH, Kind.TEXT, composed(path)) for path in _as_typed_or_absolute(value)]
         folders = [path.removesuffix(os.sep) + os.sep for path in paths]
         return any_of([*map(Keyword, paths), *(Between(name, after_all(name)) for name in folders)])
-    if field != LABEL and (_number(value) or _time(value)):
-        return between(field, value, value)
-    return Keyword(keyword(field, Kind.TEXT, caseless(value)))
+    as_text = Keyword(keyword(field, Kind.TEXT, caseless(value)))
+    if field == LABEL or is_zero_padded(value):
+        return as_text
+    ways = metadata_in(Range(field, value, value))
+    is_never_text = sortable_number(value) or period_of(value)
+    return any_of(ways if is_never_text else [as_text, *ways])
 
 
 def between(
     field: str, low: str | None, high: str | None, with_low: bool = True, with_high: bool = True
 ) -> Condition:
-    """`2024` is a number and a year, so it bounds both: a field's own values tell which counts."""
+    """Return the condition for a range: of numbers or dates if its bounds are, else of text."""
     if field in (TEXT, TITLE, CONCEPT):
         raise FilterError(f"{field} takes no range. Try a field such as modified:[2024 to]")
-
-    def ranges(kind: Kind, extent_of: Callable[[str], Extent | None]) -> list[Condition]:
-        heading = keyword(field, kind)
-        first = None if low is None else extent_of(low)
-        last = None if high is None else extent_of(high)
-        if (low is not None and not first) or (high is not None and not last):
-            return []
-        start = heading + first[0 if with_low else 1] if first else heading
-        end = heading + last[1 if with_high else 0] if last else after_all(heading)
-        return [Between(start, end)]
-
     if low is None and high is None:
         return having(field)
+    typed = Range(field, low, high, with_low, with_high)
     if field == MODIFIED:
-        if dates := ranges(Kind.TIME, lambda value: _time(_unpacked(value))):
-            return dates[0]
-        wrong = next(bound for bound in (low, high) if bound and not _time(_unpacked(bound)))
-        raise FilterError(f"{wrong!r} is not a date. Write 2024, 2024-03 or 2024-03-15T09:30")
-    typed = ranges(Kind.NUMBER, _number) + ranges(Kind.TIME, _time)
-    if typed and field not in (ID, LABEL, PATH):
-        return any_of(typed)
-    return any_of(ranges(Kind.TEXT, lambda value: _only(_stored_form(field, value))))
+        return modified_in(typed)
+    if field not in (ID, LABEL, PATH) and (ways := metadata_in(typed)):
+        return any_of(ways)
+    return any_of(typed.over(lambda value: only(_stored_form(field, value)), Kind.TEXT))
 
 
 def with_key_phrase(value: str, quoted: bool, phrases: KeyPhrases) -> Condition:
@@ -164,22 +148,3 @@ def _as_typed_or_absolute(value: str) -> list[str]:
 
 def _stored_form(field: str, value: str) -> str:
     return value if field == ID else composed(value) if field == PATH else caseless(value)
-
-
-def _only(value: str) -> Extent:
-    return value, f"{value}\0"
-
-
-def _number(value: str) -> Extent | None:
-    number = sortable_number(value.strip())
-    return _only(number) if number else None
-
-
-def _time(value: str) -> Extent | None:
-    period = period_of(value.strip())
-    return (sortable_time(period[0]), sortable_time(period[1])) if period else None
-
-
-def _unpacked(date: str) -> str:
-    packed = _PACKED_DATE.fullmatch(date)
-    return "-".join(filter(None, packed.groups())) if packed else date

@@ -8,12 +8,14 @@ are checked before Whoosh groups them.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from index.analysis.key_phrases.dictionary import KeyPhrases
 from index.knowledge.knowledge import Knowledge
 from index.retrieval.filters.conditions import any_of, between, equal_to, having, with_key_phrase
-from index.retrieval.filters.tree import And, Between, Condition, FilterError, Not, leaves
+from index.retrieval.filters.ranges import drop_absent_readings, find_doubts
+from index.retrieval.filters.tree import And, Condition, FilterError, Not, leaves
 from index.retrieval.keywords import BUILT_IN, TEXT, field_name
 from index.retrieval.quiet_whoosh import quietly
 from index.text.documents import LABEL_STATUS
@@ -44,12 +46,13 @@ _OPERATOR = r"(?<![^\s()]){}(?![^\s()])"
 _OUTSIDE_THE_LANGUAGE = {
     r"""["“”]|^'""": "has a quote that is not closed, or no space before one",
     r"[\[\]{}]": "is not part of a range. Write one as field:[low to high], or quote the value",
-    r"^[<>]": "compares with a sign. Write a range, such as year:[2020 to]",
+    r"^[<>]": "is no comparison. Write one such as year:>=2020, or quote the value",
     r"~\d*(/\d+)?$": "asks for a fuzzy or a nearby match, which filters lack",
     r"\^[\d.]+$": "has a boost, but a filter never changes a score",
     r"\?": "has the wildcard ?, which filters lack. Use *, or quote the value",
     r"^(ANDNOT|ANDMAYBE|REQUIRE)$": "is not an operator here. Use AND, OR and NOT",
 }
+_COMPARISON = re.compile(r"(?P<sign>[<>])(?P<or_equal>=?+)(?P<bound>[^<>]+)")
 _MEANT_AS_AN_OPERATOR = re.compile(r"(and|or|not)$|[-+!]\D", re.IGNORECASE)
 
 _PARSER = qparser.QueryParser(
@@ -82,8 +85,11 @@ class Lexicon:
     """Called only for `phrase:`, since the first call may mine them."""
 
 
-def parse(where: str, lexicon: Lexicon, occurs: Callable[[Between], bool]) -> Condition:
-    """`occurs` says if any document has such a keyword: a misspelt field is then an error."""
+def parse(where: str, lexicon: Lexicon, occurs: Callable[[Condition], bool]) -> Condition:
+    """Return a filter's tree. `occurs` says whether any document meets a condition.
+
+    A misspelt field is an error, and so is a range whose answer depends on an ambiguous value.
+    """
     if len(where) > MAX_FILTER_LENGTH:
         raise FilterError(f"it is longer than {MAX_FILTER_LENGTH:,} characters. Shorten it")
     if re.search("[\0\ud800-\udfff]", where):
@@ -93,6 +99,7 @@ def parse(where: str, lexicon: Lexicon, occurs: Callable[[Between], bool]) -> Co
     absent = {field for field in fields - BUILT_IN if not occurs(having(field))}
     tree = _PARSER.filterize(qparser.AndGroup(tokens))
     condition = _condition(tree, lexicon, absent & PHRASE_FIELDS)
+    condition = drop_absent_readings(condition, cache(occurs))
     if sum(1 for _ in leaves(condition)) > MAX_LEAVES:
         raise FilterError("it has too many conditions. Use a range or a * in place of a long list")
     if unknown := absent - PHRASE_FIELDS - {LABEL_STATUS}:
@@ -101,6 +108,9 @@ def parse(where: str, lexicon: Lexicon, occurs: Callable[[Between], bool]) -> Co
             f"no document has the field {min(unknown)!r}. Use {known} or a "
             "field of your records; quote a word that holds a colon"
         )
+    for doubtful, cause in find_doubts(condition):
+        if occurs(doubtful):
+            raise FilterError(cause)
     return condition
 
 
@@ -111,7 +121,7 @@ def _checked(tagged: Node, where: str) -> list[Node]:
         typed, last = where[token.startchar : token.endchar], tokens[-1] if tokens else None
         after_operand = isinstance(last, qparser.TextNode | qparser.RangeNode | _CLOSE)
         if isinstance(token, qparser.WordNode):
-            _check_word(typed)
+            _check_word(typed, isinstance(last, qparser.FieldnameNode) or depth > 0)
         if isinstance(token, qparser.InfixOperator | _CLOSE):
             if not after_operand:
                 raise FilterError(f"a condition is missing before {typed!r}. Add it")
@@ -138,7 +148,9 @@ def _checked(tagged: Node, where: str) -> list[Node]:
     return tokens
 
 
-def _check_word(word: str) -> None:
+def _check_word(word: str, may_have_field: bool) -> None:
+    if may_have_field and (comparison := _COMPARISON.fullmatch(word)):
+        word = comparison["bound"]
     for pattern, problem in _OUTSIDE_THE_LANGUAGE.items():
         if re.search(pattern, word):
             raise FilterError(f"{word!r} {problem}")
@@ -151,9 +163,14 @@ def _condition(node: Node, lexicon: Lexicon, phrase_fields: set[str]) -> Conditi
             return Not(parts[0])
         is_choice = isinstance(node, qparser.OrGroup) or len(parts) == 1
         return any_of(parts) if is_choice else And(tuple(parts))
+    comparison = isinstance(node, qparser.WordNode) and _COMPARISON.fullmatch(node.text)
+    if (comparison or isinstance(node, qparser.RangeNode)) and _field_of(node) in phrase_fields:
+        raise FilterError('phrase takes no range. Write one such as phrase:"interest rates"')
+    if comparison:
+        bound, is_included = _value(comparison["bound"]), bool(comparison["or_equal"])
+        low, high = (bound, None) if comparison["sign"] == ">" else (None, bound)
+        return between(_field_of(node), low, high, is_included, is_included)
     if isinstance(node, qparser.RangeNode):
-        if _field_of(node) in phrase_fields:
-            raise FilterError('phrase takes no range. Write one such as phrase:"interest rates"')
         low, high = _bound(node.start), _bound(node.end)
         return between(_field_of(node), low, high, not node.startexcl, not node.endexcl)
     quoted = not isinstance(node, qparser.WordNode)

@@ -16,28 +16,45 @@ from index.ingest.readers.records.columns import Columns
 from index.ingest.readers.records.lines import Record
 from index.ingest.readers.records.names import find_name
 from index.ingest.readers.skips import UnreadableError
-from index.text.dates import DAY_FIRST, MAX_DATE_LENGTH, MONTH_FIRST, possible_orders, read_modified
+from index.text.dates import (
+    DAY_FIRST,
+    MAX_DATE_LENGTH,
+    MONTH_FIRST,
+    is_dotted,
+    possible_orders,
+    read_date,
+    read_modified,
+)
 from index.text.documents import READ_AS
-from index.text.numbers import read_number
+from index.text.numbers import DECIMAL_POINT, read_number
 
 
-@dataclass(frozen=True)
 class Conventions:
     """The convention of each column that has ambiguous cells and shows how to read them."""
 
-    by_column: Mapping[str, str]
+    def __init__(self, by_column: Mapping[str, str], note: Callable[[str], None]) -> None:
+        self._by_column, self._note = by_column, note
+        self._has_noted_date = False
 
     def read_date(self, column: str | None, value: str | None) -> float | None:
         """Return the time in a cell of the date column, or None if it is in doubt."""
-        order = self.by_column.get(clean_text(column or ""))
-        return read_modified(value, order) if value else None
+        if not column or not value:
+            return None
+        seconds = read_modified(value, self._by_column.get(clean_text(column)))
+        if seconds is None and not self._has_noted_date:
+            self._has_noted_date = True
+            self._note(
+                f"{value[:MAX_DATE_LENGTH]!r} in the column {column!r} is not one certain date, so "
+                "such records have the file's date. Save it as 2024-04-03T10:00+05:30"
+            )
+        return seconds
 
     def annotate(self, metadata: dict[str, Any]) -> dict[str, Any]:
         """Return the metadata with the conventions that its ambiguous cells need."""
         needed = {
             column: convention
-            for column, convention in self.by_column.items()
-            if any(len(_possible_conventions(cell)) > 1 for cell in _cells(metadata.get(column)))
+            for column, convention in self._by_column.items()
+            if any(_needs(cell, convention) for cell in _cells(metadata.get(column)))
         }
         return metadata | {READ_AS: needed} if needed and READ_AS not in metadata else metadata
 
@@ -59,7 +76,11 @@ def settle_conventions(
         for line, column, cell in _unsettled_cells(records):
             if len(possible := _possible_conventions(cell)) == 1:
                 evidence[column].shown |= possible
-            elif possible and not evidence[column].ambiguous:
+            elif (
+                possible
+                and not evidence[column].ambiguous
+                and (read_number(cell) or read_date(cell))
+            ):
                 evidence[column].ambiguous = line, cell
     orders = {DAY_FIRST, MONTH_FIRST} & {each for own in evidence.values() for each in own.shown}
     unfiltered = (*columns.text, columns.title, columns.id, columns.label)
@@ -71,28 +92,34 @@ def settle_conventions(
         shown = own.shown & _possible_conventions(cell)
         if len(shown) == 1:
             settled[clean_text(column)] = shown.pop()
-        elif not shown and len(orders) == 1 and possible_orders(cell):
+        elif not shown and len(orders) == 1 and possible_orders(cell) and not is_dotted(cell):
             settled[clean_text(column)] = min(orders)
             note(f"read {column!r} {min(orders)}, like the file's other dates")
-        elif doubt := _describe_doubt(cell):
+        elif not is_dotted(cell):
             cause = "has both spellings" if shown else "does not show which"
-            note(f"{cell!r} on line {line} {doubt.format(f'the column {column!r} {cause}')}")
-    return Conventions(settled)
+            note(_describe_doubt(cell, line, f"the column {column!r} {cause}"))
+    return Conventions(settled, note)
 
 
-def _describe_doubt(cell: str) -> str | None:
+def _describe_doubt(cell: str, line: int, cause: str) -> str:
+    readings, remedy = "have the day or the month first", "Save the dates as year-month-day"
     if numbers := sorted(read_number(cell).values()):
-        outcome = f", so filters take it for {numbers[0]}" if "." in cell else ""
-        return (
-            f"is ambiguous: it may be {' or '.join(numbers)}, and {{}}{outcome}. "
-            "Save the column with two decimals, or without thousands separators"
-        )
-    if read_modified(cell) is not None:
-        return None
-    return (
-        "is ambiguous: it may have the day or the month first, and {}. "
-        "Save the dates as year-month-day"
-    )
+        readings = f"be {' or '.join(numbers)}"
+        remedy = "Save the column with two decimals, or without thousands separators"
+        cause += f", so filters take it for {numbers[0]}" if _is_plain_number(cell) else ""
+    return f"{cell!r} on line {line} is ambiguous: it may {readings}, and {cause}. {remedy}"
+
+
+def _needs(cell: str, convention: str) -> bool:
+    """Return whether filters would misread the cell, or doubt it, without this convention."""
+    if len(_possible_conventions(cell)) < 2:
+        return False
+    usual = DAY_FIRST if is_dotted(cell) else DECIMAL_POINT if _is_plain_number(cell) else None
+    return convention != usual
+
+
+def _is_plain_number(cell: str) -> bool:
+    return cell.lstrip("+-").replace(".", "", 1).isdigit()
 
 
 def _unsettled_cells(records: Iterable[Record]) -> Iterator[tuple[int, str, str]]:

@@ -1,0 +1,169 @@
+"""Ranges of numbers and dates, with bounds in any spelling that a cell may have."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from index.retrieval.filters.tree import And, Between, Condition, FilterError, Not, Or, leaves
+from index.retrieval.keyword_values import period_of, sortable_number, sortable_time
+from index.retrieval.keywords import Kind, after_all, keyword
+from index.text.dates import read_date, read_stamp
+from index.text.numbers import read_number
+
+Extent = tuple[str, str]
+"""The first stored value that a typed one covers, and the first after those."""
+
+_PACKED_DATE = re.compile(r"(\d{4})(\d\d)(\d\d)?")  # as Whoosh spells dates
+_CLOCK = re.compile(r"\d:\d\d(:\d\d)?")
+_YEAR = re.compile(r"(19|20)\d\d")
+_NAME_OF_A_DATE = re.compile(
+    r"(^|_)(date|datetime|timestamp|created|updated|modified|opened|closed|resolved|published|due)"
+    r"(_?(at|on|date|time|utc|ms))*$|_(at|on)$|^date_|^(time|ts|epoch|stamp)$"
+)
+_DOUBTS = {
+    Kind.POSSIBLE_NUMBER: "numbers such as 1,234, whose separator may mark decimals or thousands. "
+    "Save them with two decimals, or without thousands separators",
+    Kind.POSSIBLE_TIME: "dates such as 03/04/2024, which may have the day or the month first, or "
+    "with a zone such as IST, which has several meanings. Save them as 2024-04-03T10:00+05:30",
+}
+
+
+@dataclass(frozen=True)
+class Range:
+    """The bounds that were typed for a field. None leaves that end open."""
+
+    field: str
+    low: str | None
+    high: str | None
+    with_low: bool = True
+    with_high: bool = True
+
+    @property
+    def bounds(self) -> list[str]:
+        return [bound for bound in (self.low, self.high) if bound is not None]
+
+    def over(self, extent_of: Callable[[str], Extent | None], *kinds: Kind) -> list[Condition]:
+        """Return a condition for each kind, or none unless `extent_of` reads every bound."""
+        first = None if self.low is None else extent_of(self.low)
+        last = None if self.high is None else extent_of(self.high)
+        if (self.low is not None and not first) or (self.high is not None and not last):
+            return []
+        return [
+            Between(
+                heading + first[0 if self.with_low else 1] if first else heading,
+                heading + last[1 if self.with_high else 0] if last else after_all(heading),
+            )
+            for heading in (keyword(self.field, kind) for kind in kinds)
+        ]
+
+
+def modified_in(typed: Range) -> Condition:
+    """Return the condition that a document was last changed within the range."""
+    _refuse_ambiguous_bounds(typed)
+    if dates := typed.over(_modified_extent, Kind.TIME):
+        return dates[0]
+    wrong = next(bound for bound in typed.bounds if not _modified_extent(bound))
+    raise FilterError(f"{wrong!r} is not a date. Write 2024, 2024-03 or 2024-03-15T09:30")
+
+
+def metadata_in(typed: Range) -> list[Condition]:
+    """Return the ways in which a number or a date can lie in the range, if its bounds are such.
+
+    `2024` is a number and a year, so it bounds both. A stamp such as 1710496800 is both too. It
+    counts as a date if the bounds can only be dates, or may be and the field is named as a date.
+    """
+    if typed.low != typed.high:
+        _refuse_ambiguous_bounds(typed)
+    numbers = typed.over(_number_extent, Kind.NUMBER, Kind.POSSIBLE_NUMBER)
+    times = typed.over(_time_extent, Kind.TIME, Kind.POSSIBLE_TIME)
+    stamps = typed.over(_time_extent, Kind.STAMP)
+    if not numbers:
+        return times + stamps
+    may_be_dates = all(_YEAR.fullmatch(each) or read_stamp(each) for each in typed.bounds)
+    if may_be_dates and _NAME_OF_A_DATE.search(typed.field):
+        heading = keyword(typed.field, Kind.STAMP)
+        is_no_stamp = Not(Between(heading, after_all(heading)))
+        return [And((Or(tuple(numbers)), is_no_stamp)), *times, *stamps]
+    return numbers + times
+
+
+def drop_absent_readings(condition: Condition, occurs: Callable[[Condition], bool]) -> Condition:
+    """Return the condition without its ranges over ambiguous values in fields that have none.
+
+    Few fields have any, and a server limits the number of clauses.
+    """
+
+    def is_needed(part: Condition) -> bool:
+        if not isinstance(part, Between):
+            return True
+        headings = [keyword(part.low.partition(":")[0], kind) for kind in _DOUBTS]
+        own = [heading for heading in headings if part.low.startswith(heading)]
+        return not own or occurs(Between(own[0], after_all(own[0])))
+
+    match condition:
+        case And(parts):
+            return And(tuple(drop_absent_readings(part, occurs) for part in parts))
+        case Or(parts):
+            return Or(tuple(drop_absent_readings(p, occurs) for p in parts if is_needed(p)))
+        case Not(part):
+            return Not(drop_absent_readings(part, occurs))
+    return condition
+
+
+def find_doubts(condition: Condition) -> Iterator[tuple[Condition, str]]:
+    """Yield, for each range, the documents that only some of their readings put in it, and why."""
+    for leaf in dict.fromkeys(leaves(condition)):
+        if isinstance(leaf, Between):
+            field = leaf.low.partition(":")[0]
+            for kind, doubt in _DOUBTS.items():
+                if leaf.low.startswith(heading := keyword(field, kind)):
+                    outside = Between(heading, leaf.low), Between(leaf.high, after_all(heading))
+                    yield (
+                        And((leaf, Or(outside))),
+                        f"the answer depends on ambiguous values: {field} has {doubt}, "
+                        "and index the file again",
+                    )
+
+
+def only(value: str) -> Extent:
+    return value, f"{value}\0"
+
+
+def _refuse_ambiguous_bounds(typed: Range) -> None:
+    for bound in typed.bounds:
+        if len(read_date(bound)) > 1:
+            raise FilterError(f"the date {bound!r} is ambiguous. Write it as year-month-day")
+        if not sortable_number(bound) and len({*read_number(bound).values()}) > 1:
+            raise FilterError(f"the number {bound!r} is ambiguous. Write it as 1234 or 1.234")
+
+
+def _number_extent(value: str) -> Extent | None:
+    readings = {*read_number(value).values()}
+    plain = readings.pop() if len(readings) == 1 else value.strip()
+    number = sortable_number(plain)
+    return only(number) if number else None
+
+
+def _time_extent(value: str) -> Extent | None:
+    period = period_of(value.strip()) or _written_period(value.strip())
+    return (sortable_time(period[0]), sortable_time(period[1])) if period else None
+
+
+def _written_period(value: str) -> tuple[float, float] | None:
+    """Return the period of a date that is not in ISO 8601, which is as long as its last part."""
+    if (stamp := read_stamp(value)) is not None:
+        return stamp, stamp + {len("YYYYMMDD"): 86_400, len("YYYYMMDDhhmm"): 60}.get(len(value), 1)
+    if len(times := read_date(value)) != 1:
+        return None
+    start = times.pop()
+    if clock := _CLOCK.search(value):
+        return start, start + (1 if clock[1] else 60)
+    if re.fullmatch(r"(\D+|\d\d/)\d{4}", value):
+        return period_of(f"{datetime.fromtimestamp(start, UTC):%Y-%m}")
+    return start, start + 86_400
+
+
+def _modified_extent(date: str) -> Extent | None:
+    packed = _PACKED_DATE.fullmatch(date)
+    return _time_extent("-".join(filter(None, packed.groups())) if packed else date)
