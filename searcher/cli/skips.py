@@ -33,7 +33,8 @@ def say_notes_and_skips(outcomes: Sequence[Outcome], verbose: bool = False) -> N
         if any(other.reason != first.reason for other in group):
             reason, is_abridged = f"for the first, {reason}", True
         is_abridged |= len(group) > MAX_NAMED_FILES
-        say(f"skipped {part}{_files(group)}: {reason}")
+        lacks_a_part = part and first.kind in ("partly read", "secret")
+        say(f"skipped {'part of ' if lacks_a_part else part}{_files(group)}: {reason}")
     if is_abridged and not verbose:
         say("for every file and its reason, run: searcher index --verbose")
 

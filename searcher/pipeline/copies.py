@@ -15,6 +15,7 @@ from index.base.arrays import Array, Ints, Vector, run_starts, sizes_of
 from index.base.doc_ids import DocIds
 from index.base.progress import Progress, silently
 from index.base.ragged import Ragged
+from index.ingest.readers.omissions import is_whole
 from index.text.bags import Bags
 
 RUN = 3  # words in a shingle; changing one word in ten leaves a resemblance of about 0.55
@@ -36,7 +37,8 @@ def fold_copies(snapshot: Snapshot, doc_ids: DocIds) -> dict[int, list[int]]:
     signatures = min_hashes(snapshot.token_sequences(doc_ids))
     pairs = likely_pairs(signatures, MIN_RESEMBLANCE - ESTIMATE_SLACK)
     originals = list(range(len(doc_ids)))
-    for better, worse in pairs[resemblances(snapshot, doc_ids[pairs]) >= MIN_RESEMBLANCE].tolist():
+    pairs = pairs[resemblances(snapshot, doc_ids[pairs]) >= MIN_RESEMBLANCE]
+    for better, worse in pairs[are_whole(snapshot, doc_ids[pairs])].tolist():
         originals[worse] = min(originals[worse], originals[better])
     folded: dict[int, list[int]] = {}
     for place, original in enumerate(originals):
@@ -44,6 +46,18 @@ def fold_copies(snapshot: Snapshot, doc_ids: DocIds) -> dict[int, list[int]]:
         if place != original:
             copies.append(place)
     return folded
+
+
+def are_whole(snapshot: Snapshot, pairs: DocIds) -> Array:
+    """Return whether both documents of each row were read in full.
+
+    Only such a pair may be called copies: the pages that were not read may be all that differs.
+    """
+    involved, rows = np.unique(pairs, return_inverse=True)
+    runs = (involved[at : at + TEXTS_AT_ONCE] for at in range(0, len(involved), TEXTS_AT_ONCE))
+    whole = np.array([is_whole(each) for run in runs for each in snapshot.documents(run)], bool)
+    both: Array = np.logical_and(*whole[rows.reshape(-1, 2)].T)
+    return both
 
 
 def resemblances(snapshot: Snapshot, pairs: DocIds, progress: Progress = silently) -> Vector:

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import IO, Any
 
 from index.ingest.readers.content import Content
+from index.ingest.readers.credentials import without_secrets
 from index.ingest.readers.skips import SkipKind, UnreadableError
 
 
@@ -34,13 +35,14 @@ FORMATS = {
     "plain": Format("formats.plain", ".txt"),
     "markdown": Format("formats.markdown", ".md .markdown .mdown .mkd .mdx .rmd .qmd", version=2),
     "html": Format("formats.html", ".html .htm .xhtml .shtml", version=2),
-    "pdf": Format("formats.pdf", ".pdf", version=2, is_slow=True),
-    "mail": Format("formats.mail", ".eml .mht .mhtml", version=2),
-    "outlook": Format("formats.outlook", ".msg"),
-    "docx": Format("formats.docx", ".docx .docm .dotx", version=2, is_slow=True),
+    "pdf": Format("formats.pdf", ".pdf", version=3, is_slow=True),
+    "mail": Format("formats.mail", ".eml .mht .mhtml", version=3),
+    "outlook": Format("formats.outlook", ".msg", version=2),
+    "docx": Format("formats.docx", ".docx .docm .dotx", version=3, is_slow=True),
     "office": Format(
         "formats.office",
         ".doc .rtf .odt .ott .epub .pptx .pptm .ppsx .potx .ppt .pps .odp",
+        version=2,
         is_slow=True,
     ),
     "notebook": Format("formats.notebook", ".ipynb"),
@@ -67,4 +69,4 @@ def read_content(stream: IO[bytes], format: Format) -> Content:
     content: Content = format.read(stream)
     if not content.text or content.text.isspace():
         raise UnreadableError(SkipKind.EMPTY, "the file has no text")
-    return content
+    return without_secrets(content)  # here, so that no key reaches the cache of texts

@@ -7,19 +7,26 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from index.ingest.readers import limits
-from index.ingest.readers.catalogue import format_named
+from index.ingest.readers import credentials, limits
+from index.ingest.readers.catalogue import FORMATS, Format, format_named
 from index.ingest.readers.cleaning import one_line
 from index.ingest.readers.content import Content
 from index.ingest.readers.context import Fields, ReadContext
 from index.ingest.readers.folders import FoundFile
+from index.ingest.readers.omissions import report_omissions
 from index.ingest.readers.skips import Skipped, UnreadableError, failures_as_reasons, too_large
 from index.ingest.readers.sniffing import format_of
-from index.ingest.readers.streams import suffix_of, unpacked
+from index.ingest.readers.streams import BLOCK_BYTES, peek, suffix_of, unpacked
 from index.text.documents import Document
 
 MAX_TITLE_LINE_LENGTH = 120
 """A longer first line is prose, not a title."""
+
+_TEXT_OF_CREDENTIALS = [FORMATS[name] for name in ("plain", "json", "table")]
+"""Programs keep credentials in these formats, whose first bytes show it."""
+
+_OFFICE_DOCUMENTS = [FORMATS[name] for name in ("docx", "office")]
+"""People keep lists of passwords in these formats too."""
 
 
 def holds_records(path: Path) -> bool:
@@ -29,7 +36,11 @@ def holds_records(path: Path) -> bool:
 
 
 def read_documents(context: ReadContext) -> Iterator[Document | Skipped]:
-    """Never raises for bad content. A `Skipped` without a line comes last, and fails the file."""
+    """Yield the file's documents, and a `Skipped` for whatever gave none. Bad content never raises.
+
+    A `Skipped` without a line comes last, and fails the file. A document that lacks a part of its
+    content is followed by a `Skipped` with the line 0.
+    """
     return read_opened(lambda: context.file.path.open("rb"), context)
 
 
@@ -50,17 +61,60 @@ def read_opened(
 ) -> Iterator[Document | Skipped]:
     file = context.file
     try:
+        credentials.refuse_by_name(file.path.name, file.id)  # a link has two names
         with failures_as_reasons(), opener() as packed:
             stream = unpacked(packed)
             format = format_of(stream, file.path)
-            if format.holds_records:
+            if format in _TEXT_OF_CREDENTIALS:
+                is_document = format_named(suffix_of(file.path)) is not None
+                head = peek(stream, BLOCK_BYTES)
+                credentials.refuse_by_content(head, file.path.name, is_document)
+            if format is FORMATS["archive"]:  # each of its members comes back through here
                 yield from format.read(stream, context)
+            elif format.holds_records:
+                yield from _screened(
+                    format.read(stream, context), file, format is FORMATS["sheets"]
+                )
             elif file.size > limits.MAX_FILE_BYTES:
                 raise too_large("the file", limits.MAX_FILE_BYTES)
             else:
-                yield document_of(context.cache.content(stream, format), file)
+                document = _read_single(stream, format, context)
+                yield document
+                yield from report_omissions(document, file.id)
     except UnreadableError as error:
         yield error.skipped(file.id)
+
+
+def _read_single(stream: IO[bytes], format: Format, context: ReadContext) -> Document:
+    content, name = context.cache.content(stream, format), context.file.path.name
+    if format in _OFFICE_DOCUMENTS or credentials.suggests_credentials(name):
+        try:
+            credentials.refuse_by_text(content.text[:BLOCK_BYTES], name)
+        except UnreadableError:
+            context.cache.take_used_keys()  # the run erases cached text that no file uses
+            raise
+    return document_of(content, context.file)
+
+
+def _screened(
+    records: Iterator[Document | Skipped], file: FoundFile, is_workbook: bool
+) -> Iterator[Document | Skipped]:
+    """Yield the records without their secrets, each with a report of what it lacks."""
+    for record in records:
+        if isinstance(record, Skipped):
+            yield record
+            continue
+        try:
+            if is_workbook:  # its first bytes show nothing
+                credentials.refuse_login(record)
+            if is_workbook and "\t" in record.text:  # a sheet that was read as one document
+                credentials.refuse_by_text(record.text[:BLOCK_BYTES], file.path.name)
+            document = credentials.without_secrets(record)
+        except UnreadableError as error:
+            yield error.skipped(file.id, 0)
+        else:
+            yield document
+            yield from report_omissions(document, file.id)
 
 
 def document_of(content: Content, file: FoundFile) -> Document:

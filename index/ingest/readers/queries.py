@@ -14,6 +14,7 @@ from index.ingest.readers.context import Fields, ReadContext
 from index.ingest.readers.documents import read_bytes, read_documents
 from index.ingest.readers.folders import FoundFile
 from index.ingest.readers.ids import escape
+from index.ingest.readers.omissions import without_omissions
 from index.ingest.readers.skips import Skipped, UnreadableError, failures_as_reasons, inaccessible
 from index.ingest.readers.sniffing import format_of
 from index.ingest.readers.streams import open_bytes, read_whole
@@ -76,7 +77,7 @@ def _read_standard_input() -> Document:
 
 
 def _only(outcomes: Iterator[Document | Skipped], shown: str) -> Document:
-    first, *others = islice(outcomes, 2)
+    first, *others = islice(without_omissions(outcomes), 2)
     for outcome in (first, *others):
         if isinstance(outcome, Skipped) and (outcome.line is None or not others):
             raise _refusal(_place(shown, outcome), outcome.reason)

@@ -12,6 +12,7 @@ from searcher.pipeline.copies import (
     ESTIMATE_SLACK,
     MIN_RESEMBLANCE,
     TEXTS_AT_ONCE,
+    are_whole,
     likely_pairs,
     min_hashes,
     resemblances,
@@ -41,6 +42,7 @@ def find_copies(
         signatures[run] = min_hashes(snapshot.token_sequences(doc_ids[run]))
 
     pairs = likely_pairs(signatures, min_score - ESTIMATE_SLACK)
+    pairs = pairs[are_whole(snapshot, doc_ids[pairs])]
     scored = zip(
         pairs.tolist(), resemblances(snapshot, doc_ids[pairs], progress).tolist(), strict=True
     )

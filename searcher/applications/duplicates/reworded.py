@@ -7,7 +7,7 @@ import numpy as np
 from index.backends.collection import Filter
 from index.base.errors import SearcherError
 from searcher.applications.neighbour_graph import TOP, NeighbourGraph
-from searcher.pipeline.copies import MIN_RESEMBLANCE, resemblances
+from searcher.pipeline.copies import MIN_RESEMBLANCE, are_whole, resemblances
 from searcher.pipeline.engine import Engine
 from searcher.pipeline.margins import MAX_OTHERS, margin
 from searcher.pipeline.ranking import Ranker
@@ -44,6 +44,7 @@ def _pairs(engine: Engine, min_score: float, where: str | None, ranker: Ranker) 
     )
     kept = np.flatnonzero(margins >= MIN_MARGIN)
     kept = kept[resemblances(snapshot, doc_ids[pairs[kept]]) < MIN_RESEMBLANCE]
+    kept = kept[are_whole(snapshot, doc_ids[pairs[kept]])]
     ids = [entry.id for entry in snapshot.entries(doc_ids[pairs[kept]].ravel())]
     found = [
         Duplicate(min(a, b), max(a, b), float(scores[at]), margin=float(margins[at]))

@@ -18,6 +18,7 @@ from index.ingest.readers.cleaning import clean_text
 from index.ingest.readers.content import Content
 from index.ingest.readers.documents import read_bytes
 from index.ingest.readers.formats.properties import parse_xml, read_properties
+from index.ingest.readers.omissions import UNREAD_PICTURES
 from index.ingest.readers.skips import SkipKind, UnreadableError, too_large
 from index.ingest.readers.streams import GZIP_MAGIC, read_whole
 from index.ingest.readers.zips import open_zip, read_member
@@ -26,6 +27,10 @@ from index.text.documents import Document
 MAX_CHUNK_DEPTH = 3
 """Documents imported into imported documents."""
 
+MIN_SCAN_AREA = 40 * 914_400**2
+"""Forty square inches, in Word's units. A picture this large is most likely a scanned page."""
+
+_PICTURE_SIZE = re.compile(rb'<pic:spPr\b.{0,300}?<a:ext cx="(\d{1,12})" cy="(\d{1,12})"', re.S)
 _BODY = re.compile(r"word/document\d*\.xml")
 _NOTES = ("word/footnotes.xml", "word/endnotes.xml")
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -36,11 +41,16 @@ _TAGS = [f"{{*}}{name}" for name in ("p", "t", "framePr", *_CHARACTERS, *_UNREAD
 
 def read(stream: IO[bytes]) -> Content:
     with open_zip(io.BytesIO(read_whole(stream, limits.MAX_FILE_BYTES))) as archive:
+        reader = _Reader()
         try:
-            text = "\n\n".join(filter(None, _Reader().document(archive, 0)))
+            text = "\n\n".join(filter(None, reader.document(archive, 0)))
         except etree.XMLSyntaxError as error:
             raise UnreadableError(SkipKind.UNREADABLE, f"its XML is damaged ({error})") from error
-        return Content(clean_text(text), *read_properties(archive))
+        title, metadata = read_properties(archive)
+    areas = enumerate(reader.picture_areas, 1)
+    if scans := [number for number, area in areas if area >= MIN_SCAN_AREA]:
+        metadata = {**metadata, UNREAD_PICTURES: scans}
+    return Content(clean_text(text), title, metadata)
 
 
 class _Reader:
@@ -48,12 +58,15 @@ class _Reader:
 
     def __init__(self) -> None:
         self._room = limits.MAX_OFFICE_XML_BYTES
+        self.picture_areas: list[int] = []
 
     def document(self, archive: ZipFile, depth: int) -> Iterator[str]:
         names = archive.namelist()
         for part in [*filter(_BODY.fullmatch, names)][:1] + [x for x in _NOTES if x in names]:
             targets = self._targets(archive, part)
-            for item in _paragraphs(self._part(archive, part)):
+            xml = self._part(archive, part)
+            self.picture_areas += [int(x) * int(y) for x, y in _PICTURE_SIZE.findall(xml)]
+            for item in _paragraphs(xml):
                 if isinstance(item, str):
                     yield item
                 elif (target := targets.pop(item[1], None)) in names:

@@ -17,6 +17,7 @@ from index.ingest.readers import limits
 from index.ingest.readers.cleaning import clean_text, one_line
 from index.ingest.readers.content import Content
 from index.ingest.readers.formats.properties import read_properties
+from index.ingest.readers.omissions import UNREAD_PAGES
 from index.ingest.readers.skips import SkipKind, UnreadableError, too_large
 from index.ingest.readers.streams import read_whole
 from index.ingest.readers.zips import open_zip, read_member
@@ -31,15 +32,17 @@ _LOCKED_CHAPTER = re.compile(rb"""URI=["'][^"']*\.x?html?["']""")
 
 # anydoc runs the slides together, so each is given a first paragraph that marks its start.
 _SLIDE_MARK = "\U0010fffd"
+_PICTURE_MARK = "\U0010fffc"  # follows it if the slide has a picture
+_PICTURE = re.compile(rb"<(?:\w+:)?blip\b|<draw:image\b")
 _PPTX_SLIDE = re.compile(r"ppt/slides/[^/]+\.xml")
 _PPTX_SHAPES = re.compile(rb"<(\w+:|)spTree\b[^<>/]*>")
 _PPTX_MARK = (
     r'\g<0><\1sp><\1txBody><p xmlns="http://schemas.openxmlformats.org/drawingml/2006/main">'
     rf"<r><t>{_SLIDE_MARK}</t></r></p></\1txBody></\1sp>"
 ).encode()
-_ODP_PAGE = re.compile(rb"<draw:page[\s/>]")
+_ODP_PAGE = re.compile(rb"(?=<draw:page[\s/>])")
 _ODP_MARK = (
-    rf"<draw:page><draw:rect><text:p>{_SLIDE_MARK}</text:p></draw:rect></draw:page>\g<0>".encode()
+    rf"<draw:page><draw:rect><text:p>{_SLIDE_MARK}</text:p></draw:rect></draw:page>".encode()
 )
 
 
@@ -50,9 +53,12 @@ def read(stream: IO[bytes]) -> Content:
     with open_zip(io.BytesIO(content)) as archive:
         paragraphs = _paragraphs_of(_repacked(archive))
         title, metadata = read_properties(archive)
-    if _SLIDE_MARK not in paragraphs:
+    if not any(paragraph.startswith(_SLIDE_MARK) for paragraph in paragraphs):
         return Content(_joined(paragraphs), title, metadata)
-    slides = [slide.strip() for slide in _joined(paragraphs).split(_SLIDE_MARK)[1:]]
+    marked = [slide.strip() for slide in _joined(paragraphs).split(_SLIDE_MARK)[1:]]
+    if unread := [number for number, slide in enumerate(marked, 1) if slide == _PICTURE_MARK]:
+        metadata = {**metadata, UNREAD_PAGES: unread}
+    slides = [slide.removeprefix(_PICTURE_MARK).strip() for slide in marked]
     starts = accumulate((len(slide) + 2 for slide in slides[:-1]), initial=0)
     # The first line is the title: the property is mostly the template's, or "Presentation1".
     return Content("\n\n".join(slides), None, metadata, tuple(starts))
@@ -68,13 +74,19 @@ def _repacked(archive: ZipFile) -> bytes:
         for name, member in {member.filename: member for member in members}.items():
             part = read_member(archive, member, limits.MAX_OFFICE_XML_BYTES)
             if _PPTX_SLIDE.fullmatch(name):
-                part = _PPTX_SHAPES.sub(_PPTX_MARK, part, 1)
+                part = _PPTX_SHAPES.sub(_mark_for(part, _PPTX_MARK), part, 1)
             elif name == "content.xml":
-                part = _ODP_PAGE.sub(_ODP_MARK, part)
+                start, *slides = _ODP_PAGE.split(part)
+                part = start + b"".join(_mark_for(slide, _ODP_MARK) + slide for slide in slides)
             elif name == "META-INF/encryption.xml" and _LOCKED_CHAPTER.search(part):
                 raise UnreadableError(SkipKind.ENCRYPTED, "the book is locked by DRM")
             copy.writestr(name, part)
     return packed.getvalue()
+
+
+def _mark_for(slide: bytes, mark: bytes) -> bytes:
+    start = _SLIDE_MARK.encode()
+    return mark.replace(start, start + _PICTURE_MARK.encode()) if _PICTURE.search(slide) else mark
 
 
 def _paragraphs_of(content: bytes) -> list[str]:

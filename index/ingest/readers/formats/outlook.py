@@ -30,7 +30,7 @@ _CLASS, _SUBJECT, _HEADERS, _BODY, _RTF, _HTML = 0x001A, 0x0037, 0x007D, 0x1000,
 _SENT, _DELIVERED, _CODE_PAGE, _INTERNET_CODE_PAGE = 0x0039, 0x0E06, 0x3FFD, 0x3FDE
 _SENDER_NAME, _SENDER_ADDRESSES = 0x0C1A, (0x5D01, 0x0C1F, 0x0065)
 _RECIPIENT_TYPE, _NAME, _ADDRESSES = 0x0C15, 0x3001, (0x39FE, 0x3003)
-_ATTACHED, _LONG_FILE_NAME, _FILE_NAME = 0x3701, 0x3707, 0x3704
+_ATTACHED, _LONG_FILE_NAME, _FILE_NAME, _CONTENT_ID = 0x3701, 0x3707, 0x3704, 0x3712
 
 _ATTACHED_MESSAGE = "__substg1.0_3701000D"
 _RECIPIENT_TYPES = {"To": 1, "Cc": 2}
@@ -105,7 +105,11 @@ def _message(storage: _Storage, depth: int) -> Message:
                 break
             part = MIMEApplication(content)
             part.set_type(mimetypes.guess_type(name)[0] or "application/octet-stream")
-            part.add_header("Content-Disposition", "attachment", filename=name)
+            is_shown = part.get_content_maintype() == "image" and attachment.text(_CONTENT_ID)
+            if is_shown:
+                part["Content-ID"] = "<picture>"
+            disposition = "inline" if is_shown else "attachment"
+            part.add_header("Content-Disposition", disposition, filename=name)
             message.attach(part)
     return message
 

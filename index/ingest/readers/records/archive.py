@@ -1,13 +1,16 @@
 """The files in a ZIP archive, read in memory as they would be on disk."""
 
 import io
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from operator import itemgetter
 from pathlib import Path
 from typing import IO
 from zipfile import ZipFile, ZipInfo
+from zlib import crc32
 
 from index.ingest.readers import limits
 from index.ingest.readers.cleaning import one_line
@@ -29,17 +32,18 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
     room = limit = max(limits.ZIP_ALLOWANCE_BYTES, size * limits.MAX_ZIP_RATIO)
     with open_zip(stream) as archive:
         members = _members(archive)
-        if sum(member.file_size for member in members.values()) > limit:
+        if sum(member.file_size for _, member in members) > limit:
             raise too_large("the unpacked archive", limit)
-        if members and all(member.flag_bits & 1 for member in members.values()):
+        if members and all(member.flag_bits & 1 for _, member in members):
             raise UnreadableError(SkipKind.ENCRYPTED, "the archive needs a password")
         if not members:
             raise UnreadableError(SkipKind.EMPTY, "the archive has no documents")
-        has_one_root = len({name.partition("/")[0] for name in members}) == 1
+        has_one_root = len({name.partition("/")[0] for name, _ in members}) == 1
         ids: set[str] = set()
-        for name, member in members.items():
+        for (name, member), suffix in zip(members, _id_suffixes(members), strict=True):
             folders = name.split("/")[has_one_root:-1]
             file = _file(context.file, name, member, folders[0] if folders else None)
+            file = replace(file, id=file.id + suffix)
             for outcome in _read_member(
                 archive, member, replace(context, file=file, is_member=True)
             ):
@@ -55,15 +59,33 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
                     yield replace(outcome, path=context.file.id)
 
 
-def _members(archive: ZipFile) -> dict[str, ZipInfo]:
-    members = {_name(member): member for member in archive.infolist()}
-    return {
-        name: member
-        for name, member in sorted(members.items())
+def _members(archive: ZipFile) -> list[tuple[str, ZipInfo]]:
+    members = [(_name(member), member) for member in archive.infolist()]
+    return [
+        (name, member)
+        for name, member in sorted(members, key=itemgetter(0))
         if not name.endswith("/")
         and not is_asset(name.rpartition("/")[2])
         and not any(part.startswith((*HIDDEN_PREFIXES, "__MACOSX")) for part in name.split("/"))
-    }
+    ]
+
+
+def _id_suffixes(members: list[tuple[str, ZipInfo]]) -> Iterator[str]:
+    """Yield what each member adds to its id, which is nothing unless others have its name.
+
+    Namesakes are told apart by the checksum of their spelling or, if that is the same too, of
+    their content. So none takes over another's id, and labels, when the archive is reordered.
+    """
+    names = Counter(name for name, _ in members)
+    spellings = Counter(member.filename for _, member in members)
+    copies = Counter[tuple[str, int]]()
+    for name, member in members:
+        checksum = crc32(member.filename.encode(errors="replace"))
+        if spellings[member.filename] > 1:
+            checksum ^= member.CRC
+        copies[name, checksum] += 1
+        copy = copies[name, checksum]
+        yield "" if names[name] == 1 else f"#{checksum:08x}" + (f"-{copy}" if copy > 1 else "")
 
 
 def _name(member: ZipInfo) -> str:

@@ -83,7 +83,7 @@ def mail_bytes(subject, body, **content):
     message = EmailMessage()
     message["From"], message["Subject"] = "desk@example.org", subject
     message.set_content(body, **content)
-    message.add_attachment(b"\0\1\2", "application", "octet-stream", filename="scan.bin")
+    message.add_attachment(b"", "application", "octet-stream", filename="scan.bin")
     return bytes(message)
 
 

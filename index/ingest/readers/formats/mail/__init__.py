@@ -8,9 +8,10 @@ from typing import IO, Any
 from index.ingest.readers import limits
 from index.ingest.readers.cleaning import with_title
 from index.ingest.readers.content import Content
-from index.ingest.readers.formats.mail.attachments import read_attachments
+from index.ingest.readers.formats.mail.attachments import is_secret, read_attachments
 from index.ingest.readers.formats.mail.bodies import body_text
 from index.ingest.readers.formats.mail.headers import LENIENT, date_of, file_name, header
+from index.ingest.readers.omissions import SECRET_ATTACHMENTS, UNREAD_ATTACHMENTS
 from index.ingest.readers.skips import SkipKind, UnreadableError
 from index.ingest.readers.streams import decode, read_whole
 
@@ -35,16 +36,16 @@ def read_message(content: bytes) -> Content:
     body = _shown_text(message, attachments)
     if message.get_content_type() in _ENCRYPTED or body.startswith("-----BEGIN PGP MESSAGE"):
         raise UnreadableError(SkipKind.ENCRYPTED, "the e-mail needs its recipient's key")
-    attached, unread = read_attachments(attachments)
+    attached = read_attachments(attachments)
 
     metadata: dict[str, Any] = {name: header(message, name) for name in _HEADERS}
     if date := date_of(metadata["date"]):
         metadata["date"] = date.isoformat()
     metadata["attachments"] = [name for part in message.walk() if (name := file_name(part))]
-    metadata["unread_attachments"] = unread
+    metadata |= {UNREAD_ATTACHMENTS: attached.unread, SECRET_ATTACHMENTS: attached.secret}
     subject = header(message, "subject")
     return Content(
-        with_title(subject, _joined([body, *attached])),
+        with_title(subject, _joined([body, *attached.texts])),
         subject or None,
         {name: value for name, value in metadata.items() if value},
         modified=date.timestamp() if date else None,
@@ -56,7 +57,7 @@ def _shown_text(part: Message, attachments: list[Message]) -> str:
     kind = part.get_content_type()
     if not part.is_multipart():
         is_body = kind in _BODIES or kind.startswith("multipart/")  # whose boundary is missing
-        if is_body and part.get_content_disposition() != "attachment":
+        if is_body and part.get_content_disposition() != "attachment" and not is_secret(part):
             return body_text(part)
         if file_name(part) or part.get_content_disposition() or kind == "application/pdf":
             attachments.append(part)

@@ -1,52 +1,85 @@
 """The text of attached files, read as they would be on disk."""
 
 import mimetypes
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from email.message import Message
 from typing import Any
 
-from index.ingest.readers import limits
+from index.ingest.readers import credentials, limits
 from index.ingest.readers.documents import read_bytes
 from index.ingest.readers.formats.mail.headers import file_name
-from index.ingest.readers.skips import SkipKind, UnreadableError
-from index.ingest.readers.streams import decode
+from index.ingest.readers.skips import SkipKind, Skipped, UnreadableError
+from index.ingest.readers.streams import BLOCK_BYTES, decode
 from index.text.documents import Document
 
-_NOT_DOCUMENTS = ("image/", "audio/", "video/", "font/", "text/css", "text/calendar")
+_MEDIA = ("image/", "audio/", "video/")
+_NOT_DOCUMENTS = ("font/", "text/css", "text/calendar")
 _NOT_DOCUMENT_SUFFIXES = (".asc", ".sig", ".p7s", ".vcf", ".ics", ".svg")
-_NOTHING_TO_READ = (SkipKind.BINARY, SkipKind.EMPTY)
+_UNREAD = {SkipKind.UNREADABLE}
 
 _depth = ContextVar("depth", default=0)  # a message can come back here through another reader
 
 
-def read_attachments(parts: Sequence[Message]) -> tuple[list[str], list[str]]:
-    """The texts, and the names of the documents that could not be read."""
-    texts: list[str] = []
-    unread: list[str] = []
-    room = limits.MAX_TEXT_BYTES
+@dataclass
+class Attachments:
+    """The texts of a message's attachments, and the names of those that were left out."""
+
+    texts: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """These could not be read, or only in part."""
+    secret: list[str] = field(default_factory=list)
+
+
+def read_attachments(parts: Sequence[Message]) -> Attachments:
+    found, room = Attachments(), limits.MAX_TEXT_BYTES
     token = _depth.set(_depth.get() + 1)
     try:
-        for count, part in enumerate(filter(_may_be_a_document, parts)):
+        count = 0
+        for part in filter(_is_content, parts):
+            is_media = part.get_content_type().startswith(_MEDIA)
+            count += not is_media
             is_allowed = (
-                count < limits.MAX_ATTACHMENTS and _depth.get() <= limits.MAX_ATTACHMENT_DEPTH
+                count <= limits.MAX_ATTACHMENTS and _depth.get() <= limits.MAX_ATTACHMENT_DEPTH
             )
-            text = _text(part, room) if is_allowed and room > 0 else None
-            if text is None:
-                unread.append(_name(part))
-            else:
-                texts.append(text)
-                room -= len(text)
+            is_readable = is_allowed and room > 0 and not is_media
+            text, skips = _read(part, room) if is_readable else ("", _UNREAD)
+            found.texts.append(text)
+            room -= len(text)
+            if SkipKind.SECRET in skips:
+                found.secret.append(file_name(part) or _name(part))
+            if skips - {SkipKind.SECRET, SkipKind.EMPTY}:
+                found.unread.append(_name(part))
     finally:
         _depth.reset(token)
-    return texts, unread
+    return found
 
 
-def _may_be_a_document(part: Message) -> bool:
+def is_secret(part: Message) -> bool:
+    """Whether the part's name, or the start of its plain text, is that of a file of credentials."""
+    if not (name := file_name(part)):
+        return False
+    content: Any = part.get_payload(decode=True)
+    try:
+        credentials.refuse_by_name(name)
+        if part.get_content_type() == "text/plain":
+            credentials.refuse_by_content(content[:BLOCK_BYTES], name, is_document=True)
+    except UnreadableError:
+        return True
+    return False
+
+
+def _is_content(part: Message) -> bool:
+    """False for signatures, cards and invitations, and for logos that the body's HTML shows."""
     kind = part.get_content_type()
+    is_embedded = part.get_content_disposition() != "attachment" and (
+        "Content-ID" in part or "Content-Location" in part
+    )
     return not (
         kind.startswith(_NOT_DOCUMENTS)
+        or (is_embedded and kind.startswith(_MEDIA))
         or kind.endswith(("-signature", "-keys", "vcard"))
         or file_name(part).lower().endswith(_NOT_DOCUMENT_SUFFIXES)
     )
@@ -60,25 +93,27 @@ def _name(part: Message) -> str:
     )
 
 
-def _text(part: Message, room: int) -> str | None:
-    """None if it is damaged, locked or scanned, or has more than `room` characters."""
+def _read(part: Message, room: int) -> tuple[str, set[SkipKind]]:
+    """Return the text, if it has at most `room` characters, and why any of it was skipped."""
+    if is_secret(part):
+        return "", {SkipKind.SECRET}
     content: Any = part.get_payload(decode=True)
     if charset := part.get_content_maintype() == "text" and part.get_content_charset():
         with suppress(UnreadableError):  # the file's own reader would not know the charset
             content = decode(content, charset).encode()
-    texts, kinds = [], set()
-    for outcome in read_bytes(_name(part), content):
-        if not isinstance(outcome, Document):
-            kinds.add(outcome.kind)
+    text, skips = _collect(read_bytes(_name(part), content), room)
+    if not text and skips == {SkipKind.MISSING_FIELD}:  # a table with no column of text
+        return _collect(read_bytes("attachment.txt", content), room)
+    return text, skips
+
+
+def _collect(outcomes: Iterable[Document | Skipped], room: int) -> tuple[str, set[SkipKind]]:
+    texts, skips = [], set()
+    for outcome in outcomes:
+        if isinstance(outcome, Skipped):
+            skips.add(outcome.kind)
         elif (room := room - len(outcome.text)) < 0:
-            return None
+            return "", _UNREAD
         else:
             texts.append(outcome.text)
-    if not texts and SkipKind.MISSING_FIELD in kinds:  # a table with no column of text
-        return _plain(content)
-    return "\n\n".join(texts) if texts or kinds.issubset(_NOTHING_TO_READ) else None
-
-
-def _plain(content: bytes) -> str | None:
-    (outcome,) = read_bytes("attachment.txt", content)
-    return outcome.text if isinstance(outcome, Document) else None
+    return "\n\n".join(texts), skips

@@ -16,6 +16,7 @@ from index.ingest.readers.content import Content
 from index.ingest.readers.formats.pdf.margins import running_lines
 from index.ingest.readers.formats.pdf.pages import Line, Page, read_page
 from index.ingest.readers.formats.pdf.paragraphs import SIZE_STEP, page_text
+from index.ingest.readers.omissions import UNREAD_PAGES
 from index.ingest.readers.skips import SkipKind, UnreadableError, too_large
 from index.ingest.readers.streams import read_whole
 
@@ -26,6 +27,7 @@ MAX_MARGIN_STAMP_LENGTH = 300
 """Those in its margins, where a library or a court prints its notice."""
 
 MAX_TITLE_LENGTH = 200
+MIN_TITLE_SIZE = 20  # points
 
 _PROPERTIES = ("Title", "Author", "Keywords")
 _MACHINE_TITLE = re.compile(
@@ -49,7 +51,7 @@ def read(stream: IO[bytes]) -> Content:
     if not title or _MACHINE_TITLE.fullmatch(title):
         title = _headline(pages[0].lines, body_size)
     blank = [number for number, page in enumerate(pages, 1) if not page.lines and not page.entries]
-    found = {**properties, "pages_without_text": blank}
+    found = {**properties, "pages_without_text": blank, UNREAD_PAGES: _unread_pages(pages)}
     return Content(text, title or None, {key: found[key] for key in found if found[key]}, starts)
 
 
@@ -80,7 +82,29 @@ def _is_scan(pages: list[Page]) -> bool:
     """Whether it has no text, or only stamps on pictures: "Scanned with...", dates and numbers."""
     if any(page.entries or (page.lines and not page.is_picture) for page in pages):
         return False
-    stamps = {re.sub(r"\d", "", line.text): line for page in pages for line in page.lines}
+    return _are_stamps([line for page in pages for line in page.lines])
+
+
+def _unread_pages(pages: list[Page]) -> list[int]:
+    """Return the numbers of the pages whose content is in pictures. A blank page is not one.
+
+    A picture under a title in large type is a cover or a slide, unless other pages repeat those
+    words, as they do a watermark.
+    """
+    uses = Counter(text for page in pages for text in {line.text for line in page.lines})
+
+    def is_unread(page: Page) -> bool:
+        if not page.is_picture:
+            is_bare = all(line.is_in_margin and line.size < MIN_TITLE_SIZE for line in page.lines)
+            return page.has_artwork and is_bare and _are_stamps(page.lines)
+        titles = (line for line in page.lines if line.size >= MIN_TITLE_SIZE and _has_word(line))
+        return _are_stamps(page.lines) and all(uses[line.text] > 1 for line in titles)
+
+    return [number for number, page in enumerate(pages, 1) if is_unread(page)]
+
+
+def _are_stamps(lines: list[Line]) -> bool:
+    stamps = {re.sub(r"\d", "", line.text): line for line in lines}
     in_margins = sum(len(text) for text, line in stamps.items() if line.is_in_margin)
     elsewhere = sum(map(len, stamps)) - in_margins
     return in_margins <= MAX_MARGIN_STAMP_LENGTH and elsewhere <= MAX_STAMP_LENGTH

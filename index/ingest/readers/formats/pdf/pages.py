@@ -21,6 +21,12 @@ MARGIN_SHARE = 0.12
 SCAN_COVER = 0.5
 """The share of a page that pictures must cover for it to be a scan."""
 
+MIN_ARTWORK_COVER = 0.05
+"""Pictures that cover a smaller share of a page are logos."""
+
+MIN_ARTWORK_SEGMENTS = 200
+"""Paths with fewer segments are rules and boxes. A few words in outline have more."""
+
 MAX_STAMPED_PAGE_LENGTH = 500
 """A page with more characters is not searched for pictures."""
 
@@ -59,13 +65,17 @@ class Page:
     """What was typed into its form, or onto it."""
     is_picture: bool
     """Whether it is a picture with little text, and none from OCR."""
+    has_artwork: bool = False
+    """Whether it has little text, and a picture or a drawing that is more than a logo or a rule."""
 
 
 def read_page(pdf: pdfium.PdfDocument, number: int) -> Page:
     with closing(pdf[number]) as page, closing(page.get_textpage()) as layer:
         lines = list(_lines(layer, page.get_bbox()))
         is_sparse = sum(len(line.text) for line in lines) <= MAX_STAMPED_PAGE_LENGTH
-        return Page(lines, list(_entries(page, pdf.formenv)), is_sparse and _is_picture(page))
+        cover, segments = _measure_artwork(page) if is_sparse else (0, 0)
+        has_artwork = cover >= MIN_ARTWORK_COVER or segments >= MIN_ARTWORK_SEGMENTS
+        return Page(lines, list(_entries(page, pdf.formenv)), cover >= SCAN_COVER, has_artwork)
 
 
 def _lines(layer: pdfium.PdfTextPage, box: tuple[float, ...]) -> Iterator[Line]:
@@ -112,14 +122,18 @@ def _placed(text: str, layer: Any, first: int, last: int, box: tuple[float, ...]
     return Line(text, min(along), max(along) + size / 2, median(up), size, is_in_margin)
 
 
-def _is_picture(page: pdfium.PdfPage) -> bool:
-    covered = 0.0
-    for drawn in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_TEXT]):
+def _measure_artwork(page: pdfium.PdfPage) -> tuple[float, int]:
+    """Return the share of the page under pictures, and its path segments. After OCR both are 0."""
+    covered, segments = 0.0, 0
+    kinds = [raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_TEXT]
+    for drawn in page.get_objects(kinds):
         if drawn.type == raw.FPDF_PAGEOBJ_IMAGE:
             covered += _area(drawn)
+        elif drawn.type == raw.FPDF_PAGEOBJ_PATH:
+            segments += raw.FPDFPath_CountSegments(drawn)
         elif raw.FPDFTextObj_GetTextRenderMode(drawn) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-            return False
-    return bool(covered >= SCAN_COVER * math.prod(page.get_size()))
+            return 0, 0
+    return covered / (math.prod(page.get_size()) or 1), segments
 
 
 def _area(picture: pdfium.PdfObject) -> float:

@@ -116,7 +116,7 @@ def test_attachments_are_read_and_a_bad_one_is_named(read):
     forwarded = message("Quote", e_md=b"*Roof*")
     forwarded["Subject"] = "Offer"
     mail.add_attachment(forwarded)
-    (document,) = read("a.eml", bytes(mail))
+    document, _ = read("a.eml", bytes(mail))
     assert document.text.split() == ["Body", "Offer", "Quote", "Lease", "Minutes", "Да", "Roof"]
     assert document.metadata == {
         "attachments": ["a.pdf", "b.docx", "c.pdf", "d.vcf", "é.txt", "e.md"],
@@ -131,7 +131,7 @@ def test_an_attached_table_is_read_though_it_has_no_column_of_text(read):
 @pytest.mark.parametrize(("limit", "value"), [("MAX_ATTACHMENTS", 1), ("MAX_TEXT_BYTES", 5)])
 def test_attachments_past_a_limit_are_only_named(read, monkeypatch, limit, value):
     monkeypatch.setattr(limits, limit, value)
-    (document,) = read("a.eml", bytes(message("Body", a_txt=b"One", b_txt=b"Two")))
+    document, _ = read("a.eml", bytes(message("Body", a_txt=b"One", b_txt=b"Two")))
     assert (document.text, document.metadata["unread_attachments"]) == ("Body\n\nOne", ["b.txt"])
 
 
