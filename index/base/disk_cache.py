@@ -35,11 +35,11 @@ class DiskCache:
 
     def retain(self, keys: Collection[str]) -> None:
         """Erase every other entry."""
-        with self._recovering():
-            if self.exists and (table := self._opened()) is not None:
-                others = "key NOT IN (SELECT value FROM json_each(?))"
-                table.conn.execute(f"DELETE FROM unnamed WHERE {others}", (json.dumps([*keys]),))
-                table.commit()
+        self._delete_where("key NOT IN", keys)
+
+    def discard(self, keys: Collection[str]) -> None:
+        """Erase these entries."""
+        self._delete_where("key IN", keys)
 
     @property
     def exists(self) -> bool:
@@ -50,6 +50,13 @@ class DiskCache:
         if table is not None:
             with suppress(sqlite3.Error):
                 table.close()
+
+    def _delete_where(self, test: str, keys: Collection[str]) -> None:
+        with self._recovering():
+            if self.exists and (table := self._opened()) is not None:
+                statement = f"DELETE FROM unnamed WHERE {test} (SELECT value FROM json_each(?))"
+                table.conn.execute(statement, (json.dumps([*keys]),))
+                table.commit()
 
     def _opened(self) -> Any:
         if self._table is None and self._path is not None:

@@ -51,6 +51,10 @@ class Ragged:
         offsets, entries = gather_rows(self.offsets, rows)
         return Ragged(offsets, self.values[entries])
 
+    def select(self, kept: Mask) -> "Ragged":
+        """Return the rows that `kept` marks. This is quicker than `take` when most are."""
+        return Ragged(offsets_of(self.sizes[kept]), self.values[kept.repeat(self.sizes)])
+
     def where(self, kept: Mask) -> "Ragged":
         """`kept` has an entry a value."""
         places = kept.nonzero()[0]

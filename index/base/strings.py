@@ -6,8 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, offsets_of
+from index.base.arrays import Array, Ints, Mask, offsets_of
 from index.base.files import ArrayFile
+from index.base.ragged import Ragged
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Strings:
 
     def arrays(self, name: str) -> dict[str, Array]:
         return {f"{name}.offsets": self.offsets, f"{name}.utf8": self.utf8}
+
+    def select(self, kept: Mask) -> "Strings":
+        rows = Ragged(self.offsets, self.utf8).select(kept)
+        return Strings(rows.offsets.astype(np.uint32), rows.values)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -10,18 +10,15 @@ from pathlib import Path
 
 import xxhash
 
-from index.backends.collection import Update
 from index.base.arrays import Array
 from index.base.cancellation import stop_if_cancelled
 from index.base.errors import DamagedFileError
 from index.base.files import ArrayFile, delete_files, files_named, write_arrays
 
 CACHE = "cache"
-MAX_KEPT = 12  # files that outlive a write; the oldest go first
 PATIENCE = 0.1  # seconds of waiting for a lock, between looks at whether to give up
 _FILE_NAME = re.compile(r"[0-9a-f]{16}(-[0-9a-f]{16})*\.(arrays|lock|kept)")
 """Earlier releases wrote the `.kept` files."""
-_KEPT_NAME = re.compile(r"[0-9a-f]{16}\.kept")
 
 
 def cached_arrays(
@@ -56,46 +53,13 @@ def cached_arrays(
     return arrays
 
 
-def kept_arrays(
-    folder: Path, fit: str, version: str, name: str, update: Update
-) -> Mapping[str, Array]:
-    """See `Snapshot.kept`."""
-
-    def update_with_room(earlier: Mapping[str, Array] | None) -> Mapping[str, Array]:
-        with suppress(OSError):
-            others = [each for each in files_named(path.parent, _KEPT_NAME) if each != path]
-            delete_files(sorted(others, key=lambda each: -each.stat().st_mtime)[MAX_KEPT - 1 :])
-        return update(earlier)
-
-    path = folder / CACHE / f"{_hashed(name)}.kept"
-    return _current(path, {"name": name, "fit": fit}, version, update_with_room)
-
-
 def cached_files(folder: Path) -> list[Path]:
     return files_named(folder / CACHE, _FILE_NAME)
 
 
 def sweep_cache(folder: Path) -> None:
-    """After a change of version, which leaves all but the kept files without a use."""
+    """Delete the cached arrays of every version."""
     delete_files(cached_files(folder))
-
-
-def _current(
-    path: Path, facts: dict[str, str], version: str, update: Update
-) -> Mapping[str, Array]:
-    """Of the threads and processes that need the arrays at once, one computes and the rest read."""
-    if (file := _proven(path, facts)) and file.facts["version"] == version:
-        return file.arrays
-    with ExitStack() as turn:
-        with suppress(OSError, NotImplementedError):
-            path.parent.mkdir(exist_ok=True)
-            turn.enter_context(_locked(path.with_name(f"{version}-{path.stem[-16:]}.lock")))
-        if (file := _proven(path, facts)) and file.facts["version"] == version:
-            return file.arrays
-        arrays = update(file.arrays if file else None)
-        with suppress(OSError):  # a read-only index works, only slower
-            write_arrays(path, arrays, facts | {"version": version})
-    return arrays
 
 
 def _locked(path: Path) -> AbstractContextManager[object]:

@@ -32,7 +32,6 @@ from index.text.documents import Document
 SMALL_SEGMENT = 1_000  # rows; so cheap to rewrite that additions always join it
 MAX_SEGMENT_ROWS = 200_000  # merging up to this takes under 2 GB
 MERGE_RATIO = 2  # a segment merges once those after it are this many times its size
-MAX_DELETED_SHARE = 0.3  # past this, a segment is rewritten without its deleted documents
 DOCUMENTS_AT_ONCE = 1_000
 UNPROJECTED = FileEntry("", "")  # until the commit, when the fit is settled
 
@@ -51,16 +50,15 @@ class SegmentWriter(writing.IndexWriter):
             sync_folder(self._folder)
 
     def delete_documents(self, doc_ids: Sequence[int]) -> None:
+        """Mark the documents as deleted. A merge or the commit then erases them."""
         gone, before, self._segments = np.array(doc_ids, DocId), self._segments, {}
         for entry, part in before.items():
             found = locate(part.segment.doc_ids, gone)
             if (found >= 0).any():
                 entry = replace(entry, deleted=(*entry.deleted, *found[found >= 0].tolist()))
                 part = replace(part, live=part.live & ~np.isin(part.segment.doc_ids, gone))
-            if len(entry.deleted) <= MAX_DELETED_SHARE * len(part.segment):
+            if part.live.any():
                 self._segments[entry] = part
-            elif part.live.any():
-                self._write_segment(_live_contents(part))
         self._changes += len(gone)
 
     def add_documents(self, documents: Mapping[int, Document]) -> None:
@@ -123,6 +121,7 @@ class SegmentWriter(writing.IndexWriter):
 
     def commit(self, refit: bool = True) -> Manifest:
         """The next generation, for the store to publish. With `refit`, a stale fit is redone."""
+        self._erase_deleted()
         space, entries = self._previous.space, list(self._segments)
         if refit and self.is_stale():
             space, self._changes = self._refit(), 0
@@ -140,6 +139,25 @@ class SegmentWriter(writing.IndexWriter):
             space=space,
             changes_since_fit=self._changes,
         )
+
+    def _erase_deleted(self) -> None:
+        """Copy each segment without its deleted documents, whose text could be read back."""
+        segments, self._segments = self._segments, {}
+        for entry, part in segments.items():
+            if not entry.deleted:
+                self._segments[entry] = part
+                continue
+            segment, path = self._reopened(entry), self._new_path("segment")
+            segment.file.verify()  # or damage would get a new checksum
+            file = FileEntry(path.name, segment.write_selection(part.live, path))
+            entry.projection.open(self._folder).verify()
+            rows = part.live_rows
+            projection = self._write_projection(
+                part.vectors[COLLECTION_SPACE][rows],
+                part.binary_codes[:, rows],
+                part.summaries[rows],
+            )
+            self._add_segment(SegmentEntry(file, projection))
 
     def _refit(self) -> FileEntry:
         self._progress("Tuning to the collection", 0, None)
@@ -159,10 +177,12 @@ class SegmentWriter(writing.IndexWriter):
 
     def _write_segment(self, contents: Contents) -> None:
         path = self._new_path("segment")
-        file = FileEntry(path.name, contents.write(path))
-        segment = Segment(file.open(self._folder))
-        part = LiveSegment(segment, np.ones(len(segment), bool), {}, np.empty(0), np.empty(0))
-        self._segments[SegmentEntry(file, UNPROJECTED)] = part
+        self._add_segment(SegmentEntry(FileEntry(path.name, contents.write(path)), UNPROJECTED))
+
+    def _add_segment(self, entry: SegmentEntry) -> None:
+        segment = self._reopened(entry)
+        live = np.ones(len(segment), bool)
+        self._segments[entry] = LiveSegment(segment, live, {}, np.empty(0), np.empty(0))
 
     def _project(self, segment: Segment) -> FileEntry:
         knowledge, frequencies = self._analyser.knowledge, self._fit.frequencies
@@ -187,9 +207,13 @@ class SegmentWriter(writing.IndexWriter):
 
         parts = in_threads(projected, range(0, len(segment), DOCUMENTS_AT_ONCE))
         vectors, codes, summaries = zip(*parts, strict=True)
+        return self._write_projection(
+            np.vstack(vectors), np.hstack(codes), np.concatenate(summaries)
+        )
+
+    def _write_projection(self, vectors: Array, codes: Array, summaries: Array) -> FileEntry:
         path = self._new_path("projection")
-        arrays = {"vectors": np.vstack(vectors), "binary_codes": np.hstack(codes)}
-        arrays["summaries"] = np.concatenate(summaries).view(np.uint8)
+        arrays = {"vectors": vectors, "binary_codes": codes, "summaries": summaries.view(np.uint8)}
         return FileEntry(path.name, write_arrays(path, arrays))
 
     def _new_path(self, kind: str) -> Path:

@@ -58,5 +58,5 @@ class Keywords:
         """For ascending `documents`, counted anew. Terms that none of them has go."""
         renumbered = locate(documents, self.documents.astype(np.int64))
         sizes = np.diff(offsets_of(renumbered >= 0)[self.offsets])
-        terms = Strings.of(term for term, size in zip(self.terms, sizes, strict=True) if size)
-        return Keywords(terms, offsets_of(sizes[sizes > 0]), renumbered[renumbered >= 0])
+        documents = narrowed(renumbered[renumbered >= 0])
+        return Keywords(self.terms.select(sizes > 0), offsets_of(sizes[sizes > 0]), documents)

@@ -8,12 +8,14 @@ from index.analysis.rows import passage_rows
 from index.base.arrays import (
     Array,
     Ints,
+    Mask,
     Vector,
     gather_rows,
     locate,
     narrowed,
     offsets_of,
     reduce_rows,
+    sizes_of,
 )
 from index.base.files import ArrayFile
 from index.text.bags import Bags, saturating
@@ -75,6 +77,31 @@ class Postings:
     def arrays(self, name: str) -> dict[str, Array]:
         return {f"{name}.{part.name}": getattr(self, part.name) for part in fields(self)}
 
+    def select(self, kept: Mask, dropped_wholes: Ints) -> "Postings":
+        """Return the rows that `kept` marks, without inverting them again. Unused terms go.
+
+        `dropped_wholes` are the first rows of the documents that are left out.
+        """
+        dropped = self.row_columns[gather_rows(self.row_offsets, dropped_wholes)[1]]
+        frequencies = self.frequencies - np.bincount(dropped, minlength=len(self.terms))
+        is_used, sizes = frequencies > 0, sizes_of(self.row_offsets)
+        entries, postings = kept.repeat(sizes), kept[self.column_rows]
+        column_offsets = self.column_offsets - (~postings).nonzero()[0].searchsorted(
+            self.column_offsets
+        )
+        return Postings(
+            self.terms[is_used],
+            frequencies[is_used].astype(np.int32),
+            offsets_of(sizes[kept]),
+            _ranks(is_used)[self.row_columns[entries]],
+            narrowed(self.row_counts[entries]),
+            self.row_firsts[entries],
+            column_offsets[np.append(is_used, True)],
+            _ranks(kept)[self.column_rows[postings]],
+            self.column_counts[postings],
+            self.lengths[kept],
+        )
+
     def of_terms(self, terms: Ints) -> tuple[Ints, Ints, Vector]:
         """How many rows each term has; then the rows and counts of each term in turn."""
         columns = locate(self.terms, terms)
@@ -91,3 +118,8 @@ class Postings:
         columns = self.row_columns[entries].astype(np.intp)
         counts = self.row_counts[entries].astype(np.int32)
         return Bags(offsets, self.terms[columns], counts, self.row_firsts[entries]), columns
+
+
+def _ranks(kept: Mask) -> Ints:
+    """Return, for each marked place, how many marked places come before it."""
+    return narrowed(np.maximum(kept.cumsum() - 1, 0))

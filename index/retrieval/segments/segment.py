@@ -10,7 +10,7 @@ import numpy as np
 from index.analysis.analysis import BAGS, GRAMS, Analysis
 from index.analysis.pieces import Pieces
 from index.analysis.rows import passage_offsets
-from index.base.arrays import Array, Ints, gather_rows
+from index.base.arrays import Array, Ints, Mask, gather_rows, offsets_of, sizes_of
 from index.base.doc_ids import DocIds
 from index.base.files import ArrayFile, write_arrays
 from index.base.ragged import Ragged
@@ -108,6 +108,32 @@ class Segment:
         return Contents(
             self.doc_ids[documents], self.analysis(documents), self.keywords.take(documents)
         )
+
+    def write_selection(self, kept: Mask, path: Path) -> str:
+        """Write a segment of the documents that `kept` marks, and return its checksum.
+
+        It equals the one that `contents` would write, but this is little more than a copy.
+        """
+        sizes = sizes_of(self.offsets)
+        rows, passages = kept.repeat(sizes), kept.repeat(sizes_of(self._passage_offsets))
+        pieces = Pieces(self.pieces.own.select(passages), self.pieces.boilerplate.select(passages))
+        arrays: dict[str, Array] = {
+            "doc_ids": self.doc_ids[kept],
+            "offsets": offsets_of(sizes[kept]),
+            "digests": self.digests[kept],
+            "spans": self.spans[rows],
+            **self.token_sequence.select(kept).arrays("tokens"),
+            **pieces.arrays(),
+            **{f"vectors.{space}": vectors[rows] for space, vectors in self.vectors.items()},
+            **self.keywords.take(kept.nonzero()[0]).arrays("keywords"),
+        }
+        for field, postings in self.postings.items():
+            arrays |= postings.select(rows, self.offsets[:-1][~kept]).arrays(field)
+        for name, bags in self.grams.items():
+            entries = rows.repeat(bags.sizes)
+            columns = bags.terms[entries], bags.counts[entries], bags.firsts[entries]
+            arrays |= Bags(offsets_of(bags.sizes[rows]), *columns).arrays(name, np.int32)
+        return write_arrays(path, arrays, self.file.facts)
 
     @cached_property
     def _passage_offsets(self) -> Ints:

@@ -135,7 +135,6 @@ class Rivals:
 def rivals(segmented):
     collection, documents = segmented
     with collection.snapshot() as snapshot:
-        assert not snapshot._generation.segments.live.all()
         yield Rivals(snapshot, documents)
 
 
