@@ -8,11 +8,12 @@ from typer import Argument, Option, Typer
 from searcher.api.catalogue import build_knowledge, build_wordnet, describe_knowledge
 from searcher.cli.options import AsJson, KnowledgeName
 from searcher.cli.output import progress_bar, write_facts, write_json
+from searcher.cli.wildcards import WildcardCommand
 
 kb = Typer(help="Compile and inspect knowledge bases.", no_args_is_help=True)
 
 
-@kb.command()
+@kb.command(cls=WildcardCommand)
 def build(
     dumps: Annotated[
         list[Path], Argument(metavar="DUMP...", help="MediaWiki XML: .xml, .bz2, .gz or .xz.")
