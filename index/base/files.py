@@ -4,13 +4,16 @@ An array file is a magic string, the length of a JSON header, the header, and th
 aligned for memory mapping. The header names no code, so opening a stranger's file runs none.
 """
 
+import errno
 import json
 import math
 import mmap
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+import stat
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -20,29 +23,69 @@ import xxhash
 
 from index.base.arrays import Array
 from index.base.deflate import SUFFIX, inflate
+from index.base.drafts import draft_folder
 from index.base.errors import DamagedFileError, SearcherError
 
 MAGIC = b"SRCHARR1"
 PREAMBLE = len(MAGIC) + 8
 ALIGNMENT = 64  # a cache line
-_DRAFT_SUFFIX = re.compile(r"\.[0-9a-f]+\.tmp$")
+DRAFT = "draft.tmp"
+_DRAFT_SUFFIX = re.compile(r"\.[0-9a-f]{12}\.tmp(-journal)?$")
 
 
-def write_atomically(path: Path, pieces: Iterable[bytes | memoryview]) -> None:
-    """On return the content is on disk under `path`. On failure `path` is as it was."""
-    draft = path.with_name(f"{path.name}.{os.urandom(6).hex()}.tmp")
+def write_atomically(
+    path: Path, pieces: Iterable[bytes | memoryview], *, private: bool = False
+) -> None:
+    """Write a file for the user. On return it is on disk, and on failure `path` is as it was.
+
+    A file that exists keeps its mode. A new one is for its owner alone if it is `private`.
+    """
+    target = Path(os.path.realpath(path))  # so that a link stays a link
+    # On Windows, a file keeps the permissions of the folder that it was made in.
+    is_hidden = private or os.name == "posix"
+    with _naming(path), draft_folder(target.parent, private=is_hidden) as folder:
+        _write_synced(draft := folder / DRAFT, pieces)
+        publish(draft, target, private=private)
+
+
+def publish(draft: Path, path: Path, *, private: bool) -> None:
+    """Move a synced draft to `path`. It takes the owner and mode of the file that it replaces."""
+    with suppress(OSError):  # FAT and some shares have no modes
+        if private:
+            draft.chmod(0o600)
+        old = path.stat()
+        draft.chmod(_adopt_owner(draft, old))
+    draft.replace(path)
+    sync_folder(path.parent)
+    for stray in files_named(path.parent, re.compile(re.escape(path.name))):
+        if stray != path:  # an earlier release was killed while it wrote this
+            delete_files([stray])
+
+
+def _adopt_owner(draft: Path, old: os.stat_result) -> int:
+    """Give the draft the old owner and group where that is allowed, and return its safe mode."""
+    mode = stat.S_IMODE(old.st_mode)
+    if sys.platform != "win32":
+        for user, group in (-1, old.st_gid), (old.st_uid, -1):
+            with suppress(OSError):
+                os.chown(draft, user, group)
+    return mode if draft.stat().st_gid == old.st_gid else mode & ~stat.S_IRWXG
+
+
+def _write_synced(path: Path, pieces: Iterable[bytes | memoryview]) -> None:
+    with path.open("xb") as file:
+        file.writelines(pieces)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """Name `path` in an error, which would name a draft or, for a full disk, no file at all."""
     try:
-        with draft.open("xb") as file:
-            file.writelines(pieces)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-        sync_folder(path.parent)
-    except OSError as error:  # it names the draft or, for a full disk, no file at all
+        yield
+    except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def sync_folder(folder: Path) -> None:
@@ -51,6 +94,9 @@ def sync_folder(folder: Path) -> None:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some shares sync no folders
+                raise
         finally:
             os.close(descriptor)
 
@@ -82,9 +128,19 @@ def require_format(found: object, supported: int, what: str) -> None:
 def write_arrays(
     path: Path, arrays: Mapping[str, Array], facts: Mapping[str, Any] | None = None
 ) -> str:
-    """Write the arrays and some JSON facts about them; return the checksum of the arrays."""
+    """Write the arrays and some JSON facts about them; return the checksum of the arrays.
+
+    The write is atomic. The folder's owner sweeps up after a kill, with `files_named`.
+    """
     pieces, checksum = encode_arrays(arrays, facts)
-    write_atomically(path, pieces)
+    draft = path.with_name(f"{path.name}.{os.urandom(6).hex()}.tmp")
+    try:
+        with _naming(path):
+            _write_synced(draft, pieces)
+            draft.replace(path)
+            sync_folder(path.parent)
+    finally:
+        delete_files([draft])
     return checksum
 
 

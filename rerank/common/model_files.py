@@ -21,7 +21,7 @@ def write_model(path: Path, measure: str, content: Mapping[str, Any], format: in
     """Atomic: on failure, `path` is unchanged."""
     model = json.dumps({"format": format, "measure": measure, **content}, allow_nan=False)
     try:
-        write_atomically(path, [model.encode(), b"\n"])
+        write_atomically(path, [model.encode(), b"\n"], private=True)
     except OSError as error:
         raise SearcherError(
             f"cannot write {path} ({error.strerror}). Name a file in a folder that you can write to"

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from index.backends.collection import Snapshot
+from index.base.drafts import draft_folder
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
 from index.ingest.readers import id_of
@@ -83,9 +84,9 @@ def open_documents(
         with open_index(dataset.location, dataset.progress) as engine:
             yield engine
         return
-    with tempfile.TemporaryDirectory(prefix="searcher-evaluation-") as location:
-        build_index(Path(location), dataset, paths, extra)
-        with open_index(location, dataset.progress) as engine:
+    with draft_folder(Path(tempfile.gettempdir())) as location:
+        build_index(location / "index", dataset, paths, extra)
+        with open_index(location / "index", dataset.progress) as engine:
             yield engine
 
 

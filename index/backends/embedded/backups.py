@@ -1,25 +1,41 @@
 """A backup is a copy of the store in one file. What is derived is left out."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict, dataclass
 from itertools import count
 from pathlib import Path
 
+from index.backends.embedded.database import IDENTITY, cannot_write
 from index.backends.embedded.failures import STORE, DamagedStoreError, EmptyStoreError
 from index.backends.embedded.manifest import Manifest
 from index.backends.embedded.store import Store
+from index.base.drafts import draft_folder
 from index.base.errors import SearcherError
-from index.base.files import sync_folder
+from index.base.files import DRAFT, publish
+from index.ingest.readers import id_of
 
 BACKUP = "searcher-backup.sqlite"
 """Its name, if the user gives only a folder."""
 REPLACED = "replaced-"
+_ORIGIN = "backup of"  # a setting that only backups have
 _MARK = int.from_bytes(b"SRCH")  # SQLite's application_id; a live store has none
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The index that a backup was made of."""
+
+    identity: str | None
+    """Drawn when the index was created. An embedded index of format 1 or 2 has none."""
+    folder: str = ""
+    """Where an embedded index lay. It tells the index from its copies, which share an identity."""
+
+
 def backup_path(path: Path) -> Path:
-    """Where to write. Nothing but an earlier backup is ever replaced."""
+    """Return the file to write, which is new, empty or a backup."""
     path = path / BACKUP if path.is_dir() else path
     if not path.parent.is_dir():
         raise SearcherError(f"no folder at {path.parent}. Create it, or give another path")
@@ -28,22 +44,66 @@ def backup_path(path: Path) -> Path:
     return path
 
 
-def write_backup(store: Store, path: Path) -> None:
-    """On return it is on disk and has been verified. On failure `path` is as it was."""
-    draft = path.with_name(f"{path.name}.{os.urandom(6).hex()}.tmp")
-    try:
-        store.copy_to(draft)
-        with closing(Store(draft.parent, name=draft.name)) as copy:
+def write_backup(store: Store, path: Path, origin: Origin | None = None) -> None:
+    """Write a verified backup, over none but one of the same index. On failure `path` is unchanged.
+
+    `origin` is for a store that only stands in for the index.
+    """
+    origin = origin or Origin(store.setting(IDENTITY), id_of(store.folder))
+    target = Path(os.path.realpath(path))  # so that a link stays a link
+    _require_replaceable(target, origin, store)
+    with _explaining_failures(path), draft_folder(target.parent) as folder:
+        store.copy_to(folder / DRAFT, shown=path.parent)
+        with closing(Store(folder, name=DRAFT)) as copy:
             try:
                 _verify(copy)
             except DamagedStoreError as error:
                 raise store.damaged(error.cause) from error
+            copy.set_setting(_ORIGIN, json.dumps(asdict(origin)))
             copy.run(f"PRAGMA application_id = {_MARK}")  # which also syncs the file
-        draft.replace(path)
-        sync_folder(path.parent)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+        _require_replaceable(target, origin, store)  # another backup may have finished meanwhile
+        publish(folder / DRAFT, target, private=True)
+
+
+@contextmanager
+def _explaining_failures(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise cannot_write(path.parent, (error.strerror or str(error)).lower()) from error
+
+
+def _require_replaceable(path: Path, origin: Origin, store: Store) -> None:
+    if not (path.exists() and path.stat().st_size):
+        return
+    with (
+        suppress(DamagedStoreError, EmptyStoreError),
+        closing(Store(path.parent, name=path.name)) as backup,
+    ):
+        if _is_backup_of(backup, origin, store):
+            return
+    raise SearcherError(
+        f"{path} may be the backup of another index, and was left as it is. "
+        "Give another file name, or delete it if you no longer need it"
+    )
+
+
+def _is_backup_of(backup: Store, origin: Origin, store: Store) -> bool:
+    recorded = backup.setting(_ORIGIN)
+    old = Origin(**json.loads(recorded)) if recorded else Origin(None, _home_of(backup))
+    if old.identity != origin.identity:
+        return False
+    if origin.identity is None:  # an older index is known by its place and its documents
+        ids = backup.column("SELECT id FROM documents")
+        return old.folder == origin.folder and (not ids or any(map(store.doc_id_of, ids)))
+    has_moved = bool(old.folder) and not Path(old.folder, STORE).exists()
+    return old.folder == origin.folder or has_moved
+
+
+def _home_of(backup: Store) -> str:
+    """Return where the index lay, as a backup of format 2 recorded it."""
+    source_home = backup.value("SELECT json_extract(source, '$.home') FROM sources")
+    return source_home or backup.manifest_or_blank().home
 
 
 @contextmanager
@@ -67,7 +127,8 @@ def make_way(folder: Path) -> Path:
     names = (folder / f"{REPLACED}{number}.sqlite" for number in count(1))
     kept = next(path for path in names if not path.exists())
     if not _is_sound(folder / STORE):
-        for suffix in "-shm", "-wal", "":  # a log left behind would be applied to the new store
+        # A log that was left behind would be applied to the new store.
+        for suffix in "-shm", "-wal", "-journal", "":
             with suppress(FileNotFoundError):
                 (folder / f"{STORE}{suffix}").rename(f"{kept}{suffix}")
     return kept
@@ -82,6 +143,7 @@ def load_backup(store: Store, backup: Store) -> None:
             names = ", ".join(set(store.columns(table)) & set(backup.columns(table)))
             for row in backup.stream(f"SELECT {names} FROM {table}"):
                 store.run(f"INSERT INTO {table} ({names}) VALUES (?{', ?' * (len(row) - 1)})", *row)
+    store.set_setting(_ORIGIN, None)
     old = backup.manifest_or_blank()
     blank = Manifest(generation, old.knowledge, old.encoder, home=old.home)
     store.set_setting("manifest", blank.text())

@@ -16,6 +16,7 @@ from index.backends.embedded.failures import (
 )
 from index.base.errors import SearcherError
 from index.base.files import require_format
+from index.base.mounts import is_on_network
 
 FORMAT = 3
 """Format 2 has no removals, and names a record without an id by its text alone.
@@ -23,6 +24,8 @@ FORMAT = 3
 Format 1 also lacks `_ADDED_TABLES`, the language and the profile, and compresses no text.
 """
 WAIT_SECONDS = 10  # for another writer: a small update ends within this, and of a long run we tell
+IDENTITY = "identity"
+"""The setting that tells this index from every other."""
 
 _NO_ROOM = (
     sqlite3.SQLITE_CANTOPEN,
@@ -35,6 +38,7 @@ _NO_ROOM = (
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO settings VALUES ('{IDENTITY}', lower(hex(randomblob(16))));
 CREATE TABLE sources (root TEXT PRIMARY KEY, source TEXT NOT NULL);
 CREATE TABLE files (
     id TEXT PRIMARY KEY, root TEXT NOT NULL, signature TEXT NOT NULL, skips TEXT NOT NULL,
@@ -100,7 +104,11 @@ class Database:
         self._sql.close()
 
     def end_reading(self) -> None:
-        self._sql.rollback()
+        """End the transaction. A reader that held up the emptying of the log now empties it."""
+        if self._sql.in_transaction:
+            self._sql.rollback()
+            if self._has_log("wal"):
+                self.empty_log()
 
     def begin_reading(self) -> None:
         if not self._sql.in_transaction:
@@ -139,23 +147,25 @@ class Database:
     def damaged(self, cause: str) -> DamagedStoreError:
         return DamagedStoreError(self._shown, cause)
 
-    def copy_to(self, path: Path) -> None:
-        """As it is at one moment, whatever is written meanwhile."""
+    def copy_to(self, path: Path, shown: Path | None = None) -> None:
+        """Copy the store as it is at one moment. An error names the folder `shown`, if given."""
         try:
             self._sql.execute("VACUUM INTO ?", (_uri_of(path.absolute()),))
         except sqlite3.Error as error:
             if _code_of(error) not in _NO_ROOM:
                 raise self._explained(error) from error
-            raise SearcherError(
-                f"cannot write in {path.parent} ({str(error).partition(':')[0]}). "
-                "Check the free space and the permissions"
-            ) from error
+            raise cannot_write(shown or path.parent, str(error).partition(":")[0]) from error
 
     def shrink(self) -> None:
-        """Give free pages back to the disk, if there is room to rewrite the file."""
+        """Rewrite the file without its unused space, if the disk has room for that."""
         with suppress(sqlite3.OperationalError):
             self._sql.execute("VACUUM")
         self.empty_log()
+
+    @property
+    def size(self) -> int:
+        """The store's size in bytes."""
+        return int(self.value("PRAGMA page_count") * self.value("PRAGMA page_size"))
 
     def tables(self) -> list[str]:
         query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
@@ -199,8 +209,8 @@ class Database:
         try:
             return self._connect_as("mode=rwc" if create else "mode=rw")
         except sqlite3.OperationalError as error:
-            log = self._path.with_name(f"{self._path.name}-wal")
-            if create or _code_of(error) not in _NO_ROOM or (log.exists() and log.stat().st_size):
+            has_log = self._has_log("wal") or self._has_log("journal")
+            if create or _code_of(error) not in _NO_ROOM or has_log:
                 raise
         # A read-only or full disk has no room for the files through which SQLite's readers and
         # writers take turns. With nothing in the log, the main file is the whole store.
@@ -216,11 +226,34 @@ class Database:
             uri=True,
         )
         try:
-            self._sql.executescript("PRAGMA trusted_schema = OFF; PRAGMA synchronous = FULL;")
-            return int(self._sql.execute("PRAGMA user_version").fetchone()[0])
+            self._sql.executescript(
+                "PRAGMA trusted_schema = OFF; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+            )
+            found = int(self._sql.execute("PRAGMA user_version").fetchone()[0])
+            if found <= FORMAT and self._path.name == STORE and "immutable" not in mode:
+                self._choose_journal(is_new=mode == "mode=rwc" and not found)
+            return found
         except sqlite3.Error:
             self.close()
             raise
+
+    def _choose_journal(self, is_new: bool) -> None:
+        """Use a write-ahead log where it is safe, so that readers and a writer never wait.
+
+        The log needs shared memory, which machines on a network share do not have. A store never
+        returns to it, since the machine that serves the share takes the folder for a local one.
+        """
+        if is_on_network(self.folder):
+            # A spill would lock readers out for the rest of the transaction.
+            self._sql.executescript("PRAGMA journal_mode = DELETE; PRAGMA cache_spill = OFF;")
+        elif is_new:
+            self._sql.executescript("PRAGMA journal_mode = WAL")
+
+    def _has_log(self, kind: str) -> bool:
+        try:
+            return Path(f"{self._path}-{kind}").stat().st_size > 0
+        except OSError:
+            return False
 
     def _lay_out(self, create: bool) -> None:
         if not create:
@@ -229,8 +262,7 @@ class Database:
                 "BACKUP, or create the index with: searcher index FOLDER"
             )
         try:
-            # With a write-ahead log, readers keep their snapshot while a writer works.
-            self._sql.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
+            self._sql.executescript(_SCHEMA)
         except sqlite3.Error as error:
             raise self._explained(error) from error
 
@@ -245,6 +277,12 @@ class Database:
         if isinstance(error, sqlite3.ProgrammingError):
             return error  # a fault of ours, which no message should disguise
         return self.damaged(str(error))
+
+
+def cannot_write(folder: Path, cause: str) -> SearcherError:
+    return SearcherError(
+        f"cannot write in {folder} ({cause}). Check the free space and the permissions"
+    )
 
 
 def _uri_of(path: PurePath) -> str:

@@ -1,5 +1,6 @@
 """Taking an index's folder for a write, and leaving it tidy."""
 
+import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -20,6 +21,10 @@ from index.backends.embedded.store import Store
 from index.base.errors import SearcherError
 from index.base.files import delete_files
 
+GITIGNORE = ".gitignore"
+PRIVATE = 0o700
+USUAL_MODES = (0o755, 0o775)  # what `mkdir` gives; any other mode was somebody's choice
+
 
 @contextmanager
 def claimed(folder: Path, shown: Path, *, is_restoring: bool = False) -> Iterator[None]:
@@ -35,7 +40,8 @@ def claimed(folder: Path, shown: Path, *, is_restoring: bool = False) -> Iterato
                 f"{shown} holds something other than an index (there is no {STORE} in it), "
                 "and was left as it is. Give --index a new or empty folder"
             )
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(PRIVATE, parents=True, exist_ok=True)
+        _protect(folder)
     with writer_lock(folder):
         yield
 
@@ -54,6 +60,19 @@ def store_to_write(folder: Path) -> Iterator[Store]:
             raise
 
 
+def _protect(folder: Path) -> None:
+    """Close the folder to other users and to Git, once, so that its owner can open it again."""
+    if (folder / GITIGNORE).exists() and (folder / STORE).exists():
+        return
+    with suppress(OSError):  # the folder is another user's, or its disk has no modes
+        facts = folder.stat()
+        has_other_users = any(path.lstat().st_uid != facts.st_uid for path in folder.iterdir())
+        if stat.S_IMODE(facts.st_mode) in USUAL_MODES and not has_other_users:
+            folder.chmod(PRIVATE)
+    with suppress(OSError), (folder / GITIGNORE).open("xb") as file:
+        file.write(b"# This index holds the text of your documents.\n*\n")
+
+
 def _holds_other_things(folder: Path, is_restoring: bool) -> bool:
     """A restore may go into what is left of an index whose store was lost."""
     names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
@@ -63,4 +82,4 @@ def _holds_other_things(folder: Path, is_restoring: bool) -> bool:
         names = {
             name for name in names - {CACHE, DERIVED} if not name.startswith((STORE, REPLACED))
         }
-    return bool(names - {LOCK, TURNSTILE})
+    return bool(names - {GITIGNORE, LOCK, TURNSTILE})

@@ -19,6 +19,7 @@ from index.analysis.profile import Profile
 from index.backends.collection import Settings, unchosen_language
 from index.backends.embedded.cache import CACHE, cached_files
 from index.backends.embedded.catalogue import Catalogue
+from index.backends.embedded.erasure import erase_cached_texts
 from index.backends.embedded.failures import explaining_failures
 from index.backends.embedded.generation import Generation
 from index.backends.embedded.integrity import open_generation, require_same_documents
@@ -36,6 +37,7 @@ from index.text.documents import Document
 BATCH_CHARACTERS = 40_000_000  # about 30,000 news stories, and 600 MB of memory
 BATCH_DOCUMENTS = 50_000
 BATCH_SECONDS = 30  # of reading; the most that an interruption loses, with their analysis
+VACUUM_BYTES = 16_000_000  # of the store, that one deletion is worth rewriting
 
 
 class EmbeddedWriter(Catalogue):
@@ -59,7 +61,7 @@ class EmbeddedWriter(Catalogue):
         self._manifest = replace(manifest, knowledge=self._analyser.knowledge.name)
         if _models_of(self._manifest) != _models_of(self._published) or not manifest.home:
             self._manifest = replace(self._manifest, home=home)
-        self._is_derived_afresh = False
+        self._is_derived_afresh, self._deletions = False, 0
         if not self._is_current() or self._changes_language():
             self.derive_all()
 
@@ -74,6 +76,7 @@ class EmbeddedWriter(Catalogue):
         doc_id = self._store.doc_id_of(id)
         if doc_id is not None:
             self._store.run("DELETE FROM documents WHERE number = ?", doc_id)
+            self._deletions += 1
             if self._added.pop(doc_id, None) is None:
                 self._deleted.append(doc_id)
 
@@ -101,6 +104,9 @@ class EmbeddedWriter(Catalogue):
 
     def finish(self) -> None:
         self._commit(is_last=True)
+        # SQLite zeroes a deleted row, but not the copies that it left when it moved the row.
+        if self._deletions * VACUUM_BYTES >= self._store.size:
+            self._store.shrink()
 
     def derive_all(self) -> None:
         """Start the derived files afresh from the store. Readers keep the old ones until then."""
@@ -167,17 +173,21 @@ class EmbeddedWriter(Catalogue):
         except DamagedFileError:  # found by a merge, which reads every byte
             self._derive_all(self._profile())
             manifest = self._derive_batch(is_last)
-        stale = []
-        if replace(manifest, generation=self._published.generation) != self._published:
+        is_new = replace(manifest, generation=self._published.generation) != self._published
+        if is_new:
             self._published = self._manifest = replace(manifest, stamp=os.urandom(8).hex())
             self._store.set_setting("manifest", self._published.text())
             # The user's choices, kept apart so that they outlive a damaged manifest.
             analysis = {each.name: getattr(manifest, each.name) for each in fields(Settings)}
             self._store.set_setting("analysis", json.dumps(analysis))
             self._store.mark_format()
-            stale = cached_files(self._folder)
+            delete_files(cached_files(self._folder))  # also now, in case we are killed below
+        if is_last:  # not earlier, so that a moved file still finds its text
+            erase_cached_texts(self._folder, self._store)
         self._store.commit()
-        delete_files(stale + self._published.unnamed_files(self._folder))
+        delete_files(self._published.unnamed_files(self._folder))
+        if is_new:  # last, since a reader that finds its derived files gone caches nothing more
+            delete_files(cached_files(self._folder))
 
     def _derive_batch(self, is_last: bool) -> Manifest:
         """The profile is taken with the first batch, and again with each new fit."""
