@@ -23,7 +23,7 @@ def draft_folder(parent: Path, *, private: bool = True) -> Iterator[Path]:
     """Yield a new folder in `parent`, and delete it afterwards."""
     from filelock import FileLock
 
-    _sweep(parent)
+    sweep_drafts(parent)
     folder = parent / f"searcher-{os.urandom(6).hex()}.tmp"
     with _deleted_on_stop(folder), ExitStack() as cleanup:
         folder.mkdir(0o700 if private else 0o777)
@@ -33,7 +33,7 @@ def draft_folder(parent: Path, *, private: bool = True) -> Iterator[Path]:
         yield folder
 
 
-def _sweep(parent: Path) -> None:
+def sweep_drafts(parent: Path) -> None:
     """Delete the draft folders that no process holds."""
     from filelock import FileLock
 

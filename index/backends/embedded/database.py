@@ -163,6 +163,10 @@ class Database:
         self.empty_log()
 
     @property
+    def format(self) -> int:
+        return int(self.value("PRAGMA user_version"))
+
+    @property
     def size(self) -> int:
         """The store's size in bytes."""
         return int(self.value("PRAGMA page_count") * self.value("PRAGMA page_size"))

@@ -18,6 +18,7 @@ from index.backends.embedded.lock import LOCK, TURNSTILE, writer_lock
 from index.backends.embedded.manifest import DERIVED, Manifest
 from index.backends.embedded.read_only import is_read_only
 from index.backends.embedded.store import Store
+from index.base.drafts import sweep_drafts
 from index.base.errors import SearcherError
 from index.base.files import delete_files
 
@@ -43,6 +44,7 @@ def claimed(folder: Path, shown: Path, *, is_restoring: bool = False) -> Iterato
         folder.mkdir(PRIVATE, parents=True, exist_ok=True)
         _protect(folder)
     with writer_lock(folder):
+        sweep_drafts(folder)  # a restore that was killed may have left a copy of the store
         yield
 
 

@@ -62,6 +62,7 @@ class EmbeddedWriter(Catalogue):
         if _models_of(self._manifest) != _models_of(self._published) or not manifest.home:
             self._manifest = replace(self._manifest, home=home)
         self._is_derived_afresh, self._deletions = False, 0
+        self._format = store.format
         if not self._is_current() or self._changes_language():
             self.derive_all()
 
@@ -104,8 +105,10 @@ class EmbeddedWriter(Catalogue):
 
     def finish(self) -> None:
         self._commit(is_last=True)
+        has_upgraded = self._format < self._store.format
         # SQLite zeroes a deleted row, but not the copies that it left when it moved the row.
-        if self._deletions * VACUUM_BYTES >= self._store.size:
+        # Earlier formats did not even zero it.
+        if has_upgraded or self._deletions * VACUUM_BYTES >= self._store.size:
             self._store.shrink()
 
     def derive_all(self) -> None:
