@@ -135,10 +135,10 @@ def _metadata_keywords(field: str, text: str, convention: str | None) -> list[st
         return [*keywords, as_text] if is_zero_padded(text) else keywords
     if period := period_of(text):
         return [keyword(field, Kind.TIME, sortable_time(period[0]))]
-    if times := {*map(sortable_time, read_date(text, convention))}:
+    readings = read_number(text)
+    if not readings and (times := {*map(sortable_time, read_date(text, convention))}):
         kind = Kind.TIME if len(times) == 1 else Kind.POSSIBLE_TIME
         return [as_text, *(keyword(field, kind, time) for time in times)]
-    readings = read_number(text)
     plain = [readings[convention]] if convention in readings else readings.values()
     numbers = {*filter(None, map(sortable_number, plain))}
     kind = Kind.NUMBER if len(numbers) == 1 else Kind.POSSIBLE_NUMBER

@@ -19,7 +19,6 @@ from index.ingest.readers.skips import UnreadableError
 from index.text.dates import (
     DAY_FIRST,
     MAX_DATE_LENGTH,
-    MONTH_FIRST,
     is_dotted,
     possible_orders,
     read_date,
@@ -82,20 +81,27 @@ def settle_conventions(
                 and (read_number(cell) or read_date(cell))
             ):
                 evidence[column].ambiguous = line, cell
-    orders = {DAY_FIRST, MONTH_FIRST} & {each for own in evidence.values() for each in own.shown}
     unfiltered = (*columns.text, columns.title, columns.id, columns.label)
+    filtered = {
+        column: own
+        for column, own in evidence.items()
+        if not any(find_name(name, [column]) for name in unfiltered)
+    }
+    shown_in_file = {each for own in filtered.values() for each in own.shown}
     settled = {}
-    for column, own in evidence.items():
-        if not own.ambiguous or any(find_name(name, [column]) for name in unfiltered):
+    for column, own in filtered.items():
+        if not own.ambiguous:
             continue
         line, cell = own.ambiguous
-        shown = own.shown & _possible_conventions(cell)
-        if len(shown) == 1:
+        possible = _possible_conventions(cell)
+        if len(shown := own.shown & possible) == 1:
             settled[clean_text(column)] = shown.pop()
-        elif not shown and len(orders) == 1 and possible_orders(cell) and not is_dotted(cell):
-            settled[clean_text(column)] = min(orders)
-            note(f"read {column!r} {min(orders)}, like the file's other dates")
-        elif not is_dotted(cell):
+        elif is_dotted(cell):
+            continue
+        elif len(elsewhere := shown_in_file & possible) == 1:
+            settled[clean_text(column)] = convention = elsewhere.pop()
+            note(f"read the ambiguous column {column!r} like the file's others ({convention})")
+        else:
             cause = "has both spellings" if shown else "does not show which"
             note(_describe_doubt(cell, line, f"the column {column!r} {cause}"))
     return Conventions(settled, note)
