@@ -1,7 +1,7 @@
 """Texts to unit vectors, on every core, with a cache on disk."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import lru_cache
@@ -41,7 +41,7 @@ class Encoder:
     def encode(self, texts: Sequence[str], progress: Progress) -> Matrix:
         """Encode one text at a time: int8 scaling is per batch, so batching would change them."""
         vectors = np.empty((len(texts), self.dimensions), np.float32)
-        keys = [xxhash.xxh3_128_hexdigest(text.encode(errors="replace")) for text in texts]
+        keys = [*map(_key, texts)]
         cache = DiskCache(self._cache_file(len(texts)))
         with closing(cache), ThreadPoolExecutor(os.cpu_count()) as threads:
             for first in range(0, len(texts), TEXTS_AT_ONCE):
@@ -58,6 +58,11 @@ class Encoder:
                     cache.put(keys[row], vectors[row].tobytes())
         return unit_rows(vectors)
 
+    def forget(self, texts: Collection[str]) -> None:
+        """Erase the cached vectors of these texts."""
+        with closing(DiskCache(self._cache_file(MIN_CACHED))) as cache:
+            cache.discard([*map(_key, texts)])
+
     def _encode(self, text: str) -> Vector:
         """The sum of the windows' vectors, weighted by their lengths."""
         total = np.zeros(self.dimensions, np.float32)
@@ -70,6 +75,10 @@ class Encoder:
         if self._cache is None or texts < MIN_CACHED:
             return None
         return self._cache / f"encoder-{self.fingerprint}.sqlite"
+
+
+def _key(text: str) -> str:
+    return xxhash.xxh3_128_hexdigest(text.encode(errors="replace"))
 
 
 @lru_cache(maxsize=2)

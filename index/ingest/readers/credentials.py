@@ -132,7 +132,8 @@ def refuse_login(record: Document) -> None:
 
 def without_secrets(whole: Text) -> Text:
     """Return the document without its private keys, and without fields that hold passwords."""
-    text, starts = whole.text, whole.page_starts
+    text: str = whole.text
+    starts = whole.page_starts
     if "PRIVATE KEY" in text:
         for key in reversed([*_PRIVATE_KEY.finditer(text)]):
             shift = len(KEY_MARK) - len(key[0])
