@@ -1,8 +1,10 @@
-"""Makes the files in `0.1.0/`. It must run with that release (commit e8ec31f), not with this tree:
+"""Makes a release's fixtures. It must run with that release, not with this tree:
 
-    git worktree add ../release e8ec31f
-    PYTHONPATH=../release python tests/release/make_fixtures.py
+    git worktree add ../release 5b8276c
+    ln -s data ../release/searcher_data
+    PYTHONPATH=../release python tests/release/make_fixtures.py format-2
 
+`format-1` is commit e8ec31f, and `format-2` is 5b8276c. Only the files that are missing are made.
 An index stores absolute paths, so the work is done in `ROOT`, which must not exist yet.
 SEARCHER_TEST_OPENSEARCH must hold the URL of a server.
 """
@@ -13,23 +15,27 @@ import os
 import pickle
 import re
 import shutil
+import sys
 import tarfile
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 import httpx
+import searcher_data
 import surface
+from documented import documented
+from make_decisions import HAS_LABELS, make_decisions
 
 import searcher
 from searcher import Document, DocumentClassifier, DocumentClusterer, Index, Rating, SearcherError
 from searcher.cli import main as run
 
-OUT = Path(__file__).resolve().with_name("0.1.0")
 ROOT = Path("/srv/searcher-release")
-EXAMPLES = Path(searcher.__file__).parents[1] / "data" / "examples"
+RELEASE = Path(searcher.__file__).parents[1]
+EXAMPLES = RELEASE / "data" / "examples"
 PATHS = sorted((EXAMPLES / "documents").glob("*/*"))
 TEXTS = {path.stem: path.read_text("utf-8") for path in PATHS}
 LABELS = {path.stem: path.parent.name for path in PATHS}
@@ -176,13 +182,13 @@ def make_models(index, pairs):
     return {n: scores(index, pairs, n) for n in ("huang.json", "learned.json", "adapted.json")}
 
 
-def make_opensearch_index():
-    """Saved as the requests that restore it: each of its two indexes' mappings and records."""
+@contextmanager
+def saved_from_opensearch():
+    """Gives the URL of a new index, and then saves the mappings and records of its two indexes."""
     name, saved = f"searcher-test-{os.urandom(6).hex()}", {}
     with httpx.Client(base_url=os.environ["SEARCHER_TEST_OPENSEARCH"], trust_env=False) as server:
         try:
-            with Index(f"{server.base_url.join(name)}?shards=1") as index:
-                outputs = fill(index)
+            yield f"{server.base_url.join(name)}?shards=1"
             for suffix in "", "-state":
                 server.post(f"{name}{suffix}/_refresh").raise_for_status()
                 (definition,) = server.get(f"{name}{suffix}/_mapping").json().values()
@@ -191,7 +197,6 @@ def make_opensearch_index():
         finally:
             server.delete(f"{name},{name}-state?ignore_unavailable=true")
     write("opensearch.json", json.dumps(saved))
-    return outputs
 
 
 def make_knowledge_base():
@@ -261,36 +266,62 @@ def anonymous(member):
     return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
 
 
-def make():
+def write_inputs():
     Path("inputs").mkdir()
     with chdir("inputs"):
         make_inputs()
+
+
+def make_stored():
+    write_inputs()
     with Index("index") as index:
         outputs = {"root": str(ROOT), "index": fill(index)}
         outputs["models"] = make_models(index, outputs["index"]["pairs"])
         outputs["pickles"] = make_pickles(index)
-    outputs["opensearch"] = make_opensearch_index()
+    with saved_from_opensearch() as url, Index(url) as index:
+        outputs["opensearch"] = fill(index)
     outputs["kb"] = make_knowledge_base()
-    write("outputs.json", json.dumps(outputs, indent=1))
-    with tarfile.open(OUT / "stored.tar.xz", "w:xz") as archive:
-        archive.add(".", filter=anonymous)
+    return outputs
 
+
+def make_surface():
+    write_inputs()
+    lines = surface.COMMAND_LINES + surface.LINES_SINCE_FORMAT_2 * HAS_LABELS
     with chdir("inputs"):
         described = {
             "python": surface.python_names(),
             "flags": surface.command_flags(),
-            "json": surface.json_keys(),
+            "json": surface.json_keys(lines),
             "http": surface.http_routes(".searcher"),
         }
-    write(OUT / "surface.json", json.dumps(described, indent=1) + "\n")
+    return documented(described, RELEASE)
 
 
-if __name__ == "__main__":
-    assert not OUT.is_relative_to(EXAMPLES.parents[1]), "run this with the release: see above"
-    OUT.mkdir(exist_ok=True)
+def save(make, path):
+    """Runs `make` in `ROOT`. Saves what it returns, and in an archive also the files it left."""
     ROOT.mkdir()
     try:
         with chdir(ROOT):
-            make()
+            outputs = json.dumps(make(), indent=1) + "\n"
+            if path.suffix == ".json":
+                write(path, outputs)
+                return
+            write("outputs.json", outputs)
+            with tarfile.open(path, "w:xz") as archive:
+                archive.add(".", filter=anonymous)
     finally:
         shutil.rmtree(ROOT)
+
+
+if __name__ == "__main__":
+    out = Path(__file__).resolve().with_name(sys.argv[1])
+    assert not out.is_relative_to(RELEASE), "run this with the release: see above"
+    assert Path(searcher_data.__file__).is_relative_to(RELEASE), "link its data: see above"
+    out.mkdir(exist_ok=True)
+    for name, make in {
+        "decisions.tar.xz": lambda: make_decisions(saved_from_opensearch),
+        "stored.tar.xz": make_stored,
+        "surface.json": make_surface,
+    }.items():
+        if not (out / name).exists():
+            save(make, out / name)

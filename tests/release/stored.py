@@ -1,22 +1,41 @@
-"""Unpacks what the release stored."""
+"""Unpacks what the releases stored."""
 
 import json
 import tarfile
 from dataclasses import asdict
 from pathlib import Path
 
-RELEASE = Path(__file__).with_name("0.1.0")
+import httpx
+
+RELEASES = sorted(path.name for path in Path(__file__).parent.glob("format-*"))
+"""Each release's folder is named after the format of its index."""
 
 
-def unpack(folder):
-    """Returns what the release itself read from these files."""
-    with tarfile.open(RELEASE / "stored.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
+def unpack(folder, release="format-1", archive="stored"):
+    """Unpacks one of a release's archives, and returns what the release itself read from it."""
+    with tarfile.open(Path(__file__).with_name(release) / f"{archive}.tar.xz") as files:
+        files.extractall(folder, filter="data")
     return json.loads(Path(folder, "outputs.json").read_text("utf-8"))
 
 
+def load_into_opensearch(url):
+    """Creates the index that the unpacked `opensearch.json` describes, and returns its URL."""
+    bare = url.partition("?")[0]
+    for suffix, saved in json.loads(Path("opensearch.json").read_text("utf-8")).items():
+        lines = [x for id, r in saved["records"].items() for x in ({"index": {"_id": id}}, r)]
+        with httpx.Client(trust_env=False, timeout=60) as client:
+            client.put(bare + suffix, json={"mappings": saved["mappings"]}).raise_for_status()
+            answer = client.post(
+                f"{bare}{suffix}/_bulk?refresh=true",
+                content="".join(json.dumps(line) + "\n" for line in lines),
+                headers={"Content-Type": "application/x-ndjson"},
+            )
+        assert not answer.json()["errors"]
+    return url
+
+
 def as_recorded(value, recorded):
-    """A dataclass as JSON holds it, without the fields that were added after the release."""
+    """Returns a dataclass as JSON holds it, without the fields added after the release."""
     return _restricted(json.loads(json.dumps(asdict(value))), recorded)
 
 

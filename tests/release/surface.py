@@ -9,9 +9,10 @@ import io
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
-from contextlib import redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from searcher.cli import application, main
 
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(searcher.__file__).parents[1])}
 BASES = (Exception, BaseEstimator, ClassifierMixin, ClusterMixin)
-SPECIAL_METHODS = ("__init__", "__len__", "__enter__", "__exit__")
+SPECIAL_METHODS = ("__init__", "__len__", "__iter__", "__enter__", "__exit__")
 DATA_KEYED = ("evidence", "labels", "metadata")  # objects whose keys are data, not names
 JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "string"}
 JSON_TYPES |= {list: "array", dict: "object"}
@@ -65,6 +66,24 @@ evaluate clustering dataset --method kmeans
 kb build dump.xml --out kb
 kb info
 """.strip().splitlines()
+LINES_SINCE_FORMAT_2 = """
+search query.txt --margin
+search --like angina-copy
+search --where label:health
+search --text '"heart muscle"'
+duplicates --reworded
+duplicates --passages
+classify --unlabelled --apply
+label --confirm
+label angina-copy --as mine
+label --rename mine --as ours
+label --list
+export --labels
+label --undo
+cluster --apply
+backup saved.sqlite
+restore saved.sqlite
+""".strip().splitlines()
 
 
 def breaks(promised, present):
@@ -83,8 +102,11 @@ def entry(offers, requires=()):
 
 def python_names():
     surface = {}
-    for name in searcher.__all__:
-        public = getattr(searcher, name)
+    names = {name: getattr(searcher, name) for name in searcher.__all__}
+    if hasattr(searcher.Index, "labels"):
+        with searcher.Index() as index:
+            names["Index().labels"] = type(index.labels)
+    for name, public in names.items():
         if not inspect.isclass(public):
             surface[name] = signature_of(public)
             continue
@@ -141,12 +163,12 @@ def command_flags(command=None, name="searcher"):
     return surface
 
 
-def json_keys():
+def json_keys(lines):
     surface = {}
-    for line in COMMAND_LINES:
+    for line in lines:
         with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")) as out:
             try:
-                main([*line.split(), "--json"])
+                main([*shlex.split(line), "--json"])
             except SystemExit as ending:
                 assert not ending.code, f"`searcher {line}` failed"
         rows = map(json.loads, out.buffer.getvalue().splitlines())
@@ -169,10 +191,12 @@ def keys_of(value, path=""):
 
 
 def http_routes(index):
-    openapi, surface = served_openapi(index), {}
+    with served(index) as api:
+        openapi = httpx.get(f"{api}/openapi.json", trust_env=False, timeout=60).json()
+    surface = {}
     for path, operations in openapi["paths"].items():
         for method, operation in operations.items():
-            offers, requires = [f"operation {operation['operationId']}"], []
+            offers, requires = [], []
             for each in operation.get("parameters", []):
                 name = f"{each['in']} {each['name']}"
                 offers += schema_facts(openapi, each["schema"], name)
@@ -182,7 +206,7 @@ def http_routes(index):
                     (requires if fact.endswith(" is required") else offers).append(fact)
             for status, response in operation["responses"].items():
                 for body in response.get("content", {}).values():
-                    offers += schema_facts(openapi, body["schema"], f"response {status} ")
+                    offers += schema_facts(openapi, body.get("schema", {}), f"response {status} ")
             surface[f"{method.upper()} {path}"] = entry(offers, requires)
     return surface
 
@@ -206,7 +230,9 @@ def schema_facts(openapi, schema, path):
         yield from schema_facts(openapi, part, f"{path}.{key}")
 
 
-def served_openapi(index):
+@contextmanager
+def served(index):
+    """Serves an index on loopback, and gives the URL of its API."""
     command = [sys.executable, "-m", "searcher", "serve", "--port", "0", "--index", index]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, env=ENVIRONMENT, text=True, **pipes) as server:
@@ -214,6 +240,6 @@ def served_openapi(index):
             announced = server.stdout.readline()
             address = re.search(r"http://127\.0\.0\.1:\d+/", announced)
             assert address, announced
-            return httpx.get(f"{address[0]}api/v1/openapi.json", trust_env=False, timeout=60).json()
+            yield f"{address[0]}api/v1"
         finally:
             server.terminate()

@@ -1,4 +1,4 @@
-"""The release's pickles load, and today's name nothing that may move."""
+"""The releases' pickles load, and today's name nothing that may move."""
 
 import io
 import pickle

@@ -1,47 +1,38 @@
-"""The indexes, models and knowledge bases that the release stored open whole.
+"""The indexes, models and knowledge bases that the releases stored open whole.
 
 The scores of `learned` may improve, so only the direction of a model's effect is compared.
 """
 
-import json
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import httpx
 import numpy as np
 import pytest
 
 from searcher import Index, SearcherError, concepts
-from tests.release.stored import as_recorded
+from tests.release.stored import as_recorded, load_into_opensearch
 from tests.support import ids
 
 STORE = "searcher-index.sqlite"
 
 
+@pytest.fixture
+def without_sources(outputs):
+    """Deletes the sources, since an index that finds them in a new place changes its ids."""
+    shutil.rmtree("inputs/documents")
+    Path("inputs/records.csv").unlink()
+
+
 @pytest.fixture(params=["index", "opensearch"])
-def opened(request, outputs):
+def opened(request, outputs, without_sources):
     """The release's index on each backend, and what the release read from it."""
     location = "index"
     if request.param == "opensearch":
-        location = request.getfixturevalue("opensearch_url")()
-        restore(location.partition("?")[0])
+        location = load_into_opensearch(request.getfixturevalue("opensearch_url")())
     with Index(location) as index:
         yield index, outputs[request.param]
-
-
-def restore(url):
-    for suffix, saved in json.loads(Path("opensearch.json").read_text("utf-8")).items():
-        lines = [x for id, r in saved["records"].items() for x in ({"index": {"_id": id}}, r)]
-        with httpx.Client(trust_env=False, timeout=60) as client:
-            client.put(url + suffix, json={"mappings": saved["mappings"]}).raise_for_status()
-            answer = client.post(
-                f"{url}{suffix}/_bulk?refresh=true",
-                content="".join(json.dumps(line) + "\n" for line in lines),
-                headers={"Content-Type": "application/x-ndjson"},
-            )
-        assert not answer.json()["errors"]
 
 
 def scores(index, pairs, measure=None):
@@ -165,7 +156,7 @@ def test_a_backup_of_it_is_restored_whole(opened):
         assert restored.info().items() >= expected["info"].items()
 
 
-def test_model_files_open(outputs):
+def test_model_files_open(outputs, without_sources):
     pairs, expected = outputs["index"]["pairs"], outputs["models"]
     with Index("index") as index:
         assert scores(index, pairs, "huang.json") == pytest.approx(expected["huang.json"], abs=1e-3)

@@ -1,30 +1,33 @@
-"""A program written against the release keeps working."""
+"""A program written against a release keeps working."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from tests.release import surface
-from tests.release.stored import RELEASE
-
-PROMISED = json.loads((RELEASE / "surface.json").read_text("utf-8"))
 
 
-def test_python_names_keep_their_arguments_and_fields():
-    assert surface.breaks(PROMISED["python"], surface.python_names()) == []
+@pytest.fixture
+def promised(release):
+    return json.loads((Path(__file__).with_name(release) / "surface.json").read_text("utf-8"))
 
 
-def test_commands_keep_their_flags():
-    assert surface.breaks(PROMISED["flags"], surface.command_flags()) == []
+def test_python_names_keep_their_arguments_and_fields(promised):
+    assert surface.breaks(promised["python"], surface.python_names()) == []
 
 
-def test_commands_keep_their_json_keys(outputs, monkeypatch):
+def test_commands_keep_their_flags(promised):
+    assert surface.breaks(promised["flags"], surface.command_flags()) == []
+
+
+def test_commands_keep_their_json_keys(promised, outputs, monkeypatch):
     monkeypatch.chdir("inputs")
-    assert surface.breaks(PROMISED["json"], surface.json_keys()) == []
+    assert surface.breaks(promised["json"], surface.json_keys(promised["json"])) == []
 
 
-def test_routes_keep_their_parameters_and_response_keys(outputs):
-    assert surface.breaks(PROMISED["http"], surface.http_routes("index")) == []
+def test_routes_keep_their_parameters_and_response_keys(promised, outputs):
+    assert surface.breaks(promised["http"], surface.http_routes("index")) == []
 
 
 @pytest.mark.parametrize(
