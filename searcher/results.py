@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+Decision = TypeVar("Decision")
 
 
 @dataclass(frozen=True)
@@ -171,3 +174,26 @@ class Duplicate:
     """The length of a shared passage."""
     passage_a: Passage | None = None
     passage_b: Passage | None = None
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """An edited cell of a sheet that was not applied."""
+
+    id: str
+    """The document as the sheet names it, or both of a pair."""
+    value: str
+    place: str
+    """The line, and the sheet's name if the workbook has several."""
+    reason: str
+
+
+@dataclass(frozen=True)
+class SheetImport(Generic[Decision]):
+    """What became of the cells that were edited in a sheet."""
+
+    applied: tuple[Decision, ...]
+    """The labels or ratings that were stored."""
+    conflicts: tuple[Conflict, ...]
+    notes: tuple[str, ...] = ()
+    """What else the user should know, such as a sheet that lacks the columns."""

@@ -27,6 +27,7 @@ from searcher.results import (
     Comparison,
     Duplicate,
     Hit,
+    SheetImport,
     Suggestion,
     Training,
 )
@@ -224,13 +225,14 @@ class Index:
         The neighbours of every id are kept, and after a write only brought up to date.
         """
         from searcher.applications.related import related_many
+        from searcher.applications.writing.site import refillable
 
         request = Request(
             top, Filter(where), (), (), rerank, min_score, explain, fold_copies, excerpts
         )
-        return related_many(
-            self._engine, None if ids is None else [*_items(ids)], request, _text_of(measure)
-        )
+        listed = None if ids is None else [*_items(ids)]
+        related = related_many(self._engine, listed, request, _text_of(measure))
+        return refillable(related, request, _text_of(measure))
 
     def compare(
         self, a: str, b: str, *, measure: StrPath | None = None, explain: bool = False
@@ -337,16 +339,24 @@ class Index:
             find = find_shared_sections if passages else find_copies
             return find(snapshot, min_score, where, self._engine.progress)
 
-    def write_results(self, results: Iterable[object] | Classification, path: StrPath) -> list[str]:
+    def write_results(
+        self,
+        results: Iterable[object] | Classification,
+        path: StrPath,
+        *,
+        site: StrPath | None = None,
+    ) -> list[str]:
         """Write what a method returned to a file, whole or not at all. Returns any warnings.
 
         A .csv, .tsv, .xlsx or .jsonl file is a table: the results, then their documents' fields.
         For a batch, pair each answer with its query's name or `Document`. What `related_many`
-        returns may also become a site's .json map, or a .graphml graph.
+        returns may also become a site's .json map, or a .graphml graph. Those hold only the
+        published pages of the site, whose folder `site` names if the index has several sources.
+        A table that holds decisions which the index lacks is never replaced.
         """
         from searcher.api.writing import write_results
 
-        return write_results(self._engine, results, Path(path))
+        return write_results(self._engine, results, Path(path), _text_of(site))
 
     def get(self, id: str) -> Document:
         return self._engine.documents([id])[0]
@@ -383,6 +393,16 @@ class Index:
         from searcher.applications.ratings import record_ratings
 
         record_ratings(self._engine, ratings)
+
+    def import_ratings(self, path: StrPath, *, overrule: bool = False) -> SheetImport[Rating]:
+        """Record the ratings that were typed in a table of pairs, and list those that conflict.
+
+        A score that searcher wrote is no rating, and a table that comes back twice counts once.
+        With `overrule`, an edit is recorded even if the pair was rated after the table was written.
+        """
+        from searcher.applications.sheets.ratings import import_ratings
+
+        return import_ratings(self._engine, Path(path), overrule=overrule)
 
     def ratings(self) -> list[Rating]:
         return self._collection.ratings()

@@ -114,11 +114,13 @@ def check_destination(
     writing.check_destination(index._engine, path, inputs, of_neighbours=of_neighbours)
 
 
-def file_content(index: Index, results: Iterable[object], format: str, max_bytes: int) -> bytes:
+def file_content(
+    index: Index, results: Iterable[object], format: str, max_bytes: int, site: str | None = None
+) -> bytes:
     """What `Index.write_results` would put in a file with this ending."""
     from searcher.api.writing import rendered
 
-    return b"".join(rendered(index._engine, results, format, lambda note: None, max_bytes))
+    return b"".join(rendered(index._engine, results, format, lambda note: None, max_bytes, site))
 
 
 @retry_on_removal

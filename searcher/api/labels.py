@@ -1,11 +1,13 @@
 """`Index.labels`. Its public methods and their arguments never go away."""
 
+import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from index.backends.collection import Label
 from searcher.applications import labelling
 from searcher.pipeline.engine import Engine
-from searcher.results import Cluster, Suggestion
+from searcher.results import Cluster, SheetImport, Suggestion
 
 
 class Labels:
@@ -29,11 +31,23 @@ class Labels:
         """Give many different labels, such as those of another index."""
         return labelling.add_labels(self._engine, labels)
 
+    def import_sheet(
+        self, path: str | os.PathLike[str], *, overrule: bool = False
+    ) -> SheetImport[Label]:
+        """Apply the labels that were edited in a table, and list those that conflict.
+
+        An untouched or blank cell changes nothing, and `(none)` clears a label. With `overrule`,
+        an edit also replaces a label that somebody has given since the table was written.
+        """
+        from searcher.applications.sheets.labels import import_labels
+
+        return import_labels(self._engine, Path(path), overrule=overrule)
+
     def apply(self, results: Iterable[Suggestion] | Iterable[Cluster]) -> list[Label]:
         """Store what `classify_unlabelled` or `cluster` returned.
 
         Suggestions take the place of earlier ones, and do not vote until they are confirmed.
-        A cluster's name becomes the label of its documents, except where one was set by hand.
+        A cluster's name becomes the label of its documents, unless a person or a source gave one.
         """
         return labelling.apply(self._engine, list(results))
 

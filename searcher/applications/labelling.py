@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import Final
 
 from index.backends.collection import Entry, Filter, Label, Snapshot
+from index.backends.labels import STRENGTH
 from index.base.errors import SearcherError
 from index.retrieval.keywords import caseless, composed
 from index.text.documents import LABEL_STATUS, SUGGESTED
-from searcher.pipeline.engine import Engine
+from searcher.pipeline.engine import Engine, retry_on_removal
 from searcher.pipeline.ranking import find_doc_ids
 from searcher.results import Cluster, Suggestion
 
@@ -17,6 +18,7 @@ MAX_LABEL_LENGTH = 1_000  # characters; more is a text in the wrong column
 ORIGINS: Final = ("manual", "cluster", "suggested")
 
 
+@retry_on_removal
 def given_labels(engine: Engine) -> list[Label]:
     """In order of id. With the suggestions that came back in an export or a table."""
     with engine.collection.snapshot() as snapshot:
@@ -30,9 +32,9 @@ def given_labels(engine: Engine) -> list[Label]:
 
 
 def add_labels(engine: Engine, labels: Iterable[Label]) -> list[Label]:
-    """Of several for one document, the last counts, unless it is a mere suggestion."""
-    checked = sorted(map(_checked, labels), key=lambda label: label.origin != SUGGESTED)
-    latest = dict(zip(_entries(engine, [label.id for label in checked]), checked, strict=True))
+    """Store labels. Of several for one document, the last of the strongest origin counts."""
+    ordered = sorted(map(checked, labels), key=lambda label: STRENGTH[label.origin])
+    latest = dict(zip(_entries(engine, [label.id for label in ordered]), ordered, strict=True))
     given = [replace(new, id=old.id) for old, new in latest.items() if new.label or old.label]
     return _store(engine, given)
 
@@ -50,10 +52,15 @@ def confirm(engine: Engine, ids: Sequence[str] | None) -> list[Label]:
     return _store(engine, [Label(id, label) for id, label in dict(found).items()])
 
 
+@retry_on_removal
 def rename(engine: Engine, old: str, new: str) -> list[Label]:
-    """A label keeps its origin, so a suggestion stays one. Letter case counts only if it must."""
+    """Rename a label. A suggestion stays one, and any other label becomes a manual one.
+
+    A person chose the new name, so the next clustering must not replace it. Letter case counts
+    only if it must.
+    """
     name = _name(new)
-    given = {label.id: label for label in given_labels(engine)}
+    given = {label.id: label for label in given_labels(engine) if label.origin == SUGGESTED}
     with engine.collection.snapshot() as snapshot:
         every = _entries_where(snapshot, "label:*")
     entries = [entry for entry in every if entry.label == old] or [
@@ -68,30 +75,34 @@ def rename(engine: Engine, old: str, new: str) -> list[Label]:
 
 
 def apply(engine: Engine, results: Sequence[Suggestion | Cluster]) -> list[Label]:
-    """Where there is now no label to suggest, an earlier suggestion is withdrawn."""
-    suggestions = [each for each in results if isinstance(each, Suggestion)]
-    with engine.collection.snapshot() as snapshot:
-        confirmed = {
-            entry.id for entry in snapshot.entries(snapshot.doc_ids(Filter(labelled=True)))
-        }
+    """Store suggestions and cluster names, where no person or source has given a label.
+
+    Where there is now no label to suggest, an earlier suggestion is withdrawn.
+    """
     labels = [
         Label(each.id, each.label, "suggested", each.confidence if each.label else None)
-        for each in suggestions
-        if (each.label or each.filed) and each.id not in confirmed
+        for each in results
+        if isinstance(each, Suggestion) and (each.label or each.filed)
     ]
-    labels += _of_clusters(engine, [each for each in results if isinstance(each, Cluster)])
-    return [label for label in _store(engine, labels) if not _is_withdrawal(label)]
+    labels += _name_clusters([each for each in results if isinstance(each, Cluster)])
+    clustered = {each.id for each in given_labels(engine) if each.origin == "cluster"}
+    free = {}
+    for entry, label in zip(_entries(engine, [each.id for each in labels]), labels, strict=True):
+        is_replaceable = label.origin == "cluster" and entry.id in clustered
+        if entry.label is None or entry.suggested or is_replaceable:
+            free[entry.id] = checked(replace(label, id=entry.id))
+    return [label for label in _store(engine, [*free.values()]) if not _is_withdrawal(label)]
 
 
-def _of_clusters(engine: Engine, clusters: Sequence[Cluster]) -> Iterator[Label]:
-    by_hand = {each.id for each in given_labels(engine) if each.origin == "manual" and each.label}
+def _name_clusters(clusters: Sequence[Cluster]) -> Iterator[Label]:
     namesakes = Counter(cluster.name for cluster in clusters)
     for cluster in clusters:
         is_distinct = cluster.name and namesakes[cluster.name] == 1
         name = cluster.name if is_distinct else f"{cluster.name} {cluster.number}".strip()
-        yield from (Label(id, name, "cluster") for id in cluster.ids if id not in by_hand)
+        yield from (Label(id, name, "cluster") for id in cluster.ids)
 
 
+@retry_on_removal
 def _store(engine: Engine, labels: list[Label]) -> list[Label]:
     """Only what differs is stored, so that there is never an empty change to take back."""
     with engine.collection.snapshot() as snapshot:
@@ -101,6 +112,7 @@ def _store(engine: Engine, labels: list[Label]) -> list[Label]:
     return sorted(labels, key=lambda label: label.id)
 
 
+@retry_on_removal
 def _entries(engine: Engine, ids: Sequence[str]) -> list[Entry]:
     with engine.collection.snapshot() as snapshot:
         return snapshot.entries(find_doc_ids(snapshot, ids, exact=engine.exact_ids))
@@ -114,7 +126,8 @@ def _is_withdrawal(label: Label) -> bool:
     return label.origin == SUGGESTED and label.label is None
 
 
-def _checked(label: Label) -> Label:
+def checked(label: Label) -> Label:
+    """Return the label with its name tidied, or raise if it cannot be stored."""
     if label.origin not in ORIGINS:
         raise SearcherError(
             f"the origin of {label.id!r} is {label.origin!r}. Use one of {', '.join(ORIGINS)}"

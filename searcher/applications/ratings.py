@@ -18,7 +18,7 @@ QUERY_PREFIX = "query:"
 def record_ratings(engine: Engine, ratings: Iterable[Rating]) -> None:
     """All are checked before any is stored. Their documents need not be in the index."""
     checked = [*map(_checked, ratings)]
-    ids = _as_stored(engine, {id for each in checked for id in (each.id_a, each.id_b)})
+    ids = as_stored(engine, {id for each in checked for id in (each.id_a, each.id_b)})
     engine.collection.add_ratings(
         [replace(each, id_a=ids[each.id_a], id_b=ids[each.id_b]) for each in checked]
     )
@@ -89,10 +89,10 @@ def _id_in_ratings(engine: Engine, query: str | Document) -> str:
         return _query_id(query.text)
     if not _is_id(query):
         return engine.stored_ids([query])[0]  # a path that is not UTF-8, or else unknown
-    return _as_stored(engine, {query})[query]
+    return as_stored(engine, {query})[query]
 
 
-def _as_stored(engine: Engine, ids: set[str]) -> dict[str, str]:
+def as_stored(engine: Engine, ids: set[str]) -> dict[str, str]:
     """A relative path becomes its file's id, if that file is indexed or is there to be."""
     stored = {id: id for id in ids}
     if engine.exact_ids:

@@ -38,7 +38,9 @@ def cluster(
     location: Location = None,
     as_json: AsJson = False,
     out: Out = None,
-    apply: Annotated[bool, Option("--apply", help="Make the groups' names labels.")] = False,
+    apply: Annotated[
+        bool, Option("--apply", help="Label the unlabelled documents by group.")
+    ] = False,
 ) -> None:
     """Group the index, and name the groups."""
     check_out(out, location, as_json)
@@ -61,7 +63,9 @@ def cluster(
             rows = [(each.number, len(each.ids), each.name) for each in clusters]
             notes = [[_member(index, id) for id in each.ids[:SHOWN_MEMBERS]] for each in clusters]
             write_table(["cluster", "size", "name"], rows, notes)
-        if labels:
+        if apply and clusters and not labels:
+            say("labelled nothing: a person or a source has given each document a label")
+        elif labels:
             labelled = counted(len(labels), "document")
             say(f"labelled {labelled}. To rename a label: searcher label --rename OLD --as NEW")
 

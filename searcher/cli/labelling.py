@@ -8,9 +8,9 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 from searcher import Index, Label, SearcherError
-from searcher.api.inputs import read_labels
 from searcher.cli.options import AsJson, Location
 from searcher.cli.output import counted, say, shown_path, write_json, write_table
+from searcher.cli.writing import Overrule, report_import
 
 NO_LABEL = "(none)"
 UNDO = "To take it back: searcher label --undo"
@@ -27,8 +27,9 @@ def label(
         str | None, Option("--rename", metavar="OLD", help="Rename this label, with --as.")
     ] = None,
     table: Annotated[
-        Path | None, Option("--from", metavar="FILE", help="A table with id and label.")
+        Path | None, Option("--from", metavar="FILE", help="Apply the labels edited in a table.")
     ] = None,
+    overrule: Overrule = False,
     listing: Annotated[bool, Option("--list", help="List the labels given so far.")] = False,
     undo: Annotated[bool, Option("--undo", help="Take back the latest change.")] = False,
     location: Location = None,
@@ -46,6 +47,9 @@ def label(
             "give ids with --as NAME, --clear or --confirm; or --rename OLD --as NEW; "
             "or one of --confirm, --from, --list and --undo"
         )
+    if overrule and table is None:
+        raise BadParameter("--overrule goes with --from")
+    imported = None
     with Index(location) as index:
         if old is not None and name is not None:
             labels = index.labels.rename(old, name)
@@ -54,7 +58,8 @@ def label(
         elif ids:
             labels = index.labels.set(ids, name)
         elif table:
-            labels = index.labels.add(read_labels(table))
+            imported = index.labels.import_sheet(table, overrule=overrule)
+            labels = list(imported.applied)
         elif listing:
             labels = list(index.labels)
         elif not (labels := index.labels.undo()):
@@ -75,6 +80,8 @@ def label(
     else:
         _write_counts(labels)
         say(f"took back {counted(len(labels), 'label')}" if undo else UNDO)
+    if imported:
+        report_import(imported)
 
 
 def _write_counts(labels: Sequence[Label]) -> None:

@@ -10,6 +10,7 @@ from searcher.api.catalogue import DEFAULT_MEASURE, describe_measures
 from searcher.api.inputs import read_ratings
 from searcher.cli.options import AsJson, Location
 from searcher.cli.output import counted, say, shown_path, write, write_json, write_table
+from searcher.cli.writing import Overrule, report_import
 
 Id = Annotated[str | None, Argument(help="An id or a path.")]
 
@@ -21,20 +22,24 @@ def judge(
     listing: Annotated[bool, Option("--list", help="List the ratings so far.")] = False,
     undo: Annotated[bool, Option("--undo", help="Take back the latest rating.")] = False,
     table: Annotated[
-        Path | None, Option("--pairs", metavar="FILE", help="Record all of these, as exported.")
+        Path | None, Option("--pairs", metavar="FILE", help="Record the ratings in a table.")
     ] = None,
+    overrule: Overrule = False,
     location: Location = None,
     as_json: AsJson = False,
 ) -> None:
     """Record how alike you find two documents, for `train` to learn from."""
     if listing + undo + bool(table) + (a is not None) != 1 or (a is not None and rating is None):
         raise BadParameter("give A B RATING, or --pairs, --list or --undo")
+    if overrule and table is None:
+        raise BadParameter("--overrule goes with --pairs")
+    imported = None
     with Index(location) as index:
         if a is not None and b is not None and rating is not None:
             ratings = [index.judge(a, b, _number(rating))]
         elif table:
-            ratings = read_ratings(table)
-            index.add_ratings(ratings)
+            imported = index.import_ratings(table, overrule=overrule)
+            ratings = list(imported.applied)
         elif listing:
             ratings = index.ratings()
         elif undone := index.undo_rating():
@@ -43,12 +48,14 @@ def judge(
         else:
             raise SearcherError("there is no rating to take back")
     if not ratings:
-        say("no ratings yet")
+        say("nothing to change" if imported else "no ratings yet")
     elif as_json:
         write_json(ratings)
     else:
         rows = [(each.score, shown_path(each.id_a), shown_path(each.id_b)) for each in ratings]
         write_table(["score", "id_a", "id_b"], rows)
+    if imported:
+        report_import(imported)
 
 
 def train(

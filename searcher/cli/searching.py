@@ -32,7 +32,7 @@ from searcher.cli.options import (
     gather_queries,
 )
 from searcher.cli.output import progress_bar, say, shown_path
-from searcher.cli.writing import NeighboursOut, Out, check_out, write_out
+from searcher.cli.writing import NeighboursOut, Out, Site, check_out, write_out
 
 Top = Annotated[int, Option("--top", min=1, help="How many documents to list.")]
 MinScore = Annotated[float | None, Option(help="Leave out documents that score less.")]
@@ -138,11 +138,14 @@ def related(
     as_json: AsJson = False,
     trec: Trec = False,
     out: NeighboursOut = None,
+    site: Site = None,
 ) -> None:
     """List the neighbours of indexed documents."""
     if bool(ids) == everything:
         raise BadParameter("give either ids or --all")
     style = _style(as_json, trec)
+    if site and not out:
+        raise BadParameter("--site goes with --out")
     check_out(out, location, as_json or trec, of_neighbours=True)
     with Index(location) as index:
         require_documents(index, measure)
@@ -157,8 +160,11 @@ def related(
             fold_copies=fold_copies,
             excerpts=style == "table" and not out,
         )
-        weak = weak_score(index, measure, rerank=not no_rerank)
-        _show(index, out, style, answers, several=len(ids or index) > 1, weak_score=weak)
+        if out:
+            write_out(index, answers, out, site)
+        else:
+            weak = weak_score(index, measure, rerank=not no_rerank)
+            write_hits(answers, style, several=len(ids or index) > 1, weak_score=weak)
 
 
 def _search_queries(

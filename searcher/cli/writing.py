@@ -1,14 +1,14 @@
-"""`--out`: results as a file."""
+"""`--out`, which writes results as a file, and the report on a table that comes back."""
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
-from searcher import Index
+from searcher import Index, SearcherError, SheetImport
 from searcher.api.internal import check_destination
-from searcher.cli.output import say
+from searcher.cli.output import counted, say, shown_path
 
 Out = Annotated[
     Path | None,
@@ -21,6 +21,13 @@ NeighboursOut = Annotated[
         metavar="FILE",
         help="Write a table (.csv, .tsv, .xlsx, .jsonl), a site's map (.json) or a .graphml.",
     ),
+]
+Site = Annotated[
+    Path | None,
+    Option("--site", metavar="FOLDER", help="Which source is the site, for a .json or .graphml."),
+]
+Overrule = Annotated[
+    bool, Option("--overrule", help="Let the table's edits replace decisions made in the index.")
 ]
 
 
@@ -41,7 +48,21 @@ def check_out(
         check_destination(index, out, filter(None, inputs), of_neighbours=of_neighbours)
 
 
-def write_out(index: Index, results: Iterable[object], out: Path) -> None:
-    notes = index.write_results(results, out)
+def write_out(index: Index, results: Iterable[object], out: Path, site: Path | None = None) -> None:
+    notes = index.write_results(results, out, site=site)
     for line in f"wrote {out}", *notes:
         say(line)
+
+
+def report_import(imported: SheetImport[Any]) -> None:
+    """List the edits that were not applied, and fail if there are any."""
+    for note in imported.notes:
+        say(note)
+    for each in imported.conflicts:
+        say(f"conflict: {each.place}: {each.value!r} for {shown_path(each.id)}: {each.reason}")
+    if imported.conflicts:
+        raise SearcherError(
+            f"did not apply {counted(len(imported.conflicts), 'cell')}, and applied "
+            f"{len(imported.applied):,}. Mend those rows, or add --overrule to replace the "
+            "decisions in the index"
+        )

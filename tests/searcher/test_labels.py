@@ -116,13 +116,14 @@ def test_an_export_brings_back_labels_and_their_marks(index):
         assert not copy.get("loan").metadata
 
 
-def test_clusters_become_labels_that_can_be_renamed_but_spare_those_set_by_hand(index):
+def test_clusters_become_labels_that_never_hide_those_of_a_person_or_a_source(index):
     index.labels.set("goal", "sport")
     index.labels.apply(clusters := index.cluster(3))
     money = next(each for each in clusters if "bank" in each.ids)
     assert labels_of(index)["loan"] == money.name
-    assert Label("bank", "finance", "cluster") in index.labels.rename(money.name.upper(), "finance")
-    assert labels_of(index).items() >= {"goal": "sport", "loan": "finance"}.items()
+    assert index.labels.rename(money.name.upper(), "finance") == [Label("loan", "finance")]
+    index.labels.apply(index.cluster(2))
+    assert labels_of(index).items() >= (FILED | {"goal": "sport", "loan": "finance"}).items()
 
 
 @pytest.mark.parametrize(

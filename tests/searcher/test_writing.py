@@ -43,7 +43,7 @@ def test_our_columns_come_first_and_a_formula_stays_text(index):
     index.write_results(index.related("9"), "hits.csv")
     assert Path("hits.csv").read_bytes().startswith(b"\xef\xbb\xbfrank,id,score,title,label,")
     first, second = read("hits.csv")
-    assert list(first)[-3:] == ["text", "record_score", "year"]
+    assert list(first)[-4:] == ["text", "record_score", "year", "searcher_stamp"]
     assert (first["title"], first["text"], first["record_score"]) == ("'=1+1", COMET, "high")
     assert second["title"] == "Café ☄"
 
@@ -154,12 +154,7 @@ def test_a_site_gets_a_map_by_relative_path_and_a_graph(backend, request):
         related = list(index.related_many(top=1, min_score=0.4))
         index.write_results(related, "related.json")
         index.write_results(related, "related.graphml")
-        (warning,) = index.write_results(related, "site/related.csv")
-        index.update()
-        with pytest.raises(SearcherError, match="a source of the index"):
-            index.write_results(related, "site/related.csv")
     score = related[1][1][0].score
-    assert "lies in a folder that is indexed" in warning
     assert json.loads(Path("related.json").read_text("utf-8")) == {
         "bank.md": [],
         "sky/comet.md": [

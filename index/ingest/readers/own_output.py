@@ -21,7 +21,7 @@ _RESULT_HEADER = re.compile(
 _SITE_MAP = re.compile(
     rb'\{\r?\n(?:".*":\[\],\r?\n)*+".*":\[(?:\{"path":".*"score":|\]\r?\n\}\s*\Z)'
 )
-_GRAPH = re.compile(rf'<data key="\w+">{GRAPH_CREATOR}</data>\s*</graph>'.encode())
+_GRAPH = re.compile(rf'<graph [^>]*>\s*<data key="\w+">{GRAPH_CREATOR}</data>'.encode())
 _WORKBOOK_TEXTS = re.compile(r"xl/sharedStrings\.xml|xl/worksheets/[^/]+\.xml|content\.xml")
 _WORKBOOKS = (".xlsx", ".xlsm", ".ods")
 _SUFFIXES = (*_WORKBOOKS, ".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json", ".graphml")
@@ -44,8 +44,7 @@ def _has_mark(stream: IO[bytes], suffix: str) -> bool:
             parts = filter(_WORKBOOK_TEXTS.fullmatch, workbook.namelist())
             return any(_STAMP.search(workbook.open(part).read(BLOCK_BYTES)) for part in parts)
     if suffix == ".graphml":
-        stream.seek(max(stream.seek(0, 2) - BLOCK_BYTES, 0))
-        return bool(_GRAPH.search(stream.read()))
+        return bool(_GRAPH.search(stream.read(BLOCK_BYTES)))
     if suffix == ".json":
         return bool(_SITE_MAP.match(stream.read(BLOCK_BYTES)))
     if suffix in (".jsonl", ".ndjson"):

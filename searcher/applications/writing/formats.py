@@ -32,7 +32,7 @@ def _delimited(separator: str, table: Table, note: Note) -> Iterator[bytes]:
     line = io.StringIO()
     writer = csv.writer(line, delimiter=separator)
     for cells in chain([table.columns], table):
-        writer.writerow([escape_formula(_text_of(cell)) for cell in cells])
+        writer.writerow([escape_formula(cell_text(cell)) for cell in cells])
         yield line.getvalue().encode()
         line.seek(0)
         line.truncate()
@@ -56,10 +56,11 @@ def _workbook(table: Table, note: Note) -> Iterator[bytes]:
     content, cut, widths = io.BytesIO(), 0, [0] * len(columns)
     with xlsxwriter.Workbook(content, {"in_memory": True, "use_zip64": True}) as workbook:
         sheet = workbook.add_worksheet("Results")
+        grey = workbook.add_format({"font_color": "#808080"})  # The stamp is not for reading.
         sheet.set_row(0, None, workbook.add_format({"bold": True}))
         for row, cells in enumerate(chain([columns], table)):
             for column, cell in enumerate(cells):
-                text = _text_of(cell)
+                text = cell_text(cell)
                 widths[column] = max(widths[column], len(text))
                 if row and _is_number(cell, columns[column]):
                     sheet.write_number(row, column, float(cell))
@@ -69,6 +70,7 @@ def _workbook(table: Table, note: Note) -> Iterator[bytes]:
                     _write_text(sheet, row, column, fitted)
         for column, width in enumerate(widths):
             sheet.set_column(column, column, min(width + 3, MAX_COLUMN_WIDTH))
+        sheet.set_column(len(columns) - 1, len(columns) - 1, len(columns[-1]) + 3, grey)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(table.rows), len(columns) - 1)
     if cut:
@@ -101,7 +103,8 @@ def _fitted(text: str) -> str:
     return units[: 2 * MAX_CELL_LENGTH - 2].decode("utf-16-le", "ignore") + "…"
 
 
-def _text_of(cell: object) -> str:
+def cell_text(cell: object) -> str:
+    """Return a value as a spreadsheet shows it. A list is joined with semicolons."""
     items = cell if isinstance(cell, list | tuple) else () if cell is None else (cell,)
     texts = (x if isinstance(x, str) else json.dumps(x, ensure_ascii=False) for x in items)
     return _NOT_IN_TEXT_FILES.sub("\ufffd", "; ".join(texts))

@@ -7,10 +7,13 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from index.ingest.readers.own_output import GRAPH_CREATOR
 from index.ingest.sources import is_under
 from index.text.documents import Document
+from searcher.pipeline.engine import Engine
 from searcher.results import Hit
 
+DOCUMENTS_AT_ONCE = 200
 SCORE_DECIMALS = 3  # so that a site's history shows real changes only
 _ADDRESS_KEYS = {"url": "url", "permalink": "url", "slug": "slug"}  # Hugo, Jekyll, Docusaurus
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -39,6 +42,12 @@ class Page:
 
 
 Neighbours = Mapping[str, Sequence[Hit]]
+
+
+def read_documents(engine: Engine, ids: Sequence[str]) -> Iterator[Document]:
+    """Yield the documents in order, holding only a few at a time."""
+    for first in range(0, len(ids), DOCUMENTS_AT_ONCE):
+        yield from engine.documents(ids[first : first + DOCUMENTS_AT_ONCE])
 
 
 def root_of(ids: Collection[str], sources: Sequence[str]) -> str:
@@ -71,7 +80,7 @@ def _graph(neighbours: Neighbours, pages: Mapping[str, Page]) -> Iterator[bytes]
     """Undirected, as scores are. Gephi shows a node's `label`, so that is the title."""
     import networkx
 
-    graph = networkx.Graph()
+    graph = networkx.Graph(creator=GRAPH_CREATOR)
     for id, page in pages.items():
         facts = {"label": page.title or page.path, "category": page.label, **page.addresses}
         graph.add_node(id, **{name: _as_xml(fact) for name, fact in facts.items() if fact})

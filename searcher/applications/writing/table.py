@@ -11,8 +11,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from index.base.errors import SearcherError
+from index.ingest.readers.own_output import STAMP_COLUMN
 from index.ingest.readers.records.names import bare
-from index.text.documents import LABEL_STATUS, SUGGESTED, Document
+from index.text.documents import LABEL_STATUS, READ_AS, SUGGESTED, Document
 
 Row = Mapping[str, Any]
 
@@ -35,6 +36,8 @@ class Table:
     """The columns of the rows."""
     joined: Mapping[str, tuple[str, str]]
     """The columns of the records: the key that names the record, and the record's field."""
+    stamps: Sequence[str] = ()
+    """The last cell of each row, which records what the row holds."""
 
     @classmethod
     def of(cls, rows: Sequence[Row], records: Mapping[str, Row]) -> "Table":
@@ -47,7 +50,7 @@ class Table:
             if len({record.get(field) for record in records.values()}) == 1:
                 fields.pop(field, None)
         sides = [side for side in SIDES if side in keys]
-        taken, joined = {bare(key) for key in own}, {}
+        taken, joined = {bare(key) for key in (*own, STAMP_COLUMN)}, {}
         for field in sorted(fields, key=lambda field: _ORDER.get(field, 0)):
             for side in sides:
                 name = field + SIDES[side]
@@ -60,7 +63,7 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
-        return [*self.own, *self.joined]
+        return [*self.own, *self.joined, STAMP_COLUMN]
 
     @property
     def size(self) -> int:
@@ -69,13 +72,17 @@ class Table:
         texts = sum(sizes.get(row.get(side, ""), 0) for row in self.rows for side in SIDES)
         return texts + _CELL_BYTES * len(self.rows) * len(self.columns)
 
+    def cells(self, row: Row) -> list[Any]:
+        """Return the row's cells, without its stamp."""
+        joined = (
+            self.records.get(row.get(side, ""), {}).get(field)
+            for side, field in self.joined.values()
+        )
+        return [*map(row.get, self.own), *joined]
+
     def __iter__(self) -> Iterator[list[Any]]:
-        for row in self.rows:
-            joined = (
-                self.records.get(row.get(side, ""), {}).get(field)
-                for side, field in self.joined.values()
-            )
-            yield [*map(row.get, self.own), *joined]
+        for row, stamp in zip(self.rows, self.stamps, strict=True):
+            yield [*self.cells(row), stamp]
 
 
 def own_columns(row: Row) -> Row:
@@ -96,7 +103,7 @@ def own_columns(row: Row) -> Row:
             cells[key] = [
                 each.get("id", each) if isinstance(each, dict) else each for each in value
             ]
-        elif key != "path":  # the record has it
+        elif key not in ("path", STAMP_COLUMN):  # The record has the path.
             cells[key] = value
         if key == "label":  # the mark goes beside it, and a vote is a suggestion too
             cells[LABEL_STATUS] = SUGGESTED if value and "neighbors" in row else None
@@ -116,7 +123,8 @@ def record_of(document: Document) -> Row:
     }
     reserved = {*record}
     for name, value in document.metadata.items():
-        record[f"record_{name}" if name in reserved else str(name)] = value
+        if name not in (READ_AS, STAMP_COLUMN):
+            record[f"record_{name}" if name in reserved else str(name)] = value
     return {name: value for name, value in record.items() if name in _ALWAYS or _is_filled(value)}
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Query, Response
+from pydantic import Field
 
 from searcher import Index
 from searcher.api.internal import file_content
@@ -33,6 +34,7 @@ class EveryRelated(requests.Strict):
     measure: requests.MeasureName | None = None
     min_score: float | None = None
     fold_copies: bool = False
+    site: requests.Name | None = Field(None, description="Which source is the site, by its path.")
 
 
 @router.post("/table", response_class=Response)
@@ -52,13 +54,15 @@ async def every_related(
     """Every document's neighbours: a map for a site, a graph, or a table."""
 
     def work() -> Response:
-        found = context.index.related_many(**asked.model_dump(exclude={"format"}))
-        return _download(context.index, found, asked.format, "related")
+        found = context.index.related_many(**asked.model_dump(exclude={"format", "site"}))
+        return _download(context.index, found, asked.format, "related", asked.site)
 
     return await context.executors.clusters.run(work)
 
 
-def _download(index: Index, results: Iterable[object], format: str, name: str) -> Response:
-    content = file_content(index, results, format, limits.MAX_DOWNLOAD_BYTES)
+def _download(
+    index: Index, results: Iterable[object], format: str, name: str, site: str | None = None
+) -> Response:
+    content = file_content(index, results, format, limits.MAX_DOWNLOAD_BYTES, site)
     headers = {"Content-Disposition": f'attachment; filename="{name}.{format}"'}
     return Response(content, headers=headers, media_type=MEDIA_TYPES[format])

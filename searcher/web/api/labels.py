@@ -69,7 +69,7 @@ async def apply_suggestions(asked: Voting, context: RequestContext) -> Json:
 
 @router.post("/labels/cluster", response_model=list[Label], dependencies=_CHANGE)
 async def apply_clusters(asked: requests.Clustering, context: RequestContext) -> Json:
-    """Make the names of `/clusters` their documents' labels, except those set by hand."""
+    """Make the names of `/clusters` labels, where no person or source has given one."""
     groups = await context.executors.clusters.run(context.views.clusters, asked.k, asked.seed)
     return Json(await context.executors.changes.run(context.index.labels.apply, groups))
 

@@ -22,8 +22,8 @@ def test_labels_are_set_suggested_confirmed_renamed_and_taken_back(serve):
     assert labels("GET", "/suggestions")["angina"] == ("health", None)
     assert labels("POST", "/labels/suggest", json={})["angina"] == ("health", "suggested")
     assert labels("POST", "/labels/confirm", json={"ids": ["angina"]})["angina"][1] == "manual"
-    assert len(labels("POST", "/labels/cluster", json={"k": 7})) == 40
-    assert len(labels("DELETE", "/labels/latest")) == 40
+    assert [*labels("POST", "/labels/cluster", json={"k": 7})] == ["hostile"]  # It has no label.
+    assert [*labels("DELETE", "/labels/latest")] == ["hostile"]
     assert len(labels("POST", "/labels/rename", json={"old": "space", "new": "sky"})) == 6
     before = labels("GET", "/labels")
     wrong = [{"id": "comets", "label": "x"}, {"id": "nobody", "label": "x"}]

@@ -1,4 +1,4 @@
-"""Run as a program: a workbook on standard input, its visible sheets as JSON on standard output.
+"""Run as a program: a workbook on standard input, its sheets as JSON on standard output.
 
 calamine allocates a sheet's whole rectangle, so one stray cell in a far corner can take gigabytes,
 and it aborts if memory runs out. In a process of its own it can be given limits.
@@ -17,7 +17,7 @@ BYTES_A_CELL = 150
 BASE_BYTES = 1_000_000_000
 
 
-def main(max_cells: int, max_bytes: int) -> None:
+def main(max_cells: int, max_bytes: int, with_hidden: int) -> None:
     with suppress(ImportError, ValueError, OSError):  # Windows and macOS have no such limit
         import resource
 
@@ -37,7 +37,8 @@ def main(max_cells: int, max_bytes: int) -> None:
     except PasswordError:
         sys.exit(ENCRYPTED)
     for facts in workbook.sheets_metadata:
-        if facts.typ == SheetTypeEnum.WorkSheet and facts.visible == SheetVisibleEnum.Visible:
+        is_wanted = with_hidden or facts.visible == SheetVisibleEnum.Visible
+        if facts.typ == SheetTypeEnum.WorkSheet and is_wanted:
             try:
                 sheet = workbook.get_sheet_by_name(facts.name)
             except CalamineError as error:  # it has no class for its own limit

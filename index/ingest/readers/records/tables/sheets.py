@@ -41,10 +41,17 @@ _MIN_BYTES_A_SECOND = 100_000  # far slower than a sound workbook is read
 
 
 @dataclass(frozen=True)
-class _Sheet:
+class Sheet:
     name: str
     rows: list[tuple[int, list[str]]]
     """The filled ones, each after its number."""
+
+    def table_rows(self, columns: Sequence[str]) -> Iterator[tuple[int, Cells]]:
+        """Return the rows under the header, which must have these columns."""
+        top = [Header.of(*row) for row in self.rows[: limits.MAX_TITLE_ROWS]]
+        header = header_with(columns, top)
+        namer, body = RowNamer(header, columns), (row for row in self.rows if row[0] > header.line)
+        return ((line, namer(cells)) for line, cells in body if not header.is_repeated_by(cells))
 
 
 def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
@@ -73,18 +80,16 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
         yield from (_in_sheet(outcome, name) if name else outcome for outcome in outcomes)
 
 
-def table_rows(stream: IO[bytes], columns: Sequence[str]) -> Iterator[tuple[int, Cells]]:
-    """The rows of a workbook's first sheet that has any, which must have these columns."""
-    sheets = _workbook_sheets(read_whole(stream, limits.MAX_FILE_BYTES))
-    if not (rows := next((sheet.rows for sheet in sheets if sheet.rows), None)):
-        raise UnreadableError(SkipKind.EMPTY, "the workbook has no rows")
-    header = header_with(columns, [Header.of(*row) for row in rows[: limits.MAX_TITLE_ROWS]])
-    namer = RowNamer(header, columns)
-    return ((line, namer(cells)) for line, cells in rows if line > header.line)
+def filled_sheets(stream: IO[bytes]) -> list[Sheet]:
+    """Return a workbook's sheets that have rows. Hidden ones count, since they may hold work."""
+    sheets = _workbook_sheets(read_whole(stream, limits.MAX_FILE_BYTES), with_hidden=True)
+    if filled := [sheet for sheet in sheets if sheet.rows]:
+        return filled
+    raise UnreadableError(SkipKind.EMPTY, "the workbook has no rows")
 
 
 def _table(
-    sheet: _Sheet, context: ReadContext
+    sheet: Sheet, context: ReadContext
 ) -> tuple[Records, Columns] | MissingFieldError | None:
     """The error if it has no text column, and None if it has only a header."""
     try:
@@ -110,7 +115,7 @@ def _table(
     return records, columns
 
 
-def _why_whole(sheet: _Sheet, error: MissingFieldError) -> str:
+def _why_whole(sheet: Sheet, error: MissingFieldError) -> str:
     """The columns are listed only if the sheet may be a table of texts."""
     rows_with_prose = sum(any(map(is_prose, cells)) for _, cells in sheet.rows)
     if isinstance(error, AmbiguousTextError) or 2 * rows_with_prose >= len(sheet.rows):
@@ -118,7 +123,7 @@ def _why_whole(sheet: _Sheet, error: MissingFieldError) -> str:
     return "read each sheet with no text column as one document"
 
 
-def _whole(sheet: _Sheet, name: str | None, context: ReadContext) -> Document:
+def _whole(sheet: Sheet, name: str | None, context: ReadContext) -> Document:
     text = "\n".join("\t".join(filter(None, cells)) for _, cells in sheet.rows)
     title = stem_of(context.file.path) + (f": {name}" if name else "")
     return document_of(Content(clean_text(text), title), context.file)
@@ -130,13 +135,14 @@ def _in_sheet(outcome: Document | Skipped, name: str) -> Document | Skipped:
     return replace(outcome, metadata={"sheet": name, **outcome.metadata})
 
 
-def _workbook_sheets(content: bytes) -> list[_Sheet]:
+def _workbook_sheets(content: bytes, with_hidden: bool = False) -> list[Sheet]:
     command = [
         sys.executable,
         "-P",
         sheet_worker.__file__,
         str(limits.MAX_SHEET_CELLS),
         str(limits.MAX_FILE_BYTES),
+        str(int(with_hidden)),
     ]
     seconds = _TIME_ALLOWANCE_SECONDS + len(content) / _MIN_BYTES_A_SECOND
     try:
@@ -156,11 +162,11 @@ def _workbook_sheets(content: bytes) -> list[_Sheet]:
         detail = one_line(worker.stderr.decode(errors="replace").strip().rpartition(": ")[2])
         raise UnreadableError(SkipKind.UNREADABLE, f"the workbook is damaged ({detail[:200]})")
     return [
-        _Sheet(one_line(name), rows) for name, rows in map(json.loads, worker.stdout.splitlines())
+        Sheet(one_line(name), rows) for name, rows in map(json.loads, worker.stdout.splitlines())
     ]
 
 
-def _markup_sheets(content: bytes) -> list[_Sheet]:
+def _markup_sheets(content: bytes) -> list[Sheet]:
     """Web applications export an HTML table, or Excel 2003's XML, under the name .xls."""
     from lxml import html
 
@@ -173,7 +179,7 @@ def _markup_sheets(content: bytes) -> list[_Sheet]:
     for number, table in enumerate(page.xpath("//table[not(ancestor::table)]"), 1):
         rows = [_markup_cells(row) for row in table.xpath("tr | */tr | row")]
         name = table.getparent().get("ss:name", f"Table {number}")
-        sheets.append(_Sheet(name, [row for row in enumerate(rows, 1) if any(row[1])]))
+        sheets.append(Sheet(name, [row for row in enumerate(rows, 1) if any(row[1])]))
     return sheets
 
 

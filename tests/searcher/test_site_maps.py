@@ -1,0 +1,89 @@
+"""A site map holds the published pages of one site, and nothing else."""
+
+import json
+from pathlib import Path
+
+import networkx
+import pytest
+
+from searcher import Document, Index, SearcherError
+from tests.support import write
+
+SECRET = "Basil and thyme grow well in clay pots."
+PAGES = {"a": SECRET, "b": "Mint needs a pot of its own.", "c": "Water the garden at dawn."}
+
+
+def page(path, front_matter="title: Secret", text=SECRET):
+    return write(path, f"---\n{front_matter}\n---\n{text}\n")
+
+
+def publish(folder):
+    for name, text in PAGES.items():
+        page(f"{folder}/{name}.md", f"title: {name}\ndraft: false\ndate: 2020-01-01", text)
+
+
+def assert_only_published(index, **options):
+    related = list(index.related_many(top=2))
+    index.write_results(related, "related.json", **options)
+    index.write_results(related, "related.graphml", **options)
+    found = json.loads(Path("related.json").read_text("utf-8"))
+    lists = {Path(key).stem: {Path(x["path"]).stem for x in links} for key, links in found.items()}
+    assert lists == {name: set(PAGES) - {name} for name in PAGES}
+    assert set(networkx.read_graphml("related.graphml")) == set(found)
+
+
+def test_unpublished_pages_give_up_their_places():
+    publish("blog")
+    marks = (
+        *("draft: true", "Draft: 'yes'", "published: false", "private: true", "unlisted: true"),
+        *("publishDate: 2999-01-01T10:00:00Z", "date: 2999-01-01", "expiryDate: 2001-01-01"),
+        *("status: draft", "_build: {list: never}", "date: 2999-01-01 10:00:00 +0100"),
+    )
+    for number, mark in enumerate(marks):
+        page(f"blog/{number}.md", mark)
+    write("blog/toml.md", f"+++\ndraft = true\n+++\n{SECRET}")
+    write("blog/bare.md", f"Title: Secret\nStatus: draft\n\n{SECRET}")
+    write("blog/robots.html", f'<meta name="robots" content="noindex"><p>{SECRET}</p>')
+    page("blog/fenced.html", "published: false")
+    page("blog/_drafts/x.md")
+    page("blog/_posts/2999-01-01-x.md")
+    page("blog/soon/_index.md", "cascade:\n  draft: true", "")
+    page("blog/soon/deep/x.md")
+    page("blog/withdrawn.md")
+    with Index() as index:
+        index.update("blog")
+        page("blog/withdrawn.md", "draft: true")
+        assert_only_published(index)
+
+
+@pytest.mark.parametrize(
+    ("config", "text", "pages", "hidden"),
+    [
+        ("mkdocs.yml", "x: !ENV Y\ndraft_docs: |\n  wip/\n", "docs", ["docs/wip/x.md", "x.md"]),
+        ("_config.yml", "exclude: [todo.md]", "_posts", ["todo.md", "_includes/x.md"]),
+        ("hugo.toml", "title = 'x'", "content", ["README.md", "archetypes/x.md"]),
+    ],
+)
+def test_what_a_generator_leaves_out_is_left_out(config, text, pages, hidden):
+    write(f"project/{config}", text)
+    publish(f"project/{pages}")
+    for path in hidden:
+        page(f"project/{path}")
+    page("notes/x.md")
+    with Index() as index:
+        index.update("project", "notes")
+        assert_only_published(index)
+
+
+def test_other_sources_links_and_added_documents_are_outside_the_site():
+    publish("blog")
+    Path("blog/link.md").symlink_to(page("elsewhere/x.md").resolve())
+    write("blog/data.csv", f"id,text\nrow,{SECRET}\n")
+    with Index() as index:
+        index.update("blog", write("tickets.csv", f"id,text\nt,{SECRET}\n"), page("memo.md"))
+        index.add([Document("added", SECRET)])
+        assert_only_published(index)
+        index.update(page("diary/x.md").parent)
+        with pytest.raises(SearcherError, match="--site"):
+            assert_only_published(index)
+        assert_only_published(index, site="blog")
