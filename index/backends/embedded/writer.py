@@ -19,7 +19,7 @@ from index.analysis.profile import Profile
 from index.backends.collection import Settings, unchosen_language
 from index.backends.embedded.cache import CACHE, cached_files
 from index.backends.embedded.catalogue import Catalogue
-from index.backends.embedded.erasure import erase_cached_texts
+from index.backends.embedded.erasure import erase_cached_texts, erase_cached_vectors
 from index.backends.embedded.failures import explaining_failures
 from index.backends.embedded.generation import Generation
 from index.backends.embedded.integrity import open_generation, require_same_documents
@@ -76,6 +76,8 @@ class EmbeddedWriter(Catalogue):
     def delete(self, id: str) -> None:
         doc_id = self._store.doc_id_of(id)
         if doc_id is not None:
+            if self._analyser.encoder:
+                self._to_forget += self._store.documents([doc_id])
             self._store.run("DELETE FROM documents WHERE number = ?", doc_id)
             self._deletions += 1
             if self._added.pop(doc_id, None) is None:
@@ -168,9 +170,12 @@ class EmbeddedWriter(Catalogue):
         self._added: dict[int, Document] = {}
         self._deleted: list[int] = []
         self._moved: list[int] = []
+        self._to_forget: list[Document] = []  # deleted, and still in the encoder's cache
         self._characters = 0
 
     def _commit(self, is_last: bool) -> None:
+        analyser = self._analyser.with_profile(Profile.parse(self._manifest.profile))
+        erase_cached_vectors(analyser, self._to_forget, self._added.values())
         try:
             manifest = self._derive_batch(is_last)
         except DamagedFileError:  # found by a merge, which reads every byte

@@ -15,6 +15,7 @@ from index.backends.embedded.failures import STORE
 from index.base.disk_cache import DiskCache
 from index.base.files import ArrayFile
 from searcher import Document, Index
+from tests.index.analysis.encoder.tiny_models import write_model
 from tests.support import example_documents, news, write, write_records
 
 SECRET = "The zqxdoor code of the zqxdoor vault is zqx4711"
@@ -99,6 +100,16 @@ def test_the_parsed_text_of_a_removed_file_leaves_the_cache():
         assert len(cache._opened()) == 1
         index.remove("docs/note.rtf")
         assert len(cache._opened()) == 0
+
+
+def test_the_vector_of_a_removed_document_leaves_the_encoders_cache():
+    with Index("index") as index:
+        index.add([Document(text, text) for text in ("comet ice", "sun comet", "ice sun tail")])
+        index.update(encoder=str(write_model("model")))
+        with closing(DiskCache(next(Path("index/cache").glob("encoder-*")))) as cache:
+            assert len(cache._opened()) == 3
+            index.remove("sun comet")
+            assert len(cache._opened()) == 2
 
 
 @pytest.fixture(scope="module")
