@@ -86,7 +86,7 @@ def open_documents(
         return
     with draft_folder(Path(tempfile.gettempdir())) as location:
         build_index(location / "index", dataset, paths, extra)
-        with open_index(location / "index", dataset.progress) as engine:
+        with open_index(str(location / "index"), dataset.progress) as engine:
             yield engine
 
 
