@@ -218,10 +218,12 @@ def test_a_damaged_cache_is_not_believed():
     with Index("index") as index:
         index.add(example_documents())
         expected = index.classify(QUERY)
-    (cached,) = Path("index/cache").glob("*.arrays")
-    data = cached.read_bytes()
-    body = len(data) - len(ArrayFile.open(cached).body)
-    cached.write_bytes(data[:body].ljust(len(data), b"\0"))
+    files = list(Path("index/cache").glob("*.arrays"))
+    assert files
+    for cached in files:
+        data = cached.read_bytes()
+        body = len(data) - len(ArrayFile.read(cached).body)
+        cached.write_bytes(data[:body].ljust(len(data), b"\0"))
     assert Index("index").classify(QUERY) == expected
 
 
