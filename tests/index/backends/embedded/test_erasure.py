@@ -1,7 +1,6 @@
 """A deleted document leaves nothing in the index's folder."""
 
-import random
-import re
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 
@@ -66,18 +65,17 @@ def test_the_last_reader_of_a_deleted_document_erases_it():
         assert files_with_secret() == []
 
 
-def test_no_copy_of_a_row_stays_in_the_pages_that_sqlite_rearranged():
-    chance = random.Random(0)
-    notes = [
-        Document(f"{chance.random()}-n{at}z", "A note.", f"n{at}z" + "." * chance.randint(20, 900))
-        for at in range(3_000)
-    ]
-    chance.shuffle(gone := notes[::2])
+def test_a_stray_copy_of_a_row_goes_with_the_row():
     with Index("index") as index:
-        index.add(notes)
-        index.remove(*[each.id for each in gone])
-    found = re.findall(rb"n(\d+)z\.\.", Path("index", STORE).read_bytes())
-    assert {int(at) % 2 for at in found} == {1}
+        index.add([*example_documents()[:12], Document("note", SECRET)])
+    with closing(sqlite3.connect(Path("index", STORE))) as store:  # as when SQLite moves a row
+        store.executescript(
+            f"PRAGMA secure_delete = OFF; CREATE TABLE moved AS SELECT '{SECRET * 9_000}';"
+            "DROP TABLE moved"
+        )
+    with Index("index") as index:
+        index.remove("note")
+        assert files_with_secret() == []
 
 
 def test_a_deletion_without_a_new_fit_keeps_the_other_projections():
