@@ -7,6 +7,7 @@ import networkx
 import pytest
 
 from searcher import Document, Index, SearcherError
+from searcher.api.internal import file_content
 from tests.support import write
 
 SECRET = "Basil and thyme grow well in clay pots."
@@ -61,6 +62,18 @@ def test_unpublished_pages_give_up_their_places():
     [
         ("mkdocs.yml", "x: !ENV Y\ndraft_docs: |\n  wip/\n", "docs", ["docs/wip/x.md", "x.md"]),
         ("_config.yml", "exclude: [todo.md]", "_posts", ["todo.md", "_includes/x.md"]),
+        (
+            "_config.yml",
+            "defaults: [{scope: {path: wip}, values: {published: false}}]",
+            "_posts",
+            ["wip/x.md"],
+        ),
+        (
+            "hugo.toml",
+            "[[cascade]]\ndraft = true\n[cascade.target]\npath = '/wip/**'",
+            "content",
+            ["content/wip/x.md"],
+        ),
         ("hugo.toml", "title = 'x'", "content", ["README.md", "archetypes/x.md"]),
     ],
 )
@@ -87,3 +100,13 @@ def test_other_sources_links_and_added_documents_are_outside_the_site():
         with pytest.raises(SearcherError, match="--site"):
             assert_only_published(index)
         assert_only_published(index, site="blog")
+
+
+def test_a_download_holds_no_draft():
+    publish("blog")
+    page("blog/x.md", "draft: true")
+    with Index() as index:
+        index.update("blog")
+        for format in "json", "graphml":
+            content = file_content(index, index.related_many(top=2), format, 10**6)
+            assert b"a.md" in content and b"x.md" not in content

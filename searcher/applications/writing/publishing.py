@@ -79,6 +79,8 @@ class Project:
     content: Path
     """The folder whose pages are published."""
     excluded: GitIgnoreSpec
+    defaults: tuple[tuple[GitIgnoreSpec, Mapping[str, Any]], ...] = ()
+    """Front matter that the configuration gives to the pages that match a pattern."""
     has_bundles: bool = False
     """Whether a folder's index.md speaks for the files beside it, as in Hugo."""
 
@@ -90,11 +92,12 @@ class Project:
             content = folder / str(config.get("docs_dir", "docs"))
             return cls(folder, content.resolve(), GitIgnoreSpec.from_lines(map(str.strip, lines)))
         if (config := _config(folder, _JEKYLL)) is not None:
-            return cls(folder, folder, GitIgnoreSpec.from_lines(_jekyll_exclusions(config)))
+            excluded = GitIgnoreSpec.from_lines(_jekyll_exclusions(config))
+            return cls(folder, folder, excluded, tuple(_jekyll_defaults(config)))
         if (config := _config(folder, _HUGO)) is not None:
             content = folder / str(config.get("contentDir", "content"))
             if content.is_dir():  # Many other programs have a config.toml.
-                return cls(folder, content.resolve(), nothing, has_bundles=True)
+                return cls(folder, content.resolve(), nothing, tuple(_hugo_defaults(config)), True)
         if any((folder / name).is_file() for name in _OTHERS):
             return cls(folder, folder, nothing)
         return None
@@ -107,6 +110,11 @@ class Project:
     def publishes(self, path: Path) -> bool:
         is_content = path.is_relative_to(self.content)
         return is_content and not self.excluded.match_file(path.relative_to(self.content))
+
+    def defaults_for(self, path: Path) -> dict[str, Any]:
+        relative = path.relative_to(self.content)
+        matching = (fields for pages, fields in self.defaults if pages.match_file(relative))
+        return {name: value for fields in matching for name, value in fields.items()}
 
 
 class Publisher:
@@ -123,7 +131,8 @@ class Publisher:
         if (project and not project.publishes(path)) or self._is_hidden(path.parent):
             return False
         dated = _DATED_NAME.match(path.name) if "_posts" in path.parts else None
-        return is_published(({"date": dated[0]} if dated else {}) | _front_matter(path))
+        defaults = project.defaults_for(path) if project else {}
+        return is_published(defaults | ({"date": dated[0]} if dated else {}) | _front_matter(path))
 
     def project_of(self, folder: Path) -> Project | None:
         """Return the nearest project at or above this folder whose pages the site has."""
@@ -184,10 +193,14 @@ def is_published(front_matter: Mapping[str, Any]) -> bool:
 def _inherited(section: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     """Yield the fields that a section's page passes down to the pages under it."""
     yield {name: value for name, value in section.items() if bare(name) != "build"}
-    cascade = section.get("cascade")
-    for each in cascade if isinstance(cascade, list) else [cascade]:
-        if isinstance(each, dict):
-            yield each
+    yield from _mappings(section.get("cascade"))
+
+
+def _mappings(value: object) -> list[dict[str, Any]]:
+    """Return a setting that is one mapping, or a list of them, as a list."""
+    return [
+        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)
+    ]
 
 
 def _front_matter(path: Path) -> dict[str, Any]:
@@ -239,3 +252,24 @@ def _jekyll_exclusions(config: Mapping[str, Any]) -> list[str]:
     kept = [f"!{name}" for name in ("_posts", *shown, *listed("include"))]
     excluded = [f"/{name.removeprefix('./').lstrip('/')}" for name in listed("exclude")]
     return ["_*", "/node_modules", "/vendor", *kept, *excluded]
+
+
+def _jekyll_defaults(config: Mapping[str, Any]) -> Iterator[tuple[GitIgnoreSpec, dict[str, Any]]]:
+    for default in _mappings(config.get("defaults")):
+        scope = next(iter(_mappings(default.get("scope"))), {})
+        path, kind = str(scope.get("path", "")).strip("./"), scope.get("type")
+        patterns = [f"/{path}" if path else "*"]
+        if kind == "pages":
+            patterns.append("!**/_posts/**")
+        elif kind and not path:
+            patterns = [f"_{kind}/"]
+        for values in _mappings(default.get("values")):
+            yield GitIgnoreSpec.from_lines(patterns), values
+
+
+def _hugo_defaults(config: Mapping[str, Any]) -> Iterator[tuple[GitIgnoreSpec, dict[str, Any]]]:
+    for cascade in _mappings(config.get("cascade")):
+        target = next(iter(_mappings(cascade.get("target", cascade.get("_target")))), {})
+        if target.get("kind", "page") == "page":
+            paths = str(target.get("path", "*")).strip("{}").split(",")
+            yield GitIgnoreSpec.from_lines(paths), cascade
