@@ -133,7 +133,7 @@ def test_a_sheet_survives_a_spreadsheet(index, separator, encoding):
         *(("007", "7", True), ("true", "TRUE", True), ("2024-01", "Jan-24", True)),
         *(("1-2", "1/2/2026", True), ("Łódź", "?ód?", True), ("+x", "'+x", True)),
         *(("1", "2", False), ("2024-01", "2024-02", False), ("1.2", "1.2.1", False)),
-        *(("bug", "Bug", False), ("", "0", False)),
+        *(("bug", "Bug", False), ("", "0", False), ("2024-01-05", "45296", True)),
     ],
 )
 def test_what_a_spreadsheet_respells_is_no_edit(written, cell, expected):

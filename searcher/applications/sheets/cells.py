@@ -2,6 +2,7 @@
 
 import math
 import re
+from datetime import date, timedelta
 from unicodedata import normalize
 
 from index.ingest.readers.records.tables.formulas import unescape_formula
@@ -19,6 +20,8 @@ _BOOLEANS = {
     "true": ("TRUE", "WAHR", "VRAI", "VERDADERO"),
     "false": ("FALSE", "FALSCH", "FAUX", "FALSO"),
 }
+_SERIAL, _SERIAL_ZERO = re.compile(r"\d{5}"), date(1899, 12, 30)
+"""A spreadsheet keeps a date as a count of days."""
 _EXCEL_DIGITS = 15
 
 
@@ -49,8 +52,8 @@ def is_resaved_score(written: str, cell: str) -> bool:
         return written == cell
     shift = 2 * cell.endswith("%")
     decimals = len(number.replace(",", ".").partition(".")[2]) + shift
-    tolerance = 1e-9 + (0.5 * 10**-decimals if decimals >= 2 else 0)
-    return abs(_number(written) - _number(number) / 10**shift) <= tolerance
+    tolerance = 1e-9 + (0.5 * math.pow(10, -decimals) if decimals >= 2 else 0)
+    return abs(_number(written) - _number(number) / math.pow(10, shift)) <= tolerance
 
 
 def _number(text: str) -> float:
@@ -58,14 +61,17 @@ def _number(text: str) -> float:
 
 
 def _is_same_date(written: str, cell: str) -> bool:
-    written, cell = written.lower(), cell.lower()
+    written, cell = written.lower(), cell.lower().removesuffix(" 00:00:00")
+    if _LIKE_A_DATE.fullmatch(written) and _SERIAL.fullmatch(cell):
+        day = _SERIAL_ZERO + timedelta(days=int(cell))
+        return _date_parts(written) <= _date_parts(day.isoformat())
     if not (_LIKE_A_DATE.fullmatch(written) and _LIKE_A_DATE.fullmatch(cell)):
         return False
-    is_respelt = re.sub(r"\d+", "0", written) != re.sub(r"\d+", "0", cell)
+    is_respelt = written == cell or re.sub(r"\d+", "0", written) != re.sub(r"\d+", "0", cell)
     has_parts = _date_parts(written) <= _date_parts(cell)
     return is_respelt and has_parts and bool(_HAS_MONTH_OR_YEAR.search(cell))
 
 
-def _date_parts(date: str) -> set[int]:
-    parts = re.findall(_PART, date)
+def _date_parts(text: str) -> set[int]:
+    parts = re.findall(_PART, text)
     return {int(part) % 100 if part.isdigit() else _MONTHS.index(part[:3]) + 1 for part in parts}
