@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from index.backends.collection import Label, QueryRating, Rating
 from index.base.errors import SearcherError
 from index.ingest.sync import Outcome
+from index.ingest.uploads import Receipt, Upload
 from index.text.documents import Document
 from searcher.api import Index, compare, concepts
 from searcher.results import (
@@ -27,6 +28,7 @@ from searcher.results import (
     SheetImport,
     Suggestion,
     Training,
+    Unattached,
 )
 
 if TYPE_CHECKING:
@@ -54,10 +56,13 @@ __all__ = [
     "Passage",
     "QueryRating",
     "Rating",
+    "Receipt",
     "SearcherError",
     "SheetImport",
     "Suggestion",
     "Training",
+    "Unattached",
+    "Upload",
     "compare",
     "concepts",
 ]

@@ -197,3 +197,13 @@ class SheetImport(Generic[Decision]):
     conflicts: tuple[Conflict, ...]
     notes: tuple[str, ...] = ()
     """What else the user should know, such as a sheet that lacks the columns."""
+
+
+@dataclass(frozen=True)
+class Unattached:
+    """The decisions that were made about an id which no document has now."""
+
+    id: str
+    label: str | None
+    ratings: int
+    """How many ratings name the id."""

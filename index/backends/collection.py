@@ -14,12 +14,9 @@ from index.base.doc_ids import DocIds
 from index.base.errors import SearcherError
 from index.base.progress import Progress
 from index.base.ragged import Ragged
-from index.ingest.writer import IndexWriter
+from index.ingest.writer import IndexWriter, Removal
 from index.text.documents import Document
 from index.text.language import AUTOMATIC, ENGLISH
-
-Update = Callable[[Mapping[str, Array] | None], Mapping[str, Array]]
-"""From the arrays of an earlier version, if there are any, to those of this one."""
 
 
 class RemovedMeanwhileError(SearcherError):
@@ -54,8 +51,6 @@ class Members:
     doc_ids: DocIds
     digests: Ints
     """Of their texts."""
-    revisions: Ints
-    """A document whose `DocId` and revision are as they were has not been edited."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +94,23 @@ class Label:
     """Of a suggestion."""
 
 
+History = Mapping[str, Sequence[Label]]
+"""The labels that each id was given, oldest first."""
+
+
+def rated_documents(ratings: Sequence[Rating]) -> list[str]:
+    """Return the ids in these ratings, but for those of queries."""
+    firsts = [each.id_a for each in ratings if not isinstance(each, QueryRating)]
+    return firsts + [each.id_b for each in ratings]
+
+
+def gone_meanwhile(id: str) -> SearcherError:
+    return SearcherError(
+        f"{id!r} was renamed or removed a moment ago, so nothing was changed. "
+        "Look up its id, and try again"
+    )
+
+
 @dataclass(frozen=True)
 class Settings:
     """How an index analyses its documents. None leaves a setting as it is."""
@@ -120,7 +132,11 @@ class Snapshot(Statistics, Protocol):
 
     @property
     def version(self) -> str:
-        """Equal for snapshots that give equal scores and labels: a key for what is derived."""
+        """A name that changes whenever a document or a score does. Labels do not change it."""
+
+    @property
+    def labels_version(self) -> str:
+        """A name that changes whenever the labels that are given in the index do."""
 
     @property
     def profile(self) -> Profile:
@@ -136,8 +152,13 @@ class Snapshot(Statistics, Protocol):
 
     def members(self, doc_filter: Filter) -> Members: ...
 
-    def kept(self, name: str, update: Update) -> Mapping[str, Array]:
-        """Like `cached`, but a write leaves the arrays for `update`, until the next fit."""
+    def cached(
+        self, name: str, compute: Callable[[], Mapping[str, Array]], key: str = ""
+    ) -> Mapping[str, Array]:
+        """Return `compute()`, which is kept on disk until `version` or `key` changes.
+
+        `key` must stand for all else that the arrays depend on, such as `labels_version`.
+        """
 
     def sample(self, count: int) -> DocIds:
         """The documents with the highest digests, in that order: random, but repeatable."""
@@ -152,6 +173,9 @@ class Snapshot(Statistics, Protocol):
     def entries(self, doc_ids: DocIds) -> list[Entry]: ...
 
     def documents(self, doc_ids: DocIds) -> list[Document]: ...
+
+    def label_history(self, ids: Sequence[str]) -> Mapping[str, tuple[Entry, Sequence[Label]]]:
+        """Return each indexed id's entry as its source gave it, and its labels, oldest first."""
 
     def labels(self, ids: Sequence[str] | None = None) -> list[Label]:
         """Those given in the index that are in force. Entries, documents and filters show them."""
@@ -189,8 +213,8 @@ class Collection(Protocol):
     def ratings(self) -> list[Rating]:
         """Oldest first."""
 
-    def add_ratings(self, ratings: Sequence[Rating]) -> None:
-        """In order, and in one transaction if the backend has transactions."""
+    def add_ratings(self, ratings: Sequence[Rating], required: Sequence[str] = ()) -> None:
+        """Store ratings in order, unless one of the `required` documents has gone."""
 
     def replace_ratings(self, id_a: str, id_b: str, ratings: Sequence[Rating]) -> None:
         """Put these in the place of all that the pair has, in either order."""
@@ -198,7 +222,13 @@ class Collection(Protocol):
     def undo_rating(self) -> Rating | None: ...
 
     def add_labels(self, labels: Sequence[Label]) -> None:
-        """As one change, with at most one label for an id."""
+        """Store one change, with at most one label for an id. Every document must exist."""
+
+    def label_log(self) -> History:
+        """Return every label that was given, whether or not its document is there."""
+
+    def removals(self) -> list[Removal]:
+        """Return what the user has removed, in order of id."""
 
     def undo_labels(self) -> list[Label]:
         """Take back the latest change, and return it."""

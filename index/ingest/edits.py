@@ -1,50 +1,27 @@
-"""Changing what a collection holds, other than by following files."""
+"""Adds documents that come from no file."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from index.base.errors import SearcherError
-from index.ingest.following import Follower
 from index.ingest.prefetch import with_prefetch
-from index.ingest.readers import id_of_argument
-from index.ingest.signatures import prune_text_cache
-from index.ingest.sources import forget
-from index.ingest.writer import IndexWriter
+from index.ingest.writer import IndexWriter, is_upload
 from index.text.documents import Document, is_date
 
 
 def add_documents(writer: IndexWriter, documents: Iterable[Document]) -> None:
+    """Store documents. One replaces another with its id, and undoes that id's removal."""
+    removed = {removal.id for removal in writer.removals()}
     storable = map(_storable, documents)
     for document in with_prefetch(storable, lambda ds: writer.expect_documents([d.id for d in ds])):
-        if holder := writer.holder(document.id):
+        if document.id in removed:
+            writer.delete_removal(document.id)
+        if (holder := writer.holder(document.id)) and not is_upload(holder):
             raise SearcherError(
                 f"the id {document.id!r} is held by {holder}. Change that file, or use another id"
             )
-        writer.put(document, "")
+        writer.put(document, holder or "")
         writer.checkpoint()
-
-
-def remove_documents(writer: IndexWriter, ids: Sequence[str]) -> list[str]:
-    """Each is an id, or the path of an indexed file or folder. If one is unknown, nothing goes."""
-    follower, removed, paths = Follower(writer), [], {}
-    writer.expect_documents(ids)
-    for id in dict.fromkeys(ids):
-        holder = writer.holder(id)
-        if holder is None or holder == id:
-            paths[id_of_argument(id) or ""] = id
-        else:
-            follower.delete([id], holder)
-            removed.append(id)
-            writer.mark_unread(holder)
-    gone, unknown = forget(writer, follower, set(paths)) if paths else ([], set())
-    if unknown := unknown - set(removed):
-        raise SearcherError(
-            f"no document {paths[min(unknown)]!r} in the index, so nothing was removed. "
-            "List the ids with: searcher export"
-        )
-    follower.settle()
-    prune_text_cache(writer)
-    return removed + gone
 
 
 def _storable(document: Document) -> Document:

@@ -1,25 +1,29 @@
-"""Ratings and labels follow the text that they were given to, whatever id it has by now.
+"""Keeps a person's decisions (labels, ratings and removals) on the document that they were about.
 
-As documents come and go, a run leaves traces in the store. It moves the ratings and labels only at
-its end, when it knows where each text went. So files may swap names, and a run may be cut off.
+Decisions stay with an id while it exists. They follow the text only when the id has gone and
+exactly one new document has that text. In any doubt they stay put.
+
+As documents come and go, a run leaves traces in the store. Decisions move only at its end, when
+every departure and arrival is known, so a run may be cut off and resumed.
 """
 
+import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from index.base.hashing import key_of
-from index.ingest.edited_records import (
-    COMPARED_CHARACTERS,
-    MAX_PAIRS,
-    edits_among,
-    is_named_by_text,
-)
-from index.ingest.writer import IndexWriter, Trace
-from index.text.documents import Document
+from index.ingest.readers import path_of
+from index.ingest.writer import IndexWriter, Removal, Trace, is_upload, name_of
+from index.text.documents import READ_AS, Document
 
-COMPARED_NAMES = 4  # from the end of a path, to tell copies of one text apart
+MIN_SHARED_WORDS = 0.5
+"""Two versions of a document share more than this part of the shorter one's word pairs."""
+
+_CITING_FIELDS = ("doi", "author", "authors", "year")
+_COPY_NUMBER = re.compile(r"#[0-9a-f]{16}(-\d+)$")
 
 
 class Follower:
@@ -27,109 +31,162 @@ class Follower:
 
     def __init__(self, writer: IndexWriter) -> None:
         self._writer = writer
-        self._arrived: set[int] = set()
-        self._new_records = defaultdict[str, dict[str, str]](dict)
-        """By file and id, the start of each text that may be an edit of a followed one."""
+        self._arrived_texts: set[int] = set()
 
-    def put(self, document: Document, file: str, *, replaces: bool) -> None:
-        if self._followed:
-            if replaces:
-                self._leave([document.id], file)
-            key = key_of(document.text)
-            if key in self._followed_texts and self._followed.get(document.id) != key:
-                self._writer.put_trace(Trace("arrived", document.id, key))
-                self._arrived.add(key)
-            elif not replaces and is_named_by_text(document.id):
-                own = self._new_records[file]
-                if document.id not in self._followed and len(own) <= MAX_PAIRS:
-                    own[document.id] = document.text[:COMPARED_CHARACTERS]
+    @cached_property
+    def departures(self) -> dict[str, Trace]:
+        """The trace of each id that has gone, in this run or with unattached decisions."""
+        return {trace.id: trace for trace in self._writer.traces() if trace.event == "left"}
+
+    def add(self, document: Document, file: str) -> None:
+        """Store a document whose id is not in the index."""
+        if self._watched_texts and document.id not in self.departures:
+            text_key = key_text(document)
+            if not self._watched_texts.isdisjoint([text_key, key_of(document.text)]):
+                record_key = 0 if document.id == name_of(file) else _key_record(document)
+                self._writer.put_trace(Trace("arrived", document.id, text_key, record_key))
+                self._arrived_texts.add(text_key)
         self._writer.put(document, file)
 
     def delete(self, ids: Sequence[str], file: str) -> None:
-        new_records = self._new_records.pop(file, {})
-        if ids and self._followed:
-            self._follow_edits(ids, new_records)
-            self._leave(ids, file)
+        """Delete documents that have left their source.
+
+        Even one without decisions leaves a trace, since it may be the one that a new document
+        comes from.
+        """
+        for document in self._writer.documents(ids):
+            trace = Trace("left", document.id, *key_departure(document, file))
+            self._writer.put_trace(trace)
+            self.departures[trace.id] = trace
+            self._watched_texts.add(trace.text_key)
         for id in ids:
             self._writer.delete(id)
 
     def copied(self) -> list[str]:
-        """The followed ids whose text this run has found under another id."""
-        followed = self._followed if self._arrived else {}
-        return [id for id, key in followed.items() if key in self._arrived]
+        """Return the ids with decisions whose text this run has found under another id."""
+        texts = self._decided_texts if self._arrived_texts else {}
+        return [id for id, key in texts.items() if key in self._arrived_texts]
 
-    def settle(self) -> None:
+    def settle(self, *, is_shard: bool = False) -> list[Removal]:
+        """Move the decisions of ids that have gone. Returns the removals that moved.
+
+        A shard keeps its arrivals, because another shard may yet find the departures.
+        """
         if not (traces := self._writer.traces()):
-            return
-        now = self._writer.text_keys([trace.id for trace in traces])
-        left = {
-            t.id: t.text_key for t in traces if t.event == "left" and now.get(t.id) != t.text_key
-        }
-        lost = {id: key for id, key in left.items() if id in self._followed}
-        copies = {
-            t.id: t.text_key
-            for t in traces
-            if t.event == "arrived" and now.get(t.id) == t.text_key in self._followed_texts
-        }
-        new_ids = _paired(lost, copies)
-        heirs, known_texts = set(new_ids.values()), self._followed_texts | set(left.values())
-        kept = {Trace("arrived", id, key) for id, key in copies.items() if id not in heirs}
-        for id in lost.keys() - new_ids.keys():
-            if id not in now:  # its text may yet come back
-                kept.add(Trace("left", id, lost[id]))
-            elif now[id] in known_texts:  # not an edit: another document has taken its id
-                new_ids[id] = f"{id} (replaced {lost[id] % 2**32:08x})"
-                kept.add(Trace("left", new_ids[id], lost[id]))
+            return []
+        removals = {removal.id: removal for removal in self._writer.removals()}
+        decided = self._writer.annotated_ids() | removals.keys()
+        present = self._writer.text_keys([trace.id for trace in traces])
+        gone = {t.id: t for t in traces if t.event == "left" and t.id not in present}
+        arrived = {t.id: t for t in traces if t.event == "arrived" and t.id in present}
+        texts = {trace.text_key for trace in arrived.values()}
+        for removal in removals.values():
+            gone.pop(removal.id, None)
+            if removal.text_key in texts and has_left_its_source(removal):
+                gone[removal.id] = Trace("left", removal.id, removal.text_key, removal.record_key)
+
+        pairs = _match(gone.values(), arrived.values())
+        new_ids = {old: new for old, new in pairs.items() if old in decided and new not in decided}
+        moved = [self._move_removal(removals[id], new_ids[id]) for id in new_ids.keys() & removals]
+
+        waiting = [t for t in gone.values() if t.id not in new_ids and t.id not in removals]
+        waiting = [t for t in waiting if t.id in decided or t.id not in pairs]
+        unattached_texts = {trace.text_key for trace in waiting if trace.id in decided}
+        kept = {trace for trace in waiting if trace.text_key in unattached_texts}
+        unpaired = [arrived[id] for id in arrived.keys() - pairs.values()]
+        kept.update(unpaired if is_shard else self._ahead_of_their_departures(unpaired))
         for trace in set(traces) - kept:
             self._writer.delete_trace(trace)
-        for trace in kept - set(traces):
-            self._writer.put_trace(trace)
         self._writer.rename_annotations(new_ids)
+        return moved
 
     @cached_property
-    def _followed(self) -> dict[str, int]:
-        """For each id with a rating or a label, the key of the text that it was given to."""
-        ids = self._writer.annotated_ids()
-        traces = self._writer.traces()
-        earlier = {t.id: t.text_key for t in traces if t.event == "left" and t.id in ids}
-        return self._writer.text_keys([*ids]) | earlier
+    def _decided_texts(self) -> dict[str, int]:
+        return self._writer.text_keys([*self._writer.annotated_ids()])
 
     @cached_property
-    def _followed_texts(self) -> set[int]:
-        return set(self._followed.values())
+    def _watched_texts(self) -> set[int]:
+        """The texts whose arrival under a new id may move a decision."""
+        others: list[Trace | Removal] = [*self.departures.values(), *self._writer.removals()]
+        return {*self._decided_texts.values(), *(each.text_key for each in others)}
 
-    def _follow_edits(self, ids: Sequence[str], new_records: Mapping[str, str]) -> None:
-        lost = [id for id in ids if id in self._followed and is_named_by_text(id)]
-        lost = [id for id in lost if self._followed[id] not in self._arrived]
-        if not (lost and new_records):
-            return
-        texts = {each.id: each.text for each in self._writer.documents(lost)}
-        if new_ids := edits_among(texts, new_records):
-            self._writer.rename_annotations(new_ids)
-            for id in new_ids:
-                del self._followed[id]
+    def _ahead_of_their_departures(self, arrivals: Sequence[Trace]) -> list[Trace]:
+        """Return the arrivals from a file that is missing, but whose source was not refreshed."""
+        texts = {trace.text_key for trace in arrivals}
+        ids = [id for id, key in self._decided_texts.items() if key in texts] if texts else []
+        leaving = {self._decided_texts[id] for id in ids if is_missing(self._writer.holder(id))}
+        return [trace for trace in arrivals if trace.text_key in leaving]
 
-    def _leave(self, ids: Iterable[str], file: str) -> None:
-        """Any whole file leaves a trace, since it may be moved over one that is followed."""
-        for id in ids:
-            if id in self._followed:
-                self._writer.put_trace(Trace("left", id, self._followed[id]))
-            elif id == file and (key := self._writer.text_keys([id]).get(id)) is not None:
-                self._writer.put_trace(Trace("left", id, key))
-
-
-def _paired(old: Mapping[str, int], new: Mapping[str, int]) -> dict[str, str]:
-    """Old ids with new ones of the same text. Among copies, those whose paths end alike."""
-    pairs: dict[str, str] = {}
-    for names in range(COMPARED_NAMES, -1, -1):
-        free = defaultdict[tuple[object, ...], list[str]](list)
-        for id in sorted(new.keys() - pairs.values(), reverse=True):
-            free[new[id], *_ending(id, names)].append(id)
-        for id in sorted(old.keys() - pairs.keys()):
-            if candidates := free[old[id], *_ending(id, names)]:
-                pairs[id] = candidates.pop()
-    return pairs
+    def _move_removal(self, removal: Removal, id: str) -> Removal:
+        moved = replace(removal, id=id, file=self._writer.holder(id) or "")
+        self._writer.delete_removal(removal.id)
+        self._writer.put_removal(moved)
+        self._writer.delete(id)
+        if moved.file == id:
+            self._writer.delete_file(id)
+        return moved
 
 
-def _ending(id: str, names: int) -> list[str]:
-    return re.split(r"[/\\#]", id)[::-1][:names]
+def is_missing(file: str | None) -> bool:
+    """Tell whether this is the id of a file on disk that is not there now."""
+    return bool(file and not is_upload(file) and not os.path.exists(path_of(file)))  # noqa: PTH110
+
+
+def has_left_its_source(removal: Removal) -> bool:
+    return not removal.file or is_missing(removal.file)
+
+
+def key_text(document: Document) -> int:
+    """Hash the text by which decisions follow a document.
+
+    A bare title such as "Editorial" does not tell one work from another, so its citation counts.
+    """
+    fields = document.metadata.items() if document.text == document.title else ()
+    citation = sorted(str(value) for name, value in fields if name.lower() in _CITING_FIELDS)
+    return key_of(" ".join([document.text, *citation]))
+
+
+def key_departure(document: Document, file: str) -> tuple[int, int]:
+    """Return the `text_key` and `record_key` with which a document leaves its file."""
+    is_named_by_file = document.id.startswith(f"{name_of(file)}#")
+    return key_text(document), _key_record(document) if is_named_by_file else 0
+
+
+def are_versions(first: Document, second: Document) -> bool:
+    """Tell whether two documents that claim one id are the same thing, perhaps edited.
+
+    No decision moves because of this. It only settles whether both must be kept.
+    """
+    pairs = [
+        {*zip(words, words[1:] or [""], strict=False)} for words in map(_words, (first, second))
+    ]
+    return len(pairs[0] & pairs[1]) > MIN_SHARED_WORDS * min(map(len, pairs))
+
+
+def _words(document: Document) -> list[str]:
+    return re.findall(r"\w+", document.text.casefold()) or [document.text]
+
+
+def _key_record(document: Document) -> int:
+    filled = (item for item in document.metadata.items() if item[0] != READ_AS and item[1] != "")
+    fields = sorted(f"{name}={value}" for name, value in filled)
+    return key_of(repr((document.text, document.label, fields, _COPY_NUMBER.findall(document.id))))
+
+
+def _match(gone: Iterable[Trace], arrived: Iterable[Trace]) -> dict[str, str]:
+    """Pair old ids with new ones: first by the whole record, and then the rest by their text."""
+    old, new = {trace.id: trace for trace in gone}, {trace.id: trace for trace in arrived}
+    pairs = _unique_pairs(old, new, lambda trace: trace.record_key)
+    for old_id, new_id in pairs.items():
+        del old[old_id], new[new_id]
+    return pairs | _unique_pairs(old, new, lambda trace: trace.text_key)
+
+
+def _unique_pairs(
+    old: Mapping[str, Trace], new: Mapping[str, Trace], key: Callable[[Trace], int]
+) -> dict[str, str]:
+    sides = defaultdict[int, tuple[list[str], list[str]]](lambda: ([], []))
+    for side, traces in enumerate((old, new)):
+        for trace in filter(key, traces.values()):
+            sides[key(trace)][side].append(trace.id)
+    return {olds[0]: news[0] for olds, news in sides.values() if len(olds) == len(news) == 1}

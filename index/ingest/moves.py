@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from index.base.errors import SearcherError
+from index.ingest.following import are_versions, is_missing, key_departure
 from index.ingest.prefetch import with_prefetch
 from index.ingest.readers import id_of, path_of
 from index.ingest.readers.folders import INDEX_MARKER
+from index.ingest.readers.identity import spellings
 from index.ingest.sources import folders_above, is_under
-from index.ingest.writer import FileState, IndexWriter, KnownFiles, Source
+from index.ingest.writer import FileState, IndexWriter, KnownFiles, Source, Trace, is_upload
 
 SAMPLED_FILES = 50  # of a source, that are looked for in its new place
 
@@ -39,15 +41,26 @@ class Move:
         return self.of(file) + id.removeprefix(file) if is_derived else id
 
 
-def move_files(writer: IndexWriter, old: Path, new: Path) -> list[str]:
-    """Record a move that the user has made. Returns the ids that its documents have now."""
-    move = Move(id_of(old), id_of(new))
-    if not new.exists():
+def move_files(writer: IndexWriter, old: str, new: str) -> list[str]:
+    """Record a move that the user has made. Returns the ids that its documents have now.
+
+    It also attaches the decisions of ids that have gone to the documents at the new place.
+    """
+    unattached = _unattached_ids(writer)
+    old_id = next((id for id in spellings(old) if id in unattached), None)
+    new_id = next((id for id in spellings(new) if writer.holder(id) is not None), None)
+    if old_id and new_id:
+        writer.rename_annotations({old_id: new_id})
+        return [new_id]
+    move = Move(id_of(Path(old)), id_of(Path(new)))
+    if not _exists(move.new):
         raise SearcherError(f"no file or folder at {new}. Move it there first, or check the path")
     if move.old == move.new:
         raise SearcherError(f"{old} and {new} are the same place. Give the old path, then the new")
     files = [state.id for state in _files_under(writer, move)]
-    if not files and not any(is_under(source.root, move.old) for source in writer.sources()):
+    left = [*unattached, *(removal.file for removal in writer.removals())]
+    places = [*files, *(source.root for source in writer.sources()), *left]
+    if not any(is_under(id, move.old) or id.startswith(f"{move.old}#") for id in places):
         raise SearcherError(
             f"the index has no files at {move.old}. See its sources with: searcher info"
         )
@@ -56,7 +69,14 @@ def move_files(writer: IndexWriter, old: Path, new: Path) -> list[str]:
             f"none of the files of {old} is at {new}, so nothing was changed. "
             f"It would hold {move.of(files[0])}, for one. Check the path"
         )
-    return _apply(writer, move)
+    moved = _apply(writer, move)
+    attached = writer.text_keys([_move_id(move, id, None) for id in unattached])
+    return list(dict.fromkeys([*moved, *attached]))
+
+
+def _unattached_ids(writer: IndexWriter) -> set[str]:
+    decided = writer.annotated_ids() - {removal.id for removal in writer.removals()}
+    return decided - writer.text_keys([*decided]).keys()
 
 
 def follow_index(writer: IndexWriter, named: Sequence[str] = ()) -> None:
@@ -77,7 +97,7 @@ def find_move(known: KnownFiles, named: Sequence[str] = ()) -> Move | None:
     """
     if not (here := known.home):
         return None
-    sources = known.sources()
+    sources = [source for source in known.sources() if not is_upload(source.root)]
     for source in (source for source in sources if source.home != here):
         for home in [source.home] if source.home else _likely_homes(source, here):
             move = _move_with_index(source.root, home, here)
@@ -130,7 +150,7 @@ def _has_files_of(known: KnownFiles, source: Source, move: Move) -> bool:
 
 
 def _exists(id: str) -> bool:
-    return os.path.exists(path_of(id))  # noqa: PTH110 (unlike Path's, it never raises)
+    return not is_upload(id) and not is_missing(id)
 
 
 def _files_under(writer: IndexWriter, move: Move) -> list[FileState]:
@@ -139,7 +159,7 @@ def _files_under(writer: IndexWriter, move: Move) -> list[FileState]:
 
 
 def _apply(writer: IndexWriter, move: Move) -> list[str]:
-    """What is indexed at the new place already gives way, and keeps its ratings and labels."""
+    """What is indexed at the new place already gives way."""
     before, states = (
         {source.root: source for source in writer.sources()},
         _files_under(writer, move),
@@ -153,7 +173,8 @@ def _apply(writer: IndexWriter, move: Move) -> list[str]:
             after.setdefault(root := outer, before[state.root])
         states[at] = replace(state, root=root)
 
-    _move_annotations(writer, move)
+    _set_aside_overwritten(writer, move, states)
+    _move_decisions(writer, move)
     for root, source in after.items():
         if root != source.root:
             device = path_of(root).stat().st_dev if _exists(root) else source.device
@@ -184,15 +205,40 @@ def _move_file(writer: IndexWriter, move: Move, state: FileState) -> list[str]:
     return [move.of_id(id, old) for id in ids]
 
 
-def _move_annotations(writer: IndexWriter, move: Move) -> None:
-    """Those of documents that have gone move too, since their files may come back."""
+def _set_aside_overwritten(writer: IndexWriter, move: Move, states: Sequence[FileState]) -> None:
+    """A file that another was moved over has gone. Its decisions wait for its text to return."""
+    decided, moving, new_ids = writer.annotated_ids(), {state.id for state in states}, {}
+    for file in (id for id in moving if move.of(id) in decided and move.of(id) not in moving):
+        pair = {document.id: document for document in writer.documents([file, move.of(file)])}
+        if len(pair) == 2 and not are_versions(*pair.values()):
+            keys = key_departure(pair[id := move.of(file)], id)
+            new_ids[id] = f"{id} (replaced {keys[0] % 2**32:08x})"
+            writer.put_trace(Trace("left", new_ids[id], *keys))
+    writer.rename_annotations(new_ids)
+
+
+def _move_id(move: Move, id: str, file: str | None) -> str:
+    """`file` holds the document, or is None if the document has gone."""
+    if file is None:
+        file = move.old if id.startswith(f"{move.old}#") else id
+    return move.of_id(id, file)
+
+
+def _move_decisions(writer: IndexWriter, move: Move) -> None:
+    """The decisions about documents that have gone move too, since their files may come back."""
+    removals = [each for each in writer.removals() if move.of(each.file) != each.file]
+    for removal in removals:
+        writer.delete_removal(removal.id)
+    for removal in removals:
+        id, file = move.of_id(removal.id, removal.file), move.of(removal.file)
+        writer.put_removal(replace(removal, id=id, file=file))
+        if writer.holder(id) == file and move.of(file) == file:  # indexed at the new place since
+            writer.delete(id)
     traces, new_ids = writer.traces(), {}
     ids = writer.annotated_ids() | {trace.id for trace in traces}
     nearby = (id for id in ids if id.startswith(move.old))
     for id in with_prefetch(nearby, writer.expect_documents):
-        holder = writer.holder(id)
-        file = holder if holder is not None else move.old if id.startswith(f"{move.old}#") else id
-        if (new := move.of_id(id, file)) != id:
+        if (new := _move_id(move, id, writer.holder(id))) != id:
             new_ids[id] = new
     traces = [trace for trace in traces if trace.id in new_ids]
     for trace in traces:

@@ -1,11 +1,9 @@
 """Whether a file must be read again."""
 
-from contextlib import closing
 from dataclasses import dataclass
 
 from index.base.hashing import key_of
-from index.ingest.readers import FORMATS, Fields, FoundFile, TextCache
-from index.ingest.writer import IndexWriter
+from index.ingest.readers import FORMATS, Fields, FoundFile
 
 _READERS = f"{key_of(repr(sorted(FORMATS.items()))):x}"
 
@@ -37,12 +35,3 @@ class Signature:
 
     def __str__(self) -> str:
         return " ".join((self.file, self.readers, *self.cache_keys))
-
-
-def prune_text_cache(writer: IndexWriter) -> None:
-    """Erase the text of files that have gone or changed."""
-    with closing(TextCache(writer.cache_folder)) as cache:
-        if cache.exists:
-            states = (state for source in writer.sources() for state in writer.files(source.root))
-            signatures = (Signature.parse(state.signature) for state in states)
-            cache.retain({key for signature in signatures for key in signature.cache_keys})

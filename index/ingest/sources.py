@@ -10,7 +10,7 @@ from pathlib import Path
 from index.base.errors import SearcherError
 from index.ingest.following import Follower
 from index.ingest.readers import Fields, FoundFile, SkipKind, Skipped, id_of, path_of, walk
-from index.ingest.writer import FileState, IndexWriter, Source
+from index.ingest.writer import FileState, IndexWriter, Source, is_upload
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class ReadOptions:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     fields: Fields | None = None
+    follow_links: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -86,27 +87,6 @@ def scan(writer: IndexWriter, paths: Sequence[Path], options: ReadOptions) -> li
     return scans
 
 
-def forget(writer: IndexWriter, follower: Follower, paths: set[str]) -> tuple[list[str], set[str]]:
-    """Remove the files under these paths, and the sources there.
-
-    Returns the ids of their documents, and the paths that held no document and no source.
-    """
-    removed, unknown = [], set(paths)
-    above = {folder for path in paths for folder in folders_above(path)}
-    for source in writer.sources():
-        whole = _nearest(source.root, paths)
-        for state in writer.files(source.root) if whole or source.root in above else []:
-            if (whole or _nearest(state.id, paths)) and (
-                ids := drop_file(writer, follower, state.id)
-            ):
-                removed += ids
-                unknown -= {state.id, whole, *folders_above(state.id)}
-        if whole:
-            writer.delete_source(source.root)
-            unknown.discard(source.root)
-    return removed, unknown
-
-
 def drop_file(writer: IndexWriter, follower: Follower, file: str) -> list[str]:
     ids = list(writer.documents_from(file))
     follower.delete(ids, file)
@@ -117,7 +97,9 @@ def drop_file(writer: IndexWriter, follower: Follower, file: str) -> list[str]:
 class _Scanner:
     def __init__(self, writer: IndexWriter) -> None:
         self.writer = writer
-        self.sources = {source.root: source for source in writer.sources()}
+        self.sources = {
+            source.root: source for source in writer.sources() if not is_upload(source.root)
+        }
         self.with_options = {root for root, source in self.sources.items() if _has_options(source)}
 
     def scan_each(self, roots: set[str], options: ReadOptions) -> list[Scan]:
@@ -146,10 +128,13 @@ class _Scanner:
             include=options.include or source.include,
             exclude=options.exclude or source.exclude,
             fields=options.fields or source.fields,
+            follow_links=source.follow_links
+            if options.follow_links is None
+            else options.follow_links,
             device=path.stat().st_dev,
             home=self.writer.home,
         )
-        entries = list(walk(path, source.include, source.exclude))
+        entries = list(walk(path, source.include, source.exclude, source.follow_links))
         found = [file for file in entries if isinstance(file, FoundFile)]
         if self.with_options - {root}:
             found = [file for file in found if not self._is_left_to_inner_source(file.id, root)]
@@ -197,7 +182,9 @@ def _nearest(path: str, roots: Container[str]) -> str | None:
 
 
 def _has_options(source: Source) -> bool:
-    return bool(source.include or source.exclude or source.fields != Fields())
+    return bool(
+        source.include or source.exclude or source.follow_links or source.fields != Fields()
+    )
 
 
 def _is_there(source: Source) -> bool:

@@ -7,10 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from index.base.errors import SearcherError
-from index.base.hashing import key_of
 from index.base.progress import Progress, tracked
-from index.ingest.following import Follower
 from index.ingest.moves import follow_index
 from index.ingest.prefetch import with_prefetch
 from index.ingest.readers import (
@@ -21,19 +18,19 @@ from index.ingest.readers import (
     TextCache,
     holds_records,
     id_of,
-    path_of,
     read_documents,
 )
-from index.ingest.signatures import Signature, prune_text_cache
+from index.ingest.readers.skips import DELIBERATE
+from index.ingest.reconcile import Reading, Reconciler, Shard
+from index.ingest.removals import lift_if_named_alone
+from index.ingest.signatures import Signature
 from index.ingest.sources import ReadOptions, Scan, drop_file, scan
 from index.ingest.writer import FileState, IndexWriter, Source
-from index.text.documents import Document
 
 Status = Literal["added", "updated", "unchanged", "removed", "skipped"]
 MAX_REASONS = 20  # in one file's outcome; the rest are counted
 
-_WITHOUT_TEXT = (SkipKind.EMPTY, SkipKind.SCANNED)
-"""The file was read in full and holds no document. After any other failure, old ones stay."""
+_REMOVED = "it was removed. To bring it back, run: searcher remove --undo PATH"
 
 
 @dataclass(frozen=True)
@@ -50,21 +47,6 @@ class Outcome:
     """What the reader chose for itself in this run, such as the columns of a table."""
 
 
-@dataclass(frozen=True)
-class Shard:
-    """One writer's share of the sources. A file of records is shared out record by record."""
-
-    number: int = 1
-    of: int = 1
-
-    def __post_init__(self) -> None:
-        if not 1 <= self.number <= self.of:
-            raise SearcherError(f"there is no shard {self.number}/{self.of}. Count from 1/N to N/N")
-
-    def has(self, id: str) -> bool:
-        return self.of == 1 or key_of(id) % self.of == self.number - 1
-
-
 def synchronise(
     writer: IndexWriter,
     paths: Sequence[Path],
@@ -76,41 +58,41 @@ def synchronise(
     writer.verify()
     if paths:
         follow_index(writer, [*map(id_of, paths)])
+    returning = lift_if_named_alone(writer, [*map(id_of, paths)])
     with closing(TextCache(writer.cache_folder)) as cache:
-        run = _Run(writer, shard, cache)
-        outcomes = run.apply(scan(writer, paths, options), progress)
-    if run.has_changed_files:
-        prune_text_cache(writer)  # last, so that a moved file still finds its text
-    return outcomes
+        return _Run(writer, shard, cache, returning).apply(scan(writer, paths, options), progress)
 
 
 class _Run:
-    def __init__(self, writer: IndexWriter, shard: Shard, cache: TextCache) -> None:
-        self.writer, self.shard, self.cache = writer, shard, cache
+    def __init__(
+        self, writer: IndexWriter, shard: Shard, cache: TextCache, returning: Container[str]
+    ) -> None:
+        self.writer, self.shard, self.cache, self.returning = writer, shard, cache, returning
         self.outcomes: dict[str, Outcome] = {}
         self.notes: dict[str, list[str]] = {}
-        self.has_changed_files = False
         self.files_with_taken_ids: set[str] = set()
-        self.follower = Follower(writer)
+        self.reconciler = Reconciler(writer)
+        self.follower, self.removals = self.reconciler.follower, self.reconciler.removals
 
     def apply(self, scans: Sequence[Scan], progress: Progress) -> list[Outcome]:
         known = {file: state for scanned in scans for file, state in scanned.known.items()}
         found = {file.id: (file, scanned.source) for scanned in scans for file in scanned.found}
         for scanned in scans:
-            if not scanned.is_deleted:
-                self.writer.put_source(scanned.source)
-            elif self.shard.has(scanned.source.root):
+            if scanned.is_deleted and self.shard.has(scanned.source.root):
                 self.writer.delete_source(scanned.source.root)
+            elif not (scanned.is_deleted or self.removals.covering(scanned.source.root)):
+                self.writer.put_source(scanned.source)
             for skip in scanned.skipped:
-                self.outcomes[skip.source] = Outcome(skip.source, "skipped", skip.reason, skip.kind)
+                if not self.removals.covering(skip.source):
+                    self.outcomes[skip.source] = _outcome(skip.source, "skipped", [skip])
             for missing in scanned.missing():
                 if missing not in found and self.shard.has(missing):
                     self._remove(missing)
-        found = {
-            id: pair
-            for id, pair in found.items()
-            if self.shard.has(id) or holds_records(pair[0].path)
-        }
+        for id in [*found]:
+            if path := self.removals.covering(id):
+                self.outcomes[path] = Outcome(path, "skipped", _REMOVED)
+            if path or not (self.shard.has(id) or holds_records(found[id][0].path)):
+                del found[id]
         ids = with_prefetch(found, partial(self._prefetch_files, known))
         for id in tracked(ids, progress, "Reading files", len(found)):
             self._refresh(*found[id], known.get(id))
@@ -125,11 +107,12 @@ class _Run:
                 self._remove(file)
         for refusal in self.writer.take_refusals():
             self.outcomes[refusal.source] = _with_refusal(self.outcomes[refusal.source], refusal)
-        self.follower.settle()
+        for removal in self.follower.settle(is_shard=self.shard.of > 1):
+            if removal.id == removal.file:
+                self.outcomes[removal.id] = Outcome(removal.id, "skipped", _REMOVED)
         return sorted(self.outcomes.values(), key=lambda outcome: outcome.source)
 
     def _remove(self, file: str) -> None:
-        self.has_changed_files = True
         if drop_file(self.writer, self.follower, file):
             self.outcomes.setdefault(file, Outcome(file, "removed"))
 
@@ -140,13 +123,12 @@ class _Run:
             state = replace(before, root=source.root)
             status = "unchanged" if self._gave_documents(state) else "skipped"
         else:
-            state, status = self._read(file, source, before)
+            state, status = self._read(file, source, before, signature)
             signature = replace(signature, cache_keys=tuple(self.cache.take_used_keys()))
             if not any(map(_may_clear, state.skips)):
                 state = replace(state, signature=str(signature))
         if state != before:
             self.writer.put_file(state)
-            self.has_changed_files = True
         if any(skip.kind is SkipKind.DUPLICATE_ID for skip in state.skips):
             self.files_with_taken_ids.add(file.id)
         notes = list(dict.fromkeys(self.notes.pop(file.id, [])))
@@ -163,96 +145,46 @@ class _Run:
         )
 
     def _read(
-        self, file: FoundFile, source: Source, before: FileState | None
+        self, file: FoundFile, source: Source, before: FileState | None, signature: Signature
     ) -> tuple[FileState, Status]:
-        stored = self.writer.documents_from(file.id)
-        # A file whose name does not show that it holds records has gone to one writer, whole.
-        shard = self.shard if holds_records(file.path) else Shard()
-        unseen, skips, taken = set(filter(shard.has, stored)), list[Skipped](), list[Skipped]()
-        read = changed = 0
         if before is None:  # so that an interrupted run knows whose documents these are
             self.writer.put_file(FileState(file.id, source.root, ""))
-        notes = self.notes[file.id] = []
-        documents = read_documents(ReadContext(file, source.fields, self.cache, notes.append))
-        for document in with_prefetch(documents, partial(self._prefetch_documents, stored)):
-            if isinstance(document, Skipped):
-                skips.append(document)
-            elif not shard.has(document.id):
-                read += 1
-            elif document.id not in stored and (holder := self._claim(document, file)):
-                if holder == document.path:  # an export, beside the file that it came from
-                    read += 1
-                    continue
-                cause = f"{document.id!r} is held by {holder}"
-                taken.append(Skipped.because(file.id, SkipKind.DUPLICATE_ID, cause, 0))
-            else:
-                read += 1
-                unseen.discard(document.id)
-                old = stored.get(document.id)
-                if old is None or old.fingerprint != document.fingerprint:
-                    changed += 1
-                    self.follower.put(document, file.id, replaces=old is not None)
-                elif old.modified != document.modified and _has_own_date(document, file):
-                    self.writer.put(document, file.id)
-                self.writer.checkpoint()
-
-        # A record that seems to have gone may be one of the bad ones. So documents are deleted
-        # only if there are no more bad records than when the file was last in step.
-        bad_records = sum(map(_may_hide_a_record, skips))
-        failures = [skip for skip in skips if skip.line is None]
-        had_records = bool(stored.keys() - {file.id})
-        tolerated = before.tolerated if before and had_records else bad_records
-        if bad_records <= tolerated and all(skip.kind in _WITHOUT_TEXT for skip in failures):
-            tolerated = bad_records
-            changed += len(unseen)
-            self.follower.delete([*unseen], file.id)
-
-        state = FileState(file.id, source.root, "", (*skips, *taken), tolerated)
-        if not read or (failures and not changed):
+        notes, format_2_ids = list[str](), dict[str, str]()
+        earlier = Signature.parse(before.signature) if before else signature
+        renamed = format_2_ids.__setitem__ if earlier.readers != signature.readers else None
+        context = ReadContext(file, source.fields, self.cache, notes.append, renamed=renamed)
+        # A file whose name does not show that it holds records has gone to one writer, whole.
+        shard = self.shard if holds_records(file.path) else Shard()
+        changes = self.reconciler.reconcile(
+            Reading(
+                file.id,
+                read_documents(context),
+                modified=file.modified_ns / 1e9,
+                tolerated=before.tolerated if before else None,
+                shard=shard,
+                is_returning=file.id in self.returning or source.root in self.returning,
+                format_2_ids=format_2_ids,
+                is_untouched=earlier.file == signature.file,
+            )
+        )
+        self.notes[file.id] = notes + changes.notes
+        state = FileState(file.id, source.root, "", tuple(changes.skips), changes.tolerated)
+        has_changed = bool(changes.added or changes.updated or changes.deleted)
+        has_failed = any(skip.line is None for skip in changes.skips)
+        if not changes.read or (has_failed and not has_changed):
             return state, "skipped"
-        # Another shard may hold all of a new file's records.
-        is_unchanged = not changed and (stored or shard.of == 1)
-        return state, "unchanged" if is_unchanged else "updated" if stored else "added"
+        if not changes.was_stored and (has_changed or shard.of > 1):  # another shard may have it
+            return state, "added"
+        return state, "updated" if has_changed else "unchanged"
 
     def _prefetch_files(self, known: Container[str], files: Sequence[str]) -> None:
         self.writer.expect_files([file for file in files if file not in known])
-
-    def _prefetch_documents(
-        self, stored: Container[str], batch: Sequence[Document | Skipped]
-    ) -> None:
-        ids = (document.id for document in batch if isinstance(document, Document))
-        self.writer.expect_documents([id for id in ids if self.shard.has(id) and id not in stored])
-
-    def _claim(self, document: Document, file: FoundFile) -> str | None:
-        """Frees its id, or names what keeps that.
-
-        A file takes over what was exported from it, and the records of a file that has gone.
-        """
-        if (holder := self.writer.holder(document.id)) is None:
-            return None
-        for held in self.writer.documents([document.id]):
-            has_moved = holder and held.text == document.text and not path_of(holder).exists()
-            if held.path != file.id and not has_moved:
-                return holder or "a document that was added directly"
-        self.follower.delete([document.id], holder)
-        return None
 
 
 def _may_clear(skip: Skipped) -> bool:
     """Whether it may go while the file stays the same, which is then read on every run."""
     is_inaccessible = skip.kind is SkipKind.UNREADABLE and skip.line is None
     return is_inaccessible or skip.kind is SkipKind.DUPLICATE_ID
-
-
-def _may_hide_a_record(skip: Skipped) -> bool:
-    """A picture in an archive does not."""
-    is_textless_member = skip.line == 0 and skip.kind in (SkipKind.BINARY, *_WITHOUT_TEXT)
-    return skip.line is not None and not is_textless_member
-
-
-def _has_own_date(document: Document, file: FoundFile) -> bool:
-    """False for a record dated by its file: editing other records must not redate it."""
-    return document.id == file.id or abs((document.modified or 0) - file.modified_ns / 1e9) > 1e-3
 
 
 def _with_refusal(outcome: Outcome, refusal: Skipped) -> Outcome:
@@ -265,7 +197,8 @@ def _with_refusal(outcome: Outcome, refusal: Skipped) -> Outcome:
 def _outcome(file: str, status: Status, skips: Sequence[Skipped]) -> Outcome:
     if not skips:
         return Outcome(file, status)
-    skips = sorted(skips, key=lambda skip: skip.line is not None)  # the whole file's failure first
+    # The whole file's failure comes first, and what was left out on purpose comes last.
+    skips = sorted(skips, key=lambda skip: (skip.line is not None, skip.kind in DELIBERATE))
     reasons = [*map(str, skips[:MAX_REASONS])]
     if len(skips) > MAX_REASONS:
         reasons.append(f"and {len(skips) - MAX_REASONS} more records")

@@ -8,10 +8,22 @@ from typing import Any, Literal, Protocol
 from index.ingest.readers import Fields, Skipped
 from index.text.documents import Document
 
+UPLOAD = "upload:"
+"""Comes before an upload's name, to make the id of its source and of its file."""
+
+
+def is_upload(file: str) -> bool:
+    return file.startswith(UPLOAD)
+
+
+def name_of(file: str) -> str:
+    """Return the name from which the ids of a file's documents are made."""
+    return file.removeprefix(UPLOAD)
+
 
 @dataclass(frozen=True)
 class Source:
-    """A file or folder that was given to `index`, and how to read it."""
+    """A file or folder that was given to `index`, or an upload, and how to read it."""
 
     root: str
     include: tuple[str, ...] = ()
@@ -21,13 +33,16 @@ class Source:
     """Tells an empty mount point from a folder that was emptied."""
     home: str | None = None
     """The index's folder when the source was last read, which tells if the two moved together."""
+    follow_links: bool = False
+    """Whether links that lead out of the source are followed."""
 
     @classmethod
     def read(cls, content: Mapping[str, Any]) -> "Source":
         """From the JSON of `asdict`."""
         globs = tuple(content["include"]), tuple(content["exclude"])
         fields = Fields(**content["fields"])
-        return cls(content["root"], *globs, fields, content["device"], content.get("home"))
+        place = content["device"], content.get("home")
+        return cls(content["root"], *globs, fields, *place, content.get("follow_links", False))
 
 
 @dataclass(frozen=True)
@@ -59,6 +74,20 @@ class Trace:
     event: Literal["left", "arrived"]
     id: str
     text_key: int
+    record_key: int = 0
+    """A hash of all the fields, which tells records with one text apart. 0 for a whole file."""
+
+
+@dataclass(frozen=True)
+class Removal:
+    """A document, file or folder that the user took out, and that a refresh must leave out."""
+
+    id: str
+    file: str
+    """The file that holds it, or the path itself. Empty once the record has left its file."""
+    text_key: int = 0
+    record_key: int = 0
+    """Both keys are as in `Trace`."""
 
 
 class KnownFiles(Protocol):
@@ -128,6 +157,12 @@ class IndexWriter(KnownFiles, Protocol):
     def put_trace(self, trace: Trace) -> None: ...
 
     def delete_trace(self, trace: Trace) -> None: ...
+
+    def removals(self) -> list[Removal]: ...
+
+    def put_removal(self, removal: Removal) -> None: ...
+
+    def delete_removal(self, id: str) -> None: ...
 
     def checkpoint(self) -> None:
         """A point where the run could resume. Commits if the batch is full."""

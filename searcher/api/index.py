@@ -3,21 +3,23 @@
 What a search does not need is imported where it is used, so that a cold search starts quickly.
 """
 
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from index.backends.collection import Filter, Rating
+from index.backends.collection import Filter, Rating, rated_documents
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
 from index.ingest.readers import Fields, id_of
 from index.ingest.sources import ReadOptions
 from index.ingest.sync import Outcome
+from index.ingest.uploads import Allowance, Receipt, Upload
 from index.text.documents import Document
 from searcher.pipeline import searching
-from searcher.pipeline.engine import DEFAULT_MEASURE, Engine
+from searcher.pipeline.engine import DEFAULT_MEASURE, Engine, retry_on_removal
 from searcher.pipeline.examples import Examples
 from searcher.pipeline.hits import hits_of
 from searcher.pipeline.ranking import Request
@@ -30,6 +32,7 @@ from searcher.results import (
     SheetImport,
     Suggestion,
     Training,
+    Unattached,
 )
 
 if TYPE_CHECKING:
@@ -72,19 +75,20 @@ class Index:
         encoder: bool | str | None = None,
         shard: tuple[int, int] = (1, 1),
         language: str | None = None,
+        follow_links: bool | None = None,
     ) -> list[Outcome]:
         """Bring the index up to date with these files and folders; with none, with all it knows.
 
         The options are remembered. `encoder` is True, False, or a model's hub name or folder.
         `shard` is this writer's share of the work, such as (2, 8); it holds for this run only.
         `language` is a code such as "de", or "auto", the default, to go by the documents.
+        `follow_links` also reads what lies behind links that lead out of a source.
         """
         from searcher.applications import indexing
 
         fields = Fields(text_field, id_field, label_field, title_field)
-        options = ReadOptions(
-            tuple(_items(include)), tuple(_items(exclude)), None if fields == Fields() else fields
-        )
+        globs = tuple(_items(include)), tuple(_items(exclude))
+        options = ReadOptions(*globs, None if fields == Fields() else fields, follow_links)
         settings = indexing.settings_for(_text_of(kb), encoder, language)
         return indexing.update(self._engine, [*map(Path, paths)], settings, options, shard)
 
@@ -94,8 +98,53 @@ class Index:
 
         indexing.add(self._engine, documents)
 
+    def upload(
+        self,
+        *uploads: Upload,
+        text_field: str | Sequence[str] | None = None,
+        title_field: str | None = None,
+        id_field: str | None = None,
+        label_field: str | None = None,
+        max_documents: float = math.inf,
+        max_characters: float = math.inf,
+    ) -> list[Receipt]:
+        """Store files that are in memory, each as a named source. Returns a receipt for each.
+
+        A newer version of an upload replaces the older one, and keeps its columns and decisions.
+        An unrelated file of the same name is stored beside it. The files share the two limits.
+        """
+        from searcher.applications import indexing
+
+        fields = Fields(text_field, id_field, label_field, title_field)
+        allowance = Allowance(max_documents, max_characters)
+        return indexing.upload(self._engine, uploads, fields, allowance)
+
+    def removed(self) -> list[str]:
+        """Return the ids and paths that `remove` keeps out of the index."""
+        from searcher.applications import indexing
+
+        return indexing.list_removed(self._engine)
+
+    def reinstate(self, *ids: str) -> list[str]:
+        """Undo `remove` for these ids or paths. Returns the ids of the documents that came back.
+
+        A row of an upload comes back when its file is next uploaded.
+        """
+        from searcher.applications import indexing
+
+        return indexing.reinstate(self._engine, ids)
+
+    def unattached(self) -> list[Unattached]:
+        """Return the labels and ratings whose documents have gone. `move` attaches them again."""
+        from searcher.applications import indexing
+
+        return indexing.list_unattached(self._engine)
+
     def remove(self, *ids: str) -> list[str]:
-        """Remove documents, or all those under a path. Returns their ids. Ratings stay."""
+        """Remove documents, or all those under a path, until `reinstate`. Returns their ids.
+
+        Their labels and ratings are kept.
+        """
         from searcher.applications import indexing
 
         return indexing.remove(self._engine, ids)
@@ -103,12 +152,14 @@ class Index:
     def move(self, old: StrPath, new: StrPath) -> list[str]:
         """Follow a file or folder that you have moved. Returns its documents' ids as they are now.
 
-        Ratings and labels follow too. No file is touched.
+        Ratings and labels follow too. No file is touched. If `old` is an id that has gone and
+        `new` is a document's, the old id's labels and ratings go to that document.
         """
         from searcher.applications import indexing
 
-        return indexing.move(self._engine, Path(old), Path(new))
+        return indexing.move(self._engine, os.fspath(old), os.fspath(new))
 
+    @retry_on_removal
     def search(
         self,
         text: str | Document | None = None,
@@ -148,6 +199,7 @@ class Index:
                 return searching.search_without_query(ranker, request, *examples)
             return searching.search(ranker, text, searching.steered(ranker, request, *examples))
 
+    @retry_on_removal
     def search_many(
         self,
         texts: Iterable[str | Document],
@@ -180,6 +232,7 @@ class Index:
         search = partial(searching.search_block, request=request)
         return self._engine.each(search, _items(texts), _text_of(measure))
 
+    @retry_on_removal
     def did_you_mean(self, text: str) -> str | None:
         """A short query with the nearest word for each that no document has. None if it is fine."""
         from searcher.pipeline.spelling import did_you_mean
@@ -187,6 +240,7 @@ class Index:
         with self._engine.ranker() as ranker:
             return did_you_mean(ranker, text)
 
+    @retry_on_removal
     def related(
         self,
         id: str,
@@ -222,7 +276,7 @@ class Index:
     ) -> Iterator[tuple[str, list[Hit]]]:
         """Each id with its `related` hits, as a batch like `search_many`. By default, every id.
 
-        The neighbours of every id are kept, and after a write only brought up to date.
+        The neighbours of every id are cached until a document changes.
         """
         from searcher.applications.related import related_many
         from searcher.applications.writing.site import refillable
@@ -234,6 +288,7 @@ class Index:
         related = related_many(self._engine, listed, request, _text_of(measure))
         return refillable(related, request, _text_of(measure))
 
+    @retry_on_removal
     def compare(
         self, a: str, b: str, *, measure: StrPath | None = None, explain: bool = False
     ) -> Comparison:
@@ -255,9 +310,12 @@ class Index:
         """The similarity of each pair of indexed ids."""
         from searcher.pipeline.comparing import compare_indexed
 
-        with self._engine.ranker(_text_of(measure)) as ranker:
-            return compare_indexed(ranker, list(pairs), explain)
+        listed = list(pairs)
+        return self._engine.ranking(
+            lambda ranker: compare_indexed(ranker, listed, explain), _text_of(measure)
+        )
 
+    @retry_on_removal
     def classify(
         self,
         text: str,
@@ -299,6 +357,7 @@ class Index:
             self._engine, _text_of(measure)
         )
 
+    @retry_on_removal
     def cluster(
         self,
         k: int | None = None,
@@ -314,6 +373,7 @@ class Index:
         with self._engine.ranker(_text_of(measure)) as ranker:
             return cluster(self._engine, ranker, Grouping(k, method, seed, where))
 
+    @retry_on_removal
     def duplicates(
         self,
         *,
@@ -369,7 +429,7 @@ class Index:
         from searcher.applications.ratings import judged
 
         checked = judged(self._engine, id_a, id_b, rating)
-        self._collection.add_ratings([checked])
+        self._collection.add_ratings([checked], required=rated_documents([checked]))
         return checked
 
     def rate(self, query: str | Document, id: str, rating: float | None) -> Rating | None:
@@ -439,6 +499,7 @@ class Index:
         from searcher.applications import indexing
 
         own = {"measure": self._engine.default_name(), "ratings": len(self.ratings())}
+        own |= {"removed": len(self.removed()), "unattached": len(self.unattached())}
         facts = self._collection.facts()
         return {**facts, **indexing.encoder_facts(facts["encoder"]), **own}
 
@@ -471,6 +532,7 @@ class Index:
     def close(self) -> None:
         self._engine.close()
 
+    @retry_on_removal
     def __len__(self) -> int:
         with self._collection.snapshot() as snapshot:
             return len(snapshot)

@@ -6,6 +6,7 @@ from pathlib import Path
 from index.base.errors import BusyError
 from index.base.progress import Progress, silently
 from index.ingest.readers import read_queries, read_query
+from index.ingest.readers.skips import DELIBERATE
 from index.ingest.sync import Outcome, Status
 from index.text.documents import Document
 from searcher.api.index import Index
@@ -16,6 +17,7 @@ from searcher.pipeline.ranking import NoWordsError, UnknownIdError
 from searcher.results import Cluster, Mention
 
 __all__ = [
+    "DELIBERATE",
     "BusyError",
     "NoWordsError",
     "Piece",

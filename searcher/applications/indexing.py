@@ -1,17 +1,26 @@
 """Changing what an index holds."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from index.backends.collection import Settings
 from index.base.errors import SearcherError
-from index.ingest.edits import add_documents, remove_documents
+from index.ingest.edits import add_documents
+from index.ingest.following import is_missing
 from index.ingest.moves import move_files
-from index.ingest.sources import ReadOptions
-from index.ingest.sync import Outcome, Shard, synchronise
+from index.ingest.readers import Fields, path_of
+from index.ingest.reconcile import Shard
+from index.ingest.removals import lift_removals, remove_documents
+from index.ingest.sources import ReadOptions, folders_above
+from index.ingest.sync import Outcome, synchronise
+from index.ingest.uploads import Allowance, Receipt, Upload, store_uploads
+from index.ingest.writer import is_upload
 from index.text.documents import Document
 from index.text.language import AUTOMATIC, Language
-from searcher.pipeline.engine import Engine
+from searcher.applications.ratings import QUERY_PREFIX
+from searcher.pipeline.engine import Engine, retry_on_removal
+from searcher.results import Unattached
 
 
 def settings_for(
@@ -70,7 +79,58 @@ def remove(engine: Engine, ids: Sequence[str]) -> list[str]:
         return remove_documents(writer, ids)
 
 
-def move(engine: Engine, old: Path, new: Path) -> list[str]:
+def upload(
+    engine: Engine, uploads: Iterable[Upload], fields: Fields, allowance: Allowance
+) -> list[Receipt]:
+    with engine.collection.writing(Settings(), engine.progress) as writer:
+        return store_uploads(writer, uploads, fields, allowance)
+
+
+def list_removed(engine: Engine) -> list[str]:
+    """Return the removed ids and paths. A removed file or folder stands for all that it holds."""
+    removals = engine.collection.removals()
+    paths = {removal.id for removal in removals if removal.id == removal.file}
+    return [
+        removal.id
+        for removal in removals
+        if removal.file and not is_missing(removal.file)
+        if paths.isdisjoint({removal.file, *folders_above(removal.file)} - {removal.id})
+    ]
+
+
+def reinstate(engine: Engine, ids: Sequence[str]) -> list[str]:
+    """Undo removals, read their files again, and return the ids of the documents that came back."""
+    engine.require_index()
+    if engine.exact_ids and (unknown := set(ids) - set(list_removed(engine))):
+        raise SearcherError(f"{min(unknown)!r} has not been removed, so nothing was changed")
+    before = set(engine.stored_ids(None))
+    with engine.collection.writing(Settings(), engine.progress) as writer:
+        files = {removal.file for removal in lift_removals(writer, ids)}
+        files = {file for file in files if file and not is_upload(file) and not is_missing(file)}
+        if paths := [path_of(file) for file in files if files.isdisjoint(folders_above(file))]:
+            synchronise(writer, paths, ReadOptions(), Shard(), engine.progress)
+    return [id for id in engine.stored_ids(None) if id not in before]
+
+
+@retry_on_removal
+def list_unattached(engine: Engine) -> list[Unattached]:
+    """Return the ids that have a person's label or rating, but no document and no removal."""
+    collection = engine.collection
+    labels = {
+        id: next((each.label for each in reversed(history) if each.origin == "manual"), None)
+        for id, history in collection.label_log().items()
+    }
+    ratings = Counter(id for each in collection.ratings() for id in (each.id_a, each.id_b))
+    decided = {id for id, label in labels.items() if label} | ratings.keys()
+    decided -= {removal.id for removal in collection.removals()}
+    if not (ids := sorted(id for id in decided if not id.startswith(QUERY_PREFIX))):
+        return []
+    with collection.snapshot() as snapshot:
+        found = zip(ids, snapshot.doc_ids_of(ids), strict=True)
+    return [Unattached(id, labels.get(id), ratings[id]) for id, doc_id in found if doc_id is None]
+
+
+def move(engine: Engine, old: str, new: str) -> list[str]:
     engine.require_index()
     with engine.collection.writing(Settings(), engine.progress) as writer:
         return move_files(writer, old, new)

@@ -9,7 +9,7 @@ from index.base.errors import SearcherError
 from index.base.hashing import key_of
 from index.ingest.readers import id_of_argument
 from index.text.documents import Document
-from searcher.pipeline.engine import Engine
+from searcher.pipeline.engine import Engine, retry_on_removal
 from searcher.pipeline.ranking import NoWordsError
 
 QUERY_PREFIX = "query:"
@@ -92,6 +92,7 @@ def _id_in_ratings(engine: Engine, query: str | Document) -> str:
     return as_stored(engine, {query})[query]
 
 
+@retry_on_removal
 def as_stored(engine: Engine, ids: set[str]) -> dict[str, str]:
     """A relative path becomes its file's id, if that file is indexed or is there to be."""
     stored = {id: id for id in ids}

@@ -10,6 +10,7 @@ import typer
 
 from searcher import SearcherError
 from searcher.cli.output import say
+from searcher.cli.wildcards import WildcardCommand
 
 COMMANDS = {
     "search": "searching",
@@ -54,7 +55,7 @@ def application(arguments: Sequence[str] = ()) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, cls=WildcardCommand)(command)
     return app
 
 

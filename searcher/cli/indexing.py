@@ -9,9 +9,9 @@ from typing import Annotated, get_args
 from typer import Argument, BadParameter, Option
 
 from searcher import Index, Outcome, SearcherError
-from searcher.api.internal import Status
+from searcher.api.internal import DELIBERATE, Status
 from searcher.cli.options import AsJson, KnowledgeName, Location
-from searcher.cli.output import counted, plain, progress_bar, say, write, write_json
+from searcher.cli.output import counted, plain, progress_bar, say, shown_path, write, write_json
 from searcher.cli.skips import say_notes_and_skips
 
 Globs = list[str] | None
@@ -30,6 +30,10 @@ def index(
     title_field: Annotated[FieldName, Option(metavar="NAME", help="A record's title.")] = None,
     id_field: Annotated[FieldName, Option(metavar="NAME", help="A record's id.")] = None,
     label_field: Annotated[FieldName, Option(metavar="NAME", help="A record's label.")] = None,
+    follow_links: Annotated[
+        bool | None,
+        Option("--follow-links/--no-follow-links", help="Follow links that lead out of a source."),
+    ] = None,
     language: Annotated[
         str | None,
         Option(metavar="CODE", help="For stems and stop words, such as de. Default: auto."),
@@ -62,14 +66,21 @@ def index(
             id_field=id_field,
             label_field=label_field,
             language=language,
+            follow_links=follow_links,
             kb=kb,
             encoder=encoder_model or encoder,
             shard=(int(share[1]), int(share[2])),
         )
         summary = f"{_counts(outcomes)}; the index holds {counted(len(opened), 'document')}"
+        unattached = len(opened.unattached())
     if as_json:
         write_json(outcomes)
     say_notes_and_skips(outcomes, verbose)
+    if unattached:
+        say(
+            f"the labels or ratings of {counted(unattached, 'missing document')} are kept, but "
+            "unattached. List them with: searcher export --unattached"
+        )
     (say if as_json else write)(summary)
     if outcomes or (paths and shard == "1/1"):
         _require_something_read(outcomes)
@@ -78,22 +89,33 @@ def index(
 
 
 def remove(
-    ids: Annotated[list[str], Argument(metavar="ID...", help="Ids, files or folders.")],
+    ids: Annotated[
+        list[str] | None, Argument(metavar="ID...", help="Ids, files, folders or uploads.")
+    ] = None,
+    show: Annotated[bool, Option("--list", help="List what has been removed.")] = False,
+    undo: Annotated[bool, Option("--undo", help="Bring these back.")] = False,
     location: Location = None,
     as_json: AsJson = False,
 ) -> None:
-    """Remove documents from the index. Files are not touched, so `index` may bring them back."""
-    with Index(location) as opened:
-        removed = opened.remove(*ids)
+    """Take documents out of the index until you ask for them back. No file is touched."""
+    if show == bool(ids) or (show and undo):
+        raise BadParameter("give either ids or --list")
+    with progress_bar() as progress, Index(location, progress=progress) as opened:
+        change = opened.reinstate if undo else opened.remove
+        found = change(*ids) if ids else opened.removed()
     if as_json:
-        write_json({"id": id} for id in removed)
+        write_json({"id": id} for id in found)
+    elif show:
+        write("\n".join(plain(shown_path(id) or "") for id in found) or "nothing is removed")
     else:
-        write(f"removed {counted(len(removed), 'document')}")
+        write(f"{'brought back' if undo else 'removed'} {counted(len(found), 'document')}")
+        if undo and not found:
+            say("a row of an upload comes back when you upload its file again")
 
 
 def move(
-    old: Annotated[Path, Argument(metavar="OLD", help="Where the file or folder was.")],
-    new: Annotated[Path, Argument(metavar="NEW", help="Where it is now.")],
+    old: Annotated[str, Argument(metavar="OLD", help="Where it was, or an id that has gone.")],
+    new: Annotated[str, Argument(metavar="NEW", help="Where it is now, or its new id.")],
     location: Location = None,
     as_json: AsJson = False,
 ) -> None:
@@ -103,7 +125,7 @@ def move(
     if as_json:
         write_json({"id": id} for id in moved)
     else:
-        write(f"followed {counted(len(moved), 'document')} to {plain(str(new))}")
+        write(f"followed {counted(len(moved), 'document')} to {plain(new)}")
 
 
 def report(outcomes: Sequence[Outcome]) -> None:
@@ -119,7 +141,7 @@ def report(outcomes: Sequence[Outcome]) -> None:
 
 
 def _is_faulty(outcome: Outcome) -> bool:
-    return outcome.kind not in (None, "hidden", "asset")
+    return outcome.kind not in (None, *DELIBERATE)
 
 
 def _counts(outcomes: Sequence[Outcome]) -> str:

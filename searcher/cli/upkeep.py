@@ -34,14 +34,20 @@ def export(
     labels: Annotated[
         bool, Option("--labels", help="The labels given in the index, for `label --from`.")
     ] = False,
+    unattached: Annotated[
+        bool, Option("--unattached", help="The labels and ratings whose documents have gone.")
+    ] = False,
     location: Location = None,
     as_json: Annotated[bool, Option("--json", help="It always prints JSON Lines.")] = True,
 ) -> None:
     """Print every document as JSON Lines, which `index` reads back."""
-    if ratings and labels:
-        raise BadParameter("give either --ratings or --labels")
+    if ratings + labels + unattached > 1:
+        raise BadParameter("give only one of --ratings, --labels and --unattached")
     with Index(location) as index:
-        write_json(index.ratings() if ratings else index.labels if labels else index.documents())
+        if ratings or unattached:
+            write_json(index.ratings() if ratings else index.unattached())
+        else:
+            write_json(index.labels if labels else index.documents())
 
 
 def check(location: Location = None, as_json: AsJson = False) -> None:

@@ -9,7 +9,7 @@ from index.backends.embedded.ratings import rename_in_ratings
 from index.backends.embedded.store import Store
 from index.base.hashing import key_of
 from index.ingest.readers import Skipped
-from index.ingest.writer import FileState, Source, Stored, Trace
+from index.ingest.writer import FileState, Removal, Source, Stored, Trace
 from index.text.documents import Document
 
 
@@ -94,13 +94,25 @@ class Catalogue:
     def traces(self) -> list[Trace]:
         if "traces" not in self._store.tables():
             return []
-        return [Trace(*row) for row in self._store.rows("SELECT event, id, text_key FROM traces")]
+        return [Trace(*row) for row in self._store.rows("SELECT * FROM traces")]
 
     def put_trace(self, trace: Trace) -> None:
-        self._store.run("REPLACE INTO traces VALUES (?, ?, ?, 0)", *astuple(trace))
+        self._store.run("REPLACE INTO traces VALUES (?, ?, ?, ?)", *astuple(trace))
 
     def delete_trace(self, trace: Trace) -> None:
         self._store.run("DELETE FROM traces WHERE event = ? AND id = ?", trace.event, trace.id)
+
+    def removals(self) -> list[Removal]:
+        if "removals" not in self._store.tables():
+            return []
+        return [Removal(*row) for row in self._store.rows("SELECT * FROM removals ORDER BY id")]
+
+    def put_removal(self, removal: Removal) -> None:
+        self._store.run("REPLACE INTO removals VALUES (?, ?, ?, ?)", *astuple(removal))
+        self._store.mark_format()
+
+    def delete_removal(self, id: str) -> None:
+        self._store.run("DELETE FROM removals WHERE id = ?", id)
 
     def verify(self) -> None:
         self._store.verify(quickly=True)

@@ -6,7 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from index.analysis.analyser import Analyser
-from index.backends.collection import Label, Rating, Settings
+from index.backends.collection import (
+    History,
+    Label,
+    Rating,
+    Settings,
+    gone_meanwhile,
+    rated_documents,
+)
 from index.backends.embedded.backups import (
     backup_path,
     load_backup,
@@ -14,7 +21,7 @@ from index.backends.embedded.backups import (
     open_backup,
     write_backup,
 )
-from index.backends.embedded.cache import CACHE, sweep_cache
+from index.backends.embedded.cache import CACHE
 from index.backends.embedded.catalogue import Catalogue
 from index.backends.embedded.database import FORMAT
 from index.backends.embedded.failures import (
@@ -43,7 +50,7 @@ from index.base.errors import DamagedFileError, SearcherError
 from index.base.progress import Progress, silently
 from index.ingest.moves import find_move, follow_index
 from index.ingest.readers import id_of
-from index.ingest.writer import IndexWriter
+from index.ingest.writer import IndexWriter, Removal
 from index.knowledge.knowledge import WIKIPEDIA
 from index.retrieval.quiet_whoosh import searching
 from index.text.documents import Document
@@ -134,12 +141,12 @@ class EmbeddedCollection:
         with self._store() as store:
             return read_ratings(store)
 
-    def add_ratings(self, ratings: Sequence[Rating]) -> None:
-        with self._store() as store:
+    def add_ratings(self, ratings: Sequence[Rating], required: Sequence[str] = ()) -> None:
+        with self._store_holding(required) as store:
             add_ratings(store, ratings)
 
     def replace_ratings(self, id_a: str, id_b: str, ratings: Sequence[Rating]) -> None:
-        with self._store() as store:
+        with self._store_holding(rated_documents(ratings)) as store:
             replace_ratings(store, id_a, id_b, ratings)
 
     def undo_rating(self) -> Rating | None:
@@ -147,15 +154,20 @@ class EmbeddedCollection:
             return undo_rating(store)
 
     def add_labels(self, labels: Sequence[Label]) -> None:
-        with self._store() as store:
+        with self._store_holding([label.id for label in labels]) as store:
             EmbeddedLabels(store).add(labels)
-        sweep_cache(self._folder)
 
     def undo_labels(self) -> list[Label]:
         with self._store() as store:
-            undone = EmbeddedLabels(store).undo()
-        sweep_cache(self._folder)
-        return undone
+            return EmbeddedLabels(store).undo()
+
+    def label_log(self) -> History:
+        with self._store() as store:
+            return EmbeddedLabels(store).history()
+
+    def removals(self) -> list[Removal]:
+        with self._store() as store:
+            return Catalogue(store).removals()
 
     def default_measure(self) -> str | None:
         with self._store() as store:
@@ -280,6 +292,16 @@ class EmbeddedCollection:
         finally:
             store.end_reading()
             self._idle.append(store)
+
+    @contextmanager
+    def _store_holding(self, ids: Sequence[str]) -> Iterator[Store]:
+        """Begin a write in which these documents exist. A writer may have just renamed them."""
+        with self._store() as store:
+            store.begin_writing()
+            for id in ids:
+                if store.doc_id_of(id) is None:
+                    raise gone_meanwhile(id)
+            yield store
 
     def _idle_store(self) -> Store | None:
         folder = self._read_folder

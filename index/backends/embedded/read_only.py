@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
@@ -11,10 +10,11 @@ from index.backends.embedded.catalogue import Catalogue
 from index.backends.embedded.failures import STORE, explaining_failures, read_only
 from index.backends.embedded.manifest import DERIVED
 from index.backends.embedded.store import Store
-from index.ingest.writer import FileState, Source, Trace
+from index.base.scratch import ScratchFolder
+from index.ingest.writer import FileState, Removal, Source, Trace
 from index.text.documents import Document
 
-_copies: dict[Path, tuple[object, tempfile.TemporaryDirectory[str]]] = {}
+_copies: dict[Path, tuple[object, ScratchFolder]] = {}
 """By the original's folder. Every `Index` of the process shares them, and they go when it ends."""
 
 
@@ -26,12 +26,12 @@ def is_read_only(folder: Path) -> bool:
 def private_copy(folder: Path) -> Path | None:
     """If one was made, and the original has not changed since."""
     stamp, copy = _copies.get(folder, (None, None))
-    return Path(copy.name, folder.name) if copy and stamp == _stamp_of(folder) else None
+    return copy.path / folder.name if copy and stamp == _stamp_of(folder) else None
 
 
 def make_private_copy(folder: Path, bring_up_to_date: Callable[[Path], None]) -> None:
-    stamp, scratch = _stamp_of(folder), tempfile.TemporaryDirectory(prefix="searcher-")
-    copy = Path(scratch.name, folder.name)
+    stamp, scratch = _stamp_of(folder), ScratchFolder()
+    copy = scratch.path / folder.name
     with explaining_failures(copy), closing(Store(folder)) as store:
         (copy / DERIVED).mkdir(parents=True)
         store.copy_to(copy / STORE)
@@ -85,6 +85,11 @@ class ReadOnlyWriter(Catalogue):
     def put_trace(self, trace: Trace) -> None: ...
 
     def delete_trace(self, trace: Trace) -> None: ...
+
+    def put_removal(self, removal: Removal) -> None: ...
+
+    def delete_removal(self, id: str) -> None:
+        raise read_only(self._folder, f"{id} would come back")
 
     def rename_annotations(self, new_ids: Mapping[str, str]) -> None: ...
 

@@ -117,7 +117,7 @@ class EmbeddedSnapshot:
 
     def members(self, doc_filter: Filter) -> Members:
         segments, allowed = self._generation.segments, self._allowed(doc_filter)
-        return Members(segments.doc_ids[allowed], *[segments.digests[allowed]] * 2)
+        return Members(segments.doc_ids[allowed], segments.digests[allowed])
 
     def sample(self, count: int) -> DocIds:
         segments = self._generation.segments

@@ -7,7 +7,7 @@ from index.backends.opensearch.client import Json
 from index.backends.opensearch.labels import OpenSearchLabels
 from index.backends.opensearch.ratings import renaming
 from index.backends.opensearch.state import State
-from index.ingest.writer import Trace
+from index.ingest.writer import Removal, Trace
 
 
 class Annotations:
@@ -16,6 +16,8 @@ class Annotations:
         self._new: dict[str, Trace] = {}
         self._deleted: set[str] = set()
         """Both are changes to the traces that are not written yet."""
+        self._removals: dict[str, Removal | None] = {}
+        """Changes to the removals that are not written yet. None deletes one."""
 
     def annotated_ids(self) -> set[str]:
         rated = {row[side] for row in self._state.values("rating") for side in ("id_a", "id_b")}
@@ -40,8 +42,28 @@ class Annotations:
     def delete_trace(self, trace: Trace) -> None:
         self._deleted.add(_name_of(trace))
 
-    def _write_new_traces(self) -> None:
-        """Before the changes to documents that they record."""
+    def removals(self) -> list[Removal]:
+        stored = {removal.id: removal for removal in read_removals(self._state)}
+        return [removal for removal in (stored | self._removals).values() if removal]
+
+    def put_removal(self, removal: Removal) -> None:
+        self._removals[removal.id] = removal
+
+    def delete_removal(self, id: str) -> None:
+        self._removals[id] = None
+
+    def _write_traces_and_removals(self) -> None:
+        """These are written before the changes to documents that they record."""
+        state, removals = self._state, self._removals.items()
+        self._write(
+            [
+                state.putting("removal", id, astuple(each))
+                if each
+                else state.deleting("removal", id)
+                for id, each in removals
+            ]
+        )
+        self._removals.clear()
         new = (each for each in self._new.items() if each[0] not in self._deleted)
         self._write([self._state.putting("trace", name, astuple(trace)) for name, trace in new])
         self._new.clear()
@@ -53,6 +75,10 @@ class Annotations:
 
     def _labels(self) -> OpenSearchLabels:
         return OpenSearchLabels(self._state, self._state.header())
+
+
+def read_removals(state: State) -> list[Removal]:
+    return sorted((Removal(*row) for row in state.values("removal")), key=lambda each: each.id)
 
 
 def _name_of(trace: Trace) -> str:

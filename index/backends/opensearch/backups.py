@@ -1,14 +1,13 @@
 """Backups of a cluster's index. They are the embedded backend's, so either can restore them."""
 
 import json
-import tempfile
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from index.backends.collection import Collection, Settings
 from index.backends.embedded import ratings as stored_ratings
-from index.backends.embedded.backups import write_backup
+from index.backends.embedded.backups import Origin, write_backup
 from index.backends.embedded.catalogue import Catalogue
 from index.backends.embedded.labels import EmbeddedLabels
 from index.backends.embedded.store import Store
@@ -17,6 +16,7 @@ from index.backends.opensearch.labels import OpenSearchLabels
 from index.backends.opensearch.ratings import read_ratings
 from index.backends.opensearch.records import document_of
 from index.backends.opensearch.state import State
+from index.base.drafts import draft_folder
 from index.base.progress import Progress
 from index.ingest.writer import FileState, IndexWriter
 
@@ -28,8 +28,8 @@ def back_up(state: State, cluster: IndexWriter, path: Path) -> None:
     """
     header = state.header()
     with (
-        tempfile.TemporaryDirectory(dir=path.parent) as scratch,
-        closing(Store(Path(scratch), create=True)) as store,
+        draft_folder(path.parent) as scratch,
+        closing(Store(scratch, create=True)) as store,
     ):
         catalogue = Catalogue(store)
         store.begin_writing()
@@ -42,6 +42,8 @@ def back_up(state: State, cluster: IndexWriter, path: Path) -> None:
             store.insert(document_of(record), record["file"])
         for trace in cluster.traces():
             catalogue.put_trace(trace)
+        for removal in cluster.removals():
+            catalogue.put_removal(removal)
         settings = Settings(header.knowledge, header.encoder, header.language)
         store.set_setting("analysis", json.dumps(vars(settings)))
         store.set_setting("measure", state.get("measure", ""))
@@ -49,20 +51,24 @@ def back_up(state: State, cluster: IndexWriter, path: Path) -> None:
         stored_ratings.add_ratings(store, read_ratings(state))
         for change in OpenSearchLabels(state, state.header()).changes():
             EmbeddedLabels(store).add(change)
-        write_backup(store, path)
+        client = state.client
+        (found,) = client.call(client.api.indices.get_settings, index=state.index).values()
+        write_backup(store, path, Origin(found["settings"]["index"]["uuid"]))
 
 
-def restore(collection: Collection, backup: Store, progress: Progress) -> None:
+def restore(collection: Collection, state: State, backup: Store, progress: Progress) -> None:
     catalogue, manifest = Catalogue(backup), backup.manifest_or_blank()
     chosen = json.loads(backup.setting("analysis") or "{}")
     settings = replace(Settings(manifest.knowledge, manifest.encoder), **chosen)
     with collection.writing(settings, progress) as writer:
         collection.add_ratings(stored_ratings.read_ratings(backup))
         for change in EmbeddedLabels(backup).changes():
-            collection.add_labels(change)
+            OpenSearchLabels(state, state.header()).add(change)
         collection.set_default_measure(backup.setting("measure"))
         for trace in catalogue.traces():
             writer.put_trace(trace)
+        for removal in catalogue.removals():
+            writer.put_removal(removal)
         files: dict[str, FileState] = {}
         for source in catalogue.sources():
             writer.put_source(replace(source, home=None))
@@ -73,5 +79,5 @@ def restore(collection: Collection, backup: Store, progress: Progress) -> None:
                 writer.put_file(replace(files[file], signature=""))
             writer.put(document, file)
             writer.checkpoint()
-        for state in files.values():
-            writer.put_file(state)
+        for finished in files.values():
+            writer.put_file(finished)

@@ -8,11 +8,20 @@ from typing import Any, NoReturn
 
 from index.analysis.analyser import DERIVATION, Analyser
 from index.analysis.profile import Profile
-from index.backends.collection import Label, Rating, Settings, unchosen_language
+from index.backends.collection import (
+    History,
+    Label,
+    Rating,
+    Settings,
+    gone_meanwhile,
+    rated_documents,
+    unchosen_language,
+)
 from index.backends.embedded.backups import backup_path, open_backup
 from index.backends.labels import with_label
 from index.backends.opensearch import queries
 from index.backends.opensearch.address import Address
+from index.backends.opensearch.annotations import read_removals
 from index.backends.opensearch.backups import back_up, restore
 from index.backends.opensearch.client import Client
 from index.backends.opensearch.labels import OpenSearchLabels
@@ -31,6 +40,7 @@ from index.backends.opensearch.writer import OpenSearchWriter
 from index.base.errors import SearcherError
 from index.base.hashing import key_of
 from index.base.progress import Progress, silently
+from index.ingest.writer import Removal
 from index.knowledge.knowledge import WIKIPEDIA
 from index.text.documents import Document
 
@@ -84,7 +94,7 @@ class OpenSearchCollection:
         header = self._state.header()
         analyser = Analyser.open(header.knowledge, header.encoder)
         writer = OpenSearchWriter(self._state, analyser, progress)  # fails if an index is missing
-        if header.format < FORMAT:
+        if header.format == 1:
             header = replace(header, language=unchosen_language(self.default_measure()))
         blank = {"fingerprint": "", "profile": "", "fit": "", "fitted_documents": 0}
         self._state.replace_header(replace(header, **blank, format=FORMAT))  # type: ignore[arg-type]
@@ -107,17 +117,27 @@ class OpenSearchCollection:
     def ratings(self) -> list[Rating]:
         return read_ratings(self._state)
 
-    def add_ratings(self, ratings: Sequence[Rating]) -> None:
+    def add_ratings(self, ratings: Sequence[Rating], required: Sequence[str] = ()) -> None:
+        self._require_documents(required)
         add_ratings(self._state, ratings)
 
     def replace_ratings(self, id_a: str, id_b: str, ratings: Sequence[Rating]) -> None:
+        self._require_documents(rated_documents(ratings))
         replace_ratings(self._state, id_a, id_b, ratings)
 
     def undo_rating(self) -> Rating | None:
         return undo_rating(self._state)
 
     def add_labels(self, labels: Sequence[Label]) -> None:
+        self._require_documents([label.id for label in labels])
         self._labels_at(self._state.header()).add(labels)
+
+    def label_log(self) -> History:
+        return self._labels_at(self._state.header()).history()
+
+    def removals(self) -> list[Removal]:
+        self._state.header()
+        return read_removals(self._state)
 
     def undo_labels(self) -> list[Label]:
         return self._labels_at(self._state.header()).undo()
@@ -173,10 +193,16 @@ class OpenSearchCollection:
                 f"under a new name, or first delete {self._state.documents} and {self._state.index}"
             )
         with open_backup(path) as backup:
-            restore(self, backup, progress)
+            restore(self, self._state, backup, progress)
 
     def close(self) -> None:
         self._sample = self._labels = None
+
+    def _require_documents(self, ids: Sequence[str]) -> None:
+        records = self._client.fetch(self._state.documents, [*map(key_of, ids)], ["file"])
+        for id, record in zip(ids, records, strict=True):
+            if not record:
+                raise gone_meanwhile(id)
 
     def _labels_at(self, header: Header) -> OpenSearchLabels:
         labels = self._labels
@@ -197,7 +223,7 @@ class OpenSearchCollection:
         """What an earlier release derived is derived again first."""
         header = self._state.header()
         derivation = header.fingerprint.partition("+")[0]
-        if not derivation or int(derivation) >= DERIVATION:
+        if not derivation or (int(derivation) >= DERIVATION and header.format == FORMAT):
             return header
         self.rebuild(progress)
         return self._state.header()

@@ -92,7 +92,7 @@ class OpenSearchSnapshot:
         found = self._client.scan(self._index, self._allowed(doc_filter), ["key", "digest"])
         rows = sorted((each["key"], each["digest"]) for each in found)
         keys, digests = np.array(rows, np.int64).reshape(-1, 2).T.copy()
-        return Members(np.asarray(keys, DocId), digests, digests)
+        return Members(np.asarray(keys, DocId), digests)
 
     def sample(self, count: int) -> DocIds:
         answer = self._client.search(

@@ -15,8 +15,11 @@ from index.base.files import require_format
 from index.base.hashing import key_of
 from index.text.language import AUTOMATIC
 
-FORMAT = 2
-"""Format 1 lacks the language and the profile in its header, and packs arrays otherwise."""
+FORMAT = 3
+"""Format 2 has no removals, and names a record without an id by its text alone.
+
+Format 1 also lacks the language and the profile in its header, and packs arrays otherwise.
+"""
 UNKNOWN_DERIVATION = "0"
 """A fingerprint older than any release's, so that the documents are analysed again."""
 MAPPING = {

@@ -17,6 +17,7 @@ from index.analysis.fit import MAX_SAMPLED, is_stale
 from index.analysis.profile import Profile
 from index.backends.opensearch import queries
 from index.backends.opensearch.annotations import Annotations
+from index.backends.opensearch.cache import clear_cache
 from index.backends.opensearch.client import ConflictError, Json
 from index.backends.opensearch.packing import pack
 from index.backends.opensearch.records import analysis_of, document_of, records_of
@@ -65,12 +66,14 @@ class OpenSearchWriter(Annotations):
 
     def put_source(self, source: Source) -> None:
         self._state.put("source", source.root, asdict(source), refresh="true")
+        self._deleted_sources = [root for root in self._deleted_sources if root != source.root]
 
     def delete_source(self, root: str) -> None:
         self._deleted_sources.append(root)
 
     def files(self, root: str) -> list[FileState]:
-        return [*map(_file_state, self._state.values("file", root))]
+        stored = {each.id: each for each in map(_file_state, self._state.values("file", root))}
+        return [each for each in (stored | self._files).values() if each and each.root == root]
 
     def put_file(self, state: FileState) -> None:
         self._files[state.id] = state
@@ -206,7 +209,7 @@ class OpenSearchWriter(Annotations):
         return self._files.get(file)
 
     def _flush(self) -> None:
-        self._write_new_traces()
+        self._write_traces_and_removals()
         added = [pending for pending in self._documents.values() if pending]
         if added and not self._changes:
             self._agree_on_profile([document.text for document, *_ in added])
@@ -219,6 +222,8 @@ class OpenSearchWriter(Annotations):
         # First as unread, so that the next run knows whose documents these are.
         touched = (self._files.get(file) for file in {file for _, file, _ in added})
         self._client.write(self._saving(replace(state, signature="")) for state in touched if state)
+        if actions or deletions:
+            clear_cache(self._state)
         self._offer(actions)
         self._client.write(deletions)
         for file in self._files.keys() & {skip.source for skip in self._refused}:
@@ -228,9 +233,12 @@ class OpenSearchWriter(Annotations):
             for file, state in self._files.items()
         )
         self._changes += len(actions) + len(deletions)
+        has_written = bool(actions or deletions or self._files)
         self._documents, self._files, self._characters = {}, {}, 0
-        if actions or deletions:
+        if has_written:
             self._refresh()
+        if actions or deletions:
+            clear_cache(self._state)
         self._by_file, self._gone = {}, set()
 
     def _offer(self, actions: Sequence[Json]) -> None:

@@ -43,3 +43,5 @@ class ReadContext:
     """Hears what a reader chose for itself, such as the columns of a table."""
     is_member: bool = False
     """Whether the file is inside an archive."""
+    renamed: Callable[[str, str], None] | None = None
+    """Hears the id that formats 1 and 2 gave a record, and then the id that it has now."""

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Request
 
-from searcher import Document, Outcome, Rating, Training
+from searcher import Document, Outcome, Rating, SearcherError, Training, Upload
 from searcher.api.internal import add_with_outcomes
-from searcher.api.uploads import read_to_add
+from searcher.api.uploads import TooLargeError
 from searcher.web import limits, requests
 from searcher.web.context import RequestContext
 from searcher.web.responses import Json
@@ -39,17 +39,28 @@ async def add_file(
     context: RequestContext,
     label: requests.Name | None = None,
 ) -> Json:
-    """Store the document in the body under its name, or each of its records under its id."""
-    documents, skips = await context.executors.files.run(
-        read_to_add,
-        name,
-        await request.body(),
-        label,
-        limits.MAX_ADDED_DOCUMENTS,
-        limits.MAX_ADDED_CHARACTERS,
+    """Store the file in the body as a named source. A newer version replaces the older one."""
+    (receipt,) = await context.executors.changes.run(
+        context.index.upload,
+        Upload(name, await request.body(), label),
+        max_documents=limits.MAX_ADDED_DOCUMENTS,
+        max_characters=limits.MAX_ADDED_CHARACTERS,
     )
-    stored = await context.executors.changes.run(add_with_outcomes, context.index, documents)
-    return Json([*stored, *skips])
+    if receipt.stored_as is None:
+        error = TooLargeError if receipt.skips[0].kind == "too large" else SearcherError
+        raise error(f"cannot read {name}: {receipt.skips[0]}")
+    outcomes = [Outcome(id, "added") for id in receipt.added]
+    outcomes += [Outcome(id, "updated") for id in receipt.updated]
+    outcomes += [Outcome(id, "unchanged") for id in receipt.unchanged]
+    outcomes += [Outcome(id, "removed") for id in receipt.removed]
+    return Json(outcomes + [Outcome(name, "skipped", str(s), s.kind) for s in receipt.skips])
+
+
+@router.delete("/removals", response_model=list[Outcome])
+async def reinstate(id: requests.Id, context: RequestContext) -> Json:
+    """Undo a removal. A row of an upload comes back when its file is next uploaded."""
+    ids = await context.executors.changes.run(context.index.reinstate, id)
+    return Json([Outcome(id, "added") for id in ids])
 
 
 @router.delete("/documents", response_model=Outcome)

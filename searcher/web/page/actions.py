@@ -6,13 +6,15 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
-from searcher import Document
-from searcher.api.uploads import Fields, add_uploads, read_uploads
+from searcher import Document, Receipt, Upload
+from searcher.api.uploads import is_omission
 from searcher.web import limits
 from searcher.web.api.changes import require_writable
 from searcher.web.context import RequestContext
 from searcher.web.page import asked
 from searcher.web.responses import Json
+
+MAX_REASONS = 20  # for one file; the rest are counted
 
 router = APIRouter(dependencies=[Depends(require_writable)])
 
@@ -42,11 +44,23 @@ async def add_files(request: Request, context: RequestContext) -> Json:
         parcel = asked.Parcel.model_validate_json(body.readline())
     except ValidationError as error:
         raise RequestValidationError(error.errors()) from error
-    uploads = await context.executors.files.run(
-        read_uploads,
-        ((file.name, body.read(file.size), file.label) for file in parcel.files),
-        Fields(**vars(parcel.columns)),
-        limits.MAX_ADDED_DOCUMENTS,
-        limits.MAX_ADDED_CHARACTERS,
+    receipts = await context.executors.changes.run(
+        context.index.upload,
+        *(Upload(f.name, body.read(f.size), f.label, f.modified) for f in parcel.files),
+        **{f"{role}_field": name for role, name in vars(parcel.columns).items()},
+        max_documents=limits.MAX_ADDED_DOCUMENTS,
+        max_characters=limits.MAX_ADDED_CHARACTERS,
     )
-    return Json(await context.executors.changes.run(add_uploads, context.index, uploads))
+    return Json([*map(_summarise, receipts)])
+
+
+def _summarise(receipt: Receipt) -> dict[str, object]:
+    return {
+        "name": receipt.name,
+        "stored_as": receipt.stored_as,
+        "added": len(receipt.added),
+        "replaced": len(receipt.updated) + len(receipt.unchanged),
+        "removed": len(receipt.removed),
+        "skipped": sum(not is_omission(skip) for skip in receipt.skips),
+        "reasons": [*map(str, receipt.skips[:MAX_REASONS])],
+    }

@@ -87,6 +87,7 @@ class File(Strict):
     name: Name
     size: Offset
     label: Name | None = None
+    modified: float | None = None
 
 
 class Columns(Strict):

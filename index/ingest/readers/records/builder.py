@@ -1,23 +1,23 @@
 """From records to documents."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-import xxhash
-
 from index.ingest.readers.cleaning import clean_text, clean_value, with_title
 from index.ingest.readers.context import ReadContext
+from index.ingest.readers.identity import RecordIds, publication_key, serialise_record
+from index.ingest.readers.own_output import STAMP_COLUMN
 from index.ingest.readers.records.columns import Columns, MissingFieldError, choose_columns
-from index.ingest.readers.records.dates import is_day_first, seconds_of
-from index.ingest.readers.records.exports import NO_TEXT
+from index.ingest.readers.records.conventions import Conventions, settle_conventions
+from index.ingest.readers.records.exports import DOIS, NO_TEXT
 from index.ingest.readers.records.lines import Record
 from index.ingest.readers.records.names import find_name
 from index.ingest.readers.records.values import as_name, as_text, with_lists
 from index.ingest.readers.skips import SkipKind, Skipped, UnreadableError
+from index.text.dates import read_modified
 from index.text.documents import Document, is_date
 
 Records = Callable[[], Iterator[Record]]
@@ -36,6 +36,7 @@ class _Layout:
     title: str | None
     label: str | None
     modified: str | None
+    doi: str | None
     others: tuple[str, ...]
     is_exported: bool
 
@@ -51,13 +52,14 @@ def _layout(keys: tuple[str, ...], columns: Columns) -> _Layout:
         raise MissingFieldError("id", columns.id, keys)
     if not texts and title is None:
         raise MissingFieldError("text", (*columns.text, columns.title)[0], keys)
-    taken = {*texts, title, label}
-    taken |= set() if columns.export and id != "id" else {id}  # so that pmid:123 works as a filter
+    taken = {*texts, title, label, STAMP_COLUMN}
+    taken |= set() if columns.is_id_a_field and id != "id" else {id}  # so that pmid:123 filters
     taken |= {modified} if columns.modified == "modified" else set()
     is_exported = _EXPORTED <= set(keys) <= _EXPORTED_IN_FULL
     is_exported &= (*texts, id, title, label) == ("text", "id", "title", "label")
     others = tuple(key for key in keys if key not in taken)
-    return _Layout(texts, id, title, label, modified, others, is_exported)
+    doi = next(filter(None, (find_name(name, keys) for name in DOIS)), None)
+    return _Layout(texts, id, title, label, modified, doi, others, is_exported)
 
 
 class DocumentBuilder:
@@ -69,7 +71,7 @@ class DocumentBuilder:
     def __init__(self, context: ReadContext, unmarked: Callable[[str], str]) -> None:
         self._context, self._file, self._unmarked = context, context.file, unmarked
         self._line_by_id: dict[str, int] = {}
-        self._copies: Counter[str] = Counter()
+        self._ids = RecordIds(self._file.id)
 
     def documents(
         self, records: Records, columns: Columns | None = None
@@ -79,26 +81,20 @@ class DocumentBuilder:
             columns, note = choose_columns(records(), self._context.fields)
             if note:
                 self._context.note(note)
-        day_first = is_day_first(_dates(records, columns))
+        conventions = settle_conventions(records(), columns, self._context.note)
+        self._ids = RecordIds(self._file.id, _publication_keys(records, columns))
         is_empty = True
         for line, record in records():
             is_empty = False
             try:
-                yield self._document(line, record, columns, day_first)
+                yield self._document(line, record, columns, conventions)
             except UnreadableError as error:
                 yield error.skipped(self._file.id, line)
         if is_empty:
             raise UnreadableError(SkipKind.EMPTY, "the file has no records")
 
-    def id_for(self, content: bytes) -> str:
-        """For a record without an id. It holds while other records are added or moved."""
-        digest = xxhash.xxh3_64_hexdigest(content)
-        self._copies[digest] += 1
-        copy = self._copies[digest]
-        return f"{self._file.id}#{digest}" + (f"-{copy}" if copy > 1 else "")
-
     def _document(
-        self, line: int, record: object, columns: Columns, day_first: bool | None
+        self, line: int, record: object, columns: Columns, conventions: Conventions
     ) -> Document:
         if isinstance(record, UnreadableError):
             raise record
@@ -109,7 +105,7 @@ class DocumentBuilder:
             if layout.is_exported and isinstance(record["metadata"], dict):
                 document = self._restored(record)
             else:
-                document = self._built(record, layout, columns, day_first)
+                document = self._built(record, layout, columns, conventions)
         except RecursionError as error:
             raise UnreadableError(SkipKind.MALFORMED, "it is nested too deeply") from error
         if document.id in self._line_by_id:
@@ -119,11 +115,10 @@ class DocumentBuilder:
         return document
 
     def _built(
-        self, record: dict[Any, Any], layout: _Layout, columns: Columns, day_first: bool | None
+        self, record: dict[Any, Any], layout: _Layout, columns: Columns, conventions: Conventions
     ) -> Document:
         raw_title, label = as_name(record.get(layout.title)), as_name(record.get(layout.label))
-        stamp = as_name(record.get(layout.modified))
-        modified = seconds_of(stamp, day_first) if stamp else None
+        modified = conventions.read_date(layout.modified, as_name(record.get(layout.modified)))
 
         metadata = {clean_text(key): self._plain(clean_value(record[key])) for key in layout.others}
         if isinstance(metadata.get("metadata"), dict):  # as in BEIR
@@ -149,15 +144,18 @@ class DocumentBuilder:
             id = f"{self._file.id}#{id}" if columns.is_id_local else id
         elif given and not isinstance(given, str):
             raise UnreadableError(SkipKind.MALFORMED, "its id is not a string or a number")
-        else:  # from the text as written, so that the id and its ratings outlast a better reader
-            id = self.id_for(with_title(raw_title, "\n\n".join(parts)).encode())
+        else:  # from the record as written, so that the id outlasts a better reader
+            id = self._ids.identify(_publication_key(record, layout), serialise_record(record))
+        if self._context.renamed:
+            written = with_title(raw_title, "\n\n".join(parts)).encode()
+            self._context.renamed(self._ids.format_2_id(written), id)
         return Document(
             id,
             text,
             title,
             label or self._file.label,
             self._file.id,
-            metadata,
+            conventions.annotate(metadata),
             self._file.modified_ns / 1e9 if modified is None else modified,
         )
 
@@ -179,25 +177,27 @@ class DocumentBuilder:
             for key in ("id", "title", "label", "path")
         )
         return Document(
-            id or self.id_for(text.encode()),
+            id or self._ids.identify(None, serialise_record(record)),
             text,
             title,
             label,
             path,
             clean_value(record["metadata"]),
-            modified if modified is None or is_date(modified) else seconds_of(modified),
+            modified if modified is None or is_date(modified) else read_modified(modified),
             tuple(starts),
         )
 
 
-def _dates(records: Records, columns: Columns) -> Iterator[object]:
+def _publication_keys(records: Records, columns: Columns) -> Iterator[bytes | None]:
     with suppress(UnreadableError, EOFError):  # the pass that builds the documents reports it
-        for _, record in records():
-            key = None
+        for _, record in records() if columns.has_dois else ():
             if isinstance(record, dict):
                 with suppress(MissingFieldError):
-                    key = _layout(tuple(record), columns).modified
-            yield record[key] if key and isinstance(record, dict) else None
+                    yield _publication_key(record, _layout(tuple(record), columns))
+
+
+def _publication_key(record: dict[Any, Any], layout: _Layout) -> bytes | None:
+    return publication_key(record.get(layout.doi), record.get(layout.title))
 
 
 def _checked(text: str) -> str:

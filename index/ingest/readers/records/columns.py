@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from index.ingest.readers.context import Fields
-from index.ingest.readers.records.exports import DATES, EXPORTS, TEXTS, TITLES, Export
+from index.ingest.readers.records.exports import DATES, DOIS, EXPORTS, IDS, TEXTS, TITLES, Export
 from index.ingest.readers.records.lines import Record
 from index.ingest.readers.records.names import find_name, listed
 from index.ingest.readers.skips import SkipKind, UnreadableError
@@ -44,6 +44,9 @@ class Columns:
     is_id_required: bool = False
     is_id_local: bool = False
     export: Export | None = None
+    is_id_a_field: bool = False
+    """Whether the id column also stays among the record's fields."""
+    has_dois: bool = True
 
 
 def choose_columns(records: Iterable[Record], fields: Fields) -> tuple[Columns, str | None]:
@@ -62,12 +65,28 @@ def choose_columns(records: Iterable[Record], fields: Fields) -> tuple[Columns, 
     for role, name in required:
         if not find_name(name, names):
             raise MissingFieldError(role, name, names)
+    given = replace(given, has_dois=bool(_first(DOIS, names)))
+    if not fields.id:
+        given = _with_id_column(given, names)
     if len(fields.text) > 1 and not find_name(given.title, names):
         return replace(given, title=_first(TITLES, fields.text[:1]) or given.title), None
     if fields.text or find_name("text", names):
         return given, None
     columns = _recognised(given, fields, names, prose)
     return columns, _described(columns, names)
+
+
+def _with_id_column(columns: Columns, names: Sequence[str]) -> Columns:
+    """A table without `id` is named by the id of a known export, whatever its other columns."""
+    if find_name("id", names):
+        return columns
+    for export in EXPORTS:
+        if all(find_name(name, names) for name in (*export.marks, export.id)):
+            return replace(
+                columns, id=export.id, is_id_local=export.is_id_local, is_id_a_field=True
+            )
+    name = _first(IDS, names)
+    return replace(columns, id=name, is_id_a_field=True) if name else columns
 
 
 def _survey(records: Iterable[Record], wanted: list[str]) -> tuple[list[str], list[str]]:
@@ -95,13 +114,15 @@ def _recognised(given: Columns, fields: Fields, names: list[str], prose: list[st
         has_marks &= bool(_first((export.title, export.text), names))
         # A table that only borrows an export's id has its text under another name.
         if has_marks and (find_name(export.text, names) or not _texts(names, export.title)):
-            is_own_id = not fields.id and find_name(export.id, names) is not None
+            own_id = None if fields.id else _first((export.id, *export.other_ids), names)
+            is_own_id = own_id is not None
             return replace(
                 given,
                 text=(export.text,),
                 title=fields.title or export.title,
-                id=export.id if is_own_id else given.id,
-                is_id_local=is_own_id and export.is_id_local,
+                id=own_id or given.id,
+                is_id_local=export.is_id_local if is_own_id else given.is_id_local,
+                is_id_a_field=True,
                 export=export,
             )
     title = find_name(fields.title, names) if fields.title else _first(TITLES, names)

@@ -19,6 +19,8 @@ class Export:
     lists: tuple[str, ...] = ()
     """Other fields that hold a list."""
     separator: str = ";"
+    other_ids: tuple[str, ...] = ()
+    """Other spellings of the id column, which only this export's id has."""
 
 
 EXPORTS = (
@@ -73,8 +75,26 @@ EXPORTS = (
         lists=("labels",),
         separator=",",
     ),
-    Export("Zendesk", ("requester",), "subject", "description", lists=("tags",), separator=" "),
+    Export(
+        "Zendesk",
+        ("requester",),
+        "subject",
+        "description",
+        lists=("tags",),
+        separator=" ",
+        other_ids=("#", "ticket", "nice id"),
+    ),
 )
+
+IDS = (
+    *("issue key", "work item key", "issue id", "work item id"),
+    *("ticket id", "ticket number", "ticket no", "ticket no.", "ticket #"),
+    *("issue number", "issue #", "case number", "case id", "incident id", "incident number"),
+    *("eid", "ut (unique wos id)", "ut (unique id)", "pmid", "pubmed id", "message id"),
+)
+"""The usual names of a column that identifies a record, in order of preference."""
+
+DOIS = ("doi", "di", "doi link")
 
 TITLES = ("title", "article title", "document title", "headline", "subject", "summary")
 """In order of preference."""

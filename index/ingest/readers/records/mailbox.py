@@ -9,7 +9,7 @@ from index.ingest.readers import limits
 from index.ingest.readers.context import ReadContext
 from index.ingest.readers.documents import document_of
 from index.ingest.readers.formats import mail
-from index.ingest.readers.records.builder import DocumentBuilder
+from index.ingest.readers.identity import RecordIds
 from index.ingest.readers.skips import (
     SkipKind,
     Skipped,
@@ -24,18 +24,21 @@ _HEADER = re.compile(rb">?[\w-]+:")
 _QUOTED_FROM = re.compile(rb">+From ")
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
 _IDENTIFYING = re.compile(rb"^(?:message-id|date|from|subject):\s*+(\S[^\r\n]*)", re.I | re.M)
+_MESSAGE_ID = re.compile(rb"^message-id:\s*+(<[^>\s]+>)", re.I | re.M)
 _DELETED = re.compile(rb"^X-Mozilla-Status: \w{3}[89a-f]", re.M)  # Thunderbird keeps it for now
 
 
 def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
-    file, builder, is_empty = context.file, DocumentBuilder(context, str), True
-    for line, message in _messages(stream):
-        headers = _END_OF_HEADERS.split(message or b"", 1)[0]
-        if _DELETED.search(headers):
-            continue
+    file, is_empty = context.file, True
+    ids = RecordIds(file.id, (_message_id(headers) for _, _, headers in _live_messages(stream)))
+    for line, message, headers in _live_messages(stream):
         is_empty = False
-        # From headers that never change, so that it outlasts new flags and a better reader.
-        id = builder.id_for(b"\n".join(_IDENTIFYING.findall(headers)) or message or b"")
+        # Other headers are left out, because mail programs keep their flags in them.
+        fixed = b"\n".join(_IDENTIFYING.findall(headers))
+        body = (message or b"")[len(headers) :]
+        id = ids.identify(_message_id(headers), b" ".join([fixed, *body.split()]))
+        if context.renamed:
+            context.renamed(ids.format_2_id(fixed or message or b""), id)
         try:
             if message is None:
                 raise too_large("the message", limits.MAX_FILE_BYTES)
@@ -48,6 +51,19 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
             yield error.skipped(file.id, line)
     if is_empty:
         raise UnreadableError(SkipKind.EMPTY, "the mailbox has no messages")
+
+
+def _message_id(headers: bytes) -> bytes | None:
+    return match[1] if (match := _MESSAGE_ID.search(headers)) else None
+
+
+def _live_messages(stream: IO[bytes]) -> Iterator[tuple[int, bytes | None, bytes]]:
+    """Yield the line, bytes and headers of each message that is not marked as deleted."""
+    stream.seek(0)
+    for line, message in _messages(stream):
+        headers = _END_OF_HEADERS.split(message or b"", 1)[0]
+        if not _DELETED.search(headers):
+            yield line, message, headers
 
 
 def _messages(stream: IO[bytes]) -> Iterator[tuple[int, bytes | None]]:

@@ -67,13 +67,13 @@ function nextParcel() {
 }
 
 async function send(parcel) {
-  const skip = (name, reason) => ({ name, added: 0, replaced: 0, skipped: 1, reasons: [reason] });
+  const skip = (name, reason) => ({ name, added: 0, replaced: 0, removed: 0, skipped: 1, reasons: [reason] });
   const reasons = await Promise.all(parcel.map(whyNot));
   const skips = parcel.flatMap(({ name }, at) => (reasons[at] ? [skip(name, reasons[at])] : []));
   const sent = parcel.filter((_, at) => !reasons[at]);
   const [text, title, label, id] = columns.map((input) => input.value.trim() || null);
   const header = {
-    files: sent.map(({ name, file }) => ({ name, size: file.size, label: name.split("/").slice(1, -1)[0] })),
+    files: sent.map(({ name, file }) => ({ name, size: file.size, modified: file.lastModified / 1000, label: name.split("/").slice(1, -1)[0] })),
     columns: { text: text?.split(/\s*,\s*/).filter(Boolean), title, label, id },
   };
   const body = new Blob([JSON.stringify(header), "\n", ...sent.map(({ file }) => file)]);
@@ -92,7 +92,7 @@ function showReport() {
   const sum = (key) => all.reduce((count, receipt) => count + receipt[key], 0);
   const skips = all.flatMap(({ name, skipped, reasons }) =>
     [...reasons.map((reason) => inPageWords(reason.replace(COLUMN_FLAG, "above, and try again"))), ...(skipped > reasons.length ? [`And ${skipped - reasons.length} more`] : [])].map((reason) => ({ file: name, reason })));
-  const counts = [`Added ${counted(sum("added"), "document")}`, sum("replaced") && `replaced ${sum("replaced")}`, sum("skipped") && `skipped ${sum("skipped")}`];
+  const counts = [`Added ${counted(sum("added"), "document")}`, sum("replaced") && `replaced ${sum("replaced")}`, sum("removed") && `removed ${sum("removed")} that the newer file lacks`, sum("skipped") && `skipped ${sum("skipped")}`];
   columnForm.open ||= all.some(({ reasons }) => reasons.some((reason) => COLUMN_FLAG.test(reason)));
   const isIdle = done === total;
   report.replaceChildren(html("div", {},
@@ -101,6 +101,7 @@ function showReport() {
     !isIdle && html("label", { class: "row" }, html("progress", { max: total, value: done || null }), `${done} of ${counted(total, "file")}`),
     all.length > 0 && html("div", { class: "row", role: "status" }, `${counts.filter(Boolean).join(", ")}.`,
       isIdle && sum("added") + sum("replaced") > 0 && html("a", { href: addressOf({ view: "collection" }) }, "Browse the collection")),
+    all.filter(({ name, stored_as }) => stored_as && stored_as !== name).map(({ name, stored_as }) => html("p", { class: "quiet" }, `${name} is stored as ${stored_as}.`)),
     skips.length > 0 && [
       html("div", { class: "row" }, html("h2", {}, "Skipped"), html("span", { class: "actions" },
         isIdle && failed.length > 0 && button("Try these again", reporting(() => add(failed)), { class: "small" }), downloads("skipped", () => skips))),

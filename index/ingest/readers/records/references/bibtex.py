@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import IO
 
@@ -38,16 +39,17 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
 
 def _records(source: str) -> Iterator[Record]:
     strings: dict[str, str] = {}
-    keys: set[str] = set()
-    for block in parse_string(source, parse_stack=[]).blocks:
+    blocks = [  # an entry with a repeated key or field is usable
+        (block.ignore_error_block or block) if isinstance(block, ParsingFailedBlock) else block
+        for block in parse_string(source, parse_stack=[]).blocks
+    ]
+    keys = Counter(block.key for block in blocks if isinstance(block, Entry))
+    for block in blocks:
         line = (block.start_line or 0) + 1
-        if isinstance(block, ParsingFailedBlock):  # one with a repeated key or field is usable
-            block = block.ignore_error_block or block
         if isinstance(block, String):
             strings[block.key.lower()] = _resolved(block.value, strings)[:_MAX_STRING_LENGTH]
         elif isinstance(block, Entry):
-            yield line, _reference(block, strings, "" if block.key in keys else block.key)
-            keys.add(block.key)
+            yield line, _reference(block, strings, block.key if keys[block.key] == 1 else "")
         elif isinstance(block, ParsingFailedBlock):
             yield line, UnreadableError(SkipKind.MALFORMED, "a brace or a quote is not closed")
 
