@@ -89,6 +89,16 @@ def test_reading_the_same_sources_again_keeps_each_decision_on_its_record(opened
     assert {each.status for each in index.update()} == {"unchanged"}
 
 
+@pytest.mark.parametrize("updates_before", [0, 1])
+def test_reordering_the_sources_keeps_each_decision_on_its_record(opened, updates_before):
+    index, expected = opened
+    for _ in range(updates_before):
+        index.update()
+    write_sources(expected["sources"], without=DELETED, reverse=True)
+    index.update()
+    assert decisions_in(index) == expected["decisions"]
+
+
 def test_a_deleted_file_and_row_return_with_their_decisions(opened):
     index, expected = opened
     index.update()

@@ -10,7 +10,7 @@ from index.analysis.analyser import Analyser
 from index.backends.embedded import writer as embedded
 from index.backends.opensearch import writer as remote
 from index.ingest import sources
-from searcher import Document, Index, SearcherError
+from searcher import Document, Index, Label, SearcherError
 from tests.support import ids, write, write_records
 
 TEXTS = {
@@ -62,18 +62,18 @@ def no_analysis(monkeypatch):
     return forbid
 
 
-@pytest.mark.parametrize("steps", [["b z", "c b"], ["b 0", "c b"], ["b t", "c b", "t c"]])
-def test_ratings_and_labels_follow_texts_that_take_each_others_names(on_each_backend, steps):
-    fill(on_each_backend)
-    rename(*steps)
-    on_each_backend.update()
-    assert is_whole(on_each_backend)
+def test_decisions_stay_with_names_that_still_exist(on_each_backend):
+    fill(index := on_each_backend)
+    before = index.ratings()
+    rename("b t", "c b", "t c")
+    index.update()
+    assert (index.ratings(), index.get("docs/b.txt").label) == (before, "money")
 
 
 @pytest.mark.parametrize("stop", [1, 2, 3])
 def test_they_follow_through_a_run_that_is_cut_off(on_each_backend, monkeypatch, stop):
     fill(on_each_backend)
-    rename("b z", "c b", "a 0")
+    rename("b z", "c y", "a 0")
 
     def interrupt(step, done, total):
         if step == "Reading files" and done == stop:
@@ -87,15 +87,51 @@ def test_they_follow_through_a_run_that_is_cut_off(on_each_backend, monkeypatch,
     assert is_whole(on_each_backend)
 
 
-def test_a_file_moved_over_another_does_not_get_its_rating(on_each_backend):
+def test_move_sets_aside_the_decisions_of_a_file_that_was_overwritten(on_each_backend):
     fill(index := on_each_backend)
     rename("d b")
-    index.update()
+    index.move("docs/d.txt", "docs/b.txt")
     assert rated(index) == [("a", None, 0.25), RATED[1]]
     assert index.get("docs/b.txt").label is None
     write("docs/found/again.txt", TEXTS["b"])
     index.update()
     assert is_whole(index)
+
+
+def test_they_stay_put_while_two_new_files_have_the_text(on_each_backend, run):
+    fill(index := on_each_backend)
+    rename("b y")
+    write("docs/z.txt", TEXTS["b"])
+    index.update()
+    assert [(Path(x.id).name, x.label, x.ratings) for x in index.unattached()] == [
+        ("b.txt", "money", 1)
+    ]
+    assert "1 missing document" in run("index", "--index", index._collection.location).err
+    index.remove("docs/z.txt")
+    index.move("docs/b.txt", "docs/y.txt")
+    assert is_whole(index)
+    assert index.unattached() == []
+
+
+def test_move_attaches_a_renamed_folder_of_copies_after_the_refresh():
+    with Index() as index:
+        for name in "xy":
+            write(f"docs/old/{name}.txt", TEXTS["a"])
+        index.update("docs")
+        index.labels.set("docs/old/y.txt", "kept")
+        Path("docs/old").rename("docs/new")
+        index.update()
+        index.move("docs/old", "docs/new")
+        assert [Path(each.id).name for each in index.labels] == ["y.txt"]
+
+
+def test_a_label_for_a_document_that_has_just_gone_is_refused(on_each_backend):
+    fill(index := on_each_backend)
+    old = index.get("docs/a.txt").id
+    rename("a z")
+    index.update()
+    with pytest.raises(SearcherError, match="a moment ago"):
+        index._collection.add_labels([Label(old, "late")])
 
 
 def test_an_edit_keeps_its_rating_even_beside_an_old_copy():
@@ -115,17 +151,24 @@ def test_they_follow_a_file_into_the_part_of_a_source_that_is_refreshed(on_each_
     assert is_whole(on_each_backend)
 
 
-def test_they_follow_a_copy_whose_original_is_deleted_later(on_each_backend):
+def test_they_do_not_follow_an_old_copy_when_the_original_is_deleted(on_each_backend):
     fill(index := on_each_backend)
     index.update(write("elsewhere/copy.txt", TEXTS["b"]).parent)
     Path("docs/b.txt").unlink()
+    index.update()
+    assert (list(index.labels), len(index.unattached())) == ([], 1)
+
+
+def test_they_follow_a_file_to_a_source_that_is_refreshed_before_its_own(on_each_backend):
+    fill(index := on_each_backend)
+    os.renames("docs/b.txt", "elsewhere/b.txt")
+    index.update("elsewhere")
     index.update()
     assert is_whole(index)
 
 
 def test_they_follow_files_that_are_removed_and_indexed_elsewhere():
     with Index() as index:
-        write("docs/0-copy.txt", TEXTS["b"])
         fill(index)
         Path("docs").rename("papers")
         index.remove("docs")
@@ -293,15 +336,91 @@ def test_an_impossible_date_costs_no_record(on_each_backend, modified):
         on_each_backend.add([Document("b", TEXTS["b"], modified=modified)])
 
 
-def test_they_follow_an_edited_row_without_an_id_but_not_a_different_one(on_each_backend):
-    index, edited = on_each_backend, "The bank has raised its rates."
-    write_records("rows.jsonl", [{"text": text} for text in TEXTS.values()])
-    index.update("rows.jsonl")
-    a, b, c, _ = (next(d.id for d in index.documents() if d.text == t) for t in TEXTS.values())
-    index.judge(a, b, 0.25)
-    index.labels.set([b, c], "kept")
-    texts = [TEXTS["a"], "The bank has cut its rates.", edited, "Wasps make nests from paper."]
-    write_records("rows.jsonl", [{"text": text} for text in texts])
+def test_a_row_without_an_id_keeps_its_label_through_other_columns_but_not_a_rewrite(
+    on_each_backend,
+):
+    index = on_each_backend
+    write("rows.csv", f"text,status\n{TEXTS['a']},open\n{TEXTS['b']},open\n")
+    index.update("rows.csv")
+    index.labels.set([each.id for each in index.documents()], "kept")
+    write("rows.csv", f"text,status\n{TEXTS['a']},closed\n{TEXTS['b']} Again.,open\n")
     index.update()
-    assert [each.text for each in index.documents() if each.label] == [edited]
-    assert [index.get(each.id_b).text for each in index.ratings()] == [edited]
+    assert [each.text for each in index.documents() if each.label] == [TEXTS["a"]]
+    assert len(index.unattached()) == 1
+
+
+def reference(author, doi="", year=2001):
+    return f"TY  - JOUR\nTI  - Editorial\nAU  - {author}\nPY  - {year}\nDO  - {doi}\nER  - \n"
+
+
+def message(sender, id):
+    id = f"Message-ID: <{id}@example.org>\n" * bool(id)
+    return f"From x Mon Jan  1 10:00:00 2024\n{id}Subject: Hello\n\nIt is {sender}.\n\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "ann", "cy"),
+    [
+        ("a.ris", "", reference("Ann", "10.1/a"), reference("Cy", "10.1/c")),
+        ("a.ris", "", reference("Ann", "10.1/a"), reference("Cy", "10.1/a")),
+        ("a.ris", "", reference("Ann"), reference("Cy")),
+        (
+            "a.bib",
+            "",
+            *(f"@misc{{k, title={{Editorial}}, author={{{x}}}}}\n" for x in ("Ann", "Cy")),
+        ),
+        ("a.csv", "text,from\n", "Thanks,Ann\n", "Thanks,Cy\n"),
+        ("a.mbox", "", message("Ann", "a"), message("Cy", "c")),
+        ("a.mbox", "", message("Ann", "a"), message("Cy", "a")),
+        ("a.mbox", "", message("Ann", ""), message("Cy", "")),
+    ],
+    ids=["doi", "one doi", "no doi", "one key", "rows", "mail", "one message id", "no message id"],
+)
+def test_records_that_look_alike_keep_their_own_labels_in_any_order(name, head, ann, cy):
+    with Index() as index:
+        index.update(write(name, head + ann))
+        index.labels.set(next(index.documents()).id, "included")
+        for records in cy + ann, ann + cy, ann:
+            index.update(write(name, head + records))
+            (labelled,) = (each for each in index.documents() if each.label)
+            assert "Ann" in f"{labelled.text} {labelled.metadata}"
+
+
+def test_another_editorial_does_not_inherit_from_one_that_has_gone():
+    with Index() as index:
+        index.update(write("a.ris", reference("Ann")))
+        index.labels.set(next(index.documents()).id, "included")
+        index.update(write("a.ris", reference("Cy")))
+        assert list(index.labels) == []
+
+
+def test_a_doi_with_its_title_names_a_reference_whatever_else_changes():
+    with Index() as index:
+        index.update(write("a.csv", "Title,Abstract,DOI\nComets,They pass.,10.1/A\n"))
+        (before,) = index.documents()
+        index.update(write("a.csv", "DOI,Title,Abstract\ndoi:10.1/a,COMETS.,They return.\n"))
+        assert [each.id for each in index.documents()] == [before.id]
+
+
+@pytest.mark.parametrize("text", ["text", "Description"])
+@pytest.mark.parametrize(
+    "column", ["ID", "Ticket ID", "ticket_number", "Issue key", "Issue id", "PMID", "EID"]
+)
+def test_the_usual_id_columns_are_recognised(read, column, text):
+    assert [each.id for each in read("a.csv", f"{column},{text}\n17,Printer jams\n")] == ["17"]
+
+
+def test_an_unrelated_table_with_the_same_ids_inherits_nothing(on_each_backend):
+    index = on_each_backend
+    index.update(write("d/a.csv", "id,text\n1,{a}\n2,{b}\n".format(**TEXTS)).parent)
+    index.labels.set(["1", "2"], "old")
+    for step in write, lambda *_: Path("d/a.csv").unlink():
+        step("d/b.csv", "id,text\n1,{c}\n2,{d}\n".format(**TEXTS))
+        index.update()
+        assert {x.text: x.label for x in index.documents() if "b.csv#" in x.id} == {
+            TEXTS["c"]: None,
+            TEXTS["d"]: None,
+        }
+    write("d/c.csv", "id,text\n1,Whales sing.\n2,Rain fell.\n")
+    index.update()
+    assert (len(index), list(index.labels)) == (4, [])

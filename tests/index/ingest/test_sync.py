@@ -139,6 +139,25 @@ def test_records_stay_while_a_new_bad_line_may_hide_them(on_each_backend):
         assert "".join(sorted(held(index))) == ids
 
 
+@pytest.mark.parametrize("blank", ['{"id": "b", "text": ""}', '{"id": "b"}'])
+def test_a_blanked_record_goes_and_holds_up_no_other_deletion(index, blank):
+    write_lines("all.jsonl", "a", "b", "c")
+    index.update("all.jsonl")
+    write_lines("all.jsonl", "a", blank)
+    assert (index.update()[0].status, list(held(index))) == ("updated", ["a"])
+
+
+def test_a_secret_that_an_older_reader_let_in_leaves(index, monkeypatch):
+    write("docs/prod.env", "DB_PASSWORD=made-up")
+    with monkeypatch.context() as older:
+        for check in "refuse_by_name", "refuse_by_content", "refuse_by_text":
+            older.setattr(documents.credentials, check, lambda *_: None)
+        older.setattr(signatures, "_READERS", "older")
+        index.update("docs")
+    assert len(index) == 1
+    assert (index.update()[0].kind, len(index)) == (SkipKind.SECRET, 0)
+
+
 @pytest.mark.parametrize(("content", "left"), [('[{"id": "a", "text": "Mars"}, {"id', 2), ("", 0)])
 def test_a_damaged_file_keeps_its_documents_and_an_emptied_one_does_not(index, content, left):
     write("all.json", json.dumps([{"id": "a", "text": COMET}, {"id": "b", "text": BANK}]))

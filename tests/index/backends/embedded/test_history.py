@@ -119,14 +119,11 @@ class Project(RuleBasedStateMachine):
 
     @precondition(files)
     @rule(data=st.data(), names=st.lists(NAMES, min_size=1, max_size=3), stop=st.integers(1, 6))
-    def rename_swap_or_overwrite(self, data, names, stop):
+    def rename(self, data, names, stop):
         for target in (self.docs / name for name in names):
-            source = data.draw(st.sampled_from(self.files()))
             target.parent.mkdir(exist_ok=True)
-            aside = source.rename(self.scratch / "aside")
-            if target.exists() and data.draw(st.booleans()):
-                target.rename(source)
-            aside.replace(target)
+            unused = target.with_stem(f"{target.stem}{next(self.serial)}")
+            data.draw(st.sampled_from(self.files())).rename(unused)
 
         def interrupt(step, done, total):
             if step == "Reading files" and done == stop:
@@ -195,7 +192,7 @@ def number_of(text):
     return int(text.split()[0])
 
 
-def test_moves_swaps_copies_backups_and_restores_lose_nothing(monkeypatch):
+def test_moves_copies_backups_and_restores_lose_nothing(monkeypatch):
     monkeypatch.setattr(writer, "BATCH_DOCUMENTS", 1)
     run_state_machine_as_test(Project, settings=settings(max_examples=10, stateful_step_count=12))
 
