@@ -98,7 +98,7 @@ def test_classifying_searches_once_and_a_renamed_label_counts_at_once(searched):
     assert sum(searched) == len(documents)
     searched.clear()
     index.labels.rename("health", "medicine")
-    assert Index("index").classify(QUERY).label == "medicine"
+    assert (Index("index").classify(QUERY).label, sum(searched)) == ("medicine", 0)
 
 
 def test_a_given_k_is_not_chosen(searched, monkeypatch):
