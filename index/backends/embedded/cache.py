@@ -57,11 +57,6 @@ def cached_files(folder: Path) -> list[Path]:
     return files_named(folder / CACHE, _FILE_NAME)
 
 
-def sweep_cache(folder: Path) -> None:
-    """Delete the cached arrays of every version."""
-    delete_files(cached_files(folder))
-
-
 def _locked(path: Path) -> AbstractContextManager[object]:
     """Waits however long the holder computes, unless this work is cancelled."""
     from filelock import FileLock, Timeout

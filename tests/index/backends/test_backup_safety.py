@@ -56,6 +56,14 @@ def test_another_index_a_copy_and_a_new_index_in_its_place_are_refused():
     assert_refused(make("index"))
 
 
+def test_an_index_in_a_cluster_replaces_its_own_backup_alone(opensearch_url):
+    location = make(opensearch_url())
+    back_up(location)
+    back_up(location)
+    assert_refused(make(opensearch_url()))
+    assert_refused(make("index"))
+
+
 def test_an_index_replaces_its_backup_after_a_move_and_after_a_restore():
     back_up(make("index"))
     Path("index").rename("moved")

@@ -47,11 +47,10 @@ def test_titles_fields_and_text_leave_the_disk_while_the_index_is_open(way):
         elif way == "delete":
             write_sources()
             note.unlink()
-            index.update()
         else:
             write_sources({"id": "row", "text": "Nothing to see."})
             write(note, "Nothing to see here either.")
-            index.update()
+        index.update()
         assert (files_with_secret(), index.check()) == ([], [])
 
 
@@ -97,6 +96,8 @@ def test_the_parsed_text_of_a_removed_file_leaves_the_cache():
         index.update("docs")
         assert len(cache._opened()) == 1
         index.remove("docs/note.rtf")
+        Path("docs/note.rtf").touch()
+        index.update()
         assert len(cache._opened()) == 0
 
 
