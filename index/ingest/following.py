@@ -23,7 +23,6 @@ MIN_SHARED_WORDS = 0.5
 """Two versions of a document share more than this part of the shorter one's word pairs."""
 
 _CITING_FIELDS = ("doi", "author", "authors", "year")
-_COPY_NUMBER = re.compile(r"#[0-9a-f]{16}(-\d+)$")
 
 
 class Follower:
@@ -37,6 +36,12 @@ class Follower:
     def departures(self) -> dict[str, Trace]:
         """The trace of each id that has gone, in this run or with unattached decisions."""
         return {trace.id: trace for trace in self._writer.traces() if trace.event == "left"}
+
+    @cached_property
+    def untraced(self) -> set[str]:
+        """The hashed ids with decisions that went without a trace, as they did in format 1."""
+        ids = {id for id in self._writer.annotated_ids() if "#" in id and id not in self.departures}
+        return ids - self._writer.text_keys([*ids]).keys() - {r.id for r in self._writer.removals()}
 
     def add(self, document: Document, file: str) -> None:
         """Store a document whose id is not in the index."""
@@ -170,23 +175,29 @@ def _words(document: Document) -> list[str]:
 def _key_record(document: Document) -> int:
     filled = (item for item in document.metadata.items() if item[0] != READ_AS and item[1] != "")
     fields = sorted(f"{name}={value}" for name, value in filled)
-    return key_of(repr((document.text, document.label, fields, _COPY_NUMBER.findall(document.id))))
+    return key_of(repr((document.text, document.label, fields)))
 
 
 def _match(gone: Iterable[Trace], arrived: Iterable[Trace]) -> dict[str, str]:
     """Pair old ids with new ones: first by the whole record, and then the rest by their text."""
     old, new = {trace.id: trace for trace in gone}, {trace.id: trace for trace in arrived}
-    pairs = _unique_pairs(old, new, lambda trace: trace.record_key)
+    pairs: dict[str, str] = {}
+    for olds, news in _group(old, new, lambda trace: trace.record_key):
+        if len(olds) == len(news):  # several such records are identical in every field
+            pairs |= zip(olds, news, strict=True)
     for old_id, new_id in pairs.items():
         del old[old_id], new[new_id]
-    return pairs | _unique_pairs(old, new, lambda trace: trace.text_key)
+    by_text = _group(old, new, lambda trace: trace.text_key)
+    return pairs | {olds[0]: news[0] for olds, news in by_text if len(olds) == len(news) == 1}
 
 
-def _unique_pairs(
+def _group(
     old: Mapping[str, Trace], new: Mapping[str, Trace], key: Callable[[Trace], int]
-) -> dict[str, str]:
-    sides = defaultdict[int, tuple[list[str], list[str]]](lambda: ([], []))
+) -> Iterable[tuple[list[str], list[str]]]:
+    """Return the old ids and the new ids that have each key."""
+    groups = defaultdict[int, tuple[list[str], list[str]]](lambda: ([], []))
     for side, traces in enumerate((old, new)):
-        for trace in filter(key, traces.values()):
-            sides[key(trace)][side].append(trace.id)
-    return {olds[0]: news[0] for olds, news in sides.values() if len(olds) == len(news) == 1}
+        for id in sorted(traces):
+            if value := key(traces[id]):
+                groups[value][side].append(id)
+    return groups.values()

@@ -195,7 +195,9 @@ class Reconciler:
 
     def _migrate_ids(self, reading: Reading, gone: set[str]) -> None:
         """Move decisions from ids that hashed a record's text, even if it is now read otherwise."""
-        if not (old_ids := gone & reading.format_2_ids.keys()):
+        if not reading.format_2_ids:
+            return
+        if not (old_ids := reading.format_2_ids.keys() & (gone | self.follower.untraced)):
             return
         decided = self._writer.annotated_ids()
         new_ids = {id: reading.format_2_ids[id] for id in old_ids & decided}
@@ -205,7 +207,7 @@ class Reconciler:
         def is_certain(old: str, new: str) -> bool:
             """Copies were numbered by position, and an unchanged text is left to the follower."""
             has_copies = "-" in old.rpartition("#")[2] or f"{old}-2" in every
-            return reading.is_untouched or (texts[old] != texts[new] and not has_copies)
+            return reading.is_untouched or (texts.get(old) != texts[new] and not has_copies)
 
         self._writer.rename_annotations(
             {

@@ -151,7 +151,8 @@ class _Run:
             self.writer.put_file(FileState(file.id, source.root, ""))
         notes, format_2_ids = list[str](), dict[str, str]()
         earlier = Signature.parse(before.signature) if before else signature
-        renamed = format_2_ids.__setitem__ if earlier.readers != signature.readers else None
+        may_migrate = earlier.readers != signature.readers or self.follower.untraced
+        renamed = format_2_ids.__setitem__ if may_migrate else None
         context = ReadContext(file, source.fields, self.cache, notes.append, renamed=renamed)
         # A file whose name does not show that it holds records has gone to one writer, whole.
         shard = self.shard if holds_records(file.path) else Shard()
@@ -164,7 +165,7 @@ class _Run:
                 shard=shard,
                 is_returning=file.id in self.returning or source.root in self.returning,
                 format_2_ids=format_2_ids,
-                is_untouched=earlier.file == signature.file,
+                is_untouched=before is not None and earlier.file == signature.file,
             )
         )
         self.notes[file.id] = notes + changes.notes

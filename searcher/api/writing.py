@@ -94,7 +94,7 @@ def rendered(
 def _site_file(
     engine: Engine, results: Iterable[object], format: str, note: Note, folder: str | None
 ) -> Iterator[bytes]:
-    site = Site(engine, folder)
+    site = Site(engine, folder, needs_pages=format.endswith("graphml"))
     found = dict(map(_id_and_hits, results))
     neighbours = site.keep_published(found)
     if left_out := len(found) - len(neighbours):

@@ -110,3 +110,12 @@ def test_a_download_holds_no_draft():
         for format in "json", "graphml":
             content = file_content(index, index.related_many(top=2), format, 10**6)
             assert b"a.md" in content and b"x.md" not in content
+
+
+def test_a_graph_of_tickets_keeps_the_pending_ones(run):
+    run(
+        "index",
+        write("t.csv", "id,text,status\nT-1,Printer jams,pending\nT-2,Printer smokes,open\n"),
+    )
+    run("related", "--all", "--out", "t.graphml")
+    assert "T-1" in Path("t.graphml").read_text("utf-8")

@@ -14,10 +14,10 @@ from pathspec import GitIgnoreSpec
 from index.base.errors import SearcherError
 from index.ingest.readers import limits
 from index.ingest.readers.formats.markdown.front_matter import split_front_matter
-from index.ingest.readers.records.dates import seconds_of
 from index.ingest.readers.records.names import bare
 from index.ingest.readers.skips import UnreadableError, failures_as_reasons
 from index.ingest.readers.streams import decode
+from index.text.dates import read_modified
 
 PAGE_SUFFIXES = (
     ".md",
@@ -172,8 +172,8 @@ def is_published(front_matter: Mapping[str, Any]) -> bool:
         name: str(value).strip().lower() for name, value in fields.items() if value is not None
     }
     build = fields.get("build")
-    starts = [date for name in _START_DATES if (date := seconds_of(words.get(name, "").upper()))]
-    ends = [date for name in _END_DATES if (date := seconds_of(words.get(name, "").upper()))]
+    starts = [date for name in _START_DATES if (date := read_modified(words.get(name, "").upper()))]
+    ends = [date for name in _END_DATES if (date := read_modified(words.get(name, "").upper()))]
     return not (
         any(words.get(name, "") not in ("", *_NO) for name in _HIDING_FLAGS)
         or any(words.get(name) in _NO for name in _SHOWING_FLAGS)

@@ -36,8 +36,13 @@ def refillable(
 class Site:
     """The documents of an index that a site publishes."""
 
-    def __init__(self, engine: Engine, folder: str | None = None) -> None:
-        """`folder` says which sources are the site. Without it, that must be beyond doubt."""
+    def __init__(
+        self, engine: Engine, folder: str | None = None, *, needs_pages: bool = False
+    ) -> None:
+        """`folder` says which sources are the site. Without it, that must be beyond doubt.
+
+        With `needs_pages`, an index without web pages is no site, and nothing is left out.
+        """
         self._engine = engine
         ids = engine.stored_ids(None)
         files = dict(zip(ids, engine.collection.holders(ids), strict=True))
@@ -47,6 +52,9 @@ class Site:
         pages = [
             id for id, file in files.items() if id == file and id.lower().endswith(PAGE_SUFFIXES)
         ]
+        if needs_pages and not pages and folder is None:
+            self.sources, self.ids = on_disk, set(ids)
+            return
         if folder is None:
             self.sources = _choose_sources(on_disk, pages)
         else:
