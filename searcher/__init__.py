@@ -5,10 +5,10 @@ from searcher import shadowing  # noqa: F401 (first: it guards the next imports)
 # isort: split
 from typing import TYPE_CHECKING
 
-from index.backends.collection import Label, QueryRating, Rating
 from index.base.errors import SearcherError
-from index.ingest.sync import Outcome
-from index.ingest.uploads import Receipt, Upload
+from index.store.collection import Label, QueryRating, Rating
+from index.sync.refresh import Outcome
+from index.sync.uploads import Receipt, Upload
 from index.text.documents import Document
 from searcher.api import Index, compare, concepts
 from searcher.results import (

@@ -14,10 +14,10 @@ from index.base.files import require_format
 from index.base.scratch import ScratchFolder
 from index.text.documents import Document
 from searcher.api import Index
-from searcher.applications.classification.classifier import Classifier, Hubs
-from searcher.applications.classification.voting import Rule
-from searcher.pipeline.engine import Engine
+from searcher.classification.classifier import Classifier, Hubs
+from searcher.classification.voting import Rule
 from searcher.results import Classification
+from searcher.search.engine import Engine
 
 # ruff: noqa: N803 (scikit-learn names its input X)
 

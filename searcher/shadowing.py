@@ -16,7 +16,7 @@ if (
 from importlib.util import find_spec
 from pathlib import Path
 
-for name, own_file in (("index", "retrieval"), ("rerank", "catalogue.py")):
+for name, own_file in (("index", "retrieval"), ("rerank", "measures.py")):
     spec = find_spec(name)
     if spec and not spec.origin:  # a plain folder, such as an index, comes before a checkout's hook
         sys.path.append(str(Path(__file__).parents[1]))

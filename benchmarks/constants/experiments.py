@@ -12,7 +12,7 @@ from benchmarks import modern_sets
 from benchmarks.fitting.development import REPORTED, capped, ranking_tasks, unreported
 from benchmarks.fitting.examples import DISCOUNTS
 from benchmarks.results.learned import simulate_user
-from index.backends.collection import Filter
+from index.store.collection import Filter
 from searcher import Document, Index
 from searcher.evaluation.classification import compare_classifiers
 from searcher.evaluation.clustering import compare_clusterings

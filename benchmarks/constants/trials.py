@@ -34,7 +34,7 @@ TRIALS = {
             NEIGHBOUR_SHARE=[0],
         ),
         *_of("index.analysis.fit", CENTROIDS=[64, 256]),
-        *_of("index.analysis.idf", PRIOR_DOCUMENTS=[10, 1000]),
+        *_of("index.analysis.fit", PRIOR_DOCUMENTS=[10, 1000]),
         *_of(
             "index.analysis.summaries",
             IDF_POWER=[0.5, 1],
@@ -45,12 +45,10 @@ TRIALS = {
         *_of("rerank.learned.evidence", POWERS=[{}], PASSAGE_DISCOUNTS=[[0.0] * 4, [1.0] * 4]),
         *_of("rerank.learned.passages", WORDS_WEIGHT=[0]),
     ],
-    "classification": _of(
-        "searcher.applications.classification.voting", SHARPNESS=[0, 8], HUB_DISCOUNT=[0, 1]
-    ),
+    "classification": _of("searcher.classification.voting", SHARPNESS=[0, 8], HUB_DISCOUNT=[0, 1]),
     "clustering": [
-        *_of("searcher.applications.clustering.graph", MAX_NEIGHBOURS=[10, 30]),
-        *_of("searcher.applications.clustering.spectral", STEPS=[12, 48], OUTLIER_SHARE=[0]),
+        *_of("searcher.clustering.graph", MAX_NEIGHBOURS=[10, 30]),
+        *_of("searcher.clustering.spectral", STEPS=[12, 48], OUTLIER_SHARE=[0]),
     ],
     "adapting": [
         *_of("rerank.learned.measure", ADAPTING_PRECISION=[1.0, 100.0]),

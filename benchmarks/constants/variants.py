@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from index.base.bundled import bundled
+from index.base.files import bundled
 
 CHECKOUT = Path(__file__).parents[2]
 

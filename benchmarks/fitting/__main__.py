@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.fitting.examples import Examples
 from benchmarks.fitting.prior import fit
 from benchmarks.fitting.subwords import fit_subwords
-from index.base.bundled import bundled
+from index.base.files import bundled
 from index.knowledge.subwords import TABLE
 from rerank.common.model_files import to_numbers, write_model
 from rerank.learned.weights import FORMAT, named_weights, shipped_path

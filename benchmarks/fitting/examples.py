@@ -11,9 +11,9 @@ import numpy as np
 from benchmarks.fitting.development import Task, manual_task, ranking_tasks, read_records
 from index.analysis.analyser import Analyser
 from index.analysis.encoder import DEFAULT_MODEL
-from index.backends.collection import Filter, Snapshot
 from index.base.arrays import Array, Ints, Matrix, Vector
 from index.knowledge.knowledge import WIKIPEDIA
+from index.store.collection import Filter, Snapshot
 from rerank.learned.evidence import KINDS, evidence
 from rerank.learned.measure import IDENTICAL, Learned
 from rerank.learned.regimes import LENGTHS, size_shares

@@ -11,7 +11,7 @@ from searcher.evaluation.classification import compare_classifiers
 from searcher.evaluation.clustering import compare_clusterings
 from searcher.evaluation.labelled import Labelled
 from searcher.evaluation.reports import Plot
-from searcher.pipeline.engine import Engine
+from searcher.search.engine import Engine
 
 MEASURES = ("cosine", "huang", "learned")
 ENCODED = "learned, encoder"

@@ -17,7 +17,7 @@ from index.knowledge.knowledge import Knowledge
 from index.text.tokens import plain_words
 from searcher import Index, Mention, concepts
 from searcher.cli.output import say
-from searcher.pipeline.mentions import find_mentions
+from searcher.explanation.shown_concepts import find_mentions
 
 SENTENCES = 100
 MIN_WORDS, MAX_WORDS = 8, 40

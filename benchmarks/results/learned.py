@@ -16,7 +16,7 @@ from searcher.evaluation.judgements import read_topics
 from searcher.evaluation.retrieval import compare_rankings
 from searcher.evaluation.similarity import Design, evaluate_similarity
 from searcher.evaluation.validation import Split
-from searcher.pipeline.ranking import Queries, Request
+from searcher.search.ranking import Queries, Request
 
 RETRIEVAL = ("cranfield", "csfcube")
 TOP = 10

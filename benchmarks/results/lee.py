@@ -8,7 +8,7 @@ from searcher.evaluation.pairs import PairSet
 from searcher.evaluation.reports import Panel, Plot, Series
 from searcher.evaluation.similarity import open_pairs, scatter
 from searcher.evaluation.validation import scores_of
-from searcher.pipeline.engine import Engine
+from searcher.search.engine import Engine
 
 REPRESENTATIONS = ["words", "stopped", *(f"{n}-grams" for n in range(3, 11))]
 FAMILIES = {

@@ -11,7 +11,7 @@ from index.base.errors import SearcherError
 from searcher.cli.output import say
 from searcher.evaluation.datasets import Dataset, build_index, open_index
 from searcher.evaluation.reports import Plot
-from searcher.pipeline.engine import Engine
+from searcher.search.engine import Engine
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.pages import write_table
 from benchmarks.speed.bench import Bench, seconds_of
-from index.backends.opensearch.client import Client, Json, Refusal
+from index.store.opensearch.client import Client, Json, Refusal
 from searcher import Index, SearcherError
 from searcher.evaluation.datasets import Dataset, open_index
 from searcher.evaluation.judgements import read_topics

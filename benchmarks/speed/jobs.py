@@ -6,10 +6,10 @@ import shutil
 import numpy as np
 
 from benchmarks.speed.bench import SEARCHER, Bench, cost_of, seconds_of
-from index.base.bundled import bundled
+from index.base.files import bundled
 from index.knowledge.wikipedia.wikipedia import Wikipedia
 from searcher import Index
-from searcher.pipeline.engine import Engine
+from searcher.search.engine import Engine
 
 HUANG_QUERIES = 200
 

@@ -21,14 +21,14 @@ from benchmarks.speed.bench import (
 )
 from benchmarks.speed.engines import ENGINES, records_in
 from index.analysis.fit import searched
-from index.backends.collection import Filter
 from index.base.arrays import unit_rows
 from index.retrieval.fusion import TERM_OVERSAMPLING, VECTOR_OVERSAMPLING, Fusion
 from index.retrieval.segments.segment_set import unpaired
+from index.store.collection import Filter
 from rerank.learned.measure import Learned
 from searcher import Document, Index
 from searcher.evaluation.reports import Panel, Plot, Series
-from searcher.pipeline.engine import Engine
+from searcher.search.engine import Engine
 
 WARMING_QUERIES = QUERIES_PER_TURN = 20
 COLD_RUNS = 9

@@ -10,16 +10,14 @@ import numpy as np
 
 from index.analysis.pieces import Pieces, embed, tokenise
 from index.analysis.rows import passage_offsets, row_offsets, with_wholes
-from index.base.arrays import Array, Ints, gather_rows, offsets_of, quantise, sizes_of
-from index.base.cancellation import stop_if_cancelled
-from index.base.hashing import key_of
+from index.base.arrays import Array, Ints, gather_rows, key_of, offsets_of, quantise, sizes_of
+from index.base.progress import stop_if_cancelled
 from index.base.ragged import Ragged
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.subwords import bundled_subwords
-from index.text.bags import FAR, Bags, saturating
+from index.text.bags import FAR, FIELDS, Bags, saturating
 from index.text.boilerplate import Boilerplate, Run
 from index.text.descriptors import Descriptors
-from index.text.fields import FIELDS
 from index.text.grams import character_grams, word_pairs
 from index.text.passages import passage_spans
 from index.text.tokens import plain_words

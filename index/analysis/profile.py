@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
-from index.base.hashing import key_of
+from index.base.arrays import key_of
 from index.text.boilerplate import Boilerplate, line_keys
 from index.text.language import AUTOMATIC, ENGLISH, Language
 from index.text.prose import prose_of

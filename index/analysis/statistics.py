@@ -7,7 +7,7 @@ from index.analysis.fit import CollectionFit
 from index.base.arrays import Array, Ints, Mask
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.system import ConceptSystem
-from index.text.fields import Field
+from index.text.bags import Field
 
 WIDESPREAD_SHARE = 0.4  # of the documents
 MIN_WIDESPREAD = 50  # documents; in a small collection, one topic may well fill half

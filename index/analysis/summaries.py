@@ -10,8 +10,7 @@ import numpy as np
 from index.analysis.analysis import BAGS
 from index.base.arrays import Array, Ints, Vector, reduce_rows
 from index.knowledge.knowledge import Knowledge
-from index.text.bags import BOILERPLATE, Bags
-from index.text.fields import Field
+from index.text.bags import BOILERPLATE, Bags, Field
 
 IDF_POWER = 0.75  # in a cosine, which squares the weights and so overrates the rarest terms
 KEY_TERMS: dict[Field, int] = {"words": 48, "concepts": 16}

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -139,3 +140,28 @@ def narrowed(numbers: Ints) -> Ints:
 def joined(parts: Sequence[Array], dtype: type[np.generic]) -> Array:
     """`np.concatenate`, also of no parts."""
     return np.concatenate([np.empty(0, dtype), *parts])
+
+
+class DocId(np.int64):
+    """A document's number in the store. It holds until the document is edited or removed."""
+
+
+class Doc(np.int64):
+    """A document's position in one snapshot: through all segments in order, deleted ones too."""
+
+
+class Row(np.int64):
+    """A passage's position in one snapshot, and so Whoosh's `docnum`.
+
+    A short document has one row. A long one has a row for its whole, and then one a passage.
+    """
+
+
+DocIds = NDArray[DocId]
+Docs = NDArray[Doc]
+Rows = NDArray[Row]
+
+
+def key_of(text: str) -> int:
+    """A signed 64-bit hash, the same on every machine. Words travel as these."""
+    return xxhash.xxh3_64_intdigest(text.encode(errors="surrogatepass")) - 2**63

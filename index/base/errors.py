@@ -2,7 +2,16 @@
 
 
 class SearcherError(Exception):
-    """Something the user can put right. The message names the cause and the remedy."""
+    """A fault that the user can put right.
+
+    Attributes:
+        cause: What went wrong, without a full stop.
+        remedy: What to do about it, or None. It may name a command or a flag.
+    """
+
+    def __init__(self, cause: str, remedy: str | None = None) -> None:
+        super().__init__(cause if remedy is None else f"{cause}. {remedy}")
+        self.cause, self.remedy = cause, remedy
 
 
 class DamagedFileError(SearcherError):

@@ -15,6 +15,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -23,8 +24,8 @@ import xxhash
 
 from index.base.arrays import Array
 from index.base.deflate import SUFFIX, inflate
-from index.base.drafts import draft_folder
 from index.base.errors import DamagedFileError, SearcherError
+from index.base.scratch import draft_folder
 
 MAGIC = b"SRCHARR1"
 PREAMBLE = len(MAGIC) + 8
@@ -235,3 +236,7 @@ class ArrayFile:
     def verify(self) -> None:
         if xxhash.xxh3_64_hexdigest(self.body) != self.checksum:
             raise DamagedFileError(f"{self.path} is damaged (its checksum does not match)")
+
+
+def bundled(*parts: str) -> Path:
+    return Path(import_module("searcher_data").__path__[0], *parts)

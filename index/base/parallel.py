@@ -1,13 +1,37 @@
 """Running a function over a stream of jobs on every core."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from index.base.cancellation import stop_if_cancelled
-from index.base.threads import on_one_thread
+from threadpoolctl import ThreadpoolController
+
+from index.base.progress import stop_if_cancelled
+
+
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    """A small product gains nothing from more, and on a busy machine waits a time slice for each.
+
+    The count is the whole process's. Only a caller that lowers it puts it back, so that calls
+    may overlap: if each limited every pool, the later of two would leave it at 1.
+    """
+    pools = _pools(len(sys.modules))
+    threaded = [pool.filepath for pool in pools.lib_controllers if (pool.num_threads or 1) > 1]
+    with pools.select(filepath=threaded).limit(limits=1) if threaded else nullcontext():
+        yield
+
+
+@lru_cache(maxsize=1)
+def _pools(modules: int) -> ThreadpoolController:
+    """`modules` is only the cache's key: an import may bring another pool."""
+    return ThreadpoolController()
+
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

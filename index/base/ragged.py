@@ -1,7 +1,8 @@
 """Rows of different lengths, as one flat array."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from index.base.arrays import (
     owners_of,
     sizes_of,
 )
+from index.base.files import ArrayFile
 
 
 @dataclass(frozen=True)
@@ -63,3 +65,38 @@ class Ragged:
     def merged(self, groups: Ints) -> "Ragged":
         """Row i joins the rows from `groups[i]` up to `groups[i + 1]`."""
         return Ragged(self.offsets[groups], self.values)
+
+
+@dataclass(frozen=True)
+class Strings:
+    """Indexable, so `bisect` searches it when it is sorted."""
+
+    offsets: Ints
+    utf8: Array
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> "Strings":
+        encoded = [string.encode() for string in strings]
+        offsets = offsets_of([len(string) for string in encoded])
+        return cls(offsets.astype(np.uint32), np.frombuffer(b"".join(encoded), np.uint8))
+
+    @classmethod
+    def read(cls, arrays: ArrayFile | Mapping[str, Array], name: str) -> "Strings":
+        return cls(arrays[f"{name}.offsets"], arrays[f"{name}.utf8"])
+
+    def arrays(self, name: str) -> dict[str, Array]:
+        return {f"{name}.offsets": self.offsets, f"{name}.utf8": self.utf8}
+
+    def select(self, kept: Mask) -> "Strings":
+        rows = Ragged(self.offsets, self.utf8).select(kept)
+        return Strings(rows.offsets.astype(np.uint32), rows.values)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, place: int) -> str:
+        return self.utf8[self.offsets[place] : self.offsets[place + 1]].tobytes().decode()
+
+    def __iter__(self) -> Iterator[str]:
+        utf8 = self.utf8.tobytes()
+        return (utf8[start:end].decode() for start, end in pairwise(self.offsets.tolist()))

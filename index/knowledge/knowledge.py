@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from index.base.arrays import Ints, Matrix, Vector, locate, values_at
-from index.base.bundled import bundled
+from index.base.files import bundled
 from index.knowledge.system import WORDNET_FILE, ConceptSystem, Mentions
 from index.knowledge.term_vectors import TermVectors
 from index.knowledge.wikipedia.wikipedia import MANIFEST, Wikipedia
-from index.text.fields import Field
+from index.text.bags import Field
 from index.text.language import ENGLISH, Language
 from index.text.tokens import Tokens
 

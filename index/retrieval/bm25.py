@@ -7,7 +7,7 @@ import numpy as np
 from index.base.arrays import Ints, Vector
 from index.retrieval.query_terms import K1, B
 from index.retrieval.quiet_whoosh import matching, scoring, searching
-from index.text.fields import FIELDS, Field
+from index.text.bags import FIELDS, Field
 
 
 def saturated(counts: Any, relative_lengths: Any) -> Any:

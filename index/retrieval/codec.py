@@ -18,7 +18,7 @@ from index.retrieval.schema import KEYWORDS, term_bytes
 from index.retrieval.segments.postings import Postings
 from index.retrieval.segments.segment import Segment
 from index.retrieval.segments.segment_set import LiveSegment
-from index.text.fields import Field
+from index.text.bags import Field
 
 _PAST_ALL_TEXT = b"\xff"  # a byte that UTF-8 never uses
 

@@ -10,7 +10,7 @@ from index.retrieval.bm25 import saturated
 from index.retrieval.query_terms import QueryTerms
 from index.retrieval.quiet_whoosh import collectors, idsets, query, searching
 from index.retrieval.segments.segment_set import SegmentSet, unpaired
-from index.text.fields import Field
+from index.text.bags import Field
 
 
 class RowSet(idsets.DocIdSet):

@@ -8,7 +8,7 @@ import numpy as np
 from index.analysis.batch import Views
 from index.base.arrays import Ints, Vector
 from index.retrieval.top_k import descending_keys
-from index.text.fields import Field
+from index.text.bags import Field
 
 K1, B = 1.2, 0.75  # BM25's usual saturation and length normalisation
 MAX_TERMS: dict[Field, int] = {"words": 28, "concepts": 8}

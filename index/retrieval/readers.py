@@ -9,7 +9,7 @@ from index.base.arrays import Ints, Vector, joined
 from index.retrieval.codec import KeywordColumns, WhooshSegment
 from index.retrieval.quiet_whoosh import fields, reading
 from index.retrieval.segments.segment_set import LiveSegment, SegmentSet
-from index.text.fields import FIELDS, Field
+from index.text.bags import FIELDS, Field
 
 
 class ArrayReader(reading.SegmentReader):

@@ -8,7 +8,7 @@ from index.base.arrays import Ints, Mask
 from index.retrieval.collector import ArrayCollector, MoreLike, RowSet
 from index.retrieval.query_terms import query_terms
 from index.retrieval.quiet_whoosh import searching
-from index.text.fields import FIELDS, Field
+from index.text.bags import FIELDS, Field
 
 SCORES_AT_ONCE = 2**19  # of a query and a row: they stay in the processor's cache
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from index.base.arrays import (
     run_starts,
     sizes_of,
 )
+
+Field = Literal["words", "concepts"]
+FIELDS: tuple[Field, ...] = ("words", "concepts")
 
 FAR = 254  # a position so far into a text that it weighs as any later one; positions fit a byte
 BOILERPLATE = 255  # the position of a mention in boilerplate

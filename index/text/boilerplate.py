@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from xxhash import xxh3_64_intdigest
 
-from index.base.hashing import key_of
+from index.base.arrays import key_of
 from index.text.words import TOKEN
 
 MIN_DOCUMENTS = 5

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
-from index.base.hashing import key_of
+from index.base.arrays import key_of
 
 LABEL_STATUS, SUGGESTED = "label_status", "suggested"
 """The metadata that marks a label as a suggestion. There, it travels with any export or table."""

@@ -9,8 +9,7 @@ from typing import Any
 from Stemmer import Stemmer
 
 from index.base.errors import SearcherError
-from index.text.function_words import comparable, function_words, stop_words
-from index.text.stopwords import STOP_WORDS
+from index.text.stop_words import STOP_WORDS, comparable, function_words, stop_words
 from index.text.words import Shape, lower_case, normalise, shape_of
 
 NAMES = dict(

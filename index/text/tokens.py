@@ -11,8 +11,7 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Mask, offsets_of, owners_of
-from index.base.hashing import key_of
+from index.base.arrays import Array, Ints, Mask, key_of, offsets_of, owners_of
 from index.base.ragged import Ragged
 from index.text.bags import BOILERPLATE, FAR, Bags
 from index.text.boilerplate import Run

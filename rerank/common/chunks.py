@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from index.base.arrays import Array, offsets_of
-from index.base.cancellation import stop_if_cancelled
+from index.base.progress import stop_if_cancelled
 
 TEXT_CHUNK = 2**20
 """Characters analysed together: enough to hide NumPy's overhead, in some tens of MB."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from index.analysis.batch import Batch
 from index.base.arrays import Ints, Mask, Matrix, Vector, places_by_value
+from index.base.errors import SearcherError
 
 
 @dataclass(frozen=True)
@@ -87,3 +88,21 @@ class Adaptable(Trainable, Protocol):
 
     def predict_pairs(self, pairs: Pairs, evidence: Matrix) -> Vector:
         """Like `predict`, with the correction that an adapted model makes for these documents."""
+
+
+MIN_PAIRS = 2
+
+
+def check_ratings(ratings: Vector) -> None:
+    """Refuse ratings that nothing can be learned from."""
+    if len(ratings) < MIN_PAIRS:
+        raise SearcherError(
+            f"training needs at least {MIN_PAIRS} rated pairs, not {len(ratings)}. Rate more pairs"
+        )
+    if len(outside := ratings[~((ratings >= 0) & (ratings <= 1))]):
+        raise SearcherError(f"the rating {outside[0]:g} is not between 0 and 1. Scale the ratings")
+    if ratings.min() == ratings.max():
+        raise SearcherError(
+            f"every pair is rated {ratings[0]:g}, so there is nothing to learn. "
+            "Rate both alike and unlike pairs"
+        )

@@ -10,14 +10,13 @@ import numpy as np
 from index.analysis.batch import Batch
 from index.analysis.statistics import Statistics
 from index.base.arrays import Ints, Matrix, Vector
-from index.base.bundled import bundled
 from index.base.errors import SearcherError
-from index.base.threads import on_one_thread
+from index.base.files import bundled
+from index.base.parallel import on_one_thread
 from index.knowledge.wordnet import WordNet
-from rerank.common.measure import Measure
+from rerank.common.measure import MIN_PAIRS, Measure, check_ratings
 from rerank.common.model_files import interpreting, read_model, write_model
 from rerank.common.options import Options
-from rerank.common.ratings import MIN_PAIRS, check_ratings
 from rerank.huang.attributes import Attributes
 from rerank.huang.curve import RisingCurve
 from rerank.huang.profiles import Scheme

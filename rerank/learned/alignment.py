@@ -8,7 +8,7 @@ from index.analysis.summaries import WEIGHT_BITS
 from index.base.arrays import Array, Ints, Matrix, Vector, distinct, locate, run_starts
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.term_vectors import TermVectors
-from index.text.fields import Field
+from index.text.bags import Field
 from rerank.learned.cosines import RowPairs
 
 ROWS_AT_ONCE = 1_000  # against one left row: about 20 MB

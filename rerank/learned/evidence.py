@@ -7,7 +7,7 @@ from index.analysis.batch import Batch, Views
 from index.analysis.fit import COLLECTION_SPACE, concatenated, searched
 from index.analysis.statistics import Statistics
 from index.base.arrays import Ints, Matrix
-from index.text.fields import FIELDS
+from index.text.bags import FIELDS
 from rerank.learned.alignment import alignments
 from rerank.learned.cosines import RowPairs
 from rerank.learned.passages import closest_rows

@@ -14,11 +14,10 @@ from index.analysis.fit import COLLECTION_SPACE
 from index.analysis.statistics import Statistics
 from index.base.arrays import Array, Ints, Matrix, Vector
 from index.base.errors import SearcherError
-from index.base.threads import on_one_thread
-from index.text.fields import FIELDS
-from rerank.common.measure import Measure, Pairs
+from index.base.parallel import on_one_thread
+from index.text.bags import FIELDS
+from rerank.common.measure import Measure, Pairs, check_ratings
 from rerank.common.model_files import write_model
-from rerank.common.ratings import check_ratings
 from rerank.learned.evidence import KINDS, NEIGHBOURS, evidence
 from rerank.learned.gaussian import Gaussian
 from rerank.learned.rated_pairs import Correction, RatedPairs

@@ -9,7 +9,7 @@ import numpy as np
 
 from index.analysis.analysis import SUBWORD_SPACE
 from index.base.arrays import Array, Matrix, Vector
-from index.base.bundled import bundled
+from index.base.files import bundled
 from rerank.common.model_files import from_numbers, interpreting, read_model, to_numbers
 from rerank.learned.evidence import KINDS
 from rerank.learned.gaussian import Gaussian

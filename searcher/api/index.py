@@ -10,19 +10,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from index.backends.collection import Filter, Rating, rated_documents
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
-from index.ingest.readers import Fields, id_of
-from index.ingest.sources import ReadOptions
-from index.ingest.sync import Outcome
-from index.ingest.uploads import Allowance, Receipt, Upload
+from index.readers import Fields, id_of
+from index.store.collection import Filter, Rating, rated_documents
+from index.sync.refresh import Outcome
+from index.sync.sources import ReadOptions
+from index.sync.uploads import Allowance, Receipt, Upload
 from index.text.documents import Document
-from searcher.pipeline import searching
-from searcher.pipeline.engine import DEFAULT_MEASURE, Engine, retry_on_removal
-from searcher.pipeline.examples import Examples
-from searcher.pipeline.hits import hits_of
-from searcher.pipeline.ranking import Request
 from searcher.results import (
     Classification,
     Cluster,
@@ -34,10 +29,15 @@ from searcher.results import (
     Training,
     Unattached,
 )
+from searcher.search import searching
+from searcher.search.engine import DEFAULT_MEASURE, Engine, retry_on_removal
+from searcher.search.example_ranking import Examples
+from searcher.search.hits import hits_of
+from searcher.search.ranking import Request
 
 if TYPE_CHECKING:
     from searcher.api.labels import Labels
-    from searcher.applications.classification.classifier import Classifier
+    from searcher.classification.classifier import Classifier
 
 StrPath = str | os.PathLike[str]
 Item = TypeVar("Item")
@@ -84,7 +84,7 @@ class Index:
         `language` is a code such as "de", or "auto", the default, to go by the documents.
         `follow_links` also reads what lies behind links that lead out of a source.
         """
-        from searcher.applications import indexing
+        from searcher.api import sources as indexing
 
         fields = Fields(text_field, id_field, label_field, title_field)
         globs = tuple(_items(include)), tuple(_items(exclude))
@@ -94,7 +94,7 @@ class Index:
 
     def add(self, documents: Iterable[Document]) -> None:
         """Store documents that come from no file. One with a known id replaces the old one."""
-        from searcher.applications import indexing
+        from searcher.api import sources as indexing
 
         indexing.add(self._engine, documents)
 
@@ -113,7 +113,7 @@ class Index:
         A newer version of an upload replaces the older one, and keeps its columns and decisions.
         An unrelated file of the same name is stored beside it. The files share the two limits.
         """
-        from searcher.applications import indexing
+        from searcher.api import sources as indexing
 
         fields = Fields(text_field, id_field, label_field, title_field)
         allowance = Allowance(max_documents, max_characters)
@@ -121,7 +121,7 @@ class Index:
 
     def removed(self) -> list[str]:
         """Return the ids and paths that `remove` keeps out of the index."""
-        from searcher.applications import indexing
+        from searcher.api import sources as indexing
 
         return indexing.list_removed(self._engine)
 
@@ -130,13 +130,13 @@ class Index:
 
         A row of an upload comes back when its file is next uploaded.
         """
-        from searcher.applications import indexing
+        from searcher.api import sources as indexing
 
         return indexing.reinstate(self._engine, ids)
 
     def unattached(self) -> list[Unattached]:
         """Return the labels and ratings whose documents have gone. `move` attaches them again."""
-        from searcher.applications import indexing
+        from searcher.api import sources as indexing
 
         return indexing.list_unattached(self._engine)
 
@@ -145,7 +145,7 @@ class Index:
 
         Their labels and ratings are kept.
         """
-        from searcher.applications import indexing
+        from searcher.api import sources as indexing
 
         return indexing.remove(self._engine, ids)
 
@@ -155,7 +155,7 @@ class Index:
         Ratings and labels follow too. No file is touched. If `old` is an id that has gone and
         `new` is a document's, the old id's labels and ratings go to that document.
         """
-        from searcher.applications import indexing
+        from searcher.api import sources as indexing
 
         return indexing.move(self._engine, os.fspath(old), os.fspath(new))
 
@@ -235,7 +235,7 @@ class Index:
     @retry_on_removal
     def did_you_mean(self, text: str) -> str | None:
         """A short query with the nearest word for each that no document has. None if it is fine."""
-        from searcher.pipeline.spelling import did_you_mean
+        from searcher.search.spelling import did_you_mean
 
         with self._engine.ranker() as ranker:
             return did_you_mean(ranker, text)
@@ -278,8 +278,8 @@ class Index:
 
         The neighbours of every id are cached until a document changes.
         """
-        from searcher.applications.related import related_many
-        from searcher.applications.writing.site import refillable
+        from searcher.export.site import refillable
+        from searcher.search.related import related_many
 
         request = Request(
             top, Filter(where), (), (), rerank, min_score, explain, fold_copies, excerpts
@@ -293,8 +293,8 @@ class Index:
         self, a: str, b: str, *, measure: StrPath | None = None, explain: bool = False
     ) -> Comparison:
         """The similarity of two texts, as a search of this index would score it."""
-        from searcher.pipeline.comparing import compare_texts
-        from searcher.pipeline.shown_concepts import ShownConcepts
+        from searcher.explanation.comparing import compare_texts
+        from searcher.explanation.shown_concepts import ShownConcepts
 
         with self._engine.ranker(_text_of(measure)) as ranker:
             pair = ranker.snapshot.analyse([a, b])
@@ -308,7 +308,7 @@ class Index:
         explain: bool = False,
     ) -> list[Comparison]:
         """The similarity of each pair of indexed ids."""
-        from searcher.pipeline.comparing import compare_indexed
+        from searcher.explanation.comparing import compare_indexed
 
         listed = list(pairs)
         return self._engine.ranking(
@@ -368,7 +368,7 @@ class Index:
         measure: StrPath | None = None,
     ) -> list[Cluster]:
         """Named groups, the largest first. `method` is graph, agglomerative or kmeans."""
-        from searcher.applications.clustering.grouping import Grouping, cluster
+        from searcher.clustering.grouping import Grouping, cluster
 
         with self._engine.ranker(_text_of(measure)) as ranker:
             return cluster(self._engine, ranker, Grouping(k, method, seed, where))
@@ -387,9 +387,9 @@ class Index:
         In their place, `reworded` lists the pairs that say the same in other words, the surest
         first; or `passages` the sections that different documents share, the longest first.
         """
-        from searcher.applications.duplicates.copies import find_copies
-        from searcher.applications.duplicates.reworded import find_reworded
-        from searcher.applications.duplicates.sections import find_shared_sections
+        from searcher.duplicates.copies import find_copies
+        from searcher.duplicates.reworded import find_reworded
+        from searcher.duplicates.sections import find_shared_sections
 
         if reworded and passages:
             raise SearcherError("reworded pairs and shared passages are two lists. Ask for one")
@@ -414,7 +414,7 @@ class Index:
         published pages of the site, whose folder `site` names if the index has several sources.
         A table that holds decisions which the index lacks is never replaced.
         """
-        from searcher.api.writing import write_results
+        from searcher.export.files import write_results
 
         return write_results(self._engine, results, Path(path), _text_of(site))
 
@@ -426,7 +426,7 @@ class Index:
 
     def judge(self, id_a: str, id_b: str, rating: float) -> Rating:
         """Record how alike you find two documents, from 0 to 1."""
-        from searcher.applications.ratings import judged
+        from searcher.feedback.ratings import judged
 
         checked = judged(self._engine, id_a, id_b, rating)
         self._collection.add_ratings([checked], required=rated_documents([checked]))
@@ -438,19 +438,19 @@ class Index:
         `query` is an id, or a document that is not in the index. The text of that one is kept for
         `train` while it has a rating, and is never a hit.
         """
-        from searcher.applications.ratings import rate
+        from searcher.feedback.ratings import rate
 
         return rate(self._engine, query, id, rating)
 
     def ratings_of(self, query: str | Document) -> dict[str, float]:
         """The latest rating of each id that was rated beside this id, or this document's text."""
-        from searcher.applications.ratings import ratings_of
+        from searcher.feedback.ratings import ratings_of
 
         return ratings_of(self._engine, query)
 
     def add_ratings(self, ratings: Iterable[Rating]) -> None:
         """Record many ratings, or none if one is invalid. Their documents need not be indexed."""
-        from searcher.applications.ratings import record_ratings
+        from searcher.feedback.ratings import record_ratings
 
         record_ratings(self._engine, ratings)
 
@@ -460,7 +460,7 @@ class Index:
         A score that searcher wrote is no rating, and a table that comes back twice counts once.
         With `overrule`, an edit is recorded even if the pair was rated after the table was written.
         """
-        from searcher.applications.sheets.ratings import import_ratings
+        from searcher.feedback.sheets.ratings import import_ratings
 
         return import_ratings(self._engine, Path(path), overrule=overrule)
 
@@ -485,7 +485,7 @@ class Index:
         The model is written to `out`, and with `use` it becomes the index's default. With `adapt`
         the fit starts from the shipped model.
         """
-        from searcher.applications.training import train
+        from searcher.feedback.training import train
 
         path = None if out is None else Path(out)
         return train(self._engine, os.fspath(measure), ratings, path, adapt=adapt, use=use)
@@ -496,7 +496,7 @@ class Index:
 
     def info(self) -> Mapping[str, Any]:
         """Facts about the index. `documents` and `format` are always among them."""
-        from searcher.applications import indexing
+        from searcher.api import sources as indexing
 
         own = {"measure": self._engine.default_name(), "ratings": len(self.ratings())}
         own |= {"removed": len(self.removed()), "unattached": len(self.unattached())}
@@ -549,7 +549,7 @@ class Index:
     def _classifier(
         self, k: int | None, min_confidence: float, measure: StrPath | None
     ) -> "Classifier":
-        from searcher.applications.classification.classifier import Classifier
+        from searcher.classification.classifier import Classifier
 
         return Classifier.of(self._engine, _text_of(measure), k, min_confidence)
 

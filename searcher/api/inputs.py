@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from index.backends.collection import Rating
-from index.ingest.readers.id_lists import read_ids
-from index.ingest.readers.rows import read_table, read_workbook
+from index.readers.id_lists import read_ids
+from index.readers.rows import read_table, read_workbook
+from index.store.collection import Rating
 
 __all__ = ["read_id_pairs", "read_ids", "read_ratings"]
 
@@ -15,6 +15,6 @@ def read_id_pairs(path: Path) -> list[tuple[str, str]]:
 
 def read_ratings(path: Path) -> list[Rating]:
     """Read the ratings in a table, or in what `export --ratings` writes. Our scores are none."""
-    from searcher.applications.sheets.ratings import LAYOUTS, typed_rating
+    from searcher.feedback.sheets.ratings import LAYOUTS, typed_rating
 
     return [rating for row in read_workbook(path, LAYOUTS).rows if (rating := typed_rating(row))]

@@ -5,16 +5,16 @@ from pathlib import Path
 
 from index.base.errors import BusyError
 from index.base.progress import Progress, silently
-from index.ingest.readers import read_queries, read_query
-from index.ingest.readers.skips import DELIBERATE
-from index.ingest.sync import Outcome, Status
+from index.readers import read_queries, read_query
+from index.readers.skips import DELIBERATE
+from index.sync.refresh import Outcome, Status
 from index.text.documents import Document
 from searcher.api.index import Index
 from searcher.api.texts import concepts
-from searcher.pipeline.engine import retry_on_removal
-from searcher.pipeline.pieces import Piece, pieces_of
-from searcher.pipeline.ranking import NoWordsError, UnknownIdError
+from searcher.explanation.excerpts import Piece, pieces_of
 from searcher.results import Cluster, Mention
+from searcher.search.engine import retry_on_removal
+from searcher.search.ranking import NoWordsError, UnknownIdError
 
 __all__ = [
     "DELIBERATE",
@@ -83,8 +83,7 @@ def misses_every_word(index: Index, texts: Sequence[str]) -> list[bool]:
 @retry_on_removal
 def concepts_in(index: Index, text: str, kb: str | None = None) -> list[Mention]:
     """By `kb`, or else the index's knowledge base, or with no index the bundled one."""
-    from searcher.pipeline.mentions import shown_mentions
-    from searcher.pipeline.shown_concepts import ShownConcepts
+    from searcher.explanation.shown_concepts import ShownConcepts, shown_mentions
 
     if not text.strip():
         raise NoWordsError.about(text)
@@ -111,7 +110,7 @@ def add_with_outcomes(index: Index, documents: Sequence[Document]) -> list[Outco
 def check_destination(
     index: Index, path: Path, inputs: Iterable[str | Path], *, of_neighbours: bool
 ) -> None:
-    from searcher.api import writing
+    from searcher.export import files as writing
 
     writing.check_destination(index._engine, path, inputs, of_neighbours=of_neighbours)
 
@@ -120,14 +119,14 @@ def file_content(
     index: Index, results: Iterable[object], format: str, max_bytes: int, site: str | None = None
 ) -> bytes:
     """What `Index.write_results` would put in a file with this ending."""
-    from searcher.api.writing import rendered
+    from searcher.export.files import rendered
 
     return b"".join(rendered(index._engine, results, format, lambda note: None, max_bytes, site))
 
 
 @retry_on_removal
 def draw_clusters(index: Index, clusters: Sequence[Cluster], path: Path) -> None:
-    from searcher.applications.clustering.layout import map_positions
+    from searcher.clustering.layout import map_positions
     from searcher.evaluation.drawing import draw_map
 
     with index._collection.snapshot() as snapshot:

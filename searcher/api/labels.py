@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from index.backends.collection import Label
-from searcher.applications import labelling
-from searcher.pipeline.engine import Engine
+from index.store.collection import Label
+from searcher.feedback import labels as labelling
 from searcher.results import Cluster, SheetImport, Suggestion
+from searcher.search.engine import Engine
 
 
 class Labels:
@@ -39,7 +39,7 @@ class Labels:
         An untouched or blank cell changes nothing, and `(none)` clears a label. With `overrule`,
         an edit also replaces a label that somebody has given since the table was written.
         """
-        from searcher.applications.sheets.labels import import_labels
+        from searcher.feedback.sheets.labels import import_labels
 
         return import_labels(self._engine, Path(path), overrule=overrule)
 

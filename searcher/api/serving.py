@@ -6,21 +6,20 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from cachetools import LRUCache
 
-from index.base.cancellation import cancelled_when
-from index.base.parallel import cores, worker_pool
+from index.base.parallel import cores, on_one_thread, worker_pool
+from index.base.progress import cancelled_when
 from index.base.scratch import ScratchFolder
-from index.base.threads import on_one_thread
 from searcher.api.index import Index
-from searcher.applications import retraining
-from searcher.applications.browsing import cards, hit_list, listing, review
-from searcher.applications.browsing.differences import differences
-from searcher.applications.browsing.side_by_side import side_by_side
-from searcher.pipeline.engine import retry_on_removal
-from searcher.pipeline.ranking import Ranker
+from searcher.feedback import retraining
 from searcher.results import Cluster
+from searcher.search.engine import retry_on_removal
+from searcher.search.ranking import Ranker
+from searcher.web.views import cards, hit_list, listing, review
+from searcher.web.views.differences import differences
+from searcher.web.views.side_by_side import side_by_side
 
 if TYPE_CHECKING:
-    from searcher.applications.browsing.maps import Island
+    from searcher.web.views.maps import Island
 
 __all__ = ["PageViews", "ScratchFolder", "cancelled_when", "cores", "on_one_thread", "worker_pool"]
 
@@ -64,7 +63,7 @@ class PageViews:
     @retry_on_removal
     def map(self, k: int | None, member: str | None) -> tuple[list["Island"], Cluster | None]:
         """With the group that holds `member`. A group's number would not outlast a change."""
-        from searcher.applications.browsing.maps import islands
+        from searcher.web.views.maps import islands
 
         with self._engine.ranker() as ranker:
             groups = self._clusters(ranker, k, seed=0)
@@ -72,7 +71,7 @@ class PageViews:
         return drawn, next((group for group in groups if member in group.ids), None)
 
     def _clusters(self, ranker: Ranker, k: int | None, seed: int) -> list[Cluster]:
-        from searcher.applications.clustering.grouping import Grouping, cluster
+        from searcher.clustering.grouping import Grouping, cluster
 
         grouping = Grouping(k=k, seed=seed)
         return self._cached(ranker, grouping, lambda: cluster(self._engine, ranker, grouping))

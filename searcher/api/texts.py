@@ -3,10 +3,10 @@
 import os
 
 from index.knowledge.knowledge import WIKIPEDIA, Knowledge
-from rerank.catalogue import load_measure
+from rerank.measures import load_measure
 from searcher.api.index import StrPath
-from searcher.pipeline.engine import DEFAULT_MEASURE
 from searcher.results import Comparison, Mention
+from searcher.search.engine import DEFAULT_MEASURE
 
 
 def compare(a: str, b: str, *, measure: StrPath | None = None, explain: bool = False) -> Comparison:
@@ -15,9 +15,9 @@ def compare(a: str, b: str, *, measure: StrPath | None = None, explain: bool = F
     >>> compare("The comet passed the Sun.", "The comet passed the Sun.").score
     1.0
     """
-    from index.analysis.empty_collection import EmptyCollection
-    from searcher.pipeline.comparing import compare_texts
-    from searcher.pipeline.shown_concepts import ShownConcepts
+    from index.analysis.weighting import EmptyCollection
+    from searcher.explanation.comparing import compare_texts
+    from searcher.explanation.shown_concepts import ShownConcepts
 
     empty = EmptyCollection(Knowledge.open())
     scorer = load_measure(os.fspath(measure or DEFAULT_MEASURE), empty)
@@ -30,7 +30,6 @@ def concepts(text: str, *, kb: StrPath = WIKIPEDIA) -> list[Mention]:
     >>> [mention.concept for mention in concepts("Zimbabwe is a country in Africa.")]
     ['Zimbabwe', 'Country', 'Africa']
     """
-    from searcher.pipeline.mentions import shown_mentions
-    from searcher.pipeline.shown_concepts import ShownConcepts
+    from searcher.explanation.shown_concepts import ShownConcepts, shown_mentions
 
     return shown_mentions(text, ShownConcepts(Knowledge.open(os.fspath(kb))))

@@ -3,9 +3,9 @@
 from itertools import islice
 
 from index.base.errors import SearcherError
-from index.ingest.readers import Skipped, read_bytes
-from index.ingest.readers.omissions import is_omission, without_omissions
-from index.ingest.uploads import TooLargeError, tidy_name
+from index.readers import Skipped, read_bytes
+from index.readers.omissions import is_omission, without_omissions
+from index.sync.uploads import TooLargeError, tidy_name
 from index.text.documents import Document
 
 __all__ = ["TooLargeError", "is_omission", "read_as_query"]

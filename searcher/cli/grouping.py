@@ -7,7 +7,6 @@ from typer import Option
 
 from searcher import Duplicate, Index
 from searcher.api.internal import draw_clusters
-from searcher.api.rows import ClusterRow
 from searcher.cli.options import AsJson, Location, MeasureName, Where
 from searcher.cli.output import (
     counted,
@@ -19,6 +18,7 @@ from searcher.cli.output import (
     write_table,
 )
 from searcher.cli.writing import Out, check_out, write_out
+from searcher.export.rows import ClusterRow
 
 SHOWN_MEMBERS = 3
 NOTE_WIDTH = 90

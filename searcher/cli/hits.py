@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
 from searcher.api.internal import pieces_of
-from searcher.api.rows import HitRow
 from searcher.cli.output import (
     Emphasised,
     json_line,
@@ -15,6 +14,7 @@ from searcher.cli.output import (
     write,
     write_table,
 )
+from searcher.export.rows import HitRow
 from searcher.results import Explanation, Hit
 
 COLUMNS = ("rank", "score", "margin", "phrase", "id", "label", "title", "nearest example")

@@ -9,8 +9,8 @@ from typer import Argument, BadParameter, Option
 
 from searcher import Document, SearcherError
 from searcher.api.internal import NoWordsError, read_queries, read_query
-from searcher.api.rows import TEXT
 from searcher.cli.output import say
+from searcher.export.rows import TEXT
 
 Answer = TypeVar("Answer")
 

@@ -16,7 +16,6 @@ from searcher.api.internal import (
     require_documents,
     weak_score,
 )
-from searcher.api.rows import EXAMPLES, FILTER
 from searcher.cli.hits import write_hits
 from searcher.cli.options import (
     AsJson,
@@ -33,6 +32,7 @@ from searcher.cli.options import (
 )
 from searcher.cli.output import progress_bar, say, shown_path
 from searcher.cli.writing import NeighboursOut, Out, Site, check_out, write_out
+from searcher.export.rows import EXAMPLES, FILTER
 
 Top = Annotated[int, Option("--top", min=1, help="How many documents to list.")]
 MinScore = Annotated[float | None, Option(help="Leave out documents that score less.")]

@@ -9,7 +9,6 @@ from typer import Argument, BadParameter, Option
 from searcher import api
 from searcher.api.inputs import read_id_pairs
 from searcher.api.internal import concepts_in, exists, read_query
-from searcher.api.rows import ComparisonRow
 from searcher.cli.hits import explanation_lines
 from searcher.cli.options import (
     AsJson,
@@ -21,6 +20,7 @@ from searcher.cli.options import (
     gather_queries,
 )
 from searcher.cli.output import say, shown_path, write_json, write_table
+from searcher.export.rows import ComparisonRow
 
 
 def compare(

@@ -7,13 +7,12 @@ import numpy as np
 from sklearn.metrics import confusion_matrix, f1_score
 
 from index.base.arrays import Ints, Matrix
-from searcher.applications.classification.voting import POOL, Rule, hubness
-from searcher.applications.folds import FOLDS, Fold, stratified_folds
+from searcher.classification.voting import POOL, Rule, hubness
 from searcher.evaluation.correlation import defined
 from searcher.evaluation.datasets import Dataset, open_dataset
 from searcher.evaluation.labelled import Labelled, with_baseline
-from searcher.evaluation.reports import Grid, Panel, Plot, Report, Series
-from searcher.evaluation.significance import corrected_t_test
+from searcher.evaluation.reports import Grid, Panel, Plot, Report, Series, corrected_t_test
+from searcher.feedback.folds import FOLDS, Fold, stratified_folds
 
 REPEATS = 10
 TRAINING_PERCENTS = range(5, 100, 5)

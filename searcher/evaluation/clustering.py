@@ -7,21 +7,20 @@ import numpy as np
 from sklearn.metrics import normalized_mutual_info_score
 
 from index.base.arrays import Ints, Matrix, Vector
-from searcher.applications.clustering.grouping import (
+from searcher.clustering.grouping import (
     MAX_GRAPH_DOCUMENTS,
     METHODS,
     QUADRATIC,
     Grouping,
     graph_for,
 )
-from searcher.applications.clustering.quadratic import MAX_DOCUMENTS
-from searcher.applications.clustering.spectral import spectral
+from searcher.clustering.quadratic import MAX_DOCUMENTS
+from searcher.clustering.spectral import spectral
 from searcher.evaluation.correlation import defined
 from searcher.evaluation.datasets import Dataset, open_dataset
 from searcher.evaluation.labelled import Labelled, with_baseline
-from searcher.evaluation.reports import Panel, Plot, Report, Series
-from searcher.evaluation.significance import corrected_t_test
-from searcher.pipeline.engine import Engine
+from searcher.evaluation.reports import Panel, Plot, Report, Series, corrected_t_test
+from searcher.search.engine import Engine
 
 RUNS = 5
 

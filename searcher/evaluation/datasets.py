@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from index.backends.collection import Snapshot
-from index.base.drafts import draft_folder
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
-from index.ingest.readers import id_of
+from index.base.scratch import draft_folder
+from index.readers import id_of
+from index.store.collection import Snapshot
 from index.text.documents import Document
-from searcher.applications import indexing
-from searcher.pipeline.engine import Engine
+from searcher.api import sources as indexing
+from searcher.search.engine import Engine
 
 DOCUMENTS = ("docs", "documents", "corpus")
 """What a data set calls its documents. The last is BEIR's name."""

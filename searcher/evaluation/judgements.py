@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from index.backends.collection import Snapshot
 from index.base.errors import SearcherError
-from index.ingest.readers import read_queries
-from index.ingest.readers.rows import read_table
+from index.readers import read_queries
+from index.readers.rows import read_table
+from index.store.collection import Snapshot
 from searcher.evaluation.datasets import Dataset
 
 QUERY, DOCUMENT, GRADE = "query-id", "corpus-id", "score"

@@ -8,15 +8,14 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from index.analysis.batch import Batch
-from index.backends.collection import Filter
-from index.base.arrays import Ints, Matrix
+from index.base.arrays import Ints, Matrix, key_of
 from index.base.errors import SearcherError
-from index.base.hashing import key_of
 from index.base.progress import tracked
-from searcher.applications.clustering.quadratic import MAX_DOCUMENTS
+from index.store.collection import Filter
+from searcher.clustering.quadratic import MAX_DOCUMENTS
 from searcher.evaluation.datasets import Dataset
-from searcher.pipeline.engine import Engine
-from searcher.pipeline.ranking import Ranker
+from searcher.search.engine import Engine
+from searcher.search.ranking import Ranker
 
 BASELINE = "cosine"
 TILE = 400  # documents a side: one job

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from index.backends.collection import Rating
 from index.base.arrays import Array, Ints, Mask, Vector
 from index.base.errors import SearcherError
-from index.ingest.readers.rows import read_table
-from searcher.applications.ratings import require_unit_rating
+from index.readers.rows import read_table
+from index.store.collection import Rating
+from searcher.feedback.ratings import require_unit_rating
 
 MIN_PAIRS = 5  # with fewer, even a perfect ranking is likelier than 1 in 20 by chance
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from index.backends.collection import Rating
 from index.base.arrays import Ints, Vector
 from index.base.errors import SearcherError
-from index.ingest.readers.rows import read_table
+from index.readers.rows import read_table
+from index.store.collection import Rating
 from searcher.evaluation.correlation import defined, pearson
 from searcher.evaluation.datasets import Dataset
 from searcher.evaluation.pairs import MIN_PAIRS, PairSet

@@ -13,10 +13,9 @@ from index.base.progress import tracked
 from searcher.evaluation.correlation import defined
 from searcher.evaluation.datasets import Dataset, open_documents
 from searcher.evaluation.judgements import Topic, read_topics, resolve_topics
-from searcher.evaluation.reports import Panel, Plot, Report, Series
-from searcher.evaluation.significance import corrected_t_test
-from searcher.pipeline.engine import Engine
-from searcher.pipeline.ranking import Ranker, Request
+from searcher.evaluation.reports import Panel, Plot, Report, Series, corrected_t_test
+from searcher.search.engine import Engine
+from searcher.search.ranking import Ranker, Request
 
 TOP = 100  # the depth at which BEIR reports MAP and recall
 NDCG = "nDCG@10"

@@ -8,17 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from index.backends.collection import QueryRating
 from index.base.arrays import Vector
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
 from index.knowledge.knowledge import WIKIPEDIA, Knowledge
 from index.knowledge.system import ConceptSystem
+from index.store.collection import QueryRating
 from index.text.documents import Document
-from rerank.catalogue import names_a_measure
 from rerank.common.measure import Trainable
-from searcher.applications.folds import FOLDS
-from searcher.applications.training import usable_ratings
+from rerank.measures import names_a_measure
 from searcher.evaluation.correlation import agreement, defined
 from searcher.evaluation.datasets import Dataset, open_documents
 from searcher.evaluation.pairs import PairSet, read_pairs
@@ -32,7 +30,9 @@ from searcher.evaluation.validation import (
     folds_of,
     scores_of,
 )
-from searcher.pipeline.engine import Engine
+from searcher.feedback.folds import FOLDS
+from searcher.feedback.training import usable_ratings
+from searcher.search.engine import Engine
 
 TEST_PART = "test"
 

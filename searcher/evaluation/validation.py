@@ -9,12 +9,12 @@ import numpy as np
 from index.base.arrays import Matrix, Vector
 from index.base.errors import SearcherError
 from rerank.common.measure import Trainable
-from searcher.applications.folds import FOLDS, Fold, document_folds, stratified_folds
 from searcher.evaluation.correlation import pearson
 from searcher.evaluation.pairs import PairSet
-from searcher.evaluation.significance import corrected_t_test
-from searcher.pipeline.comparing import compare_indexed
-from searcher.pipeline.ranking import Ranker
+from searcher.evaluation.reports import corrected_t_test
+from searcher.explanation.comparing import compare_indexed
+from searcher.feedback.folds import FOLDS, Fold, document_folds, stratified_folds
+from searcher.search.ranking import Ranker
 
 TRAINING_PART = "train"
 MAX_CELLS_PER_PAIR = 4  # up to this, scoring all pairs at once is quicker than a row at a time

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
-from searcher.api.catalogue import describe_measures
+from searcher.api.knowledge import describe_measures
 from searcher.web import limits
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""The answers that only the server gives. The rest are in `searcher.api.rows`."""
+"""The answers that only the server gives. The rest are in `searcher.export.rows`."""
 
 import json
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Any
 
 from starlette.responses import JSONResponse
 
-from searcher.api.rows import json_object
+from searcher.export.rows import json_object
 
 
 class Json(JSONResponse):

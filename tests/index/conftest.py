@@ -1,9 +1,10 @@
 import pytest
 
-from index.backends.collection import Settings
-from index.backends.embedded import segment_writer
-from index.backends.embedded.collection import EmbeddedCollection
 from index.base.progress import silently
+from index.readers import Fields, ReadContext, read_documents, walk
+from index.store.collection import Settings
+from index.store.embedded import segment_writer
+from index.store.embedded.collection import EmbeddedCollection
 from tests.index.retrieval.filters.oracle import collection_of
 
 
@@ -33,3 +34,25 @@ def segmented(tmp_path_factory):
     assert collection.facts()["segments"] == 3
     yield collection, documents
     collection.close()
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content="words"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def read(write):
+    """What a file of this name and content gives."""
+
+    def read(name, content, **fields):
+        (file,) = walk(write(name, content))
+        return list(read_documents(ReadContext(file, Fields(**fields))))
+
+    return read

@@ -3,8 +3,7 @@
 import numpy as np
 
 from index.analysis.batch import Batch, Views
-from index.base.arrays import locate, values_at
-from index.base.hashing import key_of
+from index.base.arrays import key_of, locate, values_at
 from index.knowledge.system import Mentions
 from index.text.bags import Bags
 from index.text.tokens import Tokens

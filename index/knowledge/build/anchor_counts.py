@@ -15,8 +15,8 @@ from index.base.arrays import Ints, Mask, Matrix, Vector, locate, offsets_of, re
 from index.base.files import ArrayFile, write_arrays
 from index.base.parallel import in_parallel
 from index.base.progress import Progress, tracked
-from index.knowledge.build.catalogue import Catalogue
 from index.knowledge.build.chunks import Chunk
+from index.knowledge.build.concepts import Catalogue
 from index.knowledge.build.tally import Tally
 from index.knowledge.wikipedia.anchors import PLAIN_NAME, Anchors
 from index.knowledge.wikipedia.linker import MIN_LINK_PROBABILITY

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 
 from index.base.progress import Progress, tracked
-from index.knowledge.build.catalogue import Catalogue
 from index.knowledge.build.chunks import Chunk
+from index.knowledge.build.concepts import Catalogue
 from index.knowledge.build.word_vectors import WordVectors
 from index.knowledge.wikipedia.articles import Articles
 

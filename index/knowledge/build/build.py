@@ -9,12 +9,12 @@ import numpy as np
 from index.base.arrays import Ints, locate, unit_rows
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
-from index.base.strings import Strings
+from index.base.ragged import Strings
 from index.knowledge.build.anchor_counts import count_occurrences, count_senses, estimate_anchors
 from index.knowledge.build.article_index import index_articles
-from index.knowledge.build.catalogue import Catalogue, choose_concepts
 from index.knowledge.build.chunks import spill
 from index.knowledge.build.concept_vectors import sum_contexts
+from index.knowledge.build.concepts import Catalogue, choose_concepts
 from index.knowledge.build.link_graph import collect_links
 from index.knowledge.build.linker_training import held_out_examples, measure_linker, train_linker
 from index.knowledge.build.synonyms import find_synonyms

@@ -10,12 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Mask
+from index.base.arrays import Array, Ints, Mask, key_of
 from index.base.files import ArrayFile, write_arrays, write_atomically
-from index.base.hashing import key_of
 from index.base.parallel import in_parallel
 from index.base.progress import Progress
-from index.base.strings import Strings
+from index.base.ragged import Strings
 from index.knowledge.build import wikitext
 from index.knowledge.build.dumps import Page, read_pages
 from index.knowledge.build.workspace import name_for

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 
 from index.base.arrays import Ints, Matrix, locate, offsets_of, unit_rows
 from index.base.progress import Progress, tracked
-from index.knowledge.build.catalogue import Catalogue
 from index.knowledge.build.chunks import Chunk
+from index.knowledge.build.concepts import Catalogue
 from index.knowledge.build.word_vectors import count_windows
 
 CONTEXT_WORDS = 16  # on each side of a link: about a sentence

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from index.base.arrays import narrowed
-from index.knowledge.build.catalogue import Catalogue
 from index.knowledge.build.chunks import Chunk
+from index.knowledge.build.concepts import Catalogue
 from index.knowledge.wikipedia.graph import LinkGraph
 from index.text.bags import Bags
 

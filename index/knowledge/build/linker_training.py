@@ -10,8 +10,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from index.base.arrays import Ints, Mask, Matrix, gather_rows, offsets_of, owners_of, run_starts
-from index.knowledge.build.catalogue import Catalogue
 from index.knowledge.build.chunks import Chunk
+from index.knowledge.build.concepts import Catalogue
 from index.knowledge.wikipedia.classifier import LinkerModel
 from index.knowledge.wikipedia.linker import (
     MIN_CONFIDENCE,

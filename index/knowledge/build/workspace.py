@@ -10,8 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from index.base.arrays import key_of
 from index.base.errors import SearcherError
-from index.base.hashing import key_of
 
 FORMAT = 1
 """Raise this when the same dumps give other chunks or word vectors."""

@@ -11,12 +11,11 @@ from urllib.parse import quote
 import numpy as np
 import xxhash
 
-from index.base.arrays import Array, Ints, Matrix, Vector, locate
+from index.base.arrays import Array, Ints, Matrix, Vector, key_of, locate
 from index.base.deflate import deflated
 from index.base.errors import DamagedFileError, SearcherError
 from index.base.files import ArrayFile, require_format, write_arrays, write_json
-from index.base.hashing import key_of
-from index.base.strings import Strings
+from index.base.ragged import Strings
 from index.knowledge.system import Mentions
 from index.knowledge.term_vectors import TermVectors
 from index.knowledge.wikipedia.anchors import Anchors

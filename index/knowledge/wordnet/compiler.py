@@ -12,7 +12,7 @@ from index.base.arrays import Ints, offsets_of, run_starts
 from index.base.deflate import deflated
 from index.base.errors import SearcherError
 from index.base.files import write_arrays, write_atomically
-from index.base.strings import Strings
+from index.base.ragged import Strings
 from index.knowledge.system import WORDNET_FILE
 from index.knowledge.wordnet.inflections import NOUN, inflections
 from index.knowledge.wordnet.source import PARTS, TAG_COUNTS, read_wordnet

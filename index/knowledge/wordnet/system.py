@@ -8,7 +8,7 @@ import numpy as np
 
 from index.base.arrays import Ints, Matrix, offsets_of
 from index.base.files import ArrayFile, require_format
-from index.base.strings import Strings
+from index.base.ragged import Strings
 from index.knowledge.system import WORDNET_FILE, Mentions
 from index.knowledge.wordnet.taxonomy import Taxonomy
 from index.text.phrases import Phrases

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from index.analysis.key_phrases.dictionary import KeyPhrases
 from index.knowledge.knowledge import Knowledge
 from index.retrieval.filters.ranges import Range, metadata_in, modified_in, only
 from index.retrieval.filters.tree import (
@@ -35,6 +34,7 @@ from index.retrieval.keywords import (
 from index.text.language import Language
 from index.text.tokens import NO_STEM, Tokens
 from index.text.words import normalise, words_of
+from searcher.explanation.key_phrases.dictionary import KeyPhrases
 
 MAX_STARS = 8  # in one value; each multiplies the states of a server's automaton
 MAX_PHRASE_WORDS = 16  # each inflection of each is a clause on a server

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from index.analysis.key_phrases.dictionary import KeyPhrases
 from index.knowledge.knowledge import Knowledge
 from index.retrieval.filters.conditions import any_of, between, equal_to, having, with_key_phrase
 from index.retrieval.filters.ranges import drop_absent_readings, find_doubts
@@ -19,6 +18,7 @@ from index.retrieval.filters.tree import And, Condition, FilterError, Not, leave
 from index.retrieval.keywords import BUILT_IN, TEXT, field_name
 from index.retrieval.quiet_whoosh import quietly
 from index.text.documents import LABEL_STATUS
+from searcher.explanation.key_phrases.dictionary import KeyPhrases
 
 with quietly():
     from whoosh import qparser

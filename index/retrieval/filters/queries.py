@@ -13,7 +13,7 @@ from index.base.arrays import Ints
 from index.retrieval.codec import ArrayMatcher
 from index.retrieval.quiet_whoosh import query, searching
 from index.retrieval.readers import ArrayReader
-from index.text.fields import Field
+from index.text.bags import Field
 
 
 class _RowQuery(query.Query):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from index.base.errors import SearcherError
-from index.text.fields import Field
+from index.text.bags import Field
 
 
 class FilterError(SearcherError):

@@ -7,7 +7,7 @@ import numpy as np
 
 from index.base.arrays import Array, Ints, locate, narrowed, offsets_of, owners_of
 from index.base.files import ArrayFile
-from index.base.strings import Strings
+from index.base.ragged import Strings
 from index.text.bags import Bags
 
 

@@ -10,14 +10,12 @@ import numpy as np
 from index.analysis.analysis import BAGS, GRAMS, Analysis
 from index.analysis.pieces import Pieces
 from index.analysis.rows import passage_offsets
-from index.base.arrays import Array, Ints, Mask, gather_rows, offsets_of, sizes_of
-from index.base.doc_ids import DocIds
+from index.base.arrays import Array, DocIds, Ints, Mask, gather_rows, offsets_of, sizes_of
 from index.base.files import ArrayFile, write_arrays
 from index.base.ragged import Ragged
 from index.retrieval.segments.keywords import Keywords
 from index.retrieval.segments.postings import Postings
-from index.text.bags import Bags
-from index.text.fields import FIELDS, Field
+from index.text.bags import FIELDS, Bags, Field
 
 
 @dataclass(frozen=True)

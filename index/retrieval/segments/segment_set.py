@@ -8,6 +8,10 @@ import numpy as np
 
 from index.base.arrays import (
     Array,
+    Doc,
+    DocId,
+    DocIds,
+    Docs,
     Ints,
     Mask,
     gather_rows,
@@ -20,11 +24,10 @@ from index.base.arrays import (
     sizes_of,
     union,
 )
-from index.base.doc_ids import Doc, DocId, DocIds, Docs
 from index.base.ragged import Ragged
 from index.retrieval.segments.segment import Segment
 from index.retrieval.top_k import top_columns
-from index.text.fields import Field
+from index.text.bags import Field
 
 
 def paired(queries: Ints, docs: Ints) -> Ints:

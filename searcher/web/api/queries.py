@@ -6,7 +6,8 @@ from fastapi import APIRouter, Query, Request
 
 from searcher import Comparison, Document, Duplicate, Index, Mention, Rating
 from searcher.api.internal import concepts_in
-from searcher.api.rows import (
+from searcher.api.uploads import read_as_query
+from searcher.export.rows import (
     EXAMPLES,
     FILTER,
     TEXT,
@@ -15,7 +16,6 @@ from searcher.api.rows import (
     ComparisonRow,
     HitRow,
 )
-from searcher.api.uploads import read_as_query
 from searcher.web import limits, requests, responses
 from searcher.web.context import RequestContext
 from searcher.web.responses import Json

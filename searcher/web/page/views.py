@@ -5,8 +5,8 @@ import hashlib
 from fastapi import APIRouter
 from fastapi.responses import FileResponse
 
-from searcher.api.catalogue import describe_measures
 from searcher.api.internal import location_of
+from searcher.api.knowledge import describe_measures
 from searcher.web import limits, requests
 from searcher.web.context import RequestContext
 from searcher.web.page import asked

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from index.analysis.analyser import Analyser
 from index.analysis.rows import passage_offsets
-from index.base.hashing import key_of
+from index.base.arrays import key_of
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.subwords import bundled_subwords
 from index.text.bags import FAR, LEAD_WEIGHT

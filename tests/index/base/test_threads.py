@@ -5,7 +5,7 @@ import sys
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from index.base.threads import on_one_thread
+from index.base.parallel import on_one_thread
 from rerank.learned import evidence
 
 

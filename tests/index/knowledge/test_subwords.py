@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from scipy.sparse import csr_array
 
 from benchmarks.fitting import subwords as fitting
@@ -15,6 +16,8 @@ from index.knowledge.subwords import (
     Subwords,
     Vocabulary,
     bundled_subwords,
+    pack,
+    unpack,
 )
 
 PIECES = ["un", "unbind", "bind", "##bind", "##ing", "##i", "##n", "##g", "2", "##4"]
@@ -109,3 +112,14 @@ def test_the_fit_recovers_a_table_from_sums_of_its_rows(monkeypatch):
     targets = unit_rows(bags @ truth)
     table = fitting.fit_table(start, bags[:2_000], targets[:2_000])
     assert np.vecdot(unit_rows(bags[2_000:] @ table), targets[2_000:]).mean() > 0.98
+
+
+SHAPES = st.tuples(st.integers(0, 4), st.sampled_from([4, 8, 256]))
+
+
+@given(arrays(np.int8, SHAPES, elements=st.integers(-127, 127)))
+def test_packed_rows_take_three_quarters_and_come_back_nearly_the_same(rows):
+    packed = pack(rows)
+    assert 4 * packed.nbytes == 3 * rows.nbytes
+    errors = np.abs(unpack(packed).astype(int) - rows)
+    assert (errors <= np.where(np.abs(rows) < 125, 2, 3)).all()

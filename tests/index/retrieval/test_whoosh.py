@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from index.analysis.rows import passage_rows
-from index.backends.collection import Filter
 from index.retrieval.collector import ArrayCollector, RowSet
 from index.retrieval.filters.queries import KeywordRange
 from index.retrieval.query_terms import K1, B
 from index.retrieval.quiet_whoosh import fields, query, scoring, searching
 from index.retrieval.schema import KEYWORDS
-from index.text.fields import FIELDS
+from index.store.collection import Filter
+from index.text.bags import FIELDS
 from searcher import Document, Index
 from tests.index.retrieval.filters.oracle import FILLER, FILTERS, WORDS
 from tests.support import news
@@ -225,7 +225,7 @@ def test_a_searcher_keeps_its_snapshot_until_it_is_refreshed():
 def test_every_search_and_write_goes_through_whoosh(monkeypatch):
     from whoosh.writing import IndexWriter
 
-    from index.backends.embedded.whoosh_index import WhooshIndex
+    from index.store.embedded.whoosh_index import WhooshIndex
 
     seen, search, write = [], searching.Searcher.search_with_collector, WhooshIndex.writer
     monkeypatch.setattr(WhooshIndex, "writer", lambda *a: seen.append(write(*a)) or seen[-1])

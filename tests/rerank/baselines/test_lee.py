@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from index.text.stopwords import STOP_WORDS
+from index.text.stop_words import STOP_WORDS
 from rerank.baselines import lee
-from rerank.catalogue import load_measure
+from rerank.measures import load_measure
 from tests.rerank.fakes import Collection
 
 words = st.sampled_from(["the", "of", "fox", "Fox,", "foxes", "dog.", "hen", "étude"])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rerank.catalogue import load_measure
+from rerank.measures import load_measure
 from tests.rerank.fakes import Collection
 
 COUNTS = np.random.default_rng(0).poisson(0.8, (20, 9))  # words by documents, as in the paper

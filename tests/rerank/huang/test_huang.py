@@ -3,15 +3,15 @@ import json
 import numpy as np
 import pytest
 
-from index.base.bundled import bundled
 from index.base.errors import SearcherError
+from index.base.files import bundled
 from index.knowledge.wordnet import WordNet
-from rerank.catalogue import load_measure
 from rerank.common.measure import Trainable
 from rerank.common.options import Options
 from rerank.huang import measure as huang
 from rerank.huang.measure import Variant
 from rerank.huang.table import REDUCED, numbered
+from rerank.measures import load_measure
 from tests.rerank.fakes import Collection
 
 random = np.random.default_rng(0)

@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
 from index.base.errors import SearcherError
-from rerank.common.ratings import check_ratings
+from rerank.common.measure import check_ratings
 from rerank.huang.curve import RisingCurve
 from rerank.huang.regression import Regression
 from rerank.huang.regressors import fit_regression

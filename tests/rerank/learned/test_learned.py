@@ -4,14 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from index.analysis import summaries
-from index.text.fields import FIELDS
-from rerank.catalogue import describe_measures, load_measure
+from index.text.bags import FIELDS
 from rerank.learned import alignment, cosines, evidence, passages
 from rerank.learned import measure as learned
 from rerank.learned.evidence import BAGS, KINDS, PASSAGE_DISCOUNTS, POWERS, SPACES
 from rerank.learned.measure import Learned
 from rerank.learned.regimes import LENGTHS, length_shares
 from rerank.learned.weights import shipped_prior
+from rerank.measures import describe_measures, load_measure
 from searcher import Document, Index, SearcherError
 from tests.support import example_documents, require
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import searcher
-from rerank.catalogue import load_measure
 from rerank.learned import rated_pairs
+from rerank.measures import load_measure
 from searcher import Index, Rating, SearcherError
 from tests.support import QUERY, example_documents
 

@@ -12,8 +12,8 @@ import httpx
 import pytest
 
 from index.analysis import analysis
-from index.backends.embedded.cache import cached_arrays
-from index.base.cancellation import Cancelled, cancelled_when, stop_if_cancelled
+from index.base.progress import Cancelled, cancelled_when, stop_if_cancelled
+from index.store.embedded.cache import cached_arrays
 from searcher import Index
 from searcher.web.executors import ChangeExecutor, Executor
 from searcher.web.worker_pool import WorkerPool

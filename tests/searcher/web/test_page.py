@@ -7,12 +7,12 @@ from textwrap import wrap
 
 from playwright.sync_api import expect
 
-from index.backends.collection import Settings
-from index.backends.embedded import database
 from index.base.progress import silently
+from index.store.collection import Settings
+from index.store.embedded import database
 from searcher import Document, Index
-from searcher.applications.classification.classifier import Classifier
-from tests.index.ingest.readers.odd_folder import pdf_bytes
+from searcher.classification.classifier import Classifier
+from tests.index.readers.odd_folder import pdf_bytes
 from tests.searcher.web.gestures import (
     TOKEN,
     button,

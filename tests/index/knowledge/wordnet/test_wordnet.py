@@ -4,9 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from index.base.bundled import bundled
 from index.base.errors import SearcherError
-from index.base.files import write_arrays
+from index.base.files import bundled, write_arrays
 from index.knowledge.wordnet import WordNet, compile_wordnet
 from index.knowledge.wordnet.source import FILES, read_wordnet
 from index.text.tokens import Tokens, spellings

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from index.backends.collection import Filter, Settings
-from index.backends.embedded.collection import EmbeddedCollection
 from index.base.progress import silently
 from index.retrieval.filters.tree import FilterError
+from index.store.collection import Filter, Settings
+from index.store.embedded.collection import EmbeddedCollection
 from index.text.documents import Document
 from tests.index.retrieval.filters.oracle import FILTERS
 

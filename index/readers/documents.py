@@ -1,0 +1,141 @@
+"""Reading a file into the documents that it holds."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from index.readers import credentials, limits
+from index.readers.cleaning import one_line
+from index.readers.content import Content
+from index.readers.context import Fields, ReadContext
+from index.readers.folders import FoundFile
+from index.readers.omissions import report_omissions
+from index.readers.registry import FORMATS, Format, format_named
+from index.readers.skips import Skipped, UnreadableError, failures_as_reasons, too_large
+from index.readers.sniffing import format_of
+from index.readers.streams import BLOCK_BYTES, peek, suffix_of, unpacked
+from index.text.documents import Document
+
+MAX_TITLE_LINE_LENGTH = 120
+"""A longer first line is prose, not a title."""
+
+_TEXT_OF_CREDENTIALS = [FORMATS[name] for name in ("plain", "json", "table")]
+"""Programs keep credentials in these formats, whose first bytes show it."""
+
+_OFFICE_DOCUMENTS = [FORMATS[name] for name in ("docx", "office")]
+"""People keep lists of passwords in these formats too."""
+
+
+def holds_records(path: Path) -> bool:
+    """Whether the name is that of a file with one document per record."""
+    format = format_named(suffix_of(path))
+    return format is not None and format.holds_records
+
+
+def read_documents(context: ReadContext) -> Iterator[Document | Skipped]:
+    """Yield the file's documents, and a `Skipped` for whatever gave none. Bad content never raises.
+
+    A `Skipped` without a line comes last, and fails the file. A document that lacks a part of its
+    content is followed by a `Skipped` with the line 0.
+    """
+    return read_opened(lambda: context.file.path.open("rb"), context)
+
+
+def read_bytes(
+    name: str, content: bytes, fields: Fields | None = None
+) -> Iterator[Document | Skipped]:
+    """As `read_documents`, for a file in memory. `name` gives the format, and serves as its id."""
+    file = FoundFile(Path(name), name, None, len(content), 0, 0)
+    context = ReadContext(file, fields or Fields())
+    for outcome in read_opened(lambda: nullcontext(io.BytesIO(content)), context):
+        if isinstance(outcome, Document):
+            outcome = replace(outcome, path=None, modified=outcome.modified or None)
+        yield outcome
+
+
+def read_opened(
+    opener: Callable[[], AbstractContextManager[IO[bytes]]], context: ReadContext
+) -> Iterator[Document | Skipped]:
+    file = context.file
+    try:
+        credentials.refuse_by_name(file.path.name, file.id)  # a link has two names
+        with failures_as_reasons(), opener() as packed:
+            stream = unpacked(packed)
+            format = format_of(stream, file.path)
+            if format in _TEXT_OF_CREDENTIALS:
+                is_document = format_named(suffix_of(file.path)) is not None
+                head = peek(stream, BLOCK_BYTES)
+                credentials.refuse_by_content(head, file.path.name, is_document)
+            if format is FORMATS["archive"]:  # each of its members comes back through here
+                yield from format.read(stream, context)
+            elif format.holds_records:
+                yield from _screened(
+                    format.read(stream, context), file, format is FORMATS["sheets"]
+                )
+            elif file.size > limits.MAX_FILE_BYTES:
+                raise too_large("the file", limits.MAX_FILE_BYTES)
+            else:
+                document = _read_single(stream, format, context)
+                yield document
+                yield from report_omissions(document, file.id)
+    except UnreadableError as error:
+        yield error.skipped(file.id)
+
+
+def _read_single(stream: IO[bytes], format: Format, context: ReadContext) -> Document:
+    content, name = context.cache.content(stream, format), context.file.path.name
+    if format in _OFFICE_DOCUMENTS or credentials.suggests_credentials(name):
+        try:
+            credentials.refuse_by_text(content.text[:BLOCK_BYTES], name)
+        except UnreadableError:
+            context.cache.take_used_keys()  # the run erases cached text that no file uses
+            raise
+    return document_of(content, context.file)
+
+
+def _screened(
+    records: Iterator[Document | Skipped], file: FoundFile, is_workbook: bool
+) -> Iterator[Document | Skipped]:
+    """Yield the records without their secrets, each with a report of what it lacks."""
+    for record in records:
+        if isinstance(record, Skipped):
+            yield record
+            continue
+        try:
+            if is_workbook:  # its first bytes show nothing
+                credentials.refuse_login(record)
+            if is_workbook and "\t" in record.text:  # a sheet that was read as one document
+                credentials.refuse_by_text(record.text[:BLOCK_BYTES], file.path.name)
+            document = credentials.without_secrets(record)
+        except UnreadableError as error:
+            yield error.skipped(file.id, 0)
+        else:
+            yield document
+            yield from report_omissions(document, file.id)
+
+
+def document_of(content: Content, file: FoundFile) -> Document:
+    first_line = None if content.is_titled_by_name else _title_line(content.text)
+    return Document(
+        file.id,
+        content.text,
+        content.title or first_line or stem_of(file.path),
+        file.label,
+        file.id,
+        content.metadata,
+        file.modified_ns / 1e9 if content.modified is None else content.modified,
+        content.page_starts,
+    )
+
+
+def _title_line(text: str) -> str | None:
+    line = text.lstrip()[: MAX_TITLE_LINE_LENGTH + 1].partition("\n")[0]
+    is_title = len(line) <= MAX_TITLE_LINE_LENGTH and any(map(str.isalnum, line))
+    return one_line(line) if is_title else None
+
+
+def stem_of(path: Path) -> str:
+    return one_line(Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem)

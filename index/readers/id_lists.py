@@ -1,0 +1,37 @@
+"""Lists of ids: one a line, or the `id` column of a table."""
+
+from pathlib import Path
+
+from index.base.errors import SearcherError
+from index.readers.identity import escape
+from index.readers.rows import SHEET_SUFFIXES, read_table
+from index.readers.skips import failures_as_reasons
+from index.readers.streams import as_text, open_bytes, suffix_of
+from index.readers.tables.headers import MissingColumnsError
+
+
+def read_ids(path: Path) -> list[str]:
+    try:
+        cells = [row.cells["id"] for row in read_table(path, ["id"])]
+    except SearcherError as error:
+        if not _is_bare_list(path, error.__cause__):
+            raise
+        with failures_as_reasons(), open_bytes(path) as stream:
+            cells = [_only_cell(line) for line in as_text(stream)]
+    if ids := [cell for cell in cells if cell]:
+        return ids
+    raise SearcherError(f"{escape(path)} has no ids. Write one a line")
+
+
+def _is_bare_list(path: Path, failure: BaseException | None) -> bool:
+    """Whether it only lacks a header. A table of several columns must say which has the ids."""
+    if not isinstance(failure, MissingColumnsError) or suffix_of(path) in SHEET_SUFFIXES:
+        return False
+    return suffix_of(path) not in (".csv", ".tsv") or sum(map(bool, failure.found)) <= 1
+
+
+def _only_cell(line: str) -> str:
+    """Without the quotes and the empty cells that a spreadsheet adds. An id may hold a comma."""
+    cell = line.strip().strip(",;").strip()
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
+    return cell[1:-1].replace('""', '"') if is_quoted else cell

@@ -1,0 +1,63 @@
+"""What a document's file holds that its text does not: unread pages, attachments and secrets."""
+
+from collections.abc import Iterable, Iterator
+
+from index.readers.credentials import KEY_MARK
+from index.readers.skips import SkipKind, Skipped
+from index.text.documents import Document
+
+UNREAD_PAGES, UNREAD_PICTURES = "unread_pages", "unread_pictures"
+UNREAD_ATTACHMENTS, SECRET_ATTACHMENTS = "unread_attachments", "secret_attachments"
+"""The metadata in which a reader lists what it left out."""
+
+MAX_NAMED_PARTS = 10  # in one reason
+
+_REASONS = {
+    UNREAD_PAGES: (SkipKind.PARTLY_READ, "no text in the pictures on page {}. Run OCR on it first"),
+    UNREAD_PICTURES: (SkipKind.PARTLY_READ, "no text in page-sized picture {}"),
+    UNREAD_ATTACHMENTS: (SkipKind.PARTLY_READ, "could not read all of the attachment {}"),
+    SECRET_ATTACHMENTS: (SkipKind.SECRET, "left out the attachment {}"),
+}
+
+
+def is_whole(document: Document) -> bool:
+    """Whether the text stands for all of the document. If not, it cannot show it to be a copy."""
+    return KEY_MARK not in document.text and not any(map(document.metadata.get, _REASONS))
+
+
+def report_omissions(document: Document, file: str) -> Iterator[Skipped]:
+    """Yield a skip for each kind of part that was left out of a document from this file."""
+    causes = [
+        (kind, cause.format(_listed(parts)))
+        for key, (kind, cause) in _REASONS.items()
+        if isinstance(parts := document.metadata.get(key), list) and parts
+    ]
+    if KEY_MARK in document.text:
+        causes.append((SkipKind.SECRET, "cut a private key out of the text"))
+    for kind, cause in causes:
+        where = "" if document.id == file else f"in {document.title or document.id!r}, "
+        yield Skipped.because(file, kind, where + cause, 0)
+
+
+def is_omission(outcome: Document | Skipped) -> bool:
+    """Whether it is a skip that costs no document: one that reports a part, or a secret."""
+    kinds = SkipKind.PARTLY_READ, SkipKind.SECRET
+    return isinstance(outcome, Skipped) and outcome.line == 0 and outcome.kind in kinds
+
+
+def without_omissions(outcomes: Iterable[Document | Skipped]) -> Iterator[Document | Skipped]:
+    """Drop the reports of parts that were left out, unless no document came at all."""
+    omissions, is_empty = [], True
+    for outcome in outcomes:
+        if is_omission(outcome):
+            omissions.append(outcome)
+        else:
+            is_empty = False
+            yield outcome
+    if is_empty:
+        yield from omissions[:1]
+
+
+def _listed(parts: list[object]) -> str:
+    more = len(parts) - MAX_NAMED_PARTS
+    return ", ".join(map(str, parts[:MAX_NAMED_PARTS])) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,65 @@
+"""Recognising the files that `--out` writes, so that indexing a folder does not read them back."""
+
+import re
+from pathlib import Path
+from typing import IO
+
+from index.readers.skips import UnreadableError, failures_as_reasons
+from index.readers.streams import BLOCK_BYTES, open_bytes, suffix_of
+from index.readers.zips import open_zip
+
+STAMP_COLUMN = "searcher_stamp"
+"""Every table has this column. It records what each row held when it was written."""
+GRAPH_CREATOR = "searcher"
+
+_STAMP = re.compile(rf'(?:^|[,;\t|">]){STAMP_COLUMN}(?:$|[,;\t|"<\r])'.encode(), re.MULTILINE)
+_RESULT_HEADER = re.compile(
+    rb"\xef\xbb\xbf(?:(?:query,)?rank,id,score,|id,cluster,name,label,|id_a,id_b,score,.*,text_a,"
+    rb"|id,(?:filed,)?label,(?:label_status,)?confidence,neighbors,)".replace(b",", rb"[,\t]")
+)
+"""Tables that were written without a stamp still start with the result's own columns."""
+_SITE_MAP = re.compile(
+    rb'\{\r?\n(?:".*":\[\],\r?\n)*+".*":\[(?:\{"path":".*"score":|\]\r?\n\}\s*\Z)'
+)
+_GRAPH = re.compile(rf'<graph [^>]*>\s*<data key="\w+">{GRAPH_CREATOR}</data>'.encode())
+_WORKBOOK_TEXTS = re.compile(r"xl/sharedStrings\.xml|xl/worksheets/[^/]+\.xml|content\.xml")
+_WORKBOOKS = (".xlsx", ".xlsm", ".ods")
+_SUFFIXES = (*_WORKBOOKS, ".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json", ".graphml")
+
+
+def is_own_output(path: Path) -> bool:
+    """Return whether searcher wrote this table, site map or graph, even if it was saved again."""
+    if (suffix := suffix_of(path)) not in _SUFFIXES:
+        return False
+    try:
+        with failures_as_reasons(), open_bytes(path) as stream:
+            return _has_mark(stream, suffix)
+    except UnreadableError:  # Its reader reports the cause.
+        return False
+
+
+def _has_mark(stream: IO[bytes], suffix: str) -> bool:
+    if suffix in _WORKBOOKS:
+        with open_zip(stream) as workbook:
+            parts = filter(_WORKBOOK_TEXTS.fullmatch, workbook.namelist())
+            return any(_STAMP.search(workbook.open(part).read(BLOCK_BYTES)) for part in parts)
+    if suffix == ".graphml":
+        return bool(_GRAPH.search(stream.read(BLOCK_BYTES)))
+    if suffix == ".json":
+        return bool(_SITE_MAP.match(stream.read(BLOCK_BYTES)))
+    if suffix in (".jsonl", ".ndjson"):
+        return f'"{STAMP_COLUMN}":'.encode() in stream.readline(256 * BLOCK_BYTES)
+    head = stream.read(BLOCK_BYTES).replace(b"\0", b"")  # Excel can save it as UTF-16.
+    return bool(_STAMP.search(head.removeprefix(b"\xef\xbb\xbf")) or _RESULT_HEADER.match(head))
+
+
+_FORMULA = re.compile(r"'*\s*(?![-+]\d+(?:\.\d+)?(?:e-?\d+)?\Z)[-+=@－＋＝＠]")
+"""A signed number is none. Apostrophes count in, so that escaping can always be undone."""
+
+
+def escape_formula(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def unescape_formula(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

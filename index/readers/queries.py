@@ -1,0 +1,101 @@
+"""Queries, read as documents are. A failure here is an error, not a skip."""
+
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from index.base.errors import SearcherError
+from index.readers import limits
+from index.readers.context import Fields, ReadContext
+from index.readers.documents import read_bytes, read_documents
+from index.readers.folders import FoundFile
+from index.readers.identity import escape
+from index.readers.omissions import without_omissions
+from index.readers.registry import FORMATS
+from index.readers.skips import Skipped, UnreadableError, failures_as_reasons, inaccessible
+from index.readers.sniffing import format_of
+from index.readers.streams import open_bytes, read_whole
+from index.text.documents import Document
+
+STANDARD_INPUT = "-"
+_USUAL_FIELDS = Fields()
+_SHOWN_CHARACTERS = 200  # a whole text may have been typed where its path belongs
+
+
+def read_query(argument: str) -> Document:
+    """The document in this file, with the id that indexing would give it, or on standard input."""
+    if argument == STANDARD_INPUT:
+        return _read_standard_input()
+    path, shown = Path(argument), escape(argument[:_SHOWN_CHARACTERS])
+    if not argument or not os.path.exists(path):  # noqa: PTH110 (Path's raises on a long name)
+        raise SearcherError(f"no file {shown!r}. To search for the words themselves, use --text")
+    if path.is_dir():
+        raise SearcherError(
+            f"{shown} is a folder. Give a file as the query, or search it with --in"
+        )
+    try:
+        file = _found(path)
+    except OSError as error:
+        raise _refusal(shown, str(inaccessible(error))) from error
+    return _only(read_documents(ReadContext(file)), shown)
+
+
+def read_queries(path: Path, fields: Fields = _USUAL_FIELDS) -> list[Document]:
+    """A batch of records, in JSON Lines unless it is in another format of records.
+
+    A query without an id is named by its place in the batch, counted from 1.
+    """
+    queries: list[Document] = []
+    try:
+        with failures_as_reasons(), open_bytes(path) as stream:
+            file = _found(path)
+            format = format_of(stream, path)
+            reader = format.read if format.holds_records else FORMATS["json"].read
+            outcomes = list(reader(stream, ReadContext(file, fields)))
+    except UnreadableError as error:
+        raise _refusal(
+            escape(path), str(error), "Give a file of records with id and text"
+        ) from error
+    for place, query in enumerate(outcomes, 1):
+        if isinstance(query, Skipped):
+            raise _refusal(_place(escape(path), query), query.reason, "Mend or remove it")
+        unnamed = query.id.startswith(f"{file.id}#")
+        queries.append(replace(query, id=str(place)) if unnamed else query)
+    return queries
+
+
+def _read_standard_input() -> Document:
+    try:
+        with failures_as_reasons():
+            content = read_whole(sys.stdin.buffer, limits.MAX_FILE_BYTES) if sys.stdin else b""
+    except UnreadableError as error:
+        raise _refusal("standard input", str(error)) from error
+    return _only(read_bytes(STANDARD_INPUT, content), "standard input")
+
+
+def _only(outcomes: Iterator[Document | Skipped], shown: str) -> Document:
+    first, *others = islice(without_omissions(outcomes), 2)
+    for outcome in (first, *others):
+        if isinstance(outcome, Skipped) and (outcome.line is None or not others):
+            raise _refusal(_place(shown, outcome), outcome.reason)
+    if others or isinstance(first, Skipped):
+        raise SearcherError(f"{shown} holds several records. Run each as a query with --queries")
+    return first
+
+
+def _place(file: str, skip: Skipped) -> str:
+    return f"{file}, line {skip.line}" if skip.line else file
+
+
+def _found(path: Path) -> FoundFile:
+    return FoundFile.at(path, Path(os.path.realpath(path)), None, path.stat())
+
+
+def _refusal(
+    where: str, reason: str, remedy: str = "Give a file with text in it, or use --text"
+) -> SearcherError:
+    has_remedy = ". " in reason
+    return SearcherError(f"cannot read {where}: {reason}" + ("" if has_remedy else f". {remedy}"))

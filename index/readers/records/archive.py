@@ -1,0 +1,114 @@
+"""The files in a ZIP archive, read in memory as they would be on disk."""
+
+import io
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from operator import itemgetter
+from pathlib import Path
+from typing import IO
+from zipfile import ZipFile, ZipInfo
+from zlib import crc32
+
+from index.readers import limits
+from index.readers.cleaning import one_line
+from index.readers.context import ReadContext
+from index.readers.documents import read_opened
+from index.readers.folders import HIDDEN_PREFIXES, FoundFile, is_asset
+from index.readers.skips import SkipKind, Skipped, UnreadableError, too_large
+from index.readers.zips import open_zip, read_member
+from index.text.documents import Document
+
+_UTF8_FLAG = 0x800
+
+
+def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
+    """A member's id is the archive's, then # and its name. Its skips have the line 0."""
+    if context.is_member:
+        raise UnreadableError(SkipKind.UNSUPPORTED, "a ZIP inside a ZIP. Unpack the outer one")
+    size = stream.seek(0, io.SEEK_END)
+    room = limit = max(limits.ZIP_ALLOWANCE_BYTES, size * limits.MAX_ZIP_RATIO)
+    with open_zip(stream) as archive:
+        members = _members(archive)
+        if sum(member.file_size for _, member in members) > limit:
+            raise too_large("the unpacked archive", limit)
+        if members and all(member.flag_bits & 1 for _, member in members):
+            raise UnreadableError(SkipKind.ENCRYPTED, "the archive needs a password")
+        if not members:
+            raise UnreadableError(SkipKind.EMPTY, "the archive has no documents")
+        has_one_root = len({name.partition("/")[0] for name, _ in members}) == 1
+        ids: set[str] = set()
+        for (name, member), suffix in zip(members, _id_suffixes(members), strict=True):
+            folders = name.split("/")[has_one_root:-1]
+            file = _file(context.file, name, member, folders[0] if folders else None)
+            file = replace(file, id=file.id + suffix)
+            for outcome in _read_member(
+                archive, member, replace(context, file=file, is_member=True)
+            ):
+                if isinstance(outcome, Document) and outcome.id in ids:
+                    cause = f"{outcome.id!r} is in an earlier file"
+                    outcome = Skipped.because(file.id, SkipKind.REPEATED_ID, cause)
+                if isinstance(outcome, Skipped):
+                    yield Skipped(context.file.id, outcome.kind, f"{name}: {outcome}", 0)
+                elif (room := room - len(outcome.text)) < 0:  # a member may be packed again
+                    raise too_large("the text of the archive", limit)
+                else:
+                    ids.add(outcome.id)
+                    yield replace(outcome, path=context.file.id)
+
+
+def _members(archive: ZipFile) -> list[tuple[str, ZipInfo]]:
+    members = [(_name(member), member) for member in archive.infolist()]
+    return [
+        (name, member)
+        for name, member in sorted(members, key=itemgetter(0))
+        if not name.endswith("/")
+        and not is_asset(name.rpartition("/")[2])
+        and not any(part.startswith((*HIDDEN_PREFIXES, "__MACOSX")) for part in name.split("/"))
+    ]
+
+
+def _id_suffixes(members: list[tuple[str, ZipInfo]]) -> Iterator[str]:
+    """Yield what each member adds to its id, which is nothing unless others have its name.
+
+    Namesakes are told apart by the checksum of their spelling or, if that is the same too, of
+    their content. So none takes over another's id, and labels, when the archive is reordered.
+    """
+    names = Counter(name for name, _ in members)
+    spellings = Counter(member.filename for _, member in members)
+    copies = Counter[tuple[str, int]]()
+    for name, member in members:
+        checksum = crc32(member.filename.encode(errors="replace"))
+        if spellings[member.filename] > 1:
+            checksum ^= member.CRC
+        copies[name, checksum] += 1
+        copy = copies[name, checksum]
+        yield "" if names[name] == 1 else f"#{checksum:08x}" + (f"-{copy}" if copy > 1 else "")
+
+
+def _name(member: ZipInfo) -> str:
+    name = member.filename
+    if not member.flag_bits & _UTF8_FLAG:  # macOS writes UTF-8 and does not say so
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    parts = one_line(name).replace("\\", "/").split("/")
+    return "/".join(part for part in parts if part not in (".", ".."))
+
+
+def _file(archive: FoundFile, name: str, member: ZipInfo, folder: str | None) -> FoundFile:
+    modified_ns = archive.modified_ns
+    with suppress(ValueError):
+        modified_ns = int(datetime(*member.date_time, tzinfo=UTC).timestamp()) * 10**9
+    id = f"{archive.id}#{name}"
+    return FoundFile(Path(name), id, archive.label or folder, member.file_size, modified_ns, 0)
+
+
+def _read_member(
+    archive: ZipFile, member: ZipInfo, context: ReadContext
+) -> Iterator[Document | Skipped]:
+    return read_opened(
+        lambda: nullcontext(io.BytesIO(read_member(archive, member, limits.MAX_FILE_BYTES))),
+        context,
+    )

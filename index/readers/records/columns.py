@@ -1,0 +1,152 @@
+"""Which fields of a file's records are the text, the title, the id and so on."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from index.readers.context import Fields
+from index.readers.records.exports import DATES, DOIS, EXPORTS, IDS, TEXTS, TITLES, Export
+from index.readers.records.lines import Record
+from index.readers.records.names import find_name, listed
+from index.readers.skips import SkipKind, UnreadableError
+
+SAMPLED_RECORDS = 1000
+"""A file whose first so many records all lack a field is refused once, not record by record."""
+
+MIN_PROSE_WORDS = 12
+"""A value this long may be the text of its record, whatever its field is called."""
+
+
+class MissingFieldError(UnreadableError):
+    def __init__(self, role: str, wanted: str, names: Sequence[str], cause: str = "") -> None:
+        cause = cause or f"{wanted!r} is not"
+        super().__init__(
+            SkipKind.MISSING_FIELD,
+            f"{cause} among the fields ({listed(names)}). Name the right one with --{role}-field",
+            heading=f"no {role} field",
+        )
+
+
+class AmbiguousTextError(MissingFieldError):
+    def __init__(self, candidates: Sequence[str], names: Sequence[str]) -> None:
+        super().__init__("text", "", names, f"it could be any of {listed(candidates)},")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A single record may lack any of them."""
+
+    text: tuple[str, ...] = ("text",)
+    title: str = "title"
+    id: str = "id"
+    label: str = "label"
+    modified: str = "modified"
+    is_id_required: bool = False
+    is_id_local: bool = False
+    export: Export | None = None
+    is_id_a_field: bool = False
+    """Whether the id column also stays among the record's fields."""
+    has_dois: bool = True
+
+
+def choose_columns(records: Iterable[Record], fields: Fields) -> tuple[Columns, str | None]:
+    """The columns and, if they were recognised and not given, a note that names them."""
+    given = Columns(
+        fields.text or ("text",),
+        fields.title or "title",
+        fields.id or "id",
+        fields.label or "label",
+        is_id_required=bool(fields.id),
+    )
+    required = [pair for pair in fields.given() if pair[0] != "label"]
+    names, prose = _survey(records, [*given.text, *(name for _, name in required)])
+    if not names:
+        return given, None  # each record is refused for its own fault
+    for role, name in required:
+        if not find_name(name, names):
+            raise MissingFieldError(role, name, names)
+    given = replace(given, has_dois=bool(_first(DOIS, names)))
+    if not fields.id:
+        given = _with_id_column(given, names)
+    if len(fields.text) > 1 and not find_name(given.title, names):
+        return replace(given, title=_first(TITLES, fields.text[:1]) or given.title), None
+    if fields.text or find_name("text", names):
+        return given, None
+    columns = _recognised(given, fields, names, prose)
+    return columns, _described(columns, names)
+
+
+def _with_id_column(columns: Columns, names: Sequence[str]) -> Columns:
+    """A table without `id` is named by the id of a known export, whatever its other columns."""
+    if find_name("id", names):
+        return columns
+    for export in EXPORTS:
+        if all(find_name(name, names) for name in (*export.marks, export.id)):
+            return replace(
+                columns, id=export.id, is_id_local=export.is_id_local, is_id_a_field=True
+            )
+    name = _first(IDS, names)
+    return replace(columns, id=name, is_id_a_field=True) if name else columns
+
+
+def _survey(records: Iterable[Record], wanted: list[str]) -> tuple[list[str], list[str]]:
+    """The names of the fields, and of those that hold prose. Stops once it has all `wanted`."""
+    names: dict[str, None] = {}
+    prose: dict[str, None] = {}
+    for _, record in islice(records, SAMPLED_RECORDS):
+        if isinstance(record, dict):
+            if not names.keys() >= record.keys():
+                names |= dict.fromkeys(record)
+                if all(find_name(name, list(names)) for name in wanted):
+                    break
+            prose |= {name: None for name, value in record.items() if is_prose(value)}
+    return list(names), list(prose)
+
+
+def is_prose(value: object) -> bool:
+    return isinstance(value, str) and len(value.split(None, MIN_PROSE_WORDS)) >= MIN_PROSE_WORDS
+
+
+def _recognised(given: Columns, fields: Fields, names: list[str], prose: list[str]) -> Columns:
+    given = replace(given, modified=_first(DATES, names) or given.modified)
+    for export in EXPORTS:
+        has_marks = all(find_name(mark, names) for mark in export.marks)
+        has_marks &= bool(_first((export.title, export.text), names))
+        # A table that only borrows an export's id has its text under another name.
+        if has_marks and (find_name(export.text, names) or not _texts(names, export.title)):
+            own_id = None if fields.id else _first((export.id, *export.other_ids), names)
+            is_own_id = own_id is not None
+            return replace(
+                given,
+                text=(export.text,),
+                title=fields.title or export.title,
+                id=own_id or given.id,
+                is_id_local=export.is_id_local if is_own_id else given.is_id_local,
+                is_id_a_field=True,
+                export=export,
+            )
+    title = find_name(fields.title, names) if fields.title else _first(TITLES, names)
+    texts = _texts(names, title)
+    if len(texts) > 1:
+        raise AmbiguousTextError(texts, names)
+    if not texts and not title:
+        raise MissingFieldError("text", "text", names)
+    if not texts and not fields.title and (others := [name for name in prose if name != title]):
+        raise AmbiguousTextError([title or "", *others], names)
+    return replace(given, text=tuple(texts), title=title or given.title)
+
+
+def _texts(names: Sequence[str], title: str | None) -> list[str]:
+    found = (find_name(name, names) for name in TEXTS)
+    return [name for name in found if name and not (title and find_name(title, [name]))]
+
+
+def _first(usual: Iterable[str], names: Sequence[str]) -> str | None:
+    return next(filter(None, (find_name(name, names) for name in usual)), None)
+
+
+def _described(columns: Columns, names: Sequence[str]) -> str:
+    roles = [("title", columns.title), *(("text", name) for name in columns.text)]
+    roles += [("id", columns.id), ("label", columns.label), ("date", columns.modified)]
+    taken = [f"{found!r} as {role}" for role, name in roles if (found := find_name(name, names))]
+    return f"took {', '.join(taken)}" + (f" ({columns.export.name})" if columns.export else "")

@@ -1,0 +1,90 @@
+"""BibTeX and BibLaTeX."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import IO
+
+from bibtexparser.entrypoint import parse_string
+from bibtexparser.model import Entry, ParsingFailedBlock, String
+
+from index.readers import limits
+from index.readers.cleaning import clean_text, one_line
+from index.readers.context import ReadContext
+from index.readers.formats.latex import phrase_text
+from index.readers.records.lines import Record, record_too_large
+from index.readers.references.fields import documents_of, reference
+from index.readers.skips import SkipKind, Skipped, UnreadableError
+from index.readers.streams import decode, read_whole
+from index.text.documents import Document
+
+logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # we report bad entries
+
+_NAMES = {
+    "title": "title booktitle",
+    "abstract": "abstract",
+    "authors": "author editor",
+    "year": "year date",
+    "journal": "journal journaltitle booktitle",
+    "keywords": "keywords author_keywords keyword",
+}
+_MAX_STRING_LENGTH = 10_000  # strings made of strings could otherwise double at each step
+
+
+def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
+    records = list(_records(clean_text(decode(read_whole(stream, limits.MAX_TEXT_BYTES)))))
+    return documents_of(lambda: iter(records), context, "key", is_id_local=True)
+
+
+def _records(source: str) -> Iterator[Record]:
+    strings: dict[str, str] = {}
+    blocks = [  # an entry with a repeated key or field is usable
+        (block.ignore_error_block or block) if isinstance(block, ParsingFailedBlock) else block
+        for block in parse_string(source, parse_stack=[]).blocks
+    ]
+    keys = Counter(block.key for block in blocks if isinstance(block, Entry))
+    for block in blocks:
+        line = (block.start_line or 0) + 1
+        if isinstance(block, String):
+            strings[block.key.lower()] = _resolved(block.value, strings)[:_MAX_STRING_LENGTH]
+        elif isinstance(block, Entry):
+            yield line, _reference(block, strings, block.key if keys[block.key] == 1 else "")
+        elif isinstance(block, ParsingFailedBlock):
+            yield line, UnreadableError(SkipKind.MALFORMED, "a brace or a quote is not closed")
+
+
+def _reference(entry: Entry, strings: dict[str, str], key: str) -> object:
+    raw = {field.key.lower(): _resolved(field.value, strings) for field in reversed(entry.fields)}
+    fields = {
+        name: [raw[x] for x in names.split() if raw.get(x)][:1] for name, names in _NAMES.items()
+    }
+    fields["authors"] = [name for x in fields["authors"] for name in _split(x, r"\sand\s")]
+    fields["keywords"] = [
+        word for x in fields["keywords"] for word in re.split(";" if ";" in x else ",", x)
+    ]
+    fields = {name: [one_line(phrase_text(x)) for x in items] for name, items in fields.items()}
+    verbatim = {name: [re.sub(r"[\\{}]", "", raw.get(name, ""))] for name in ("doi", "url")}
+    return reference(fields | verbatim | {"key": [key], "type": [entry.entry_type]})
+
+
+def _resolved(value: str, strings: dict[str, str]) -> str:
+    """A value is parts joined by #, each in braces or quotes, or the name of a string."""
+    parts, size = [], 0
+    for part in map(str.strip, _split(value, "#")):
+        parts.append(part[1:-1] if part.startswith(("{", '"')) else strings.get(part.lower(), part))
+        if (size := size + len(parts[-1])) > limits.MAX_RECORD_CHARACTERS:
+            raise record_too_large()
+    return "".join(parts)
+
+
+def _split(value: str, separator: str) -> Iterator[str]:
+    """At each separator that is outside braces and quotes."""
+    depth, start, is_quoted = 0, 0, False
+    for match in re.finditer(rf'\\.|[{{}}"]|({separator})', value):
+        depth += (match[0] == "{") - (match[0] == "}")
+        is_quoted ^= match[0] == '"' and depth == 0
+        if match[1] and depth == 0 and not is_quoted:
+            yield value[start : match.start()]
+            start = match.end()
+    yield value[start:]

@@ -1,0 +1,50 @@
+"""A reference to a publication, in the same fields whichever format it came in."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from index.readers.context import ReadContext
+from index.readers.records.builder import DocumentBuilder, Records
+from index.readers.records.columns import Columns
+from index.readers.records.exports import NO_TEXT
+from index.readers.records.markup import cell_text
+from index.readers.records.names import find_name
+from index.readers.skips import SkipKind, Skipped, UnreadableError
+from index.text.documents import Document
+
+FIELDS = ("title", "abstract", "authors", "year", "doi", "journal", "keywords", "type", "url")
+_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_DOI = re.compile(r"10\.\d+/\S+")
+
+
+def reference(values: dict[str, list[str]]) -> dict[str, object] | UnreadableError:
+    """From each field's values, the best first."""
+    filled = {name: [x for x in items if x and x not in NO_TEXT] for name, items in values.items()}
+    filled["year"] = _matches(_YEAR, filled.get("year", []))
+    filled["doi"] = _matches(_DOI, filled.get("doi", []))
+    record: dict[str, object] = {name: items[0] for name, items in filled.items() if items}
+    if "title" not in record and "abstract" not in record:
+        return UnreadableError(SkipKind.EMPTY, "the reference has no title or abstract")
+    if filled["year"]:
+        record["year"] = int(filled["year"][0])
+    for name in record.keys() & {"abstract", "authors", "keywords"}:
+        record[name] = list(dict.fromkeys(filled[name]))
+    return record
+
+
+def documents_of(
+    records: Records, context: ReadContext, id: str = "id", is_id_local: bool = False
+) -> Iterator[Document | Skipped]:
+    """The options apply where they name a field of a reference: others are meant for tables."""
+    fields = context.fields
+    columns = Columns(("abstract",), id=id, is_id_local=is_id_local, label=fields.label or "label")
+    if fields.text and all(find_name(name, FIELDS) for name in fields.text):
+        columns = replace(columns, text=fields.text)
+    if fields.id and find_name(fields.id, (*FIELDS, id)):
+        columns = replace(columns, id=fields.id, is_id_local=False)
+    return DocumentBuilder(context, cell_text).documents(records, columns)
+
+
+def _matches(pattern: re.Pattern[str], values: Sequence[str]) -> list[str]:
+    return [match[0] for value in values if (match := pattern.search(value))]

@@ -1,0 +1,154 @@
+"""References as lines that start with a tag: RIS, PubMed, Web of Science and EndNote."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO
+
+from index.readers import limits
+from index.readers.context import ReadContext
+from index.readers.records.lines import Record, bounded_lines, record_too_large
+from index.readers.references.fields import documents_of, reference
+from index.readers.skips import SkipKind, Skipped, UnreadableError
+from index.readers.streams import BLOCK_BYTES, as_text
+from index.text.documents import Document
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    line: re.Pattern[str]
+    """Matches the tag and the value. Any other line continues the last value."""
+    first_tag: str
+    tags: dict[str, str]
+    """The tags of each field, the best first."""
+    id: str = "id"
+    last_tag: str | None = None
+    list_tags: tuple[str, ...] = ()
+    """Under these, each further line is another value."""
+
+
+_RIS = _Dialect(
+    re.compile(r" ?([A-Z][A-Z\d]) {1,2}-(?:\s(.*)|$)"),
+    "TY",
+    {
+        "title": "TI T1 CT BT ST",
+        "abstract": "AB N2",
+        "authors": "AU A1",
+        "year": "PY Y1 DA",
+        "doi": "DO DI M3 L3",
+        "journal": "JF T2 JO JA J2",
+        "keywords": "KW",
+        "type": "TY",
+        "url": "UR",
+    },
+    last_tag="ER",
+    list_tags=("KW", "UR"),
+)
+_PUBMED = _Dialect(
+    re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(?:\s(.*)|$)"),
+    "PMID",
+    {
+        "pmid": "PMID",
+        "title": "TI BTI TT",
+        "abstract": "AB OAB",
+        "authors": "FAU AU CN",
+        "year": "DP",
+        "doi": "LID AID",
+        "journal": "JT TA",
+        "keywords": "OT MH",
+        "type": "PT",
+    },
+    id="pmid",
+)
+_WEB_OF_SCIENCE = _Dialect(
+    re.compile(r"([A-Z][A-Z\d])(?: (.*)|$)"),
+    "PT",
+    {
+        "id": "UT",
+        "title": "TI",
+        "abstract": "AB",
+        "authors": "AF AU",
+        "year": "PY EA",
+        "doi": "DI",
+        "journal": "SO",
+        "keywords": "DE ID",
+        "type": "DT",
+    },
+    last_tag="ER",
+    list_tags=("AF", "AU"),
+)
+_ENDNOTE = _Dialect(
+    re.compile(r"(%\S) (.*)"),
+    "%0",
+    {
+        "title": "%T",
+        "abstract": "%X",
+        "authors": "%A",
+        "year": "%D",
+        "doi": "%R",
+        "journal": "%J %B",
+        "keywords": "%K",
+        "type": "%0",
+        "url": "%U",
+    },
+    list_tags=("%K", "%U"),
+)
+
+
+def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
+    text = as_text(stream)
+    dialect = _dialect_of(text.read(BLOCK_BYTES))
+    return documents_of(lambda: _records(text, dialect), context, dialect.id)
+
+
+def _dialect_of(head: str) -> _Dialect:
+    """By the content, since Web of Science names its own format .ris or .ciw alike."""
+    for line in head.replace("\ufeff", "").splitlines():
+        for dialect in (_RIS, _PUBMED, _WEB_OF_SCIENCE, _ENDNOTE):
+            if (match := dialect.line.match(line)) and match[1] == dialect.first_tag:
+                return dialect
+    if not head.strip():
+        raise UnreadableError(SkipKind.EMPTY, "the file has no references")
+    cause = "no reference starts in it with 'TY  -' or 'PMID-'. Export it again as RIS"
+    raise UnreadableError(SkipKind.UNREADABLE, cause)
+
+
+def _records(text: IO[str], dialect: _Dialect) -> Iterator[Record]:
+    """Whatever stands between two records, such as Ovid's numbers and links, is ignored."""
+    text.seek(0)
+    values: defaultdict[str, list[list[str]]] = defaultdict(list)
+    start, tag, size = 0, "", 0
+    for number, line in enumerate(bounded_lines(text), 1):
+        if line is None or (size := size + len(line)) > limits.MAX_RECORD_CHARACTERS:
+            raise record_too_large()
+        match = dialect.line.match(line.lstrip("\ufeff").rstrip())
+        if match and match[1] in (dialect.first_tag, dialect.last_tag):
+            if start:
+                yield start, _reference(values, dialect)
+            values.clear()
+            start, size = number if match[1] == dialect.first_tag else 0, 0
+        if start and match:
+            tag = match[1]
+            values[tag].append([match[2] or ""])
+        elif start and tag in dialect.list_tags:
+            values[tag].append([line])
+        elif start:
+            values[tag][-1].append(line)
+    if start:
+        yield start, _reference(values, dialect)
+
+
+def _reference(values: dict[str, list[list[str]]], dialect: _Dialect) -> object:
+    fields: dict[str, list[str]] = {}
+    for name, tags in dialect.tags.items():
+        present = [
+            texts
+            for tag in tags.split()
+            if any(texts := [" ".join(" ".join(lines).split()) for lines in values.get(tag, [])])
+        ]
+        # Two tags for the authors or the abstract hold two spellings of the same.
+        chosen = present[:1] if name in ("authors", "abstract") else present
+        fields[name] = [text for texts in chosen for text in texts]
+    fields["keywords"] = [word.strip(" *") for x in fields["keywords"] for word in x.split(";")]
+    return reference(fields)

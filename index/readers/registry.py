@@ -1,0 +1,72 @@
+"""The table of formats."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import IO, Any
+
+from index.readers.content import Content
+from index.readers.credentials import without_secrets
+from index.readers.skips import SkipKind, UnreadableError
+
+
+@dataclass(frozen=True)
+class Format:
+    module: str
+    """Under `readers`. It has a function `read`, and is imported when a file first needs it."""
+    suffixes: str
+    """Separated by spaces."""
+    version: int = 1
+    """Raise it when the reader's output changes: its files are then read again."""
+    is_slow: bool = False
+    """Whether its text is worth caching."""
+
+    @property
+    def holds_records(self) -> bool:
+        return not self.module.startswith("formats.")
+
+    @property
+    def read(self) -> Callable[..., Any]:
+        reader: Callable[..., Any] = import_module(f"{__package__}.{self.module}").read
+        return reader
+
+
+FORMATS = {
+    "plain": Format("formats.plain", ".txt"),
+    "markdown": Format("formats.markdown", ".md .markdown .mdown .mkd .mdx .rmd .qmd", version=2),
+    "html": Format("formats.html", ".html .htm .xhtml .shtml", version=2),
+    "pdf": Format("formats.pdf", ".pdf", version=3, is_slow=True),
+    "mail": Format("formats.mail", ".eml .mht .mhtml", version=3),
+    "outlook": Format("formats.outlook", ".msg", version=2),
+    "docx": Format("formats.docx", ".docx .docm .dotx", version=3, is_slow=True),
+    "office": Format(
+        "formats.office",
+        ".doc .rtf .odt .ott .epub .pptx .pptm .ppsx .potx .ppt .pps .odp",
+        version=2,
+        is_slow=True,
+    ),
+    "notebook": Format("formats.notebook", ".ipynb"),
+    "rst": Format("formats.rst", ".rst .rest"),
+    "latex": Format("formats.latex", ".tex .ltx .latex"),
+    "json": Format("records.json_values", ".jsonl .ndjson .json", version=3),
+    "table": Format("tables.delimited", ".csv .tsv .tab", version=3),
+    "sheets": Format("tables.sheets", ".xlsx .xlsm .xlsb .xls .ods", version=2),
+    "tagged": Format("references.tagged", ".ris .nbib .medline .ciw .enw", version=2),
+    "bibtex": Format("references.bibtex", ".bib .bibtex", version=2),
+    "mailbox": Format("records.mailbox", ".mbox .mbx", version=2),
+    "archive": Format("records.archive", ".zip", version=2),
+}
+_BY_SUFFIX = {suffix: each for each in FORMATS.values() for suffix in each.suffixes.split()}
+
+
+def format_named(suffix: str) -> Format | None:
+    """The format that a file's name claims."""
+    return _BY_SUFFIX.get(suffix)
+
+
+def read_content(stream: IO[bytes], format: Format) -> Content:
+    """For a format that holds one document."""
+    content: Content = format.read(stream)
+    if not content.text or content.text.isspace():
+        raise UnreadableError(SkipKind.EMPTY, "the file has no text")
+    return without_secrets(content)  # here, so that no key reaches the cache of texts

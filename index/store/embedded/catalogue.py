@@ -1,0 +1,130 @@
+"""The part of a writer that needs only the store: sources, files, traces, and looking things up."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, astuple
+
+from index.base.arrays import key_of
+from index.readers import Skipped
+from index.store.embedded.labels import EmbeddedLabels
+from index.store.embedded.ratings import rename_in_ratings
+from index.store.embedded.store import Store
+from index.sync.writer import FileState, Removal, Source, Stored, Trace
+from index.text.documents import Document
+
+
+class Catalogue:
+    """It begins and ends no transaction."""
+
+    def __init__(self, store: Store, home: str | None = None) -> None:
+        self._store, self.home = store, home
+
+    def sources(self) -> list[Source]:
+        return [*map(self._source, self._store.column("SELECT source FROM sources ORDER BY root"))]
+
+    def has_other_homes(self) -> bool:
+        """Whether a source was last read while the index lay elsewhere."""
+        query = "SELECT 1 FROM sources WHERE json_extract(source, '$.home') != ? LIMIT 1"
+        return bool(self._store.value(query, self.home))
+
+    def put_source(self, source: Source) -> None:
+        text = json.dumps(asdict(source))
+        # A run that finds nothing new writes nothing.
+        if text != self._store.value("SELECT source FROM sources WHERE root = ?", source.root):
+            self._store.run("REPLACE INTO sources VALUES (?, ?)", source.root, text)
+
+    def delete_source(self, root: str) -> None:
+        self._store.run("DELETE FROM sources WHERE root = ?", root)
+
+    def files(self, root: str) -> list[FileState]:
+        query = "SELECT id, signature, skips, tolerated FROM files WHERE root = ?"
+        rows = self._store.rows(query, root)
+        return [
+            FileState(id, root, signature, _skips_of(id, skips), tolerated)
+            for id, signature, skips, tolerated in rows
+        ]
+
+    def put_file(self, state: FileState) -> None:
+        skips = json.dumps([(skip.reason, skip.line, skip.kind) for skip in state.skips])
+        row = (state.id, state.root, state.signature, skips, state.tolerated)
+        self._store.run("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", *row)
+
+    def delete_file(self, file: str) -> None:
+        self._store.run("DELETE FROM files WHERE id = ?", file)
+
+    def mark_unread(self, file: str) -> None:
+        self._store.run("UPDATE files SET signature = '' WHERE id = ?", file)
+
+    def expect_files(self, files: Sequence[str]) -> None:
+        """The store is near enough to be asked one at a time."""
+
+    def expect_documents(self, ids: Sequence[str]) -> None:
+        """Likewise."""
+
+    def take_refusals(self) -> list[Skipped]:
+        return []
+
+    def documents_from(self, file: str) -> dict[str, Stored]:
+        rows = self._store.rows(
+            "SELECT id, fingerprint, modified FROM documents WHERE file = ?", file
+        )
+        return {id: Stored(fingerprint, modified) for id, fingerprint, modified in rows}
+
+    def holder(self, id: str) -> str | None:
+        file: str | None = self._store.value_for_id("file", id)
+        return file
+
+    def documents(self, ids: Sequence[str]) -> Iterator[Document]:
+        for doc_id in map(self._store.doc_id_of, ids):
+            if doc_id is not None:
+                yield from self._store.documents([doc_id])
+
+    def text_keys(self, ids: Sequence[str]) -> dict[str, int]:
+        return {id: key_of(text) for id in ids if (text := self._store.text_of(id)) is not None}
+
+    def annotated_ids(self) -> set[str]:
+        rated = self._store.column("SELECT id_a FROM ratings UNION SELECT id_b FROM ratings")
+        return {*rated, *EmbeddedLabels(self._store).history()}
+
+    def rename_annotations(self, new_ids: Mapping[str, str]) -> None:
+        if new_ids:
+            rename_in_ratings(self._store, new_ids)
+            EmbeddedLabels(self._store).rename(new_ids)
+
+    def traces(self) -> list[Trace]:
+        if "traces" not in self._store.tables():
+            return []
+        return [Trace(*row) for row in self._store.rows("SELECT * FROM traces")]
+
+    def put_trace(self, trace: Trace) -> None:
+        self._store.run("REPLACE INTO traces VALUES (?, ?, ?, ?)", *astuple(trace))
+
+    def delete_trace(self, trace: Trace) -> None:
+        self._store.run("DELETE FROM traces WHERE event = ? AND id = ?", trace.event, trace.id)
+
+    def removals(self) -> list[Removal]:
+        if "removals" not in self._store.tables():
+            return []
+        return [Removal(*row) for row in self._store.rows("SELECT * FROM removals ORDER BY id")]
+
+    def put_removal(self, removal: Removal) -> None:
+        self._store.run("REPLACE INTO removals VALUES (?, ?, ?, ?)", *astuple(removal))
+        self._store.mark_format()
+
+    def delete_removal(self, id: str) -> None:
+        self._store.run("DELETE FROM removals WHERE id = ?", id)
+
+    def verify(self) -> None:
+        self._store.verify(quickly=True)
+
+    def _source(self, text: str) -> Source:
+        try:
+            return Source.read(json.loads(text))
+        except (ValueError, KeyError, TypeError) as error:
+            raise self._store.damaged("in its sources") from error
+
+
+def _skips_of(file: str, text: str) -> tuple[Skipped, ...]:
+    return (
+        () if text == "[]" else tuple(Skipped.from_stored(file, *skip) for skip in json.loads(text))
+    )

@@ -1,0 +1,329 @@
+"""The embedded backend: a folder with a SQLite store and the files derived from it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from index.analysis.analyser import Analyser
+from index.base.errors import DamagedFileError, SearcherError
+from index.base.progress import Progress, silently
+from index.knowledge.knowledge import WIKIPEDIA
+from index.readers import id_of
+from index.retrieval.quiet_whoosh import searching
+from index.store.collection import History, Label, Rating, Settings, gone_meanwhile, rated_documents
+from index.store.embedded.backups import (
+    backup_path,
+    load_backup,
+    make_way,
+    open_backup,
+    write_backup,
+)
+from index.store.embedded.cache import CACHE
+from index.store.embedded.catalogue import Catalogue
+from index.store.embedded.database import FORMAT
+from index.store.embedded.failures import STORE, explaining_failures, needs_rebuild
+from index.store.embedded.folder import claimed, store_to_write
+from index.store.embedded.generation import Generation
+from index.store.embedded.integrity import find_faults, open_generation, require_same_documents
+from index.store.embedded.labels import EmbeddedLabels
+from index.store.embedded.manifest import DERIVED, Manifest
+from index.store.embedded.ratings import add_ratings, read_ratings, replace_ratings, undo_rating
+from index.store.embedded.read_only import (
+    ReadOnlyWriter,
+    is_read_only,
+    make_private_copy,
+    private_copy,
+)
+from index.store.embedded.snapshot import EmbeddedSnapshot, Published
+from index.store.embedded.store import Store
+from index.store.embedded.whoosh_index import WhooshIndex
+from index.store.embedded.writer import EmbeddedWriter
+from index.store.labels import with_label
+from index.sync.moves import find_move, follow_index
+from index.sync.writer import IndexWriter, Removal
+from index.text.documents import Document
+
+
+class EmbeddedCollection:
+    def __init__(self, folder: Path, progress: Progress = silently) -> None:
+        """`progress` hears of the re-derivation that a new knowledge base sets off."""
+        self._folder, self._progress = folder.absolute(), progress
+        self._shown = folder
+        self._idle: list[Store] = []
+        self._published: Published | None = None
+
+    @property
+    def location(self) -> str:
+        return str(self._read_folder)
+
+    @property
+    def exists(self) -> bool:
+        return (self._folder / STORE).exists()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[EmbeddedSnapshot]:
+        with self._published_store() as (published, store):
+            yield EmbeddedSnapshot(published, store)
+
+    @contextmanager
+    def writing(self, settings: Settings, progress: Progress) -> Iterator[IndexWriter]:
+        if settings == Settings() and is_read_only(self._folder):
+            with self._published_store() as (_, store):
+                yield ReadOnlyWriter(store, id_of(self._folder), self._shown)
+            return
+        if not self.exists:  # so that a slip in a setting leaves no empty index behind
+            Analyser.open(
+                settings.knowledge or WIKIPEDIA, settings.encoder or "", self._folder / CACHE
+            )
+        with claimed(self._folder, self._shown), store_to_write(self._folder) as store:
+            writer = self._writer(store, settings, progress)
+            yield writer
+            writer.finish()
+
+    def whoosh(self) -> searching.Searcher:
+        return WhooshIndex(self._latest_generation).searcher()
+
+    def rebuild(self, progress: Progress) -> None:
+        self._require_index()  # so that a mistyped folder does not become an empty one
+        Store(self._folder).close()
+        with claimed(self._folder, self._shown), store_to_write(self._folder) as store:
+            writer = self._writer(store, Settings(), progress)
+            writer.derive_all()
+            writer.finish()
+            store.shrink()
+
+    def back_up(self, path: Path) -> Path:
+        self._require_index()
+        with closing(Store(self._folder)) as store:
+            write_backup(store, path := backup_path(path))
+        return path
+
+    def restore(self, path: Path, progress: Progress) -> Path | None:
+        """In one transaction, so readers go from the old content to the restored."""
+        with open_backup(path) as backup, claimed(self._folder, self._shown, is_restoring=True):
+            with explaining_failures(self._folder):
+                kept = make_way(self._folder)
+            is_replacing = self.exists
+            with store_to_write(self._folder) as store:
+                store.begin_writing()  # first, so that no rating slips in after the copy
+                if is_replacing:
+                    self.back_up(kept)
+                load_backup(store, backup)
+                self._writer(store, Settings(), progress).finish()
+        return kept if kept.exists() else None
+
+    def export(self) -> Iterator[Document]:
+        with self._store() as store:
+            history = EmbeddedLabels(store).history()
+            yield from (with_label(document, history) for _, document in store.every_document())
+
+    def has_read(self, file: str) -> bool:
+        with self._store() as store:
+            return bool(store.value("SELECT 1 FROM files WHERE id = ?", file))
+
+    def holders(self, ids: Sequence[str]) -> list[str | None]:
+        with self._store() as store:
+            return [store.value_for_id("file", id) or None for id in ids]
+
+    def ratings(self) -> list[Rating]:
+        with self._store() as store:
+            return read_ratings(store)
+
+    def add_ratings(self, ratings: Sequence[Rating], required: Sequence[str] = ()) -> None:
+        with self._store_holding(required) as store:
+            add_ratings(store, ratings)
+
+    def replace_ratings(self, id_a: str, id_b: str, ratings: Sequence[Rating]) -> None:
+        with self._store_holding(rated_documents(ratings)) as store:
+            replace_ratings(store, id_a, id_b, ratings)
+
+    def undo_rating(self) -> Rating | None:
+        with self._store() as store:
+            return undo_rating(store)
+
+    def add_labels(self, labels: Sequence[Label]) -> None:
+        with self._store_holding([label.id for label in labels]) as store:
+            EmbeddedLabels(store).add(labels)
+
+    def undo_labels(self) -> list[Label]:
+        with self._store() as store:
+            return EmbeddedLabels(store).undo()
+
+    def label_log(self) -> History:
+        with self._store() as store:
+            return EmbeddedLabels(store).history()
+
+    def removals(self) -> list[Removal]:
+        with self._store() as store:
+            return Catalogue(store).removals()
+
+    def default_measure(self) -> str | None:
+        with self._store() as store:
+            return store.setting("measure")
+
+    def set_default_measure(self, measure: str | None) -> None:
+        with self._store() as store:
+            store.begin_writing()
+            if (earlier := store.setting("measure")) != measure:
+                store.set_setting("earlier measure", earlier)
+            store.set_setting("measure", measure)
+            store.commit()
+
+    def earlier_measure(self) -> str | None:
+        with self._store() as store:
+            return store.setting("earlier measure")
+
+    def facts(self) -> Mapping[str, Any]:
+        with self._published_store() as (published, store):
+            generation = published.generation
+            manifest = generation.manifest
+            labels = store.rows(
+                "SELECT label, count(*) FROM documents WHERE label IS NOT NULL GROUP BY label"
+            )
+            paths = [generation.folder / STORE]
+            paths += [generation.folder / DERIVED / file.name for file in manifest.files()]
+            return {
+                "documents": len(generation),
+                "format": FORMAT,
+                "labels": EmbeddedLabels(store).over_counts(dict(labels)),
+                "sources": store.column("SELECT root FROM sources ORDER BY root"),
+                "language": generation.analyser.knowledge.language.code,
+                "knowledge": manifest.knowledge,
+                "encoder": manifest.encoder or None,
+                "fingerprint": manifest.fingerprint,
+                "generation": manifest.generation,
+                "segments": len(manifest.segments),
+                "bytes": sum(_size_of(path) for path in paths),
+            }
+
+    def check(self) -> list[str]:
+        with self._store() as store:
+            return find_faults(self._read_folder, store)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+        self._published = None
+
+    @property
+    def _read_folder(self) -> Path:
+        return private_copy(self._folder) or self._folder
+
+    def _latest_generation(self) -> Generation:
+        with self._published_store() as (published, _):
+            return published.generation
+
+    @contextmanager
+    def _published_store(self) -> Iterator[tuple[Published, Store]]:
+        """A read transaction, and the generation that it sees."""
+        failed = None
+        while True:
+            with self._store() as store:
+                store.begin_reading()
+                text = ""
+                try:
+                    published = self._open(text := store.manifest_text(), store)
+                except DamagedFileError as error:
+                    if text == failed:
+                        raise needs_rebuild(error) from error
+                    failed = text  # a writer may just have swept this generation away
+                    continue
+                if published:
+                    yield published, store
+                    return
+            self._catch_up("the release or the knowledge base has changed")
+
+    def _open(self, text: str, store: Store) -> Published | None:
+        """None if another knowledge base or release derived this generation."""
+        if (published := self._published) and published.manifest_text == text:
+            return published
+        manifest = Manifest.parse(text).at(id_of(self._folder))
+        try:
+            analyser = Analyser.open(manifest.knowledge, manifest.encoder, store.folder / CACHE)
+        except SearcherError as error:  # not for `rebuild` to mend, even if a file is damaged
+            raise SearcherError(f"the index at {self._shown} cannot be read: {error}") from error
+        if manifest.segments and manifest.fingerprint != analyser.fingerprint:
+            return None
+        generation = open_generation(store.folder, manifest, analyser)
+        require_same_documents(generation, store, quickly=True)
+        published = self._published = Published(text, generation)
+        return published
+
+    def _catch_up(self, cause: str) -> None:
+        """A writer derives what is out of date and follows moved sources as it starts."""
+
+        def write(folder: Path) -> None:
+            with closing(Store(folder)) as store:
+                self._writer(store, Settings(), self._progress).finish()
+
+        try:
+            if is_read_only(self._folder):
+                make_private_copy(self._folder, write)
+            else:
+                with self.writing(Settings(), self._progress):
+                    pass
+        except SearcherError as error:
+            raise SearcherError(
+                f"{cause}, so the index must be brought up to date, but: {error}"
+            ) from error
+
+    def _writer(self, store: Store, settings: Settings, progress: Progress) -> EmbeddedWriter:
+        writer = EmbeddedWriter(store.folder, store, id_of(self._folder), settings, progress)
+        follow_index(writer)
+        return writer
+
+    @contextmanager
+    def _store(self) -> Iterator[Store]:
+        store = self._idle_store() or self._new_store()
+        try:
+            yield store
+        finally:
+            store.end_reading()
+            self._idle.append(store)
+
+    @contextmanager
+    def _store_holding(self, ids: Sequence[str]) -> Iterator[Store]:
+        """Begin a write in which these documents exist. A writer may have just renamed them."""
+        with self._store() as store:
+            store.begin_writing()
+            for id in ids:
+                if store.doc_id_of(id) is None:
+                    raise gone_meanwhile(id)
+            yield store
+
+    def _idle_store(self) -> Store | None:
+        folder = self._read_folder
+        with suppress(IndexError):  # asking first would race with other threads
+            while not ((store := self._idle.pop()).is_current and store.folder == folder):
+                store.close()
+            return store
+        return None
+
+    def _new_store(self) -> Store:
+        self._require_index()
+        if copy := private_copy(self._folder):
+            store = Store(copy)
+            store.refuse_writes(self._shown)
+            return store
+        with ExitStack() as opened:
+            store = opened.enter_context(closing(Store(self._folder)))
+            catalogue = Catalogue(store, id_of(self._folder))
+            if not (catalogue.has_other_homes() and find_move(catalogue)):
+                opened.pop_all()
+                return store
+        self._catch_up("its folder has moved")
+        return self._new_store()
+
+    def _require_index(self) -> None:
+        with explaining_failures(self._folder):
+            if not self.exists:
+                raise SearcherError(
+                    f"no index at {self._shown}. Create one with: searcher index FOLDER"
+                )
+
+
+def _size_of(path: Path) -> int:
+    with suppress(FileNotFoundError):  # swept by a writer meanwhile
+        return path.stat().st_size
+    return 0

@@ -1,0 +1,80 @@
+"""Finding damage: what is cheap to see whenever a generation opens, and all of it for `check`."""
+
+from pathlib import Path
+
+import numpy as np
+
+from index.analysis.analyser import DERIVATION, Analyser
+from index.base.arrays import key_of
+from index.base.errors import DamagedFileError
+from index.store.embedded.failures import OTHER_DOCUMENTS, explaining_failures
+from index.store.embedded.generation import Generation
+from index.store.embedded.manifest import Manifest
+from index.store.embedded.store import Store
+
+
+def open_generation(folder: Path, manifest: Manifest, analyser: Analyser) -> Generation:
+    """Raises `DamagedFileError` unless every file has the header and length that it was given."""
+    try:
+        with explaining_failures(folder):
+            return Generation(folder, manifest, analyser)
+    except (IndexError, KeyError, TypeError, ValueError) as error:
+        raise DamagedFileError(f"the manifest does not fit its files ({error})") from error
+
+
+def require_same_documents(generation: Generation, store: Store, *, quickly: bool) -> None:
+    """`quickly` compares only the last, which is enough to tell a store from an older copy."""
+    doc_ids = generation.segments.doc_ids[generation.segments.live]
+    if quickly:
+        is_same = store.value("SELECT max(number) FROM documents") == max(
+            doc_ids[-1:], default=None
+        )
+    else:
+        totals = store.rows("SELECT count(*), coalesce(sum(number), 0) FROM documents")
+        is_same = totals == [(len(doc_ids), doc_ids.sum())]
+    if not is_same:
+        raise DamagedFileError(OTHER_DOCUMENTS)
+
+
+def find_faults(folder: Path, store: Store) -> list[str]:
+    """Those that `rebuild` mends. Damage to the store itself is raised, with its own remedy."""
+    store.verify()
+    checked = None
+    while True:
+        store.end_reading()
+        store.run("BEGIN")
+        text = store.setting("manifest")
+        faults = _faults_of_generation(folder, store)
+        # A writer may have swept the files away meanwhile. Then there is a new manifest.
+        if not faults or text == checked:
+            return faults
+        checked = text
+
+
+def _faults_of_generation(folder: Path, store: Store) -> list[str]:
+    try:
+        manifest = Manifest.parse(store.manifest_text())
+    except DamagedFileError as error:
+        return [str(error)]
+    faults, files = [], {}
+    for entry in manifest.files():
+        try:
+            files[entry] = entry.open(folder)
+            files[entry].verify()
+        except DamagedFileError as error:
+            faults.append(str(error))
+    if faults or not manifest.fingerprint.startswith(f"{DERIVATION}+"):
+        return faults  # another release's files are laid out otherwise, and will be replaced
+
+    digests: dict[int, int] = {}
+    for segment in manifest.segments:
+        file = files[segment.segment]
+        live = ~np.isin(np.arange(len(file["doc_ids"])), segment.deleted)
+        digests |= zip(file["doc_ids"][live].tolist(), file["digests"][live].tolist(), strict=True)
+    if list(digests) != store.column("SELECT number FROM documents ORDER BY number"):
+        return [OTHER_DOCUMENTS]
+    return [
+        f"the stored text of {document.id!r} is not the text that was indexed"
+        for doc_id, document in store.every_document()
+        if key_of(document.text) != digests[doc_id]
+    ]

@@ -1,0 +1,98 @@
+"""A generation's table of contents. It lives in the store, so it commits with the documents."""
+
+import json
+import re
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from index.base.errors import DamagedFileError
+from index.base.files import ArrayFile, files_named
+from index.knowledge.knowledge import WIKIPEDIA
+from index.sync.moves import found_with_index
+from index.text.language import AUTOMATIC
+
+DERIVED = "derived"
+_FILE_NAME = re.compile(r"\d+-\d+\.[a-z]+")
+
+
+@dataclass(frozen=True)
+class FileEntry:
+    name: str
+    checksum: str
+
+    def open(self, folder: Path) -> ArrayFile:
+        if not _FILE_NAME.fullmatch(self.name):
+            raise DamagedFileError(f"the manifest names a foreign file, {self.name!r}")
+        file = ArrayFile.open(folder / DERIVED / self.name)
+        if file.checksum != self.checksum:
+            raise DamagedFileError(f"{file.path} is not the file that the index wrote")
+        return file
+
+
+@dataclass(frozen=True)
+class SegmentEntry:
+    segment: FileEntry
+    projection: FileEntry
+    """Its rows' tuned vectors, binary codes and summaries, which change with each fit."""
+    deleted: tuple[int, ...] = ()
+    """Documents, as the segment counts them."""
+
+
+@dataclass(frozen=True)
+class Manifest:
+    generation: int = 0
+    knowledge: str = WIKIPEDIA
+    encoder: str = ""
+    language: str = AUTOMATIC
+    """As the user chose it."""
+    profile: str = ""
+    """The `Profile` that the documents were analysed with."""
+    fingerprint: str = ""
+    """Of the analyser that made the derived files."""
+    segments: tuple[SegmentEntry, ...] = ()
+    """In ascending order of their documents' numbers."""
+    space: FileEntry | None = None
+    """The `CollectionFit`."""
+    changes_since_fit: int = 0
+    stamp: str = ""
+    """Drawn at each commit, since an index that is made anew counts its generations anew."""
+    home: str = ""
+    """Where the index lay when `knowledge` and `encoder` were recorded."""
+
+    @classmethod
+    def parse(cls, text: str) -> "Manifest":
+        try:
+            content = json.loads(text)
+            segments = tuple(
+                SegmentEntry(
+                    FileEntry(**entry["segment"]),
+                    FileEntry(**entry["projection"]),
+                    tuple(entry["deleted"]),
+                )
+                for entry in content["segments"]
+            )
+            space = content["space"] and FileEntry(**content["space"])
+            return cls(**content | {"segments": segments, "space": space})
+        except (ValueError, KeyError, TypeError) as error:
+            raise DamagedFileError(f"the manifest is damaged ({error})") from error
+
+    def at(self, here: str) -> "Manifest":
+        """With a knowledge base or an encoder that has moved with the index in its new place."""
+        knowledge, encoder = (
+            found_with_index(name, self.home, here) if Path(name).is_absolute() else name
+            for name in (self.knowledge, self.encoder)
+        )
+        return replace(self, knowledge=knowledge, encoder=encoder)
+
+    def text(self) -> str:
+        return json.dumps(asdict(self))
+
+    def unnamed_files(self, folder: Path) -> list[Path]:
+        """What earlier generations and interrupted commits left behind."""
+        named = {file.name for file in self.files()}
+        present = files_named(folder / DERIVED, _FILE_NAME)
+        return [path for path in present if path.name not in named]
+
+    def files(self) -> list[FileEntry]:
+        own = [file for entry in self.segments for file in (entry.segment, entry.projection)]
+        return [*own, self.space] if self.space else own

@@ -1,0 +1,235 @@
+"""The Whoosh writer: new segments, deletions, merges, and the fit to the collection.
+
+It only adds files, under new names. Nothing counts until the store commits the new manifest.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from index.analysis.analysis import Analysis
+from index.analysis.fit import COLLECTION_SPACE, MAX_SAMPLED, CollectionFit, is_stale
+from index.analysis.profile import Profile
+from index.analysis.rows import with_wholes
+from index.analysis.summaries import summarise
+from index.base.arrays import Array, DocId, gather_rows, locate
+from index.base.files import sync_folder, write_arrays
+from index.base.parallel import in_threads
+from index.base.progress import Progress
+from index.retrieval.keywords import keywords_of
+from index.retrieval.quiet_whoosh import writing
+from index.retrieval.segments.keywords import Keywords
+from index.retrieval.segments.segment import Contents, Segment
+from index.retrieval.segments.segment_set import LiveSegment, SegmentSet
+from index.store.embedded.generation import Generation
+from index.store.embedded.manifest import DERIVED, FileEntry, Manifest, SegmentEntry
+from index.text.documents import Document
+
+SMALL_SEGMENT = 1_000  # rows; so cheap to rewrite that additions always join it
+MAX_SEGMENT_ROWS = 200_000  # merging up to this takes under 2 GB
+MERGE_RATIO = 2  # a segment merges once those after it are this many times its size
+DOCUMENTS_AT_ONCE = 1_000
+UNPROJECTED = FileEntry("", "")  # until the commit, when the fit is settled
+
+
+class SegmentWriter(writing.IndexWriter):
+    """Takes documents in batches, since analysing them together is many times quicker."""
+
+    def __init__(self, current: Generation, progress: Progress) -> None:
+        self._folder, self._analyser, self._progress = current.folder, current.analyser, progress
+        self._previous, self._fit = current.manifest, current.fit
+        self._segments = dict(zip(current.manifest.segments, current.segments.parts, strict=True))
+        self._changes = current.manifest.changes_since_fit
+        self._serial = count()
+        if not (self._folder / DERIVED).is_dir():
+            (self._folder / DERIVED).mkdir()
+            sync_folder(self._folder)
+
+    def delete_documents(self, doc_ids: Sequence[int]) -> None:
+        """Mark the documents as deleted. A merge or the commit then erases them."""
+        gone, before, self._segments = np.array(doc_ids, DocId), self._segments, {}
+        for entry, part in before.items():
+            found = locate(part.segment.doc_ids, gone)
+            if (found >= 0).any():
+                entry = replace(entry, deleted=(*entry.deleted, *found[found >= 0].tolist()))
+                part = replace(part, live=part.live & ~np.isin(part.segment.doc_ids, gone))
+            if part.live.any():
+                self._segments[entry] = part
+        self._changes += len(gone)
+
+    def add_documents(self, documents: Mapping[int, Document]) -> None:
+        """By `DocId`. Those ascend, and are higher than any so far."""
+        if not documents:
+            return
+        fresh = Contents(
+            np.array(list(documents), DocId),
+            self._analyser.analyse(list(documents.values()), self._progress),
+            Keywords.of(
+                [
+                    keywords_of(each, self._analyser.knowledge.language)
+                    for each in documents.values()
+                ]
+            ),
+        )
+        self._progress("Writing", 0, None)
+        sizes = [part.segment.rows for part in self._segments.values()]
+        merging = list(self._segments)[_unmerged(sizes, len(fresh.analysis.spans)) :]
+        merged = [_live_contents(self._segments.pop(entry)) for entry in merging]
+        self._write_segment(Contents.join([*merged, fresh]) if merged else fresh)
+        self._changes += len(documents)
+
+    def change_keywords(
+        self, doc_ids: Sequence[int], read: Callable[[Sequence[int]], list[Document]]
+    ) -> None:
+        """For documents that have moved. Their analysis stays as it is."""
+        segments, self._segments = self._segments, {}
+        language = self._analyser.knowledge.language
+        for entry, part in segments.items():
+            if not np.isin(part.segment.doc_ids[part.live], doc_ids).any():
+                self._segments[entry] = part
+                continue
+            old = _live_contents(part)
+            documents = (each for doc_id in old.doc_ids.tolist() for each in read([doc_id]))
+            keywords = Keywords.of([keywords_of(each, language) for each in documents])
+            self._write_segment(replace(old, keywords=keywords))
+
+    def change_profile(self, profile: Profile, documents: Iterable[tuple[int, Document]]) -> None:
+        """To one of the same language. Of `documents`, by `DocId`, those it affects are redone."""
+        before, self._analyser = self._analyser.profile, self._analyser.with_profile(profile)
+        if profile == before:
+            return
+        affected = {at: each for at, each in documents if profile.differs_on(each.text, before)}
+        segments, self._segments = self._segments, {}
+        for entry, part in segments.items():
+            stale = np.isin(part.segment.doc_ids[part.live], list(affected)).nonzero()[0]
+            if not len(stale):
+                self._segments[entry] = part
+                continue
+            old = _live_contents(part)
+            fresh = self._analyser.analyse([affected[at] for at in old.doc_ids[stale]])
+            order = np.arange(len(old.doc_ids))
+            order[stale] = len(order) + np.arange(len(stale))
+            analysis = Analysis.join([old.analysis, fresh]).take(order)
+            self._write_segment(replace(old, analysis=analysis))
+
+    def is_stale(self, further_changes: int = 0) -> bool:
+        return is_stale(self._changes + further_changes, self._fit.documents)
+
+    def commit(self, refit: bool = True) -> Manifest:
+        """The next generation, for the store to publish. With `refit`, a stale fit is redone."""
+        self._erase_deleted()
+        space, entries = self._previous.space, list(self._segments)
+        if refit and self.is_stale():
+            space, self._changes = self._refit(), 0
+            entries = [replace(entry, projection=UNPROJECTED) for entry in entries]
+        for at, entry in enumerate(entries):
+            if entry.projection == UNPROJECTED:
+                self._progress("Projecting", at, len(entries))
+                entries[at] = replace(entry, projection=self._project(self._reopened(entry)))
+        return replace(
+            self._previous,
+            generation=self._previous.generation + 1,
+            fingerprint=self._analyser.fingerprint,
+            profile=str(self._analyser.profile),
+            segments=tuple(entries),
+            space=space,
+            changes_since_fit=self._changes,
+        )
+
+    def _erase_deleted(self) -> None:
+        """Copy each segment without its deleted documents, whose text could be read back."""
+        segments, self._segments = self._segments, {}
+        for entry, part in segments.items():
+            if not entry.deleted:
+                self._segments[entry] = part
+                continue
+            segment, path = self._reopened(entry), self._new_path("segment")
+            segment.file.verify()  # or damage would get a new checksum
+            file = FileEntry(path.name, segment.write_selection(part.live, path))
+            entry.projection.open(self._folder).verify()
+            rows = part.live_rows
+            projection = self._write_projection(
+                part.vectors[COLLECTION_SPACE][rows],
+                part.binary_codes[:, rows],
+                part.summaries[rows],
+            )
+            self._add_segment(SegmentEntry(file, projection))
+
+    def _refit(self) -> FileEntry:
+        self._progress("Tuning to the collection", 0, None)
+        segments = SegmentSet(list(self._segments.values()))
+        self._fit = CollectionFit.of(self._sample(segments), segments.live_count)
+        path = self._new_path("space")
+        return FileEntry(path.name, write_arrays(path, self._fit.arrays()))
+
+    def _sample(self, segments: SegmentSet) -> Analysis:
+        docs, entries = np.sort(segments.sample(MAX_SAMPLED)), list(self._segments)
+        parts = [self._reopened(entries[at]).analysis(own) for at, own in segments.split(docs)]
+        return Analysis.join(parts) if parts else self._analyser.analyse([])
+
+    def _reopened(self, entry: SegmentEntry) -> Segment:
+        """For one pass over it. The pages of a mapping that is kept would stay resident."""
+        return Segment(entry.segment.open(self._folder))
+
+    def _write_segment(self, contents: Contents) -> None:
+        path = self._new_path("segment")
+        self._add_segment(SegmentEntry(FileEntry(path.name, contents.write(path)), UNPROJECTED))
+
+    def _add_segment(self, entry: SegmentEntry) -> None:
+        segment = self._reopened(entry)
+        live = np.ones(len(segment), bool)
+        self._segments[entry] = LiveSegment(segment, live, {}, np.empty(0), np.empty(0))
+
+    def _project(self, segment: Segment) -> FileEntry:
+        knowledge, frequencies = self._analyser.knowledge, self._fit.frequencies
+        column_idf = {
+            field: frequencies.idf(field, postings.terms, knowledge)
+            for field, postings in segment.postings.items()
+        }
+
+        def projected(first: int) -> tuple[Array, Array, Array]:
+            documents = np.arange(first, min(first + DOCUMENTS_AT_ONCE, len(segment)))
+            offsets, rows = gather_rows(segment.offsets, documents)
+            pieces = with_wholes(segment.pieces_of(documents).bags(), offsets)
+            vectors = self._fit.project(pieces)
+            own = {space: every[rows] for space, every in segment.vectors.items()}
+            codes = self._fit.binary_codes(own | {COLLECTION_SPACE: vectors})
+            bags = {name: grams.take(rows) for name, grams in segment.grams.items()}
+            idf = {name: frequencies.idf(name, own.terms, knowledge) for name, own in bags.items()}
+            for field, postings in segment.postings.items():
+                bags[field], columns = postings.bags(rows)
+                idf[field] = column_idf[field][columns]
+            return vectors, codes, summarise(bags, idf, knowledge)
+
+        parts = in_threads(projected, range(0, len(segment), DOCUMENTS_AT_ONCE))
+        vectors, codes, summaries = zip(*parts, strict=True)
+        return self._write_projection(
+            np.vstack(vectors), np.hstack(codes), np.concatenate(summaries)
+        )
+
+    def _write_projection(self, vectors: Array, codes: Array, summaries: Array) -> FileEntry:
+        path = self._new_path("projection")
+        arrays = {"vectors": vectors, "binary_codes": codes, "summaries": summaries.view(np.uint8)}
+        return FileEntry(path.name, write_arrays(path, arrays))
+
+    def _new_path(self, kind: str) -> Path:
+        name = f"{self._previous.generation + 1}-{next(self._serial)}.{kind}"
+        return self._folder / DERIVED / name
+
+
+def _live_contents(part: LiveSegment) -> Contents:
+    return part.segment.contents(part.live.nonzero()[0])
+
+
+def _unmerged(sizes: list[int], fresh: int) -> int:
+    """How many of the leading segments stay as they are, while the rest join the fresh rows."""
+    for first, size in enumerate(sizes):
+        later = sum(sizes[first + 1 :]) + fresh
+        if size + later <= MAX_SEGMENT_ROWS and (
+            size <= SMALL_SEGMENT or size * MERGE_RATIO <= later
+        ):
+            return first
+    return len(sizes)

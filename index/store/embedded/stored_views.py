@@ -1,0 +1,82 @@
+"""Rows of a generation's segments as `Views`, each part read only if it is used.
+
+A long candidate has many passages, of which a measure reads few.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+
+from index.analysis.analysis import BAGS
+from index.analysis.batch import Views
+from index.base.arrays import Array, Ints, Vector, unit_rows
+from index.retrieval.segments.segment_set import LiveSegment, SegmentSet
+from index.text.bags import Bags
+
+Value = TypeVar("Value")
+
+
+class LazyMapping(Mapping[str, Value]):
+    def __init__(self, names: Collection[str], compute: Callable[[str], Value]) -> None:
+        self._names, self._compute = names, compute
+        self._values: dict[str, Value] = {}
+
+    def __getitem__(self, name: str) -> Value:
+        if name not in self._values:
+            self._values[name] = self._compute(name)
+        return self._values[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredViews(Views):
+    rows: Ints
+    segments: SegmentSet = field(repr=False)
+    idf_of: Callable[[str, Ints], Vector]
+
+    @classmethod
+    def of(cls, segments: SegmentSet, rows: Ints, idf_of: Callable[[str, Ints], Vector]) -> Views:
+        """For at least one row, in any order."""
+        owners = segments.first_rows.searchsorted(rows, "right") - 1
+        order = owners.argsort(kind="stable")
+        groups = np.split(rows[order], owners[order].searchsorted(range(1, len(segments.parts))))
+        found = zip(segments.parts, groups, segments.first_rows, strict=False)
+        parts = [(part, own - first) for part, own, first in found if len(own)]
+        restore = order.argsort() if (owners[1:] < owners[:-1]).any() else None
+
+        def gathered(array_of: Callable[[LiveSegment], Array]) -> Array:
+            every = np.concatenate([array_of(part).take(own, axis=0) for part, own in parts])
+            return every if restore is None else every[restore]
+
+        def read_bags(name: str) -> Bags:
+            every = Bags.join([part.segment.bags(name, own) for part, own in parts])
+            return every if restore is None else every.take(restore)
+
+        bags = LazyMapping(BAGS, read_bags)
+        return cls(
+            bags,
+            LazyMapping(BAGS, lambda name: idf_of(name, bags[name].terms)),
+            LazyMapping(
+                segments.parts[0].vectors,
+                lambda space: unit_rows(gathered(lambda part: part.vectors[space])),
+            ),
+            gathered(lambda part: part.summaries),
+            rows=rows,
+            segments=segments,
+            idf_of=idf_of,
+        )
+
+    def take(self, rows: Ints) -> Views:
+        if not len(rows):
+            return super().take(rows)
+        return StoredViews.of(self.segments, self.rows[rows], self.idf_of)

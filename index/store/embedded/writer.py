@@ -1,0 +1,227 @@
+"""The one writer of an embedded index.
+
+A commit writes and syncs new derived files, then commits the documents and the manifest that
+names those files in one SQLite transaction. Killed at any step, it leaves the old generation or
+the new one, whole, and at worst some files that the next writer sweeps away.
+"""
+
+import json
+import logging
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from functools import partial
+from pathlib import Path
+
+from index.analysis.analyser import PARALLEL_CHARACTERS, Analyser
+from index.analysis.profile import Profile
+from index.base.errors import DamagedFileError
+from index.base.files import delete_files
+from index.base.parallel import MIN_JOBS
+from index.base.progress import Progress
+from index.store.collection import Settings, unchosen_language
+from index.store.embedded.cache import CACHE, cached_files
+from index.store.embedded.catalogue import Catalogue
+from index.store.embedded.erasure import erase_cached_texts, erase_cached_vectors
+from index.store.embedded.failures import explaining_failures
+from index.store.embedded.generation import Generation
+from index.store.embedded.integrity import open_generation, require_same_documents
+from index.store.embedded.manifest import Manifest
+from index.store.embedded.segment_writer import SegmentWriter
+from index.store.embedded.store import Store
+from index.store.embedded.whoosh_index import WhooshIndex
+from index.text.descriptors import Descriptors
+from index.text.documents import Document
+
+BATCH_CHARACTERS = 40_000_000  # about 30,000 news stories, and 600 MB of memory
+BATCH_DOCUMENTS = 50_000
+BATCH_SECONDS = 30  # of reading; the most that an interruption loses, with their analysis
+VACUUM_BYTES = 16_000_000  # of the store, that one deletion is worth rewriting
+
+
+class EmbeddedWriter(Catalogue):
+    """An `IndexWriter`. Whoever makes one holds the index's lock, and calls `finish`."""
+
+    _characters: int
+
+    def __init__(
+        self, folder: Path, store: Store, home: str, settings: Settings, progress: Progress
+    ) -> None:
+        super().__init__(store, home)
+        self._folder, self._progress = folder, progress
+        self.cache_folder: Path | None = folder / CACHE
+        self._begin()
+        self._published = store.manifest_or_blank()
+        remembered = json.loads(store.setting("analysis") or "{}")
+        chosen = {name: value for name, value in vars(settings).items() if value is not None}
+        remembered.setdefault("language", unchosen_language(store.setting("measure")))
+        manifest = replace(self._published, **remembered | chosen).at(home)
+        self._analyser = Analyser.open(manifest.knowledge, manifest.encoder, folder / CACHE)
+        self._manifest = replace(manifest, knowledge=self._analyser.knowledge.name)
+        if _models_of(self._manifest) != _models_of(self._published) or not manifest.home:
+            self._manifest = replace(self._manifest, home=home)
+        self._is_derived_afresh, self._deletions = False, 0
+        self._format = store.format
+        if not self._is_current() or self._changes_language():
+            self.derive_all()
+
+    def put(self, document: Document, file: str) -> None:
+        self.delete(document.id)
+        self._added[self._store.insert(document, file)] = document
+        before, self._characters = self._characters, self._characters + len(document.text)
+        if before < PARALLEL_CHARACTERS <= self._characters and len(self._added) >= MIN_JOBS:
+            self._analyser.expect(self._added.values())
+
+    def delete(self, id: str) -> None:
+        doc_id = self._store.doc_id_of(id)
+        if doc_id is not None:
+            if self._analyser.encoder:
+                self._to_forget += self._store.documents([doc_id])
+            self._store.run("DELETE FROM documents WHERE number = ?", doc_id)
+            self._deletions += 1
+            if self._added.pop(doc_id, None) is None:
+                self._deleted.append(doc_id)
+
+    def move(self, id: str, document: Document, file: str) -> None:
+        """It is analysed again only if its file's own name has changed."""
+        (old,), doc_id = self.documents([id]), self._store.doc_id_of(id)
+        if (
+            doc_id is None
+            or doc_id in self._added
+            or Descriptors.of(old) != Descriptors.of(document)
+        ):
+            self.delete(id)
+            self.put(document, file)
+            return
+        if document.id != id:
+            self.delete(document.id)
+        self._store.relocate(doc_id, document, file)
+        self._moved.append(doc_id)
+
+    def checkpoint(self) -> None:
+        is_late = time.monotonic() - self._begun > BATCH_SECONDS
+        if self._is_full() or (is_late and self._added):
+            self._commit(is_last=False)
+            self._begin()
+
+    def finish(self) -> None:
+        self._commit(is_last=True)
+        has_upgraded = self._format < self._store.format
+        # SQLite zeroes a deleted row, but not the copies that it left when it moved the row.
+        # Earlier formats did not even zero it.
+        if has_upgraded or self._deletions * VACUUM_BYTES >= self._store.size:
+            self._store.shrink()
+
+    def derive_all(self) -> None:
+        """Start the derived files afresh from the store. Readers keep the old ones until then."""
+        if not self._is_derived_afresh:
+            self._derive_all(self._profile())
+
+    def _derive_all(self, profile: Profile) -> None:
+        self._store.verify()
+        self._store.compress_texts()
+        self._is_derived_afresh = True
+        old = self._manifest
+        blank = Manifest(old.generation, old.knowledge, old.encoder, old.language, str(profile))
+        with explaining_failures(self._folder):
+            writer = self._segment_writer(replace(blank, home=old.home))
+            self._forget_batch()
+            for doc_id, document in self._store.every_document():
+                self._added[doc_id] = document
+                self._characters += len(document.text)
+                if self._is_full():
+                    writer.add_documents(self._added)
+                    self._forget_batch()
+            writer.add_documents(self._added)
+            self._manifest = writer.commit(refit=False)
+        self._forget_batch()
+
+    def _is_current(self) -> bool:
+        if self._manifest.fingerprint != self._analyser.fingerprint:
+            return False
+        try:
+            generation = open_generation(self._folder, self._manifest, self._analyser)
+            require_same_documents(generation, self._store, quickly=False)
+        except DamagedFileError as error:
+            self._store.verify()
+            logging.getLogger("searcher").warning("%s. Deriving the index again", error)
+            return False
+        return True
+
+    def _changes_language(self) -> bool:
+        """Whether the user has just chosen another one than the documents were analysed in."""
+        if self._manifest.language == self._published.language:
+            return False
+        return self._profile().language != Profile.parse(self._manifest.profile).language
+
+    def _profile(self) -> Profile:
+        return Profile.of(self._store.texts(), self._manifest.language)
+
+    def _is_full(self) -> bool:
+        return self._characters >= BATCH_CHARACTERS or len(self._added) >= BATCH_DOCUMENTS
+
+    def _begin(self) -> None:
+        self._store.begin_writing()
+        self._forget_batch()
+        self._begun = time.monotonic()
+
+    def _forget_batch(self) -> None:
+        self._added: dict[int, Document] = {}
+        self._deleted: list[int] = []
+        self._moved: list[int] = []
+        self._to_forget: list[Document] = []  # deleted, and still in the encoder's cache
+        self._characters = 0
+
+    def _commit(self, is_last: bool) -> None:
+        analyser = self._analyser.with_profile(Profile.parse(self._manifest.profile))
+        erase_cached_vectors(analyser, self._to_forget, self._added.values())
+        try:
+            manifest = self._derive_batch(is_last)
+        except DamagedFileError:  # found by a merge, which reads every byte
+            self._derive_all(self._profile())
+            manifest = self._derive_batch(is_last)
+        is_new = replace(manifest, generation=self._published.generation) != self._published
+        if is_new:
+            self._published = self._manifest = replace(manifest, stamp=os.urandom(8).hex())
+            self._store.set_setting("manifest", self._published.text())
+            # The user's choices, kept apart so that they outlive a damaged manifest.
+            analysis = {each.name: getattr(manifest, each.name) for each in fields(Settings)}
+            self._store.set_setting("analysis", json.dumps(analysis))
+            self._store.mark_format()
+            delete_files(cached_files(self._folder))  # also now, in case we are killed below
+        if is_last:  # not earlier, so that a moved file still finds its text
+            erase_cached_texts(self._folder, self._store)
+        self._store.commit()
+        delete_files(self._published.unnamed_files(self._folder))
+        if is_new:  # last, since a reader that finds its derived files gone caches nothing more
+            delete_files(cached_files(self._folder))
+
+    def _derive_batch(self, is_last: bool) -> Manifest:
+        """The profile is taken with the first batch, and again with each new fit."""
+        profile = before = Profile.parse(self._manifest.profile)
+        changes = len(self._added) + len(self._deleted)
+        with explaining_failures(self._folder):
+            writer = self._segment_writer(self._manifest)
+            if (changes and not self._manifest.segments) or (is_last and writer.is_stale(changes)):
+                profile = self._profile()
+            if profile.language != before.language:
+                self._derive_all(profile)
+                writer = self._segment_writer(self._manifest)
+            writer.delete_documents(self._deleted)
+            writer.change_keywords(self._moved, self._store.documents)
+            writer.change_profile(profile, self._indexed_documents())
+            writer.add_documents(self._added)
+            return writer.commit(refit=is_last)
+
+    def _indexed_documents(self) -> Iterator[tuple[int, Document]]:
+        if self._manifest.segments:
+            yield from (pair for pair in self._store.every_document() if pair[0] not in self._added)
+
+    def _segment_writer(self, manifest: Manifest) -> SegmentWriter:
+        current = partial(Generation, self._folder, manifest, self._analyser)
+        return WhooshIndex(current).writer(self._progress)
+
+
+def _models_of(manifest: Manifest) -> tuple[str, str]:
+    return manifest.knowledge, manifest.encoder

@@ -1,0 +1,124 @@
+"""Labels that are given in the index, and lie over those that documents bring with them.
+
+They are a log of changes, by id, apart from the documents. So a document can be read again without
+losing its label, labelling analyses nothing, and the latest change can be taken back.
+"""
+
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from index.retrieval.filters.conditions import having
+from index.retrieval.filters.relabelling import relabelled
+from index.retrieval.filters.tree import And, Condition, Keyword, Not
+from index.retrieval.keywords import LABEL, SUGGESTED_KEYWORD
+from index.store.collection import Entry, Label
+from index.text.documents import SUGGESTED, Document
+
+CONFIRMED = And((having(LABEL), Not(Keyword(SUGGESTED_KEYWORD))))
+"""The documents that may vote."""
+
+STRENGTH = {"suggested": 0, "cluster": 1, "manual": 2}
+"""A label never hides one of a stronger origin. A source's label is as strong as a manual one."""
+
+History = Mapping[str, Sequence[Label]]
+"""By id, oldest first."""
+
+
+class LabelLog(ABC):
+    """The log at one moment. A backend keeps it; what it means for a reader is worked out here."""
+
+    @abstractmethod
+    def history(self, ids: Sequence[str] | None = None) -> History:
+        """Of at least these ids; by default of all, whether or not their documents are there."""
+
+    @abstractmethod
+    def stored_entries(self, ids: Sequence[str]) -> Mapping[int, Entry]:
+        """Of those that are in the index, by `DocId`, with the labels of their sources."""
+
+    @cached_property
+    def in_force(self) -> dict[int, tuple[Entry, Label]]:
+        """By `DocId`: each stored entry whose label is overlaid, and what overlays it."""
+        return self._in_force_for(None)
+
+    def labels(self, ids: Sequence[str] | None) -> list[Label]:
+        """Return the labels in force. A computed one follows the clearing that made room for it."""
+        labels = []
+        for entry, label in (self.in_force if ids is None else self._in_force_for(ids)).values():
+            if label.origin != "manual" and _is_confirmed(entry):
+                labels.append(Label(entry.id, None))
+            labels.append(label)
+        return labels
+
+    def label_history(self, ids: Sequence[str]) -> dict[str, tuple[Entry, Sequence[Label]]]:
+        """Return each indexed id's entry as its source gave it, and its labels, oldest first."""
+        history, entries = self.history(ids), self.stored_entries(ids).values() if ids else ()
+        return {entry.id: (entry, history.get(entry.id, ())) for entry in entries}
+
+    def over_entries(self, entries: list[Entry]) -> list[Entry]:
+        history = self.history([entry.id for entry in entries])
+        for at, entry in enumerate(entries if history else ()):
+            if given := _in_force(entry, history.get(entry.id, ())):
+                entries[at] = replace(entry, label=given.label, suggested=_is_suggestion(given))
+        return entries
+
+    def over_documents(self, documents: list[Document]) -> list[Document]:
+        history = self.history([document.id for document in documents])
+        return [with_label(document, history) for document in documents]
+
+    def over_counts(self, counts: Mapping[str, int]) -> dict[str, int]:
+        """From how many documents have each label in their sources."""
+        total = Counter(counts)
+        for entry, given in self.in_force.values():
+            total[entry.label or ""] -= 1
+            total[given.label or ""] += 1
+        return {label: count for label, count in sorted(total.items()) if label and count > 0}
+
+    def over_condition(self, condition: Condition) -> Condition:
+        def groups() -> Mapping[tuple[str | None, bool], list[int]]:
+            doc_ids = defaultdict[tuple[str | None, bool], list[int]](list)
+            for doc_id, (_, given) in self.in_force.items():
+                doc_ids[given.label, _is_suggestion(given)].append(doc_id)
+            return doc_ids
+
+        return relabelled(condition, groups)
+
+    def _in_force_for(self, ids: Sequence[str] | None) -> dict[int, tuple[Entry, Label]]:
+        history = self.history(ids)
+        known = [*history] if ids is None else [id for id in ids if id in history]
+        return {
+            doc_id: (entry, label)
+            for doc_id, entry in (self.stored_entries(known) if known else {}).items()
+            if (label := _in_force(entry, history[entry.id]))
+        }
+
+
+def with_label(document: Document, history: History) -> Document:
+    given = _in_force(document, history.get(document.id, ()))
+    return document.relabelled(given.label, _is_suggestion(given)) if given else document
+
+
+def by_id(labels: Iterable[Label]) -> History:
+    history = defaultdict[str, list[Label]](list)
+    for label in labels:
+        history[label.id].append(label)
+    return dict(history)
+
+
+def _in_force(own: Entry | Document, labels: Sequence[Label]) -> Label | None:
+    """Return the latest label that does not hide one of a stronger origin."""
+    latest, strength = None, STRENGTH["manual"] if _is_confirmed(own) else 0
+    for label in labels:
+        if STRENGTH[label.origin] >= strength:
+            latest, strength = label, 0 if label.label is None else STRENGTH[label.origin]
+    return latest
+
+
+def _is_confirmed(own: Entry | Document) -> bool:
+    return own.label is not None and not own.suggested
+
+
+def _is_suggestion(label: Label) -> bool:
+    return label.origin == SUGGESTED and label.label is not None

@@ -1,0 +1,53 @@
+"""What all clients share of the collection: a sample's document frequencies, and the fit to it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from index.analysis.analysis import Analysis
+from index.analysis.fit import CollectionFit
+from index.base.arrays import Array, Ints, locate, values_at
+from index.text.bags import FIELDS, Field
+
+
+@dataclass(frozen=True)
+class Sample:
+    fit: CollectionFit
+    counts: dict[str, Array]
+    """Its size, and for each field its sorted terms and their frequencies."""
+
+    @classmethod
+    def of(cls, sample: Analysis, documents: int) -> "Sample":
+        counts: dict[str, Array] = {"sampled": np.array([len(sample)])}
+        for field in FIELDS:
+            wholes = sample.bags[field].take(sample.offsets[:-1])
+            terms, columns = np.unique(wholes.terms, return_inverse=True)
+            counts |= {
+                f"counted.{field}": terms,
+                f"frequencies.{field}": np.bincount(columns).astype(np.int32),
+                f"text_frequencies.{field}": np.bincount(columns, wholes.counts > 0).astype(
+                    np.int32
+                ),
+            }
+        return cls(CollectionFit.of(sample, documents), counts)
+
+    @classmethod
+    def read(cls, arrays: dict[str, Array]) -> "Sample":
+        return cls(CollectionFit.read(arrays), arrays)
+
+    def arrays(self) -> dict[str, Array]:
+        return self.counts | self.fit.arrays()
+
+    def __len__(self) -> int:
+        return int(self.counts["sampled"][0])
+
+    def frequencies(self, field: Field, terms: Ints) -> Ints:
+        return self._counted("frequencies", field, terms)
+
+    def text_frequencies(self, field: Field, terms: Ints) -> Ints:
+        """Without the documents that have a term in their descriptors alone."""
+        return self._counted("text_frequencies", field, terms)
+
+    def _counted(self, name: str, field: Field, terms: Ints) -> Ints:
+        columns = locate(self.counts[f"counted.{field}"], terms)
+        return values_at(self.counts[f"{name}.{field}"], columns)

@@ -1,0 +1,316 @@
+"""One of any number of writers.
+
+A file is marked as read only once the cluster has acknowledged its documents. Cut off at any
+point, a writer leaves each document old or new, whole, and the next run completes the rest.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from itertools import chain, islice
+from pathlib import Path
+
+from index.analysis.analyser import Analyser
+from index.analysis.analysis import grouped
+from index.analysis.fit import MAX_SAMPLED, is_stale
+from index.analysis.profile import Profile
+from index.base.arrays import key_of
+from index.base.progress import Progress
+from index.readers import SkipKind, Skipped
+from index.store.opensearch import queries
+from index.store.opensearch.annotations import Annotations
+from index.store.opensearch.cache import clear_cache
+from index.store.opensearch.client import ConflictError, Json
+from index.store.opensearch.packing import pack
+from index.store.opensearch.records import analysis_of, document_of, records_of
+from index.store.opensearch.sample import Sample
+from index.store.opensearch.state import Header, State
+from index.sync.writer import FileState, Source, Stored
+from index.text.documents import Document
+
+BATCH_DOCUMENTS = 2_000
+BATCH_CHARACTERS = 5_000_000
+MAX_SHOWN_ID = 200
+
+
+class OpenSearchWriter(Annotations):
+    """A `IndexWriter`. Whoever makes one calls `finish`."""
+
+    cache_folder: Path | None = None
+    home: str | None = None
+
+    def __init__(self, state: State, analyser: Analyser, progress: Progress) -> None:
+        super().__init__(state)
+        self._client, self._index = state.client, state.documents
+        self._analyser, self._progress = analyser, progress
+        self._changes = self._characters = 0
+        self._documents: dict[str, tuple[Document, str, str] | None] = {}
+        self._files: dict[str, FileState | None] = {}
+        self._by_file: dict[str, dict[str, Stored]] = {}
+        """What this writer has stored or deleted, which a search may not show yet."""
+        self._gone: set[str] = set()
+        self._holders: dict[str, str | None] = {}
+        self._without_documents: set[str] = set()
+        """Both are looked up ahead, and answer once."""
+        self._deleted_sources: list[str] = []
+        self._refused: list[Skipped] = []
+        """`finish` raises those that nobody has taken."""
+        self._refresh()
+
+    def verify(self) -> None:
+        """The cluster verifies its own files."""
+
+    def sources(self) -> list[Source]:
+        return sorted(map(Source.read, self._state.values("source")), key=lambda s: s.root)
+
+    def put_source(self, source: Source) -> None:
+        self._state.put("source", source.root, asdict(source), refresh="true")
+        self._deleted_sources = [root for root in self._deleted_sources if root != source.root]
+
+    def delete_source(self, root: str) -> None:
+        self._deleted_sources.append(root)
+
+    def files(self, root: str) -> list[FileState]:
+        stored = {each.id: each for each in map(_file_state, self._state.values("file", root))}
+        return [each for each in (stored | self._files).values() if each and each.root == root]
+
+    def put_file(self, state: FileState) -> None:
+        self._files[state.id] = state
+
+    def delete_file(self, file: str) -> None:
+        self._files[file] = None
+
+    def mark_unread(self, file: str) -> None:
+        if state := self._file(file):
+            self.put_file(replace(state, signature=""))
+
+    def expect_files(self, files: Sequence[str]) -> None:
+        if not files:
+            return
+        by_file = {"files": {"terms": {"field": "file", "size": len(files)}}}
+        query = {"terms": {"file": files}}
+        found = self._client.search(self._index, query=query, size=0, aggs=by_file)
+        holding = {bucket["key"] for bucket in found["aggregations"]["files"]["buckets"]}
+        self._without_documents = set(files) - holding
+        self.expect_documents(files)
+
+    def expect_documents(self, ids: Sequence[str]) -> None:
+        asked = [id for id in ids if id not in self._documents and id not in self._holders]
+        records = self._client.fetch(self._index, [*map(key_of, asked)], ["file"])
+        for id, record in zip(asked, records, strict=True):
+            self._holders[id] = record["file"] if record else None
+
+    def documents_from(self, file: str) -> dict[str, Stored]:
+        if file in self._without_documents:
+            self._without_documents.remove(file)
+            return {}
+        found = self._client.scan(self._index, {"term": {"file": file}}, ["entry"])
+        entries = (record["entry"] for record in found)
+        stored = {entry["id"]: Stored(entry["fingerprint"], entry["modified"]) for entry in entries}
+        stored = {id: each for id, each in stored.items() if id not in self._gone}
+        return stored | self._by_file.get(file, {})
+
+    def holder(self, id: str) -> str | None:
+        if id in self._documents:
+            pending = self._documents[id]
+            return pending[1] if pending else None
+        self.expect_documents([id])
+        return self._holders.pop(id)
+
+    def put(self, document: Document, file: str) -> None:
+        state = self._file(file) if file else None
+        self._documents[document.id] = document, file, state.root if state else ""
+        self._holders.pop(document.id, None)
+        self._by_file.setdefault(file, {})[document.id] = Stored(
+            document.fingerprint, document.modified
+        )
+        self._characters += len(document.text)
+
+    def delete(self, id: str) -> None:
+        self._documents[id] = None
+        self._holders.pop(id, None)
+        self._gone.add(id)
+
+    def move(self, id: str, document: Document, file: str) -> None:
+        self.delete(id)
+        self.put(document, file)
+
+    def documents(self, ids: Sequence[str]) -> Iterator[Document]:
+        pending, records = self._look_up(ids, ["entry", "content"])
+        return chain(pending, map(document_of, records))
+
+    def text_keys(self, ids: Sequence[str]) -> dict[str, int]:
+        pending, records = self._look_up(ids, ["entry.id", "digest"])
+        stored = {record["entry"]["id"]: record["digest"] for record in records}
+        return stored | {document.id: key_of(document.text) for document in pending}
+
+    def rename_annotations(self, new_ids: Mapping[str, str]) -> None:
+        """After the documents, which must not be missing once their traces have gone."""
+        self._flush()
+        super().rename_annotations(new_ids)
+
+    def checkpoint(self) -> None:
+        if len(self._documents) >= BATCH_DOCUMENTS or self._characters >= BATCH_CHARACTERS:
+            self._flush()
+
+    def take_refusals(self) -> list[Skipped]:
+        self._flush()
+        refused, self._refused = self._refused, []
+        return refused
+
+    def derive_all(self) -> None:
+        profile = self._sampled_profile(self._state.header())
+        self._analyser = self._analyser.with_profile(profile)
+        self._analyse_again(lambda text: True)
+
+    def finish(self) -> None:
+        """Makes the changes visible, and fits the collection again if it has changed enough."""
+        self._flush()
+        self._client.write(self._state.deleting("source", root) for root in self._deleted_sources)
+        self._publish()
+        if self._refused:
+            causes = [f"{skip.source}: {skip}".removeprefix(": ") for skip in self._refused]
+            raise self._client.refused(causes)
+
+    def _publish(self) -> None:
+        while True:
+            self._refresh()
+            old, size = self._state.header(), self._client.count(self._index, queries.EVERYTHING)
+            # A writer that was cut off counted none of its changes.
+            changes = max(old.changes_since_fit + self._changes, abs(size - old.fitted_documents))
+            new = replace(old, fingerprint=self._analyser.fingerprint, changes_since_fit=changes)
+            if is_stale(changes, old.fitted_documents):
+                profile = self._adopt(self._sampled_profile(old), old)
+                new = replace(new, profile=str(profile), fit=self._refit(size))
+                new = replace(new, fitted_documents=size, changes_since_fit=0)
+            else:  # another writer may have changed the profile meanwhile
+                self._adopt(Profile.parse(old.profile), old)
+            try:
+                if new != old:
+                    self._state.replace_header(new)
+            except ConflictError:  # another writer finished meanwhile
+                self._state.delete_unused_fits(old.fit, new.fit)
+            else:
+                self._state.delete_unused_fits(old.fit)
+                return
+
+    def _look_up(
+        self, ids: Sequence[str], fields: list[str]
+    ) -> tuple[list[Document], Iterator[Json]]:
+        """The documents that this writer has yet to send, and the records of the others."""
+        pending = [each[0] for id in ids if (each := self._documents.get(id))]
+        keys = [key_of(id) for id in ids if id not in self._documents]
+        return pending, filter(None, self._client.fetch(self._index, keys, fields))
+
+    def _file(self, file: str) -> FileState | None:
+        if file not in self._files and (stored := self._state.get("file", file)):
+            self._files[file] = _file_state(stored)
+        return self._files.get(file)
+
+    def _flush(self) -> None:
+        self._write_traces_and_removals()
+        added = [pending for pending in self._documents.values() if pending]
+        if added and not self._changes:
+            self._agree_on_profile([document.text for document, *_ in added])
+        actions = self._indexing(added)
+        deletions = [
+            {"_op_type": "delete", "_index": self._index, "_id": str(key_of(id))}
+            for id, pending in self._documents.items()
+            if pending is None
+        ]
+        # First as unread, so that the next run knows whose documents these are.
+        touched = (self._files.get(file) for file in {file for _, file, _ in added})
+        self._client.write(self._saving(replace(state, signature="")) for state in touched if state)
+        if actions or deletions:
+            clear_cache(self._state)
+        self._offer(actions)
+        self._client.write(deletions)
+        for file in self._files.keys() & {skip.source for skip in self._refused}:
+            self.mark_unread(file)
+        self._client.write(
+            self._saving(state) if state else self._state.deleting("file", file)
+            for file, state in self._files.items()
+        )
+        self._changes += len(actions) + len(deletions)
+        has_written = bool(actions or deletions or self._files)
+        self._documents, self._files, self._characters = {}, {}, 0
+        if has_written:
+            self._refresh()
+        if actions or deletions:
+            clear_cache(self._state)
+        self._by_file, self._gone = {}, set()
+
+    def _offer(self, actions: Sequence[Json]) -> None:
+        """A document that the cluster refuses is noted, and does not stop the run."""
+        by_id = {action["_id"]: action for action in actions}
+        for refusal in self._client.offer(actions):
+            record = by_id[refusal.id]["_source"]
+            id, file = record["entry"]["id"], record["file"]
+            kind = SkipKind.TOO_LARGE if refusal.is_too_large else SkipKind.MALFORMED
+            cause = refusal.cause if id == file else f"{id[:MAX_SHOWN_ID]!r}: {refusal.cause}"
+            self._refused.append(Skipped.because(file, kind, cause, None if id == file else 0))
+
+    def _indexing(self, documents: Sequence[tuple[Document, str, str]]) -> list[Json]:
+        analysis = self._analyser.analyse([each for each, *_ in documents], self._progress)
+        return [
+            {"_index": self._index, "_id": str(record["key"]), "_source": record}
+            for record in records_of(documents, analysis, self._analyser.knowledge.language)
+        ]
+
+    def _agree_on_profile(self, texts: Sequence[str]) -> None:
+        """The first batch of any writer sets it, and all of them use that one."""
+        while not (header := self._state.header()).profile:
+            with suppress(ConflictError):
+                profile = Profile.of(texts, header.language)
+                self._state.replace_header(replace(header, profile=str(profile)))
+        self._analyser = self._analyser.with_profile(Profile.parse(header.profile))
+
+    def _sampled_profile(self, header: Header) -> Profile:
+        found = self._client.scan(self._index, queries.EVERYTHING, ["entry", "content"])
+        texts = (document_of(record).text for record in islice(found, MAX_SAMPLED))
+        return Profile.of(texts, header.language)
+
+    def _adopt(self, profile: Profile, header: Header) -> Profile:
+        """Documents are analysed again where this writer's profile or the header's differs."""
+        earlier = {self._analyser.profile, *map(Profile.parse, filter(None, [header.profile]))} - {
+            profile
+        }
+        self._analyser = self._analyser.with_profile(profile)
+        if earlier:
+            self._analyse_again(lambda text: any(profile.differs_on(text, e) for e in earlier))
+        return profile
+
+    def _analyse_again(self, is_affected: Callable[[str], bool]) -> None:
+        """A document that another writer changes meanwhile is left as that writer stores it."""
+        found = self._client.scan(
+            self._index, queries.EVERYTHING, ["entry", "content", "file", "root"]
+        )
+        stored = ((document_of(record), record) for record in found)
+        affected = (pair for pair in stored if is_affected(pair[0].text))
+        for batch in grouped(affected, BATCH_CHARACTERS, lambda pair: len(pair[0].text)):
+            actions = self._indexing([(each, r["file"], r["root"]) for each, r in batch])
+            self._offer([a | r["unchanged"] for a, (_, r) in zip(actions, batch, strict=True)])
+            self._changes += len(actions)
+        self._refresh()
+
+    def _saving(self, state: FileState) -> Json:
+        return self._state.putting("file", state.id, asdict(state), state.root)
+
+    def _refresh(self) -> None:
+        self._client.refresh(f"{self._index},{self._state.index}")
+
+    def _refit(self, size: int) -> str:
+        """On the documents with the least keys: an even sample, whatever the shards."""
+        self._progress("Tuning to the collection", 0, None)
+        found = self._client.scan(self._index, queries.EVERYTHING, ["digest", "analysis"])
+        sample = list(islice(found, MAX_SAMPLED))
+        analysis = analysis_of(sample) if sample else self._analyser.analyse([])
+        name = os.urandom(8).hex()
+        self._state.put("fit", name, pack(Sample.of(analysis, size).arrays()))
+        return name
+
+
+def _file_state(content: Json) -> FileState:
+    skips = tuple(Skipped.from_stored(**skip) for skip in content.pop("skips"))
+    return FileState(**content, skips=skips)

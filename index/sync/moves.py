@@ -1,0 +1,248 @@
+"""Files that have moved: on their own, or together with the index."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from index.base.errors import SearcherError
+from index.readers import id_of, path_of
+from index.readers.folders import INDEX_MARKER
+from index.readers.identity import spellings
+from index.sync.following import are_versions, is_missing, key_departure
+from index.sync.prefetch import with_prefetch
+from index.sync.sources import folders_above, is_under
+from index.sync.writer import FileState, IndexWriter, KnownFiles, Source, Trace, is_upload
+
+SAMPLED_FILES = 50  # of a source, that are looked for in its new place
+
+
+@dataclass(frozen=True)
+class Move:
+    """From the id of one file or folder to that of another."""
+
+    old: str
+    new: str
+    staying: frozenset[str] = frozenset()
+    """Sources under `old` that did not come along."""
+
+    def of(self, path: str) -> str:
+        if not is_under(path, self.old) or (
+            self.staying and not self.staying.isdisjoint([path, *folders_above(path)])
+        ):
+            return path
+        rest = path.removeprefix(self.old).lstrip(os.sep)
+        return self.new.rstrip(os.sep) + os.sep + rest if rest else self.new
+
+    def of_id(self, id: str, file: str) -> str:
+        """A record that brings an id of its own keeps it."""
+        is_derived = id == file or id.startswith(f"{file}#")
+        return self.of(file) + id.removeprefix(file) if is_derived else id
+
+
+def move_files(writer: IndexWriter, old: str, new: str) -> list[str]:
+    """Record a move that the user has made. Returns the ids that its documents have now.
+
+    It also attaches the decisions of ids that have gone to the documents at the new place.
+    """
+    unattached = _unattached_ids(writer)
+    old_id = next((id for id in spellings(old) if id in unattached), None)
+    new_id = next((id for id in spellings(new) if writer.holder(id) is not None), None)
+    if old_id and new_id:
+        writer.rename_annotations({old_id: new_id})
+        return [new_id]
+    move = Move(id_of(Path(old)), id_of(Path(new)))
+    if not _exists(move.new):
+        raise SearcherError(f"no file or folder at {new}. Move it there first, or check the path")
+    if move.old == move.new:
+        raise SearcherError(f"{old} and {new} are the same place. Give the old path, then the new")
+    files = [state.id for state in _files_under(writer, move)]
+    left = [*unattached, *(removal.file for removal in writer.removals())]
+    places = [*files, *(source.root for source in writer.sources()), *left]
+    if not any(is_under(id, move.old) or id.startswith(f"{move.old}#") for id in places):
+        raise SearcherError(
+            f"the index has no files at {move.old}. See its sources with: searcher info"
+        )
+    if files and not any(path_of(move.of(file)).is_file() for file in files):
+        raise SearcherError(
+            f"none of the files of {old} is at {new}, so nothing was changed. "
+            f"It would hold {move.of(files[0])}, for one. Check the path"
+        )
+    moved = _apply(writer, move)
+    attached = writer.text_keys([_move_id(move, id, None) for id in unattached])
+    return list(dict.fromkeys([*moved, *attached]))
+
+
+def _unattached_ids(writer: IndexWriter) -> set[str]:
+    decided = writer.annotated_ids() - {removal.id for removal in writer.removals()}
+    return decided - writer.text_keys([*decided]).keys()
+
+
+def follow_index(writer: IndexWriter, named: Sequence[str] = ()) -> None:
+    """Follow the sources that were moved or copied together with the index."""
+    for _ in writer.sources():  # each move takes at least one
+        if not (move := find_move(writer, named)):
+            break
+        _apply(writer, move)
+    for source in writer.sources():
+        if writer.home and not source.home and _exists(source.root):
+            writer.put_source(replace(source, home=writer.home))
+
+
+def find_move(known: KnownFiles, named: Sequence[str] = ()) -> Move | None:
+    """A source came along if its files lie to the index as they lay before.
+
+    `named` are paths that the user has just given.
+    """
+    if not (here := known.home):
+        return None
+    sources = [source for source in known.sources() if not is_upload(source.root)]
+    for source in (source for source in sources if source.home != here):
+        for home in [source.home] if source.home else _likely_homes(source, here):
+            move = _move_with_index(source.root, home, here)
+            if move is None or not _exists(root := move.of(source.root)):
+                continue
+            is_named = any(is_under(path, root) or is_under(root, path) for path in named)
+            is_likely = source.home or is_named or _exists(source.root)
+            if is_likely and _has_files_of(known, source, move):
+                others = (each for each in sources if not is_under(source.root, each.root))
+                staying = (each.root for each in others if _stays(each, move, here))
+                return replace(move, staying=frozenset(staying))
+    return None
+
+
+def found_with_index(path: str, home: str, here: str) -> str:
+    """The path, or if nothing is there any more, where it went with the index."""
+    move = _move_with_index(path, home, here) if home and not _exists(path) else None
+    return move.of(path) if move and _exists(move.of(path)) else path
+
+
+def _stays(source: Source, move: Move, here: str) -> bool:
+    return is_under(source.root, move.old) and (
+        source.home == here or (_exists(source.root) and not _exists(move.of(source.root)))
+    )
+
+
+def _likely_homes(source: Source, here: str) -> Iterator[str]:
+    """Format 1 did not record where the index was. A copy can tell by the original being there."""
+    for folder in source.root, *folders_above(source.root):
+        home = str(Path(folder, Path(here).name))
+        if not _exists(source.root) or _exists(str(Path(home, INDEX_MARKER))):
+            yield home
+
+
+def _move_with_index(root: str, home: str, here: str) -> Move | None:
+    """That of the folder which holds both the source and the index."""
+    with suppress(ValueError, IndexError):  # another drive, or no such folder above the index
+        old = os.path.commonpath([root, home])
+        new = str([Path(here), *Path(here).parents][len(Path(home).relative_to(old).parts)])
+        return Move(old, new) if old != new else None
+    return None
+
+
+def _has_files_of(known: KnownFiles, source: Source, move: Move) -> bool:
+    """While the original is there too, a file or two of the same name prove nothing."""
+    files = [state.id for state in known.files(source.root) if is_under(state.id, source.root)]
+    sample = files[:: len(files) // SAMPLED_FILES + 1]
+    found = sum(_exists(move.of(file)) for file in sample)
+    return 2 * found >= len(sample) if _exists(source.root) else found > 0 or not sample
+
+
+def _exists(id: str) -> bool:
+    return not is_upload(id) and not is_missing(id)
+
+
+def _files_under(writer: IndexWriter, move: Move) -> list[FileState]:
+    states = (state for source in writer.sources() for state in writer.files(source.root))
+    return [s for s in states if move.of(s.id) != s.id or move.of(s.root) != s.root]
+
+
+def _apply(writer: IndexWriter, move: Move) -> list[str]:
+    """What is indexed at the new place already gives way."""
+    before, states = (
+        {source.root: source for source in writer.sources()},
+        _files_under(writer, move),
+    )
+    after = {root: source for root, source in before.items() if move.of(root) == root}
+    after |= {move.of(root): source for root, source in before.items() if move.of(root) != root}
+    # Files that leave their source join the one at the new place, or become one.
+    outer = next((root for root in (move.new, *folders_above(move.new)) if root in after), move.new)
+    for at, state in enumerate(states):
+        if (root := move.of(state.root)) == state.root and is_under(state.id, root):
+            after.setdefault(root := outer, before[state.root])
+        states[at] = replace(state, root=root)
+
+    _set_aside_overwritten(writer, move, states)
+    _move_decisions(writer, move)
+    for root, source in after.items():
+        if root != source.root:
+            device = path_of(root).stat().st_dev if _exists(root) else source.device
+            writer.put_source(replace(source, root=root, device=device, home=writer.home))
+    # A folder may move into itself, or out. In this order no file lands on one that has yet to go.
+    states.sort(key=lambda state: len(state.id), reverse=len(move.new) > len(move.old))
+    moved = [id for state in states for id in _move_file(writer, move, state)]
+    for root in before.keys() - after.keys():
+        writer.delete_source(root)
+    return moved
+
+
+def _move_file(writer: IndexWriter, move: Move, state: FileState) -> list[str]:
+    old, new = state.id, move.of(state.id)
+    ids = list(writer.documents_from(old))
+    if new != old and ids:
+        for id in writer.documents_from(new):
+            writer.delete(id)
+    writer.put_file(
+        replace(state, id=new, skips=tuple(replace(skip, source=new) for skip in state.skips))
+    )
+    for document in writer.documents(ids):
+        path = new if document.path == old else document.path
+        writer.move(document.id, replace(document, id=move.of_id(document.id, old), path=path), new)
+        writer.checkpoint()
+    if new != old:
+        writer.delete_file(old)
+    return [move.of_id(id, old) for id in ids]
+
+
+def _set_aside_overwritten(writer: IndexWriter, move: Move, states: Sequence[FileState]) -> None:
+    """A file that another was moved over has gone. Its decisions wait for its text to return."""
+    decided, moving, new_ids = writer.annotated_ids(), {state.id for state in states}, {}
+    for file in (id for id in moving if move.of(id) in decided and move.of(id) not in moving):
+        pair = {document.id: document for document in writer.documents([file, move.of(file)])}
+        if len(pair) == 2 and not are_versions(*pair.values()):
+            keys = key_departure(pair[id := move.of(file)], id)
+            new_ids[id] = f"{id} (replaced {keys[0] % 2**32:08x})"
+            writer.put_trace(Trace("left", new_ids[id], *keys))
+    writer.rename_annotations(new_ids)
+
+
+def _move_id(move: Move, id: str, file: str | None) -> str:
+    """`file` holds the document, or is None if the document has gone."""
+    if file is None:
+        file = move.old if id.startswith(f"{move.old}#") else id
+    return move.of_id(id, file)
+
+
+def _move_decisions(writer: IndexWriter, move: Move) -> None:
+    """The decisions about documents that have gone move too, since their files may come back."""
+    removals = [each for each in writer.removals() if move.of(each.file) != each.file]
+    for removal in removals:
+        writer.delete_removal(removal.id)
+    for removal in removals:
+        id, file = move.of_id(removal.id, removal.file), move.of(removal.file)
+        writer.put_removal(replace(removal, id=id, file=file))
+        if writer.holder(id) == file and move.of(file) == file:  # indexed at the new place since
+            writer.delete(id)
+    traces, new_ids = writer.traces(), {}
+    ids = writer.annotated_ids() | {trace.id for trace in traces}
+    nearby = (id for id in ids if id.startswith(move.old))
+    for id in with_prefetch(nearby, writer.expect_documents):
+        if (new := _move_id(move, id, writer.holder(id))) != id:
+            new_ids[id] = new
+    traces = [trace for trace in traces if trace.id in new_ids]
+    for trace in traces:
+        writer.delete_trace(trace)
+    for trace in traces:
+        writer.put_trace(replace(trace, id=new_ids[trace.id]))
+    writer.rename_annotations(new_ids)

@@ -1,0 +1,206 @@
+"""Bringing a collection up to date with files: reading what changed, and reporting on each."""
+
+from collections.abc import Container, Sequence
+from contextlib import closing
+from dataclasses import astuple, dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from index.base.progress import Progress, tracked
+from index.readers import (
+    FoundFile,
+    ReadContext,
+    SkipKind,
+    Skipped,
+    TextCache,
+    holds_records,
+    id_of,
+    read_documents,
+)
+from index.readers.skips import DELIBERATE
+from index.sync.moves import follow_index
+from index.sync.prefetch import with_prefetch
+from index.sync.reconcile import Reading, Reconciler, Shard
+from index.sync.removals import lift_if_named_alone
+from index.sync.signatures import Signature
+from index.sync.sources import ReadOptions, Scan, drop_file, scan
+from index.sync.writer import FileState, IndexWriter, Source
+
+Status = Literal["added", "updated", "unchanged", "removed", "skipped"]
+MAX_REASONS = 20  # in one file's outcome; the rest are counted
+
+_REMOVED = "it was removed. To bring it back, run: searcher remove --undo PATH"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one file."""
+
+    source: str
+    status: Status
+    reason: str | None = None
+    """Why the file, or some of its records, were skipped."""
+    kind: SkipKind | None = field(default=None, compare=False)
+    """The kind of that reason: the whole file's if it failed, or else its first bad record's."""
+    note: str | None = field(default=None, compare=False)
+    """What the reader chose for itself in this run, such as the columns of a table."""
+
+
+def synchronise(
+    writer: IndexWriter,
+    paths: Sequence[Path],
+    options: ReadOptions,
+    shard: Shard,
+    progress: Progress,
+) -> list[Outcome]:
+    """With no paths, refresh every known source. A missing one stops the run before any change."""
+    writer.verify()
+    if paths:
+        follow_index(writer, [*map(id_of, paths)])
+    returning = lift_if_named_alone(writer, [*map(id_of, paths)])
+    with closing(TextCache(writer.cache_folder)) as cache:
+        return _Run(writer, shard, cache, returning).apply(scan(writer, paths, options), progress)
+
+
+class _Run:
+    def __init__(
+        self, writer: IndexWriter, shard: Shard, cache: TextCache, returning: Container[str]
+    ) -> None:
+        self.writer, self.shard, self.cache, self.returning = writer, shard, cache, returning
+        self.outcomes: dict[str, Outcome] = {}
+        self.notes: dict[str, list[str]] = {}
+        self.files_with_taken_ids: set[str] = set()
+        self.reconciler = Reconciler(writer)
+        self.follower, self.removals = self.reconciler.follower, self.reconciler.removals
+
+    def apply(self, scans: Sequence[Scan], progress: Progress) -> list[Outcome]:
+        known = {file: state for scanned in scans for file, state in scanned.known.items()}
+        found = {file.id: (file, scanned.source) for scanned in scans for file in scanned.found}
+        for scanned in scans:
+            if scanned.is_deleted and self.shard.has(scanned.source.root):
+                self.writer.delete_source(scanned.source.root)
+            elif not (scanned.is_deleted or self.removals.covering(scanned.source.root)):
+                self.writer.put_source(scanned.source)
+            for skip in scanned.skipped:
+                if not self.removals.covering(skip.source):
+                    self.outcomes[skip.source] = _outcome(skip.source, "skipped", [skip])
+            for missing in scanned.missing():
+                if missing not in found and self.shard.has(missing):
+                    self._remove(missing)
+        for id in [*found]:
+            if path := self.removals.covering(id):
+                self.outcomes[path] = Outcome(path, "skipped", _REMOVED)
+            if path or not (self.shard.has(id) or holds_records(found[id][0].path)):
+                del found[id]
+        ids = with_prefetch(found, partial(self._prefetch_files, known))
+        for id in tracked(ids, progress, "Reading files", len(found)):
+            self._refresh(*found[id], known.get(id))
+        # A record that moved to an earlier file found its id taken. That id is free by now.
+        for id in [id for id in found if id in self.files_with_taken_ids]:
+            first = self.outcomes[id]
+            self._refresh(*found[id], known.get(id))
+            if self.outcomes[id].status == "unchanged":
+                self.outcomes[id] = replace(self.outcomes[id], status=first.status)
+        if gone := {file for scanned in scans for file in scanned.gone_elsewhere}:
+            for file in gone & {self.writer.holder(id) for id in self.follower.copied()}:
+                self._remove(file)
+        for refusal in self.writer.take_refusals():
+            self.outcomes[refusal.source] = _with_refusal(self.outcomes[refusal.source], refusal)
+        for removal in self.follower.settle(is_shard=self.shard.of > 1):
+            if removal.id == removal.file:
+                self.outcomes[removal.id] = Outcome(removal.id, "skipped", _REMOVED)
+        return sorted(self.outcomes.values(), key=lambda outcome: outcome.source)
+
+    def _remove(self, file: str) -> None:
+        if drop_file(self.writer, self.follower, file):
+            self.outcomes.setdefault(file, Outcome(file, "removed"))
+
+    def _refresh(self, file: FoundFile, source: Source, before: FileState | None) -> None:
+        signature = Signature.of(file, source.fields, astuple(self.shard))
+        status: Status
+        if before and signature.matches(Signature.parse(before.signature)):
+            state = replace(before, root=source.root)
+            status = "unchanged" if self._gave_documents(state) else "skipped"
+        else:
+            state, status = self._read(file, source, before, signature)
+            signature = replace(signature, cache_keys=tuple(self.cache.take_used_keys()))
+            if not any(map(_may_clear, state.skips)):
+                state = replace(state, signature=str(signature))
+        if state != before:
+            self.writer.put_file(state)
+        if any(skip.kind is SkipKind.DUPLICATE_ID for skip in state.skips):
+            self.files_with_taken_ids.add(file.id)
+        notes = list(dict.fromkeys(self.notes.pop(file.id, [])))
+        outcome = _outcome(file.id, status, state.skips)
+        self.outcomes[file.id] = (
+            replace(outcome, note="; ".join(notes[:MAX_REASONS])) if notes else outcome
+        )
+        self.writer.checkpoint()
+
+    def _gave_documents(self, state: FileState) -> bool:
+        whole_file_failed = any(skip.line is None for skip in state.skips)
+        return not state.skips or (
+            not whole_file_failed and bool(self.writer.documents_from(state.id))
+        )
+
+    def _read(
+        self, file: FoundFile, source: Source, before: FileState | None, signature: Signature
+    ) -> tuple[FileState, Status]:
+        if before is None:  # so that an interrupted run knows whose documents these are
+            self.writer.put_file(FileState(file.id, source.root, ""))
+        notes, format_2_ids = list[str](), dict[str, str]()
+        earlier = Signature.parse(before.signature) if before else signature
+        may_migrate = earlier.readers != signature.readers or self.follower.untraced
+        renamed = format_2_ids.__setitem__ if may_migrate else None
+        context = ReadContext(file, source.fields, self.cache, notes.append, renamed=renamed)
+        # A file whose name does not show that it holds records has gone to one writer, whole.
+        shard = self.shard if holds_records(file.path) else Shard()
+        changes = self.reconciler.reconcile(
+            Reading(
+                file.id,
+                read_documents(context),
+                modified=file.modified_ns / 1e9,
+                tolerated=before.tolerated if before else None,
+                shard=shard,
+                is_returning=file.id in self.returning or source.root in self.returning,
+                format_2_ids=format_2_ids,
+                is_untouched=before is not None and earlier.file == signature.file,
+            )
+        )
+        self.notes[file.id] = notes + changes.notes
+        state = FileState(file.id, source.root, "", tuple(changes.skips), changes.tolerated)
+        has_changed = bool(changes.added or changes.updated or changes.deleted)
+        has_failed = any(skip.line is None for skip in changes.skips)
+        if not changes.read or (has_failed and not has_changed):
+            return state, "skipped"
+        if not changes.was_stored and (has_changed or shard.of > 1):  # another shard may have it
+            return state, "added"
+        return state, "updated" if has_changed else "unchanged"
+
+    def _prefetch_files(self, known: Container[str], files: Sequence[str]) -> None:
+        self.writer.expect_files([file for file in files if file not in known])
+
+
+def _may_clear(skip: Skipped) -> bool:
+    """Whether it may go while the file stays the same, which is then read on every run."""
+    is_inaccessible = skip.kind is SkipKind.UNREADABLE and skip.line is None
+    return is_inaccessible or skip.kind is SkipKind.DUPLICATE_ID
+
+
+def _with_refusal(outcome: Outcome, refusal: Skipped) -> Outcome:
+    reasons = [str(refusal), *(outcome.reason.split("; ") if outcome.reason else [])]
+    status = "skipped" if refusal.line is None else outcome.status
+    reason = "; ".join(reasons[: MAX_REASONS + 1])
+    return replace(outcome, status=status, reason=reason, kind=refusal.kind)
+
+
+def _outcome(file: str, status: Status, skips: Sequence[Skipped]) -> Outcome:
+    if not skips:
+        return Outcome(file, status)
+    # The whole file's failure comes first, and what was left out on purpose comes last.
+    skips = sorted(skips, key=lambda skip: (skip.line is not None, skip.kind in DELIBERATE))
+    reasons = [*map(str, skips[:MAX_REASONS])]
+    if len(skips) > MAX_REASONS:
+        reasons.append(f"and {len(skips) - MAX_REASONS} more records")
+    return Outcome(file, status, "; ".join(reasons), skips[0].kind)

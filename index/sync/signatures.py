@@ -1,0 +1,37 @@
+"""Whether a file must be read again."""
+
+from dataclasses import dataclass
+
+from index.base.arrays import key_of
+from index.readers import FORMATS, Fields, FoundFile
+
+_READERS = f"{key_of(repr(sorted(FORMATS.items()))):x}"
+
+
+@dataclass(frozen=True)
+class Signature:
+    """Stored as its parts with spaces between. The first release stored only the first part."""
+
+    file: str
+    """A hash of the file's size, times and label, and of the options it was read with."""
+    readers: str = ""
+    """A hash of the whole table of formats, since one format may hold or replace another."""
+    cache_keys: tuple[str, ...] = ()
+    """The entries of the text cache that the file uses."""
+
+    @classmethod
+    def of(cls, file: FoundFile, fields: Fields, shard: tuple[int, ...]) -> "Signature":
+        stamps = (file.size, file.modified_ns, file.changed_ns, file.label, *shard)
+        return cls(f"{key_of(repr((*stamps, *vars(fields).values()))):x}", _READERS)
+
+    @classmethod
+    def parse(cls, text: str) -> "Signature":
+        file, _, rest = text.partition(" ")
+        readers, *cache_keys = rest.split(" ")
+        return cls(file, readers, tuple(cache_keys))
+
+    def matches(self, other: "Signature") -> bool:
+        return (self.file, self.readers) == (other.file, other.readers)
+
+    def __str__(self) -> str:
+        return " ".join((self.file, self.readers, *self.cache_keys))

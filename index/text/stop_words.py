@@ -1,0 +1,100 @@
+"""The stop words of languages other than English: Whoosh's lists, less the nouns in them.
+
+A stop word cannot be searched for, so a word stays off the list if it is also an everyday noun.
+Its other, frequent use then costs little, because a word that most documents have weighs little.
+"""
+
+from functools import cache
+
+from index.text.words import lower_case
+
+_MISSING = {
+    "da": "én",
+    "es": "cómo cuál cuándo dónde quién quiénes ésa ése ésta éstas éste éstos",
+    "fr": "a ceci cela cet cette dès elles ils les là où",
+    "it": "é perchè",
+    "nl": "één vóór",
+    "no": "én òg",
+    "pt": "é têm",
+}
+"""Function words that Whoosh lacks, most of them a listed word with another accent."""
+
+_MOSTLY_NOUNS = {
+    "es": "estado estados estada estadas sentido sentidos",
+    "fr": "aura auras avions fût étés",
+    "hu": "cikk cikkek cikkeket",
+    "nl": "wezen",
+}
+_ALSO_NOUNS = {
+    "da": "have mod",
+    "de": "waren weg würde",
+    "es": "era eras este haya hayas sobre",
+    "fr": "as est eu sommes son ton été",
+    "hu": "fel",
+    "it": "dei era faccia fosse fossi sei",
+    "nl": "haar meer waren was wil",
+    "no": "dykk mot ved vår",
+    "pt": "era eu são",
+    "ru": "том три два",
+    "sv": "mina vara vår",
+}
+"""Nouns, names and numbers that are more often a verb form or a particle."""
+
+
+def comparable(token: str, code: str) -> str:
+    """Return the token as stop lists spell it. Accents stay, since `maïs` is not `mais`."""
+    word = lower_case(token).casefold().replace("\u00ad", "").replace("ё", "е")
+    # Lower-casing does not know which of Turkish's two kinds of i a capital stands for.
+    return word.replace("ı", "i").replace("\u0307", "") if code == "tr" else word
+
+
+@cache
+def function_words(code: str) -> frozenset[str]:
+    """Return the words that are no part of a key phrase. Many languages have no list."""
+    from whoosh.lang.stopwords import stoplists
+
+    listed = " ".join(stoplists.get(code, ()))
+    if code == "hu":  # Whoosh's list was decoded with the wrong code page.
+        listed = listed.replace("õ", "ő")
+    nouns = _words(_MOSTLY_NOUNS.get(code, ""), code)
+    return _words(f"{listed} {_MISSING.get(code, '')}", code) - nouns
+
+
+@cache
+def stop_words(code: str) -> frozenset[str]:
+    """Return the words that are not indexed."""
+    return function_words(code) - _words(_ALSO_NOUNS.get(code, ""), code)
+
+
+def _words(text: str, code: str) -> frozenset[str]:
+    return frozenset(comparable(word, code) for word in text.split())
+
+
+_DETERMINERS = """a an the this that these those each every either neither some any no none all
+both few many much more most less least several such other others another own same enough"""
+_PRONOUNS = """i me my mine myself we us our ours ourselves you your yours yourself yourselves he
+him his himself she her hers herself it its itself they them their theirs themselves who whom
+whose which what whoever whatever whichever someone somebody something anyone anybody anything
+everyone everybody everything nobody nothing one ones"""
+_PREPOSITIONS = """about above across after against along amid among amongst around as at before
+behind below beneath beside besides between beyond by despite down during except for from in
+inside into like near of off on onto out outside over per since than through throughout till to
+toward towards under unlike until up upon versus via vs with within without"""
+_CONJUNCTIONS = """and but or nor so yet although though because if unless whether while whilst
+whereas when whenever where wherever whereby wherein why how"""
+_AUXILIARIES = """am is are was were be been being have has had having do does did doing done can
+cannot could may might must shall should will would ought"""
+_CONTRACTIONS = """aren't can't couldn't didn't doesn't don't hadn't hasn't haven't isn't mustn't
+shouldn't wasn't weren't won't wouldn't i'd i'll i'm i've he'd he'll she'd she'll it'll they'd
+they'll they're they've we'd we'll we're we've you'd you'll you're you've"""
+_ADVERBS = """again almost already also always anyway else even ever hence here however indeed
+instead just maybe meanwhile moreover furthermore nevertheless never not now often once only
+otherwise perhaps quite rather really sometimes still then there thereby therefore thus too very
+well yes"""
+_LIGHT_WORDS = """say says said get gets got getting go goes going went let make makes made seem
+seems seemed become becomes became etc eg ie mr mrs"""
+
+STOP_WORDS = frozenset(
+    f"{_DETERMINERS} {_PRONOUNS} {_PREPOSITIONS} {_CONJUNCTIONS} {_AUXILIARIES} {_CONTRACTIONS} "
+    f"{_ADVERBS} {_LIGHT_WORDS}".split()
+)

@@ -1,1 +1,0 @@
-"""Jobs built on searches: classification, clustering, duplicates and training."""

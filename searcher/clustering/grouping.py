@@ -1,0 +1,180 @@
+"""From a snapshot to named clusters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from index.analysis.batch import Batch, Views
+from index.base.arrays import DocIds, Ints, Matrix, Vector, key_of, unit_rows
+from index.base.errors import SearcherError
+from index.base.progress import Progress, silently
+from index.store.collection import Filter, Snapshot
+from rerank.common.measure import Approximable
+from searcher.clustering import graph, quadratic
+from searcher.clustering.naming import Group, distinctive, names_of
+from searcher.clustering.spectral import spectral
+from searcher.explanation.sampled import key_phrases_of, learn_all
+from searcher.explanation.shown_concepts import ShownConcepts
+from searcher.results import Cluster
+from searcher.search.engine import Engine
+from searcher.search.ranking import Ranker
+
+QUADRATIC = {"agglomerative": quadratic.agglomerative, "kmeans": quadratic.k_means_of_members}
+METHODS = ("graph", *QUADRATIC)
+MAX_GRAPH_DOCUMENTS = 20_000  # past this a sample is clustered, and the rest join the nearest
+MAX_CLUSTERS = 1_000
+DOCUMENTS_AT_ONCE = 5_000
+MIN_OVERLAPPED = 4_000  # documents; while so many are grouped, a worker learns what names need
+NAMING_DOCUMENTS = 4_000  # read in all, to name the clusters
+MIN_NAMING_DOCUMENTS = 10  # of each cluster
+HANDFUL = 5  # documents; if k is ours to choose, so few are no cluster beside far larger ones
+MIN_SHARE_OF_MEAN = 1 / 3
+
+
+@dataclass(frozen=True)
+class Grouping:
+    k: int | None = None
+    method: str = "graph"
+    seed: int = 0
+    where: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise SearcherError(
+                f"there is no method {self.method!r}. Choose from: {', '.join(METHODS)}"
+            )
+        if self.k is not None and not 1 <= self.k <= MAX_CLUSTERS:
+            raise SearcherError(f"k is {self.k}. Ask for 1 to {MAX_CLUSTERS:,} clusters")
+
+    def require_possible(self, documents: int) -> None:
+        if self.k and self.k > documents:
+            raise SearcherError(
+                f"{documents:,} documents cannot make {self.k} clusters. Ask for fewer"
+            )
+        if self.method in QUADRATIC and documents > quadratic.MAX_DOCUMENTS:
+            raise SearcherError(
+                f"{self.method} scores every pair, so it takes at most "
+                f"{quadratic.MAX_DOCUMENTS:,} "
+                f"documents, not {documents:,}. Use the method graph, or a filter"
+            )
+
+
+def cluster(engine: Engine, ranker: Ranker, grouping: Grouping) -> list[Cluster]:
+    ranker.require_documents()
+    snapshot, progress = ranker.snapshot, engine.progress
+    doc_ids = snapshot.doc_ids(Filter(grouping.where))
+    if not len(doc_ids):
+        return []
+    grouping.require_possible(len(doc_ids))
+    if len(doc_ids) >= MIN_OVERLAPPED:
+        engine.prepare(learn_all)
+    ids = [entry.id for entry in snapshot.entries(doc_ids)]
+    order = np.argsort([key_of(id) for id in ids])  # a random sample, whatever the order
+    doc_ids, ids = doc_ids[order], [ids[place] for place in order]
+
+    progress("Grouping", 0, None)
+    sample = snapshot.batch(doc_ids[:MAX_GRAPH_DOCUMENTS])
+    known = np.unique(partition(ranker, doc_ids, sample, grouping, progress), return_inverse=True)[
+        1
+    ]
+    concepts = distinctive(sample.whole.concepts, known, ShownConcepts.of(snapshot).are_telling)
+    labels, typicality = _assign_all(snapshot, doc_ids, sample.whole, known)
+
+    members = sorted(range(len(ids)), key=lambda row: (labels[row], -typicality[row], ids[row]))
+    groups = np.split(np.array(members), np.bincount(labels).cumsum()[:-1])
+    ranked = sorted(range(len(groups)), key=lambda at: (-len(groups[at]), ids[groups[at][0]]))
+    progress("Naming", 0, None)
+    read = max(NAMING_DOCUMENTS // len(groups), MIN_NAMING_DOCUMENTS)
+    described = [
+        Group(
+            len(groups[label]),
+            snapshot.documents(doc_ids[groups[label][:: ceil(len(groups[label]) / read)]]),
+            tuple(map(snapshot.concepts.title, concepts[label].tolist())),
+        )
+        for label in ranked
+    ]
+    names = names_of(described, key_phrases_of(snapshot))
+    return [
+        Cluster(number, name, group.concepts, tuple(ids[row] for row in groups[label]))
+        for number, (label, group, name) in enumerate(zip(ranked, described, names, strict=True), 1)
+    ]
+
+
+def partition(
+    ranker: Ranker, doc_ids: DocIds, sample: Batch, grouping: Grouping, progress: Progress
+) -> Ints:
+    """A label for each document of `sample`, which holds the first of `doc_ids`."""
+    # Sort by text digest, so that renaming a document cannot change the result.
+    order = sample.digests.argsort(kind="stable")
+    doc_ids, batch, k = doc_ids[order], sample.take(order), grouping.k
+    if k == 1 or len(batch) == 1:
+        return np.zeros(len(batch), int)
+    if k == len(batch):
+        return np.arange(k)
+    scores = ranker.measure.score(batch, batch) if grouping.method in QUADRATIC else None
+    if scores is None or k is None:
+        neighbours = graph_for(ranker, doc_ids, batch, grouping.where, progress, scores)
+        labels = spectral(neighbours, k, grouping.seed)
+        k = len(np.unique(labels))
+    if scores is not None:
+        labels = QUADRATIC[grouping.method](scores, k, grouping.seed)
+    if grouping.k is None:
+        labels = without_small_groups(labels, graph.points_of(batch.whole))
+    return labels[order.argsort()]
+
+
+def without_small_groups(labels: Ints, points: Matrix) -> Ints:
+    """A lone document, or a handful among far larger groups, joins the nearest of those."""
+    labels = np.unique(labels, return_inverse=True)[1]
+    sizes = np.bincount(labels)
+    stays = (sizes > HANDFUL) | ((sizes > 1) & (sizes >= MIN_SHARE_OF_MEAN * sizes.mean()))
+    if stays.all() or not stays.any():
+        return labels
+    centroids = centroids_of(points, labels)
+    nearest = (centroids @ centroids[stays].T).argmax(axis=1)
+    merged: Ints = np.where(stays, stays.cumsum() - 1, nearest)[labels]
+    return merged
+
+
+def graph_for(
+    ranker: Ranker,
+    doc_ids: DocIds,
+    batch: Batch,
+    where: str | None = None,
+    progress: Progress = silently,
+    scores: Matrix | None = None,
+) -> Any:
+    """The neighbour graph, by the cheapest way that the measure allows.
+
+    `scores` is the score of every pair, if that has been computed already.
+    """
+    if isinstance(ranker.measure, Approximable):
+        return graph.graph_of_cosines(batch.whole, ranker.measure.cosine_weights(batch))
+    if scores is not None:
+        return graph.graph_of_scores(len(scores), lambda rows, columns: scores[rows, columns])
+    return graph.graph_of_searches(ranker, doc_ids, where, progress)
+
+
+def centroids_of(points: Matrix, labels: Ints) -> Matrix:
+    sums = np.zeros((labels.max() + 1, points.shape[1]), np.float32)
+    for label, total in enumerate(sums):
+        total += points[labels == label].sum(axis=0)
+    return unit_rows(sums)
+
+
+def _assign_all(
+    snapshot: Snapshot, doc_ids: DocIds, sample: Views, known: Ints
+) -> tuple[Ints, Sequence[float]]:
+    """Every document's cluster and its cosine to that centroid. Unsampled ones join the nearest."""
+    centres, points = graph.centres_of(sample), graph.points_of(sample)
+    centroids = centroids_of(points, known)
+    labels, typicality = [known], list[Vector]([np.vecdot(points, centroids[known])])
+    for first in range(len(known), len(doc_ids), DOCUMENTS_AT_ONCE):
+        rest = snapshot.batch(doc_ids[first : first + DOCUMENTS_AT_ONCE]).whole
+        cosines = graph.points_of(rest, centres) @ centroids.T
+        labels.append(cosines.argmax(axis=1))
+        typicality.append(cosines.max(axis=1))
+    return np.concatenate(labels), np.concatenate(typicality).round(5).tolist()

@@ -1,0 +1,61 @@
+"""The map: each cluster is a disc near similar ones, with its typical documents central."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from index.base.arrays import Matrix, Vector, offsets_of, owners_of
+from index.store.collection import Snapshot
+from searcher.clustering.graph import points_of
+from searcher.clustering.grouping import centroids_of
+from searcher.results import Cluster
+from searcher.search.ranking import find_doc_ids
+
+TYPICAL = 50  # a cluster's most typical documents, from which its centroid is taken
+GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
+GAP = 0.35  # between discs, in mean radii: room for a name
+ROUNDS = 200
+
+
+def map_positions(snapshot: Snapshot, clusters: Sequence[Cluster]) -> list[Matrix]:
+    """For each cluster, its documents' x and y, from 0 to 1."""
+    if not clusters:
+        return []
+    sizes = np.array([len(cluster.ids) for cluster in clusters])
+    typical = [id for cluster in clusters for id in cluster.ids[:TYPICAL]]
+    doc_ids = find_doc_ids(snapshot, typical, exact=True)
+    labels = owners_of(offsets_of(sizes.clip(max=TYPICAL)))
+    centroids = centroids_of(points_of(snapshot.batch(doc_ids).whole), labels)
+    radii = np.sqrt(sizes + sizes.mean() / 4)
+    centres = _packed(_flattened(centroids), radii + GAP * radii.mean())
+    low, high = (centres - radii[:, None]).min(axis=0), (centres + radii[:, None]).max(axis=0)
+    return [
+        (centre + radius * _sunflower(size) - (low + high) / 2) / (high - low).max() + 0.5
+        for centre, radius, size in zip(centres, radii, sizes, strict=True)
+    ]
+
+
+def _flattened(points: Matrix) -> Matrix:
+    """Their first two principal components, with a little noise so that no two coincide."""
+    left, strengths, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    flat: Matrix = np.random.default_rng(0).normal(0, 0.01, (len(points), 2))
+    flat[:, : len(strengths[:2])] += left[:, :2] * strengths[:2]
+    return flat
+
+
+def _packed(centres: Matrix, radii: Vector) -> Matrix:
+    """The discs' centres, after pulling them together and pushing overlapping ones apart."""
+    centres = centres * float(np.linalg.norm(radii) / np.abs(centres).max())
+    for left in range(ROUNDS, 0, -1):
+        apart = centres[:, None] - centres
+        distances = np.linalg.norm(apart, axis=2).clip(1e-9)
+        overlaps = (radii[:, None] + radii - distances).clip(0)
+        centres += (apart * (overlaps / distances / 2)[..., None]).sum(axis=1)
+        centres *= 1 - 0.03 * left / ROUNDS
+    return np.asarray(centres)
+
+
+def _sunflower(size: int) -> Matrix:
+    """Evenly spread points in the unit disc, from the centre outward."""
+    points = np.sqrt(np.arange(size) / size) * np.exp(1j * GOLDEN_ANGLE * np.arange(size))
+    return np.column_stack([points.real, points.imag])

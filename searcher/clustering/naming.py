@@ -1,0 +1,118 @@
+"""Naming groups by the terms that cover each and set it apart."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from index.base.arrays import Ints, Mask, Vector, offsets_of
+from index.text.bags import Bags
+from index.text.documents import Document
+from index.text.language import Language
+from index.text.words import words_of
+from searcher.clustering.terms import Terms
+from searcher.explanation.key_phrases.dictionary import KeyPhrases
+
+MAX_DISTINCTIVE = 10
+TERMS_PER_NAME = 3
+NAMELESS = "(no words)"
+MAX_CANDIDATES = 60  # terms for a group
+PHRASE_BONUS = 2.0  # a phrase says more than a word, and fewer texts have it
+RIVAL_PENALTY = 0.3  # for a term that suits another group better
+OVERLAP_PENALTY = 0.4  # for a term whose texts all have an earlier term of the name
+ONE_TEXT_DISCOUNT = 0.9  # of the text that makes most of a term
+MAX_TINY = 2  # documents; such a group may well be named after one
+MIN_RELATIVE_SCORE = 0.3  # beside the name's first term
+MIN_PHRASE_SHARE, MAX_PHRASE_SHARE = 0.15, 0.6  # of a word's texts, for a phrase to replace it
+MIN_COMMON_LETTERS = 5  # by which one stem repeats another, unless it is shorter
+
+
+@dataclass(frozen=True)
+class Group:
+    size: int
+    documents: Sequence[Document]
+    """An even sample of its members."""
+    concepts: tuple[str, ...]
+    """The titles of its distinctive ones."""
+
+
+def distinctive(bags: Bags, labels: Ints, are_fit: Callable[[Ints], Mask]) -> list[Ints]:
+    """For each label, the fit terms that are common in its rows and rare in the others."""
+    terms, overall = np.unique(bags.terms, return_counts=True)
+    sizes = np.bincount(labels)
+    held = Bags.count(len(sizes), labels[bags.owners], bags.terms)
+    inside = held.counts / sizes[held.owners]
+    elsewhere = overall[terms.searchsorted(held.terms)] - held.counts
+    outside = (elsewhere + 1) / (len(labels) - sizes[held.owners] + 2)
+    scores = inside * np.log1p(inside / outside) * (inside > outside / 2) * are_fit(held.terms)
+    order = np.lexsort((-scores, held.owners))
+    groups = np.split(order, held.offsets[1:-1])
+    return [held.terms[own[scores[own] > 0][:MAX_DISTINCTIVE]] for own in groups]
+
+
+def names_of(groups: Sequence[Group], phrases: KeyPhrases) -> list[str]:
+    """All different."""
+    documents = [each for group in groups for each in group.documents]
+    concepts = [title for group in groups for title in group.concepts]
+    terms, language = Terms.of(documents, concepts, phrases), phrases.profile.language
+    bounds = offsets_of([len(group.documents) for group in groups]).tolist()
+    samples = [terms.presence[first:last] for first, last in pairwise(bounds)]
+    sized = [(group.size, sample) for group, sample in zip(groups, samples, strict=True)]
+    total = sum(size for size, _ in sized)
+    overall = sum(size * sample.mean(axis=0) for size, sample in sized)
+    holders = sum(size * sample.sign().mean(axis=0) for size, sample in sized)
+
+    def f1(size: int, sample: Any) -> Vector:
+        """Of finding the group by each term, less what the term would find in any group."""
+        inside = sample.mean(axis=0)
+        outside = (overall - size * inside) / (total - size + 1)
+        if size > MAX_TINY:  # any one text's words would fit a small group by chance
+            inside -= ONE_TEXT_DISCOUNT * sample.max(axis=0).toarray() / sample.shape[0]
+        scores: Vector = 2 * size * (inside - outside) / (overall + size)
+        return scores
+
+    best = reduce(np.maximum, (f1(*group) for group in sized))
+    names: list[str] = []
+    for number, (size, sample) in enumerate(sized, 1):
+        scores = f1(size, sample)
+        scores *= terms.quality * np.where(scores < best, RIVAL_PENALTY, 1)
+        precision = size * sample.sign().mean(axis=0) / holders
+        name = ", ".join(_best_terms(terms, sample, scores, precision, language)) or NAMELESS
+        names.append(f"{name} ({number})" if name in names else name)
+    return names
+
+
+def _best_terms(
+    terms: Terms, sample: Any, scores: Vector, precision: Vector, language: Language
+) -> list[str]:
+    """Chosen greedily: each repeats no earlier one, and is worth more for reaching other texts."""
+    worth = scores * PHRASE_BONUS**terms.is_phrase
+    candidates = np.argsort(-worth, kind="stable")[:MAX_CANDIDATES]
+    spellings = [terms.spellings[term] for term in candidates]
+    stems = [{*filter(None, map(language.stem, words_of(each)))} for each in spellings]
+    scores, worth, has = scores[candidates], worth[candidates], sample[:, candidates].toarray() > 0
+    counts, covered = has.sum(axis=0), np.zeros(len(has), bool)
+    # "Type" is in every group, so "type hints" replaces it sooner than "gold coins" does "gold".
+    needed = counts * np.clip(precision[candidates] ** 2, MIN_PHRASE_SHARE, MAX_PHRASE_SHARE)
+    enough, chosen = MIN_RELATIVE_SCORE * worth.max(initial=0), dict[str, float]()
+    while len(chosen) < TERMS_PER_NAME and (worth > enough).any():
+        overlaps = has[covered].sum(axis=0) / counts.clip(1)
+        best = int(((worth > enough) * worth * (1 - OVERLAP_PENALTY * overlaps)).argmax())
+        left = (worth > 0).nonzero()[0].tolist()
+        core = max([best, *(at for at in left if stems[at] < stems[best])], key=scores.item)
+        longer = (at for at in left if stems[at] > stems[core] and counts[at] >= needed[core])
+        best = next((at for at in longer if len(words_of(spellings[at])) == len(stems[at])), core)
+        chosen[spellings[best]] = scores[core]
+        covered |= has[:, best]
+        said = stems[best] | {"".join(words_of(spellings[best])).lower()}  # "OSX" after "Mac OS X"
+        worth[[_repeats(own, said) for own in stems]] = worth[best] = worth[core] = 0
+    return sorted(chosen, key=chosen.__getitem__, reverse=True)
+
+
+def _repeats(ours: set[str], theirs: set[str]) -> bool:
+    """As "unemployed" does "unemployment", and "email" does "mail"."""
+    pairs = (sorted((a, b), key=len) for a in ours for b in theirs)
+    return any(a == b or (len(a) > 2 and a[:MIN_COMMON_LETTERS] in b) for a, b in pairs)

@@ -1,0 +1,119 @@
+"""Clustering a neighbour graph by where random walks lead: Coifman and Lafon's diffusion map."""
+
+import warnings
+from dataclasses import dataclass
+from functools import partial
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import eigsh
+from sklearn.cluster import KMeans
+
+from index.base.arrays import Ints, Matrix, Vector, unit_rows
+from index.base.parallel import in_threads, on_one_thread
+
+REFINING_ROUNDS = 20
+
+
+def modularity(graph: Any, labels: Ints) -> float:
+    """The share of the weight that lies within groups, less the share expected by chance.
+
+    networkx gives the same, but takes 30 times as long on 20,000 nodes, and we need it 25 times.
+    """
+    edges = graph.tocoo()
+    total = max(edges.data.sum(), 1e-12)
+    within = edges.data[labels[edges.row] == labels[edges.col]].sum() / total
+    return float(within - np.square(np.bincount(labels, graph.sum(axis=1)) / total).sum())
+
+
+def refined(graph: Any, labels: Ints, seed: int) -> Ints:
+    """Documents move to a neighbour's group if that raises modularity. No group is emptied."""
+    random, groups = np.random.default_rng(seed), np.unique(labels)
+    for _ in range(REFINING_ROUNDS):
+        # Move a random half of the documents, or two neighbours could keep swapping groups.
+        moved = np.where(random.random(len(labels)) < 0.5, _best_moves(graph, labels), labels)
+        while len(emptied := np.setdiff1d(groups, moved)):
+            moved = np.where(np.isin(labels, emptied), labels, moved)
+        labels = moved
+    return labels
+
+
+def _best_moves(graph: Any, labels: Ints) -> Ints:
+    """Where each document would add the most modularity, if it alone moved."""
+    size, degrees = len(labels), graph.sum(axis=1)
+    members = csr_array((np.ones(size), labels, np.arange(size + 1)))
+    links = (graph @ members + 1e-12 * members).tocoo()  # so that staying is always a choice
+    own = degrees[links.row]
+    others = np.bincount(labels, degrees)[links.col] - own * (labels[links.row] == links.col)
+    gains = links.data - own * others / max(degrees.sum(), 1e-12)
+    order = np.lexsort([-gains, links.row])
+    best: Ints = links.col[order[np.searchsorted(links.row[order], np.arange(size))]]
+    return best
+
+
+CHOICES_OF_K = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 18, 22, 26, 30, 36)
+STEPS = 28  # of a lazy random walk; 24 to 48 did equally well in development
+MIN_WEIGHT = 0.02  # the walk stops early so that k eigenvectors keep this weight, or groups merge
+SPARE_VECTORS = 20  # eigenvectors beyond k: for finer structure, and to replace outliers' own
+OUTLIER_SHARE = 0.05  # of the mean cluster size: a smaller tight group gets no cluster of its own
+MAX_DENSE_DOCUMENTS = 600  # up to here a full decomposition is quick, and always converges
+RESTARTS = 10
+
+
+@on_one_thread()
+def spectral(graph: Any, k: int | None, seed: int) -> Ints:
+    """A label for each node. With no `k`, each choice is tried and the best modularity wins."""
+    size = graph.shape[0]
+    if not graph.data.any():  # no two documents are alike, and the eigensolver would fail
+        return np.arange(size) % (k or 1)
+    choices = [k] if k else [each for each in CHOICES_OF_K if each**2 <= 2 * size] or [1]
+    walk = Walk.on(graph, min(choices[-1] + SPARE_VECTORS, size), seed)
+    seeds = np.random.SeedSequence(seed).generate_state(RESTARTS).tolist()
+    with warnings.catch_warnings(action="ignore"):  # k-means warns if copies leave a cluster empty
+        if not k:
+            found = in_threads(lambda each: _scored(graph, walk.map_for(each), each, seed), choices)
+            k = choices[int(np.argmax([quality for quality, _ in found]))]
+        found = in_threads(partial(_scored, graph, walk.map_for(k), k), seeds)
+    return refined(graph, max(found, key=itemgetter(0))[1], seed)
+
+
+@dataclass(frozen=True)
+class Walk:
+    """The leading eigenvectors of a lazy random walk on the graph, largest eigenvalue first."""
+
+    vectors: Matrix
+    eigenvalues: Vector
+    stationary: Vector
+    """The eigenvector of the stationary distribution. It separates no documents."""
+
+    @classmethod
+    def on(cls, graph: Any, count: int, seed: int) -> "Walk":
+        roots = np.sqrt(graph.sum(axis=1).clip(1e-12))
+        normalised = (graph / roots / roots[:, None]).tocsr()
+        if len(roots) <= max(MAX_DENSE_DOCUMENTS, 2 * count):
+            values, vectors = np.linalg.eigh(normalised.toarray())
+        else:
+            start = np.random.default_rng(seed).random(len(roots))
+            values, vectors = eigsh(normalised, count, which="LA", tol=1e-4, v0=start)
+        eigenvalues = (1 + values[::-1][:count]).clip(0) / 2
+        return cls(vectors[:, ::-1][:, :count], eigenvalues, roots / np.linalg.norm(roots))
+
+    def map_for(self, k: int) -> Matrix:
+        """The diffusion map in which to look for `k` clusters: a point for each document."""
+        reach = 1 / (self.vectors**4).sum(axis=0)  # roughly how many documents each vector covers
+        is_outlying = reach < OUTLIER_SHARE * len(self.vectors) / k
+        count = np.clip(np.count_nonzero(~is_outlying), k, k + SPARE_VECTORS)
+        chosen = np.argsort(is_outlying, kind="stable")[:count]
+        vectors, eigenvalues = self.vectors[:, chosen], self.eigenvalues[chosen]
+        vectors -= np.outer(self.stationary, self.stationary @ vectors)
+        decay = -np.log(eigenvalues[:k].min().clip(1e-9, 1 - 1e-9))
+        return unit_rows(vectors * eigenvalues ** min(STEPS, -np.log(MIN_WEIGHT) / decay))
+
+
+def _scored(graph: Any, points: Matrix, k: int, seed: int) -> tuple[float, Ints]:
+    """The modularity of one run of k-means, and its labels."""
+    with on_one_thread():  # OpenMP counts its threads for each of ours
+        labels: Ints = KMeans(k, n_init=1, random_state=seed).fit_predict(points)
+    return modularity(graph, labels), labels

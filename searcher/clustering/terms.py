@@ -1,0 +1,110 @@
+"""What could be in a group's name: key phrases, single words, and concepts' titles.
+
+A title counts only where the texts spell it out, so a wrong sense never names a group.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from index.analysis.profile import Profile
+from index.base.arrays import Mask, Vector, joined, offsets_of
+from index.text.documents import Document
+from index.text.phrases import MAX_PHRASE_TOKENS, Matches, Phrases, phrase_keys, prefix_keys
+from index.text.prose import prose_of
+from index.text.words import words_of
+from searcher.explanation.key_phrases.collocations import Occurrences
+from searcher.explanation.key_phrases.corpus import Corpus
+from searcher.explanation.key_phrases.dictionary import KeyPhrases
+from searcher.explanation.key_phrases.lemmas import lemma_keys
+from searcher.explanation.key_phrases.noun_phrases import NounPhrases
+
+OPENING_LENGTH = 1_000  # characters of each text, which is where it says what it is about
+BODY_WEIGHT = 0.3  # of a term that a text has, but not in its title
+MIN_TITLE_SHARE = 0.05  # of a term's occurrences; "Windows NT" is in many tickets, and heads none
+CONCEPT_BONUS = 1.2
+PENALTY = 0.35  # for each of: no noun, vague, in no title, a letter or two, part of a phrase
+
+
+@dataclass(frozen=True)
+class Terms:
+    spellings: list[str]
+    presence: Any
+    """A sparse matrix from 0 to 1, with a row for each text."""
+    quality: Vector
+    """How well each would serve in a name, whatever the group."""
+    is_phrase: Mask
+
+    @classmethod
+    def of(
+        cls, documents: Sequence[Document], concepts: Sequence[str], phrases: KeyPhrases
+    ) -> "Terms":
+        profile = phrases.profile
+        corpus = Corpus([_opening(each, profile) for each in documents], profile.language)
+        keyed, titles = phrases.find(corpus.keys), _spelt_out(concepts, corpus)
+        words = corpus.is_content.nonzero()[0]
+        words = words[corpus.stand_alone(words, words + 1)]
+        long = titles.take(titles.ends - titles.starts > 1)
+        starts = np.concatenate([keyed.starts, long.starts, words])
+        ends = np.concatenate([keyed.ends, long.ends, words + 1])
+        keys = phrase_keys(corpus.keys, starts, ends)
+        is_concept = np.isin(keys, phrase_keys(corpus.keys, titles.starts, titles.ends))
+        is_keyed = np.arange(len(keys)) < len(keyed.starts)
+        counted = is_keyed | ~np.isin(keys, keys[is_keyed])
+        keys[is_keyed] = keyed.phrases  # so that an abbreviation counts with its long form
+        terms = np.unique(keys[counted], return_inverse=True)[1]
+        found = Occurrences(corpus, starts[counted], ends[counted], terms)
+
+        spellings = corpus.usual_spellings(terms, found.starts, found.ends)
+        for term, phrase in set(zip(terms.tolist(), keyed.phrases.tolist(), strict=False)):
+            spellings[term] = phrases.spellings[phrase]
+        is_phrase = np.array([len(words_of(each)) > 1 for each in spellings], bool)
+        quality = _quality(found, is_phrase, found.share(is_concept[counted]) > 0)
+        quality[[len(each) <= 1 + (not each.isupper()) for each in spellings]] *= PENALTY
+        longer = keyed.take(keyed.ends - keyed.starts > 1)
+        quality[found.are_mostly_within(longer.starts, longer.ends) & ~is_phrase] *= PENALTY
+        return cls(spellings, _presence(found), quality, is_phrase)
+
+
+def _opening(document: Document, profile: Profile) -> str:
+    text = profile.prose_of(document.text[: 5 * OPENING_LENGTH])
+    text = re.sub(r"(?:¶\s*)+", "¶ ", text).lstrip("¶ \n")
+    if len(text) > OPENING_LENGTH:
+        text = re.sub(r"\s\S{1,30}\Z", "", text[:OPENING_LENGTH])  # half a word
+    title = prose_of((document.title or "")[:OPENING_LENGTH])
+    return text if title[:30] in text else f"{title}\n\n{text}"
+
+
+def _spelt_out(titles: Sequence[str], corpus: Corpus) -> Matches:
+    """Without what tells a title's senses apart, as "(programming language)" does."""
+    lemmas = [lemma_keys(title.partition(" (")[0], corpus.language)[:-1] for title in titles]
+    lemmas = [each for each in lemmas if 0 < len(each) <= MAX_PHRASE_TOKENS]
+    offsets = offsets_of([*map(len, lemmas)])
+    spans = joined(lemmas, np.int64), offsets[:-1], offsets[1:]
+    return Phrases(np.unique(phrase_keys(*spans)), prefix_keys(*spans)).find(corpus.keys)
+
+
+def _quality(found: Occurrences, is_phrase: Mask, is_concept: Mask) -> Vector:
+    nouns = NounPhrases(found.corpus)
+    is_vague = nouns.are_vague(found) & ~is_phrase
+    is_noun = is_phrase | nouns.among(found) | (is_concept & ~is_vague)
+    heads_texts = found.share(found.corpus.in_title[found.starts]) >= MIN_TITLE_SHARE
+    heads_texts |= found.counts < 1 / MIN_TITLE_SHARE  # too few to tell
+    quality: Vector = CONCEPT_BONUS**is_concept * PENALTY ** np.sum(
+        [~is_noun, is_vague, ~heads_texts], 0
+    )
+    return quality
+
+
+def _presence(found: Occurrences) -> Any:
+    def having(spans: Mask) -> Any:
+        cells = found.corpus.owners[found.starts[spans]], found.groups[spans]
+        shape = len(found.corpus), len(found.counts)
+        return csr_array((np.ones(spans.sum()), cells), shape).sign()
+
+    in_title = found.corpus.in_title[found.starts]
+    return BODY_WEIGHT * having(np.ones_like(in_title)) + (1 - BODY_WEIGHT) * having(in_title)

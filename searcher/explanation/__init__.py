@@ -1,0 +1,1 @@
+"""Says why two documents are alike: key phrases, senses, shared terms and excerpts."""

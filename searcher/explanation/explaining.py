@@ -1,0 +1,169 @@
+"""Saying why two documents are alike."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from index.analysis.batch import Batch, Views
+from index.analysis.rows import passage_rows
+from index.base.arrays import Ints, locate, values_at
+from index.knowledge.knowledge import Knowledge
+from index.store.collection import Snapshot
+from index.text.bags import BOILERPLATE, Field
+from index.text.passages import passage_spans
+from index.text.tokens import Tokens
+from rerank.common.measure import Explaining, Measure
+from searcher.explanation.key_phrases.mining import mine
+from searcher.explanation.keyness import MIN_KEYNESS, PHRASE_BONUS
+from searcher.explanation.sampled import key_phrases_of
+from searcher.explanation.shared_words import is_typed, shared_words
+from searcher.explanation.shown_concepts import ShownConcepts, find_mentions
+from searcher.results import Explanation, Link, Mark
+
+MAX_SHARED = 8
+MAX_LINKS = 5
+MIN_RELATEDNESS = 0.3  # below this, a link is mostly chance
+MIN_COSINE = 0.5  # of their vectors: WLM overrates a chance pair, as Wool and Black Death
+MAX_LINKED = 12  # links are sought among each text's top concepts, by term weight
+MAX_PASSAGES = 64  # some 30 pages. Reading a whole manual for each hit takes seconds
+LIKED, UNLIKED = "examples you liked", "examples you did not like"
+
+
+def explain(a: Batch, b: Batch, measure: Measure, shown: ShownConcepts) -> Explanation:
+    """`a` and `b` hold one document each."""
+    knowledge = shown.knowledge
+    shared = shown.distinctive(_shared(a.whole, b.whole, "concepts"))
+    ours, theirs = (
+        shown.telling_in(one, np.append(shared, shown.distinctive(_own(one.whole, other.whole))))
+        for one, other in ((a, b), (b, a))
+    )
+    stems = _shared(a.whole, b.whole, "words")
+    prose = [shown.profile.prose_of(_part_to_read(one, stems)) for one in (a, b)]
+    titles = _key_concepts(ours[np.isin(ours, theirs)], a, b, prose, shown)
+    phrases = _shared_phrases(prose, titles, shown)
+    titles = [title for title in titles if not _is_part(title, [*titles, *phrases], prose)]
+    words = shared_words(stems, a, b, prose, shown)
+    return Explanation(
+        tuple(titles),
+        strongest_links(ours[~np.isin(ours, shared)], theirs[~np.isin(theirs, shared)], knowledge),
+        tuple(words),
+        measure.contributions(a, b) if isinstance(measure, Explaining) else {},
+        phrases,
+    )
+
+
+def steered(
+    why: Explanation, score: float, liked: float | None, *, has_unlike: bool
+) -> Explanation:
+    """With parts that add up to a steered `score`. `liked` is the mean score against the likes."""
+    parts = dict(why.evidence)
+    if liked is not None:
+        parts = {name: part / 2 for name, part in (parts | {LIKED: liked}).items()}
+    if has_unlike:
+        parts[UNLIKED] = min(score - sum(parts.values()), 0)
+    ranked = ((name, round(parts[name], 3)) for name in sorted(parts, key=lambda n: -parts[n]))
+    return replace(why, evidence={name: part for name, part in ranked if part})
+
+
+def named_in(text: str, span: tuple[int, int], why: Explanation, snapshot: Snapshot) -> list[Mark]:
+    """Where a passage of the second text mentions what its explanation names."""
+    start, passage = span[0], text[slice(*span)]
+    concepts = {*why.concepts, *(link.concept_b for link in why.links)}
+    marks = [
+        Mark(start + each.start, start + each.end, "concept", each.concept)
+        for each in (find_mentions(passage, snapshot.knowledge) if concepts else [])
+        if each.concept in concepts
+    ]
+    return marks + [
+        Mark(start + each.start, start + each.end, "phrase", each.phrase)
+        for each in key_phrases_of(snapshot).mentions(passage)
+        if each.phrase in why.phrases
+    ]
+
+
+def _shared(a: Views, b: Views, field: Field) -> Ints:
+    """The terms that both have outside boilerplate, the strongest first."""
+    (ours, idf), (theirs, _) = a.field(field), b.field(field)
+    terms, here, there = np.intersect1d(ours.terms, theirs.terms, return_indices=True)
+    weights = ours.term_weights[here] * theirs.term_weights[there] * idf[here] ** 2
+    is_own = (ours.firsts[here] < BOILERPLATE) & (theirs.firsts[there] < BOILERPLATE)
+    return terms[is_own][np.argsort(-weights[is_own], kind="stable")]
+
+
+def _part_to_read(document: Batch, stems: Ints) -> str:
+    """Of a book, only its opening and the passages that are richest in the first `stems`."""
+    text, rows = document.texts[0], passage_rows(document.offsets)
+    if len(rows) <= MAX_PASSAGES:
+        return text
+    bags, order = document.views.words.take(rows), stems.argsort()
+    weights = values_at(1 / (1 + order), locate(stems[order], bags.terms))
+    richest = (-np.bincount(bags.owners, weights, len(rows))).argsort(kind="stable")
+    spans = passage_spans(text)
+    return "\n\n".join(text[slice(*spans[at])] for at in sorted({0, *richest[:MAX_PASSAGES]}))
+
+
+def _key_concepts(
+    concepts: Ints, a: Batch, b: Batch, prose: Sequence[str], shown: ShownConcepts
+) -> list[str]:
+    """The titles of the good reasons. A name counts as a phrase does, and a noun as a word."""
+    titles = [*map(shown.knowledge.concepts.title, concepts.tolist())]
+    if is_typed(a):
+        return titles[:MAX_SHARED]
+    is_name = np.array([not _is_noun(title.partition(" (")[0], prose) for title in titles], bool)
+    keyness = shown.keyness(concepts, a, b) + PHRASE_BONUS * is_name
+    return [*compress(titles, keyness >= MIN_KEYNESS)][:MAX_SHARED]
+
+
+def _shared_phrases(
+    prose: Sequence[str], said: Sequence[str], shown: ShownConcepts
+) -> tuple[str, ...]:
+    if shown.snapshot is None:  # the two texts are all the collection that there is
+        return mine(prose, shown.profile, shown.knowledge).shared(prose[0], prose[1], said)
+    found = key_phrases_of(shown.snapshot).shared(prose[0], prose[1], said)
+    system = shown.knowledge.concepts
+    # "Malaysian" only repeats the concept Malaysia.
+    phrases = [each for each in found if {*map(system.title, system.named(each))}.isdisjoint(said)]
+    # Mining reads only prose, so it cannot tell that every document's log has a word.
+    words = Tokens.of(phrases, shown.knowledge.language).words
+    common = np.setdiff1d(words.terms, shown.distinctive(words.terms, "words"))
+    is_common = np.bincount(words.owners, np.isin(words.terms, common), len(words)) > 0
+    return tuple(compress(phrases, ~is_common | (words.sizes > 1)))
+
+
+def _is_part(title: str, names: Sequence[str], texts: Sequence[str]) -> bool:
+    """Whether it is a common noun that a longer name holds, maybe in another sense."""
+    is_held = any(title.lower() in name.lower().split() for name in names if " " in name)
+    return is_held and _is_noun(title, texts)
+
+
+def _is_noun(title: str, texts: Sequence[str]) -> bool:
+    """Whether it is one word, which a text writes without a capital."""
+    return " " not in title and any(title.lower() in text for text in texts)
+
+
+def _own(views: Views, other: Views) -> Ints:
+    """The top concepts that the other text lacks, the strongest first."""
+    concepts, idf = views.field("concepts")
+    alone = ~np.isin(concepts.terms, other.concepts.terms) & (concepts.firsts < BOILERPLATE)
+    order = np.argsort(-(concepts.term_weights * idf)[alone], kind="stable")
+    return concepts.terms[alone][order[:MAX_LINKED]]
+
+
+def strongest_links(ours: Ints, theirs: Ints, knowledge: Knowledge) -> tuple[Link, ...]:
+    """No concept is in two links."""
+    if not len(ours) or not len(theirs):
+        return ()
+    system, links = knowledge.concepts, list[Link]()
+    relatedness = system.relatedness(ours, theirs)
+    cosines = knowledge.directions("concepts", ours) @ knowledge.directions("concepts", theirs).T
+    strength = relatedness * (relatedness >= MIN_RELATEDNESS)
+    if cosines.any():  # WordNet has no vectors
+        strength *= cosines * (cosines >= MIN_COSINE)
+    while len(links) < MAX_LINKS and strength.max() > 0:
+        row, column = divmod(int(strength.argmax()), len(theirs))
+        titles = system.title(int(ours[row])), system.title(int(theirs[column]))
+        links.append(Link(*titles, round(float(relatedness[row, column]), 2)))
+        strength[row], strength[:, column] = 0, 0
+    return tuple(links)

@@ -1,0 +1,52 @@
+"""Lemmas: the form under which a word's inflections meet in a key phrase.
+
+Porter's stems would make one phrase of "generic function" and "generator function", so English
+only loses its plurals. Other languages inflect more, and use their stems.
+"""
+
+import re
+import struct
+from functools import cache
+
+import numpy as np
+
+from index.base.arrays import Ints, key_of
+from index.text.language import ENGLISH, Language
+from index.text.stop_words import STOP_WORDS
+from index.text.tokens import SpellingCache, mark_block_ends
+from index.text.words import normalise
+
+# A singular loses its e too, since "caches" and "patches" do not show which of them has one.
+# "Status" is no plural, but "GPUs" is.
+_ENDING = re.compile(
+    r"(?<=..)(?:(ies?)|(?:(?<=[sxz])|(?<=[cs]h))es?|(?<![su])(?<!si)s|(?<=^[^aeiou]{2}u)s)$"
+)
+_NOT_PLURALS = STOP_WORDS | {"news", "https", "ios", "aids", "alias", "bias", "canvas", "gas"}
+
+
+def lemma_of(token: str, language: Language, normalised: str | None = None) -> str:
+    word = normalised or normalise(token)
+    if language.code != ENGLISH.code:
+        return language.stem(token) or word or token
+    if not word.endswith(("s", "e")) or word in _NOT_PLURALS:
+        return word or token
+    return _ENDING.sub(lambda ending: "y" if ending[1] else "", word)
+
+
+def regular_forms(token: str, language: Language) -> list[str]:
+    """The normalised words with this token's lemma that are known without seeing them in a text."""
+    lemma = lemma_of(token, language)
+    guesses = [lemma + ending for ending in ("", "s", "e", "es")]
+    guesses += [lemma[:-1] + ending for ending in ("ie", "ies")]
+    regular = [word for word in guesses if language == ENGLISH and lemma_of(word, ENGLISH) == lemma]
+    return [normalise(token), *regular]
+
+
+def lemma_keys(text: str, language: Language) -> Ints:
+    """For each token, as `Tokens` has them: the last is a sentence end of our own."""
+    return np.frombuffer(_keys_in(language).packed(f"{mark_block_ends(text)} ¶"), "<i8")
+
+
+@cache
+def _keys_in(language: Language) -> SpellingCache:
+    return SpellingCache(lambda token: struct.pack("<q", key_of(lemma_of(token, language))))

@@ -1,0 +1,176 @@
+"""Mining a collection's key phrases from a sample of its texts."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from index.analysis.profile import Profile
+from index.analysis.statistics import is_widespread
+from index.base.arrays import Ints, Mask, Vector, joined, key_of, locate, offsets_of, run_starts
+from index.base.ragged import Ragged, Strings
+from index.knowledge.knowledge import Knowledge
+from index.text.language import ENGLISH
+from index.text.phrases import Phrases, phrase_keys, prefix_keys
+from index.text.tokens import word_key
+from searcher.explanation.key_phrases.abbreviations import abbreviations, is_abbreviation
+from searcher.explanation.key_phrases.collocations import (
+    Occurrences,
+    collocations,
+    established,
+    single_words,
+)
+from searcher.explanation.key_phrases.corpus import Corpus
+from searcher.explanation.key_phrases.dictionary import KeyPhrases
+from searcher.explanation.key_phrases.lexicon import general_idf
+from searcher.explanation.key_phrases.noun_phrases import NounPhrases
+from searcher.explanation.keyness import PHRASE_BONUS, specificity, title_share
+
+MAX_CHARACTERS = 3_000_000
+MIN_SHARE = 1_000  # characters that a text may give, however many others there are
+STRETCH = 5_000  # characters; a longer share is cut up, so that a few books are many texts
+MIN_TEXTS = 2  # that have a phrase
+MIN_PROMINENCE = 0.1  # the share of a phrase's texts that repeat it, or have it in their title
+MIN_WORD_PROMINENCE = 0.25  # the same, of a single word
+MIN_WORD_IDF = 2.7  # in Wikipedia: "strike" may be a subject, and "problem" is none
+MIN_CAPITALS = 0.8  # of an abbreviation's occurrences; with fewer, it is a word too
+MIN_SPELT_OUT = 0.1  # of a phrase's occurrences; with fewer, it goes by its abbreviation
+
+
+def mine(texts: Iterable[str], profile: Profile, knowledge: Knowledge) -> KeyPhrases:
+    """Of many texts only the first are read, so they should come in a random order."""
+    sample = [profile.prose_of(text) for text in _sample(texts)]
+    if not sample:
+        return KeyPhrases.none(profile)
+    corpus = Corpus(sample, profile.language)
+    long_forms = _long_forms(corpus, sample)
+    shorts = np.array([*long_forms], np.int64)
+    longs = _ragged(long_forms.values())
+    chosen = map(_lemmas_of_each, _key_terms(corpus, knowledge))
+    phrases = Ragged.join([longs, *chosen, _ragged([key] for key in shorts)])
+    spans = phrases.values, phrases.offsets[:-1], phrases.offsets[1:]
+    keys = phrase_keys(*spans)
+    forms = Phrases(np.unique(keys), prefix_keys(*spans))
+    meanings = np.arange(len(forms.keys))
+    meanings[locate(forms.keys, shorts)] = locate(forms.keys, keys[: len(longs)])
+    return _described(forms, meanings, corpus, profile, knowledge)
+
+
+def _sample(texts: Iterable[str]) -> list[str]:
+    """Their openings, each an even share of `MAX_CHARACTERS`. Copies count once."""
+    by_key, least = dict[int, str](), 0
+    for text in texts:
+        if (key := key_of(text)) not in by_key:
+            # Its share will hardly be more than this, and whole books would fill the memory.
+            by_key[key] = text[: MIN_SHARE + 4 * MAX_CHARACTERS // (len(by_key) + 1)]
+            least += min(len(text), MIN_SHARE)
+        if least >= MAX_CHARACTERS:
+            break
+    picked = [by_key[key] for key in sorted(by_key)]
+    sizes = np.sort([len(text) for text in picked])
+    shares = (MAX_CHARACTERS - offsets_of(sizes)[:-1]) // np.arange(len(sizes), 0, -1)
+    share = max(MIN_SHARE, shares.max(initial=0))
+    heads = [text[:share] for text in picked]
+    return [head[at : at + STRETCH] for head in heads for at in range(0, len(head), STRETCH)]
+
+
+def _key_terms(corpus: Corpus, knowledge: Knowledge) -> list[Occurrences]:
+    """Phrases of each length, and the single words that are more than parts of those."""
+    nouns, words = NounPhrases(corpus), single_words(corpus)
+    phrases = [
+        found.of_groups(nouns.among(found) & (_prominence(found) >= MIN_PROMINENCE))
+        for found in collocations(corpus, MIN_TEXTS)
+    ]
+    starts, ends = np.hstack([(found.starts, found.ends) for found in phrases])
+    words = established(words.of_groups(_prominence(words) >= MIN_WORD_PROMINENCE), MIN_TEXTS)
+    is_key = nouns.among(words) & _are_uncommon(words, knowledge)
+    return [*phrases, words.of_groups(is_key & ~words.are_mostly_within(starts, ends))]
+
+
+def _are_uncommon(words: Occurrences, knowledge: Knowledge) -> Mask:
+    """Only a name may be very short."""
+    corpus = words.corpus
+    tokens = [corpus.tokens[at] for at in corpus.numbers[words.starts[words.firsts]]]
+    in_prose, is_small = corpus.shows_case[words.starts], corpus.is_small[words.starts]
+    is_name = words.share(in_prose & ~is_small) > 2 * words.share(in_prose & is_small)
+    lengths = np.array([len(token) * token[0].isalpha() for token in tokens], int)
+    is_rare = general_idf(tokens, knowledge) >= MIN_WORD_IDF
+    is_uncommon: Mask = is_rare & (lengths > np.where(is_name, 1, 2))
+    return is_uncommon
+
+
+def _lemmas_of_each(found: Occurrences) -> Ragged:
+    """Their keys, with a row for each group."""
+    return _ragged(found.corpus.keys[found.starts[at] : found.ends[at]] for at in found.firsts)
+
+
+def _prominence(found: Occurrences) -> Vector:
+    """A text repeats what it is about, or opens with it. "Results show" is said once, anywhere."""
+    in_title = found.corpus.in_title[found.starts].nonzero()[0]
+    doubled = found.take(np.append(np.arange(len(found.starts)), in_title))
+    groups, counts = doubled.tally(found.corpus.owners[doubled.starts])
+    prominence: Vector = np.bincount(groups, counts > 1) / (np.bincount(groups) + 1)
+    return prominence
+
+
+def _long_forms(corpus: Corpus, texts: Sequence[str]) -> dict[int, list[int]]:
+    """The keys of the lemmas that each abbreviation stands for, by the key of its own."""
+    is_short = corpus.each_token([*map(is_abbreviation, corpus.tokens)])
+    shares = np.bincount(corpus.lemmas, is_short) / np.bincount(corpus.lemmas)
+    usual = set(corpus.vocabulary[shares >= MIN_CAPITALS].tolist())
+    return {
+        key_of(short): [*map(key_of, long)]
+        for short, long in abbreviations(texts, corpus.language).items()
+        if key_of(short) in usual
+    }
+
+
+def _described(
+    forms: Phrases, meanings: Ints, corpus: Corpus, profile: Profile, knowledge: Knowledge
+) -> KeyPhrases:
+    """With what the corpus shows of each form. Forms of one phrase have the same meaning."""
+    found = forms.find(corpus.keys)
+    # The corpus lacks a long form that a symbol breaks, such as "input/output".
+    seen, places, counts = np.unique(found.phrases, return_inverse=True, return_counts=True)
+    is_long = meanings[seen] == seen
+    meanings = np.unique(meanings[seen], return_inverse=True)[1]
+    order = np.lexsort(
+        (-counts * np.where(is_long, 1, MIN_SPELT_OUT / (1 - MIN_SPELT_OUT)), meanings)
+    )
+    wordings = corpus.usual_spellings(places, found.starts, found.ends)
+    occurrences = Occurrences(corpus, found.starts, found.ends, meanings[places])
+    spellings = [wordings[form] for form in order[run_starts(meanings[order])].tolist()]
+    return KeyPhrases(
+        profile,
+        Strings.of(spellings),
+        _specificities(occurrences, spellings, knowledge).astype(np.float32),
+        Phrases(forms.keys[seen], forms.prefixes),
+        meanings.astype(np.int32),
+        Strings.of(wordings),
+        *_inflections(corpus),
+    )
+
+
+def _specificities(found: Occurrences, spellings: Sequence[str], knowledge: Knowledge) -> Vector:
+    corpus, owners = found.corpus, found.corpus.owners[found.starts]
+    frequencies, in_title = found.distinct(owners), corpus.in_title[found.starts]
+    headed = np.unique(found.groups[in_title] * len(corpus) + owners[in_title]) // len(corpus)
+    shares = title_share(np.bincount(headed, minlength=len(spellings)), frequencies)
+    log_odds = specificity(frequencies, len(corpus), general_idf(spellings, knowledge), shares)
+    log_odds += PHRASE_BONUS * (found.share(found.ends - found.starts > 1) > 0)
+    return np.where(is_widespread(frequencies, len(corpus)), -np.inf, log_odds)
+
+
+def _inflections(corpus: Corpus) -> tuple[Ints, Ints]:
+    """Each distinct word's lemma and its own key. English needs none: its rules give them all."""
+    if corpus.language == ENGLISH:
+        return np.empty(0, np.int64), np.empty(0, np.uint32)
+    lemmas = np.zeros(len(corpus.words), np.int64)
+    lemmas[corpus.numbers] = corpus.keys
+    words = np.array([*map(word_key, corpus.words)], np.uint32)
+    words, firsts = np.unique(words, return_index=True)
+    return lemmas[firsts], words
+
+
+def _ragged(rows: Iterable[Sequence[int] | Ints]) -> Ragged:
+    arrays = [np.asarray(row, np.int64) for row in rows]
+    return Ragged(offsets_of([*map(len, arrays)]), joined(arrays, np.int64))

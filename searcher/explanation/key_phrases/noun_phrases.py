@@ -1,0 +1,98 @@
+"""Telling noun phrases from other collocations by the words around them, without a tagger."""
+
+from functools import cached_property
+
+import numpy as np
+
+from index.base.arrays import Ints, Mask, offsets_of
+from index.text.words import Shape
+from searcher.explanation.key_phrases.collocations import Occurrences
+from searcher.explanation.key_phrases.corpus import Corpus
+from searcher.explanation.key_phrases.lexicon import MAGNITUDES, VAGUE, can_be_nouns, word_set
+
+MAX_VERB_SHARE = 0.35  # of occurrences that have a verb's neighbours
+MAX_MODIFIER_SHARE = 0.75  # of occurrences that a content word follows, as one does "long-term"
+MAX_UNIT_SHARE = 0.5  # of occurrences that follow a number, as "cubic feet" does
+MAX_ATTRIBUTE_SHARE = 0.04  # of German texts; "neue" and "seit" are in more
+FEW_TEXTS = 100  # added to their number, since among few texts any word has a large share
+
+
+_BEFORE_A_VERB = word_set(
+    """to can cannot could may might must shall should will would not don't doesn't didn't can't
+    won't i we you they he she it who which please"""
+)
+_AFTER_A_VERB = word_set(
+    "a an the this these those its their our my your it them me us whether how"
+)
+_COMPANY_ENDINGS = word_set("co corp inc ltd plc")
+
+
+class NounPhrases:
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._is_stop_word = corpus.is_word & ~corpus.is_content
+        vague = VAGUE if corpus.language.code == "en" else ()
+        self._is_vague = corpus.is_among(vague) & ~corpus.follows_hyphen
+
+    def among(self, found: Occurrences) -> Mask:
+        """For each group, whether it seems to be one."""
+        by_language = {"en": self._english_faults, "de": self._german_faults}
+        faults = by_language.get(self._corpus.language.code, self._any_faults)(found)
+        is_sound: Mask = ~np.logical_or.reduce(faults)
+        return is_sound
+
+    def are_vague(self, found: Occurrences) -> Mask:
+        """For each group, whether its first or last word could be said of any subject."""
+        return _mostly(found, self._is_vague[found.starts] | self._is_vague[found.ends - 1])
+
+    def _any_faults(self, found: Occurrences) -> list[Mask]:
+        """One stop word may link two nouns, as in "taux de change"."""
+        return [_mostly(found, _count_within(found, self._is_stop_word) > 1)]
+
+    def _german_faults(self, found: Occurrences) -> list[Mask]:
+        """Nouns have capitals, and a common word without one is no part of a term."""
+        corpus, starts = self._corpus, found.starts
+        shares = corpus.document_frequencies[corpus.lemmas[starts]] / (len(corpus) + FEW_TEXTS)
+        return [
+            *self._any_faults(found),
+            _mostly(found, corpus.is_small[found.ends - 1]),
+            _mostly(found, corpus.is_small[starts] & (shares > MAX_ATTRIBUTE_SHARE)),
+        ]
+
+    def _english_faults(self, found: Occurrences) -> list[Mask]:
+        corpus, starts, ends = self._corpus, found.starts, found.ends
+        is_no_noun, precedes_verb, follows_verb, follows_number, is_gap = self._english_tokens
+        is_verbal = follows_verb[ends] | (precedes_verb[starts - 1] & corpus.is_small[starts])
+        is_name = _mostly(found, corpus.shapes[starts] == Shape.CAPITALISED.value, 0.9)
+        is_name &= _mostly(found, corpus.shapes[ends - 1] == Shape.CAPITALISED.value, 0.9)
+        is_compound = _mostly(found, corpus.follows_hyphen[ends - 1])
+        modifying = np.where(is_compound, MAX_MODIFIER_SHARE / 2, MAX_MODIFIER_SHARE)
+        return [
+            _mostly(found, _count_within(found, is_gap) > 0),
+            _mostly(found, corpus.is_among(_COMPANY_ENDINGS)[ends - 1]),
+            _mostly(found, is_verbal, MAX_VERB_SHARE),
+            _mostly(found, is_no_noun[ends - 1]) & ~is_name,
+            self.are_vague(found) & ~(is_name & _mostly(found, ends - starts > 1)),  # but New York
+            _mostly(found, follows_number[starts] & corpus.is_small[starts], MAX_UNIT_SHARE),
+            (found.share(corpus.is_content[ends]) > modifying) & ~is_name,
+        ]
+
+    @cached_property
+    def _english_tokens(self) -> tuple[Mask, ...]:
+        corpus = self._corpus
+        return (
+            ~can_be_nouns(corpus.words)[corpus.numbers],
+            corpus.is_among(_BEFORE_A_VERB),
+            corpus.is_among(_AFTER_A_VERB),
+            np.roll((corpus.shapes == Shape.NUMBER.value) | corpus.is_among(MAGNITUDES), 1),
+            self._is_stop_word & ~corpus.is_among({"of"}) & ~corpus.follows_hyphen,
+        )
+
+
+def _mostly(found: Occurrences, spans: Mask, share: float = 0.5) -> Mask:
+    return found.share(spans) > share
+
+
+def _count_within(found: Occurrences, tokens: Mask) -> Ints:
+    before = offsets_of(tokens)
+    return before[found.ends] - before[found.starts]

@@ -1,0 +1,126 @@
+"""Where a long document matches a query best: the passage, and the page."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from index.analysis.analysis import PAIRS
+from index.analysis.batch import Batch
+from index.analysis.statistics import Statistics
+from index.base.arrays import Ints, Vector, locate, places_by_value, sizes_of
+from index.text.documents import Document
+from index.text.language import Language
+from index.text.passages import passage_spans
+from index.text.tokens import Tokens
+from rerank.learned.passages import closest_passages
+from searcher.explanation.excerpts import LEADER, Match, Span
+from searcher.results import Passage
+
+MIN_COVERAGE = 0.5  # a passage with this share of a query's words, by idf, is taken to quote it
+MAX_QUOTED_WORDS = 50  # a longer query fills enough of a passage for a cosine to find it
+MIN_LEADERS = 3  # that make a passage part of a table of contents or an index
+
+
+def best_passages(
+    queries: Batch,
+    analysed: Batch,
+    lefts: Ints,
+    rights: Ints,
+    documents: Sequence[Document],
+    statistics: Statistics,
+) -> list[Passage]:
+    """Of document `rights[i]`, the one that quotes query `lefts[i]`, or else the most like it."""
+    spans = [passage_spans(document.text) for document in documents]
+    language, best = statistics.knowledge.language, np.full(len(lefts), -1)
+
+    @cache
+    def query_at(left: int) -> Batch:
+        return queries if len(queries) == 1 else queries.take(np.array([left]))
+
+    words = queries.views.words.sizes[queries.offsets[:-1]]
+    may_quote = ((sizes_of(queries.offsets) == 1) & (words <= MAX_QUOTED_WORDS))[lefts].nonzero()[0]
+    for places in places_by_value(lefts[may_quote]):
+        pairs = may_quote[places]
+        query = query_at(lefts[pairs[0]])
+        for pair, quoting in zip(pairs, _quoting(query, analysed.take(rights[pairs])), strict=True):
+            document, own = documents[rights[pair]], spans[rights[pair]]
+            fit = (at for at in quoting if not _only_lists(document, own[at], query, language))
+            best[pair] = next(fit, -1)
+
+    rest = (best < 0).nonzero()[0]
+    best[rest] = closest_passages(queries, analysed, lefts[rest], rights[rest])
+    for pair, right in zip(rest.tolist(), rights[rest].tolist(), strict=True):
+        if _is_contents(documents[right], spans[right][best[pair]]):
+            prose = [not _is_contents(documents[right], span) for span in spans[right]]
+            if kept := np.flatnonzero(prose).tolist():
+                alone = _with_only(analysed, right, kept)
+                (at,) = closest_passages(queries, alone, lefts[[pair]], np.zeros(1, np.intp))
+                best[pair] = kept[at]
+
+    def passage(left: int, right: int, at: int) -> Passage:
+        document, span = documents[right], spans[right][at]
+        pages = {document.page_at(span[0]), document.page_at(max(span[0], span[1] - 1))}
+        if len(pages) > 1:
+            match = Match.of(query_at(left).whole, document, span, language)
+            pages = {document.page_at(match.centre)}
+        return Passage(document.text[slice(*span)], *span, pages.pop())
+
+    return [*map(passage, lefts.tolist(), rights.tolist(), best.tolist())]
+
+
+def _quoting(query: Batch, analysed: Batch) -> list[list[int]]:
+    """Each document's passages that hold most of a short query, the fullest first.
+
+    A cosine would not do: it favours a short passage on the topic over a long one with the words.
+    """
+    found: list[list[int]] = [[] for _ in range(len(analysed))]
+    words = _coverage(query, analysed, "words")
+    rows = (words >= MIN_COVERAGE).nonzero()[0]
+    if not len(rows):
+        return found
+    fullness = (words + _coverage(query, analysed, PAIRS))[rows]
+    bags = analysed.views.words.take(rows)
+    mentions = np.bincount(
+        bags.owners, bags.damped * (locate(query.views.words.terms, bags.terms) >= 0)
+    )
+    rows = rows[np.lexsort((-mentions, -fullness.round(4)))]
+    owners = analysed.offsets.searchsorted(rows, "right") - 1
+    passages = rows - analysed.offsets[owners] - (sizes_of(analysed.offsets)[owners] > 1)
+    for owner, at in zip(owners.tolist(), passages.tolist(), strict=True):
+        if at >= 0:  # not the row of the whole
+            found[owner].append(at)
+    return found
+
+
+def _coverage(query: Batch, analysed: Batch, field: str) -> Vector:
+    """For each row, the share of the query's terms that its text has, by their idf."""
+    (wanted, idf), bags = query.views.field(field), analysed.views.bags[field]
+    columns = locate(wanted.terms, bags.terms)
+    held = ((columns >= 0) & (bags.counts > 0)).nonzero()[0]
+    sums = np.bincount(bags.owners[held], idf[columns[held]], len(bags))
+    shares: Vector = sums / max(idf.sum(), 1e-9)
+    return shares
+
+
+def _is_contents(document: Document, span: Span) -> bool:
+    return len(LEADER.findall(document.text, *span)) >= MIN_LEADERS
+
+
+def _only_lists(document: Document, span: Span, query: Batch, language: Language) -> bool:
+    """Whether the passage has some of the query's words only in a table of contents."""
+    if not _is_contents(document, span):
+        return False
+    text = document.text[slice(*span)]
+    prose = "\n".join(line for line in text.split("\n") if not LEADER.search(line))
+    words = Tokens.of([text, prose], language).words
+    in_all, in_prose = np.bincount(words.owners, np.isin(words.terms, query.views.words.terms), 2)
+    return bool(in_prose < in_all)
+
+
+def _with_only(analysed: Batch, document: int, passages: Sequence[int]) -> Batch:
+    """One long document, as if it had no other passages."""
+    rows = analysed.offsets[document] + np.array([-1, *passages]) + 1
+    alone = analysed.take(np.array([document]))
+    return replace(alone, views=analysed.views.take(rows), offsets=np.array([0, len(rows)]))

@@ -1,0 +1,68 @@
+"""What is learnt from a sample of a snapshot on first use, so that indexing does not pay for it.
+
+It is cached until the documents change.
+"""
+
+import threading
+from collections.abc import Iterator
+from operator import attrgetter
+
+from cachetools import LRUCache, cached
+
+from index.base.arrays import DocIds
+from index.store.collection import Snapshot
+from index.text.passages import passage_spans
+from searcher.explanation.key_phrases.dictionary import KeyPhrases
+from searcher.explanation.key_phrases.mining import mine
+from searcher.explanation.senses import Senses
+
+MAX_SAMPLED = 8_000  # documents
+DOCUMENTS_AT_ONCE = 200
+LINKED_CHARACTERS = 1_500_000  # about a second of linking
+LINKED_PASSAGES = 1_200  # what a few long documents share out, to fill the sample
+CACHED_COLLECTIONS = 8  # in memory too, since a read-only index cannot store them
+
+
+@cached(LRUCache(CACHED_COLLECTIONS), attrgetter("version"), threading.Lock())
+def key_phrases_of(snapshot: Snapshot) -> KeyPhrases:
+    def compute() -> KeyPhrases:
+        texts = _texts(snapshot, snapshot.sample(MAX_SAMPLED))
+        return mine(texts, snapshot.profile, snapshot.knowledge)
+
+    arrays = snapshot.cached("key-phrases-3", lambda: compute().arrays())
+    return KeyPhrases.read(arrays, snapshot.profile)
+
+
+@cached(LRUCache(CACHED_COLLECTIONS), attrgetter("version"), threading.Lock())
+def senses_of(snapshot: Snapshot) -> Senses:
+    """Return the senses that were seen in enough passages."""
+
+    def compute() -> Senses:
+        passages = [*map(snapshot.profile.prose_of, _passages(snapshot))]
+        return Senses.of(passages, snapshot.knowledge).firm()
+
+    return Senses.read(snapshot.cached("senses-3", lambda: compute().arrays()))
+
+
+def learn_all(snapshot: Snapshot) -> None:
+    senses_of(snapshot)
+    key_phrases_of(snapshot)
+
+
+def _texts(snapshot: Snapshot, doc_ids: DocIds) -> Iterator[str]:
+    for first in range(0, len(doc_ids), DOCUMENTS_AT_ONCE):
+        for document in snapshot.documents(doc_ids[first : first + DOCUMENTS_AT_ONCE]):
+            yield document.text
+
+
+def _passages(snapshot: Snapshot) -> Iterator[str]:
+    """Spread evenly through each of some documents."""
+    doc_ids, characters = snapshot.sample(MAX_SAMPLED), 0
+    quota = max(LINKED_PASSAGES // max(len(doc_ids), 1), 2)
+    for text in _texts(snapshot, doc_ids):
+        spans = passage_spans(text)
+        for start, end in spans[:: -(-len(spans) // quota)]:
+            yield text[start:end]
+            characters += end - start
+        if characters >= LINKED_CHARACTERS:
+            return

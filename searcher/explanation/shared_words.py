@@ -1,0 +1,98 @@
+"""Which of the words that two documents share are worth showing."""
+
+import re
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from index.analysis.batch import Batch
+from index.base.arrays import Ints, Mask
+from index.knowledge.knowledge import Knowledge
+from index.text.language import ENGLISH, Language
+from index.text.tokens import Tokens, spellings
+from searcher.explanation.key_phrases.lexicon import (
+    MAGNITUDES,
+    VAGUE,
+    are_adverbs,
+    can_be_nouns,
+    general_idf,
+)
+from searcher.explanation.shown_concepts import ShownConcepts, in_passing
+
+MAX_WORDS = 8
+MAX_CANDIDATES = 5 * MAX_WORDS
+MAX_UNIT_LENGTH = 6  # "tonnes"; a longer word after a number is what is counted
+MAX_TYPED = 20  # words
+MIN_WORD_KEYNESS = -1.2  # lower than a phrase needs, since words are all that some hits share
+RARE_IDF = 4.0  # in Wikipedia. A commoner word is no reason in passing, or if it is no noun
+RARE_SHARE = 0.01  # of the documents. A commoner word of code or of an address is no reason
+
+_POSSESSIVE = re.compile("['’]s$")
+_SLIGHT = re.compile(r".|[\d.,]{,4}|www|https?|com|org")
+_WITHIN_A_SENTENCE = re.compile(r"(?<=[\w,] )\w+")
+_AMOUNT = re.compile("|".join([r"[\d.,]*\d", *MAGNITUDES]))
+
+
+def shared_words(
+    stems: Ints, a: Batch, b: Batch, prose: Sequence[str], shown: ShownConcepts
+) -> list[str]:
+    """The best of the `stems` that both have, in order, as the first text spells them."""
+    knowledge, text = shown.knowledge, a.texts[0]
+    ours, theirs = (bags.terms[in_passing(bags)] for bags in (a.whole.words, b.whole.words))
+    is_chance = np.isin(stems, np.intersect1d(ours, theirs))
+    stems = stems[~is_chance | (knowledge.idf("words", stems) >= RARE_IDF)]
+    if is_typed(a):
+        words, _ = _spelt(stems, text, knowledge.language)
+        return ([*compress(words, ~_are_vague(words, knowledge))] or words)[:MAX_WORDS]
+
+    stems = shown.distinctive(stems, "words")
+    stems = stems[shown.keyness(stems, a, b, "words") >= MIN_WORD_KEYNESS]
+    stems = stems[_are_in_prose_or_rare(stems, prose, shown)][:MAX_CANDIDATES]
+    words, is_unit = _spelt(stems, text, knowledge.language)
+    is_reason = ~is_unit & ~_are_vague(words, knowledge)
+    if knowledge.language == ENGLISH:
+        is_noun = can_be_nouns(words) | _are_names(words, text)
+        is_reason &= is_noun | (general_idf(words, knowledge) >= RARE_IDF)
+    return [word for word in compress(words, is_reason) if not _SLIGHT.fullmatch(word)][:MAX_WORDS]
+
+
+def is_typed(document: Batch) -> bool:
+    """Whether it is so short that each word was meant."""
+    return len(document.whole.words.terms) <= MAX_TYPED
+
+
+def _are_in_prose_or_rare(stems: Ints, prose: Sequence[str], shown: ShownConcepts) -> Mask:
+    bags = Tokens.of(prose, shown.knowledge.language).words
+    ours, theirs = np.split(bags.terms, bags.offsets[1:2])
+    is_in_prose = np.isin(stems, np.intersect1d(ours, theirs))
+    if (snapshot := shown.snapshot) is None:
+        return is_in_prose
+    is_rare = snapshot.frequencies("words", stems) <= max(RARE_SHARE * len(snapshot), 2)
+    return is_in_prose | is_rare
+
+
+def _are_vague(words: Sequence[str], knowledge: Knowledge) -> Mask:
+    """As "years" and "usually" are: they could be said of any subject."""
+    if knowledge.language != ENGLISH:
+        return np.zeros(len(words), bool)
+    is_vague: Mask = np.array([word in VAGUE for word in words], bool) | are_adverbs(words)
+    return is_vague
+
+
+def _are_names(words: Sequence[str], text: str) -> Mask:
+    """Whether the text has each with a capital inside a sentence, and never without one."""
+    within = set(_WITHIN_A_SENTENCE.findall(text))
+    return np.array([word.title() in within and word not in within for word in words], bool)
+
+
+def _spelt(stems: Ints, text: str, language: Language) -> tuple[list[str], Mask]:
+    """Each stem as the text first spells it, and whether it is a unit: always after an amount.
+
+    CJK bigrams have no token, and are left out.
+    """
+    token_stems, written = Tokens.of([text], language).stems, spellings(text)
+    places = [found for stem in stems if len(found := (token_stems == stem).nonzero()[0])]
+    is_unit = [all(at and _AMOUNT.fullmatch(written[at - 1]) for at in each) for each in places]
+    words = [_POSSESSIVE.sub("", written[each[0]].lower()) for each in places]
+    return words, np.array(is_unit, bool) & (np.array([*map(len, words)]) <= MAX_UNIT_LENGTH)

@@ -1,0 +1,149 @@
+"""The concepts that are good enough to show in one collection. Ranking never consults this."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from index.analysis.analysis import GROUP_CHARACTERS, grouped
+from index.analysis.batch import Batch
+from index.analysis.profile import Profile
+from index.analysis.rows import passage_rows
+from index.analysis.statistics import is_widespread
+from index.base.arrays import Ints, Mask, Vector
+from index.knowledge.knowledge import Knowledge
+from index.store.collection import Snapshot
+from index.text.bags import LEAD_WORDS, Bags, Field
+from index.text.passages import passage_spans
+from index.text.tokens import Tokens, spans
+from searcher.explanation.keyness import USUAL_TITLE_SHARE, emphasis_in, specificity
+from searcher.explanation.sampled import senses_of
+from searcher.explanation.senses import Senses
+from searcher.results import Mention
+
+MAX_PASSAGES_READ = 8  # of one document
+
+
+@dataclass(frozen=True)
+class ShownConcepts:
+    """A sample of the collection judges the concepts it has often; the texts at hand, the rest.
+
+    WordNet gives no confidence to judge by, so all of its concepts are shown.
+    """
+
+    knowledge: Knowledge
+    snapshot: Snapshot | None = None
+    """Without one, only the texts at hand are heard."""
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "ShownConcepts":
+        return cls(snapshot.knowledge, snapshot)
+
+    @property
+    def profile(self) -> Profile:
+        return Profile() if self.snapshot is None else self.snapshot.profile
+
+    def are_right(self, concepts: Ints, passages: Sequence[str]) -> Mask:
+        """Which of the concepts of these passages are likely what their mentions mean."""
+        if not self._can_judge(concepts):
+            return np.ones(len(concepts), bool)
+        usual, own = self._in_collection(), Senses.of(passages, self.knowledge)
+        return np.where(usual.knows(concepts), usual.are_right(concepts), own.are_right(concepts))
+
+    def are_telling(self, concepts: Ints) -> Mask:
+        """Which are fit to name a group of the collection. One that the sample has seldom fails."""
+        if not self._can_judge(concepts):
+            return np.ones(len(concepts), bool)
+        return self._in_collection().are_telling(concepts, as_subjects=True)
+
+    def telling_in(self, document: Batch, concepts: Ints) -> Ints:
+        """Those of one document's concepts that are telling, and that its own prose bears out.
+
+        Only a few of its passages are read, so put the most wanted concepts first.
+        """
+        if not self._can_judge(concepts):
+            return concepts
+        usual, bags = self._in_collection(), document.whole.concepts
+        subjects = bags.terms[~in_passing(bags)]
+        if len(document.views) > 1:  # a long text mentions all sorts of things, and repeats many
+            concepts = concepts[np.isin(concepts, subjects)]
+            subjects = bags.terms[bags.firsts < LEAD_WORDS]
+        is_telling = usual.are_telling(concepts, np.isin(concepts, subjects))
+        concepts = concepts[is_telling | ~usual.knows(concepts)]
+        passages = [*map(self.profile.prose_of, _passages_with(concepts, document))]
+        own = Senses.of(passages, self.knowledge)
+        is_telling = usual.knows(concepts) | own.are_telling(concepts, np.isin(concepts, subjects))
+        return concepts[is_telling & own.are_right(concepts)]
+
+    def distinctive(self, terms: Ints, field: Field = "concepts") -> Ints:
+        """Those that are not so widespread that any two documents might share them."""
+        if self.snapshot is None:
+            return terms
+        return terms[~is_widespread(self.snapshot.frequencies(field, terms), len(self.snapshot))]
+
+    def keyness(self, terms: Ints, a: Batch, b: Batch, field: Field = "concepts") -> Vector:
+        """Of terms that both documents have."""
+        frequencies, documents = np.full(len(terms), 2), 2
+        if self.snapshot is not None:
+            frequencies, documents = self.snapshot.frequencies(field, terms), len(self.snapshot)
+        shares = np.full(len(terms), USUAL_TITLE_SHARE)
+        if field == "concepts" and self._can_judge(terms):
+            shares = self._in_collection().title_shares_of(terms)
+        log_odds = specificity(frequencies, documents, self.knowledge.idf(field, terms), shares)
+        for one in a, b:
+            bag, _ = one.whole.field(field)
+            log_odds += emphasis_in(one.texts[0], bag, terms, self.knowledge.language)
+        return log_odds
+
+    def _can_judge(self, concepts: Ints) -> bool:
+        return len(concepts) > 0 and self.knowledge.concepts is self.knowledge.wikipedia
+
+    def _in_collection(self) -> Senses:
+        return Senses.of([], self.knowledge) if self.snapshot is None else senses_of(self.snapshot)
+
+
+def in_passing(bags: Bags) -> Mask:
+    """For each term: whether its text has it just once, and not in its opening."""
+    is_passing: Mask = (bags.counts == 1) & (bags.firsts >= LEAD_WORDS)
+    return is_passing
+
+
+def _passages_with(concepts: Ints, document: Batch) -> list[str]:
+    """For each concept in turn, the passage that mentions it most."""
+    bags = document.views.concepts.take(passage_rows(document.offsets))
+    order = np.lexsort((-bags.counts.astype(np.int64), bags.terms))
+    best = bags.owners[order[bags.terms[order].searchsorted(concepts)]]
+    text = document.texts[0]
+    spans = passage_spans(text)
+    return [text[slice(*spans[at])] for at in [*dict.fromkeys(best.tolist())][:MAX_PASSAGES_READ]]
+
+
+def shown_mentions(text: str, shown: ShownConcepts) -> list[Mention]:
+    """Those whose concept is likely what the text means."""
+    passages = [text[start:end] for start, end in passage_spans(text)]
+    linked = [*_linked(passages, shown.knowledge)]
+    are_right = shown.are_right(np.array([concept for concept, _ in linked], np.int64), passages)
+    return [mention for (_, mention), is_right in zip(linked, are_right, strict=True) if is_right]
+
+
+def find_mentions(text: str, knowledge: Knowledge) -> list[Mention]:
+    """All that indexing finds, weak ones too."""
+    passages = [text[start:end] for start, end in passage_spans(text)]
+    return [mention for _, mention in _linked(passages, knowledge)]
+
+
+def _linked(passages: Sequence[str], knowledge: Knowledge) -> Iterator[tuple[int, Mention]]:
+    """Each passage is linked separately, as in indexing, so that the concepts are the same."""
+    text, offset = "".join(passages), 0
+    for group in grouped(passages, GROUP_CHARACTERS, len):
+        tokens, places = Tokens.of(group, knowledge.language), list[tuple[int, int]]()
+        for passage in group:
+            places += [(offset + start, offset + end) for start, end in spans(passage)]
+            offset += len(passage)
+            places.append((offset, offset))  # the token that closes each text
+        mentions = knowledge.mentions(group, tokens)
+        for first, last, concept in zip(
+            mentions.starts, mentions.ends - 1, mentions.concepts.tolist(), strict=True
+        ):
+            start, end = places[first][0], places[last][1]
+            yield concept, Mention(knowledge.concepts.title(concept), text[start:end], start, end)

@@ -1,0 +1,159 @@
+"""Results as files. The command line writes them to disk, and the server sends them."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import is_dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from index.base.errors import SearcherError
+from index.base.files import write_atomically
+from index.readers import id_of
+from index.text.documents import Document
+from searcher.export.destination import format_of, require_saved, writable
+from searcher.export.formats import TABLE_FORMATS, Note
+from searcher.export.neighbours import NEIGHBOUR_FORMATS, Page, read_documents, root_of
+from searcher.export.rows import (
+    EXAMPLES,
+    FILTER,
+    TEXT,
+    ClassificationRow,
+    ClusterRow,
+    HitRow,
+    json_object,
+)
+from searcher.export.site import Site
+from searcher.export.stamping import stamp_table
+from searcher.export.table import SIDES, Row, Table, own_columns, record_of
+from searcher.feedback.sheets.stamps import identity_key
+from searcher.results import Classification, Cluster, Hit
+from searcher.search.engine import Engine
+
+_IDLE_COLUMNS = {TEXT: ["query"], EXAMPLES: ["query"], FILTER: ["query", "rank", "score"]}
+"""Those that say nothing, by the name of a table's only query."""
+
+
+def check_destination(
+    engine: Engine, path: Path, inputs: Iterable[str | Path], *, of_neighbours: bool
+) -> None:
+    """Raises what `write_results` would, before the results have cost any time."""
+    format = format_of(path, [*TABLE_FORMATS, *(NEIGHBOUR_FORMATS if of_neighbours else ())])
+    writable(path, engine.collection, [id_of(Path(each)) for each in inputs])
+    if format in TABLE_FORMATS and engine.collection.exists:
+        require_saved(engine, path)
+
+
+def write_results(
+    engine: Engine, results: Iterable[object] | Classification, path: Path, site: str | None = None
+) -> list[str]:
+    format = format_of(path, [*TABLE_FORMATS, *NEIGHBOUR_FORMATS])
+    results = [results] if isinstance(results, Classification) else results
+    target, notes = writable(path, engine.collection), list[str]()
+    if format in NEIGHBOUR_FORMATS:
+        content = _site_file(engine, results, format, notes.append, site)
+    elif site is not None:
+        raise SearcherError("only a .json or .graphml file has a site. Leave the site out")
+    else:
+        table = _table(engine, results)
+        require_saved(engine, path, table.columns)
+        content = TABLE_FORMATS[format](table, notes.append)
+    try:
+        write_atomically(target, content)
+    except OSError as error:
+        raise SearcherError(
+            f"cannot write {path}: {error.strerror}. Close it if it is open, or choose another"
+        ) from error
+    return notes
+
+
+def rendered(
+    engine: Engine,
+    results: Iterable[object],
+    format: str,
+    note: Note,
+    max_bytes: float = math.inf,
+    site: str | None = None,
+) -> Iterator[bytes]:
+    """`results` are as for `Index.write_results`, or else rows: dataclasses or JSON objects."""
+    if format in NEIGHBOUR_FORMATS:
+        return _site_file(engine, results, format, note, site)
+    table = _table(engine, results)
+    if table.size > max_bytes:
+        raise SearcherError("the table is too large to send. Ask for fewer rows, or use --out")
+    return TABLE_FORMATS[format](table, note)
+
+
+def _site_file(
+    engine: Engine, results: Iterable[object], format: str, note: Note, folder: str | None
+) -> Iterator[bytes]:
+    site = Site(engine, folder, needs_pages=format.endswith("graphml"))
+    found = dict(map(_id_and_hits, results))
+    neighbours = site.keep_published(found)
+    if left_out := len(found) - len(neighbours):
+        note(f"left out {left_out:,} of {len(found):,}, as unpublished or outside the site")
+    ids = [*dict.fromkeys([*neighbours, *(hit.id for hits in neighbours.values() for hit in hits)])]
+    root = root_of(ids, site.sources)
+    pages = {document.id: Page.of(document, root) for document in read_documents(engine, ids)}
+    return NEIGHBOUR_FORMATS[format](neighbours, pages)
+
+
+def _table(engine: Engine, results: Iterable[object]) -> Table:
+    rows, queries = list[Row](), dict[str, Document]()
+    for row in (row for result in results for row in _rows(result, queries)):
+        rows.append(own_columns(json.loads(json.dumps(row, default=json_object))))
+    for query, idle in _IDLE_COLUMNS.items():
+        if all(row.get("query") == query for row in rows):
+            rows = [{key: cell for key, cell in row.items() if key not in idle} for row in rows]
+    named = (row[side] for row in rows for side in SIDES if side in row and not _is_of_text(row))
+    indexed = [id for id in dict.fromkeys(named) if id not in queries]
+    documents = chain(queries.items(), zip(indexed, read_documents(engine, indexed), strict=True))
+    records, text_keys = {}, {}
+    for id, document in documents:
+        records[id], text_keys[id] = record_of(document), identity_key(document.text)
+    foreign = {id for id, query in queries.items() if query.text}
+    return stamp_table(engine, Table.of(rows, records), text_keys, foreign)
+
+
+def _rows(result: object, queries: dict[str, Document]) -> Sequence[object]:
+    """Return a result's rows. A classified text that came as a record is put in `queries`."""
+    match result:
+        case Hit():
+            return [HitRow.of(TEXT, result)]
+        case Classification():
+            return [ClassificationRow.of(TEXT, result)]
+        case Cluster():
+            return ClusterRow.of_all([result])
+        case (str(name), Classification() as answer):
+            return _rows((Document(name, ""), answer), queries)
+        case (Document() as query, Classification() as answer):
+            queries[query.id] = query
+            row = vars(ClassificationRow.of(query.id, answer))
+            return [{"id": query.id, "filed": query.label} | row]
+        case (Document(id=name) | str(name), list(hits)):
+            return [HitRow.of(name, hit) for hit in hits]
+        case (_, None) | None:  # a text without words
+            return []
+        case dict():
+            return [result]
+    if not is_dataclass(result):
+        raise SearcherError(
+            f"a {type(result).__name__} is not a result. Pair each answer of a batch with its "
+            "query: zip(names, answers)"
+        )
+    return [result]
+
+
+def _id_and_hits(result: Any) -> tuple[str, list[Hit]]:
+    match result:
+        case (str(id), list(hits)):
+            return id, hits
+    raise SearcherError(
+        "only related documents make a .json or .graphml file. Give what related_many returns, "
+        "or write a .jsonl file"
+    )
+
+
+def _is_of_text(row: Row) -> bool:
+    return row.get("id") == TEXT and "neighbors" in row

@@ -1,0 +1,1 @@
+"""Labels, ratings, and what is learned from them."""

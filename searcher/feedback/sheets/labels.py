@@ -1,0 +1,166 @@
+"""Bringing back the labels that were typed in a sheet."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from index.base.errors import SearcherError
+from index.readers.rows import TableRow, read_workbook
+from index.store.collection import Label
+from index.text.documents import LABEL_STATUS, SUGGESTED
+from searcher.feedback import labels as labelling
+from searcher.feedback.sheets.cells import is_resaved, typed_value
+from searcher.feedback.sheets.rows import Sheet, Subject, UnplacedError, is_result
+from searcher.feedback.sheets.stamps import Decisions
+from searcher.results import Conflict, SheetImport
+from searcher.search.engine import Engine, retry_on_removal
+
+LAYOUTS = (("id", "label"), ("id_a", "label_a"), ("id_b", "label_b"))
+CLEAR = "(none)"
+"""Typed in a label's cell, it clears the label."""
+CONFIRMED = "confirmed"
+"""Typed in `label_status`, it accepts the row's suggestion."""
+
+
+@dataclass(frozen=True)
+class _Edit:
+    """A cell that may hold a decision."""
+
+    subject: Subject
+    label: Label
+
+    def conflict(self, reason: str) -> Conflict:
+        return Conflict(self.subject.id, self.label.label or CLEAR, self.subject.row.place, reason)
+
+
+@dataclass
+class LabelPlan:
+    """What importing a sheet would do."""
+
+    labels: list[Label] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
+    unsaved: int = 0
+    """How many decisions the index has never held, and so would be lost with the sheet."""
+    emptied: int = 0
+
+
+def import_labels(engine: Engine, path: Path, *, overrule: bool) -> SheetImport[Label]:
+    engine.require_index()
+    workbook = read_workbook(path, LAYOUTS)
+    plan = plan_labels(engine, workbook.rows, overrule=overrule)
+    notes = [f"the sheet {name!r} has no id and label columns" for name in workbook.other_sheets]
+    if plan.emptied:
+        notes.append(f"an emptied cell changes nothing. To clear a label, type {CLEAR}")
+    applied = labelling.add_labels(engine, plan.labels)
+    return SheetImport(tuple(applied), tuple(plan.conflicts), tuple(notes))
+
+
+@retry_on_removal
+def plan_labels(engine: Engine, rows: Sequence[TableRow], *, overrule: bool = False) -> LabelPlan:
+    """Compare each edited cell with what its row held, and with what the index holds now."""
+    plan, sheet = LabelPlan(), Sheet(engine, rows)
+    subjects = (subject for row in rows for subject in sheet.subjects(row))
+    edits = [edit for subject in subjects for edit in _edits(subject, plan)]
+    by_id = defaultdict[str, list[_Edit]](list)
+    for edit, id in zip(edits, sheet.place([edit.subject for edit in edits]), strict=True):
+        if isinstance(id, UnplacedError):
+            plan.conflicts.append(edit.conflict(str(id)))
+            plan.unsaved += 1
+        else:
+            by_id[id].append(edit)
+    with engine.collection.snapshot() as snapshot:
+        histories = snapshot.label_history([*by_id])
+    for id, own in by_id.items():
+        if id in histories:
+            _plan_document(plan, id, own, Decisions.from_history(*histories[id]), overrule)
+        else:
+            plan.conflicts += [edit.conflict("the document has been removed") for edit in own]
+    return plan
+
+
+def _edits(subject: Subject, plan: LabelPlan) -> Iterator[_Edit]:
+    """Yield the subject's label, unless the cell is blank or holds what it was written with."""
+    row, stamp, column = subject.row, subject.stamp, "label" + subject.ending
+    origin: Any = row.cell("origin") if not is_result(row) else ""
+    is_exported = origin in labelling.ORIGINS
+    values = [value for cell in row.all_cells(column) if (value := typed_value(cell))]
+    if not values and is_exported and column in row.nulls:
+        values = [CLEAR]
+    plan.emptied += bool(stamp and stamp.label and row.has(column) and not values)
+    is_accepted = typed_value(subject.cell(LABEL_STATUS)).lower() == CONFIRMED
+    for value in values:
+        if stamp and is_resaved(stamp.label, value):
+            if not (stamp.is_suggestion and is_accepted):
+                continue
+            value = stamp.label
+        is_rated = origin == SUGGESTED and row.cell("confidence")
+        label = Label(
+            subject.id,
+            None if value.lower() == CLEAR else value,
+            origin if is_exported else "manual",
+            row.number("confidence") if is_rated else None,
+        )
+        try:
+            yield _Edit(subject, labelling.checked(label))
+        except SearcherError as error:
+            plan.conflicts.append(Conflict(subject.id, value[:80], row.place, str(error)))
+            plan.unsaved += 1
+
+
+def _plan_document(
+    plan: LabelPlan, id: str, edits: list[_Edit], decisions: Decisions, overrule: bool
+) -> None:
+    edits = [edit for edit in edits if not _was_written(edit, decisions)]
+    plan.unsaved += len({edit.label.label for edit in edits if not _is_saved(edit, decisions)})
+    manual = [edit for edit in edits if edit.label.origin == "manual"]
+    if len({edit.label.label for edit in manual}) > 1:
+        plan.conflicts += [edit.conflict("another row gives it another label") for edit in manual]
+    elif edits:
+        edit = (manual or edits)[-1]
+        if manual and decisions.manual[-1:] == (edit.label.label,):
+            return
+        if manual and not overrule and (reason := _objection(edit, decisions)):
+            plan.conflicts.append(edit.conflict(reason))
+        else:
+            plan.labels.append(
+                Label(id, edit.label.label, edit.label.origin, edit.label.confidence)
+            )
+
+
+def _was_written(edit: _Edit, decisions: Decisions) -> bool:
+    """Return whether a result's row without a stamp shows a label that the index gave it."""
+    subject, label = edit.subject, edit.label.label
+    if subject.stamp or not is_result(subject.row) or label is None:
+        return False
+    if subject.cell(LABEL_STATUS).lower() == SUGGESTED and label in decisions.suggested:
+        return True
+    return label in decisions.clustered or is_resaved(decisions.standing or "", label)
+
+
+def _is_saved(edit: _Edit, decisions: Decisions) -> bool:
+    """Return whether the index has held this decision, even if a later one has replaced it."""
+    label, stamp = edit.label.label, edit.subject.stamp
+    if edit.label.origin != "manual":
+        return True
+    if label == decisions.standing:
+        is_computed = decisions.suggested or decisions.clustered
+        return label is not None or bool(decisions.manual) or not is_computed
+    if stamp:
+        return label in stamp.decided_since(decisions)
+    return label in decisions.manual or (label is not None and label == decisions.source)
+
+
+def _objection(edit: _Edit, decisions: Decisions) -> str | None:
+    """Return why applying the edit could overwrite somebody's decision, if it could."""
+    subject, stamp = edit.subject, edit.subject.stamp
+    newer = stamp.decided_since(decisions) if stamp else decisions.manual
+    if newer and newer[-1] != edit.label.label:
+        when = "since the sheet was written" if stamp else "by hand"
+        what = "cleared" if newer[-1] is None else f"labelled {newer[-1]!r}"
+        return f"it has been {what} {when}"
+    is_marked = subject.cell(LABEL_STATUS).lower() == SUGGESTED
+    if not stamp and is_marked and (subject.row.has("neighbors") or not decisions.suggested):
+        return f"it is marked {SUGGESTED}. To accept it, type {CONFIRMED} in {LABEL_STATUS}"
+    return None

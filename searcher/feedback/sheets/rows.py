@@ -1,0 +1,127 @@
+"""Reading a sheet that comes back, and finding the document that each of its rows is about."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from index.readers import id_of_argument
+from index.readers.own_output import STAMP_COLUMN
+from index.readers.rows import TableRow
+from searcher.feedback.sheets.cells import is_resaved
+from searcher.feedback.sheets.stamps import DocumentStamp, Stamp, identity_key
+from searcher.search.engine import Engine, retry_on_removal
+
+PAIR_ENDINGS = ("_a", "_b")
+
+_RESULT_COLUMNS = ("rank", "cluster", "neighbors", "label_status", "text", "text_a", STAMP_COLUMN)
+
+
+class UnplacedError(Exception):
+    """No document can be found for a row. The message says why."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A document as one row of a sheet names it. A row about a pair has two."""
+
+    row: TableRow
+    ending: str
+    """The ending of its columns' names: "", "_a" or "_b"."""
+    id: str
+    stamp: DocumentStamp | None
+    is_misnamed: bool = False
+    """Whether the id is not the one that the row was written with."""
+
+    def cell(self, column: str) -> str:
+        return self.row.cell(column + self.ending)
+
+
+def is_result(row: TableRow) -> bool:
+    """Return whether the row has the columns of a table of results, and so was not made by hand."""
+    return any(map(row.has, _RESULT_COLUMNS))
+
+
+def stamp_of(row: TableRow) -> Stamp | None:
+    return Stamp.parse(row.cell(STAMP_COLUMN))
+
+
+class Sheet:
+    """The rows of a sheet, and the index that they come back to."""
+
+    def __init__(self, engine: Engine, rows: Sequence[TableRow]) -> None:
+        self._engine, self.rows = engine, rows
+
+    def subjects(self, row: TableRow) -> Iterator[Subject]:
+        stamp = stamp_of(row)
+        endings = ("",) if row.has("id") and not row.has("id_a") else PAIR_ENDINGS
+        stamps = stamp.documents if stamp and len(stamp.documents) == len(endings) else (None, None)
+        for ending, own in zip(endings, stamps, strict=False):
+            id = row.cell("id" + ending)
+            if own is None or own.id_key == identity_key(id):
+                yield Subject(row, ending, id, own)
+            elif (written := self._ids_by_key.get(own.id_key)) and is_resaved(written, id):
+                yield Subject(row, ending, written, own)
+            elif moved := self._stamps.get(identity_key(id)):  # Only some columns were sorted.
+                yield Subject(row, ending, id, moved)
+            else:
+                yield Subject(row, ending, id, own, is_misnamed=True)
+
+    def place(self, subjects: Sequence[Subject]) -> list[str | UnplacedError]:
+        """Return each subject's id in the index, or why it has none.
+
+        An id that has gone follows its text, if exactly one document has that text and the sheet
+        does not name that document in another row.
+        """
+        stored = self._stored_ids(subject.id for subject in subjects)
+        return [self._place(subject, stored.get(subject.id)) for subject in subjects]
+
+    def _place(self, subject: Subject, id: str | None) -> str | UnplacedError:
+        stamp = subject.stamp
+        if not subject.id:
+            return UnplacedError("the id is empty")
+        if subject.is_misnamed:
+            return UnplacedError(
+                f"the row was written with another id. If this one is right, empty {STAMP_COLUMN}"
+            )
+        if id and not (stamp and stamp.is_query):
+            return id
+        same_text = self._ids_by_text.get(stamp.text_key, []) if stamp else []
+        if id and id in same_text:
+            return id
+        if len(same_text) == 1 and identity_key(same_text[0]) not in self._stamps:
+            return same_text[0]
+        if stamp and stamp.is_query:
+            return UnplacedError("the row is about a query that is not in the index")
+        if same_text:
+            return UnplacedError("no document has this id, and its text is not that of one alone")
+        return UnplacedError("no document has this id")
+
+    @retry_on_removal
+    def _stored_ids(self, ids: Iterable[str]) -> dict[str, str]:
+        """Map the ids that are in the index to their spelling there. One may be a relative path."""
+        spellings = [(id, id) for id in set(ids)]
+        if not self._engine.exact_ids:
+            spellings = [
+                (id, path) for id, _ in spellings if (path := id_of_argument(id))
+            ] + spellings
+        with self._engine.collection.snapshot() as snapshot:
+            doc_ids = snapshot.doc_ids_of([spelling for _, spelling in spellings])
+        return dict(pair for pair, at in zip(spellings, doc_ids, strict=True) if at is not None)
+
+    @cached_property
+    def _stamps(self) -> dict[str, DocumentStamp]:
+        stamps = filter(None, map(stamp_of, self.rows))
+        return {each.id_key: each for stamp in stamps for each in stamp.documents}
+
+    @cached_property
+    def _ids_by_key(self) -> dict[str, str]:
+        return {identity_key(id): id for id in self._engine.stored_ids(None)}
+
+    @cached_property
+    def _ids_by_text(self) -> dict[str, list[str]]:
+        wanted, ids = {each.text_key for each in self._stamps.values()}, defaultdict(list)
+        for document in self._engine.collection.export():
+            if (key := identity_key(document.text)) in wanted:
+                ids[key].append(document.id)
+        return ids

@@ -1,1 +1,0 @@
-"""A query from text to hits: retrieve, rerank, explain."""

@@ -1,0 +1,1 @@
+"""Takes a query from its text to its hits."""

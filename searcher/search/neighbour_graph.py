@@ -1,0 +1,132 @@
+"""Each document's nearest neighbours, cached until a document or the graph's membership changes.
+
+A change can alter any list, so the graph is then computed afresh and never patched.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import xxhash
+
+from index.base.arrays import Array, Ints, Matrix, locate
+from index.base.progress import tracked
+from index.store.collection import Candidates, Filter, Members
+from searcher.search.engine import Engine, retry_on_removal
+from searcher.search.hits import best
+from searcher.search.ranking import SCORE_DECIMALS, Queries, Ranker, Request
+
+TOP = 10
+"""The graph has the hits of a search for this many, and the runners-up as spares."""
+DEPTH = 30
+
+
+@dataclass(frozen=True)
+class NeighbourGraph:
+    members: Members
+    """The documents that may be neighbours."""
+    sources: Ints
+    """Those that have a list, as ascending places in `members`."""
+    nearest: Ints
+    """A list a row, the nearest first: places in `members`, and then -1."""
+    scores: Matrix
+
+    @classmethod
+    def of(
+        cls,
+        engine: Engine,
+        ranker: Ranker,
+        measure: str | None,
+        doc_filter: Filter,
+        sample: int | None = None,
+    ) -> "NeighbourGraph":
+        """Return the graph of the documents that pass the filter.
+
+        If there are more than `sample`, only that many get a list.
+        """
+        members = ranker.snapshot.members(doc_filter)
+        # The highest digests are a random sample, but a repeatable one.
+        sources = np.sort(members.digests.argsort(kind="stable")[::-1][:sample])
+
+        def search() -> dict[str, Array]:
+            lists = _search_lists(engine, ranker, measure, doc_filter, members, sources)
+            if _has_changed(engine, ranker, measure, doc_filter):
+                raise _ChangedMeanwhileError(lists)
+            return lists
+
+        # Labels count only through the filter, so a graph outlasts those that leave its members.
+        name = (
+            f"neighbours 2 {bool(doc_filter.where)} {doc_filter.labelled} {sample} {ranker.choice}"
+        )
+        key = xxhash.xxh3_128_hexdigest(members.doc_ids.tobytes())
+        lists: Mapping[str, Array]
+        try:
+            lists = ranker.snapshot.cached(name, search, key)
+        except _ChangedMeanwhileError as changed:
+            lists = changed.lists
+        return cls(members, sources, lists["nearest"], lists["scores"])
+
+    def lists(self, rows: Ints, depth: int = DEPTH) -> list[Candidates]:
+        """The first `depth` of each, and those that tie with the last."""
+        nearest, scores = self.nearest[rows], self.exact_scores(rows)
+        floors = np.where(nearest[:, depth - 1] >= 0, scores[:, depth - 1], -np.inf)
+        sizes = ((nearest >= 0) & (scores >= floors[:, None])).sum(axis=1).tolist()
+        each = zip(self.members.doc_ids[nearest], scores, sizes, strict=True)
+        return [Candidates(doc_ids[:size], own[:size]) for doc_ids, own, size in each]
+
+    def exact_scores(self, rows: Ints | slice = slice(None)) -> Matrix:
+        """As a search gives them."""
+        return self.scores[rows].astype(np.float64).round(SCORE_DECIMALS)
+
+
+class _ChangedMeanwhileError(Exception):
+    """Carries lists past the cache, because some were found in a later state of the index."""
+
+    def __init__(self, lists: Mapping[str, Array]) -> None:
+        self.lists = lists
+
+
+@retry_on_removal
+def _has_changed(engine: Engine, before: Ranker, measure: str | None, doc_filter: Filter) -> bool:
+    def state_of(ranker: Ranker) -> tuple[str, ...]:
+        labels = "" if doc_filter == Filter() else ranker.snapshot.labels_version
+        return ranker.snapshot.version, labels, ranker.choice
+
+    with engine.ranker(measure) as now:
+        return state_of(now) != state_of(before)
+
+
+def _search_lists(
+    engine: Engine,
+    ranker: Ranker,
+    measure: str | None,
+    doc_filter: Filter,
+    members: Members,
+    sources: Ints,
+) -> dict[str, Array]:
+    """Search for each source. The searches open snapshots of their own, which may be later."""
+    nearest = np.full((len(sources), DEPTH), -1, np.int32)
+    scores = np.zeros(nearest.shape, np.float32)
+    entries = ranker.snapshot.entries(members.doc_ids[sources])
+    rows = {entry.id: row for row, entry in enumerate(entries)}
+    found = engine.each_stored(partial(_nearest, Request(TOP, doc_filter)), rows, measure)
+    for id, own in tracked(found, engine.progress, "Finding neighbours", len(rows)):
+        places = locate(members.doc_ids, own.doc_ids)
+        known = (places >= 0).nonzero()[0]
+        nearest[rows[id], : len(known)] = places[known]
+        scores[rows[id], : len(known)] = own.scores[known]
+    return {"nearest": nearest, "scores": scores}
+
+
+def _nearest(request: Request, ranker: Ranker, queries: Queries) -> list[Candidates]:
+    found = []
+    for each in ranker.scored(queries, request):
+        order = (-each.scores).argsort(kind="stable")
+        if len(order) > DEPTH and each.scores[order[TOP - 1]] == each.scores[order[DEPTH]]:
+            # So many tie that only their ids tell which a search would show.
+            (rows,) = best(ranker.snapshot, [each], DEPTH)
+            order = np.flatnonzero(np.isin(each.doc_ids, [doc_id for _, _, doc_id in rows]))
+            order = order[(-each.scores[order]).argsort(kind="stable")]
+        found.append(Candidates(each.doc_ids[order[:DEPTH]], each.scores[order[:DEPTH]]))
+    return found

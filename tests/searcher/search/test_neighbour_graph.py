@@ -1,0 +1,122 @@
+"""Blocks against a plain loop, and what the neighbour graph searches for."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from index.analysis import fit
+from index.retrieval import term_search, top_k, vector_search
+from searcher import Document, Index
+from searcher.classification import classifier
+from searcher.clustering import graph
+from searcher.search import neighbour_graph, ranking
+from tests.support import QUERY, example_documents, ids, news
+
+STORIES = list(dict.fromkeys(news()))
+
+
+def story(chance):
+    return "\n\n".join(chance.sample(STORIES, chance.choice([1, 1, 1, 1, 1, 5])))
+
+
+def change(index, chance, prefix):
+    edited, *removed = chance.sample([each.id for each in index.documents()], 3)
+    index.add(Document(id, story(chance)) for id in (edited, f"{prefix} a", f"{prefix} b"))
+    index.remove(*removed)
+
+
+@pytest.fixture
+def searched(monkeypatch):
+    """How many documents each step of the graph searches for. No write makes a new fit."""
+    counts, nearest = [], neighbour_graph._nearest
+    monkeypatch.setattr(fit, "ALWAYS_REFIT", 0)
+    monkeypatch.setattr(
+        neighbour_graph, "_nearest", lambda *given: counts.append(len(given[-1])) or nearest(*given)
+    )
+    return counts
+
+
+@given(st.integers(0, 2**32), st.integers(0, 400), st.sampled_from([np.int16, np.float32]))
+def test_the_top_of_each_row_is_that_of_a_plain_sort(seed, width, dtype):
+    chance = np.random.default_rng(seed)
+    scores, counts = chance.integers(0, 50, (4, width)).astype(dtype), chance.integers(1, 12, 4)
+    expected = [
+        (row, column)
+        for row, (own, count) in enumerate(zip(scores, counts, strict=True))
+        for column, score in enumerate(own)
+        if score > 0 and (own > score).sum() < count
+    ]
+    assert list(zip(*top_k.top_columns(scores, counts), strict=True)) == expected
+
+
+def test_a_block_gives_the_hits_of_a_loop_and_the_scores_of_single_pairs(searched, monkeypatch):
+    monkeypatch.setattr(ranking, "CANDIDATES_AT_ONCE", 600)
+    monkeypatch.setattr(ranking, "ROWS_AT_ONCE", 400)
+    for module in term_search, vector_search:
+        monkeypatch.setattr(module, "SCORES_AT_ONCE", 1_000)
+    chance, index = random.Random(0), Index()
+    index.add(Document(str(number), story(chance)) for number in range(90))
+    change(index, chance, "new")
+    texts = [*(story(chance) for _ in range(12)), "bush fires", "qzx"]
+    for options in {}, {"rerank": False}, {"like": ["new a"]}, {"margin": True, "top": 2}:
+        expected = [index.search(text, **options) for text in texts]
+        assert list(index.search_many(texts, **options)) == expected
+    for id, hits in list(index.related_many())[::6]:
+        assert hits == index.related(id)
+        (pair,) = index.compare_pairs([(id, hits[-1].id)])
+        assert hits[-1].score == pytest.approx(pair.score, abs=2e-6)
+
+
+def test_after_a_write_the_graph_has_the_hits_of_a_search(any_backend, searched):
+    chance, index = random.Random(1), any_backend
+    index.add(Document(str(number), text) for number, text in enumerate(STORIES[:20]))
+    list(index.related_many())
+    change(index, chance, "new")
+    lists = dict(index.related_many())
+    assert list(lists) == sorted(each.id for each in index.documents())
+    assert lists == dict(index.related_many(list(lists)))
+
+
+def test_many_copies_come_in_order_of_id():
+    index = Index()
+    index.add(Document(str(99 - number), QUERY) for number in range(45))
+    assert all(ids(hits) == ids(index.related(id)) for id, hits in index.related_many())
+
+
+def test_classifying_searches_once_and_a_renamed_label_counts_at_once(searched):
+    index, documents = Index("index"), example_documents()
+    index.add(documents)
+    with ThreadPoolExecutor(3) as threads:
+        assert {each.label for each in threads.map(index.classify, [QUERY] * 3)} == {"health"}
+    assert sum(searched) == len(documents)
+    searched.clear()
+    index.labels.rename("health", "medicine")
+    assert (Index("index").classify(QUERY).label, sum(searched)) == ("medicine", 0)
+
+
+def test_a_given_k_is_not_chosen(searched, monkeypatch):
+    monkeypatch.setattr(classifier, "SAMPLE_FOR_DOUBT", 5)
+    monkeypatch.delattr(classifier.Rule, "best")
+    index = Index()
+    index.add(replace(each, label=each.id) for each in example_documents())
+    assert len(index.classify(QUERY, 3).neighbors) == 3
+    assert sum(searched) == 5
+
+
+@given(st.integers(0, 2**32), st.integers(2, 200))
+def test_the_clustering_graph_joins_the_nearest_by_a_plain_sort(seed, size):
+    scores = np.random.default_rng(seed).normal(-1, 1, (size, size)).round(1).astype(np.float32)
+    scores = np.maximum(scores, scores.T)
+    expected = np.zeros(scores.shape)
+    for row, own in enumerate(scores * (1 - np.eye(size))):
+        nearest = np.argsort(-own, kind="stable")[: graph._neighbours_among(size)]
+        expected[row, nearest] = own[nearest].clip(0) / (own[nearest].clip(0).sum() or 1)
+    with patch.object(graph, "TILE", 48):
+        found = graph.graph_of_scores(size, lambda *tile: scores[tile])
+    assert np.allclose(found.toarray(), expected + expected.T)
