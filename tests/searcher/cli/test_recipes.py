@@ -13,7 +13,7 @@ import pytest
 
 from tests.support import EXAMPLES
 
-PAGE = (EXAMPLES.parents[1] / "docs" / "recipes.md").read_text("utf-8")
+PAGE = (EXAMPLES.parents[1] / "docs/guides/recipes.md").read_text("utf-8")
 BLOCKS = {
     section.partition("\n")[0]: re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
     for section in PAGE.split("\n## ")[1:]
