@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from index.analysis.batch import Batch
 from index.analysis.profile import Profile
@@ -16,6 +16,9 @@ from index.base.ragged import Ragged
 from index.sync.writer import IndexWriter, Removal
 from index.text.documents import Document
 from index.text.language import AUTOMATIC, ENGLISH
+
+if TYPE_CHECKING:
+    from index.store.labels import LabelLog
 
 
 class RemovedMeanwhileError(SearcherError):
@@ -134,6 +137,9 @@ class Snapshot(Statistics, Protocol):
         """A name that changes whenever a document or a score does. Labels do not change it."""
 
     @property
+    def given_labels(self) -> "LabelLog": ...
+
+    @property
     def labels_version(self) -> str:
         """A name that changes whenever the labels that are given in the index do."""
 
@@ -180,8 +186,23 @@ class Snapshot(Statistics, Protocol):
         """Those given in the index that are in force. Entries, documents and filters show them."""
 
 
+KeyPhraseSource = Callable[[Snapshot], Any]
+"""A picklable function that returns a snapshot's key phrases, for `phrase:` filters."""
+
+
+def no_key_phrases(snapshot: Snapshot) -> Any:
+    from importlib import import_module
+
+    return import_module("searcher.explanation.sampled").key_phrases_of(snapshot)
+
+
 class Collection(Protocol):
     """Safe to share between threads."""
+
+    @property
+    def annotations(self) -> "Collection": ...
+
+    def source_files(self, ids: Sequence[str]) -> list[str | None]: ...
 
     @property
     def location(self) -> str:

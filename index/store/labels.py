@@ -30,6 +30,9 @@ History = Mapping[str, Sequence[Label]]
 class LabelLog(ABC):
     """The log at one moment. A backend keeps it; what it means for a reader is worked out here."""
 
+    version: str
+    """A name that changes whenever the log does."""
+
     @abstractmethod
     def history(self, ids: Sequence[str] | None = None) -> History:
         """Of at least these ids; by default of all, whether or not their documents are there."""
@@ -39,20 +42,20 @@ class LabelLog(ABC):
         """Of those that are in the index, by `DocId`, with the labels of their sources."""
 
     @cached_property
-    def in_force(self) -> dict[int, tuple[Entry, Label]]:
+    def _overlaid(self) -> dict[int, tuple[Entry, Label]]:
         """By `DocId`: each stored entry whose label is overlaid, and what overlays it."""
         return self._in_force_for(None)
 
-    def labels(self, ids: Sequence[str] | None) -> list[Label]:
+    def in_force(self, ids: Sequence[str] | None = None) -> list[Label]:
         """Return the labels in force. A computed one follows the clearing that made room for it."""
         labels = []
-        for entry, label in (self.in_force if ids is None else self._in_force_for(ids)).values():
+        for entry, label in (self._overlaid if ids is None else self._in_force_for(ids)).values():
             if label.origin != "manual" and _is_confirmed(entry):
                 labels.append(Label(entry.id, None))
             labels.append(label)
         return labels
 
-    def label_history(self, ids: Sequence[str]) -> dict[str, tuple[Entry, Sequence[Label]]]:
+    def histories(self, ids: Sequence[str]) -> dict[str, tuple[Entry, Sequence[Label]]]:
         """Return each indexed id's entry as its source gave it, and its labels, oldest first."""
         history, entries = self.history(ids), self.stored_entries(ids).values() if ids else ()
         return {entry.id: (entry, history.get(entry.id, ())) for entry in entries}
@@ -71,7 +74,7 @@ class LabelLog(ABC):
     def over_counts(self, counts: Mapping[str, int]) -> dict[str, int]:
         """From how many documents have each label in their sources."""
         total = Counter(counts)
-        for entry, given in self.in_force.values():
+        for entry, given in self._overlaid.values():
             total[entry.label or ""] -= 1
             total[given.label or ""] += 1
         return {label: count for label, count in sorted(total.items()) if label and count > 0}
@@ -79,7 +82,7 @@ class LabelLog(ABC):
     def over_condition(self, condition: Condition) -> Condition:
         def groups() -> Mapping[tuple[str | None, bool], list[int]]:
             doc_ids = defaultdict[tuple[str | None, bool], list[int]](list)
-            for doc_id, (_, given) in self.in_force.items():
+            for doc_id, (_, given) in self._overlaid.items():
                 doc_ids[given.label, _is_suggestion(given)].append(doc_id)
             return doc_ids
 

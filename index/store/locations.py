@@ -6,13 +6,17 @@ from pathlib import Path
 
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
-from index.store.collection import Collection
+from index.store.collection import Collection, KeyPhraseSource, no_key_phrases
 from index.store.embedded.collection import EmbeddedCollection
 
 DEFAULT_LOCATION = ".searcher"
 
 
-def open_collection(location: str | None, progress: Progress = silently) -> Collection:
+def open_collection(
+    location: str | None,
+    progress: Progress = silently,
+    key_phrases: KeyPhraseSource = no_key_phrases,
+) -> Collection:
     """Nothing is read or created until the collection is used."""
     location = location or os.environ.get("SEARCHER_INDEX") or DEFAULT_LOCATION
     if location.lower().startswith(("http://", "https://")):
@@ -23,5 +27,5 @@ def open_collection(location: str | None, progress: Progress = silently) -> Coll
             )
         from index.store.opensearch.collection import OpenSearchCollection
 
-        return OpenSearchCollection(location)
-    return EmbeddedCollection(Path(location).expanduser(), progress)
+        return OpenSearchCollection(location, key_phrases)
+    return EmbeddedCollection(Path(location).expanduser(), progress, key_phrases)

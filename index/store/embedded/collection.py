@@ -11,7 +11,16 @@ from index.base.progress import Progress, silently
 from index.knowledge.knowledge import WIKIPEDIA
 from index.readers import id_of
 from index.retrieval.quiet_whoosh import searching
-from index.store.collection import History, Label, Rating, Settings, gone_meanwhile, rated_documents
+from index.store.collection import (
+    History,
+    KeyPhraseSource,
+    Label,
+    Rating,
+    Settings,
+    gone_meanwhile,
+    no_key_phrases,
+    rated_documents,
+)
 from index.store.embedded.backups import (
     backup_path,
     load_backup,
@@ -46,10 +55,15 @@ from index.text.documents import Document
 
 
 class EmbeddedCollection:
-    def __init__(self, folder: Path, progress: Progress = silently) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        progress: Progress = silently,
+        key_phrases: KeyPhraseSource = no_key_phrases,
+    ) -> None:
         """`progress` hears of the re-derivation that a new knowledge base sets off."""
         self._folder, self._progress = folder.absolute(), progress
-        self._shown = folder
+        self._shown, self._key_phrases = folder, key_phrases
         self._idle: list[Store] = []
         self._published: Published | None = None
 
@@ -64,7 +78,7 @@ class EmbeddedCollection:
     @contextmanager
     def snapshot(self) -> Iterator[EmbeddedSnapshot]:
         with self._published_store() as (published, store):
-            yield EmbeddedSnapshot(published, store)
+            yield EmbeddedSnapshot(published, store, self._key_phrases)
 
     @contextmanager
     def writing(self, settings: Settings, progress: Progress) -> Iterator[IndexWriter]:
@@ -117,6 +131,13 @@ class EmbeddedCollection:
         with self._store() as store:
             history = EmbeddedLabels(store).history()
             yield from (with_label(document, history) for _, document in store.every_document())
+
+    @property
+    def annotations(self) -> Any:
+        return self
+
+    def source_files(self, ids: Sequence[str]) -> list[str | None]:
+        return self.holders(ids)
 
     def has_read(self, file: str) -> bool:
         with self._store() as store:

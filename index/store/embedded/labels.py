@@ -19,6 +19,7 @@ class EmbeddedLabels(LabelLog):
         self._store = store
         self.stamp = int(store.setting("labels") or "0", 16)
         """Drawn at each change; 0 until the first, when there may be no table either."""
+        self.version = f"{self.stamp:016x}"
 
     def history(self, ids: Sequence[str] | None = None) -> History:
         if not self.stamp:

@@ -17,7 +17,7 @@ from index.retrieval.fusion import Fusion
 from index.retrieval.segments.segment_set import unpaired
 from index.retrieval.term_search import TermSearch
 from index.retrieval.vector_search import VectorSearch
-from index.store.collection import Candidates, Entry, Filter, Label, Members
+from index.store.collection import Candidates, Entry, Filter, KeyPhraseSource, Label, Members
 from index.store.embedded.cache import cached_arrays
 from index.store.embedded.failures import OTHER_DOCUMENTS, needs_rebuild
 from index.store.embedded.generation import Generation
@@ -49,9 +49,10 @@ class Published:
 
 
 class EmbeddedSnapshot:
-    def __init__(self, published: Published, store: Store) -> None:
+    def __init__(self, published: Published, store: Store, key_phrases: KeyPhraseSource) -> None:
         self._published, self._generation, self._store = published, published.generation, store
-        self._labels = EmbeddedLabels(store)
+        self.given_labels = EmbeddedLabels(store)
+        self._key_phrases = key_phrases
 
     @property
     def version(self) -> str:
@@ -59,7 +60,7 @@ class EmbeddedSnapshot:
 
     @property
     def labels_version(self) -> str:
-        return f"{self._labels.stamp:016x}"
+        return f"{self.given_labels.stamp:016x}"
 
     @property
     def knowledge(self) -> Knowledge:
@@ -140,20 +141,20 @@ class EmbeddedSnapshot:
         return segments.token_sequences(segments.docs_of(doc_ids))
 
     def entries(self, doc_ids: DocIds) -> list[Entry]:
-        return self._labels.over_entries(self._store.entries(doc_ids.tolist()))
+        return self.given_labels.over_entries(self._store.entries(doc_ids.tolist()))
 
     def documents(self, doc_ids: DocIds) -> list[Document]:
-        return self._labels.over_documents(self._store.documents(doc_ids.tolist()))
+        return self.given_labels.over_documents(self._store.documents(doc_ids.tolist()))
 
     def labels(self, ids: Sequence[str] | None = None) -> list[Label]:
-        return self._labels.labels(ids)
+        return self.given_labels.in_force(ids)
 
     def label_history(self, ids: Sequence[str]) -> Mapping[str, tuple[Entry, Sequence[Label]]]:
-        return self._labels.label_history(ids)
+        return self.given_labels.histories(ids)
 
     def _allowed(self, doc_filter: Filter) -> Mask:
         masks, generation = self._published.masks, self._generation
-        if (known := masks.get(key := (doc_filter, self._labels.stamp))) is not None:
+        if (known := masks.get(key := (doc_filter, self.given_labels.stamp))) is not None:
             return known
         allowed = generation.segments.live.copy()
         if doc_filter.under is not None:
@@ -164,9 +165,8 @@ class EmbeddedSnapshot:
             allowed &= self._matching(CONFIRMED)
         if doc_filter.where is not None:
             from index.retrieval.filters.parsing import Lexicon, parse
-            from searcher.explanation.sampled import key_phrases_of
 
-            lexicon = Lexicon(self.knowledge, lambda: key_phrases_of(self))
+            lexicon = Lexicon(self.knowledge, lambda: self._key_phrases(self))
             allowed &= self._matching(parse(doc_filter.where, lexicon, self._occurs))
         if len(masks) >= CACHED_FILTERS:
             masks.clear()
@@ -176,7 +176,7 @@ class EmbeddedSnapshot:
     def _matching(self, condition: Condition) -> Mask:
         from index.retrieval.filters.matching import matching
 
-        return matching(self._labels.over_condition(condition), self._published.searcher)
+        return matching(self.given_labels.over_condition(condition), self._published.searcher)
 
     def _occurs(self, condition: Condition) -> bool:
         return bool(self._matching(condition).any())

@@ -14,10 +14,12 @@ from index.base.progress import Progress, silently
 from index.knowledge.knowledge import WIKIPEDIA
 from index.store.collection import (
     History,
+    KeyPhraseSource,
     Label,
     Rating,
     Settings,
     gone_meanwhile,
+    no_key_phrases,
     rated_documents,
     unchosen_language,
 )
@@ -43,9 +45,9 @@ MAX_LABELS = 1_000  # that `info` lists
 
 
 class OpenSearchCollection:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, key_phrases: KeyPhraseSource = no_key_phrases) -> None:
         self._client, self.location = Client(Address.parse(url)), url
-        self._state = State(self._client)
+        self._state, self._key_phrases = State(self._client), key_phrases
         self._sample: tuple[str, Sample] | None = None
         self._labels: OpenSearchLabels | None = None
 
@@ -62,7 +64,7 @@ class OpenSearchCollection:
                     f"{self._client.address} has lost its statistics. Run: searcher rebuild"
                 )
         analyser, labels = self._analyser_for(header), self._labels_at(header)
-        yield OpenSearchSnapshot(self._state, analyser, sample, header, labels)
+        yield OpenSearchSnapshot(self._state, analyser, sample, header, labels, self._key_phrases)
 
     @contextmanager
     def writing(self, settings: Settings, progress: Progress) -> Iterator[OpenSearchWriter]:
@@ -101,6 +103,13 @@ class OpenSearchCollection:
         history = self._labels_at(self._state.header()).history()
         found = self._client.scan(self._state.documents, queries.EVERYTHING, ["entry", "content"])
         return (with_label(document_of(record), history) for record in found)
+
+    @property
+    def annotations(self) -> Any:
+        return self
+
+    def source_files(self, ids: Sequence[str]) -> list[str | None]:
+        return self.holders(ids)
 
     def has_read(self, file: str) -> bool:
         return self._state.get("file", file) is not None

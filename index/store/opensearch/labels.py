@@ -24,7 +24,7 @@ LABELS_PER_RECORD = 50_000  # about 5 MB
 
 class OpenSearchLabels(LabelLog):
     def __init__(self, state: State, header: Header) -> None:
-        self._state, self.header = state, header
+        self._state, self.header, self.version = state, header, header.stamp
 
     def history(self, ids: Sequence[str] | None = None) -> History:
         return self._history

@@ -14,7 +14,15 @@ from index.base.arrays import Array, DocId, DocIds, Ints, key_of
 from index.base.ragged import Ragged
 from index.retrieval.filters.tree import Condition
 from index.retrieval.query_terms import query_terms
-from index.store.collection import Candidates, Entry, Filter, Label, Members, RemovedMeanwhileError
+from index.store.collection import (
+    Candidates,
+    Entry,
+    Filter,
+    KeyPhraseSource,
+    Label,
+    Members,
+    RemovedMeanwhileError,
+)
 from index.store.labels import CONFIRMED, LabelLog
 from index.store.opensearch import queries
 from index.store.opensearch.cache import cached_arrays, documents_version
@@ -37,9 +45,16 @@ class OpenSearchSnapshot:
     """A `DocId` is the hash of the document's id, stored as `key`."""
 
     def __init__(
-        self, state: State, analyser: Analyser, sample: Sample, header: Header, labels: LabelLog
+        self,
+        state: State,
+        analyser: Analyser,
+        sample: Sample,
+        header: Header,
+        labels: LabelLog,
+        key_phrases: KeyPhraseSource,
     ) -> None:
-        self._labels, self.labels_version = labels, header.stamp
+        self._key_phrases = key_phrases
+        self.given_labels, self.labels_version = labels, header.stamp
         self.version = documents_version(state, header)
         self._state, self._client, self._index = state, state.client, state.documents
         self._analyser, self._sample = analyser, sample
@@ -110,17 +125,17 @@ class OpenSearchSnapshot:
         return Tokens.of([document.text for document in self.documents(doc_ids)]).sequence
 
     def entries(self, doc_ids: DocIds) -> list[Entry]:
-        return self._labels.over_entries([*map(entry_of, self._records(doc_ids, ["entry"]))])
+        return self.given_labels.over_entries([*map(entry_of, self._records(doc_ids, ["entry"]))])
 
     def documents(self, doc_ids: DocIds) -> list[Document]:
         records = self._records(doc_ids, ["entry", "content"])
-        return self._labels.over_documents([*map(document_of, records)])
+        return self.given_labels.over_documents([*map(document_of, records)])
 
     def labels(self, ids: Sequence[str] | None = None) -> list[Label]:
-        return self._labels.labels(ids)
+        return self.given_labels.in_force(ids)
 
     def label_history(self, ids: Sequence[str]) -> Mapping[str, tuple[Entry, Sequence[Label]]]:
-        return self._labels.label_history(ids)
+        return self.given_labels.histories(ids)
 
     @cached_property
     def _size(self) -> int:
@@ -195,12 +210,11 @@ class OpenSearchSnapshot:
         if doc_filter.under is not None:
             parts.append(queries.under(doc_filter.under))
         if doc_filter.labelled:
-            parts.append(queries.query_of(self._labels.over_condition(CONFIRMED)))
+            parts.append(queries.query_of(self.given_labels.over_condition(CONFIRMED)))
         if doc_filter.where is not None:
             from index.retrieval.filters.parsing import Lexicon, parse
-            from searcher.explanation.sampled import key_phrases_of
 
-            lexicon = Lexicon(self.knowledge, lambda: key_phrases_of(self))
+            lexicon = Lexicon(self.knowledge, lambda: self._key_phrases(self))
             condition = parse(doc_filter.where, lexicon, occurs)
-            parts.append(queries.query_of(self._labels.over_condition(condition)))
+            parts.append(queries.query_of(self.given_labels.over_condition(condition)))
         return queries.all_of(*parts)
