@@ -55,7 +55,9 @@ def _retrieval(study: Study, name: str, encoder: bool) -> tuple:
                 ranker.snapshot.analyse(texts), ranker.snapshot.batch(doc_ids)
             )
             for text, scores in zip(texts, every, strict=True):
-                found = ranker.scored(Queries(ranker.analyse_query(text)), Request(TOP))[0].doc_ids
+                found = ranker.scored(Queries(ranker.analyse_query(text)), Request(top=TOP))[
+                    0
+                ].doc_ids
                 shares.append(np.isin(doc_ids[np.argsort(-scores)[:TOP]], found).mean())
     figures = before["ndcg_at_10"], after["ndcg_at_10"], after["p"], float(np.mean(shares))
     return name, _name(encoder), *figures

@@ -7,13 +7,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from index.analysis.encoder import DEFAULT_MODEL
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
 from index.base.scratch import draft_folder
 from index.readers import id_of
-from index.store.collection import Snapshot
+from index.store.collection import Settings, Snapshot
+from index.sync.additions import add_documents
+from index.sync.reconcile import Shard
+from index.sync.refresh import synchronise
+from index.sync.sources import ReadOptions
 from index.text.documents import Document
-from searcher.api import sources as indexing
 from searcher.search.engine import Engine
 
 DOCUMENTS = ("docs", "documents", "corpus")
@@ -100,13 +104,14 @@ def build_index(
     location: Path, dataset: Dataset, paths: Sequence[Path], extra: Iterable[Document] = ()
 ) -> None:
     with open_index(str(location), dataset.progress) as engine:
-        indexing.add(engine, [])  # creates the index, which `update` does only if given paths
-        settings = indexing.settings_for(dataset.kb, dataset.encoder)
-        for outcome in indexing.update(engine, paths, settings):
-            if outcome.reason:
-                dataset.warn(f"skipped in {outcome.source}: {outcome.reason}")
+        settings = Settings(dataset.kb, DEFAULT_MODEL if dataset.encoder else "")
+        with engine.collection.writing(settings, dataset.progress) as writer:
+            for outcome in synchronise(writer, paths, ReadOptions(), Shard(), dataset.progress):
+                if outcome.reason:
+                    dataset.warn(f"skipped in {outcome.source}: {outcome.reason}")
         if extra:
-            indexing.add(engine, extra)
+            with engine.collection.writing(Settings(), dataset.progress) as writer:
+                add_documents(writer, extra)
         if not engine.collection.facts()["documents"]:
             raise SearcherError(
                 f"no documents could be read from {dataset.folder}. "

@@ -56,10 +56,10 @@ def compare_rankings(
         scores = tracked(found, dataset.progress, f"Searching: {name}", len(topics))
         return {topic.id: scored for topic, scored in zip(topics, scores, strict=True)}
 
-    runs = {CANDIDATES: run_of(CANDIDATES, "cosine", Request(top, rerank=False))}
+    runs = {CANDIDATES: run_of(CANDIDATES, "cosine", Request(top=top, rerank=False))}
     for measure in measures:
         name = measure or engine.default_name()
-        runs[name] = run_of(name, measure, Request(top))
+        runs[name] = run_of(name, measure, Request(top=top))
 
     precisions = [f"IPrec@{level}" for level in RECALL_LEVELS]
     metrics = [NDCG, "AP", "SetR", *precisions]

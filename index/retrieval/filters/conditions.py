@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Protocol
 
 from index.knowledge.knowledge import Knowledge
 from index.retrieval.filters.ranges import Range, metadata_in, modified_in, only
@@ -34,10 +35,16 @@ from index.retrieval.keywords import (
 from index.text.language import Language
 from index.text.tokens import NO_STEM, Tokens
 from index.text.words import normalise, words_of
-from searcher.explanation.key_phrases.dictionary import KeyPhrases
 
 MAX_STARS = 8  # in one value; each multiplies the states of a server's automaton
 MAX_PHRASE_WORDS = 16  # each inflection of each is a clause on a server
+
+
+class PhraseDictionary(Protocol):
+    """A collection's key phrases, as far as a `phrase:` filter needs them."""
+
+    def wordings_of(self, typed: str) -> Sequence[tuple[tuple[int, ...], ...]]:
+        """Return each way in which a text may write the phrase, in the form of `Phrase.words`."""
 
 
 def any_of(parts: Sequence[Condition]) -> Condition:
@@ -95,7 +102,7 @@ def between(
     return any_of(typed.over(lambda value: only(_stored_form(field, value)), Kind.TEXT))
 
 
-def with_key_phrase(value: str, quoted: bool, phrases: KeyPhrases) -> Condition:
+def with_key_phrase(value: str, quoted: bool, phrases: PhraseDictionary) -> Condition:
     """Any words will do, so that a saved filter still works once they are no key phrase."""
     if not quoted and "*" in value:
         raise FilterError(f"{value!r} has a wildcard, which phrases lack. Join phrases with OR")

@@ -12,13 +12,19 @@ from functools import cache
 from typing import Any
 
 from index.knowledge.knowledge import Knowledge
-from index.retrieval.filters.conditions import any_of, between, equal_to, having, with_key_phrase
+from index.retrieval.filters.conditions import (
+    PhraseDictionary,
+    any_of,
+    between,
+    equal_to,
+    having,
+    with_key_phrase,
+)
 from index.retrieval.filters.ranges import drop_absent_readings, find_doubts
 from index.retrieval.filters.tree import And, Condition, FilterError, Not, leaves
 from index.retrieval.keywords import BUILT_IN, TEXT, field_name
 from index.retrieval.quiet_whoosh import quietly
 from index.text.documents import LABEL_STATUS
-from searcher.explanation.key_phrases.dictionary import KeyPhrases
 
 with quietly():
     from whoosh import qparser
@@ -81,7 +87,7 @@ class Lexicon:
     """What gives a filter's values their meaning in one collection."""
 
     knowledge: Knowledge
-    key_phrases: Callable[[], KeyPhrases]
+    key_phrases: Callable[[], PhraseDictionary]
     """Called only for `phrase:`, since the first call may mine them."""
 
 
