@@ -104,7 +104,7 @@ def open_pairs(
     with open_documents(dataset, paths, texts) as engine:
         with engine.ranker("cosine") as ranker:
             if pairs is None:
-                recorded = engine.collection.ratings()
+                recorded = engine.collection.annotations.ratings()
                 of_documents = [each for each in recorded if not isinstance(each, QueryRating)]
                 pairs = PairSet.of(usable_ratings(ranker, of_documents))
                 pairs.require_enough()
@@ -177,7 +177,7 @@ def distribution(pairs: PairSet) -> Plot:
 
 def _is_refitted(engine: Engine, name: str | None) -> bool:
     """Whether each fold fits the measure again. A model that the user trained is not."""
-    choice = name or engine.collection.default_measure()
+    choice = name or engine.collection.annotations.default_measure()
     with engine.ranker(name) as ranker:
         return isinstance(ranker.measure, Trainable) and (not choice or names_a_measure(choice))
 

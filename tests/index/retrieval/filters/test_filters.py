@@ -148,8 +148,8 @@ def test_whoosh_warns_of_nothing_and_its_parser_loads_only_for_a_filter(few, tmp
 import sys, warnings, numpy, regex
 sys.pycache_prefix = {str(tmp_path)!r}  # so that it is compiled afresh
 warnings.simplefilter("error")
-from index.backends.locations import open_collection
-from index.backends.collection import Filter
+from index.store.locations import open_collection
+from index.store.collection import Filter
 with open_collection({few.location!r}).snapshot() as snapshot:
     snapshot.candidates(snapshot.analyse(["oil"]), 5, Filter())
     assert "whoosh.qparser" not in sys.modules
