@@ -1,0 +1,130 @@
+"""`Index.review` serves a person who checks suggested labels, ratings and retraining."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from index.base.arrays import DocId
+from index.base.progress import cancelled_when
+from index.store.collection import QueryRating
+from index.text.documents import Document
+from searcher.classification.classifier import LABELLED, Classifier
+from searcher.explanation.cards import Card, build_cards
+from searcher.explanation.side_by_side import AnalysedText
+from searcher.results import Classification
+from searcher.search.engine import Engine, name_of, retry_on_removal
+
+if TYPE_CHECKING:
+    from searcher.feedback.retraining import Trial
+
+QUERY_CHARACTERS = 300  # enough to recognise a rated text
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A document and its suggested label. `vote` is None while no document has a label."""
+
+    card: Card
+    vote: Classification | None
+
+
+@dataclass(frozen=True)
+class Proposals:
+    """One page of proposals, and how many documents lack a confirmed label in all."""
+
+    total: int
+    rows: list[Proposal]
+
+
+@dataclass(frozen=True)
+class LatestRating:
+    """A pair's latest rating. `text` is the start of a query that is not an indexed document."""
+
+    id_a: str
+    id_b: str
+    score: float
+    text: str | None
+
+
+class Review:
+    """Lists what awaits a decision and what was decided, and tries out retraining."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._collection = engine, engine.collection
+
+    @retry_on_removal
+    def vote(
+        self, query: str | Document, k: int | None = None, *, measure: str | None = None
+    ) -> Classification:
+        """Suggest a label as `Index.classify` does. An indexed document does not vote for itself.
+
+        Args:
+            query: An id, or a document that is not in the index.
+            k: How many neighbours vote. By default, the number that does best on this index.
+            measure: A measure's name or a model file. By default, the index's own.
+
+        Raises:
+            UnknownIdError: No document has the id.
+            SearcherError: The text has no words, or no document has a label.
+        """
+        classifier = self._fit_classifier(k, measure)
+        with self._engine.ranker(measure) as ranker:
+            return classifier.of_block(ranker, AnalysedText.from_query(ranker, query).block)[0]
+
+    @retry_on_removal
+    def proposals(self, *, start: int = 0, count: int = 20) -> Proposals:
+        """Suggest labels for one page of the documents that lack a confirmed label.
+
+        Args:
+            start: How many of those documents to skip.
+            count: The most documents to return.
+        """
+        with self._collection.snapshot() as snapshot:
+            labelled = snapshot.doc_ids(LABELLED)
+            waiting = np.setdiff1d(snapshot.doc_ids(), labelled).astype(DocId)
+            cards = build_cards(self._engine, snapshot.documents(waiting[start:][:count]))
+        votes = {}
+        if cards and len(labelled):
+            classify = self._fit_classifier(None, None).of_block
+            votes = dict(self._engine.each_stored(classify, [card.id for card in cards]))
+        return Proposals(len(waiting), [Proposal(card, votes.get(card.id)) for card in cards])
+
+    def latest_ratings(self) -> list[LatestRating]:
+        """Return each rated pair once, with its latest rating. The newest comes first."""
+        latest: dict[frozenset[str], LatestRating] = {}
+        for each in reversed(self._collection.ratings()):
+            text = each.text[:QUERY_CHARACTERS] if isinstance(each, QueryRating) else None
+            pair = each.id_a, each.id_b
+            latest.setdefault(frozenset(pair), LatestRating(*pair, each.score, text))
+        return [*latest.values()]
+
+    def retrain(self, *, regardless: bool = False) -> "Trial":
+        """Adapt the shipped model to the ratings, and make it the default if it does better.
+
+        Args:
+            regardless: Make it the default whatever the trial shows.
+
+        Returns:
+            How the new model and the measure in use did on ratings that neither learned from.
+
+        Raises:
+            SearcherError: There are no ratings to learn from.
+        """
+        from searcher.feedback.retraining import retrain
+
+        return retrain(self._engine, regardless=regardless)
+
+    def earlier_measure(self) -> str | None:
+        """Return the name of the previous default measure, or None if it was never changed."""
+        earlier = self._collection.earlier_measure()
+        return None if earlier == self._collection.default_measure() else name_of(earlier)
+
+    def use_earlier_measure(self) -> None:
+        """Make the previous default measure the default again."""
+        self._collection.set_default_measure(self._collection.earlier_measure())
+
+    def _fit_classifier(self, k: int | None, measure: str | None) -> Classifier:
+        # Fitting is never cancelled, because the next vote would only start it again.
+        with cancelled_when(None):
+            return Classifier.of(self._engine, measure, k)
