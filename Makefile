@@ -2,13 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-all lint docs
 
 demo: $(VENV)/installed
 	$(BIN)/search data/examples/query.txt --in data/examples/documents --top 10 --index $(VENV)/demo-index
 
 test: $(VENV)/installed-test
+	$(BIN)/pytest -n auto --dist loadfile -m "not slow" $(PYTEST_OPTIONS)
+
+test-all: $(VENV)/installed-test
 	$(BIN)/pytest -n auto --dist loadfile $(PYTEST_OPTIONS)
+
+docs: $(VENV)/installed-docs
+	$(BIN)/mkdocs build
 
 lint: $(VENV)/installed-test $(VENV)/installed-lint
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""The commands of docs/recipes.md, run as they are printed."""
+"""Every command and example in docs/guides, run as it is printed."""
 
 import csv
 import json
@@ -10,33 +10,68 @@ from pathlib import Path
 import networkx
 import openpyxl
 import pytest
+import uvicorn
 
 from tests.support import EXAMPLES
 
-PAGE = (EXAMPLES.parents[1] / "docs/guides/recipes.md").read_text("utf-8")
-BLOCKS = {
-    section.partition("\n")[0]: re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
-    for section in PAGE.split("\n## ")[1:]
-}
+GUIDES = EXAMPLES.parents[1] / "docs" / "guides"
+
+
+def blocks(guide, language="sh"):
+    page = (GUIDES / f"{guide}.md").read_text("utf-8")
+    return re.findall(f"```{language}\n(.*?)```", page, re.DOTALL)
 
 
 @pytest.fixture
 def follow(run, monkeypatch):
-    """Runs blocks of commands, and gives what they printed."""
-    shutil.copytree(EXAMPLES / "recipes", ".", dirs_exist_ok=True)
+    """Runs blocks of commands among the example files, and gives what they printed."""
+    for folder in EXAMPLES, EXAMPLES / "recipes":
+        shutil.copytree(folder, ".", dirs_exist_ok=True)
 
     def follow(*blocks):
         printed = ""
         for program, *arguments in map(shlex.split, "".join(blocks).splitlines()):
             if program == "export":
                 monkeypatch.setenv(*arguments[0].split("="))
+            elif program == "mv":
+                shutil.move(*arguments)
             else:
-                ran = run(*arguments)
-                assert (program, ran.code) == ("searcher", 0), ran.err
+                ran = run(*{"searcher": [], "search": ["search"]}[program], *arguments)
+                assert ran.code == 0, ran.err
                 printed += ran.out
         return printed
 
     return follow
+
+
+def test_every_guide_has_a_test():
+    names = {f"test_{path.stem.replace('-', '_')}" for path in GUIDES.iterdir()}
+    assert names <= globals().keys()
+
+
+def test_first_search(follow):
+    (shown,) = blocks("first-search", "text")
+    printed = follow(*blocks("first-search"))
+    assert re.sub(r"0\.\d+", "", printed).startswith(re.sub(r"0\.\d+", "", shown))
+    assert len(sheet("hits.xlsx")) == 20
+
+
+def test_web_page(follow, monkeypatch):
+    started = []
+    monkeypatch.setattr(uvicorn.Server, "run", lambda server, **_: started.append(server))
+    follow(*blocks("web-page"))
+    assert len(started) == 1
+
+
+def test_upkeep(follow, run):
+    assert "the index is sound" in follow(*blocks("upkeep"))
+    (label,) = run("export", "--labels").rows
+    assert label["id"] == str(Path("papers/health/angina.txt").resolve())
+
+
+def test_python(follow, capsys):
+    exec("".join(blocks("python", "python")), {})
+    assert "\nsport " in capsys.readouterr().out
 
 
 def sheet(path):
@@ -49,36 +84,37 @@ def pairs(path):
     return [(Path(row["id_a"]).stem, Path(row["id_b"]).stem) for row in rows]
 
 
-def test_a_literature_search(follow):
-    first, second = BLOCKS["A literature search"]
-    follow(first)
+def test_literature_review(follow):
+    reading, ranking, *rest = blocks("literature-review")
+    follow(reading, ranking)
     before = [row["id"] for row in sheet("screening.xlsx")]
     assert len(before) == 15 and set(before[:3]) <= {"P03", "P05", "P09", "P11", "P15"}
     workbook = openpyxl.load_workbook("screening.xlsx")
     next(cell for cell in workbook.active[1] if cell.value == "label").offset(1).value = "include"
     workbook.save("screening.xlsx")
-    follow(second)
+    follow(*rest)
+    assert {row["id"] for row in sheet("included.xlsx")} == {"P01", "P07", before[0]}
     assert {row["id"] for row in sheet("screening.xlsx")} == set(before[1:])
 
 
 def test_ticket_triage(follow):
-    follow(*BLOCKS["Ticket triage"])
+    follow(*blocks("ticket-triage"))
     assert set(pairs("repeats.csv")[:2]) == {("T101", "T113"), ("T102", "T114")}
     queue = {row["id"]: (row["label"], row["label_status"]) for row in sheet("queue.xlsx")}
     assert (queue["T113"], queue["T119"]) == (("billing", None), ("press", None))
     assert queue["T115"] == ("delivery", "suggested")
 
 
-def test_related_pages_for_a_site(follow):
-    follow(*BLOCKS["Related pages for a site"])
+def test_related_pages(follow):
+    follow(*blocks("related-pages"))
     related = json.loads(Path("related.json").read_text("utf-8"))
     assert related["garden/herbs.md"][0]["url"] == "/garden/tomatoes/"
     assert all(Path(path).parent == Path(near[0]["path"]).parent for path, near in related.items())
     assert len(networkx.read_graphml("related.graphml")) == len(related) == 9
 
 
-def test_an_office_archive(follow):
-    follow(*BLOCKS["An office archive"])
+def test_office_archive(follow):
+    follow(*blocks("office-archive"))
     assert pairs("copies.csv") == [("leave-policy-FINAL", "leave-policy")]
     assert pairs("clauses.csv") == [("lease-office", "scan0042")]
     labels = {Path(row["id"]).stem: row["label"] for row in sheet("inventory.xlsx")}
