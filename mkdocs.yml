@@ -9,9 +9,8 @@ exclude_docs: |
 hooks: [docs/hooks.py]
 
 theme:
-  name: material
-  font: false  # so that the site loads nothing from another
-  features: [navigation.sections, content.code.copy]
+  name: readthedocs
+  highlightjs: false  # so that the site loads nothing from another
 
 validation:
   omitted_files: warn

@@ -10,7 +10,6 @@ from pathlib import Path
 import networkx
 import openpyxl
 import pytest
-import uvicorn
 
 from tests.support import EXAMPLES
 
@@ -58,7 +57,7 @@ def test_first_search(follow):
 
 def test_web_page(follow, monkeypatch):
     started = []
-    monkeypatch.setattr(uvicorn.Server, "run", lambda server, **_: started.append(server))
+    monkeypatch.setattr("searcher.web.server.serve", lambda *given, **_: started.append(given))
     follow(*blocks("web-page"))
     assert len(started) == 1
 
