@@ -1,4 +1,4 @@
-"""Files to documents, documents to words, concepts and vectors, and those to candidates."""
+"""Reads files into documents, analyses and stores them, and retrieves candidates for a query."""
 
 import os
 

@@ -1,1 +1,1 @@
-"""Arrays, files, processes, progress and errors: nothing here knows about search."""
+"""Helpers for arrays, files, processes, progress and errors, which know nothing about search."""

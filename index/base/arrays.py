@@ -17,7 +17,7 @@ Mask = NDArray[np.bool_]
 Vector = NDArray[np.floating[Any]]
 Matrix = NDArray[np.floating[Any]]
 
-MIN_SORTED_SEARCH = 2_000  # keys and entries; from here, searching in order is twice as quick
+MIN_SORTED_SEARCH = 2_000  # From this size, sorting the keys first makes a search twice as quick.
 
 # BLAS kernels now and then raise this flag on finite input with a right result (NumPy issue 24067).
 warnings.filterwarnings(
@@ -36,12 +36,12 @@ def sizes_of(offsets: Ints) -> Ints:
 
 
 def owners_of(offsets: Ints) -> Ints:
-    """The row of each entry."""
+    """Return the row of each entry."""
     return np.arange(len(offsets) - 1).repeat(sizes_of(offsets))
 
 
 def gather_rows(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
-    """The offsets that these rows have on their own, and the entries that fill them."""
+    """Return the offsets of the chosen rows once gathered, and the positions of their entries."""
     starts = offsets[rows].astype(np.int64)
     sizes = offsets[rows + 1] - starts
     gathered = offsets_of(sizes)
@@ -60,7 +60,7 @@ def reduce_rows(operation: np.ufunc, values: Array, offsets: Ints, empty: float 
 
 
 def run_starts(*columns: Array) -> Ints:
-    """Where each run of equal rows begins, in sorted columns."""
+    """Return the position at which each run of equal rows begins. The columns must be sorted."""
     begins = np.zeros(len(columns[0]), bool)
     begins[:1] = True
     for column in columns:
@@ -69,19 +69,25 @@ def run_starts(*columns: Array) -> Ints:
 
 
 def places_by_value(values: Array) -> list[Array]:
-    """For each distinct value, the places that hold it."""
+    """Return an array of positions for each distinct value, in ascending order of value."""
     order = values.argsort()
     return np.split(order, run_starts(values[order]))[1:]
 
 
 def union(*parts: Array) -> Array:
-    """Their distinct values, ascending. NumPy's own is slower on few, and imports `numpy.ma`."""
+    """Return the distinct values of all the arrays, in ascending order.
+
+    NumPy's version is slower on small arrays, and imports `numpy.ma`.
+    """
     values = np.sort(np.concatenate(parts))
     return values[run_starts(values)]
 
 
 def distinct(values: Ints) -> tuple[Ints, Ints]:
-    """The distinct ones of some natural numbers below 2**31, ascending, and each one's place."""
+    """Return the sorted distinct values, and the position of each input value among them.
+
+    The values must be natural numbers below 2**31.
+    """
     keys = np.sort(values.astype(np.int64) << 32 | np.arange(len(values)))  # quicker than argsort
     ascending, places = keys >> 32, np.empty(len(values), np.intp)
     is_new = np.ones(len(values), bool)
@@ -91,7 +97,7 @@ def distinct(values: Ints) -> tuple[Ints, Ints]:
 
 
 def locate(table: Array, keys: Array) -> Ints:
-    """The place of each key in a sorted table, or -1."""
+    """Return the position of each key in a sorted table, or -1 if it is absent."""
     if not len(table):
         return np.full(len(keys), -1)
     if min(len(table), len(keys)) < MIN_SORTED_SEARCH:
@@ -104,21 +110,21 @@ def locate(table: Array, keys: Array) -> Ints:
 
 
 def values_at(values: Array, places: Ints, missing: float = 0) -> Array:
-    """`values[places]`, with `missing` where `locate` found nothing."""
+    """Return `values[places]`, with `missing` wherever `locate` found nothing."""
     if not len(values):
         return np.full(len(places), missing, values.dtype)
     return np.where(places >= 0, values[places], missing)
 
 
 def largest(scores: Array, count: int) -> Ints:
-    """The places of the `count` largest scores, in no order."""
+    """Return the positions of the `count` largest scores, in no particular order."""
     if count >= len(scores):
         return np.arange(len(scores))
     return scores.argpartition(len(scores) - count)[len(scores) - count :]
 
 
 def unit_rows(matrix: Array) -> Matrix:
-    """Each row at length 1, in single precision. A row of zeros stays so."""
+    """Return the rows scaled to length 1, in single precision. A row of zeros stays zero."""
     rows = matrix.astype(np.float32, copy=False)
     lengths = np.sqrt(np.vecdot(rows, rows))
     unit: Matrix = rows / np.maximum(lengths, np.float32(1e-20))[:, None]
@@ -126,19 +132,19 @@ def unit_rows(matrix: Array) -> Matrix:
 
 
 def quantise(matrix: Matrix) -> NDArray[np.int8]:
-    """The direction of each row, at a byte a dimension. `unit_rows` undoes it."""
+    """Return each row's direction as one byte per dimension. `unit_rows` restores it."""
     peaks = np.abs(matrix).max(axis=1, keepdims=True, initial=1e-20)
     quantised: NDArray[np.int8] = np.rint(matrix * (127 / peaks)).astype(np.int8)
     return quantised
 
 
 def narrowed(numbers: Ints) -> Ints:
-    """Natural numbers in the smallest type that holds them all."""
+    """Return natural numbers in the smallest integer type that holds them all."""
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
 def joined(parts: Sequence[Array], dtype: type[np.generic]) -> Array:
-    """`np.concatenate`, also of no parts."""
+    """Concatenate the arrays. Unlike `np.concatenate`, this accepts an empty list."""
     return np.concatenate([np.empty(0, dtype), *parts])
 
 
@@ -147,13 +153,13 @@ class DocId(np.int64):
 
 
 class Doc(np.int64):
-    """A document's position in one snapshot: through all segments in order, deleted ones too."""
+    """A document's position in a snapshot, counting through all segments, deleted ones too."""
 
 
 class Row(np.int64):
-    """A passage's position in one snapshot, and so Whoosh's `docnum`.
+    """A passage's position in a snapshot, which is also Whoosh's `docnum`.
 
-    A short document has one row. A long one has a row for its whole, and then one a passage.
+    A short document has one row. A long one has a row for its whole, and then one per passage.
     """
 
 
@@ -163,5 +169,5 @@ Rows = NDArray[Row]
 
 
 def key_of(text: str) -> int:
-    """A signed 64-bit hash, the same on every machine. Words travel as these."""
+    """Return a signed 64-bit hash that is the same on every machine. Terms are stored as these."""
     return xxhash.xxh3_64_intdigest(text.encode(errors="surrogatepass")) - 2**63

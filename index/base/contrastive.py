@@ -6,9 +6,10 @@ from index.base.arrays import Matrix
 
 
 def contrastive_gradient(sums: Matrix, temperature: float, centred: bool = False) -> Matrix:
-    """Each row of the first half should pick out its twin in the second by cosine, and the reverse.
+    """Return the gradient of the loss with respect to `sums`.
 
-    `centred` compares the directions less their mean, which is held constant.
+    Each row of the first half should be closest by cosine to its partner in the second half, and
+    the reverse. With `centred`, the mean direction is subtracted first and treated as a constant.
     """
     lengths = np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
     directions = sums / lengths

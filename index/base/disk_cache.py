@@ -1,4 +1,4 @@
-"""Results that are slow to compute, kept on disk by sqlitedict.
+"""A disk cache, built on sqlitedict, for results that are slow to compute.
 
 Values are plain bytes, never pickles. A cache that is damaged, locked or read-only costs only time.
 """
@@ -16,7 +16,7 @@ logging.getLogger("sqlitedict").addHandler(logging.NullHandler())  # it logs wha
 
 
 class DiskCache:
-    """Opens its file on first use. With no path it holds nothing."""
+    """A cache of bytes that opens its file on first use. Without a path, it stores nothing."""
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
@@ -34,7 +34,7 @@ class DiskCache:
                 table[key] = zlib.compress(value, 1)
 
     def retain(self, keys: Collection[str]) -> None:
-        """Erase every other entry."""
+        """Erase every entry whose key is not in `keys`."""
         self._delete_where("key NOT IN", keys)
 
     def discard(self, keys: Collection[str]) -> None:
@@ -75,7 +75,7 @@ class DiskCache:
 
     @contextmanager
     def _recovering(self) -> Iterator[None]:
-        """After a failure the cache is not used again. The next one starts on a new file."""
+        """Stop using the cache after a failure, and delete its file unless it was only locked."""
         try:
             yield
         except (sqlite3.Error, OSError, UnicodeDecodeError) as error:

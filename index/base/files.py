@@ -1,4 +1,4 @@
-"""Writing files so that a crash leaves the old content or the new, and array files.
+"""Atomic file writes, and the format of array files.
 
 An array file is a magic string, the length of a JSON header, the header, and the arrays, each
 aligned for memory mapping. The header names no code, so opening a stranger's file runs none.
@@ -82,7 +82,7 @@ def _write_synced(path: Path, pieces: Iterable[bytes | memoryview]) -> None:
 
 @contextmanager
 def _naming(path: Path) -> Iterator[None]:
-    """Name `path` in an error, which would name a draft or, for a full disk, no file at all."""
+    """Make an `OSError` name `path`. It would otherwise name a draft, or no file at all."""
     try:
         yield
     except OSError as error:
@@ -103,7 +103,7 @@ def sync_folder(folder: Path) -> None:
 
 
 def files_named(folder: Path, pattern: re.Pattern[str]) -> list[Path]:
-    """The files with such names, and the drafts of them that a killed process left."""
+    """Return the files whose names match, and any drafts of them that a killed process left."""
     paths = folder.iterdir() if folder.is_dir() else ()
     return [path for path in paths if pattern.fullmatch(_DRAFT_SUFFIX.sub("", path.name))]
 
@@ -121,8 +121,8 @@ def write_json(path: Path, content: Mapping[str, Any]) -> None:
 def require_format(found: object, supported: int, what: str) -> None:
     if not isinstance(found, int) or found > supported:
         raise SearcherError(
-            f"{what} has format {found}, and this release reads formats up to {supported}. "
-            "Upgrade searcher to open it"
+            f"{what} has format {found}, and this release reads formats up to {supported}",
+            "Upgrade searcher to open it",
         )
 
 
@@ -148,7 +148,7 @@ def write_arrays(
 def encode_arrays(
     arrays: Mapping[str, Array], facts: Mapping[str, Any] | None = None, alignment: int = ALIGNMENT
 ) -> tuple[list[bytes | memoryview], str]:
-    """The pieces of an array file, and the checksum of the arrays."""
+    """Return the pieces of an array file, and the checksum of the arrays."""
     layout, size = {}, 0
     pieces: list[bytes | memoryview] = []
     checksum = xxhash.xxh3_64()
@@ -171,7 +171,7 @@ def encode_arrays(
 
 
 def decode_arrays(content: memoryview) -> tuple[dict[str, Array], dict[str, Any], memoryview]:
-    """The arrays, the header and the body, none of them copied."""
+    """Return the arrays, header and body of an array file, without copying them."""
     if content[: len(MAGIC)] != MAGIC:
         raise ValueError("it is not an array file")
     start = PREAMBLE + int.from_bytes(content[len(MAGIC) : PREAMBLE], "little")
@@ -190,7 +190,7 @@ def decode_arrays(content: memoryview) -> tuple[dict[str, Array], dict[str, Any]
 
 
 def _seal_of(header: Mapping[str, Any]) -> str:
-    """The header's own checksum: a wrong shape or offset would misread sound arrays."""
+    """Return the header's checksum. A wrong shape or offset would misread undamaged arrays."""
     return xxhash.xxh3_64_hexdigest(json.dumps(header).encode())
 
 
@@ -211,7 +211,7 @@ class ArrayFile:
 
     @classmethod
     def read(cls, path: Path) -> "ArrayFile":
-        """Like `open`, but copy the file into memory, so that nothing holds it open."""
+        """Copy the file into memory, so that, unlike with `open`, nothing holds it open."""
         return cls._load(path, lambda file: file.read())
 
     @classmethod

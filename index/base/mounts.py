@@ -1,4 +1,4 @@
-"""Telling a network share from a local disk."""
+"""Detects whether a path is on a network share."""
 
 import sys
 from pathlib import Path, PurePath
@@ -7,7 +7,10 @@ NETWORK_FILE_SYSTEMS = frozenset(
     "9p afpfs afs beegfs ceph cifs davfs drvfs gfs2 glusterfs gpfs gvfsd-fuse lustre ncpfs nfs "  # noqa: SIM905
     "nfs4 ocfs2 prl_fs rclone smb3 smbfs sshfs vboxsf virtiofs vmhgfs-fuse webdav".split()
 )
-"""As the system names them, without a leading `fuse.`. A virtual machine's shares count too."""
+"""The types of network file system, without a leading `fuse.`.
+
+A virtual machine's shared folders count too.
+"""
 
 
 def is_on_network(path: Path) -> bool:

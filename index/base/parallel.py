@@ -1,4 +1,8 @@
-"""Running a function over a stream of jobs on every core."""
+"""Runs a function over many jobs in worker processes or threads.
+
+This uses loky directly, and not through joblib. When the consumer is slow, joblib's generator reads
+all its input ahead. Its workers also outlive a killed parent, and import from the working folder.
+"""
 
 import os
 import sys
@@ -16,10 +20,11 @@ from index.base.progress import stop_if_cancelled
 
 @contextmanager
 def on_one_thread() -> Iterator[None]:
-    """A small product gains nothing from more, and on a busy machine waits a time slice for each.
+    """Limit BLAS and OpenMP to one thread within the block.
 
-    The count is the whole process's. Only a caller that lowers it puts it back, so that calls
-    may overlap: if each limited every pool, the later of two would leave it at 1.
+    A small matrix product gains nothing from more threads, and on a busy machine it waits for each
+    of them. The limit is global to the process, so a call restores only the pools that it lowered
+    itself. Overlapping calls would otherwise leave the limit at 1.
     """
     pools = _pools(len(sys.modules))
     threaded = [pool.filepath for pool in pools.lib_controllers if (pool.num_threads or 1) > 1]
@@ -29,7 +34,10 @@ def on_one_thread() -> Iterator[None]:
 
 @lru_cache(maxsize=1)
 def _pools(modules: int) -> ThreadpoolController:
-    """`modules` is only the cache's key: an import may bring another pool."""
+    """Return the process's thread pools.
+
+    `modules` is only a cache key, since an import may load another pool.
+    """
     return ThreadpoolController()
 
 
@@ -37,12 +45,15 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 MIN_JOBS = 3  # for fewer, starting the workers costs more than they save
-MAX_THREADS = 4  # each may hold some 100 MB
-IDLE_SECONDS = 5  # then a worker exits, and gives its memory back
+MAX_THREADS = 4  # Each thread may hold about 100 MB.
+IDLE_SECONDS = 5  # A worker that is idle this long exits, which frees its memory.
 
 
 def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
-    """`map`, in worker processes. It reads only a few jobs ahead, so memory stays bounded."""
+    """Yield `work(job)` for each job in order, computed in worker processes.
+
+    Only a few jobs are read ahead, so memory stays bounded.
+    """
     jobs = iter(jobs)
     first = list(islice(jobs, MIN_JOBS))
     if len(first) < MIN_JOBS or not _may_start_workers():
@@ -71,7 +82,7 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[
 
 
 def warm_up(work: Callable[[], object], every_core: bool = False) -> None:
-    """Gives the workers of `in_parallel` work that only fills caches, and does not wait for it."""
+    """Start work that fills the caches of `in_parallel`'s workers, without waiting for it."""
     if cores() > 1 and _may_start_workers():
         from index.base import workers
 
@@ -82,7 +93,7 @@ def warm_up(work: Callable[[], object], every_core: bool = False) -> None:
 
 
 def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-    """`map`, for work on large arrays, which releases the interpreter's lock."""
+    """Return `work(job)` for each job, computed in threads. The work should release the GIL."""
     if len(jobs) < MIN_JOBS:
         return list(map(work, jobs))
     from concurrent.futures import ThreadPoolExecutor
@@ -92,21 +103,24 @@ def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resul
 
 
 def cores() -> int:
-    """Those that this process may use."""
+    """Return the number of cores that this process may use."""
     from index.base import workers
 
     return int(workers.cpu_count())
 
 
 def worker_pool(size: int, idle_seconds: float) -> Any:
-    """An executor of one's own."""
+    """Return a new process pool, separate from the one that `in_parallel` shares."""
     from index.base import workers
 
     return workers.own_pool(size, idle_seconds)
 
 
 def _may_start_workers() -> bool:
-    """A worker of `multiprocessing.Pool` may have no children. A fork's copy of a pool is dead."""
+    """Return whether this process can start workers.
+
+    A worker of `multiprocessing.Pool` may have no children, and a forked copy of a pool is dead.
+    """
     from multiprocessing import current_process
 
     from index.base import workers

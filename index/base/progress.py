@@ -1,4 +1,4 @@
-"""How long jobs say where they are."""
+"""Progress reports and cancellation for long jobs."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from typing import TypeVar
 
 
 class Cancelled(BaseException):
-    """Like `KeyboardInterrupt` it is no `Exception`, so that nothing takes it for a failure."""
+    """Raised to stop a cancelled job. It is not an `Exception`, so no handler swallows it."""
 
 
 _is_cancelled = ContextVar[Callable[[], bool] | None]("is_cancelled", default=None)
@@ -15,7 +15,7 @@ _is_cancelled = ContextVar[Callable[[], bool] | None]("is_cancelled", default=No
 
 @contextmanager
 def cancelled_when(condition: Callable[[], bool] | None) -> Iterator[None]:
-    """For this thread's work within the block. With None, it runs to its end."""
+    """Cancel this thread's work within the block once `condition` is true. None never cancels."""
     token = _is_cancelled.set(condition)
     try:
         stop_if_cancelled()
@@ -32,7 +32,7 @@ def stop_if_cancelled() -> None:
 Item = TypeVar("Item")
 
 Progress = Callable[[str, int, int | None], None]
-"""Called with the step's name, how much of it is done, and its size if that is known."""
+"""A callback that receives a step's name, the amount done, and the total if it is known."""
 
 
 def silently(step: str, done: int, total: int | None) -> None:

@@ -1,4 +1,4 @@
-"""Rows of different lengths, as one flat array."""
+"""Rows of different lengths, stored as one flat array."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from index.base.files import ArrayFile
 
 @dataclass(frozen=True)
 class Ragged:
-    """Row i is `values[offsets[i]:offsets[i + 1]]`."""
+    """Rows of different lengths. Row i is `values[offsets[i]:offsets[i + 1]]`."""
 
     offsets: Ints
     values: Array
@@ -58,18 +58,21 @@ class Ragged:
         return Ragged(offsets_of(self.sizes[kept]), self.values[kept.repeat(self.sizes)])
 
     def where(self, kept: Mask) -> "Ragged":
-        """`kept` has an entry a value."""
+        """Return the same rows with only the values that `kept` marks."""
         places = kept.nonzero()[0]
         return Ragged(places.searchsorted(self.offsets), self.values[places])
 
     def merged(self, groups: Ints) -> "Ragged":
-        """Row i joins the rows from `groups[i]` up to `groups[i + 1]`."""
+        """Merge consecutive rows.
+
+        New row i joins the rows from `groups[i]` up to `groups[i + 1]`.
+        """
         return Ragged(self.offsets[groups], self.values)
 
 
 @dataclass(frozen=True)
 class Strings:
-    """Indexable, so `bisect` searches it when it is sorted."""
+    """A list of strings stored as one UTF-8 array. When it is sorted, `bisect` can search it."""
 
     offsets: Ints
     utf8: Array

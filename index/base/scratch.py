@@ -1,4 +1,4 @@
-"""A temporary folder that outlasts a `with` block, and is safe across a fork."""
+"""Temporary folders that are cleaned up safely after a fork, a signal or a crash."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Starting worker processes that ignore the working folder and Ctrl-C, and die with their parent.
+"""Starts worker processes that ignore the working folder and Ctrl-C, and die with their parent.
 
 Unlike multiprocessing, loky neither forks our threads nor runs the user's script again.
 """
@@ -18,10 +18,10 @@ from loky.backend import resource_tracker
 from loky.backend.context import LokyContext
 from loky.backend.process import LokyProcess
 
-ORPHAN_SECONDS = 0.2  # between a worker's looks at whether its parent lives
+ORPHAN_SECONDS = 0.2  # A worker checks this often whether its parent is alive.
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 SAFE_PATH = "PYTHONSAFEPATH"
-"""Without it, a new interpreter would run a `random.py` that lies in the working folder."""
+"""The variable that stops a new interpreter from running a `random.py` in the working folder."""
 
 IMPORTED_BY = os.getpid()
 _changing_environment = threading.Lock()
@@ -39,7 +39,7 @@ def own_pool(workers: int, idle_seconds: float) -> Any:
 
 @contextmanager
 def interrupts_deferred() -> Iterator[None]:
-    """Ctrl-C takes effect at the end. A worker that is left half started prints a traceback."""
+    """Delay Ctrl-C until the block ends, since a half-started worker prints a traceback."""
     handler, interrupts = signal.getsignal(signal.SIGINT), []
     if not callable(handler) or threading.current_thread() is not threading.main_thread():
         yield
@@ -55,7 +55,7 @@ def interrupts_deferred() -> Iterator[None]:
 
 class _Worker(LokyProcess):  # type: ignore[misc]
     def start(self) -> None:
-        """It inherits the signal mask, which covers the time until it can ignore Ctrl-C."""
+        """Start the worker with SIGINT blocked, which protects it until it can ignore Ctrl-C."""
         if os.name != "posix":
             super().start()
             return
@@ -86,7 +86,10 @@ def _setup() -> dict[str, Any]:
 
 
 def _start_resource_trackers() -> None:
-    """They are interpreters too, and take no environment but this process's."""
+    """Start the resource trackers with a safe import path.
+
+    They are interpreters too, and can only inherit this process's environment.
+    """
     with _changing_environment:
         before = os.environ.get(SAFE_PATH)
         os.environ[SAFE_PATH] = "1"
@@ -102,7 +105,10 @@ def _start_resource_trackers() -> None:
 
 
 def _prepare_worker(parent: int) -> None:
-    """A killed parent cannot stop its workers, which would wait for ever to hand in a result."""
+    """Make this worker ignore Ctrl-C, and exit when its parent dies.
+
+    A killed parent cannot stop its workers, which would wait for ever to return a result.
+    """
 
     def watch() -> None:
         while os.getppid() == parent:

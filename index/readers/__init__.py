@@ -1,7 +1,7 @@
-"""Files as people keep them, read into documents, queries and tables (see docs/formats.md).
+"""Reads files into documents, queries and tables.
 
-Importing this is cheap: the library for a format loads when a file needs it. So tables of
-pairs and lists of ids are left to `rows` and `id_lists`.
+This package is cheap to import, because a format's library loads only when a file needs it. To keep
+it so, `rows` and `id_lists` are not imported here.
 """
 
 from index.readers.context import Fields, ReadContext

@@ -1,4 +1,4 @@
-"""Making text and metadata fit to store. Text that is already clean is not copied."""
+"""Cleans text and metadata for storage. Text that is already clean is not copied."""
 
 import math
 import re
@@ -11,7 +11,7 @@ _REPLACEMENTS = (("\0", ""), ("\r\n", "\n"), ("\r", "\n"), ("\f", "\n\n"))
 
 
 def clean_text(text: str) -> str:
-    r"""With \n line ends, and without NULs, colour codes and lone surrogates."""
+    """Return the text with Unix line ends, and without NULs, colour codes or lone surrogates."""
     if "\0" in text or "\r" in text or "\f" in text:
         for old, new in _REPLACEMENTS:
             text = text.replace(old, new)
@@ -30,12 +30,12 @@ def one_line(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """For comparing, whatever the spacing, the case and the way that accents are composed."""
+    """Return a form of the text that ignores spacing, case and how accents are composed."""
     return normalize("NFC", one_line(text)).casefold()
 
 
 def clean_value(value: Any) -> Any:
-    """The nearest value that strict JSON can hold."""
+    """Return the nearest value that strict JSON can hold."""
     if isinstance(value, str):
         return clean_text(value)
     if value is None or isinstance(value, int):
@@ -50,7 +50,7 @@ def clean_value(value: Any) -> Any:
 
 
 def with_title(title: str | None, text: str) -> str:
-    """The text with the title in front, unless it starts so already, spacing and case aside."""
+    """Return the text with the title in front, unless it already starts with the title."""
     if not title or text.startswith(title):
         return text
     if folded(text.lstrip()[: 4 * len(title)]).startswith(folded(title)):

@@ -1,4 +1,4 @@
-"""What a format yields."""
+"""The result of reading a file that holds one document."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Content:
-    """The part of a document that is inside its file, already cleaned."""
+    """The cleaned text, title and metadata that a reader found inside a file."""
 
     text: str
     title: str | None = None

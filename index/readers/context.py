@@ -1,4 +1,4 @@
-"""What a reader of records needs besides the bytes."""
+"""The options and callbacks that a reader of records needs besides the file's bytes."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ class Fields:
         vars(self).update(text=texts, id=id, label=label, title=title)
 
     def given(self) -> list[tuple[str, str]]:
-        """Each name, after its role."""
+        """Return a (role, name) pair for each field that the user named."""
         others = {"title": self.title, "id": self.id, "label": self.label}
         texts = [("text", name) for name in self.text]
         return texts + [(role, name) for role, name in others.items() if name]
@@ -40,8 +40,8 @@ class ReadContext:
     fields: Fields = field(default_factory=Fields)
     cache: TextCache = field(default_factory=TextCache)
     note: Callable[[str], None] = lambda _: None
-    """Hears what a reader chose for itself, such as the columns of a table."""
+    """A callback for notes on what a reader chose by itself, such as the columns of a table."""
     is_member: bool = False
     """Whether the file is inside an archive."""
     renamed: Callable[[str, str], None] | None = None
-    """Hears the id that formats 1 and 2 gave a record, and then the id that it has now."""
+    """A callback that receives a record's id in formats 1 and 2, and its current id."""

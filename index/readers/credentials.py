@@ -1,4 +1,4 @@
-"""Recognising private keys and files of credentials, which must never enter an index."""
+"""Recognises private keys and files of credentials, which must never enter an index."""
 
 import codecs
 import re
@@ -16,7 +16,7 @@ from index.text.documents import Document
 Text = TypeVar("Text", Content, Document)
 
 KEY_MARK = "[private key left out]"
-"""This stands in a document where a private key was pasted."""
+"""The text that replaces a private key that was pasted into a document."""
 
 MIN_SETTINGS_SHARE = 0.6
 """A file is a settings file if this share of its lines, comments aside, are settings."""
@@ -91,7 +91,7 @@ def refuse_by_name(*names: str) -> None:
 
 
 def suggests_credentials(name: str) -> bool:
-    """Whether people give this name to a list of passwords. An essay may have it too."""
+    """Return whether people give this name to a list of passwords. An essay may have it too."""
     return bool(_SUGGESTIVE_NAME.search(name))
 
 
@@ -169,7 +169,10 @@ def _names_a_secret(field: str) -> bool:
 
 
 def _is_login_table(lines: list[str]) -> bool:
-    """Only the header counts, since a ticket's tags may well be "login, password"."""
+    """Return whether the lines are a table of logins and their passwords.
+
+    Only the header counts, since a ticket's tags may well be "login, password".
+    """
     rows = [re.split("[,;\t|]", line.strip(",;|")) for line in lines[: MAX_TITLE_ROWS + 2]]
     header, *body = [*dropwhile(lambda cells: len(cells) < 2, rows)] or [[]]
     return _is_login_header(header) and any(len(cells) > 1 for cells in body)
@@ -207,7 +210,7 @@ def _sets_a_secret(setting: re.Match[str]) -> bool:
 
 
 def _has_sentences(lines: list[str]) -> bool:
-    """Whether at least a third of the lines are prose."""
+    """Return whether at least a third of the lines are prose."""
     words = (sum(word.strip(".,;:!?").isalpha() for word in line.split()) for line in lines)
     return 3 * sum(count >= MIN_SENTENCE_WORDS for count in words) >= len(lines)
 

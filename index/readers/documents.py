@@ -1,4 +1,4 @@
-"""Reading a file into the documents that it holds."""
+"""Reads a file into the documents that it holds."""
 
 import io
 from collections.abc import Callable, Iterator
@@ -23,14 +23,14 @@ MAX_TITLE_LINE_LENGTH = 120
 """A longer first line is prose, not a title."""
 
 _TEXT_OF_CREDENTIALS = [FORMATS[name] for name in ("plain", "json", "table")]
-"""Programs keep credentials in these formats, whose first bytes show it."""
+"""The formats in which programs keep credentials. A file's first bytes show whether it has any."""
 
 _OFFICE_DOCUMENTS = [FORMATS[name] for name in ("docx", "office")]
-"""People keep lists of passwords in these formats too."""
+"""The office formats in which people keep lists of passwords."""
 
 
 def holds_records(path: Path) -> bool:
-    """Whether the name is that of a file with one document per record."""
+    """Return whether the name is that of a file with one document per record."""
     format = format_named(suffix_of(path))
     return format is not None and format.holds_records
 
@@ -47,7 +47,7 @@ def read_documents(context: ReadContext) -> Iterator[Document | Skipped]:
 def read_bytes(
     name: str, content: bytes, fields: Fields | None = None
 ) -> Iterator[Document | Skipped]:
-    """As `read_documents`, for a file in memory. `name` gives the format, and serves as its id."""
+    """Read a file in memory as `read_documents` does. `name` gives the format and the id."""
     file = FoundFile(Path(name), name, None, len(content), 0, 0)
     context = ReadContext(file, fields or Fields())
     for outcome in read_opened(lambda: nullcontext(io.BytesIO(content)), context):
@@ -105,7 +105,7 @@ def _screened(
             yield record
             continue
         try:
-            if is_workbook:  # its first bytes show nothing
+            if is_workbook:  # A workbook is compressed, so its first bytes were not screened.
                 credentials.refuse_login(record)
             if is_workbook and "\t" in record.text:  # a sheet that was read as one document
                 credentials.refuse_by_text(record.text[:BLOCK_BYTES], file.path.name)

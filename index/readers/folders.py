@@ -1,4 +1,4 @@
-"""Finding the files under a folder, and reporting those that are skipped."""
+"""Finds the files under a folder, and reports those that are skipped."""
 
 import errno
 import os
@@ -23,7 +23,7 @@ _ASSET = re.compile(
     r"|^(?:package-lock\.json|desktop\.ini|thumbs\.db)$",
     re.IGNORECASE,
 )
-"""Files that are text, but only serve a web page, a build or a program."""
+"""The names of text files that only serve a web page, a build or a program."""
 
 _JUNCTION_TAG = 0xA0000003  # IO_REPARSE_TAG_MOUNT_POINT, which `stat` defines only on Windows
 _MESSAGE_FOLDERS = ("cur", "new")
@@ -38,7 +38,7 @@ class FoundFile:
     """A regular file, not yet opened."""
 
     path: Path
-    """Where it was found. The name decides the format, so a link keeps its own."""
+    """The path at which it was found. A link keeps its own name, which decides the format."""
     id: str
     label: str | None
     size: int
@@ -74,7 +74,7 @@ def walk(
 
 
 class _Globs:
-    """Without a slash a glob matches a name at any depth; with one, the path from the root."""
+    """A set of globs. One without a slash matches a name at any depth, and others match a path."""
 
     def __init__(self, globs: Sequence[str]) -> None:
         tidy = [_folded(glob).removeprefix("./").rstrip("/") for glob in globs]
@@ -84,7 +84,7 @@ class _Globs:
         self.given = bool(globs)
 
     def match(self, names: Names) -> bool:
-        """Whether a glob matches this file or folder, or a folder above it."""
+        """Return whether a glob matches this file or folder, or a folder above it."""
         if not self.given:
             return False
         folded = [_folded(name) for name in names]
@@ -95,7 +95,7 @@ class _Globs:
         )
 
     def match_file(self, names: Names) -> bool:
-        """Whether a glob asks for this kind of file, and not just for a folder that holds it."""
+        """Return whether a glob asks for this kind of file, and not just for its folder."""
         endings = (glob.rpartition("/")[2] for glob in (*self.names, *self.paths))
         return any("." in glob and fnmatchcase(_folded(names[-1]), glob) for glob in endings)
 
@@ -121,7 +121,10 @@ class _Walk:
                 yield outcome
 
     def _visit(self, path: Path, names: Names) -> FoundFile | Skipped | None:
-        """`path` is resolved but for its last name. What a folder holds is put on `pending`."""
+        """Return the file at `path` or the reason to skip it, or queue a folder's children.
+
+        Links in `path` must be resolved, except for its last name.
+        """
         is_link = _is_link(path)
         resolved = Path(os.path.realpath(path)) if is_link or not names else path
         hidden = bool(names) and names[-1].startswith(HIDDEN_PREFIXES)
@@ -168,7 +171,10 @@ class _Walk:
         return FoundFile.at(path, resolved, self._label(path, names), status)
 
     def _label(self, path: Path, names: Names) -> str | None:
-        """The first folder. In a Maildir, `cur` and `new` do not count, and `.Sent` is Sent."""
+        """Return the name of the file's top folder, which is its label.
+
+        In a Maildir, `cur` and `new` do not count, and `.Sent` gives Sent.
+        """
         if path.parent.parent in self.maildirs and path.parent.name in _MESSAGE_FOLDERS:
             return escape(names[0].removeprefix(".")) if len(names) > 2 else None
         return escape(names[0]) if len(names) > 1 else None
@@ -195,7 +201,7 @@ class _Walk:
         return not names or not self.include.given or self.include.match(names)
 
     def _reaches(self, target: Path, is_folder: bool) -> bool:
-        """Whether the walk comes to `target` without any link, and so gives it its true label."""
+        """Return whether the walk reaches `target` without a link, which gives its true label."""
         if not target.is_relative_to(self.root):
             return False
         names = target.relative_to(self.root).parts
@@ -207,7 +213,7 @@ class _Walk:
 
 
 def _is_link(path: Path) -> bool:
-    """Whether the path is a symbolic link, or a junction on Windows."""
+    """Return whether the path is a symbolic link, or a junction on Windows."""
     try:
         status = path.lstat()
     except OSError:

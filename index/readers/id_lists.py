@@ -1,4 +1,4 @@
-"""Lists of ids: one a line, or the `id` column of a table."""
+"""Reads a list of ids, given one per line or as the `id` column of a table."""
 
 from pathlib import Path
 
@@ -20,18 +20,21 @@ def read_ids(path: Path) -> list[str]:
             cells = [_only_cell(line) for line in as_text(stream)]
     if ids := [cell for cell in cells if cell]:
         return ids
-    raise SearcherError(f"{escape(path)} has no ids. Write one a line")
+    raise SearcherError(f"{escape(path)} has no ids", "Write one per line")
 
 
 def _is_bare_list(path: Path, failure: BaseException | None) -> bool:
-    """Whether it only lacks a header. A table of several columns must say which has the ids."""
+    """Return whether the file is a list with no header. A wider table must name its id column."""
     if not isinstance(failure, MissingColumnsError) or suffix_of(path) in SHEET_SUFFIXES:
         return False
     return suffix_of(path) not in (".csv", ".tsv") or sum(map(bool, failure.found)) <= 1
 
 
 def _only_cell(line: str) -> str:
-    """Without the quotes and the empty cells that a spreadsheet adds. An id may hold a comma."""
+    """Return the line without the quotes and empty cells that a spreadsheet adds.
+
+    Inner commas stay, since an id may hold one.
+    """
     cell = line.strip().strip(",;").strip()
     is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
     return cell[1:-1].replace('""', '"') if is_quoted else cell

@@ -1,62 +1,62 @@
-"""How much the readers take in. Files of records are streamed, and may be of any size."""
+"""Limits on what the readers accept. Files of records are streamed, and may be of any size."""
 
 MB = 1_000_000
 
 MAX_FILE_BYTES = 500 * MB
-"""A PDF, DOCX or e-mail, which may be mostly pictures and attachments."""
+"""The largest PDF, DOCX or e-mail, which may be mostly pictures and attachments."""
 
 MAX_TEXT_BYTES = 100 * MB
-"""A text, Markdown or HTML file, or the text of a PDF: some thirty long novels."""
+"""The largest text, Markdown or HTML file, or text of a PDF: about thirty long novels."""
 
 MAX_RECORD_CHARACTERS = 50 * MB
-"""A JSON value or a table row, each of which is parsed whole."""
+"""The largest JSON value or table row, each of which is parsed whole."""
 
 MAX_OFFICE_XML_BYTES = 200 * MB
-"""The unpacked text parts of an office document or e-book. A thousand pages take about 20 MB."""
+"""The most XML that an office document or e-book may unpack to. 1,000 pages take about 20 MB."""
 
 MAX_MSG_RTF_BYTES = 5 * MB
-"""The packed RTF body of an Outlook message that has no other. It is unpacked in Python."""
+"""The largest compressed RTF body of an Outlook message. Unpacking it in Python is slow."""
 
 MAX_SHEET_CELLS = 20_000_000
-"""In the rectangles that the sheets of a workbook span, empty cells included."""
+"""The most cells that a workbook's sheets may span, empty cells included."""
 
 MAX_ZIP_MEMBERS = 100_000
 
 MAX_ZIP_RATIO = 100
-"""For the unpacked files of a ZIP together, and again for their text."""
+"""A ZIP's files may unpack to this many times its size, and so may their text."""
 
 ZIP_ALLOWANCE_BYTES = 100 * MB
-"""What any ZIP may unpack to, however small it is."""
+"""The size that any ZIP may unpack to, however small it is."""
 
 MAX_GZIP_RATIO = 500
-"""Text packs 3 to 10 times, repetitive logs up to 100 times, and a gzip bomb 1,000 times."""
+"""The most that a gzip file may expand. Text expands 3 to 10 times, logs 100, and a bomb 1,000."""
 
 GZIP_ALLOWANCE_BYTES = 100 * MB
-"""What any gzip file may unpack to, however small it is."""
+"""The size that any gzip file may unpack to, however small it is."""
 
 MAX_HTML_DEPTH = 5000
-"""Parsing takes time quadratic in the nesting of blocks. Browsers stop nesting at 512."""
+"""The deepest nesting of HTML blocks. Parsing time is quadratic in it, and browsers stop at 512."""
 
 MAX_FRONT_MATTER_CHARACTERS = 100_000
-"""Parsing YAML is slow. A longer block is read as part of the text."""
+"""The longest front matter, since parsing YAML is slow. A longer block is read as text."""
 
 MAX_FRONT_MATTER_DEPTH = 20
-"""Parsing YAML takes time quadratic in the nesting of brackets."""
+"""The deepest nesting of front matter. The time to parse YAML is quadratic in it."""
 
 MAX_RENDERED_CHARACTERS = 5 * MB
-"""Markdown and LaTeX render at about 1 MB a second. A longer file is read with its markup."""
+"""A longer Markdown or LaTeX file is read with its markup, since 1 MB takes a second to render."""
 
 MAX_RENDERED_BRACKETS = 30
-"""Open at once in a paragraph, each of which is tried as a link. With more, the markup stays."""
+"""A file keeps its markup if a paragraph has more brackets open, since each is tried as a link."""
 
 MAX_PDF_PAGES = 50_000
-"""A small file can claim any number of pages, and each takes time."""
+"""The most pages of a PDF. A small file can claim any number, and each takes time."""
 
 MAX_ATTACHMENTS = 100
 """How many attachments of an e-mail are read. The rest are only named."""
 
 MAX_ATTACHMENT_DEPTH = 3
-"""Files attached to attached files. Each level is held in memory."""
+"""The deepest nesting of attachments that is read. Each level is held in memory."""
 
 MAX_TITLE_ROWS = 50
-"""How far down a table its header is looked for."""
+"""The number of rows at the top of a table that are searched for its header."""

@@ -1,4 +1,4 @@
-"""What a document's file holds that its text does not: unread pages, attachments and secrets."""
+"""Reports the parts of a file that its text lacks: unread pages, attachments and secrets."""
 
 from collections.abc import Iterable, Iterator
 
@@ -8,7 +8,7 @@ from index.text.documents import Document
 
 UNREAD_PAGES, UNREAD_PICTURES = "unread_pages", "unread_pictures"
 UNREAD_ATTACHMENTS, SECRET_ATTACHMENTS = "unread_attachments", "secret_attachments"
-"""The metadata in which a reader lists what it left out."""
+"""The metadata keys under which a reader lists what it left out."""
 
 MAX_NAMED_PARTS = 10  # in one reason
 
@@ -21,7 +21,7 @@ _REASONS = {
 
 
 def is_whole(document: Document) -> bool:
-    """Whether the text stands for all of the document. If not, it cannot show it to be a copy."""
+    """Return whether the text covers the whole document. Only then can it prove a copy."""
     return KEY_MARK not in document.text and not any(map(document.metadata.get, _REASONS))
 
 
@@ -40,9 +40,8 @@ def report_omissions(document: Document, file: str) -> Iterator[Skipped]:
 
 
 def is_omission(outcome: Document | Skipped) -> bool:
-    """Whether it is a skip that costs no document: one that reports a part, or a secret."""
-    kinds = SkipKind.PARTLY_READ, SkipKind.SECRET
-    return isinstance(outcome, Skipped) and outcome.line == 0 and outcome.kind in kinds
+    """Return whether the outcome only reports a part or a secret that was left out."""
+    return isinstance(outcome, Skipped) and outcome.is_omission
 
 
 def without_omissions(outcomes: Iterable[Document | Skipped]) -> Iterator[Document | Skipped]:

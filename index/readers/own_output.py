@@ -1,4 +1,4 @@
-"""Recognising the files that `--out` writes, so that indexing a folder does not read them back."""
+"""Recognises the files that `--out` writes, so that indexing a folder does not read them back."""
 
 import re
 from pathlib import Path
@@ -9,7 +9,7 @@ from index.readers.streams import BLOCK_BYTES, open_bytes, suffix_of
 from index.readers.zips import open_zip
 
 STAMP_COLUMN = "searcher_stamp"
-"""Every table has this column. It records what each row held when it was written."""
+"""The column in every exported table that records what each row held when it was written."""
 GRAPH_CREATOR = "searcher"
 
 _STAMP = re.compile(rf'(?:^|[,;\t|">]){STAMP_COLUMN}(?:$|[,;\t|"<\r])'.encode(), re.MULTILINE)
@@ -54,7 +54,10 @@ def _has_mark(stream: IO[bytes], suffix: str) -> bool:
 
 
 _FORMULA = re.compile(r"'*\s*(?![-+]\d+(?:\.\d+)?(?:e-?\d+)?\Z)[-+=@－＋＝＠]")
-"""A signed number is none. Apostrophes count in, so that escaping can always be undone."""
+"""Matches a cell that a spreadsheet would run as a formula, but not a signed number.
+
+Leading apostrophes match too, so that escaping can always be undone.
+"""
 
 
 def escape_formula(cell: str) -> str:

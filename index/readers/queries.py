@@ -1,4 +1,4 @@
-"""Queries, read as documents are. A failure here is an error, not a skip."""
+"""Reads queries in the same way as documents, except that a failure is an error and not a skip."""
 
 import os
 import sys
@@ -26,15 +26,15 @@ _SHOWN_CHARACTERS = 200  # a whole text may have been typed where its path belon
 
 
 def read_query(argument: str) -> Document:
-    """The document in this file, with the id that indexing would give it, or on standard input."""
+    """Return the document in a file or on standard input, with the id that indexing would give."""
     if argument == STANDARD_INPUT:
         return _read_standard_input()
     path, shown = Path(argument), escape(argument[:_SHOWN_CHARACTERS])
     if not argument or not os.path.exists(path):  # noqa: PTH110 (Path's raises on a long name)
-        raise SearcherError(f"no file {shown!r}. To search for the words themselves, use --text")
+        raise SearcherError(f"no file {shown!r}", "To search for the words themselves, use --text")
     if path.is_dir():
         raise SearcherError(
-            f"{shown} is a folder. Give a file as the query, or search it with --in"
+            f"{shown} is a folder", "Give a file as the query, or search it with --in"
         )
     try:
         file = _found(path)
@@ -44,7 +44,7 @@ def read_query(argument: str) -> Document:
 
 
 def read_queries(path: Path, fields: Fields = _USUAL_FIELDS) -> list[Document]:
-    """A batch of records, in JSON Lines unless it is in another format of records.
+    """Return a batch of queries from a file of records, which is JSON Lines by default.
 
     A query without an id is named by its place in the batch, counted from 1.
     """
@@ -82,7 +82,7 @@ def _only(outcomes: Iterator[Document | Skipped], shown: str) -> Document:
         if isinstance(outcome, Skipped) and (outcome.line is None or not others):
             raise _refusal(_place(shown, outcome), outcome.reason)
     if others or isinstance(first, Skipped):
-        raise SearcherError(f"{shown} holds several records. Run each as a query with --queries")
+        raise SearcherError(f"{shown} holds several records", "Run each as a query with --queries")
     return first
 
 
@@ -97,5 +97,6 @@ def _found(path: Path) -> FoundFile:
 def _refusal(
     where: str, reason: str, remedy: str = "Give a file with text in it, or use --text"
 ) -> SearcherError:
-    has_remedy = ". " in reason
-    return SearcherError(f"cannot read {where}: {reason}" + ("" if has_remedy else f". {remedy}"))
+    """Return the error for an unreadable query. A remedy in `reason` replaces the default."""
+    cause, _, own_remedy = reason.partition(". ")
+    return SearcherError(f"cannot read {where}: {cause}", own_remedy or remedy)

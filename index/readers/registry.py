@@ -1,4 +1,4 @@
-"""The table of formats."""
+"""The table of file formats, with the extensions and the reader of each."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,11 +13,11 @@ from index.readers.skips import SkipKind, UnreadableError
 @dataclass(frozen=True)
 class Format:
     module: str
-    """Under `readers`. It has a function `read`, and is imported when a file first needs it."""
+    """The reader's module under `readers`. It has `read`, and is imported on first use."""
     suffixes: str
-    """Separated by spaces."""
+    """The format's extensions, separated by spaces."""
     version: int = 1
-    """Raise it when the reader's output changes: its files are then read again."""
+    """The reader's version. Raise it when the output changes, so that its files are read again."""
     is_slow: bool = False
     """Whether its text is worth caching."""
 
@@ -60,12 +60,12 @@ _BY_SUFFIX = {suffix: each for each in FORMATS.values() for suffix in each.suffi
 
 
 def format_named(suffix: str) -> Format | None:
-    """The format that a file's name claims."""
+    """Return the format that a file's name claims."""
     return _BY_SUFFIX.get(suffix)
 
 
 def read_content(stream: IO[bytes], format: Format) -> Content:
-    """For a format that holds one document."""
+    """Read a file that holds one document, and remove its secrets."""
     content: Content = format.read(stream)
     if not content.text or content.text.isspace():
         raise UnreadableError(SkipKind.EMPTY, "the file has no text")

@@ -1,4 +1,4 @@
-"""Small tables that are needed whole: pairs, ratings and relevance judgements."""
+"""Reads small tables that are needed whole: pairs, ratings and relevance judgements."""
 
 import codecs
 import json
@@ -26,7 +26,7 @@ _NUMBER = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(%?
 
 
 Layouts = Sequence[Sequence[str]]
-"""The sets of columns that a table may have. The first that it has is used."""
+"""The sets of columns that a table may have. The first set that it has is used."""
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ class TableRow:
 
     line: int
     cells: Mapping[str, str]
-    """By lower-case header. The columns that were asked for are spelt as they were asked for."""
+    """The cells by lower-case header. Requested columns keep the caller's spelling."""
     source: str = field(default="", compare=False)
-    """The file, for messages."""
+    """The file's name, for use in messages."""
     sheet: str = field(default="", compare=False)
     """The sheet's name, in a workbook that has several."""
     repeated: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
@@ -60,14 +60,20 @@ class TableRow:
         return self.repeated.get(self._key(column), (self.cell(column),))
 
     def number(self, column: str) -> float:
-        """A comma is a decimal mark, since scores never run to thousands. 50% is 0.5."""
+        """Return a cell as a number.
+
+        A comma is a decimal mark, and 50% is 0.5. Scores never run to thousands, so a comma cannot
+        be a thousands separator.
+        """
         cell = self.cell(column)
         if match := _NUMBER.fullmatch(cell.replace("\N{MINUS SIGN}", "-")):
             value = float(match[1].replace(",", "."))
             if isfinite(value):
                 return value / 100 if match[2] else value
         where = f"{self.source}, {self.place}" if self.source else self.place
-        raise SearcherError(f"{where}: {column} is {cell!r}, not a number. Write one such as 0.75")
+        raise SearcherError(
+            f"{where}: {column} is {cell!r}, not a number", "Write one such as 0.75"
+        )
 
     def _key(self, column: str) -> str:
         return column if column in self.cells else _spelling(column, tuple(self.cells))
@@ -95,11 +101,11 @@ def read_workbook(path: Path, layouts: Layouts) -> Workbook:
         raise SearcherError(f"{source}, {error.cause}") from error
     except MissingColumnsError as error:
         raise SearcherError(
-            f"{source} has {error.cause}. Give it a header row with {listed(columns)}"
+            f"{source} has {error.cause}", f"Give it a header row with {listed(columns)}"
         ) from error
     except UnreadableError as error:
         raise SearcherError(
-            f"cannot read {source}: {error}. Give a CSV or TSV file with {listed(columns)}"
+            f"cannot read {source}: {error}", f"Give a CSV or TSV file with {listed(columns)}"
         ) from error
 
 

@@ -1,4 +1,4 @@
-"""Why a file or a record was not read."""
+"""The reasons why a file or a record was not read."""
 
 import gzip
 import zlib
@@ -11,7 +11,10 @@ from index.readers.limits import MB
 
 
 class SkipKind(StrEnum):
-    """What code decides by. The values are stored, and printed as JSON: never change one."""
+    """The kind of reason for a skip.
+
+    The values are stored and printed as JSON: never change one.
+    """
 
     EMPTY = "empty"
     SCANNED = "scanned"
@@ -64,15 +67,20 @@ class Skipped:
     """The id of the file or folder."""
     kind: SkipKind
     reason: str
-    """For people to read."""
+    """The reason, worded for the user."""
     line: int | None = None
-    """Where a bad record starts, or 0 if it has no line.
+    """The line on which a bad record starts, or 0 if it has none.
 
-    None if the whole file failed, even part of the way through.
+    It is None if the whole file failed, even part of the way through.
     """
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.reason}" if self.line else self.reason
+
+    @property
+    def is_omission(self) -> bool:
+        """Whether it only reports a part of a document, or a secret, that was left out."""
+        return self.line == 0 and self.kind in (SkipKind.PARTLY_READ, SkipKind.SECRET)
 
     @classmethod
     def because(cls, source: str, kind: SkipKind, cause: str, line: int | None = None) -> "Skipped":
@@ -82,13 +90,13 @@ class Skipped:
     def from_stored(
         cls, source: str, reason: str, line: int | None, kind: str | None = None
     ) -> "Skipped":
-        """An unknown kind counts as unreadable, which deletes nothing."""
+        """Rebuild a stored skip. An unknown kind counts as unreadable, which deletes nothing."""
         known = _FORMAT_1_KINDS.get(kind or reason.partition(":")[0], SkipKind.UNREADABLE)
         return cls(source, known, reason, line)
 
 
 class UnreadableError(Exception):
-    """Raised inside the readers. Its message is the reason of a `Skipped`."""
+    """A reader's failure on a file or record. Its message becomes the reason of a `Skipped`."""
 
     def __init__(self, kind: SkipKind, cause: str, heading: str | None = None) -> None:
         super().__init__(f"{heading or _HEADINGS.get(kind, kind)}: {cause}")

@@ -1,4 +1,4 @@
-"""Choosing a file's format. A signature settles it where the name is wrong or absent."""
+"""Chooses a file's format by its name, or by its signature if the name is wrong or absent."""
 
 import codecs
 import re
@@ -65,7 +65,7 @@ def format_of(stream: IO[bytes], path: Path) -> Format:
 
 
 def _is_mail(opening: str, path: Path) -> bool:
-    """A Maildir keeps each message in `cur` or `new`, under a name with no extension of its own."""
+    """Return whether the text opens like an e-mail. A Maildir's messages have no extension."""
     return suffix_of(path) != ".txt" and bool(_MAIL.match(opening))
 
 

@@ -1,4 +1,4 @@
-"""From a file to bytes, and from bytes to text."""
+"""Opens files as bytes, unpacking gzip, and decodes bytes as text."""
 
 import gzip
 import io
@@ -22,23 +22,26 @@ ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "koi8-r", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
 )
-"""Those in common use. Offered every encoding, a detector picks rare ones for short texts."""
+"""The encodings in common use. Offered all of them, a detector picks rare ones for short texts."""
 
 
 def suffix_of(path: Path) -> str:
-    """The extension that names the format: `.csv` for `Books.CSV.gz`."""
+    """Return the extension that names the format: `.csv` for `Books.CSV.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    """The file's content, unpacked and seekable."""
+    """Open a file as a seekable stream, unpacking it if it is gzipped."""
     with path.open("rb") as file:
         yield unpacked(file)
 
 
 def unpacked(file: IO[bytes]) -> IO[bytes]:
-    """Goes by content, because browsers unpack a download and leave `.gz` in its name."""
+    """Return a seekable stream of the file, unpacked if it is gzipped.
+
+    The content decides, because browsers unpack a download and leave `.gz` in its name.
+    """
     if not file.seekable():
         file = io.BytesIO(read_whole(file, limits.MAX_FILE_BYTES))
     if peek(file, len(GZIP_MAGIC)) != GZIP_MAGIC:
@@ -89,7 +92,7 @@ def read_whole(stream: IO[bytes], limit: int) -> bytes:
 
 
 def as_text(stream: IO[bytes], declared: str | None = None, scan: float = math.inf) -> IO[str]:
-    r"""The stream as text with \n line ends.
+    """Return the stream as text with Unix line ends.
 
     `declared` is the charset that the content claims. After `scan` bytes of ASCII it is UTF-8.
     """
@@ -102,7 +105,7 @@ def decode(content: bytes, declared: str | None = None) -> str:
 
 
 def _telling_sample(stream: IO[bytes], scan: float) -> bytes:
-    """The first stretch that is not plain ASCII, which may be far down a table."""
+    """Return the first stretch that is not plain ASCII, which may be far down a table."""
     while (block := stream.read(BLOCK_BYTES)) and block.isascii() and b"\0" not in block:
         if (scan := scan - len(block)) < 0:
             break
@@ -130,7 +133,10 @@ def _encoding(sample: bytes, declared: str | None) -> str:
 
 
 def _legacy_codec(label: str) -> str | None:
-    """As browsers read the label. None for Unicode, which the bytes show, and for nonsense."""
+    """Return the codec that browsers use for a charset label.
+
+    The result is None for an unknown label, and for Unicode, which the bytes themselves show.
+    """
     import webencodings
 
     found = webencodings.lookup(label)
@@ -140,7 +146,10 @@ def _legacy_codec(label: str) -> str | None:
 
 
 def _is_utf8(sample: bytes) -> bool:
-    """Allows a stray byte, for which a detector would garble every accent in the file."""
+    """Return whether the sample is UTF-8, allowing for a stray byte.
+
+    A detector would garble every accent in the file because of that byte.
+    """
     text = sample.decode("utf-8", "ignore")
     valid = len(text.encode())
     return 4 * (len(sample) - valid) <= valid - len(text.encode("ascii", "ignore"))

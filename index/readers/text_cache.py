@@ -1,4 +1,4 @@
-"""The text of slow formats, by content hash: a moved or touched file is not parsed again."""
+"""Caches the text of slow formats by content hash, so that a moved file is not parsed again."""
 
 import hashlib
 import json
@@ -32,7 +32,7 @@ class TextCache(DiskCache):
         return content
 
     def take_used_keys(self) -> list[str]:
-        """The keys that `content` has used since the last call."""
+        """Return the keys that `content` has used since the last call."""
         used, self._used = self._used, []
         return used
 

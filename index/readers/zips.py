@@ -1,4 +1,4 @@
-"""ZIP files, which office documents are too, opened within limits."""
+"""Opens ZIP files, including office documents, within the limits on their size."""
 
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo

@@ -1,1 +1,1 @@
-"""Text as tokens, stems, bags and passages."""
+"""Turns text into tokens, stems, bags of terms and passages."""

@@ -23,28 +23,31 @@ from index.base.arrays import (
 Field = Literal["words", "concepts"]
 FIELDS: tuple[Field, ...] = ("words", "concepts")
 
-FAR = 254  # a position so far into a text that it weighs as any later one; positions fit a byte
+FAR = 254  # Later positions are capped at this one, so that a position fits in a byte.
 BOILERPLATE = 255  # the position of a mention in boilerplate
 BOILERPLATE_WEIGHT = 0.1
-LEAD_WEIGHT = 1.5  # of a text's very first word, on top of the 1 for a mention anywhere
-LEAD_WORDS = 20  # over which that fades to a third: about a title and a sentence
+LEAD_WEIGHT = 1.5  # The extra weight of a text's first word. Any mention weighs 1.
+LEAD_WORDS = 20  # The bonus fades to a third over this many words: a title and a sentence.
 _LEAD = (LEAD_WEIGHT * np.exp(-np.arange(256) / LEAD_WORDS)).astype(np.float32)
 _SCALES = np.where(np.arange(256) == BOILERPLATE, BOILERPLATE_WEIGHT, 1).astype(np.float32)
 
 
 def damped(counts: Ints) -> Vector:
-    """1 + log(count): a term's tenth mention says less than its first."""
+    """Return 1 + log(count), because a term's tenth mention says less than its first."""
     values: Vector = 1 + np.log(np.maximum(counts, 1), dtype=np.float32)
     return values
 
 
 def saturating(counts: Ints) -> Ints:
-    """In a byte. One freak text would otherwise double the width of a whole segment's."""
+    """Return the counts capped to one byte.
+
+    One extreme text would otherwise double the size of a whole segment's counts.
+    """
     return np.minimum(counts, 255).astype(np.uint8)
 
 
 def term_weights(counts: Ints, firsts: Ints) -> Vector:
-    """The damped count, and more for an early mention: a text opens with what it is about."""
+    """Return damped counts plus a bonus for early mentions, since a text opens with its topic."""
     weights: Vector = damped(counts) + _LEAD.take(firsts)
     weights *= _SCALES.take(firsts)
     return weights
@@ -52,13 +55,13 @@ def term_weights(counts: Ints, firsts: Ints) -> Vector:
 
 @dataclass(frozen=True)
 class Bags:
-    """One bag a row. Within a row the terms are distinct and ascending."""
+    """A bag of terms for each row. Within a row, the terms are distinct and ascending."""
 
     offsets: Ints
     terms: Ints
-    """Keys of stems, or numbers of concepts."""
+    """The keys of stems, or the numbers of concepts."""
     counts: Ints
-    """In the text. 0 for a word that only the document's name, tags or the like have."""
+    """Each term's count in the text. It is 0 for a word found only in the name, title or tags."""
     firsts: Ints
     """How many content words come before each term's first mention outside boilerplate."""
 
@@ -111,7 +114,7 @@ class Bags:
 
     @classmethod
     def read(cls, arrays: Mapping[str, Array], name: str) -> "Bags":
-        """Terms and counts keep the narrow types that they are stored in."""
+        """Load bags from stored arrays, keeping the narrow types of the terms and counts."""
         return cls(*(arrays[f"{name}.{part.name}"] for part in fields(cls)))
 
     def arrays(self, name: str, term_type: type[np.integer[Any]] = np.int64) -> dict[str, Array]:
@@ -123,7 +126,7 @@ class Bags:
 
     @cached_property
     def sizes(self) -> Ints:
-        """The distinct terms in each row."""
+        """The number of distinct terms in each row."""
         return sizes_of(self.offsets)
 
     @cached_property
@@ -144,7 +147,7 @@ class Bags:
         return Bags(offsets, self.terms[entries], self.counts[entries], self.firsts[entries])
 
     def sparse(self, values: Vector, vocabulary: Ints) -> Any:
-        """A SciPy matrix of one value an entry, over a sorted vocabulary. Other terms drop out."""
+        """Return a SciPy matrix of `values` over a sorted vocabulary. Other terms are dropped."""
         from scipy.sparse import csr_array
 
         columns = locate(vocabulary, self.terms)

@@ -12,8 +12,11 @@ from index.base.arrays import key_of
 from index.text.words import TOKEN
 
 MIN_DOCUMENTS = 5
-"""That share a line. Of n documents it also takes √n, so that versions and quotations stay text."""
-MAX_LINES = 1_000  # the commonest are kept
+"""A line is boilerplate if this many documents share it, and at least √n of n documents.
+
+The second condition keeps versions and quotations from counting as boilerplate.
+"""
+MAX_LINES = 1_000  # Only this many of the most common lines are kept.
 
 _SPACES_AND_MARKS = (" \t\r\v\f" + string.punctuation.replace(">", "")).encode()
 _DIGITS = string.digits.encode()
@@ -25,7 +28,7 @@ Run = tuple[str, bool]
 @dataclass(frozen=True)
 class Boilerplate:
     keys: frozenset[int] = frozenset()
-    """Of lines as they are, of lines without their digits, and of the usual numbers in those."""
+    """The hashes of shared lines, with and without their digits, and of their usual numbers."""
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Boilerplate":
@@ -35,7 +38,7 @@ class Boilerplate:
         return cls(lines.keys | _commonest(map(lines.number_keys, texts), enough))
 
     def number_keys(self, text: str) -> Iterator[int]:
-        """Of the numbers that fill in the lines of a form."""
+        """Yield the keys of the numbers that fill in the lines of a form."""
         for line in text.split("\n") if self.keys else ():
             if (form := self._form_of(line)) is not None:
                 yield from (
@@ -43,7 +46,10 @@ class Boilerplate:
                 )
 
     def runs(self, text: str) -> list[Run]:
-        """The text's words in order, each in one run. Spaces between them may differ."""
+        """Split the text into runs of boilerplate and of its own words.
+
+        Spacing is not preserved.
+        """
         if not self.keys or self.keys.isdisjoint(line_keys(text)):
             return [(text, False)]
         runs: list[Run] = []
@@ -60,7 +66,7 @@ class Boilerplate:
         return runs
 
     def blanked(self, text: str) -> str:
-        """The text with each line of boilerplate overwritten by a sentence end and spaces."""
+        """Return the text with each line of boilerplate replaced by a sentence end and spaces."""
         if not self.keys:
             return text
         return "\n".join(
@@ -69,7 +75,7 @@ class Boilerplate:
         )
 
     def _form_of(self, line: str) -> int | None:
-        """The key of a line that is boilerplate but for its digits."""
+        """Return the line's key if it is boilerplate apart from its digits, or else None."""
         exact, masked, *_ = *line_keys(line), None, None
         return masked if masked in self.keys and exact not in self.keys else None
 
@@ -89,6 +95,9 @@ def _number_key(form: int, word: str) -> int:
 
 
 def line_keys(text: str) -> Iterator[int]:
-    """Of each line, whatever its case, spacing and punctuation; and again without its digits."""
+    """Return the keys of the text's lines, with and without their digits.
+
+    Case, spacing and punctuation are ignored.
+    """
     exact = text.lower().encode(errors="replace").translate(None, _SPACES_AND_MARKS)
     return map(xxh3_64_intdigest, [*exact.split(), *exact.translate(None, _DIGITS).split()])

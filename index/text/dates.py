@@ -1,4 +1,4 @@
-"""Dates as trackers, spreadsheets and people write them. A date with no zone is in UTC."""
+"""Parses dates as trackers, spreadsheets and people write them. A date with no zone is in UTC."""
 
 import re
 from collections import defaultdict
@@ -180,9 +180,8 @@ def _offsets_by_abbreviation() -> dict[str | None, set[int]]:
     from zoneinfo import ZoneInfo, available_timezones
 
     offsets: dict[str | None, set[int]] = defaultdict(set)
-    offsets["SGT"].add(
-        8 * 3600
-    )  # Java and trackers still write it, but the IANA database does not.
+    # Java and trackers still write SGT, but the IANA database does not.
+    offsets["SGT"].add(8 * 3600)
     for name in available_timezones():
         for month in (1, 7):  # winter and summer, in a fixed year so that the result is stable
             date = datetime(2024, month, 15, tzinfo=ZoneInfo(name))

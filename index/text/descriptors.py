@@ -1,4 +1,4 @@
-"""What describes a document from outside its text: its file's name, title, tags and the like."""
+"""The words that describe a document from outside its text, such as its file name and tags."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from index.text.documents import Document
 
 DESCRIBING_KEYS = ("aliases", "alias", "tags", "tag", "keywords", "description")
-"""Of the metadata, in any letter case. Earlier ones weigh more."""
-MAX_LENGTH = 1_000  # characters of one value; more is a text in the wrong field
+"""The metadata keys that describe a document, in any letter case. Earlier keys weigh more."""
+MAX_LENGTH = 1_000  # A value with more characters is a text in the wrong field, and is cut.
 
 _EXTENSION = re.compile(r"(\.[a-z][a-z0-9]{0,7})?(\.gz)?$", re.IGNORECASE)
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
@@ -18,9 +18,9 @@ _NAME_PART = re.compile(r"[^\s_-]+")
 @dataclass(frozen=True)
 class Descriptors:
     heading: str = ""
-    """Its file's name, and a title that the text does not start with."""
+    """The file's name, and the title unless the text starts with it."""
     subjects: str = ""
-    """Aliases, tags and description."""
+    """The document's aliases, tags and description."""
     codes: str = ""
     """The parts of the name that hold digits. They can be searched for, but name no subject."""
 
@@ -41,7 +41,7 @@ class Descriptors:
 
 
 def _file_name(document: Document) -> str:
-    """Empty unless the document is a whole file: a record's file says nothing about the record."""
+    """Return the file's name without its extension, or "" if the document is a record."""
     if document.path != document.id:
         return ""
     return _EXTENSION.sub("", re.split(r"[/\\]", document.id)[-1][:MAX_LENGTH], count=1)

@@ -9,17 +9,27 @@ from typing import Any
 from index.base.arrays import key_of
 
 LABEL_STATUS, SUGGESTED = "label_status", "suggested"
-"""The metadata that marks a label as a suggestion. There, it travels with any export or table."""
+"""The metadata key and value that mark a label as a suggestion, so that exports carry the mark."""
 READ_AS = "_read_as"
-"""The metadata that says how to read a record's ambiguous cells: `{"due": "day first"}`."""
+"""The metadata key that says how to read a record's ambiguous cells: `{"due": "day first"}`."""
 
 
 @dataclass(frozen=True)
 class Document:
     """A text and what is known about it.
 
-    Similarity goes by `text` and `title`, a whole file's name, and the tags, aliases, keywords and
-    description in `metadata`. It never goes by a record's id, or by a label.
+    Similarity uses `text`, `title`, a whole file's name, and the tags, aliases, keywords and
+    description in `metadata`. It never uses a record's id or a label.
+
+    Attributes:
+        id: The document's unique name in an index. A file's id is its path.
+        text: The full text.
+        title: The title, if it has one.
+        label: The category that it is filed under, if any.
+        path: The file that it was read from, if any.
+        metadata: Other fields, whose values JSON must be able to hold. Filters can match them.
+        modified: The date of the last change, in seconds since the epoch.
+        page_starts: The offset in `text` of each page, for formats that have pages.
     """
 
     id: str
@@ -28,15 +38,12 @@ class Document:
     label: str | None = None
     path: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
-    """Values that JSON can hold."""
     modified: float | None = None
-    """Seconds since the epoch."""
     page_starts: tuple[int, ...] = ()
-    """The offset in `text` of each page, for formats that have pages."""
 
     @property
     def fingerprint(self) -> int:
-        """Of everything but `modified`, which a record may merely have from its file."""
+        """A hash of the content. It omits `modified`, which a record may inherit from its file."""
         parts = (self.text, self.title, self.label, self.path, self.metadata, self.page_starts)
         return key_of(repr(parts))
 
@@ -46,6 +53,15 @@ class Document:
         return self.label is not None and self.metadata.get(LABEL_STATUS) == SUGGESTED
 
     def relabelled(self, label: str | None, suggested: bool = False) -> "Document":
+        """Return a copy of the document with another label.
+
+        Args:
+            label: The new label, or None for no label.
+            suggested: Whether the label is a suggestion that nobody has confirmed.
+
+        Returns:
+            The copy. No index is changed.
+        """
         metadata = dict(self.metadata)
         if suggested:
             metadata[LABEL_STATUS] = SUGGESTED
@@ -54,10 +70,17 @@ class Document:
         return replace(self, label=label, metadata=metadata)
 
     def page_at(self, offset: int) -> int | None:
-        """The page, counted from 1, that holds this offset of the text."""
+        """Return the page that holds a position in the text.
+
+        Args:
+            offset: The position in `text`, in characters.
+
+        Returns:
+            The page's number, counted from 1, or None if the document has no pages.
+        """
         return bisect_right(self.page_starts, offset) or None
 
 
 def is_date(seconds: object) -> bool:
-    """Whether it can be stored as a document's `modified`."""
+    """Return whether the value can be stored as a document's `modified`."""
     return isinstance(seconds, Real) and bool(seconds < 2**63) and not seconds < -(2**63)

@@ -13,7 +13,7 @@ _MULTIPLIER = np.int64(0x2545F4914F6CDD1D)  # odd, so that no bits are lost; ove
 
 
 def word_pairs(tokens: Tokens) -> Bags:
-    """Each content word's stem with the next one's in its sentence."""
+    """Return bags of the pairs of stems that follow each other within a sentence."""
     words = (tokens.stems != NO_STEM).nonzero()[0]
     sentences = (tokens.shapes == Shape.SENTENCE_END.value).cumsum()[words]
     together = sentences[:-1] == sentences[1:]
@@ -24,7 +24,10 @@ def word_pairs(tokens: Tokens) -> Bags:
 
 
 def character_grams(texts: Sequence[str], length: int, narrow: bool = False) -> Bags:
-    """`narrow` keys have 32 bits: half the space, and a rare collision."""
+    """Return a bag of character n-grams for each text.
+
+    With `narrow`, keys have 32 bits, which halves their size but allows rare collisions.
+    """
     characters = np.frombuffer("".join(texts).encode("utf-32-le", "replace"), "<u4")
     offsets = offsets_of([len(text) for text in texts])
     owners = owners_of(offsets)

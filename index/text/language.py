@@ -23,15 +23,15 @@ NAMES = dict(
     sv:swedish sw:swahili ta:tamil te:telugu th:thai tl:tagalog tr:turkish uk:ukrainian ur:urdu
     vi:vietnamese yi:yiddish zh:chinese""".split()  # noqa: SIM905
 )
-"""By ISO 639-1 code."""
+"""The English name of each language, by its ISO 639-1 code."""
 STEMMED = frozenset(
     """ar ca cs da de el en eo es et eu fa fi fr ga hi hu hy id it lt ne nl no pl pt ro ru sr sv ta
     tr yi""".split()  # noqa: SIM905
 )
-"""Those that Snowball has a stemmer for. In the others, a word is its own stem."""
+"""The languages that Snowball has a stemmer for. In the others, a word is its own stem."""
 
 AUTOMATIC = "auto"
-MIN_SAMPLE_LENGTH = 300  # characters; less says too little to leave English for
+MIN_SAMPLE_LENGTH = 300  # A sample with fewer characters is taken for English.
 MIN_PROBABILITY = 0.7  # five of the detector's seven trials
 
 
@@ -41,18 +41,21 @@ class Language:
 
     @classmethod
     def named(cls, name: str) -> "Language":
-        """By its code, a locale such as `pt-BR`, or its English name."""
+        """Return the language with this code, locale (such as `pt-BR`) or English name."""
         wanted = name.strip().lower().replace("_", "-").partition("-")[0]
         for code, english in NAMES.items():
             if wanted in (code, english):
                 return cls(code)
         raise SearcherError(
-            f"there is no language {name!r}. Choose {AUTOMATIC}, or one of: {', '.join(NAMES)}"
+            f"there is no language {name!r}", f"Choose {AUTOMATIC}, or one of: {', '.join(NAMES)}"
         )
 
     @classmethod
     def detected(cls, samples: Iterable[str]) -> "Language":
-        """English, unless the samples are clearly in another."""
+        """Detect the language of the samples.
+
+        The result is English unless it is clearly another.
+        """
         from langdetect import LangDetectException
 
         if len(sample := "\n".join(samples)) < MIN_SAMPLE_LENGTH:
@@ -88,21 +91,21 @@ class Language:
         if len(word) <= 2 or self.code not in STEMMED:
             return word
         if self.code in ("en", "tr"):  # English has no accents, and Turkish has two kinds of i
-            return _stemmers.of(self.code).stemWord(word) or word
+            return _stemmers.get(self.code).stemWord(word) or word
         # Suffixes such as -ée and -ções need their accents, so those go afterwards.
         accented = lower_case(token).replace("ı", "i")
-        return normalise(_stemmers.of(self.code).stemWord(accented)) or word
+        return normalise(_stemmers.get(self.code).stemWord(accented)) or word
 
 
 ENGLISH = Language("en")
 
 
 class _Stemmers(threading.local):
-    """A stemmer has state, so each thread has its own."""
+    """The stemmers of one thread. A stemmer has state, so threads cannot share it."""
 
     def __init__(self) -> None:
-        # Porter's for English, since knowledge bases hold hashes of its stems.
-        self.of = cache(lambda code: Stemmer("porter" if code == "en" else NAMES[code], 0))
+        # English uses Porter's stemmer, since knowledge bases hold hashes of its stems.
+        self.get = cache(lambda code: Stemmer("porter" if code == "en" else NAMES[code], 0))
 
 
 _stemmers = _Stemmers()

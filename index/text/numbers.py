@@ -1,4 +1,4 @@
-"""Numbers as people and spreadsheets write them: `12,50`, `1,234.50`, `CHF 1'200`, `(45 %)`."""
+"""Parses numbers as people and spreadsheets write them: `12,50`, `CHF 1'200`, `(45 %)`."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Cutting a long text into passages, at the most natural break in reach."""
+"""Cuts a long text into passages, preferably at the end of a paragraph or a sentence."""
 
 import re
 
@@ -10,7 +10,7 @@ _BREAKS = [re.compile(rf"(?s).*{end}") for end in (r"\n\s*\n", r"(?:[.!?]\s|[。
 
 
 def passage_spans(text: str) -> list[tuple[int, int]]:
-    """Spans that cover the text exactly. A short text is one passage."""
+    """Return the start and end of each passage, covering the whole text. A short text has one."""
     if len(text) <= MAX_WHOLE_LENGTH:
         return [(0, len(text))]
     spans, start = [], 0

@@ -1,4 +1,4 @@
-"""Finding the phrases of a dictionary in a token stream, a phrase length at a time.
+"""Finds the phrases of a dictionary in a token stream, one phrase length at a time.
 
 A phrase's key is a rolling hash of its tokens' keys. The dictionary also holds every proper
 prefix, so each round extends only the few matches that can still grow.
@@ -19,7 +19,7 @@ _MULTIPLIER = np.int64(0x2545F4914F6CDD1D)  # odd, so that no bits are lost; ove
 
 
 def phrase_keys(keys: Ints, starts: Ints, ends: Ints) -> Ints:
-    """The key of each span of token keys."""
+    """Return the key of each span of token keys."""
     phrases = keys[starts]
     for step in range(1, int((ends - starts).max(initial=0))):
         longer = starts + step < ends
@@ -28,7 +28,7 @@ def phrase_keys(keys: Ints, starts: Ints, ends: Ints) -> Ints:
 
 
 def prefix_keys(keys: Ints, starts: Ints, ends: Ints) -> Ints:
-    """The distinct keys of the spans' proper prefixes."""
+    """Return the distinct keys of the spans' proper prefixes."""
     prefixes = []
     for length in range(1, MAX_PHRASE_TOKENS):
         longer = starts[ends - starts > length]
@@ -37,7 +37,7 @@ def prefix_keys(keys: Ints, starts: Ints, ends: Ints) -> Ints:
 
 
 def can_be_phrases(tokens: Tokens, starts: Ints, ends: Ints) -> Mask:
-    """Spans that are short enough, and hold no punctuation."""
+    """Return which spans could be phrases: those that are short and hold no punctuation."""
     breaks = np.append(0, (tokens.shapes >= Shape.PAUSE.value).cumsum())
     fits: Mask = (ends > starts) & (ends - starts <= MAX_PHRASE_TOKENS)
     fits &= breaks[ends] == breaks[starts]
@@ -49,13 +49,13 @@ class Matches:
     starts: Ints
     ends: Ints
     phrases: Ints
-    """Places in the dictionary's `keys`."""
+    """The position of each matched phrase in the dictionary's `keys`."""
 
     def take(self, chosen: Ints | Mask) -> "Matches":
         return Matches(self.starts[chosen], self.ends[chosen], self.phrases[chosen])
 
     def longest(self) -> Ints:
-        """The matches that no longer one overlaps, in text order. Of equals, the first wins."""
+        """Return the matches that no longer match overlaps, in text order. Ties go to the first."""
         lengths = self.ends - self.starts
         taken = np.zeros(self.ends.max(initial=0), bool)
         chosen = []
@@ -79,12 +79,12 @@ class Matches:
 
 @dataclass(frozen=True)
 class Phrases:
-    """A dictionary. Phrases hold no punctuation, so no match crosses a sentence or paragraph."""
+    """A dictionary of phrases. They hold no punctuation, so no match crosses a sentence's end."""
 
     keys: Ints
-    """Sorted."""
+    """The sorted keys of the phrases."""
     prefixes: Ints
-    """Sorted."""
+    """The sorted keys of the phrases' proper prefixes."""
 
     @classmethod
     def read(cls, arrays: ArrayFile | Mapping[str, Array], name: str) -> "Phrases":
@@ -94,7 +94,7 @@ class Phrases:
         return {f"{name}.keys": self.keys, f"{name}.prefixes": self.prefixes}
 
     def find(self, keys: Ints) -> Matches:
-        """Every occurrence in a stream of token keys that ends in punctuation, overlaps too."""
+        """Return every match in the token keys, even overlaps. They must end in punctuation."""
         starts, phrases = np.arange(len(keys)), keys
         found = []
         for length in range(1, MAX_PHRASE_TOKENS + 1):

@@ -1,10 +1,11 @@
-"""A text without its code, addresses, labels and lines of figures, whose words are no subjects."""
+"""Removes code, addresses, field labels and lines of figures, whose words name no subject."""
 
 import re
 
-MIN_FIGURES = 4  # words with digits, that with `MIN_FIGURE_SHARE` make a line a log's or a table's
+# A line belongs to a log or a table if this many of its words, and this share, have digits.
+MIN_FIGURES = 4
 MIN_FIGURE_SHARE = 0.4
-MIN_CODE_WORDS, MIN_CODE_SHARE = 4, 0.25  # the same, of words of code
+MIN_CODE_WORDS, MIN_CODE_SHARE = 4, 0.25  # These are the same limits for words of code.
 
 _CODE = re.compile(
     r"\w_\w|://|\\|/\w+/|\w=\S|<[/a-z]|[a-z]/\d|^--\w|\w::|:\w+:|@\w|(?<![\w.])[a-z]{2,}\.[a-z]{2}"
@@ -15,7 +16,7 @@ _DIGIT = re.compile(r"\d")
 
 
 def prose_of(text: str) -> str:
-    """A comma stands for each part that is left out, so that no phrase spans the gap.
+    """Return the text's prose. A comma replaces each removed part, so that no phrase spans it.
 
     >>> prose_of("Import spam.py from https://example.org into Node.js")
     'Import , from , into Node.js'

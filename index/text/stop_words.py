@@ -1,4 +1,4 @@
-"""The stop words of languages other than English: Whoosh's lists, less the nouns in them.
+"""Stop words: our own list for English, and Whoosh's lists without their nouns for the rest.
 
 A stop word cannot be searched for, so a word stays off the list if it is also an everyday noun.
 Its other, frequent use then costs little, because a word that most documents have weighs little.

@@ -1,4 +1,4 @@
-"""Many texts as one stream of tokens, in arrays.
+"""Tokenises many texts into one stream, held in arrays.
 
 Python looks at each distinct spelling once. Everything after that is NumPy over the whole batch.
 """
@@ -29,7 +29,7 @@ _BLOCK_END = re.compile(r"\n[^\S\n]*+(?:\n|[-*•#]++ )")  # a blank line, a bul
 
 
 class SpellingCache(dict[str, bytes]):
-    """From a string without spaces to the bytes that stand for its tokens.
+    """A cache from a string without spaces to the packed bytes of its tokens.
 
     Splitting at spaces and joining these is ten times as fast as any pattern run over the text.
     """
@@ -63,7 +63,7 @@ def is_plain_word(spelling: str) -> bool:
 
 
 def word_key(word: str) -> int:
-    """Of a normalised word."""
+    """Return the 32-bit key of a normalised word."""
     return key_of(word) % 2**32
 
 
@@ -79,12 +79,12 @@ def _records_in(language: Language) -> SpellingCache:
 
 
 def pack(text: str, language: Language = ENGLISH) -> bytes:
-    """The `RECORD` of each token."""
+    """Return the text's tokens as bytes, one `RECORD` each."""
     return _records_in(language).packed(with_block_ends(text))
 
 
 def with_block_ends(text: str) -> str:
-    """With a sentence end between paragraphs."""
+    """Return the text with a sentence end between its paragraphs."""
     return _BLOCK_END.sub(" ¶ ", text)
 
 
@@ -96,22 +96,22 @@ _PLAIN_WORDS = SpellingCache(
 
 
 def plain_words(text: str) -> str:
-    """Its normalised words, one space apart."""
+    """Return the text's normalised words, separated by single spaces."""
     return _PLAIN_WORDS.packed(text).decode().rstrip()
 
 
 @dataclass(frozen=True)
 class Tokens:
-    """Each text's tokens, closed by a sentence end of our own so that no phrase spans two."""
+    """The tokens of many texts. A sentence end closes each text, so that no phrase spans two."""
 
     offsets: Ints
     keys: Ints
-    """Of the folded tokens."""
+    """The key of each folded token."""
     stems: Ints
-    """Of the stems; `NO_STEM` for stop words and punctuation."""
+    """The key of each token's stem, or `NO_STEM` for stop words and punctuation."""
     shapes: Ints
     word_keys: Ints = field(default_factory=lambda: np.empty(0, np.uint32))
-    """Of the normalised tokens, in 32 bits. Only `sequence` needs them."""
+    """The 32-bit key of each normalised token. Only `sequence` needs these."""
     is_boilerplate: Mask | None = None
 
     @classmethod
@@ -125,7 +125,7 @@ class Tokens:
         return cls(offsets, *(records[part].copy() for part in RECORD.names or ()))
 
     def with_runs(self, runs: Sequence[Sequence[Run]]) -> "Tokens":
-        """With the boilerplate marked, from each text's runs."""
+        """Return the tokens with their boilerplate marked, given each text's runs."""
         marked, words = np.zeros(len(self.keys), bool), self._is_word.nonzero()[0]
         for first, own in zip(words.searchsorted(self.offsets), runs, strict=False):
             if any(is_shared for _, is_shared in own):
@@ -135,17 +135,17 @@ class Tokens:
         return replace(self, is_boilerplate=marked) if marked.any() else self
 
     def __len__(self) -> int:
-        """The number of texts."""
+        """Return the number of texts."""
         return len(self.offsets) - 1
 
     @cached_property
     def owners(self) -> Ints:
-        """The text of each token."""
+        """The number of the text that each token belongs to."""
         return owners_of(self.offsets)
 
     @cached_property
     def positions(self) -> Ints:
-        """For each token, as `Bags.firsts` has them."""
+        """The number of content words before each token, capped and marked as in `Bags.firsts`."""
         is_content = self.stems != NO_STEM
         if self.is_boilerplate is not None:
             is_content &= ~self.is_boilerplate
@@ -178,9 +178,9 @@ class Tokens:
 
     @cached_property
     def cases(self) -> Ints:
-        """LOWER, CAPITALISED or UPPER where that tells something, else `UNTELLING`.
+        """Each token's letter case (LOWER, CAPITALISED or UPPER), or else `UNTELLING`.
 
-        It tells nothing in a headline (no content word in lower case), in a text without capitals,
+        Case says nothing in a headline (no content word in lower case), in a text without capitals,
         or when a capital merely opens a sentence.
         """
         shapes = self.shapes
@@ -196,12 +196,12 @@ class Tokens:
 
 
 def spellings(text: str) -> list[str]:
-    """One text's tokens as they are written: as many as `Tokens` has for it."""
+    """Return a text's tokens as they are written, one for each entry that `Tokens` has for it."""
     return [*TOKEN.findall(mark_block_ends(text)), "¶"]
 
 
 def spans(text: str) -> list[tuple[int, int]]:
-    """Where each of the text's own tokens starts and ends, in code points."""
+    """Return where each of the text's own tokens starts and ends, in code points."""
     return [match.span() for match in TOKEN.finditer(mark_block_ends(text))]
 
 

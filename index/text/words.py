@@ -1,4 +1,4 @@
-"""What one token is: its folded and normalised forms, and its shape."""
+"""The token pattern, and a token's folded form, normalised form and shape."""
 
 import unicodedata
 from enum import IntEnum
@@ -38,7 +38,7 @@ _MARKS = regex.compile(
 _PLAIN_LETTERS = str.maketrans(
     dict(zip("ıłøđðħŧŋəٱ", "iloddhtneا", strict=True)) | {"œ": "oe", "æ": "ae", "þ": "th"}
 )
-"""Those that Unicode does not take apart into a letter and a mark."""
+"""Plain forms of the letters that Unicode does not decompose into a letter and a mark."""
 _SENTENCE_ENDS = ".!?。！？¶"
 _PAUSES = ',;:()[]"“”|—，、'
 
@@ -56,7 +56,7 @@ class Shape(IntEnum):
 
 
 def fold(token: str) -> str:
-    """The token without case, accents, dots of abbreviation or a possessive ending.
+    """Return the token without case, accents, dots of abbreviation or a possessive ending.
 
     Knowledge bases hold hashes of these forms, so they must never change. See `normalise`.
     """
@@ -69,7 +69,7 @@ def fold(token: str) -> str:
 
 
 def lower_case(token: str) -> str:
-    """The token with its accents, but without case, an elided article or a version's v."""
+    """Return the token in lower case with its accents, less an elided article or a version's v."""
     word = token.lower().replace("’", "'").removesuffix("'s")
     if prefix := _ELISION.match(word) if "'" in word else _VERSION.match(word):
         word = word[prefix.end() :]
@@ -78,8 +78,8 @@ def lower_case(token: str) -> str:
 
 
 def normalise(token: str) -> str:
-    """The form under which spellings of a word meet, in any language: `Łódź` gives `lodz`."""
-    if token.isascii() and token.isalpha():  # most are, and indexing meets each new one thrice
+    """Return the form that all spellings of a word share, in any language: `Łódź` gives `lodz`."""
+    if token.isascii() and token.isalpha():  # This fast path covers most tokens.
         return token.lower()
     word = lower_case(token)
     if word.isascii():
@@ -89,7 +89,7 @@ def normalise(token: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    """As they are spelt, without punctuation."""
+    """Return the text's words as they are spelt, without punctuation."""
     return [token for token in TOKEN.findall(text) if shape_of(token) < Shape.PAUSE]
 
 

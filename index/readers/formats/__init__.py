@@ -1,1 +1,1 @@
-"""Formats that hold one document. Each module has `read(stream) -> Content`."""
+"""Readers of formats that hold one document. Each module has `read(stream) -> Content`."""

@@ -1,4 +1,4 @@
-"""Word documents, read from their XML in one pass.
+"""Reads Word documents from their XML in one pass.
 
 anydoc, which reads the other office formats, would lose imported chunks, split a drop cap from its
 word, and refuse a document of over two million XML nodes.
@@ -25,7 +25,7 @@ from index.readers.zips import open_zip, read_member
 from index.text.documents import Document
 
 MAX_CHUNK_DEPTH = 3
-"""Documents imported into imported documents."""
+"""The deepest nesting of imported documents that is read."""
 
 MIN_SCAN_AREA = 40 * 914_400**2
 """Forty square inches, in Word's units. A picture this large is most likely a scanned page."""
@@ -54,7 +54,7 @@ def read(stream: IO[bytes]) -> Content:
 
 
 class _Reader:
-    """Counts all that it unpacks against one limit."""
+    """A reader of one document, which counts all that it unpacks against one limit."""
 
     def __init__(self) -> None:
         self._room = limits.MAX_OFFICE_XML_BYTES
@@ -83,7 +83,7 @@ class _Reader:
             yield from self.document(open_zip(io.BytesIO(content)), depth + 1)
 
     def _targets(self, archive: ZipFile, part: str) -> dict[str, str]:
-        """The part that each relationship id leads to."""
+        """Return the part that each relationship id leads to."""
         name = part.replace("word/", "word/_rels/") + ".rels"
         if name not in archive.namelist():
             return {}
@@ -101,7 +101,7 @@ class _Reader:
 
 
 def _paragraphs(xml: bytes) -> Iterator[str | tuple[str, str]]:
-    """Each paragraph's text, and each reference to another part as its kind and its id."""
+    """Yield each paragraph's text, and a (kind, id) pair for each reference to another part."""
     open_paragraphs: list[list[str]] = [[]]  # a text box puts paragraphs inside a paragraph
     unread, is_drop_cap, drop_cap = 0, False, ""
     for event, element in etree.iterparse(
@@ -132,5 +132,5 @@ def _paragraphs(xml: bytes) -> Iterator[str | tuple[str, str]]:
 
 
 def _attribute(element: Any, name: str) -> str:
-    """In any namespace."""
+    """Return the value of the attribute with this name, in any namespace."""
     return next((value for key, value in element.items() if key.endswith(f"}}{name}")), "")

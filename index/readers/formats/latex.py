@@ -1,4 +1,4 @@
-"""LaTeX without its markup, in one pass over its tokens.
+"""Strips the markup from LaTeX, in one pass over its tokens.
 
 No file is included. An unknown command is dropped, and its arguments are kept as text.
 pylatexenc names the symbols; its own converter is slow, and fails on common commands such as href.
@@ -94,7 +94,7 @@ def read(stream: IO[bytes]) -> Content:
 
 
 def phrase_text(source: str) -> str:
-    """Of a BibTeX value, in which % and & are mostly meant as themselves, and so is a lone $."""
+    """Return a BibTeX value as plain text. A %, an & and a lone $ are taken literally."""
     if not re.search(r"[\\{}$~`']|--", source):
         return source
     plain = "[&$]" if source.replace(r"\$", "").count("$") % 2 else "&"
@@ -102,7 +102,7 @@ def phrase_text(source: str) -> str:
 
 
 def _expanded(source: str) -> str:
-    """With short commands that take no argument, such as the name of a method, spelt out once."""
+    """Expand, once, the short commands that take no argument, such as a method's name."""
     meanings = dict(_ABBREVIATION.findall(source))
     return re.sub(
         r"\\(?:([a-zA-Z]++)|.)",
@@ -198,7 +198,7 @@ class _Converter:
         return "\n\n"
 
     def _argument(self) -> str:
-        """Passes over the next argument, and over the options before it."""
+        """Skip the next argument and the options before it, and return the argument."""
         if not (before := self._skip(_BEFORE_ARGUMENT)) or before[1]:
             return ""
         start, self._at = self._at, _end_of_group(self._source, self._at)
@@ -210,7 +210,7 @@ class _Converter:
         return match
 
     def _until(self, closing: str) -> str:
-        """Passes over the text up to `closing`, and returns it. If that never comes, stays put."""
+        """Consume and return the text up to `closing`. If that never comes, consume nothing."""
         end = -1 if closing in self._absent else self._source.find(closing, self._at)
         if end < 0:
             self._absent.add(closing)  # so that the rest is not searched again and again
@@ -220,7 +220,7 @@ class _Converter:
 
 
 def _formula_text(formula: str) -> str:
-    r"""Formulas in a line are often names: CO$_2$, $\beta$-blocker."""
+    """Return an inline formula as text, since it is often a name such as CO$_2$."""
     named = re.sub(r"\\([a-zA-Z]+|.)", lambda match: _symbols().get(match[1], ""), formula)
     return re.sub(r"[{}^_]", "", named)
 

@@ -1,4 +1,4 @@
-"""A Jupyter notebook: its prose and its code, without the outputs."""
+"""Reads the prose and code of a Jupyter notebook, without its outputs."""
 
 import io
 import json
@@ -30,7 +30,7 @@ def _source(cell: dict[str, Any]) -> str:
 
 
 def _content(kind: str, source: str) -> Content:
-    """Quarto keeps its front matter in a raw cell."""
+    """Return a cell's content. A raw cell may be Markdown, as Quarto's front matter is."""
     if kind == "markdown" or (kind == "raw" and source.startswith("---")):
         return markdown.read(io.BytesIO(source.encode()))
     return Content(source, one_line(source) if kind == "heading" else None)

@@ -1,4 +1,4 @@
-"""Presentations, OpenDocument text, EPUB, RTF and old Word files, through anydoc.
+"""Reads presentations, OpenDocument text, EPUB, RTF and old Word files, through anydoc.
 
 Only its compiled `to_document` is called. The hosted OCR that it offers is reached through its
 Markdown functions alone, and only for a PDF.
@@ -65,7 +65,7 @@ def read(stream: IO[bytes]) -> Content:
 
 
 def _repacked(archive: ZipFile) -> bytes:
-    """With the slides marked, and without the pictures, which anydoc would load and count."""
+    """Repack the archive with its slides marked, and without pictures, which anydoc would load."""
     members = [each for each in archive.infolist() if not _MEDIA.search(each.filename)]
     if sum(member.file_size for member in members) > limits.MAX_OFFICE_XML_BYTES:
         raise too_large("the unpacked document", limits.MAX_OFFICE_XML_BYTES)
@@ -124,7 +124,7 @@ def _paragraphs(blocks: Sequence[anydoc.Block]) -> Iterator[str]:
 
 
 def _text(inlines: Sequence[anydoc.Inline]) -> str:
-    """Without link targets, formulas, and the descriptions of pictures."""
+    """Return the text of inline elements, without link targets, formulas or alt text."""
     return "".join(
         (inline.text or "")
         if inline.kind == "text"

@@ -1,4 +1,4 @@
-"""An Outlook .msg file, turned into the e-mail that it stands for and read as one."""
+"""Reads an Outlook .msg file by converting it to an ordinary e-mail."""
 
 import io
 import mimetypes
@@ -129,7 +129,7 @@ def _headers(storage: _Storage) -> dict[str, str]:
 
 
 def _address(storage: _Storage, name: int, addresses: tuple[int, ...]) -> str:
-    """Within Exchange an address is a directory path, which is left out."""
+    """Return a person's name and address. Exchange's internal directory paths are left out."""
     address = next((text for text in map(storage.text, addresses) if "@" in text), "")
     shown = storage.text(name)
     return f"{shown} <{address}>" if shown and address and shown != address else shown or address

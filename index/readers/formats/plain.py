@@ -1,4 +1,4 @@
-"""Plain text, whatever its extension."""
+"""Reads plain text, whatever its extension."""
 
 from typing import IO
 

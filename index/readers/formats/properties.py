@@ -1,4 +1,4 @@
-"""The title, author and keywords that an office document or e-book declares."""
+"""Reads the title, author and keywords that an office document or e-book declares."""
 
 import re
 from contextlib import suppress
@@ -19,7 +19,7 @@ def parse_xml(content: bytes) -> Any:
 
 
 def read_properties(archive: ZipFile) -> tuple[str | None, dict[str, Any]]:
-    """The title and the metadata. Damaged properties do not lose the document."""
+    """Return the title and the metadata. Damaged properties are ignored."""
     for member in archive.infolist():
         if _PART.fullmatch(member.filename):
             with suppress(etree.XMLSyntaxError):

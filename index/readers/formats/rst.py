@@ -1,4 +1,4 @@
-"""reStructuredText without its markup, line by line.
+"""Strips the markup from reStructuredText, line by line.
 
 docutils would drop the text of every directive and role that it does not know, which is most of
 those in a Sphinx project.
@@ -49,7 +49,7 @@ class _Reader:
         self._paragraph: list[str] = []
         self._in_options = False
         self._block: tuple[int, bool] | None = None
-        """Lines indented past this depth are code (True), or are not read (False)."""
+        """The open block's indent, and whether the lines under it are code (True) or unread."""
 
     def lines(self, source: list[str]) -> Iterator[str]:
         for raw in [*source, ""]:

@@ -1,4 +1,4 @@
-"""Which fields of a file's records are the text, the title, the id and so on."""
+"""Chooses which fields of a file's records are the text, the title, the id and so on."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from index.readers.records.names import find_name, listed
 from index.readers.skips import SkipKind, UnreadableError
 
 SAMPLED_RECORDS = 1000
-"""A file whose first so many records all lack a field is refused once, not record by record."""
+"""A file is refused as a whole if this many records at its start all lack a field."""
 
 MIN_PROSE_WORDS = 12
 """A value this long may be the text of its record, whatever its field is called."""
@@ -34,7 +34,7 @@ class AmbiguousTextError(MissingFieldError):
 
 @dataclass(frozen=True)
 class Columns:
-    """A single record may lack any of them."""
+    """The field that plays each role in a file's records. A single record may lack any of them."""
 
     text: tuple[str, ...] = ("text",)
     title: str = "title"
@@ -50,7 +50,7 @@ class Columns:
 
 
 def choose_columns(records: Iterable[Record], fields: Fields) -> tuple[Columns, str | None]:
-    """The columns and, if they were recognised and not given, a note that names them."""
+    """Return the columns, and a note that names them if they were recognised and not given."""
     given = Columns(
         fields.text or ("text",),
         fields.title or "title",
@@ -77,7 +77,7 @@ def choose_columns(records: Iterable[Record], fields: Fields) -> tuple[Columns, 
 
 
 def _with_id_column(columns: Columns, names: Sequence[str]) -> Columns:
-    """A table without `id` is named by the id of a known export, whatever its other columns."""
+    """Choose the id column. Without `id`, it is a known export's id or another usual name."""
     if find_name("id", names):
         return columns
     for export in EXPORTS:
@@ -90,7 +90,10 @@ def _with_id_column(columns: Columns, names: Sequence[str]) -> Columns:
 
 
 def _survey(records: Iterable[Record], wanted: list[str]) -> tuple[list[str], list[str]]:
-    """The names of the fields, and of those that hold prose. Stops once it has all `wanted`."""
+    """Return the names of all fields, and of those that hold prose.
+
+    The survey stops once it has seen all of `wanted`.
+    """
     names: dict[str, None] = {}
     prose: dict[str, None] = {}
     for _, record in islice(records, SAMPLED_RECORDS):

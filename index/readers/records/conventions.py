@@ -1,4 +1,4 @@
-"""How each column of a file spells its dates and numbers.
+"""Finds how each column of a file spells its dates and numbers.
 
 `03/04/2024` and `1,234` cannot be read alone, but `15/03/2024` or `12,50` in the same column
 settles them. Cells are never rewritten. A document that has such a cell carries its column's
@@ -69,7 +69,7 @@ class _Evidence:
 def settle_conventions(
     records: Iterable[Record], columns: Columns, note: Callable[[str], None]
 ) -> Conventions:
-    """Find each column's convention in one pass. `note` hears of the columns left in doubt."""
+    """Find each column's convention in one pass. Columns left in doubt are reported to `note`."""
     evidence = defaultdict[str, _Evidence](_Evidence)
     with suppress(UnreadableError, EOFError):  # The pass that builds the documents reports it.
         for line, column, cell in _unsettled_cells(records):

@@ -10,7 +10,7 @@ class Export:
     """Fields that, with `title` or `text`, tell this export from others."""
     title: str
     text: str
-    """May be absent: many exports leave the abstract out."""
+    """The text field. It may be absent, since many exports leave the abstract out."""
     id: str = "id"
     is_id_local: bool = False
     """Whether ids start again in each file, and so need the file's path in front."""
@@ -97,15 +97,15 @@ IDS = (
 DOIS = ("doi", "di", "doi link")
 
 TITLES = ("title", "article title", "document title", "headline", "subject", "summary")
-"""In order of preference."""
+"""The usual names of a title column, in order of preference."""
 
 TEXTS = (
     *("abstract", "abstract note", "body", "content", "contents", "description", "full text"),
     *("message", "summary"),
 )
-"""If a table has two of these, its user must choose."""
+"""The usual names of a text column. If a table has two of them, its user must choose."""
 
 DATES = ("modified", "date modified", "last modified", "updated", "updated at", "last updated")
 
 NO_TEXT = ("[No abstract available]", "[No title available]")
-"""What Scopus writes in place of an empty cell."""
+"""The placeholders that Scopus writes in empty cells."""

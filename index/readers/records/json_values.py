@@ -1,4 +1,4 @@
-"""The records of a JSON or JSON Lines file. People swap the extensions, so the content decides."""
+"""Reads JSON and JSON Lines. People swap the extensions, so the content decides which it is."""
 
 import json
 import re
@@ -19,7 +19,7 @@ from index.readers.streams import as_text, suffix_of
 from index.text.documents import Document
 
 SCAN_BYTES = 2 * limits.MB
-"""JSON is UTF-8 by its standard, so a big file is not unpacked twice to make sure."""
+"""Only this many bytes are scanned for the encoding, since JSON is UTF-8 by its standard."""
 
 _CHUNK_CHARACTERS = 1 << 16
 _DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string is allowed
@@ -49,7 +49,7 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
 
 
 def _refuse_settings(first: list[object], columns: Columns, head: str) -> None:
-    """A lone object with a description but no title, such as package.json, is not a document."""
+    """Raise for a lone object with a description but no title, such as package.json."""
     if head.startswith("{") and len(first) == 1 and isinstance(first[0], dict):
         names = list(first[0])
         has_both = columns.text and find_name(columns.title, names)
@@ -58,7 +58,7 @@ def _refuse_settings(first: list[object], columns: Columns, head: str) -> None:
 
 
 def _flattened(value: object) -> object:
-    """Jira's API keeps all but an issue's key and id under `fields`."""
+    """Lift a Jira issue's `fields` to the top level. Other values are returned unchanged."""
     if not isinstance(value, dict) or "text" in value or "key" not in value:
         return value
     inner = value.get("fields")
@@ -101,7 +101,7 @@ class _Scanner:
         self._line = 1
 
     def records(self, fields: Fields) -> Iterator[Record]:
-        """The items of each top-level array, and each other top-level value."""
+        """Yield the items of each top-level array, and each other top-level value."""
         while character := self._next_character():
             if character == "[":
                 yield from self._items()
@@ -145,7 +145,7 @@ class _Scanner:
                 return line, value
 
     def _next_character(self) -> str:
-        """Moves to the next character that counts, and returns it; "" at the end."""
+        """Move to the next character that is not padding, and return it, or "" at the end."""
         while not (match := _NOT_PADDING.search(self._buffer, self._position)):
             self._advance(len(self._buffer))
             if not self._refill():
@@ -158,7 +158,10 @@ class _Scanner:
         self._position = position
 
     def _refill(self) -> bool:
-        """Doubles what is unread, so that parsing a long value again and again stays linear."""
+        """Read more text, and return whether there was any.
+
+        The unread buffer doubles each time, so that parsing a long value again stays linear.
+        """
         rest = self._buffer[self._position :]
         more = self._text.read(max(_CHUNK_CHARACTERS, len(rest)))
         self._buffer, self._position = rest + more, 0
@@ -166,7 +169,7 @@ class _Scanner:
 
 
 def _unwrapped(value: object, fields: Fields) -> list[object]:
-    """The records in an envelope such as {"count": 2, "results": [...]}, or else the value."""
+    """Return the records in an envelope such as {"results": [...]}, or else the value itself."""
     if not isinstance(value, dict) or _has_any(value, fields.text or ["text"]):
         return [value]
     lists = [

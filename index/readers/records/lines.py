@@ -15,7 +15,7 @@ def record_too_large() -> UnreadableError:
 
 
 def bounded_lines(text: IO[str]) -> Iterator[str | None]:
-    """Each line, or None for one past the limit, which is never held whole."""
+    """Yield each line, or None for a line past the limit, which is never held whole."""
     limit = limits.MAX_RECORD_CHARACTERS
     while line := text.readline(limit + 1):
         if len(line) <= limit:

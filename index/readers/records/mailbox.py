@@ -1,4 +1,4 @@
-"""An mbox file: a document for each message."""
+"""Reads an mbox file, with one document for each message."""
 
 import re
 from collections.abc import Iterator
@@ -61,7 +61,7 @@ def _live_messages(stream: IO[bytes]) -> Iterator[tuple[int, bytes | None, bytes
 
 
 def _messages(stream: IO[bytes]) -> Iterator[tuple[int, bytes | None]]:
-    """Each message's line and bytes, or None past the limit.
+    """Yield each message's first line number and its bytes, which are None past the size limit.
 
     Not every program quotes a line of prose that starts with "From ". So a separator must also
     have a time, or nothing, and a header must follow it.

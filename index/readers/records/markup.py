@@ -1,4 +1,4 @@
-"""HTML inside the cells of an export. Text that only mentions a tag stays as it is."""
+"""Converts HTML in the cells of an export to text. Text that only mentions a tag is unchanged."""
 
 import re
 from html import unescape
@@ -12,13 +12,13 @@ _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[\da-fA-F]{2,5});")
 
 
 def value_text(value: str) -> str:
-    """For JSON, which programs write: only a value that is HTML from end to end is converted."""
+    """Return a JSON value as text. It is converted only if it is HTML from end to end."""
     is_html = _OPENS_WITH_BLOCK.match(value) and value.rstrip().endswith(">") and "</" in value
     return _rendered(value) if is_html else value
 
 
 def cell_text(cell: str) -> str:
-    """For tables and references, whose prose also holds loose tags and entities."""
+    """Return a table's cell or a reference's field as text, converting loose tags and entities."""
     tags = _TAG.findall(cell) if "<" in cell else []
     if not tags:
         return _ENTITY.sub(lambda entity: unescape(entity[0]), cell) if "&" in cell else cell

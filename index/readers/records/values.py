@@ -1,4 +1,4 @@
-"""The values of fields, in the shapes that programs write them.
+"""Converts the values of fields from the shapes in which programs write them.
 
 A tuple is the filled cells of a table's repeated columns.
 """
@@ -14,7 +14,7 @@ _NAME_KEYS = ("login", "displayName", "name")
 
 
 def as_name(value: object) -> str | None:
-    """An id, title or label as a string."""
+    """Return an id, title or label as a string."""
     if isinstance(value, str):
         return clean_text(value).strip() or None
     if isinstance(value, float) and value.is_integer():  # pandas writes 7 as 7.0 beside a gap
@@ -41,7 +41,7 @@ def as_text(value: object) -> str:
 
 
 def with_lists(metadata: dict[str, Any], export: Export) -> dict[str, Any]:
-    """With the export's lists split and its objects named, so that filters can match them."""
+    """Split the export's lists and replace its objects by their names, for filters to match."""
     metadata = {
         key: _named(value) for key, value in metadata.items() if value not in ("", None, [])
     }
@@ -56,14 +56,14 @@ def with_lists(metadata: dict[str, Any], export: Export) -> dict[str, Any]:
 
 
 def _named(value: Any) -> Any:
-    """An issue tracker's JSON gives a label, user or status as an object. Its name is enough."""
+    """Replace an object by its name. Issue trackers give labels, users and statuses as objects."""
     if isinstance(value, dict):
         return next((value[key] for key in _NAME_KEYS if isinstance(value.get(key), str)), value)
     return [*map(_named, value)] if isinstance(value, list) else value
 
 
 def _rich_text(node: object) -> str:
-    """Of a node of the Atlassian Document Format, in which Jira's API gives a description."""
+    """Return the text of a node of the Atlassian Document Format, which Jira's API uses."""
     if not isinstance(node, dict):
         return ""
     if not isinstance(children := node.get("content"), list):

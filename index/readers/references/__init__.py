@@ -1,1 +1,1 @@
-"""The files that reference managers and bibliographic databases export."""
+"""Readers of the files that reference managers and bibliographic databases export."""

@@ -1,4 +1,4 @@
-"""BibTeX and BibLaTeX."""
+"""Reads BibTeX and BibLaTeX files."""
 
 import logging
 import re
@@ -69,7 +69,10 @@ def _reference(entry: Entry, strings: dict[str, str], key: str) -> object:
 
 
 def _resolved(value: str, strings: dict[str, str]) -> str:
-    """A value is parts joined by #, each in braces or quotes, or the name of a string."""
+    """Return a field's value, whose parts are joined by #.
+
+    Each part is in braces or quotes, or is the name of a string.
+    """
     parts, size = [], 0
     for part in map(str.strip, _split(value, "#")):
         parts.append(part[1:-1] if part.startswith(("{", '"')) else strings.get(part.lower(), part))
@@ -79,7 +82,7 @@ def _resolved(value: str, strings: dict[str, str]) -> str:
 
 
 def _split(value: str, separator: str) -> Iterator[str]:
-    """At each separator that is outside braces and quotes."""
+    """Split the value at each separator that is outside braces and quotes."""
     depth, start, is_quoted = 0, 0, False
     for match in re.finditer(rf'\\.|[{{}}"]|({separator})', value):
         depth += (match[0] == "{") - (match[0] == "}")

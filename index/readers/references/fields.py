@@ -1,4 +1,4 @@
-"""A reference to a publication, in the same fields whichever format it came in."""
+"""Gives a reference to a publication the same fields, whichever format it came in."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ _DOI = re.compile(r"10\.\d+/\S+")
 
 
 def reference(values: dict[str, list[str]]) -> dict[str, object] | UnreadableError:
-    """From each field's values, the best first."""
+    """Build a reference's record from each field's values, which are listed best first."""
     filled = {name: [x for x in items if x and x not in NO_TEXT] for name, items in values.items()}
     filled["year"] = _matches(_YEAR, filled.get("year", []))
     filled["doi"] = _matches(_DOI, filled.get("doi", []))
@@ -36,7 +36,10 @@ def reference(values: dict[str, list[str]]) -> dict[str, object] | UnreadableErr
 def documents_of(
     records: Records, context: ReadContext, id: str = "id", is_id_local: bool = False
 ) -> Iterator[Document | Skipped]:
-    """The options apply where they name a field of a reference: others are meant for tables."""
+    """Yield the references as documents.
+
+    A field option applies only if it names a field of a reference. Others are meant for tables.
+    """
     fields = context.fields
     columns = Columns(("abstract",), id=id, is_id_local=is_id_local, label=fields.label or "label")
     if fields.text and all(find_name(name, FIELDS) for name in fields.text):

@@ -1,4 +1,4 @@
-"""References as lines that start with a tag: RIS, PubMed, Web of Science and EndNote."""
+"""Reads references whose lines start with a tag: RIS, PubMed, Web of Science and EndNote."""
 
 import re
 from collections import defaultdict
@@ -25,7 +25,7 @@ class _Dialect:
     id: str = "id"
     last_tag: str | None = None
     list_tags: tuple[str, ...] = ()
-    """Under these, each further line is another value."""
+    """The tags under which each continuation line is another value."""
 
 
 _RIS = _Dialect(
@@ -103,7 +103,7 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
 
 
 def _dialect_of(head: str) -> _Dialect:
-    """By the content, since Web of Science names its own format .ris or .ciw alike."""
+    """Detect the dialect from the content, since Web of Science also names its own format .ris."""
     for line in head.replace("\ufeff", "").splitlines():
         for dialect in (_RIS, _PUBMED, _WEB_OF_SCIENCE, _ENDNOTE):
             if (match := dialect.line.match(line)) and match[1] == dialect.first_tag:
@@ -115,7 +115,7 @@ def _dialect_of(head: str) -> _Dialect:
 
 
 def _records(text: IO[str], dialect: _Dialect) -> Iterator[Record]:
-    """Whatever stands between two records, such as Ovid's numbers and links, is ignored."""
+    """Yield each reference. Text between two of them, such as Ovid's numbers, is ignored."""
     text.seek(0)
     values: defaultdict[str, list[list[str]]] = defaultdict(list)
     start, tag, size = 0, "", 0

@@ -1,1 +1,1 @@
-"""Rows under a header: CSV and TSV files, and spreadsheets."""
+"""Readers of tables: CSV and TSV files, and spreadsheets."""

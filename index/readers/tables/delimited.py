@@ -1,4 +1,4 @@
-"""CSV and TSV as spreadsheets and scripts really write them."""
+"""Reads CSV and TSV as spreadsheets and scripts really write them."""
 
 import csv
 from collections.abc import Iterator, Sequence
@@ -36,7 +36,7 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
 
 
 def table_rows(text: IO[str], columns: Sequence[str], suffix: str) -> Rows:
-    """The rows of a table that has these columns, which keep the caller's spelling."""
+    """Return the rows of a table that has these columns, which keep the caller's spelling."""
     top = _top_rows(text, _separators(suffix))
     if len(columns) > 1 and all(row.missing(columns) for row in top):  # as TREC's tools write
         top += [row for row in _top_rows(text, " ") if not row.missing(columns)]
@@ -45,12 +45,12 @@ def table_rows(text: IO[str], columns: Sequence[str], suffix: str) -> Rows:
 
 
 def _separators(suffix: str) -> str:
-    """The likeliest first."""
+    """Return the separators to try for this extension, the likeliest first."""
     return SEPARATORS if suffix == ".csv" else "\t" + SEPARATORS.replace("\t", "")
 
 
 def _top_rows(text: IO[str], separators: str) -> list[Header]:
-    """The row that starts on each of the first lines, under each separator."""
+    """Return the row that starts on each of the first lines, under each separator."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
     filled = (pair for pair in enumerate(_lines(text), 1) if pair[1].strip(f'{SEPARATORS} \n"'))
     starts = [number for number, _ in islice(filled, limits.MAX_TITLE_ROWS)]
@@ -63,7 +63,7 @@ def _top_rows(text: IO[str], separators: str) -> list[Header]:
 
 
 def _row_at(lines: dict[int, str], start: int, separator: str) -> Header:
-    """A quoted name may hold a line break."""
+    """Parse the row that starts on this line. It may span lines, if a quoted name has a break."""
     following = (lines.get(number, "") for number in range(start, start + _MAX_HEADER_LINES))
     reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
     with suppress(csv.Error):
@@ -96,9 +96,10 @@ def _is_quoted(text: IO[str], header: Header) -> bool:
 
 
 def _quotes_are_syntax(text: IO[str], header: Header) -> bool:
-    """Spreadsheets quote the cells of a TSV. Scripts do not, and their cells hold stray quotes.
+    """Return whether the quotes in a TSV file are CSV syntax, and not part of the text.
 
-    Read as syntax, those either break its rules or fold whole rows into one cell.
+    Spreadsheets quote their cells. Scripts do not, and their cells hold stray quotes. Read as
+    syntax, those either break its rules or fold whole rows into one cell.
     """
     spans_lines = False
     for _, cells in _split(text, header, quoted=True):

@@ -1,4 +1,4 @@
-"""Finding the header of a table, and naming the cells under it.
+"""Finds the header of a table, and names the cells under it.
 
 Nothing is guessed from statistics: the header is the row that has the columns that are needed.
 """
@@ -19,7 +19,7 @@ _MAX_NAME_WORDS = 4
 _USUAL_NAMES = {bare(name) for name in (*TITLES, *TEXTS, *(export.title for export in EXPORTS))}
 
 Cells = dict[str, str | tuple[str, ...]]
-"""By column name. Columns that share a name give a tuple of their filled cells."""
+"""A row's cells by column name. Columns that share a name give a tuple of their filled cells."""
 
 
 class MissingColumnsError(UnreadableError):
@@ -34,9 +34,9 @@ class Header:
     """A row near the top of a table, which may be its header."""
 
     line: int
-    """The last, if it takes several."""
+    """The number of the row's last line."""
     names: list[str]
-    """In lower case, and empty for a column without one."""
+    """The column names in lower case. A column without a name has an empty string."""
     separator: str = ""
 
     @classmethod
@@ -62,7 +62,7 @@ class Header:
         return [column for column in columns if not find_name(column, self.names)]
 
     def is_repeated_by(self, cells: Sequence[str]) -> bool:
-        """Joined files and printed pages repeat the header."""
+        """Return whether a row repeats this header, as joined files and printed pages do."""
         return len(cells) == len(self.names) and all(
             len(cell) == len(name) and cell.lower().replace("\n", " ") == name
             for cell, name in zip(cells, self.names, strict=True)
@@ -70,7 +70,7 @@ class Header:
 
 
 class RowNamer:
-    """Keys are the header's names, but `spellings` are kept as the caller gives them."""
+    """Maps a row's cells to the header's names. Names in `spellings` keep the caller's spelling."""
 
     def __init__(self, header: Header, spellings: Sequence[str] = ()) -> None:
         spelt = {find_name(name, header.names): name for name in spellings}
@@ -104,7 +104,7 @@ def header_with(columns: Sequence[str], rows: Sequence[Header]) -> Header:
 
 
 def header_for(fields: Fields, rows: Sequence[Header]) -> Header:
-    """The header of a table of documents."""
+    """Return the header of a table of documents."""
     roles = {name: role for role, name in fields.given()}
     if not fields.text:
         named = [row for row in _without_data(rows) if not row.missing(list(roles))]
@@ -127,7 +127,10 @@ def header_for(fields: Fields, rows: Sequence[Header]) -> Header:
 
 
 def _has_usual_names(row: Header, rows: Sequence[Header]) -> bool:
-    """A heading may say "Summary" too, but it is narrower than the rows under it."""
+    """Return whether the row is a header with a usual name for a title or a text.
+
+    A heading may say "Summary" too, but it is narrower than the rows under it.
+    """
     if not any(bare(name) in _USUAL_NAMES for name in row.names):
         return False
     same = [each for each in rows if each.separator == row.separator]
@@ -142,7 +145,7 @@ def _has_usual_names(row: Header, rows: Sequence[Header]) -> bool:
 
 
 def _without_data(rows: Sequence[Header]) -> Iterator[Header]:
-    """A cell may well say "text". Its row is data if it stands under names and is unlike them."""
+    """Yield the rows that may be a header, dropping data rows that stand under a row of names."""
     headed: set[tuple[str, int]] = set()
     for row in rows:
         if row.reads_like_names:
@@ -152,7 +155,7 @@ def _without_data(rows: Sequence[Header]) -> Iterator[Header]:
 
 
 def _likeliest(rows: Sequence[Header]) -> Header:
-    """With no known name to go by: the first row of the shape that most rows have."""
+    """Return the first row of the most common shape, for a table with no known column name."""
     split = [row for row in rows if row.filled > 1] or rows
     shapes = Counter(row.shape for row in split)
     return max(split, key=lambda row: shapes[row.shape])

@@ -1,4 +1,4 @@
-"""Run as a program: a workbook on standard input, its sheets as JSON on standard output.
+"""A program that reads a workbook on standard input, and prints its sheets as JSON.
 
 calamine allocates a sheet's whole rectangle, so one stray cell in a far corner can take gigabytes,
 and it aborts if memory runs out. In a process of its own it can be given limits.
@@ -12,7 +12,7 @@ from contextlib import suppress
 ENCRYPTED, TOO_LARGE = 10, 11  # exit codes
 
 BYTES_A_CELL = 150
-"""calamine's own 32 twice over, and Python's copy."""
+"""The memory allowed for a cell: twice calamine's 32 bytes, plus Python's copy."""
 
 BASE_BYTES = 1_000_000_000
 
@@ -54,7 +54,7 @@ def main(max_cells: int, max_bytes: int, with_hidden: int) -> None:
 
 
 def _text(cell: object) -> str:
-    """As a CSV export would spell it, with dates in ISO 8601."""
+    """Return a cell as a CSV export would spell it, with dates in ISO 8601."""
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else f"{cell:.15g}"
     return str(cell).upper() if isinstance(cell, bool) else str(cell).strip()

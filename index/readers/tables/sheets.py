@@ -1,4 +1,4 @@
-"""Spreadsheets. A sheet with a column of text is a table, and any other is one document."""
+"""Reads spreadsheets. A sheet with a column of text is a table, and any other is one document."""
 
 import json
 import re
@@ -38,7 +38,7 @@ _MIN_BYTES_A_SECOND = 100_000  # far slower than a sound workbook is read
 class Sheet:
     name: str
     rows: list[tuple[int, list[str]]]
-    """The filled ones, each after its number."""
+    """The number and the cells of each row that is not empty."""
 
     def table_rows(self, columns: Sequence[str]) -> Iterator[tuple[int, Cells]]:
         """Return the rows under the header, which must have these columns."""
@@ -85,7 +85,10 @@ def filled_sheets(stream: IO[bytes]) -> list[Sheet]:
 def _table(
     sheet: Sheet, context: ReadContext
 ) -> tuple[Records, Columns] | MissingFieldError | None:
-    """The error if it has no text column, and None if it has only a header."""
+    """Return the sheet's records and columns.
+
+    The result is the error if the sheet has no text column, and None if it has only a header.
+    """
     try:
         top = [Header.of(*row) for row in sheet.rows[: limits.MAX_TITLE_ROWS]]
         header = header_for(context.fields, top)
@@ -110,7 +113,10 @@ def _table(
 
 
 def _why_whole(sheet: Sheet, error: MissingFieldError) -> str:
-    """The columns are listed only if the sheet may be a table of texts."""
+    """Return the note that says why a sheet was read as one document.
+
+    It lists the columns only if the sheet may be a table of texts.
+    """
     rows_with_prose = sum(any(map(is_prose, cells)) for _, cells in sheet.rows)
     if isinstance(error, AmbiguousTextError) or 2 * rows_with_prose >= len(sheet.rows):
         return f"read the sheet {sheet.name!r} as one document, for it has {error}"
@@ -161,7 +167,7 @@ def _workbook_sheets(content: bytes, with_hidden: bool = False) -> list[Sheet]:
 
 
 def _markup_sheets(content: bytes) -> list[Sheet]:
-    """Web applications export an HTML table, or Excel 2003's XML, under the name .xls."""
+    """Read an HTML table or Excel 2003's XML, which web applications export under the name .xls."""
     from lxml import html
 
     if len(content) > limits.MAX_TEXT_BYTES:

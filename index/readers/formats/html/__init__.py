@@ -1,4 +1,4 @@
-"""The content of a web page, without the navigation that it shares with the rest of its site."""
+"""Reads the content of a web page, without the navigation that it shares with its site."""
 
 import re
 from itertools import islice
@@ -49,7 +49,7 @@ def _has_heading(page: LexborHTMLParser, title: str) -> bool:
 
 
 def _without_site_name(title: str, headings: list[str]) -> str:
-    """The heading that the title repeats, as "Otters" in "Otters | Gazette"."""
+    """Return the heading that the title repeats, such as "Otters" in "Otters | Gazette"."""
     if not title:
         return headings[0] if headings else ""
     full = folded(title)

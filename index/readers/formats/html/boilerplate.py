@@ -1,4 +1,4 @@
-"""Telling what a page says from what its site and its readers put around that."""
+"""Separates a page's own content from its site's menus and its readers' comments."""
 
 import re
 from bisect import bisect
@@ -20,12 +20,12 @@ MENU_LINK_SHARE = 0.8
 """A paragraph with more of its letters inside links may be a menu entry. Prose stays far below."""
 
 MIN_PROSE_LENGTH = 15
-"""Fewer characters make a label or a date."""
+"""A paragraph with fewer characters is a label or a date."""
 
 MIN_ARTICLE_LENGTH = 500
-"""Less prose than this does not show where the content's column is, without the title."""
+"""A page with less prose than this needs its title to locate the content's column."""
 
-_NODES_INSPECTED = 200  # of a named element, so that nested ones take linear time
+_NODES_INSPECTED = 200  # Only this many are inspected per element, to keep the time linear.
 _CONTAINERS = names("div section aside article ul ol li dl table td form p center header")
 _ROLES = names("navigation banner contentinfo search menu menubar dialog alertdialog")
 _PLACE = r"(?:(?:site|main|top|page|global|left|right|primary|side|post|article|social)[-_]?)"
@@ -58,7 +58,7 @@ _MAIN = "main, [role=main]"
 
 
 def own_paragraphs(page: LexborHTMLParser, body: LexborNode) -> list[Paragraph]:
-    """A page that has only links, or only comments, is read with them."""
+    """Return the page's own paragraphs. If it has only links or comments, return those."""
     mains = [main for main in page.css(_MAIN) if "hidden" not in main.attributes]
     root = mains[0] if len(mains) == 1 else body
     layout = _Layout(page, root)
@@ -70,7 +70,7 @@ def own_paragraphs(page: LexborHTMLParser, body: LexborNode) -> list[Paragraph]:
 
 
 def _without_menus(paragraphs: list[Paragraph], layout: "_Layout") -> list[Paragraph]:
-    """Linked items and headings stay in the marked content, and in the column of the prose."""
+    """Drop paragraphs that are mostly links, except items and headings within the content."""
     prose = [paragraph for paragraph in paragraphs if _is_prose(paragraph)]
     title = next((paragraph for paragraph in paragraphs if paragraph.level == 1), None)
     is_brief = sum(len(paragraph.text) for paragraph in prose) < MIN_ARTICLE_LENGTH
@@ -97,13 +97,13 @@ def _is_prose(paragraph: Paragraph) -> bool:
 
 
 def _middle(prose: list[Paragraph]) -> list[Paragraph]:
-    """The paragraphs at the quartiles of the text. Its ends may be the site's."""
+    """Return the paragraphs at the quartiles of the text, since its ends may be boilerplate."""
     ends = list(accumulate(len(paragraph.text) for paragraph in prose))
     return [prose[bisect(ends, share * ends[-1])] for share in (0.25, 0.75)] if prose else []
 
 
 def _column(paragraphs: list[Paragraph]) -> set[int]:
-    """All that is in the smallest element around these paragraphs."""
+    """Return the ids of all nodes within the smallest element that holds these paragraphs."""
     if not paragraphs:
         return set()
     shared = set.intersection(*(_with_ancestors([each.block]) for each in paragraphs))
@@ -114,7 +114,7 @@ def _column(paragraphs: list[Paragraph]) -> set[int]:
 
 
 class _Layout:
-    """Where a page's landmarks are. Sets hold the `mem_id`s of elements."""
+    """The landmarks of a page, such as its title and articles. Sets hold elements' `mem_id`s."""
 
     def __init__(self, page: LexborHTMLParser, root: LexborNode) -> None:
         titles = root.css("h1")
@@ -165,7 +165,7 @@ class _Layout:
         return is_beside_article or not is_chapter or _holds(node, "article time form textarea")
 
     def _is_teaser(self, node: LexborNode) -> bool:
-        """Another article, which a link leads to, beside the one that has the page's heading."""
+        """Return whether the node is a link to another article, beside the page's own."""
         is_other = self._has_titled_article and node.tag == "article" and not self.is_content(node)
         if not is_other:
             return False
@@ -175,7 +175,10 @@ class _Layout:
         return has_linked_heading or (is_brief and _holds(node, "a"))
 
     def _only_shares_a_name(self, node: LexborNode, found: list[str]) -> bool:
-        """A section about cookies, or a restaurant's menu, reads as text and asks for nothing."""
+        """Return whether the node is content that only has a name like a part of the site.
+
+        A section about cookies, or a restaurant's menu, reads as text and has no controls.
+        """
         if self._content and not self.is_content(node):
             return False
         if found == ["header"] and self.is_content(node):
@@ -197,7 +200,10 @@ def _is_note(node: LexborNode) -> bool:
 
 
 def _is_named_for_its_heading(node: LexborNode) -> bool:
-    """As generators of manuals do: `<section id="cookies"><h2>4.1 Cookies</h2>`."""
+    """Return whether the node's id repeats its heading, as in generated manuals.
+
+    An example is `<section id="cookies"><h2>4.1 Cookies</h2>`.
+    """
     heading = next((each for each in _first_nodes(node) if each.tag in HEADINGS), None)
     identifier = node.attributes.get("id") or ""
     return heading is not None and _slug(heading.text()) == _slug(identifier)

@@ -1,4 +1,4 @@
-"""HTML as the paragraphs that a visitor can see, or can open with a click."""
+"""Splits HTML into the paragraphs that a visitor can see, or can open with a click."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -41,9 +41,9 @@ _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:]]>|\Z)", re.DOTALL)
 class Paragraph:
     text: str
     level: int
-    """1 to 6 for a heading, or else 0."""
+    """The level of a heading, from 1 to 6, or 0 for other paragraphs."""
     link_share: float
-    """Of its letters."""
+    """The share of the paragraph's letters that are inside links."""
     block: LexborNode
     """The element that holds it."""
     is_item: bool
@@ -51,7 +51,7 @@ class Paragraph:
 
 
 def parse(source: str) -> LexborHTMLParser:
-    """Reads XHTML too, whose `<script/>` an HTML parser would leave open to the end of the page."""
+    """Parse HTML or XHTML. An HTML parser alone would leave XHTML's `<script/>` open."""
     if source.startswith("<?xml"):
         source = _CDATA.sub(lambda section: escape(section[1]), source)
     source = _EMPTY_ELEMENT.sub(r"<\1\2></\1>", source)
@@ -65,7 +65,7 @@ def parse(source: str) -> LexborHTMLParser:
 
 
 def fragment_paragraphs(source: str) -> list[Paragraph]:
-    """All the visible text of HTML that has no site around it."""
+    """Return all visible paragraphs of an HTML fragment, without looking for boilerplate."""
     body = parse(source).body
     return list(paragraphs_of(body)) if body else []
 
@@ -112,13 +112,16 @@ def letters(text: str) -> int:
 
 
 def names_of(node: LexborNode) -> list[str]:
-    """Its id and classes."""
+    """Return the element's id and classes."""
     attributes = node.attributes
     return f"{attributes.get('id') or ''} {attributes.get('class') or ''}".split()
 
 
 def _events(root: LexborNode, is_left_out: NodeTest) -> Iterator[tuple[LexborNode, bool]]:
-    """Visible nodes in reading order: an element as it opens and as it closes, a text once."""
+    """Yield the visible nodes in reading order, each with whether it is opening.
+
+    An element is yielded as it opens and as it closes, and a text node once.
+    """
     targets = _click_targets(root)
     stack = [(root, root.iter(include_text=True))]
     while stack:
@@ -133,7 +136,7 @@ def _events(root: LexborNode, is_left_out: NodeTest) -> Iterator[tuple[LexborNod
 
 
 def _click_targets(root: LexborNode) -> set[str]:
-    """The ids that a tab, button or link of the page opens."""
+    """Return the ids that a tab, button or link of the page opens."""
     targets: set[str] = set()
     for name in (*_POINTERS, "href"):
         for control in root.css(f"[{name}]" if name in _POINTERS else "[href^='#']"):
@@ -162,7 +165,7 @@ def _can_be_seen(node: LexborNode, targets: set[str]) -> bool:
 
 
 def _is_caption(button: LexborNode) -> bool:
-    """Whether a button names a section, as a question does in a list of answers."""
+    """Return whether a button names a section, as a question does in a list of answers."""
     attributes = button.attributes
     return (
         any(name in attributes for name in ("aria-expanded", *_POINTERS))

@@ -1,4 +1,4 @@
-"""An e-mail: its subject, its body and the text of its attachments."""
+"""Reads an e-mail's subject, its body and the text of its attachments."""
 
 import codecs
 from email import message_from_bytes
@@ -28,7 +28,7 @@ def read(stream: IO[bytes]) -> Content:
 
 
 def read_message(content: bytes) -> Content:
-    """One message, from its own file or from a mailbox."""
+    """Read one message, from its own file or from a mailbox."""
     if content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         content = decode(content).encode()  # it has been through an editor
     message = message_from_bytes(content.lstrip(), policy=LENIENT)
@@ -53,7 +53,10 @@ def read_message(content: bytes) -> Content:
 
 
 def _shown_text(part: Message, attachments: list[Message]) -> str:
-    """What a mail program shows, forwarded messages included. Collects the other parts."""
+    """Return the text that a mail program shows, and add the other parts to `attachments`.
+
+    Forwarded messages are included.
+    """
     kind = part.get_content_type()
     if not part.is_multipart():
         is_body = kind in _BODIES or kind.startswith("multipart/")  # whose boundary is missing
@@ -72,7 +75,10 @@ def _shown_text(part: Message, attachments: list[Message]) -> str:
 
 
 def _best_version(versions: list[str]) -> str:
-    """The last is the sender's best, and free of the links and styles that leak into plain text."""
+    """Choose among a message's alternative versions, preferring the last.
+
+    The last is the sender's best, and is free of the links and styles that leak into plain text.
+    """
     best = next(filter(None, reversed(versions)), "")
     if len(best) >= MIN_BODY_LENGTH:
         return best
@@ -81,7 +87,7 @@ def _best_version(versions: list[str]) -> str:
 
 
 def _says_all(version: str, other: str) -> bool:
-    """Whether `other` is the same message, with something around it."""
+    """Return whether `other` is the same message, with something around it."""
     words = set(version.split())
     return 2 * len(words & set(other.split())) > len(words)
 

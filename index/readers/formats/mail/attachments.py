@@ -1,4 +1,4 @@
-"""The text of attached files, read as they would be on disk."""
+"""Reads the files attached to an e-mail, as they would be read on disk."""
 
 import mimetypes
 from collections.abc import Iterable, Sequence
@@ -29,7 +29,7 @@ class Attachments:
 
     texts: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
-    """These could not be read, or only in part."""
+    """The names of the attachments that could not be read, or only in part."""
     secret: list[str] = field(default_factory=list)
 
 
@@ -58,7 +58,7 @@ def read_attachments(parts: Sequence[Message]) -> Attachments:
 
 
 def is_secret(part: Message) -> bool:
-    """Whether the part's name, or the start of its plain text, is that of a file of credentials."""
+    """Return whether the part's name or the start of its text marks a file of credentials."""
     if not (name := file_name(part)):
         return False
     content: Any = part.get_payload(decode=True)
@@ -72,7 +72,7 @@ def is_secret(part: Message) -> bool:
 
 
 def _is_content(part: Message) -> bool:
-    """False for signatures, cards and invitations, and for logos that the body's HTML shows."""
+    """Return whether the part is content, and not a signature, card, invitation or inline logo."""
     kind = part.get_content_type()
     is_embedded = part.get_content_disposition() != "attachment" and (
         "Content-ID" in part or "Content-Location" in part
@@ -86,7 +86,7 @@ def _is_content(part: Message) -> bool:
 
 
 def _name(part: Message) -> str:
-    """With an extension, which decides the format."""
+    """Return the attachment's name with an extension, which decides its format."""
     name = file_name(part) or "attachment"
     return (
         name if "." in name else name + (mimetypes.guess_extension(part.get_content_type()) or "")

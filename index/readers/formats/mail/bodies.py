@@ -1,4 +1,4 @@
-"""The text that a mail program shows for one part of a message."""
+"""Extracts the text that a mail program shows for one part of a message."""
 
 import re
 from email.message import Message
@@ -8,7 +8,7 @@ from index.readers.cleaning import clean_text
 from index.readers.streams import decode
 
 MAX_LINK_LENGTH = 120
-"""Nobody types or reads a longer address."""
+"""A longer address is dropped from the text, since nobody types or reads it."""
 
 _TAG = r"(?:!doctype|html|head|body|meta|style|div|p|br|table|tr|td|span|font|center|h\d|ul|a|b)"
 _OPENS_AS_HTML = re.compile(rf"<{_TAG}[\s/>]", re.IGNORECASE)
@@ -30,7 +30,7 @@ _TRACKING = re.compile(
 
 
 def body_text(part: Message) -> str:
-    """Of a part that is plain text or HTML."""
+    """Return the text of a part that is plain text or HTML."""
     content: Any = part.get_payload(decode=True)
     source = clean_text(decode(content, part.get_content_charset())).strip()
     if part.get_content_subtype() == "html" or _is_html(source):
@@ -47,7 +47,7 @@ def body_text(part: Message) -> str:
 
 
 def _is_html(source: str) -> bool:
-    """Senders put HTML in the plain part. A message that only quotes a tag or two is not that."""
+    """Return whether a plain-text part is really HTML, and does not just quote a tag or two."""
     breaks = len(_HTML_BREAK.findall(source))
     is_framed = _OPENS_AS_HTML.match(source) or _HTML_BREAK_AT_END.search(source[-20:])
     return breaks >= _MIN_HTML_BREAKS or bool(is_framed and (breaks or "</" in source))

@@ -1,4 +1,4 @@
-"""The headers of an e-mail, read so that a malformed one cannot lose the message."""
+"""Reads the headers of an e-mail so that a malformed one cannot lose the message."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -11,11 +11,11 @@ from index.readers.skips import UnreadableError
 from index.readers.streams import decode
 
 MAX_HEADER_CHARACTERS = 20_000
-"""Some 500 addresses. Decoding a header takes time quadratic in its length."""
+"""The length at which a header is cut: about 500 addresses. Decoding takes quadratic time."""
 
 
 class _Lenient(policy.Compat32):
-    """The modern policy gives up on what mailers really write, such as an unquoted boundary."""
+    """A parsing policy that accepts what mailers really write, such as an unquoted boundary."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
         if not value.isascii():
@@ -39,7 +39,7 @@ def file_name(part: Message) -> str:
 
 
 def decoded_words(value: str) -> str:
-    """With `=?utf-8?q?caf=C3=A9?=` spelt out."""
+    """Return a header's value with encoded words such as `=?utf-8?q?caf=C3=A9?=` decoded."""
     value = one_line(value[:MAX_HEADER_CHARACTERS])
     if "=?" in value:
         with suppress(ValueError):
@@ -48,7 +48,7 @@ def decoded_words(value: str) -> str:
 
 
 def date_of(value: str) -> datetime | None:
-    """No zone means UTC."""
+    """Parse a Date header, or return None. A date without a zone is in UTC."""
     for parse in (parsedate_to_datetime, datetime.fromisoformat):
         with suppress(ValueError, OverflowError):
             date = parse(value)

@@ -1,4 +1,4 @@
-"""Markdown, as its reader sees it once rendered, with the front matter as metadata."""
+"""Reads Markdown as it looks once rendered, with its front matter as metadata."""
 
 import json
 import re
@@ -42,7 +42,7 @@ def read(stream: IO[bytes]) -> Content:
 
 
 def markdown_paragraphs(source: str, indents_prose: bool = False) -> list[Paragraph]:
-    """Of CommonMark with GitHub's tables. Embedded HTML is only ever read for its text."""
+    """Return the paragraphs of CommonMark with GitHub's tables. Embedded HTML gives its text."""
     html = _CHECKBOX.sub(r"\1", _parser(indents_prose).render(source))
     # A <script> that is merely mentioned, and so never closed, would swallow the rest of the file.
     closed = {name.lower() for name in _CLOSING_TAG.findall(html)}
@@ -79,7 +79,7 @@ def _pop_title(metadata: dict[str, Any]) -> str:
 
 
 def _main_heading(paragraphs: list[Paragraph]) -> str | None:
-    """An opening heading, or else the only one of the first level."""
+    """Return the opening heading, or else the only first-level heading."""
     if paragraphs and paragraphs[0].level:
         return paragraphs[0].text
     tops = [paragraph.text for paragraph in paragraphs if paragraph.level == 1]

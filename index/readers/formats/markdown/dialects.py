@@ -1,4 +1,4 @@
-"""What Obsidian, Hugo, Jekyll, MDX and MkDocs add to Markdown, reduced to the words that show.
+"""Reduces the syntax that Obsidian, Hugo, Jekyll, MDX and MkDocs add to its visible words.
 
 One pass finds each construct, and steps over code, where the same signs mean something else. No
 pattern scans past the start of the next construct of its kind, so unclosed ones take linear time.
@@ -100,7 +100,7 @@ def _shown(match: re.Match[str]) -> str:
 
 
 def _link_text(target: str) -> str:
-    """`folder/Note#Heading` shows as its note and heading, and `Note|words` as the words."""
+    """Return the text of a wiki link: its alias, or else its note and heading."""
     path, bar, alias = target.partition("|")
     if bar:
         return alias

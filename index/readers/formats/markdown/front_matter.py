@@ -1,4 +1,4 @@
-"""The YAML, TOML or JSON at the top of a Markdown file, with its values as they were typed."""
+"""Parses the YAML, TOML or JSON at the top of a Markdown file, keeping values as typed."""
 
 import json
 import re
@@ -16,7 +16,7 @@ _DOTTED_KEY = re.compile(rf"^(?:[^=.\n]*+\.){{{limits.MAX_FRONT_MATTER_DEPTH}}}"
 
 
 def split_front_matter(source: str) -> tuple[dict[str, Any], str]:
-    """The metadata and the rest. A block that holds no named values stays in the text."""
+    """Return the metadata and the remaining text. A block with no named values stays text."""
     head = source[: limits.MAX_FRONT_MATTER_CHARACTERS]
     if match := _FENCED.match(head):
         parsed = _yaml(match[2]) if match[1] == "---" else _toml(match[2])

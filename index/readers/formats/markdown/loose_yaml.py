@@ -1,4 +1,4 @@
-"""Front matter as people type it, which is often not quite YAML: `title: Mars: a history`."""
+"""Parses front matter that is often not quite YAML, such as `title: Mars: a history`."""
 
 import re
 from typing import Any
@@ -15,7 +15,7 @@ _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
 def parse_yaml(block: str) -> dict[str, Any] | None:
-    """An entry that is not YAML is taken as text, and does not spoil the others."""
+    """Return the block's values, or None if it is prose. An invalid entry is kept as text."""
     if isinstance(parsed := _load(block), dict):
         return parsed
     before, *pieces = _KEY.split(block)
@@ -43,7 +43,7 @@ def _load(source: str) -> object:
 
 
 class _Loader(yaml.BaseLoader):
-    """Builds only plain values. YAML's own rules make `No` false and `01234` octal."""
+    """A loader of plain values. YAML's own rules would make `No` false and `01234` octal."""
 
     depth = 0
 

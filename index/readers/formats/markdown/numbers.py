@@ -2,7 +2,7 @@
 
 
 def typed_number(spelling: str) -> int | float | str:
-    """The number only if it is written back the same, which 01234 and 1.10 are not."""
+    """Return a number if it prints back the same, and otherwise the text, as for 01234 or 1.10."""
     for kind in (int, float):
         try:
             if str(number := kind(spelling)) == spelling and spelling[-1].isdigit():

@@ -1,4 +1,4 @@
-"""The text of a PDF as paragraphs, with the offset of each page."""
+"""Reads the text of a PDF as paragraphs, with the offset of each page."""
 
 import re
 import threading
@@ -21,10 +21,10 @@ from index.readers.skips import SkipKind, UnreadableError, too_large
 from index.readers.streams import read_whole
 
 MAX_STAMP_LENGTH = 80
-"""The characters that stamps on a whole scan add up to, besides those in its margins."""
+"""The most characters that stamps on a scan may have in total, outside its margins."""
 
 MAX_MARGIN_STAMP_LENGTH = 300
-"""Those in its margins, where a library or a court prints its notice."""
+"""The most characters of stamps in a scan's margins, where a library prints its notice."""
 
 MAX_TITLE_LENGTH = 200
 MIN_TITLE_SIZE = 20  # points
@@ -56,7 +56,10 @@ def read(stream: IO[bytes]) -> Content:
 
 
 def _extract(content: bytes) -> tuple[list[Page], dict[str, str]]:
-    """Closes all that it opens, so that no finaliser calls PDFium later, without the lock."""
+    """Return the PDF's pages and properties.
+
+    Everything is closed here, so that no finaliser calls PDFium later without the lock.
+    """
     try:
         with closing(pdfium.PdfDocument(content)) as pdf:
             if len(pdf) > limits.MAX_PDF_PAGES:
@@ -79,7 +82,7 @@ def _extract(content: bytes) -> tuple[list[Page], dict[str, str]]:
 
 
 def _is_scan(pages: list[Page]) -> bool:
-    """Whether it has no text, or only stamps on pictures: "Scanned with...", dates and numbers."""
+    """Return whether the PDF has no text, or only stamps such as "Scanned with..." on pictures."""
     if any(page.entries or (page.lines and not page.is_picture) for page in pages):
         return False
     return _are_stamps([line for page in pages for line in page.lines])
@@ -111,7 +114,7 @@ def _are_stamps(lines: list[Line]) -> bool:
 
 
 def _body_size(pages: list[Page]) -> float:
-    """The size of type that most characters have."""
+    """Return the font size that most characters have."""
     sizes = Counter[float]()
     for page in pages:
         for line in page.lines:
@@ -120,7 +123,7 @@ def _body_size(pages: list[Page]) -> float:
 
 
 def _without_running_lines(pages: list[Page], body_size: float) -> list[Page]:
-    """Unless they are all that there is, as in two copies of one short page."""
+    """Remove running headers and footers, unless nothing else would be left."""
     running = running_lines([page.lines for page in pages], body_size)
     bodies = [[line for line in page.lines if line not in running] for page in pages]
     if not any(bodies):
@@ -129,7 +132,7 @@ def _without_running_lines(pages: list[Page], body_size: float) -> list[Page]:
 
 
 def _headline(lines: list[Line], body_size: float) -> str:
-    """The lines in the first page's largest type, if that stands out."""
+    """Return the lines in the first page's largest font, if that stands out from the body."""
     largest = max((line.size for line in lines if _has_word(line)), default=0)
 
     def is_largest(line: Line) -> bool:
@@ -141,5 +144,5 @@ def _headline(lines: list[Line], body_size: float) -> str:
 
 
 def _has_word(line: Line) -> bool:
-    """A drop capital has none, and the stamp that arXiv runs up the margin does not count."""
+    """Return whether the line has a word. Drop capitals and arXiv's margin stamp do not count."""
     return sum(map(str.isalpha, line.text)) > 2 and not line.text.startswith("arXiv:")

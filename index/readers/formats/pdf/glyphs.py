@@ -1,4 +1,4 @@
-"""Words that only the places of their glyphs put right: `Schr¨odinger`, and `malaria12`."""
+"""Repairs words such as `Schr¨odinger` and `malaria12` from the positions of their glyphs."""
 
 import re
 from collections.abc import Callable
@@ -21,11 +21,11 @@ _REACH = 100  # characters; PDFium may move an accent to the end of its line
 _REACH_OF_ASCII = 2  # code is full of these
 
 Box = tuple[float, float, float, float]
-"""Left, bottom, right and top."""
+"""A glyph's left, bottom, right and top edges."""
 
 
 def corrections(text: str, layer: pdfium.PdfTextPage) -> dict[int, str]:
-    """What should stand in place of the character at each offset of the page's text."""
+    """Return the replacement for each character that needs one, by its offset in `text`."""
 
     @cache
     def box(offset: int) -> Box:
@@ -36,7 +36,7 @@ def corrections(text: str, layer: pdfium.PdfTextPage) -> dict[int, str]:
 
 
 def _superscripts(text: str, box: Callable[[int], Box]) -> dict[int, str]:
-    """A space parts a word from the raised number of a footnote or a citation."""
+    """Return edits that put a space between a word and a raised footnote or citation number."""
     edits = {}
     for digit in _DIGITS_AFTER_WORD.finditer(text):
         letter, number = box(digit.start() - 1), box(digit.start())
@@ -47,7 +47,7 @@ def _superscripts(text: str, box: Callable[[int], Box]) -> dict[int, str]:
 
 
 def _accents(text: str, box: Callable[[int], Box]) -> dict[int, str]:
-    """TeX draws an accent apart from its letter. It goes to the one that it is drawn over."""
+    """Return edits that join each accent to the letter under it, since TeX draws them apart."""
     edits: dict[int, str] = {}
     for accent in _ACCENT.finditer(text):
         at, mark = accent.start(), _COMBINING[accent[0]]
@@ -63,7 +63,7 @@ def _accents(text: str, box: Callable[[int], Box]) -> dict[int, str]:
 
 
 def _is_over(accent: Box, letter: Box) -> bool:
-    """Or under it, as a cedilla is."""
+    """Return whether the accent is drawn over the letter, or under it as a cedilla is."""
     left, bottom, right, top = letter
     reach = (top - bottom) * 0.75
     x, y = (accent[0] + accent[2]) / 2, (accent[1] + accent[3]) / 2
@@ -72,7 +72,7 @@ def _is_over(accent: Box, letter: Box) -> bool:
 
 
 def _false_spaces(text: str, accent: int, box: Callable[[int], Box]) -> range:
-    """The spaces that PDFium put around an accent, where the letters on each side nearly touch."""
+    """Return the offsets of spaces that PDFium put around an accent inside a word."""
     before = accent - 1 - (text[accent - 1 : accent] == " ")
     after = accent + 1 + (text[accent + 1 : accent + 2] == " ")
     if before < 0 or after >= len(text) or not (text[before] + text[after]).isalpha():

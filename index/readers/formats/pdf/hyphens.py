@@ -1,4 +1,4 @@
-"""Whether a hyphen at a line's end only wraps a word, or belongs to it, as in "drug-resistant"."""
+"""Decides whether a hyphen at a line's end wraps a word or belongs to it ("drug-resistant")."""
 
 import math
 import re
@@ -10,7 +10,10 @@ from index.text.language import ENGLISH
 from index.text.tokens import Tokens
 
 RARE_IDF, COMMON_IDF = 7.5, 3.2
-"""Wikipedia has "longterm" too, but rarely, while "long" and "term" are everyday words."""
+"""The idf limits of a rare and a common word.
+
+A hyphen stays between two common words whose closed form is rare, as "longterm" is.
+"""
 
 _WORD = re.compile(r"[^\W_]+")
 _LAST_WORD = re.compile(r"[^\W_]+$")
@@ -22,7 +25,7 @@ _WORDS_PER_ENGLISH_WORD = 100  # in English prose, one word in ten is "the", "an
 
 
 class Hyphenation:
-    """Goes by the document's own spelling, and then by Wikipedia's vocabulary."""
+    """Resolves line-end hyphens by the document's own spelling, and then by Wikipedia's."""
 
     def __init__(self, lines: Iterable[str]) -> None:
         # Without the halves of wrapped words, which would pass for words themselves.
@@ -33,7 +36,7 @@ class Hyphenation:
         self._may_be_english = english >= self._words.total() // _WORDS_PER_ENGLISH_WORD
 
     def ending(self, before: str, after: str) -> str:
-        """What stands for the hyphen and the line break between these: "", "-" or "- "."""
+        """Return what replaces the hyphen and line break between two lines: "", "-" or "- "."""
         first, second = _LAST_WORD.search(before[-_MAX_WORD_LENGTH:]), _WORD.match(after)
         if not first or not second:
             return "-" if first or before[-1:].strip() else "- "
@@ -56,7 +59,10 @@ class Hyphenation:
         return "-" if is_after_initials or self._are_words(head, tail) else ""
 
     def _are_words(self, head: str, tail: str) -> bool:
-        """German closes its compounds, and its syllables pass for rare English words."""
+        """Return whether both halves are English words in a text that may be English.
+
+        German closes its compounds, and its syllables can pass for rare English words.
+        """
         if not self._may_be_english or min(len(head) + 1, len(tail)) < _MIN_PART_LENGTH:
             return False
         return _is_word(tail) and (head in self._words or _is_word(head))
@@ -67,7 +73,7 @@ def _is_word(word: str) -> bool:
 
 
 def _idf(word: str) -> float:
-    """In Wikipedia: 0 for a stop word, and infinite for a word that it lacks."""
+    """Return the word's idf in Wikipedia: 0 for a stop word, and infinity for an unknown one."""
     if ENGLISH.stem(word) is None:
         return 0
     knowledge, terms = Knowledge.open(), Tokens.of([word]).words.terms

@@ -1,4 +1,4 @@
-"""Running headers, footers and page numbers: lines at a page's edge that other pages repeat."""
+"""Finds running headers, footers and page numbers: lines at a page's edge that others repeat."""
 
 import re
 from collections import defaultdict
@@ -9,19 +9,19 @@ from itertools import pairwise
 from index.readers.formats.pdf.pages import Line
 
 MAX_ROWS = 4
-"""Of a header or a footer."""
+"""The most rows that a header or a footer may have."""
 
 MIN_REPEATS = 3
-"""Pages that share a chapter's header. In a file of two pages, both."""
+"""The fewest pages that must share a chapter's header. A file of two pages needs both."""
 
 COMMON_SHARE = 0.4
-"""Of the pages. Left and right pages may each have their own header."""
+"""A line on this share of the pages is common. Left and right pages may have different headers."""
 
 SET_OFF = 1.7
 """A line this many times its size from the next row is no part of the same paragraph."""
 
 LARGE = 1.15
-"""Times the size of the body's type. Larger lines are headings."""
+"""A line whose font is this many times the body's size is a heading."""
 
 _DRIFT = 4  # points that a line may move from page to page
 _MAX_LENGTH = 300
@@ -38,9 +38,9 @@ class _Candidate:
     line: Line
     page: int
     edge: int
-    """1 for the top, and -1 for the bottom."""
+    """The page's edge: 1 for the top, and -1 for the bottom."""
     row: int
-    """Counted from the edge."""
+    """The row's number, counted from the edge."""
     is_set_off: bool
     """Whether a gap lies between it, or a row further in, and the body."""
 
@@ -63,7 +63,7 @@ def running_lines(pages: Sequence[Sequence[Line]], body_size: float) -> set[Line
 
 
 def _candidates(lines: Sequence[Line], page: int) -> Iterator[_Candidate]:
-    """From each edge inwards."""
+    """Yield the lines of a page's outermost rows, from each edge inwards."""
     for edge in (1, -1):
         rows: list[list[Line]] = []
         for line in sorted(lines, key=lambda line: -edge * line.baseline):
@@ -85,7 +85,10 @@ def _candidates(lines: Sequence[Line], page: int) -> Iterator[_Candidate]:
 
 
 def _is_page_number(candidate: _Candidate, pages: int) -> bool:
-    """Without the evidence of other pages. A year or a total is too high to be one."""
+    """Return whether the line is a page number, judging by its own page alone.
+
+    A year or a total is too high to be one.
+    """
     text = candidate.line.text.lower()
     if (
         candidate.line.is_in_margin
@@ -107,7 +110,7 @@ def _is_page_number(candidate: _Candidate, pages: int) -> bool:
 def _repeats(
     candidates: list[_Candidate],
 ) -> Iterator[tuple[tuple[str, int | None], list[_Candidate]]]:
-    """Lines at one height that are the same, or differ by a number that counts the pages."""
+    """Yield groups of lines at one height that are equal, or differ only by a page number."""
     groups = defaultdict[tuple[str, int | None], list[_Candidate]](list)
     for each in candidates:
         text = each.line.text.lower()
@@ -158,7 +161,10 @@ def _running_among(
 def _in_running_rows(
     candidates: list[_Candidate], running: set[Line], body_size: float
 ) -> list[Line]:
-    """The header of a short chapter is not repeated, but stands where only headers do."""
+    """Return the lines that stand where only headers do.
+
+    This finds the header of a short chapter, which no other page repeats.
+    """
     outermost = [each for each in candidates if not each.row and each.is_set_off]
     numbered = {each for each in outermost if _NUMBER.search(each.line.text.lower())}
     found = []

@@ -1,4 +1,4 @@
-"""What PDFium finds on a page: lines with their places, form values and pictures."""
+"""Extracts a page's lines and their positions, form values and pictures with PDFium."""
 
 import math
 import re
@@ -16,7 +16,7 @@ from index.readers.cleaning import clean_text, one_line
 from index.readers.formats.pdf.glyphs import corrections
 
 MARGIN_SHARE = 0.12
-"""Of a page's height, at its top and at its bottom."""
+"""The share of a page's height that counts as margin, at the top and at the bottom."""
 
 SCAN_COVER = 0.5
 """The share of a page that pictures must cover for it to be a scan."""
@@ -46,13 +46,13 @@ _PASSWORD_FLAG = 1 << 13
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Line:
-    """Measured in points, with the page turned so that the line reads from left to right."""
+    """A line of text and its position in points, with the page turned so that the line is level."""
 
     text: str
     left: float
     right: float
     baseline: float
-    """Higher up is greater."""
+    """The height of the line, which grows towards the top of the page."""
     size: float
     is_in_margin: bool = False
 
@@ -60,9 +60,9 @@ class Line:
 @dataclass(frozen=True)
 class Page:
     lines: list[Line]
-    """In reading order."""
+    """The page's lines, in reading order."""
     entries: list[Line]
-    """What was typed into its form, or onto it."""
+    """The text that was typed into the page's form fields, or added as annotations."""
     is_picture: bool
     """Whether it is a picture with little text, and none from OCR."""
     has_artwork: bool = False
@@ -99,7 +99,10 @@ def _surrogates(character: re.Match[str]) -> str:
 
 
 def _placed(text: str, layer: Any, first: int, last: int, box: tuple[float, ...]) -> Line:
-    """By the middle one of three characters, since any may be a footnote's mark or a bullet."""
+    """Return the line with its position and font size.
+
+    These are the medians of three characters, since any one may be a footnote mark or a bullet.
+    """
     x, y, matrix = c_double(), c_double(), raw.FS_MATRIX()
     along, up, sizes, heights = [], [], [], []
     for offset in (first, (first + last) // 2, last):
@@ -137,7 +140,7 @@ def _measure_artwork(page: pdfium.PdfPage) -> tuple[float, int]:
 
 
 def _area(picture: pdfium.PdfObject) -> float:
-    """A picture is a unit square, scaled by its own matrix and by those of the groups around it."""
+    """Return a picture's area: a unit square scaled by its own matrix and those of its groups."""
     area = 1.0
     while picture is not None:
         matrix = picture.get_matrix()

@@ -1,4 +1,4 @@
-"""Joining lines into paragraphs, which a PDF shows only by gaps, indents and short last lines."""
+"""Joins lines into paragraphs, which a PDF shows only by gaps, indents and short last lines."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,13 +13,13 @@ PARAGRAPH_GAP = 1.3
 """A line this many times further down than is usual on its page starts a paragraph."""
 
 MAX_LEADING = 2.6
-"""Times the size of the type. Double spacing is about 2.3."""
+"""The widest line spacing, as a multiple of the font size. Double spacing is about 2.3."""
 
 SIZE_STEP = 1.15
 """Lines whose sizes differ by more are a heading and its text, or a text and its footnotes."""
 
 MIN_COLUMN_WIDTH = 10
-"""Times the size of the type. Narrower lines are labels or an address."""
+"""The narrowest column, as a multiple of the font size. Narrower lines are labels or addresses."""
 
 RAGGEDNESS = 0.15
 """The share of a column that a line within a paragraph may leave unused."""
@@ -43,7 +43,7 @@ class _Placed:
 
 
 def page_text(pages: Sequence[Page]) -> tuple[str, tuple[int, ...]]:
-    """The text, and where each page starts in it. A paragraph may run on to the next page."""
+    """Return the text and the offset of each page in it. A paragraph may span two pages."""
     placed = [each for number, page in enumerate(pages) for each in _with_entries(page, number)]
     hyphenation = Hyphenation(each.line.text for each in placed)
     pieces: list[str] = []
@@ -94,7 +94,7 @@ def _break(this: _Placed, following: _Placed) -> str:
 
 
 def _is_beside(one: Line, other: Line) -> bool:
-    """PDFium breaks a line at a subscript or a superscript."""
+    """Return whether two lines are really one, which PDFium broke at a subscript or superscript."""
     size = max(one.size, other.size)
     return abs(one.baseline - other.baseline) < 0.6 * size and abs(other.left - one.right) < size
 
@@ -104,7 +104,10 @@ def _differ_in_size(one: Line, other: Line) -> bool:
 
 
 def _with_entries(page: Page, number: int) -> list[_Placed]:
-    """Each value of a form follows the nearest line that is beside or above it: its label."""
+    """Return the page's lines, with each form value after its label.
+
+    The label is the nearest line beside or above the value.
+    """
     following: dict[Line | None, list[_Placed]] = {}
     for entry in sorted(page.entries, key=lambda entry: (-entry.baseline, entry.left)):
         top = entry.baseline + entry.size
@@ -133,7 +136,7 @@ def _placed(lines: list[Line], page: int) -> Iterator[_Placed]:
 
 
 def _blocks(lines: list[Line]) -> list[list[Line]]:
-    """Runs of lines in one size, each just below the last."""
+    """Group the lines into runs of one font size, in which each is just below the last."""
     leadings = [(above.baseline - below.baseline) / below.size for above, below in pairwise(lines)]
     usual = median_low([leading for leading in leadings if 0.8 < leading < MAX_LEADING] or [1.2])
     blocks = [lines[:1]] if lines else []
