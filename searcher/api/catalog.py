@@ -61,7 +61,7 @@ class Catalog:
         """Return the main facts. This is quicker than `Index.info`, and works with no index yet."""
         if not self._collection.exists:
             return Overview()
-        facts, ratings = self._collection.facts(), len(self._collection.ratings())
+        facts, ratings = self._collection.facts(), len(self._collection.annotations.ratings())
         measure = self._engine.default_name()
         return Overview(facts["documents"], facts["format"], facts["labels"], measure, ratings)
 
@@ -151,7 +151,7 @@ class Catalog:
             SearcherError: The document has no file of its own, or the file cannot be read now.
         """
         (id,) = self._engine.stored_ids([id])
-        if self._collection.holders([id]) != [id]:
+        if self._collection.source_files([id]) != [id]:
             raise SearcherError("this document was uploaded, or is a record, so it has no original")
         path = path_of(id)
         # An id is a resolved path, so any link in it was put there after the file was read.

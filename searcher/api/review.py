@@ -93,7 +93,7 @@ class Review:
     def latest_ratings(self) -> list[LatestRating]:
         """Return each rated pair once, with its latest rating. The newest comes first."""
         latest: dict[frozenset[str], LatestRating] = {}
-        for each in reversed(self._collection.ratings()):
+        for each in reversed(self._collection.annotations.ratings()):
             text = each.text[:QUERY_CHARACTERS] if isinstance(each, QueryRating) else None
             pair = each.id_a, each.id_b
             latest.setdefault(frozenset(pair), LatestRating(*pair, each.score, text))
@@ -117,12 +117,16 @@ class Review:
 
     def earlier_measure(self) -> str | None:
         """Return the name of the previous default measure, or None if it was never changed."""
-        earlier = self._collection.earlier_measure()
-        return None if earlier == self._collection.default_measure() else name_of(earlier)
+        earlier = self._collection.annotations.earlier_measure()
+        return (
+            None if earlier == self._collection.annotations.default_measure() else name_of(earlier)
+        )
 
     def use_earlier_measure(self) -> None:
         """Make the previous default measure the default again."""
-        self._collection.set_default_measure(self._collection.earlier_measure())
+        self._collection.annotations.set_default_measure(
+            self._collection.annotations.earlier_measure()
+        )
 
     def _fit_classifier(self, k: int | None, measure: str | None) -> Classifier:
         # Fitting is never cancelled, because the next vote would only start it again.

@@ -29,7 +29,7 @@ class Card:
 
 
 def build_cards(engine: Engine, documents: Sequence[Document]) -> list[Card]:
-    files = engine.collection.holders([each.id for each in documents])
+    files = engine.collection.source_files([each.id for each in documents])
     return [
         Card(each.id, each.title, each.label, each.suggested, _opening(each), file == each.id)
         for each, file in zip(documents, files, strict=True)

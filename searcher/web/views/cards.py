@@ -25,7 +25,7 @@ class Card:
 
 
 def cards_of(engine: Engine, documents: Sequence[Document]) -> list[Card]:
-    holders = engine.collection.holders([each.id for each in documents])
+    holders = engine.collection.source_files([each.id for each in documents])
     return [
         Card(each.id, each.title, each.label, each.suggested, _opening(each), holder == each.id)
         for each, holder in zip(documents, holders, strict=True)
@@ -35,7 +35,7 @@ def cards_of(engine: Engine, documents: Sequence[Document]) -> list[Card]:
 def original_of(engine: Engine, id: str) -> Path:
     """Only a whole file that indexing read. A document's `path` is its author's word: unused."""
     (id,) = engine.stored_ids([id])
-    if engine.collection.holders([id]) != [id]:
+    if engine.collection.source_files([id]) != [id]:
         raise SearcherError("this document was uploaded, or is a record, so it has no original")
     path = path_of(id)
     # An id is a resolved path, so a link on the way there was put in since it was read.

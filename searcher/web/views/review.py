@@ -62,7 +62,7 @@ def proposals(engine: Engine, start: int, count: int) -> Proposals:
 def rated(engine: Engine) -> list[Rated]:
     """Each pair's latest rating, the newest first."""
     latest: dict[frozenset[str], Rated] = {}
-    for each in reversed(engine.collection.ratings()):
+    for each in reversed(engine.collection.annotations.ratings()):
         text = each.text[:QUERY_CHARACTERS] if isinstance(each, QueryRating) else None
         pair = each.id_a, each.id_b
         latest.setdefault(frozenset(pair), Rated(*pair, each.score, text))
@@ -71,12 +71,14 @@ def rated(engine: Engine) -> list[Rated]:
 
 def earlier_measure(engine: Engine) -> str | None:
     """None if the default was never changed."""
-    earlier = engine.collection.earlier_measure()
-    return None if earlier == engine.collection.default_measure() else name_of(earlier)
+    earlier = engine.collection.annotations.earlier_measure()
+    return None if earlier == engine.collection.annotations.default_measure() else name_of(earlier)
 
 
 def use_earlier_measure(engine: Engine) -> None:
-    engine.collection.set_default_measure(engine.collection.earlier_measure())
+    engine.collection.annotations.set_default_measure(
+        engine.collection.annotations.earlier_measure()
+    )
 
 
 def _classifier(engine: Engine) -> Classifier:
