@@ -1,1 +1,1 @@
-"""A pair of representations to a score."""
+"""Similarity measures, which score pairs of analysed documents."""

@@ -1,6 +1,7 @@
-"""What `--measure` accepts: a name, a name with options (`ratio:7-grams`), or a model file.
+"""The registry of measures, which `--measure` picks from by name or by model file.
 
-To add a measure, add a row to `_MEASURES`. Its loader imports it, so that no other pays for that.
+A name may have options, as in `ratio:7-grams`. To add a measure, add a row to `_MEASURES`. Each
+loader imports its own measure, so that the others do not pay for the import.
 """
 
 from collections.abc import Callable, Mapping
@@ -27,7 +28,7 @@ class _Request:
     statistics: Statistics
     options: Options
     content: Mapping[str, Any] | None = None
-    """Of a model file."""
+    """The content of a model file, if one was named."""
 
 
 @dataclass(frozen=True)
@@ -112,11 +113,12 @@ def describe_measures() -> list[MeasureDescription]:
 
 
 def names_a_measure(name_or_file: str) -> bool:
-    """If not, it is a file. A name wins over a file of that name, which `./NAME` reaches."""
+    """Return whether this is a measure's name and not a file. `./NAME` forces a file."""
     return _split(name_or_file)[0] in _MEASURES
 
 
 def load_measure(name_or_file: str, statistics: Statistics) -> Measure:
+    """Load a measure by its name and options, or from a model file."""
     if names_a_measure(name_or_file):
         name, options = _split(name_or_file)
         return _MEASURES[name].load(_Request(name, statistics, Options(name, options)))
@@ -130,7 +132,7 @@ def load_measure(name_or_file: str, statistics: Statistics) -> Measure:
 
 
 def load_model(content: Mapping[str, Any], path: Path, statistics: Statistics) -> Measure:
-    """`path` is where the content came from, for errors to name."""
+    """Load the measure in a model file's content. `path` names the file in errors."""
     name = content["measure"]
     if name not in _MEASURES or not _MEASURES[name].has_model:
         raise SearcherError(

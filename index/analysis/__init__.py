@@ -1,1 +1,1 @@
-"""Text to words, concepts and vectors."""
+"""Analysis, which turns text into words, concepts and vectors."""

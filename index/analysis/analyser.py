@@ -1,4 +1,4 @@
-"""Analysing many documents: on every core, and through the encoder if the index has one."""
+"""The analyser of many documents, which uses every core, and the encoder if there is one."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -48,7 +48,7 @@ class Analyser:
 
     @property
     def fingerprint(self) -> str:
-        """Derived data is valid for as long as this and the profile stay the same."""
+        """Return the key of the derived data, which is valid until this or the profile changes."""
         encoder = [self.encoder.fingerprint] if self.encoder else []
         return "+".join([str(DERIVATION), self.knowledge.fingerprint, *encoder])
 
@@ -61,7 +61,7 @@ class Analyser:
         return Analyser(knowledge, self.encoder, profile.boilerplate)
 
     def expect(self, documents: Iterable[Document]) -> None:
-        """The workers start, and learn these documents' spellings, while more are being read."""
+        """Start the workers and cache these documents' words, while more are being read."""
         texts = [document.text[:JOB_CHARACTERS] for document in documents]
         warm_up(partial(_learn_spellings, self.knowledge.language, texts), every_core=True)
 

@@ -1,4 +1,4 @@
-"""Documents, analysed as far as that can be done before anything is fitted to their collection."""
+"""The part of a document's analysis that needs nothing fitted to its collection."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -35,7 +35,7 @@ TITLE_GRAM_LENGTH = 4
 
 @dataclass(frozen=True)
 class Text:
-    """All of a document that counts for similarity."""
+    """The parts of a document that count for similarity."""
 
     body: str
     descriptors: Descriptors = Descriptors()  # noqa: RUF009 (frozen)
@@ -46,19 +46,20 @@ class Text:
 
 @dataclass(frozen=True)
 class Analysis:
+    """Some documents' bags, vectors and token sequences."""
     offsets: Ints
     """The rows of each document: see `index.analysis.rows`."""
     digests: Ints
     spans: Ints
     """The start and end of each row in its document's text."""
     bags: dict[str, Bags]
-    """A bag a row, for each of `BAGS`. Only a document's first row has its title."""
+    """One bag per row, for each of `BAGS`. Only a document's first row has its title."""
     vectors: dict[str, Array]
-    """Quantised, by the name of their space."""
+    """One quantised vector per row, by the name of the vector space."""
     pieces: Pieces
-    """Of each passage."""
+    """The subword pieces of each passage."""
     token_sequence: Ragged
-    """Of each document, for phrase filters and for finding copies."""
+    """The word keys of each document in order, for phrase filters and for finding copies."""
 
     @classmethod
     def join(cls, parts: Sequence["Analysis"]) -> "Analysis":
@@ -79,7 +80,7 @@ class Analysis:
 
     @cached_property
     def piece_bags(self) -> Bags:
-        """A bag a row."""
+        """Return one bag of subword pieces per row."""
         return with_wholes(self.pieces.bags(), self.offsets)
 
     def take(self, documents: Ints) -> "Analysis":
@@ -100,11 +101,11 @@ class Passage:
     text: str
     runs: list[Run]
     descriptors: Descriptors
-    """Empty but for a document's first passage."""
+    """The document's descriptors in its first passage, and empty in the others."""
 
     @property
     def own_text(self) -> str:
-        """With the descriptors, and without the boilerplate."""
+        """Return the passage's text with its descriptors and without its boilerplate."""
         lines = [self.descriptors.words, *(text for text, is_shared in self.runs if not is_shared)]
         return "\n".join(filter(None, lines))
 
@@ -124,7 +125,7 @@ def passages_of(text: Text, boilerplate: Boilerplate) -> Iterator[Passage]:
 def grouped(
     items: Iterable[Item], characters: int, length_of: Callable[[Item], int]
 ) -> Iterator[list[Item]]:
-    """Consecutive items, in lists of about this many characters."""
+    """Yield consecutive items in lists of about this many characters."""
     group, size = list[Item](), 0
     for item in items:
         group.append(item)
@@ -138,7 +139,7 @@ def grouped(
 
 
 def analyse(texts: Sequence[Text], knowledge: Knowledge, boilerplate: Boilerplate) -> Analysis:
-    """What a text yields never depends on the others."""
+    """Analyse texts. No text's result depends on the other texts."""
     by_text = [list(passages_of(text, boilerplate)) for text in texts]
     passages = [passage for own in by_text for passage in own]
     offsets = row_offsets(np.array([len(own) for own in by_text], np.int64))
@@ -188,7 +189,10 @@ def _count(
 
 
 def _with_descriptors(words: Bags, leading: Bags, codes: Bags) -> Bags:
-    """They lead the text, but add nothing to its counts, which the papers' measures go by."""
+    """Put the descriptors' terms at the start of each bag, with a count of 0.
+
+    The papers' measures use the counts, which must be those of the text alone.
+    """
     parts = words, leading, codes
     return Bags.count(
         len(words),

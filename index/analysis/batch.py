@@ -12,12 +12,12 @@ from index.text.bags import Bags
 
 @dataclass(frozen=True)
 class Views:
-    """Every representation of some texts, one row a text."""
+    """Every representation of some texts, with one row per text."""
 
     bags: Mapping[str, Bags]
-    """For each of `BAGS`."""
+    """The bags, by their name in `BAGS`."""
     idf: Mapping[str, Vector]
-    """For each entry of those bags, by the collection's fit."""
+    """The idf of each entry of those bags, from the collection's fit."""
     vectors: Mapping[str, Matrix]
     """Rows of length 1 (or 0), by the name of their space."""
     summaries: Array
@@ -49,7 +49,7 @@ class Views:
         return self.bags["concepts"]
 
     def field(self, name: str) -> tuple[Bags, Vector]:
-        """Its bags, and their entries' idf."""
+        """Return a field's bags, and the idf of their entries."""
         return self.bags[name], self.idf[name]
 
     def take(self, rows: Ints) -> "Views":
@@ -63,15 +63,18 @@ class Views:
 
 @dataclass(frozen=True)
 class Batch:
-    """Documents. Each has a row of `views` for its whole, then, if it is long, one a passage."""
+    """A batch of documents.
+
+    Each has a row of `views` for its whole text and, if it is long, one more for each passage.
+    """
 
     views: Views
     offsets: Ints
     """The rows of `views` that each document has."""
     digests: Ints
-    """Of the texts: equal for copies, and the key for anything cached about a text."""
+    """A hash of each text: equal for copies, and the key for anything cached about a text."""
     read_texts: Callable[[], Sequence[str]]
-    """For measures with representations of their own. It may go to the store."""
+    """The source of the texts, for measures that analyse them anew. It may read the store."""
 
     @classmethod
     def join(cls, parts: Sequence["Batch"]) -> "Batch":
@@ -89,12 +92,12 @@ class Batch:
 
     @cached_property
     def whole(self) -> Views:
-        """One row a document."""
+        """Return the views of the whole documents, without their passages."""
         return self.views if len(self.views) == len(self) else self.views.take(self.offsets[:-1])
 
     @cached_property
     def lengths(self) -> Ints:
-        """Each document's content words, without those that only its boilerplate has."""
+        """Return each document's number of content words, not counting its boilerplate."""
         lengths: Ints = self.views.summaries["length"][self.offsets[:-1]]
         return lengths
 

@@ -1,4 +1,4 @@
-"""What is fitted to a sample of a collection: tuned vectors, centroids and term frequencies.
+"""The fit to a sample of a collection: tuned vectors, centroids and document frequencies.
 
 A fit stays as it is while documents come and go. New ones are folded in.
 """
@@ -28,7 +28,7 @@ FLAT_PRIOR_DOCUMENTS = 5  # in another language it is the same for every word
 def blended_idf(
     knowledge: Knowledge, field: Field, terms: Ints, frequencies: Ints, documents: int
 ) -> Vector:
-    """Wikipedia's idf for a handful of documents, and the collection's own as it grows."""
+    """Return an idf that moves from Wikipedia's to the collection's own as the collection grows."""
     own = np.log((documents + 1) / (frequencies + 0.5))
     prior = PRIOR_DOCUMENTS if knowledge.language == ENGLISH else FLAT_PRIOR_DOCUMENTS
     trust = documents / (documents + prior)
@@ -37,7 +37,7 @@ def blended_idf(
 
 @dataclass(frozen=True)
 class DocumentFrequencies:
-    """For each of `BAGS`, of the terms that several documents have. Any other counts as in one."""
+    """The document frequencies of each of `BAGS`. Terms found in only one document are omitted."""
 
     sampled: int = 0
     terms: Mapping[str, Ints] = field(default_factory=lambda: dict.fromkeys(BAGS, np.empty(0, int)))
@@ -77,7 +77,7 @@ class DocumentFrequencies:
 
 COLLECTION_SPACE = "collection"
 SEARCHED_SPACES = (COLLECTION_SPACE, ENCODER_SPACE)
-"""Those that find candidates and neighbours, where an index has them."""
+"""The vector spaces in which candidates and neighbours are found, if the index has them."""
 MAX_SAMPLED = 8_000  # documents to fit on; more change the fit little
 CENTROIDS = 128
 CENTRE_PRIOR = 10  # empty documents added to a mean, or two documents would always be opposites
@@ -88,13 +88,13 @@ REFIT_SHARE = 0.3  # past that, refit when this share of the collection has chan
 @dataclass(frozen=True)
 class CollectionFit:
     documents: int = 0
-    """How many the collection had."""
+    """The number of documents that the collection had when it was fitted."""
     pieces: TermVectors | None = None
-    """Tuned. Any other piece keeps its bundled vector."""
+    """The tuned vectors of subword pieces. Any other piece keeps its bundled vector."""
     centres: Mapping[str, Vector] = field(default_factory=dict)
     """The mean direction in each space, which `project` takes away in `COLLECTION_SPACE`."""
     centroids: Matrix = field(default_factory=lambda: np.empty((0, 0), np.float32))
-    """Of groups of documents, or the documents themselves if they are few; see `concatenated`."""
+    """The centres of document clusters (see `concatenated`), or the documents if they are few."""
     frequencies: DocumentFrequencies = field(default_factory=DocumentFrequencies)
 
     @classmethod
@@ -138,18 +138,20 @@ class CollectionFit:
         return arrays | self.frequencies.arrays()
 
     def project(self, pieces: Bags) -> Array:
-        """Quantised vectors in `COLLECTION_SPACE`. A text without words has zeros."""
+        """Return quantised vectors in `COLLECTION_SPACE`. A text without words has zeros."""
         directions = unit_rows(embed(pieces, self._vectors))
         has_words = pieces.sizes[:, None] > 0
         return quantise((directions - self.centres.get(COLLECTION_SPACE, 0)) * has_words)
 
     def centred(self, space: str, vectors: Array) -> Matrix:
-        """Their directions, less what the collection's documents have in common."""
+        """Return the vectors' directions, minus the collection's mean direction."""
         centre = 0 if space == COLLECTION_SPACE else self.centres.get(space, 0)
         return unit_rows(vectors) - centre
 
     def binary_codes(self, vectors: Mapping[str, Array]) -> Array:
-        """Which side of the centre each row lies on, a bit a dimension: one column a row.
+        """Return a binary code for each row, as a column.
+
+        Each bit says on which side of the centre the row lies in one dimension.
 
         Rows that differ in few bits point the same way, and bits are far quicker to compare.
         """
@@ -170,16 +172,18 @@ class CollectionFit:
 
 
 def is_stale(changes: int, fitted_documents: int) -> bool:
+    """Return whether enough documents have changed to fit the collection again."""
     is_small = fitted_documents <= ALWAYS_REFIT
     return changes > 0 and (is_small or changes >= REFIT_SHARE * fitted_documents)
 
 
 def searched(vectors: Mapping[str, Array]) -> dict[str, Array]:
+    """Return only the vectors of `SEARCHED_SPACES`."""
     return {space: vectors[space] for space in SEARCHED_SPACES if space in vectors}
 
 
 def concatenated(vectors: Mapping[str, Matrix]) -> Matrix:
-    """One vector a row, so that an inner product is the mean of the spaces' cosines."""
+    """Concatenate the spaces, so that an inner product is the mean of their cosines."""
     if len(vectors) == 1:
         return next(iter(vectors.values()))
     joined = np.hstack([vectors[space] for space in sorted(vectors)])

@@ -19,11 +19,11 @@ from index.text.words import Shape, normalise
 PIECE = np.dtype("<u2")
 NO_PIECE = 2**16 - 1
 _PIECE_RECORD = np.dtype([*RECORD.descr, ("piece", PIECE), ("starts_token", "?")])
-"""A token has one for each of its pieces, so that one look-up of a spelling gives both."""
+"""One record per piece of a token, so that a single look-up gives the token and its pieces."""
 
 
 def tokenise(texts: Sequence[str], language: Language) -> tuple[Tokens, Ragged]:
-    """As `Tokens.of`, and the pieces of each token."""
+    """Return the texts' tokens, and the subword pieces of each token."""
     spellings = _piece_records_in(language)
     packed = [spellings.packed(f"{with_block_ends(text)} ¶") for text in texts]
     records = np.frombuffer(b"".join(packed), _PIECE_RECORD)
@@ -46,7 +46,7 @@ def _piece_records_in(language: Language) -> SpellingCache:
 
 @dataclass(frozen=True)
 class Pieces:
-    """A row a text, in the text's order."""
+    """The subword pieces of some texts in order, one row per text, with boilerplate apart."""
 
     own: Ragged
     boilerplate: Ragged
@@ -63,7 +63,7 @@ class Pieces:
         return cls(own, shared)
 
     def led_by(self, leading: "Pieces") -> "Pieces":
-        """Each text after the one in the same row of `leading`."""
+        """Return each text preceded by the one in the same row of `leading`."""
         rows = np.arange(2 * len(self.own))
         in_turn = Ragged.join([leading.own, self.own]).take(rows.reshape(2, -1).T.ravel())
         return Pieces(in_turn.merged(np.arange(0, len(rows) + 1, 2)), self.boilerplate)
@@ -96,7 +96,7 @@ class Pieces:
 
 
 def embed(bags: Bags, vectors_of: Callable[[Ints], Matrix]) -> Matrix:
-    """There is no idf: a vector's length is its piece's weight."""
+    """Return each bag's weighted sum of piece vectors. A vector's length stands in for idf."""
     pieces, column_of = union(bags.terms.astype(PIECE)).astype(np.intp), np.empty(NO_PIECE, np.intp)
     column_of[pieces] = np.arange(len(pieces))
     vectors, columns, weights = vectors_of(pieces), column_of[bags.terms], bags.term_weights

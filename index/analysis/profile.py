@@ -1,4 +1,4 @@
-"""What analysis must know of a collection beforehand: its language and its boilerplate."""
+"""A collection's profile: its language and boilerplate, which analysis needs beforehand."""
 
 import heapq
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ class Profile:
 
     @classmethod
     def of(cls, texts: Iterable[str], language: str = AUTOMATIC) -> "Profile":
-        """From a sample that the texts' hashes pick, so their order does not matter."""
+        """Detect the profile from a sample. Hashes pick the sample, so order does not matter."""
         picked = heapq.nsmallest(MAX_SAMPLED, ((key_of(text), _ends(text)) for text in texts))
         sample = list(dict(picked).values())  # copies count once
         boilerplate = Boilerplate.of(sample)
@@ -36,7 +36,7 @@ class Profile:
 
     @classmethod
     def parse(cls, text: str) -> "Profile":
-        """Undoes `str`. The empty string is the profile of no documents."""
+        """Read a profile that `str` wrote. The empty string is the profile of no documents."""
         code, *keys = text.split() or [ENGLISH.code]
         return cls(Language(code), Boilerplate(frozenset(int(key, 16) for key in keys)))
 
@@ -44,11 +44,11 @@ class Profile:
         return " ".join([self.language.code, *(f"{k:x}" for k in sorted(self.boilerplate.keys))])
 
     def prose_of(self, text: str) -> str:
-        """What the text says in its own words: no boilerplate, code or addresses."""
+        """Return the text without its boilerplate, code and addresses."""
         return prose_of(self.boilerplate.blanked(text))
 
     def differs_on(self, text: str, other: "Profile") -> bool:
-        """Whether the other profile may give this text another analysis."""
+        """Return whether the other profile may give this text another analysis."""
         ours, theirs = self.boilerplate.keys, other.boilerplate.keys
         keys = chain(line_keys(text), self.boilerplate.number_keys(text))
         return self.language != other.language or any((k in ours) != (k in theirs) for k in keys)

@@ -1,4 +1,7 @@
-"""A document's rows: one if it is short; else one for its whole, and then one for each passage."""
+"""The layout of rows.
+
+A short document has one. A long one has a row for its whole text, and then one for each passage.
+"""
 
 from dataclasses import replace
 
@@ -9,24 +12,24 @@ from index.text.bags import FAR, Bags
 
 
 def row_offsets(passages: Ints) -> Ints:
-    """From each document's number of passages, its rows."""
+    """Return the documents' row offsets, given each one's number of passages."""
     return offsets_of(passages + (passages > 1))
 
 
 def passage_offsets(offsets: Ints) -> Ints:
-    """From each document's rows, its passages."""
+    """Return the documents' passage offsets, given their row offsets."""
     return offsets_of(np.maximum(sizes_of(offsets) - 1, 1))
 
 
 def passage_rows(offsets: Ints) -> Ints:
-    """The rows that are passages. A short document's one row is its passage."""
+    """Return the rows that are passages. A short document's one row is its passage."""
     is_passage = np.ones(offsets[-1], bool)
     is_passage[offsets[:-1][sizes_of(offsets) > 1]] = False
     return is_passage.nonzero()[0]
 
 
 def with_wholes(passages: Bags, offsets: Ints) -> Bags:
-    """From a bag a passage to a bag a row: each long document's sum goes before its passages'."""
+    """Turn one bag per passage into one per row, by adding each long document's sum first."""
     if offsets[-1] == len(passages):
         return passages
     rows = passage_rows(offsets)

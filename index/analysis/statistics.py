@@ -1,4 +1,4 @@
-"""What a measure may know of the collection that it works in."""
+"""The interface through which a measure sees its collection."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Protocol
@@ -14,7 +14,7 @@ MIN_WIDESPREAD = 50  # documents; in a small collection, one topic may well fill
 
 
 def is_widespread(frequencies: Ints, documents: int) -> Mask:
-    """Whether any two documents might share each term, so that it explains no match."""
+    """Return whether each term is so common that sharing it explains no match."""
     return frequencies > max(WIDESPREAD_SHARE * documents, MIN_WIDESPREAD)
 
 
@@ -23,27 +23,27 @@ class Statistics(Protocol):
 
     @property
     def concepts(self) -> ConceptSystem:
-        """The system whose numbers are in `Views.concepts`."""
+        """Return the system whose numbers are in `Views.concepts`."""
 
     @property
     def knowledge(self) -> Knowledge:
-        """What the collection was analysed with."""
+        """Return the knowledge base that the collection was analysed with."""
 
     @property
     def fit(self) -> CollectionFit:
-        """What has been fitted to the collection."""
+        """Return the vectors, centroids and frequencies fitted to the collection."""
 
     @property
     def has_encoder(self) -> bool: ...
 
     def __len__(self) -> int:
-        """The number of documents."""
+        """Return the number of documents."""
 
     def frequencies(self, field: Field, terms: Ints) -> Ints:
-        """In how many documents' texts each term occurs."""
+        """Return the number of documents whose text has each term."""
 
     def texts(self) -> Iterator[str]:
-        """Every document's text: for a measure that must fit itself to the collection."""
+        """Yield every document's text, for a measure that fits itself to the collection."""
 
     def cached(self, name: str, compute: Callable[[], Mapping[str, Array]]) -> Mapping[str, Array]:
         """Return `compute()`, which is kept on disk until the documents change."""

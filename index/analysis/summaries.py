@@ -1,6 +1,6 @@
-"""What comparing a text takes, whatever it is compared with: its length, norms and key terms.
+"""Summaries of texts: the length, norms and key terms that every comparison needs.
 
-They go by the idf of the `CollectionFit`, so an index computes them once for each fit.
+They use the idf of the `CollectionFit`, so an index computes them once for each fit.
 """
 
 from collections.abc import Mapping
@@ -14,9 +14,12 @@ from index.text.bags import BOILERPLATE, Bags, Field
 
 IDF_POWER = 0.75  # in a cosine, which squares the weights and so overrates the rarest terms
 KEY_TERMS: dict[Field, int] = {"words": 48, "concepts": 16}
-"""Twice as many words add 0.004 to nDCG, and double the cost."""
+"""The number of key terms kept. Twice as many words add 0.004 to nDCG, and double the cost."""
 WEIGHT_BITS = 8
-"""A key term is its `Knowledge.numbers`, and then its weight in these bits. 0 pads a row."""
+"""The low bits of a key term, which hold its weight.
+
+The high bits hold its number from `Knowledge.numbers`, and 0 pads a row.
+"""
 TIE_BITS = 2**18 - 1
 
 SUMMARY = np.dtype(
@@ -29,7 +32,7 @@ SUMMARY = np.dtype(
 
 
 def summarise(bags: Mapping[str, Bags], idf: Mapping[str, Vector], knowledge: Knowledge) -> Array:
-    """A `SUMMARY` a row."""
+    """Return one `SUMMARY` per row."""
     words = bags["words"]
     summaries = np.zeros(len(words), SUMMARY)
     own = np.maximum(words.counts, 1, dtype=np.int32) * (words.firsts < BOILERPLATE)
@@ -49,7 +52,7 @@ def summarise(bags: Mapping[str, Bags], idf: Mapping[str, Vector], knowledge: Kn
 
 
 def _top_terms(bags: Bags, weights: Vector, count: int) -> tuple[Ints, Ints]:
-    """Up to `count` entries of each row, and their ranks. A term's last bits break a tie."""
+    """Return each row's `count` top entries and their ranks. A term's low bits break ties."""
     # Positive floats sort as their bits do, and one sort of integers is far quicker than a lexsort.
     descending = (~weights.view(np.uint32) >> 8).astype(np.int64)
     order = (bags.owners << 42 | descending << 18 | bags.terms & TIE_BITS).argsort()

@@ -1,4 +1,4 @@
-"""Tuning subword vectors to a collection, without labels.
+"""The tuning of subword vectors to a collection, without labels.
 
 Two views of one text must pick each other out of a batch (InfoNCE). The views are a short span and
 the rest of the text. A short text has too little to split, so it is mostly paired with one of its
@@ -32,7 +32,7 @@ ROWS_AT_ONCE = 512
 
 
 def tuned(vectors: Matrix, texts: Ragged, seed: int = 0) -> Matrix:
-    """`texts` are sequences of rows of `vectors`, and none is empty."""
+    """Return the vectors tuned to `texts`, which are non-empty sequences of their row numbers."""
     if len(texts) < MIN_TEXTS:
         return vectors
     random, vectors, batch = np.random.default_rng(seed), vectors.copy(), min(BATCH, len(texts))
@@ -53,7 +53,7 @@ def tuned(vectors: Matrix, texts: Ragged, seed: int = 0) -> Matrix:
 
 
 def _bags(count: int, owners: Ints, pieces: Ints) -> tuple[Ints, Any]:
-    """The distinct pieces, and a sparse matrix of their damped counts."""
+    """Return the distinct pieces, and a sparse matrix of their damped counts."""
     occurs = np.bincount(pieces) > 0
     cells = owners, (occurs.cumsum() - 1)[pieces]
     bags = csr_array((np.ones(len(pieces), np.float32), cells), (count, occurs.sum()))
@@ -62,7 +62,7 @@ def _bags(count: int, owners: Ints, pieces: Ints) -> tuple[Ints, Any]:
 
 
 def _neighbours(texts: Ragged, vectors: Matrix) -> Ints:
-    """Each short text's nearest, by the vectors as they start."""
+    """Return each short text's nearest neighbours, by the untuned vectors."""
     nearest = np.zeros((len(texts), NEIGHBOURS), int)
     used, bags = _bags(len(texts), texts.owners, texts.values)
     points = unit_rows(bags @ vectors[used])
@@ -82,7 +82,7 @@ def _neighbours(texts: Ragged, vectors: Matrix) -> Ints:
 def _views(
     texts: Ragged, drawn: Ints, neighbours: Ints, random: np.random.Generator
 ) -> tuple[Ints, Ints]:
-    """For each piece of each view: the view, and where the piece is in `texts.values`.
+    """Draw two views of each text, and return each piece's view and position in `texts.values`.
 
     Views i and i + len(drawn) are those of text `drawn[i]`.
     """
@@ -112,7 +112,11 @@ def _views(
 
 
 def _sampled(sizes: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
-    """Owners and positions: all below each size or, of a long one, one from each equal stretch."""
+    """Sample positions below each size, and return their owners and the positions.
+
+    A size up to `MAX_VIEW_LENGTH` gives all its positions. A larger one gives one from each of that
+    many equal stretches.
+    """
     counts = np.minimum(sizes, MAX_VIEW_LENGTH)
     offsets = offsets_of(counts)
     owners = owners_of(offsets)

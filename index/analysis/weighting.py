@@ -1,4 +1,4 @@
-"""An analysis as one collection sees it: with that collection's idf and tuned vectors."""
+"""The weighting of an analysis by one collection's idf and tuned vectors."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
@@ -29,7 +29,7 @@ def weigh(
 
 
 class EmptyCollection:
-    """`Statistics` in which every word is as rare as it is in Wikipedia."""
+    """The `Statistics` of no documents, in which every word is as rare as it is in Wikipedia."""
 
     has_encoder = False
 

@@ -1,1 +1,1 @@
-"""Concept systems: they link a text, and relate concepts."""
+"""Concept systems, which find the concepts in a text and measure how related two are."""

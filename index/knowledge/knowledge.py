@@ -27,9 +27,9 @@ class Knowledge:
     concepts: ConceptSystem
     wikipedia: Wikipedia
     folder: Path
-    """Of `wikipedia`."""
+    """The folder that `wikipedia` was read from."""
     language: Language = ENGLISH
-    """The collection's. The knowledge base knows only English stems."""
+    """The collection's language. The knowledge base itself knows only English stems."""
 
     @staticmethod
     def open(name: str = WIKIPEDIA) -> "Knowledge":
@@ -48,7 +48,7 @@ class Knowledge:
         return "+".join(dict.fromkeys([self.concepts.fingerprint, self.wikipedia.fingerprint]))
 
     def mentions(self, texts: Sequence[str], tokens: Tokens) -> Mentions:
-        """`tokens` are those of the texts, in `language`."""
+        """Find the concepts that the texts mention. `tokens` are their tokens in `language`."""
         if self.language == ENGLISH:
             return self.concepts.link(tokens)
         if self.folder == bundled(WIKIPEDIA):
@@ -57,7 +57,7 @@ class Knowledge:
         return self.concepts.link(Tokens.of(texts))
 
     def idf(self, field: Field, terms: Ints) -> Vector:
-        """How rare each term is in Wikipedia."""
+        """Return each term's idf in Wikipedia."""
         spotter = self.wikipedia.linker.spotter
         if field == "words":
             return values_at(self.wikipedia.word_idf, self._word_rows(terms), UNKNOWN_IDF)
@@ -70,11 +70,12 @@ class Knowledge:
         return spotter.words if field == "words" else spotter.concepts
 
     def directions(self, field: Field, terms: Ints) -> Matrix:
-        """Each term's unit vector; zeros for a term that has none."""
+        """Return each term's unit vector, or zeros for a term that has none."""
         return self.vectors(field).unit_vectors(self._vector_rows(field, terms))
 
     def numbers(self, field: Field, terms: Ints) -> Ints:
-        """In 24 bits: one more than its row of `vectors` or, for a term without, a higher hash."""
+        """Return a 24-bit number for each term: its row of `vectors` plus 1, or else a higher hash.
+        """
         rows, first_free = self._vector_rows(field, terms), len(self.vectors(field).terms) + 1
         return np.where(rows >= 0, rows + 1, first_free + terms % (2**24 - first_free))
 
@@ -90,14 +91,14 @@ class Knowledge:
 
 @lru_cache(maxsize=4)
 def _open(name: str, folder: Path, built_at: int) -> Knowledge:
-    """`built_at` is only part of the cache's key: a folder can be built again."""
+    """Open a knowledge base once. `built_at` renews the cached one when it is built again."""
     wikipedia = Wikipedia.open(folder)
     return Knowledge(name, wikipedia, wikipedia, folder)
 
 
 @lru_cache(maxsize=4)
 def _open_wordnet(name: str, folder: Path, built_at: int) -> Knowledge:
-    """WordNet has no vectors, so the words keep those of the bundled Wikipedia."""
+    """Open WordNet. It has no vectors, so words keep those of the bundled Wikipedia."""
     from index.knowledge.wordnet import WordNet
 
     return replace(Knowledge.open(WIKIPEDIA), name=name, concepts=WordNet.open(folder))

@@ -18,7 +18,10 @@ from index.base.files import ArrayFile, bundled, require_format, write_arrays
 
 
 def pack(rows: Array) -> Array:
-    """The width must be a multiple of 4. No value moves by more than 3."""
+    """Pack int8 rows into six bits per value, which moves no value by more than 3.
+
+    The width must be a multiple of 4.
+    """
     *carriers, last = np.hsplit(rows.astype(np.int16), 4)
     hidden = np.rint(last / 4).astype(np.int16).clip(-32, 31)
     low_bits = np.hstack([hidden >> shift & 3 for shift in (4, 2, 0)])
@@ -44,20 +47,22 @@ BUCKET_LENGTH = 0.5  # the table's rows average 1, and a word has more trigrams 
 
 
 class Vocabulary:
-    """Numbers the table's pieces from 0, and the hash buckets after them."""
+    """The numbering of subword pieces: the table's from 0, and then the hash buckets."""
 
     def __init__(self, pieces: Iterable[str]) -> None:
         self.numbers = dict(zip(pieces, count()))
 
     def cut(self, word: str) -> list[int]:
-        """A folded word's pieces: at least one, unless the word is empty. Worth caching.
+        """Return a folded word's pieces, at least one unless it is empty.
+
+        Callers should cache them.
 
         The table knows ASCII only. Any other word becomes its character trigrams, hashed.
         """
         return (self._word_pieces(word) if word.isascii() else []) or self._trigrams(word)
 
     def _word_pieces(self, word: str) -> list[int]:
-        """Greedy WordPiece. Punctuation that starts no piece is skipped."""
+        """Cut a word by greedy WordPiece, skipping punctuation that starts no piece."""
         pieces, start = [], 0
         while start < len(word):
             mark = CONTINUATION if start else ""
@@ -80,11 +85,11 @@ class Subwords:
     directions: Array
     """A row for each of the table's pieces, at six bits a dimension."""
     scales: Vector
-    """What to multiply a direction by to get the piece's vector."""
+    """The factor that turns each direction into the piece's vector."""
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, vectors: Matrix) -> "Subwords":
-        """Quantises the vectors, and scales them all to a root mean square length of 1."""
+        """Quantise the vectors, and scale them all to a root mean square length of 1."""
         vectors = vectors / np.sqrt(np.vecdot(vectors, vectors).mean())
         scales = np.abs(vectors).max(axis=1) / 127
         return cls(vocabulary, pack(quantise(vectors)), scales.astype(np.float32))
@@ -106,7 +111,7 @@ class Subwords:
         return int(self.directions.shape[1]) * 4 // 3
 
     def vectors(self, pieces: Ints) -> Matrix:
-        """A row for each piece that `Vocabulary.cut` gave."""
+        """Return the vector of each piece that `Vocabulary.cut` gave."""
         vectors: Matrix = unpack(self.directions.take(pieces, axis=0, mode="clip")).astype(
             np.float32
         )
@@ -122,7 +127,7 @@ def bundled_subwords() -> Subwords:
 
 
 def _bucket_vectors(buckets: Ints, dimensions: int) -> Matrix:
-    """Nearly orthogonal vectors of signs. They come from a hash, so they take no space."""
+    """Return nearly orthogonal vectors of signs. They come from a hash, so none is stored."""
     digests = -(-dimensions // 128)
     seeds = (buckets.astype(np.int64)[:, None] * digests + np.arange(digests)).ravel().tolist()
     noise = b"".join(xxhash.xxh3_128_digest(b"%d" % seed) for seed in seeds)

@@ -8,7 +8,7 @@ from index.text.bags import Bags
 from index.text.tokens import Tokens
 
 WORDNET_FILE = "wordnet.arrays"
-"""What marks a folder as a compiled WordNet."""
+"""The file that marks a folder as a compiled WordNet."""
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,11 @@ class Mentions:
 
 
 class ConceptSystem(Protocol):
-    """Concepts are numbered from 0."""
+    """A set of concepts numbered from 0, with a linker and a measure of relatedness."""
 
     @property
     def fingerprint(self) -> str:
-        """Changes whenever the numbering or the linking may have."""
+        """Return a key that changes whenever the numbering or the linking may have changed."""
 
     def __len__(self) -> int: ...
 
@@ -39,10 +39,13 @@ class ConceptSystem(Protocol):
     def url(self, concept: int) -> str | None: ...
 
     def named(self, name: str) -> list[int]:
-        """The concepts that a user means by this name; maybe none. An exact title means one."""
+        """Return the concepts that a name may mean, if any. An exact title means only one."""
 
     def link(self, tokens: Tokens) -> Mentions:
-        """The mentions in each text. They never depend on the other texts of the batch."""
+        """Find the mentions in each text, independently of the other texts in the batch."""
 
     def relatedness(self, rows: Ints, columns: Ints) -> Matrix:
-        """Symmetric, from 0 (unrelated) to 1 (a concept with itself). Concepts may repeat."""
+        """Return each row concept's relatedness to each column concept.
+
+        It is symmetric, from 0 (unrelated) to 1 (the same concept). Concepts may repeat.
+        """

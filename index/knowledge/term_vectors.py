@@ -16,11 +16,11 @@ ROWS_AT_ONCE = 20_000  # bounds the memory that embedding one very long text tak
 @dataclass(frozen=True)
 class TermVectors:
     terms: Ints
-    """Sorted."""
+    """The sorted terms."""
     directions: Array
     """Each term's vector, quantised to one byte a dimension."""
     scales: Vector
-    """What to multiply a direction by to get the term's vector, whose length is its weight."""
+    """The factor that turns each direction into the term's vector, whose length is its weight."""
 
     @classmethod
     def of(cls, terms: Ints, vectors: Matrix) -> "TermVectors":
@@ -39,7 +39,7 @@ class TermVectors:
         return int(self.directions.shape[1])
 
     def unit_vectors(self, rows: Ints) -> Matrix:
-        """The unit vector of each row; zeros where the row is -1."""
+        """Return the unit vector of each row, or zeros where the row is -1."""
         if not len(self.terms):
             return np.zeros((len(rows), self.dimensions), np.float32)
         vectors: Matrix = self.directions.take(rows, axis=0).astype(np.float32)
@@ -48,7 +48,7 @@ class TermVectors:
         return vectors
 
     def embed(self, bags: Bags, weights: Vector) -> Matrix:
-        """Each bag's sum of vectors, with one weight for each entry. Unknown terms add nothing."""
+        """Return each bag's sum of vectors, weighted by entry. Unknown terms add nothing."""
         rows = locate(self.terms, bags.terms)
         known = rows >= 0
         rows = rows[known]

@@ -1,1 +1,1 @@
-"""From a query to candidates: Whoosh's side of the index, vector search, and their fusion."""
+"""Candidate retrieval: Whoosh's term search, vector search, and the fusion of their hits."""

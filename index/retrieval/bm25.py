@@ -1,4 +1,4 @@
-"""BM25 as a Whoosh weighting model: for one posting at a time, or for arrays of them."""
+"""BM25 as a Whoosh weighting model, which scores single postings or whole arrays of them."""
 
 from typing import Any
 
@@ -11,13 +11,16 @@ from index.text.bags import FIELDS, Field
 
 
 def saturated(counts: Any, relative_lengths: Any) -> Any:
-    """BM25's term frequency, from 0 to 1. Like Lucene's, it lacks the constant factor k1 + 1."""
+    """Return BM25's saturated term frequency, from 0 to 1.
+
+    Like Lucene's, it omits the constant factor k1 + 1.
+    """
     counts = np.maximum(counts, 1)  # a word of a name or a tag has the count 0
     return counts / (counts + (K1 * (1 - B) + K1 * B * relative_lengths))
 
 
 class BM25(scoring.WeightingModel):
-    """With the idf and mean lengths of a `SnapshotReader`, which leave deleted documents out."""
+    """A BM25 model that takes its idf and mean lengths from a `SnapshotReader`."""
 
     def idf(self, searcher: searching.Searcher, fieldname: Field, text: bytes) -> float:
         term = searcher.schema[fieldname].term_of(text)
@@ -28,7 +31,7 @@ class BM25(scoring.WeightingModel):
         return idf
 
     def relative_lengths(self, searcher: searching.Searcher, field: Field) -> Vector:
-        """For the rows of this searcher, as it numbers them."""
+        """Return each row's length over the mean length, in this searcher's numbering of rows."""
         parent = searcher.get_parent()
         first = 0 if parent is searcher else parent._offset_for_subsearcher(searcher)
         lengths: Vector = parent.reader().relative_lengths[field][first:]

@@ -1,4 +1,6 @@
-"""A Whoosh codec over a segment's arrays. Whoosh's own takes a Python call for each posting.
+"""A Whoosh codec that reads a segment's arrays.
+
+Whoosh's own codec is too slow, since it makes a Python call for each posting.
 
 Words and concepts are posted on passages, and keywords on every row of their document.
 """
@@ -32,7 +34,10 @@ class ArrayCodec(codec.Codec):
 
 
 class ArrayMatcher(matching.ListMatcher):
-    """Offers no bounds on its scores: with them, Whoosh prunes hits that belong in the top k."""
+    """A matcher that reports no score bounds.
+
+    Given bounds, Whoosh prunes hits that belong in the top k.
+    """
 
     def supports_block_quality(self) -> bool:
         return False
@@ -69,13 +74,13 @@ class KeywordColumns:
         return rows, np.ones(len(rows), np.int64)
 
     def documents(self, columns: slice, chosen: Mask | None = None) -> Ints:
-        """Those of each column in turn, or of each that is `chosen` among them."""
+        """Return each column's documents in turn, or only those of the `chosen` columns."""
         offsets = self._keywords.offsets[columns.start : columns.stop + 1]
         documents = self._keywords.documents[offsets[0] : offsets[-1]]
         return documents if chosen is None else documents[chosen.repeat(sizes_of(offsets))]
 
     def rows(self, columns: slice, chosen: Mask | None = None) -> Ints:
-        """The rows of those documents, ascending."""
+        """Return the rows of the documents that have any of these keywords, ascending."""
         distinct = np.bincount(self.documents(columns, chosen)).nonzero()[0]
         return gather_rows(self._row_offsets, distinct)[1]
 
@@ -155,7 +160,10 @@ class _TermsReader(codec.TermsReader):
 
 
 class WhooshSegment(codec.PerDocumentReader, codec.Segment):
-    """What Whoosh knows of each row. Lengths are exact, where its own codec keeps a byte."""
+    """A segment as Whoosh sees it.
+
+    Lengths are exact, where Whoosh's codec rounds them to a byte.
+    """
 
     def __init__(self, part: LiveSegment) -> None:
         self._part, self.arrays, self.name = part, part.segment, part.segment.file.path.name
@@ -182,7 +190,7 @@ class WhooshSegment(codec.PerDocumentReader, codec.Segment):
         return self._deleted_rows
 
     def stored_fields(self, docnum: int) -> dict[str, Any]:
-        """The document's id, and where the row lies in its text. The rest is in the store."""
+        """Return the document's id and the row's span in its text. The store has the rest."""
         start, end = self.arrays.spans[docnum].tolist()
         document = self.arrays.documents_of(np.array(docnum)).item()
         return {"id": self._ids[document], "start": start, "end": end}
@@ -205,7 +213,7 @@ class WhooshSegment(codec.PerDocumentReader, codec.Segment):
 
     @cached_property
     def _ids(self) -> dict[int, str]:
-        """By document. A deleted one may share its id with the one that replaced it."""
+        """Return each document's id, by its number in the segment."""
         keywords, prefix = KeywordColumns(self.arrays), keyword(ID, Kind.TEXT).encode()
         columns = keywords.starting_with(prefix)
         return {

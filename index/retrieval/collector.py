@@ -14,7 +14,7 @@ from index.text.bags import Field
 
 
 class RowSet(idsets.DocIdSet):
-    """A mask as Whoosh's `filter=`."""
+    """A mask of rows, in the form that Whoosh's `filter=` takes."""
 
     def __init__(self, mask: Mask) -> None:
         self.mask = mask
@@ -33,7 +33,7 @@ class RowSet(idsets.DocIdSet):
 
 
 class MoreLike(query.Query):
-    """An `Or` of boosted `Term`s for each of several texts. A row scores by the best of them.
+    """A query for several texts, each an `Or` of boosted `Term`s. A row scores by the best text.
 
     It holds arrays, since making the objects would take longer than the search.
     """
@@ -55,18 +55,18 @@ class MoreLike(query.Query):
         )
 
     def matcher(self, searcher: searching.Searcher, context: Any = None) -> Any:
-        """For Whoosh's own collectors."""
+        """Return a stock matcher, so that Whoosh's own collectors can run this query too."""
         every = query.DisjunctionMax([*map(self.clauses, range(self.texts))])
         return every.matcher(searcher, context)
 
 
 class ArrayCollector(collectors.Collector):
-    """For `MoreLike`, on a searcher that weighs by our `BM25`. It keeps the texts' hits apart."""
+    """A collector that runs `MoreLike` under our `BM25`, and keeps each text's hits apart."""
 
     scores: Matrix
-    """For each text and row; 0 where the row does not match, is deleted or is filtered out."""
+    """The score for each text and row; 0 where the row does not match or is filtered out."""
     top_docs: Ints
-    """Each text `paired` with at least its `limits` best documents, if so many match."""
+    """The `paired` texts and hits: at least `limits` for each text, if that many match."""
 
     def __init__(self, limits: Ints, filter: RowSet | None = None) -> None:
         self.limits, self.filter = limits, filter
@@ -83,7 +83,7 @@ class ArrayCollector(collectors.Collector):
         self.scores = np.zeros((q.texts, top_searcher.doc_count_all()), np.float32)
 
     def set_subsearcher(self, subsearcher: searching.Searcher, offset: int) -> None:
-        """Unlike Whoosh's own, it opens no matchers."""
+        """Move to the next segment. Unlike Whoosh's own collectors, this opens no matchers."""
         self.subsearcher, self.offset = subsearcher, offset
 
     def collect_matches(self) -> None:
@@ -105,7 +105,7 @@ class ArrayCollector(collectors.Collector):
         super().finish()
 
     def results(self) -> searching.Results:
-        """A hit a document: its best passage."""
+        """Return one hit for each document: its best passage."""
         offsets, scores, hits = self._segments.row_offsets, self.scores.max(axis=0), []
         for doc in union(unpaired(self.top_docs)[1]):
             row = int(offsets[doc] + scores[offsets[doc] : offsets[doc + 1]].argmax())

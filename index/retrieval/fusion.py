@@ -1,4 +1,4 @@
-"""Score fusion: from Whoosh's hits and the vectors' to the few documents worth reranking.
+"""Score fusion, which picks the documents worth reranking from the term and vector hits.
 
 Both searches draw more than is wanted. Their union gets a first-pass score, a weighted sum of the
 exact cosines and BM25, and the best by that score go on. docs/constants.md has the measurements
@@ -27,24 +27,25 @@ from index.retrieval.top_k import are_top, kth_largest
 from index.retrieval.vector_search import VectorSearch
 
 TERM_OVERSAMPLING = 2
-"""Whoosh's hits for each candidate wanted."""
+"""The number of term hits to draw for each candidate wanted."""
 VECTOR_OVERSAMPLING = 5
-"""The vector search's: more, since binary codes only approximate the cosines."""
+"""The number of vector hits to draw. It is higher, since binary codes only approximate cosines."""
 BM25_WEIGHT = 0.3
-"""In the first-pass score, beside 1 for the mean cosine."""
+"""The weight of BM25 in the first-pass score. The mean cosine has weight 1."""
 SINGLE_SOURCE_SHARE = 0.2
 """Extra candidates that are the best by one search alone, as a share of those wanted."""
 PASSAGE_SHARE = 0.25
-"""Extra candidates for each passage of a long query, likewise."""
+"""Extra candidates for each passage of a long query, as a share of those wanted."""
 MAX_PASSAGE_SHARE = 2
-"""For all its passages together."""
+"""The limit on that share for all of a query's passages together."""
 
 _POSITIVE = 2  # added to a first-pass score, since 0 means "not found" and a cosine may be -1
 
 
 @dataclass(frozen=True)
 class FirstPass:
-    """An entry for each row of the queries and each `Doc` that it found, ascending."""
+    """First-pass scores, with an entry for each query row and each `Doc` that it found, ascending.
+    """
 
     rows: Ints
     docs: Ints
@@ -60,9 +61,10 @@ class Fusion:
     vectors: VectorSearch
 
     def candidates(self, queries: Batch, count: int, allowed: Mask | None) -> tuple[Ints, Vector]:
-        """Each query `paired` with its documents, and their BM25. `allowed` has an entry a `Doc`.
+        """Return the `paired` queries and candidates, and their BM25 scores.
 
-        A long query also gets what any one passage finds, however little of the whole it is.
+        `allowed` has one flag for each `Doc`. A long query also gets the best hits of each of its
+        passages, however small a part of the whole that is.
         """
         query_of, passages = owners_of(queries.offsets), sizes_of(queries.offsets) - 1
         totals = (count * np.minimum(passages * PASSAGE_SHARE, MAX_PASSAGE_SHARE)).astype(np.int64)
@@ -98,14 +100,17 @@ class Fusion:
 
 
 def _normalised(rows: Ints, bm25: Vector, height: int) -> Vector:
-    """As shares of the third best, since the best two may be the query itself and a copy of it."""
+    """Divide each query's scores by its third best.
+
+    The best two may be the query itself and a copy of it.
+    """
     best, third = (kth_largest(rows, bm25, np.full(height, k)) for k in (1, 3))
     shares: Vector = bm25 / np.maximum(np.maximum(third, best / 4), 1e-9)[rows]
     return shares
 
 
 def _best(pairs: Ints, scores: Vector, counts: Ints) -> Ints:
-    """Each query's top pairs. One that occurs several times has its highest score."""
+    """Return each query's top pairs. A pair that occurs several times keeps its highest score."""
     order = pairs.argsort()
     starts = run_starts(pairs[order])
     pairs, scores = pairs[order[starts]], np.maximum.reduceat(scores[order], starts)

@@ -18,7 +18,11 @@ _SECONDS_OF_PART = {3: _DAY, 4: 3_600, 5: 60, 6: 1}  # by the number of parts th
 
 
 def sortable_number(text: str) -> str | None:
-    """Sign, exponent, digits: exact at any size, where a float would confuse two long ids."""
+    """Return a number as a string that sorts by value, or None if the text is not a number.
+
+    The string holds the sign, exponent and digits. It is exact at any size, where a float would
+    confuse two long ids.
+    """
     if not _NUMBER.fullmatch(text):
         return None
     number = Decimal(text)
@@ -35,7 +39,7 @@ def is_zero_padded(text: str) -> bool:
 
 
 def sortable_time(seconds: float) -> str:
-    """To the second."""
+    """Return a time as a string that sorts by value, to the second."""
     return f"{max(int(seconds // 1) + _SECONDS_BIAS, 0):012d}"
 
 
@@ -44,7 +48,10 @@ def looks_like_date(text: str) -> bool:
 
 
 def period_of(text: str) -> tuple[float, float] | None:
-    """The first second of an ISO date, whole or partial, and the first after it. No zone is UTC."""
+    """Return the first second of a whole or partial ISO date, and the first second after it.
+
+    A date without a zone is in UTC. Return None if the text is not such a date.
+    """
     if not (match := _DATE.fullmatch(text)):
         return None
     *given, zone = match.groups()

@@ -1,4 +1,4 @@
-"""What filters can ask of a document besides its text, as strings: `field:`, a kind, a value.
+"""Keywords: a document's filterable values, each spelt as `field:`, a kind and a value.
 
 These strings are stored, so a change to them needs a new `DERIVATION`.
 """
@@ -30,7 +30,10 @@ _ADDRESS = re.compile(r"(?<![\w.+='-])([\w.+='-]++@[\w.-]++)")
 
 
 class Kind(StrEnum):
-    """Within a field and a kind, keywords sort as their values do."""
+    """The type of a keyword's value.
+
+    Within one field and kind, keywords sort as their values do.
+    """
 
     TEXT = "="
     NUMBER = "#"
@@ -39,7 +42,7 @@ class Kind(StrEnum):
     """The time that a number such as 20240315 stands for, should a filter take it for a date."""
     POSSIBLE_NUMBER = "?#"
     POSSIBLE_TIME = "?@"
-    """Each reading of an ambiguous value."""
+    """The two possible kinds hold each reading of an ambiguous value."""
     TOKENS = "~"
     """Normalised words in order, each between spaces."""
 
@@ -48,7 +51,7 @@ SUGGESTED_KEYWORD = f"{LABEL_STATUS}:{Kind.TEXT}{SUGGESTED}"
 
 
 def keywords_of(document: Document, language: Language) -> list[str]:
-    """In no order, and maybe with repeats."""
+    """Return a document's keywords, unordered and perhaps with repeats."""
     keywords = [keyword(ID, Kind.TEXT, document.id)]
     if document.label:
         keywords.append(keyword(LABEL, Kind.TEXT, caseless(document.label)))
@@ -77,12 +80,12 @@ def keyword(field: str, kind: Kind, value: str = "") -> str:
 
 
 def after_all(prefix: str) -> str:
-    """The first string past those that start with `prefix`."""
+    """Return the first string past those that start with `prefix`."""
     return prefix[:-1] + chr(ord(prefix[-1]) + 1)
 
 
 def field_name(name: str) -> str:
-    """As it can be typed in a filter: the column `Release Year` is `release_year`."""
+    """Return a field's name as a filter spells it: `Release Year` becomes `release_year`."""
     return _NOT_IN_A_NAME.sub("_", caseless(name)).strip("_") or "_"
 
 
@@ -95,7 +98,7 @@ def caseless(text: str) -> str:
 
 
 def _correspondents(header: str) -> list[str]:
-    """Of `Ann Lee <ann@example.org>, ...`: each address and domain, each name and its words."""
+    """Return the addresses, domains, names and words of names in a header such as From."""
     pieces = _ADDRESS.split(caseless(header))
     addresses, names = pieces[1::2], [piece.strip(" ,;<>()\"'") for piece in pieces[::2]]
     domains = [address.partition("@")[2] for address in addresses]
@@ -113,7 +116,7 @@ def _title_keywords(title: str, language: Language) -> list[str]:
 
 @lru_cache(REMEMBERED)
 def _title_parts(spelling: str, language: Language) -> tuple[list[str], list[str]]:
-    """Of a string without spaces: the keywords of its stems, and its normalised words."""
+    """Return the stem keywords and the normalised words of a string without spaces."""
     words = words_of(spelling)
     stems = [keyword(TITLE, Kind.TEXT, stem) for word in words if (stem := language.stem(word))]
     return stems, [normalise(word) for word in words]

@@ -1,4 +1,4 @@
-"""Which terms of a query document are searched for, and with what weight, on every backend."""
+"""The choice and weighting of a query document's search terms, which all backends share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,13 +12,13 @@ from index.text.bags import Field
 
 K1, B = 1.2, 0.75  # BM25's usual saturation and length normalisation
 MAX_TERMS: dict[Field, int] = {"words": 28, "concepts": 8}
-"""By tf-idf. The rest are common, so they cost the most and change the order least."""
+"""The number of top tf-idf terms to search for. The rest cost the most and matter least."""
 FIELD_BOOSTS: dict[Field, float] = {"words": 1, "concepts": 0.3}  # a concept's words count too
 
 
 @dataclass(frozen=True)
 class QueryTerms:
-    """Of several texts."""
+    """The search terms of several texts and their boosts, as ragged rows."""
 
     offsets: Ints
     terms: Ints
@@ -33,6 +33,7 @@ class QueryTerms:
 def query_terms(
     queries: Views, field: Field, frequencies: Callable[[Field, Ints], Ints]
 ) -> QueryTerms:
+    """Return each query's most useful terms in a field, with their boosts."""
     (bags, idf), most = queries.field(field), MAX_TERMS[field]
     offsets, terms, boosts = bags.offsets, bags.terms, bags.term_weights
     if bags.sizes.max(initial=0) > most:

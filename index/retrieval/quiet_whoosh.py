@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """For importing the parts of Whoosh that a plain search does not need."""
+    """Silence those warnings while importing a part of Whoosh that is not listed here."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", SyntaxWarning)
         warnings.filterwarnings("ignore", "invalid escape sequence", DeprecationWarning)

@@ -1,4 +1,4 @@
-"""Whoosh's readers: one a segment, and one over all of them with the collection's statistics."""
+"""Whoosh readers: one for each segment, and one over all of them with their statistics."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -31,7 +31,7 @@ class SnapshotReader(reading.MultiReader):
 
     @cached_property
     def relative_lengths(self) -> dict[Field, Vector]:
-        """Each row's length over the mean of the live passages that have the field."""
+        """Return each row's length over the mean length of the passages that have the field."""
         relative: dict[Field, Vector] = {}
         parts, live = self.segments.parts, self.segments.live_rows
         for field in FIELDS:

@@ -24,7 +24,7 @@ def term_bytes(term: int) -> bytes:
 
 
 class IntegerField(fields.FieldType):
-    """Takes a term as text, as its integer, or as the bytes that Whoosh passes around."""
+    """A field of integer terms. It accepts a term as text, as an integer or as Whoosh's bytes."""
 
     def __init__(self) -> None:
         super().__init__(formats.Frequency(), analyzer=None, scorable=True)
@@ -46,25 +46,25 @@ class IntegerField(fields.FieldType):
 
 
 class WordField(IntegerField):
-    """A term is the hash of a word's stem."""
+    """The field of words, whose terms are hashes of stems."""
 
     def __init__(self, language: Language) -> None:
         super().__init__()
         self._language = language
 
     def term_named(self, text: str) -> int:
-        """Anything but one content word matches nothing."""
+        """Return a content word's stem key, or for any other text a key that matches nothing."""
         stems = [s for s in Tokens.of([text], self._language).stems.tolist() if s != NO_STEM]
         return stems[0] if len(stems) == 1 else NO_STEM
 
     def process_text(self, qstring: str, mode: str = "", **options: Any) -> Iterator[str]:
-        """For Whoosh's query parser: the content words, as they are typed."""
+        """Yield the content words as typed, for Whoosh's query parser."""
         stems = Tokens.of([qstring], self._language).stems
         return (word for word, stem in zip(spellings(qstring), stems, strict=True) if stem)
 
 
 class ConceptField(IntegerField):
-    """A term is a concept's number."""
+    """The field of concepts, whose terms are concept numbers."""
 
     def __init__(self, concepts: ConceptSystem) -> None:
         super().__init__()
@@ -74,7 +74,7 @@ class ConceptField(IntegerField):
         return next(iter(self._concepts.named(text)), UNKNOWN_CONCEPT)
 
     def process_text(self, qstring: str, mode: str = "", **options: Any) -> Iterator[str]:
-        """For Whoosh's query parser: a title is one term, however many words it has."""
+        """Yield a concept's whole title as one term, for Whoosh's query parser."""
         yield qstring
 
 

@@ -24,7 +24,10 @@ class TermSearch:
     def search(
         self, views: Views, limits: Ints, allowed: Mask | None
     ) -> Iterator[tuple[slice, ArrayCollector]]:
-        """For one run of the views' rows after another. `allowed` has an entry a row."""
+        """Search for the views in runs, and yield each run with its collector.
+
+        `allowed` has one flag for each row of the segments.
+        """
         query, rows = self.more_like(views), None if allowed is None else RowSet(allowed)
         step = SCORES_AT_ONCE // (self.searcher.doc_count_all() + 1) + 1
         for first in range(0, len(views), step):

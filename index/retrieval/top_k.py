@@ -1,4 +1,4 @@
-"""The highest scores of each of several queries at once.
+"""Top-k selection for several queries at once.
 
 Scores are flat, and `owners` has each one's query, ascending.
 """
@@ -12,13 +12,19 @@ MAX_BLOCK = 32  # the size of the blocks whose maxima give a first threshold
 
 
 def descending_keys(owners: Ints, scores: Array) -> Ints:
-    """They sort by owner, and then the highest first. Floats from 0 up sort as their bits do."""
+    """Return keys that sort by owner, and then by descending score.
+
+    Scores must not be negative, so that they sort as their bits do.
+    """
     keys: Ints = owners << 32 | ~scores.astype(np.float32, copy=False).view(np.uint32)
     return keys
 
 
 def kth_largest(owners: Ints, scores: Array, ks: Ints) -> Vector:
-    """For each query, of scores from 0 up. 0 if it has fewer, and infinite if its k is 0."""
+    """Return each query's kth largest score: 0 if it has fewer, and infinity if its k is 0.
+
+    Scores must not be negative.
+    """
     keys = np.append(np.sort(descending_keys(owners, scores)), -1)
     queries = np.arange(len(ks))
     kth = keys.take(owners.searchsorted(queries) + ks - 1, mode="clip")
@@ -27,7 +33,7 @@ def kth_largest(owners: Ints, scores: Array, ks: Ints) -> Vector:
 
 
 def are_top(owners: Ints, scores: Array, counts: Ints) -> Mask:
-    """Each query's `counts` highest positive scores, and those that tie with the last."""
+    """Mark each query's `counts` highest positive scores, and any that tie with the last."""
     floors = kth_largest(owners, scores, counts)[owners]
     kept: Mask = (scores >= floors) & (scores > 0)
     if np.count_nonzero(is_tied := kept & (scores == floors)) > MAX_TIES:
@@ -38,7 +44,7 @@ def are_top(owners: Ints, scores: Array, counts: Ints) -> Mask:
 
 
 def top_columns(scores: Array, counts: Ints) -> tuple[Ints, Ints]:
-    """As `are_top`, for a matrix with a row a query: the rows and the columns."""
+    """Return the rows and columns of the top scores, as `are_top` picks them from each row."""
     height, width = scores.shape
     floors = np.zeros(height, scores.dtype)
     if (size := min(width // (4 * int(counts.max(initial=1))), MAX_BLOCK)) > 1:

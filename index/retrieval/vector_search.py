@@ -22,9 +22,9 @@ class VectorSearch:
     fit: CollectionFit
 
     def search(self, queries: Views, limits: Ints, allowed: Mask | None) -> Ints:
-        """Each row `paired` with at least its `limits` nearest documents by Hamming similarity.
+        """Return each query row `paired` with at least its `limits` nearest documents.
 
-        `allowed` has an entry a row of the segments.
+        Nearness is Hamming similarity. `allowed` has one flag for each row of the segments.
         """
         has_vector = np.any([rows.any(axis=1) for rows in queries.vectors.values()], axis=0)
         opposites, asked = ~self.fit.binary_codes(queries.vectors), has_vector.nonzero()[0]
@@ -40,7 +40,10 @@ class VectorSearch:
         return joined(found, np.int64)
 
     def mean_cosines(self, queries: Views, owners: Ints, docs: Ints) -> Vector:
-        """Of row `owners[i]` with `docs[i]`: the mean over the spaces, where that is greatest."""
+        """Return the cosine of query row `owners[i]` with the closest row of `docs[i]`.
+
+        The cosine is averaged over the vector spaces.
+        """
         offsets, rows = gather_rows(self.segments.row_offsets, docs)
         owners, vectors = owners.repeat(offsets[1:] - offsets[:-1]), searched(queries.vectors)
         parts = self.segments.first_rows.searchsorted(rows, "right") - 1
@@ -56,7 +59,7 @@ class VectorSearch:
         return means
 
     def _hamming_similarity(self, opposites: Array) -> Ints:
-        """For each query and row: how many bits they share, plus 1, so that none scores 0."""
+        """Return the number of bits that each query shares with each row, plus 1 to avoid 0."""
         scores = np.ones((opposites.shape[1], len(self.segments.doc_of_row)), np.int16)
         for part, start in zip(self.segments.parts, self.segments.first_rows, strict=False):
             for first in range(0, part.segment.rows, CODES_AT_ONCE):

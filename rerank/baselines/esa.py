@@ -49,7 +49,7 @@ class Esa(Measure):
                 yield csr_array(_strongest(row, MAX_PAGES)[None])
 
     def _walked(self, affinities: Matrix) -> Matrix:
-        """Personalised PageRank, divided by the root of each page's degree to damp the hubs."""
+        """Return personalised PageRank, divided by the root of each page's degree to damp hubs."""
         starts = normalize([_strongest(row, STARTING_PAGES) for row in affinities], "l1").T
         visits = starts = np.ascontiguousarray(starts, np.float32)
         for _ in range(STEPS):
@@ -61,7 +61,7 @@ class Esa(Measure):
 
 @lru_cache(maxsize=2)
 def _loaded(folder: Path, fingerprint: str, walks: bool) -> Esa:
-    """`fingerprint` is only part of the cache's key: a folder can be built again."""
+    """Load ESA once. `fingerprint` renews the cached one when the folder is built again."""
     return Esa(Articles.open(folder), walks)
 
 

@@ -16,7 +16,7 @@ from rerank.common.tfidf import Vectors
 
 FORMAT = 1
 EXACT_VOCABULARY = 2**20
-"""Features counted exactly. A larger vocabulary is estimated, to about 0.1%, in the same memory."""
+"""The most features counted exactly. A larger vocabulary is estimated to about 0.1%."""
 
 
 @dataclass(frozen=True)
@@ -29,37 +29,37 @@ class FeatureSums:
 
     @cached_property
     def products(self) -> Matrix:
-        """The sum of xy. For binary features, the paper's a."""
+        """Return the sum of xy, which is the paper's a for binary features."""
         return self.x.inner_products(self.y)
 
     def sums(self, power: int) -> tuple[Matrix, Matrix]:
-        """The sums of x and of y, with each value raised to this power."""
+        """Return the sums of x and of y, with each value raised to this power."""
         return self.x.sums(power)[:, None], self.y.sums(power)[None, :]
 
     @cached_property
     def in_either(self) -> Matrix:
-        """For binary features, a + b + c."""
+        """Return a + b + c, the number of binary features in either document."""
         x, y = self.sums(2)
         return x + y - self.products
 
     @cached_property
     def in_corpus(self) -> Matrix:
-        """a + b + c + d. Texts from outside a small collection may have more features than it."""
+        """Return a + b + c + d, raised where outside texts have more features than the corpus."""
         return np.maximum(self.in_either, self.vocabulary_size())
 
 
 def common_features(pairs: FeatureSums) -> Matrix:
-    """a / (a + b + c + d)"""
+    """Return the Common Features model, a / (a + b + c + d)."""
     return _quotient(pairs.products, pairs.in_corpus)
 
 
 def ratio(pairs: FeatureSums) -> Matrix:
-    """Tversky's a / (a + b + c)"""
+    """Return Tversky's Ratio model, a / (a + b + c)."""
     return _quotient(pairs.products, pairs.in_either)
 
 
 def distinctive_features(pairs: FeatureSums) -> Matrix:
-    """(a + d) / (a + b + c + d)"""
+    """Return the Distinctive Features model, (a + d) / (a + b + c + d)."""
     in_neither = pairs.in_corpus - pairs.in_either
     return _quotient(pairs.products + in_neither, pairs.in_corpus)
 
@@ -70,7 +70,10 @@ def correlation(pairs: FeatureSums) -> Matrix:
 
 
 def jaccard(pairs: FeatureSums) -> Matrix:
-    """With sums of squares: the paper's plain sums can give a denominator of zero or less."""
+    """Return Jaccard's coefficient with sums of squares.
+
+    The paper's plain sums can give a denominator of zero or less.
+    """
     xx, yy = pairs.sums(2)
     return _quotient(pairs.products, xx + yy - pairs.products)
 
@@ -86,7 +89,7 @@ def overlap(pairs: FeatureSums) -> Matrix:
 
 
 def _quotient(above: Matrix, below: Matrix) -> Matrix:
-    """0 for a document without features."""
+    """Divide, giving 0 for a document without features."""
     quotient: Matrix = np.divide(above, below, out=np.zeros_like(above), where=below > 0)
     return quotient
 
@@ -96,7 +99,7 @@ COUNT_MODELS = {model.__name__: model for model in (correlation, jaccard, cosine
 
 
 class Lee(Measure):
-    """One of the models, on one of `REPRESENTATIONS`."""
+    """A measure that applies one of Lee et al.'s models to one of `REPRESENTATIONS`."""
 
     def __init__(self, statistics: Statistics, model: str, representation: str) -> None:
         self._statistics = statistics
@@ -119,7 +122,7 @@ class Lee(Measure):
         return int(self._statistics.cached(name, self._count_vocabulary)["size"][0])
 
     def _count_vocabulary(self) -> dict[str, Array]:
-        """Exact up to `EXACT_VOCABULARY`. Past it, a k-minimum-values estimate from the hashes."""
+        """Count the features: exactly up to `EXACT_VOCABULARY`, then by k minimum values."""
         least: Array = np.empty(0, np.int64)
         for texts in text_chunks(self._statistics.texts()):
             keys = REPRESENTATIONS[self._representation](texts).terms

@@ -18,9 +18,9 @@ from rerank.common.options import Options
 from rerank.common.tfidf import Vectors, inverse_document_frequency
 
 DIMENSIONS = 100
-"""Where the paper's results peak."""
+"""The default number of dimensions, at which the paper's results peak."""
 FITTED_DIMENSIONS = 300
-"""The most that the paper tries. One fit serves every number up to it."""
+"""The most dimensions that the paper tries. One fit serves every number up to this."""
 MAX_DIMENSIONS = 1000
 MAX_FACTORED_WORDS = 60_000
 """Only the words in most documents are factored, which bounds a fit at 72 MB.
@@ -44,7 +44,7 @@ class Occurrences:
 
 
 def normalised(cells: Occurrences) -> Vector:
-    """Brings each word's row of local weights to length 1."""
+    """Return the global weights that bring each word's row of local weights to length 1."""
     return 1 / np.sqrt(np.bincount(cells.words, cells.local_weights**2))
 
 
@@ -53,7 +53,7 @@ def idf(cells: Occurrences) -> Vector:
 
 
 def entropy(cells: Occurrences) -> Vector:
-    """1 for a word of one document, and near 0 for a word spread evenly over all."""
+    """Return entropy weights: 1 for a word of one document, near 0 for one spread evenly."""
     shares = cells.counts / np.bincount(cells.words, cells.counts)[cells.words]
     # Add 1, so that no weight is 0 or 0 / 0 in a collection of one or two documents.
     greatest = np.log(cells.documents + 1)
@@ -111,14 +111,14 @@ class Lsa(Measure):
         return self._project(x) @ self._project(y).T
 
     def _weigh(self, batch: Batch) -> Vectors:
-        """Weighted vectors. A word that the collection lacks gets the highest global weight."""
+        """Return weighted vectors. A word that the collection lacks gets the top global weight."""
         bags, weights = self._bags(batch), self._fit["weights"]
         places = locate(self._fit["words"], bags.terms)
         unknown = weights.max() if len(weights) else 1
         return Vectors(bags, self._local(bags.counts) * values_at(weights, places, unknown))
 
     def _project(self, vectors: Vectors) -> Matrix:
-        """Unit vectors in the factor space. For indexed documents, as in the paper's matrix N."""
+        """Return unit vectors in the factor space, like the paper's N for indexed documents."""
         words, factors = self._fit["factored"], self._fit["factors"]
         used = np.unique(locate(words, vectors.bags.terms))
         used = used[used >= 0]

@@ -34,7 +34,7 @@ def stopped_words(texts: Sequence[str]) -> Bags:
 
 
 def plain_grams(length: int, texts: Sequence[str]) -> Bags:
-    """Runs of characters, in the words without capitals or punctuation and one space apart."""
+    """Return character n-grams of the words, in lower case, unpunctuated and one space apart."""
     plain = [
         " ".join(fold(token) for token in spellings(text) if shape_of(token) < Shape.PAUSE)
         for text in texts

@@ -1,1 +1,1 @@
-"""What every measure shares: the interface, model files, tf-idf and caches."""
+"""The parts that all measures share: the interface, model files, tf-idf and caches."""

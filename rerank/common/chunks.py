@@ -1,4 +1,4 @@
-"""Cutting work into pieces of bounded size."""
+"""Helpers that cut work into pieces of bounded size."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,11 +6,11 @@ from index.base.arrays import Array, offsets_of
 from index.base.progress import stop_if_cancelled
 
 TEXT_CHUNK = 2**20
-"""Characters analysed together: enough to hide NumPy's overhead, in some tens of MB."""
+"""The characters analysed at once: enough to hide NumPy's overhead, in some tens of MB."""
 
 
 def runs_within(costs: Array | list[int], budget: int) -> Iterator[slice]:
-    """Consecutive runs that each cost at most the budget, or else hold a single item."""
+    """Yield consecutive runs that each cost at most the budget, or else hold a single item."""
     spent, start = offsets_of(costs), 0
     while start < len(costs):
         end = max(int(spent.searchsorted(spent[start] + budget, "right")) - 1, start + 1)
@@ -20,7 +20,7 @@ def runs_within(costs: Array | list[int], budget: int) -> Iterator[slice]:
 
 
 def text_chunks(texts: Iterable[str]) -> Iterator[list[str]]:
-    """A stream of texts, about `TEXT_CHUNK` characters at a time."""
+    """Yield the texts in lists of about `TEXT_CHUNK` characters."""
     chunk: list[str] = []
     characters = 0
     for text in texts:

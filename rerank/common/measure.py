@@ -14,7 +14,7 @@ from index.base.errors import SearcherError
 
 @dataclass(frozen=True)
 class Pairs:
-    """Pair i is `documents[left[i]]` and `documents[right[i]]`."""
+    """Pairs of documents, where pair i is `documents[left[i]]` and `documents[right[i]]`."""
 
     documents: Batch
     left: Ints
@@ -33,17 +33,19 @@ class Measure(Protocol):
     candidate_count: ClassVar[int] = 100
     """Candidates to rerank for every ten hits. A measure close to the first pass needs fewer."""
     weak_score: ClassVar[float | None] = None
-    """Pairs that score less are on different topics. None if scores are not on people's scale."""
+    """The score below which two texts differ in topic, or None if scores have no such scale."""
 
     def score(self, left: Batch, right: Batch) -> Matrix:
-        """Every left document against every right one. Symmetric, finite, higher is more alike.
+        """Score every left document against every right one.
+
+        Scores are symmetric and finite, and higher means more alike.
 
         A pair's score does not depend on what else is in the batches. Memory stays bounded by the
         size of the batches and the result.
         """
 
     def score_pairs(self, left: Batch, right: Batch, lefts: Ints, rights: Ints) -> Vector:
-        """Of document `lefts[i]` with document `rights[i]`, as `score` gives them."""
+        """Score document `lefts[i]` against document `rights[i]`, as `score` would."""
         scores = np.empty(len(lefts))
         for pairs in places_by_value(lefts):
             scores[pairs] = self.score(left.take(lefts[pairs[:1]]), right.take(rights[pairs]))[0]
@@ -53,7 +55,7 @@ class Measure(Protocol):
 @runtime_checkable
 class Explaining(Protocol):
     def contributions(self, left: Batch, right: Batch) -> dict[str, float]:
-        """For one pair: how much of its score each kind of evidence gave, named in plain words."""
+        """Return how much of one pair's score each kind of evidence gave, by its plain name."""
 
 
 @runtime_checkable
@@ -61,7 +63,7 @@ class Approximable(Protocol):
     """A measure that is close to a weighted sum of cosines, and so cheap to approximate."""
 
     def cosine_weights(self, documents: Batch) -> Mapping[str, float]:
-        """For such documents: the weight of each field and vector space of `Views`, by its name."""
+        """Return the weight of each field and vector space of `Views` for documents like these."""
 
 
 @runtime_checkable
@@ -69,13 +71,13 @@ class Trainable(Measure, Protocol):
     """A measure with a model. Evidence is computed once, however many folds are fitted to it."""
 
     def evidence(self, documents: Batch, left: Ints, right: Ints) -> Matrix:
-        """One row of attributes for each pair of `documents[left[i]]` and `documents[right[i]]`."""
+        """Return a row of attributes for each pair `documents[left[i]]`, `documents[right[i]]`."""
 
     def fit(self, evidence: Matrix, ratings: Vector) -> Self:
-        """This measure with a new model. No earlier ratings carry over."""
+        """Return this measure with a new model. No earlier ratings carry over."""
 
     def predict(self, evidence: Matrix) -> Vector:
-        """The score of each row of evidence, from 0 to 1."""
+        """Return the score of each row of evidence, from 0 to 1."""
 
     def save(self, path: Path) -> None:
         """Write the model as numbers, for `--measure FILE`."""
@@ -84,10 +86,10 @@ class Trainable(Measure, Protocol):
 @runtime_checkable
 class Adaptable(Trainable, Protocol):
     def adapt(self, pairs: Pairs, evidence: Matrix, ratings: Vector) -> Self:
-        """Like `fit`, but starting from the present model, so that a few ratings are enough."""
+        """Return this measure refitted from its present model, so that a few ratings are enough."""
 
     def predict_pairs(self, pairs: Pairs, evidence: Matrix) -> Vector:
-        """Like `predict`, with the correction that an adapted model makes for these documents."""
+        """Return the pairs' scores, with the correction that an adapted model makes for them."""
 
 
 MIN_PAIRS = 2

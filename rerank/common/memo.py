@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from index.analysis.batch import Batch
 
 CAPACITY = 128 * 2**20
-"""Bytes: the concept profiles of about 20,000 news stories."""
+"""The default size in bytes, which holds the concept profiles of about 20,000 news stories."""
 OVERHEAD = 2**12
 """Bytes that Python spends on the objects around one document's arrays."""
 
@@ -31,7 +31,7 @@ class Memo(Generic[T]):
         self._values: LRUCache[int, T] = LRUCache(capacity, lambda kept: bytes_of(kept) + OVERHEAD)
 
     def __call__(self, batch: Batch) -> list[T]:
-        """A value for each document. Those not in the cache are computed together."""
+        """Return a value for each document. Those not in the cache are computed together."""
         digests = batch.digests.tolist()
         with self._lock:
             found = {digest: self._values[digest] for digest in digests if digest in self._values}

@@ -13,12 +13,12 @@ from index.base.errors import DamagedFileError, SearcherError
 from index.base.files import require_format, write_atomically
 
 FORMAT = 2
-"""The newest that this release reads. A file has the oldest format that can hold its model."""
+"""The newest format that this release reads. A model is written in the oldest that holds it."""
 _REMEDY = "Make one with: searcher train --out FILE"
 
 
 def write_model(path: Path, measure: str, content: Mapping[str, Any], format: int = 1) -> None:
-    """Atomic: on failure, `path` is unchanged."""
+    """Write a model file atomically. On failure, `path` is unchanged."""
     model = json.dumps({"format": format, "measure": measure, **content}, allow_nan=False)
     try:
         write_atomically(path, [model.encode(), b"\n"], private=True)
@@ -29,7 +29,7 @@ def write_model(path: Path, measure: str, content: Mapping[str, Any], format: in
 
 
 def read_model(path: Path) -> dict[str, Any]:
-    """The whole file: `format`, `measure`, and the content that `write_model` was given."""
+    """Return a model file's `format`, `measure`, and the content that `write_model` was given."""
     try:
         model = json.loads(path.read_bytes(), parse_constant=_refuse_constant)
     except OSError as error:
@@ -50,7 +50,7 @@ def read_model(path: Path) -> dict[str, Any]:
 
 @contextmanager
 def interpreting(path: Path) -> Iterator[None]:
-    """Within this block, a missing or malformed part of a model is reported as a damaged file."""
+    """Report a missing or malformed part of a model, met within the block, as a damaged file."""
     try:
         yield
     except (LookupError, OverflowError, TypeError, ValueError) as error:
@@ -59,12 +59,12 @@ def interpreting(path: Path) -> Iterator[None]:
 
 
 def to_numbers(values: Array) -> Any:
-    """Nested lists, in the fewest digits that give back the same single-precision values."""
+    """Return nested lists with the fewest digits that restore the single-precision values."""
     return values.astype(np.float32).astype(str).astype(float).tolist()
 
 
 def from_numbers(numbers: object, *shape: int) -> Array:
-    """Undoes `to_numbers`. Raises ValueError unless they are finite and fill the shape."""
+    """Undo `to_numbers`. Raise ValueError unless the numbers are finite and fill the shape."""
     with np.errstate(over="ignore"):
         values = np.array(numbers, np.float32).reshape(shape)
     if not np.isfinite(values).all():

@@ -6,7 +6,7 @@ from index.base.errors import SearcherError
 
 
 class Options:
-    """A measure takes the options that it knows, in any order and case, then calls `finish`."""
+    """A measure's options, in any order and case. It takes those it knows, then calls `finish`."""
 
     def __init__(self, measure: str, text: str = "") -> None:
         self._measure = measure

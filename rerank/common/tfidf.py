@@ -22,11 +22,11 @@ from index.text.bags import Bags
 from rerank.common.chunks import runs_within
 
 PRODUCT_CELLS = 2**20
-"""Terms of a sparse product that are computed at once: about 50 MB."""
+"""The number of terms of a sparse product that are computed at once: about 50 MB."""
 
 
 def inverse_document_frequency(frequencies: Array, documents: int) -> Vector:
-    """Smoothed, so that no weight is zero or infinite in a collection of 0, 1 or 2 documents."""
+    """Return a smoothed idf, which is never zero or infinite, even for 0, 1 or 2 documents."""
     idf: Vector = np.log((1 + documents) / (1.0 + frequencies)) + 1
     return idf
 
@@ -45,12 +45,13 @@ class Vectors:
         return reduce_rows(np.add, self.values**power, self.bags.offsets)
 
     def unit(self) -> "Vectors":
-        """Each at length 1, or 0."""
+        """Return the vectors scaled to length 1. A zero vector stays zero."""
         lengths = np.sqrt(self.sums(2)).clip(1e-20)
         return Vectors(self.bags, self.values / lengths[self.bags.owners])
 
     def inner_products(self, others: "Vectors") -> Matrix:
-        """Each of these with each of `others`, whose inverted index is cached for the next call."""
+        """Return each vector's inner product with each of `others`, caching their inverted index.
+        """
         terms, offsets, rows, values = others._inverted
         columns = locate(terms, self.bags.terms)
         shared = (columns >= 0).nonzero()[0]
@@ -69,7 +70,8 @@ class Vectors:
 
     @cached_property
     def _inverted(self) -> tuple[Ints, Ints, Ints, Vector]:
-        """An inverted index: sorted terms, their offsets, and each posting's bag and value."""
+        """Return an inverted index: sorted terms, their offsets, and each posting's bag and value.
+        """
         order = self.bags.terms.argsort()
         terms = self.bags.terms[order]
         starts = run_starts(terms)
@@ -78,19 +80,19 @@ class Vectors:
 
 
 def tfidf_of(views: Views, name: str) -> Vectors:
-    """At length 1, with the weights that `learned` uses."""
+    """Return unit tf-idf vectors, with the weights that `learned` uses."""
     bags, idf = views.field(name)
     return Vectors(bags, bags.term_weights * idf**IDF_POWER).unit()
 
 
 def word_vectors(words: Bags, statistics: Statistics) -> Vectors:
-    """tf-idf at length 1, so that an inner product is CosineWords."""
+    """Return unit tf-idf vectors of words, whose inner product is CosineWords."""
     terms, columns = np.unique(words.terms, return_inverse=True)
     idf = inverse_document_frequency(statistics.frequencies("words", terms), len(statistics))
     return Vectors(words, words.counts * idf[columns]).unit()
 
 
 def cosine_words(left: Vectors, right: Vectors) -> Matrix:
-    """Huang et al.'s feature F1, from two results of `word_vectors`."""
+    """Return Huang et al.'s feature F1, from two results of `word_vectors`."""
     cosines = left.inner_products(right)
     return np.minimum(cosines, 1, out=cosines)

@@ -21,7 +21,7 @@ from rerank.huang.table import ATTRIBUTES
 
 LEFT_ENTRIES = 2**9
 RIGHT_ENTRIES = 2**14
-"""Concepts and group members on the two sides of a tile: at most 32 MB of relatedness."""
+"""The most concepts and group members on each side of a tile: 32 MB of relatedness."""
 MIN_ENTRIES = 16
 """Every document counts as at least this many entries, which also bounds a tile's pairs."""
 BYTES_PER_ENTRY = 64
@@ -31,7 +31,7 @@ Profiled = Sequence[Profiles | None]
 
 
 def concept_attributes(left: Profiles, right: Profiles, relatedness: Matrix) -> Matrix:
-    """F2 to F17 in the order of Table 1, for one left document: a row for each right one."""
+    """Return F2 to F17 in the order of Table 1, for one left document and each right one."""
     block = Block(left.contexts, right.contexts, relatedness)
     centrality = RelativeCentrality.of(block)
     local = zip(left.local.T, right.local.T, strict=True)
@@ -48,7 +48,7 @@ def concept_attributes(left: Profiles, right: Profiles, relatedness: Matrix) -> 
 
 
 class Attributes:
-    """Where either document has no concepts, all but CosineWords are NaN."""
+    """The calculator of attributes. If a document has no concepts, all but CosineWords are NaN."""
 
     def __init__(self, statistics: Statistics, source: ConceptSource, scheme: Scheme) -> None:
         self._statistics = statistics
@@ -59,7 +59,7 @@ class Attributes:
         )
 
     def tiles(self, left: Batch, right: Batch) -> Iterator[tuple[slice, slice, Array]]:
-        """Every pair, a tile at a time: its rows, its columns, and rows x columns x attributes.
+        """Yield all pairs in tiles: the rows, the columns, and rows x columns x attributes.
 
         Python loops over the left documents, so the smaller batch belongs there.
         """
@@ -71,7 +71,7 @@ class Attributes:
             yield rows, columns, np.dstack([cosines[rows, columns].astype(np.float32), concepts])
 
     def of_pairs(self, documents: Batch, left: Ints, right: Ints) -> Matrix:
-        """A row for each pair of `documents[left[i]]` and `documents[right[i]]`."""
+        """Return a row for each pair of `documents[left[i]]` and `documents[right[i]]`."""
         attributes = np.empty((len(left), ATTRIBUTES), np.float32)
         words = word_vectors(documents.whole.words, self._statistics)
         profiles = self._profiles(documents)

@@ -10,12 +10,12 @@ from rerank.huang.summaries import in_either_order, summarise
 
 
 def context_centrality(relatedness: Matrix, contexts: Contexts) -> Matrix:
-    """CC: for each context, how close each column's concept is to it, from 0 to 1."""
+    """Return CC: how close each column's concept is to each context, from 0 to 1."""
     return contexts.mean(relatedness)
 
 
 def local_centrality(relatedness: Matrix, context: Contexts) -> Vector:
-    """MaxLocal, MinLocal, AvgLocal and SDLocal of one document, from its relatedness matrix."""
+    """Return one document's MaxLocal, MinLocal, AvgLocal and SDLocal, from its relatedness."""
     centrality = context.shares @ relatedness  # `context_centrality` for a single context
     return np.concatenate(summarise(centrality, context.offsets))
 
@@ -25,9 +25,9 @@ class RelativeCentrality:
     """The centrality of each document's concepts in the other document."""
 
     of_left: Matrix
-    """A row for each right document, and a column for each left concept."""
+    """The centrality of each left concept (columns) in each right document (rows)."""
     of_right: Vector
-    """A value for each concept of each right document."""
+    """The centrality of each right document's concepts in the left document."""
 
     @classmethod
     def of(cls, block: Block) -> "RelativeCentrality":
@@ -37,7 +37,7 @@ class RelativeCentrality:
         )
 
     def attributes(self, block: Block) -> list[Vector]:
-        """MaxRelative, MinRelative, AvgRelative and SDRelative."""
+        """Return MaxRelative, MinRelative, AvgRelative and SDRelative."""
         documents, concepts = self.of_left.shape
         left = summarise(self.of_left.ravel(), np.arange(documents + 1) * concepts)
         right = summarise(self.of_right, block.right.offsets)

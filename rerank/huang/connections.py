@@ -1,4 +1,4 @@
-"""From the strongest connections: EnrichedConcepts (F2), MaxRel (F11) and MaxNORel (F12)."""
+"""The features of strongest connections: EnrichedConcepts (F2), MaxRel (F11), MaxNORel (F12)."""
 
 import numpy as np
 
@@ -8,9 +8,9 @@ from rerank.huang.contexts import Band, Block, Contexts
 
 
 def strongest_connection(relatedness: Matrix, contexts: Contexts) -> Matrix:
-    """For each context and each column's concept: w(c) x rel(c), of the most related concept c.
+    """Return w(c) x rel(c), where c is each context's concept closest to each column's concept.
 
-    Of concepts that are equally related, the one with the highest weight counts.
+    If several concepts are equally related, the one with the highest weight counts.
     """
 
     def reduction(related: Array, band: Band) -> Matrix:
@@ -23,7 +23,7 @@ def strongest_connection(relatedness: Matrix, contexts: Contexts) -> Matrix:
 
 
 def enriched_concepts(block: Block, centrality: RelativeCentrality) -> Vector:
-    """F2: the cosine, once each document is given the concepts that only the other has."""
+    """Return F2: the cosine, once each document is given the concepts that only the other has."""
     left, right = block.left, block.right
     added_to_right = strongest_connection(block.transposed, right) * block.only_left
     added_to_right *= centrality.of_left
@@ -39,13 +39,13 @@ def enriched_concepts(block: Block, centrality: RelativeCentrality) -> Vector:
 
 
 def max_rel(block: Block) -> Vector:
-    """F11: the greatest relatedness of a left concept to a right one."""
+    """Return F11: the greatest relatedness of a left concept to a right one."""
     strongest = block.relatedness.max(axis=0)[block.right.columns]
     return reduce_rows(np.maximum, strongest, block.right.offsets)
 
 
 def max_no_rel(block: Block) -> Vector:
-    """F12: the same without the concepts that overlap; 0 if a document has no others."""
+    """Return F12: MaxRel without the shared concepts, or 0 if a document has no others."""
     to_only_right = block.right.max(block.transposed * block.only_right[:, None])
     strongest: Vector = (to_only_right * block.only_left).max(axis=1)
     return strongest

@@ -70,21 +70,21 @@ class Contexts:
 
     @property
     def columns(self) -> Ints:
-        """The index of each entry in `distinct`."""
+        """Return the index of each entry in `distinct`."""
         return self._vocabulary[1]
 
     @cached_property
     def shares(self) -> Vector:
-        """Each entry's part of its context's weight."""
+        """Return each entry's share of its context's weight."""
         shares: Vector = self.weights / self.sum(self.weights)[self.owners]
         return shares
 
     def sum(self, values: Vector) -> Vector:
-        """Sums one value per entry into one per context."""
+        """Sum one value per entry into one per context."""
         return reduce_rows(np.add, values, self.offsets)
 
     def reduce(self, values: Matrix, reduction: Callable[[Array, Band], Matrix]) -> Matrix:
-        """Reduces one row per distinct concept to one row per context.
+        """Reduce one row per distinct concept to one row per context.
 
         `reduction` gets the rows of one band, and must reduce their first axis.
         """
@@ -94,7 +94,7 @@ class Contexts:
         return reduced
 
     def mean(self, values: Matrix) -> Matrix:
-        """Weighted by `weights`."""
+        """Return each context's mean of its concepts' rows, weighted by `weights`."""
         return self.reduce(values, lambda rows, band: np.einsum("ec,ecv->cv", band.shares, rows))
 
     def max(self, values: Matrix) -> Matrix:
@@ -133,17 +133,17 @@ class Block:
 
     @cached_property
     def left_places(self) -> Ints:
-        """The index of each distinct right concept in the left document, or -1."""
+        """Return the index of each distinct right concept in the left document, or -1."""
         return locate(self.left.concepts, self.right.distinct)
 
     @cached_property
     def only_right(self) -> Mask:
-        """The distinct right concepts that the left document lacks."""
+        """Mark the distinct right concepts that the left document lacks."""
         return self.left_places < 0
 
     @cached_property
     def shared_tf_idf(self) -> Matrix:
-        """Each right document's weight for each left concept; 0 where it lacks that."""
+        """Return each right document's weight for each left concept, or 0 where it lacks that."""
         weights = np.zeros((len(self.right), len(self.left.concepts)), np.float32)
         places = self.left_places[self.right.columns]
         shared = (places >= 0).nonzero()[0]
@@ -152,6 +152,6 @@ class Block:
 
     @cached_property
     def only_left(self) -> Mask:
-        """For each right document, the left concepts that it lacks."""
+        """Mark the left concepts that each right document lacks."""
         lacking: Mask = self.shared_tf_idf == 0
         return lacking

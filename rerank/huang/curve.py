@@ -15,7 +15,7 @@ POWERS = 0.1, 10.0
 
 @dataclass(frozen=True)
 class RisingCurve:
-    """Rises from `floor` at 0 to 1 at 1. Unlike a clipped line or a kernel, it preserves order."""
+    """A curve from `floor` at 0 to 1 at 1. Unlike a clipped line or a kernel, it keeps order."""
 
     floor: float
     power: float

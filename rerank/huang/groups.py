@@ -12,9 +12,9 @@ from rerank.huang.contexts import Block, Contexts
 from rerank.huang.summaries import in_either_order, summarise
 
 THRESHOLD = 0.5
-"""The paper's: concepts are joined when their relatedness exceeds it."""
+"""The paper's threshold: concepts are joined when their relatedness exceeds it."""
 MAX_CLIQUES_FOUND = 1024
-"""A graph can have exponentially many. Finding these takes milliseconds."""
+"""The limit on cliques found, since a graph can have exponentially many. It takes milliseconds."""
 MAX_CLIQUES_KEPT = 128
 """A pair costs the product of its documents' groups, so only the largest are kept."""
 NO_GROUPS = -1.0
@@ -22,7 +22,8 @@ NO_GROUPS = -1.0
 
 
 def maximal_cliques(relatedness: Matrix) -> list[list[int]]:
-    """The cliques of two concepts or more, as indexes into a document's relatedness matrix."""
+    """Return the cliques of two concepts or more, as indexes into a document's relatedness matrix.
+    """
     import networkx
 
     graph = networkx.Graph()
@@ -42,7 +43,7 @@ class Groups:
 
     @classmethod
     def find(cls, relatedness: Matrix, context: Contexts, *, full: bool) -> "Groups":
-        """One document's groups. With `full`, a concept in no clique is a group by itself."""
+        """Find one document's groups. With `full`, a concept in no clique is a group by itself."""
         groups = maximal_cliques(relatedness)
         if full:
             strays = set(range(len(relatedness))).difference(*groups)
@@ -67,18 +68,18 @@ class Groups:
 
     @cached_property
     def weights(self) -> Vector:
-        """The paper's size of each group: the sum of its members' weights."""
+        """Return the paper's size of each group: the sum of its members' weights."""
         return self.members.sum(self.members.weights)
 
     def average_size(self) -> Vector:
-        """Each document's mean number of concepts in a group; 0 if it has no groups."""
+        """Return each document's mean number of concepts in a group; 0 if it has no groups."""
         concepts = reduce_rows(np.add, self.members.sizes, self.offsets)
         average: Vector = concepts / np.maximum(self.counts, 1)
         return average
 
 
 def group_relatedness(block: Block, left: Groups, right: Groups) -> Matrix:
-    """Each right group's relatedness to each left one: the weighted mean over member pairs."""
+    """Return each right group's weighted mean relatedness to each left one, over member pairs."""
     shares = np.zeros((len(block.left.concepts), len(left.members)), np.float32)
     places = block.left.concepts.searchsorted(left.members.concepts)
     shares[places, left.members.owners] = left.members.shares
@@ -87,7 +88,7 @@ def group_relatedness(block: Block, left: Groups, right: Groups) -> Matrix:
 
 
 def average_group_relatedness(relatedness: Matrix, left: Groups, right: Groups) -> Vector:
-    """The paper's grouprel: the mean over pairs of groups, weighted by their sizes."""
+    """Return the paper's grouprel: the mean over pairs of groups, weighted by their sizes."""
     total = reduce_rows(np.add, (relatedness @ left.weights) * right.weights, right.offsets)
     weight = left.weights.sum() * reduce_rows(np.add, right.weights, right.offsets)
     average: Vector = np.divide(total, weight, out=np.full_like(total, NO_GROUPS), where=weight > 0)
@@ -95,7 +96,7 @@ def average_group_relatedness(relatedness: Matrix, left: Groups, right: Groups) 
 
 
 def group_attributes(block: Block, left: Groups, right: Groups) -> list[Vector]:
-    """AvgGroupSize, MaxGroupRel, MinGroupRel, AvgGroupRel and SDGroupRel."""
+    """Return AvgGroupSize, MaxGroupRel, MinGroupRel, AvgGroupRel and SDGroupRel."""
     relatedness = group_relatedness(block, left, right)
     summary = summarise(relatedness.ravel(), right.offsets * len(left.members))
     return [

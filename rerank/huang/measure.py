@@ -61,7 +61,7 @@ class Variant:
         return cls(Scheme(weighted, full), features, regressor, additive)
 
     def __str__(self) -> str:
-        """The options that `parse` reads."""
+        """Return the options that `parse` reads."""
         named = {REDUCED: "reduced", FEATURES: "all-features"}
         words = [
             "weighted" if self.scheme.weighted else "binary",
@@ -75,15 +75,16 @@ class Variant:
 @dataclass(frozen=True)
 class Model:
     regression: Regression | None
-    """None if the training pairs had no concepts."""
+    """The regression on the features, or None if the training pairs had no concepts."""
     words_only: RisingCurve
-    """Predicts from CosineWords alone, for pairs in which a document has no concepts."""
+    """The predictor from CosineWords alone, for pairs in which a document has no concepts."""
 
 
 @dataclass(frozen=True)
 class Huang(Measure):
+    """Huang et al.'s measure: a regression on features of two documents' words and concepts."""
     name: str
-    """`huang-wordnet` where the concepts are WordNet's: a model suits one concept system."""
+    """The name, `huang` or `huang-wordnet`, since a model suits only one concept system."""
     variant: Variant
     attributes: Attributes
     model: Model | None = None
@@ -97,7 +98,7 @@ class Huang(Measure):
         *,
         wordnet: bool = False,
     ) -> "Huang":
-        """Loads the model in `content`, or else the shipped model if it is of this variant."""
+        """Load the model in `content`, or else the shipped model if it is of this variant."""
         source: ConceptSource = IndexedConcepts(statistics)
         if wordnet:
             source = LinkedConcepts(statistics, WordNet.open(bundled("wordnet")))
@@ -113,7 +114,7 @@ class Huang(Measure):
             return measure._with_model(read_model(shipped))
 
     def using(self, features: tuple[Feature, ...]) -> Self:
-        """This measure, unfitted, on other features. It can be fitted to the same evidence."""
+        """Return this measure, unfitted, on other features. The same evidence can fit it."""
         ordered = tuple(feature for feature in FEATURES if feature in features)
         return replace(self, variant=replace(self.variant, features=ordered), model=None)
 
@@ -130,7 +131,7 @@ class Huang(Measure):
         return scores
 
     def evidence(self, documents: Batch, left: Ints, right: Ints) -> Matrix:
-        """All 25 attributes, whichever features the variant uses; NaN without concepts."""
+        """Return all 25 attributes, whichever the variant uses. They are NaN without concepts."""
         identical = documents.digests[left] == documents.digests[right]
         return np.column_stack([self.attributes.of_pairs(documents, left, right), identical])
 

@@ -24,9 +24,9 @@ CONCEPTS_RELATED_TOGETHER = 192
 @dataclass(frozen=True)
 class Scheme:
     weighted: bool = False
-    """Concepts weigh as often as they occur, and not 1 each (binary)."""
+    """Whether a concept weighs as often as it occurs. Otherwise each weighs 1 (binary)."""
     full: bool = False
-    """A concept in no clique is a group by itself, and not ignored (strict)."""
+    """Whether a concept in no clique is a group by itself. Otherwise it is ignored (strict)."""
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,14 @@ class Profiles:
 
     @property
     def entries(self) -> int:
-        """Its size in concepts and group members, with which time and memory grow."""
+        """Return the number of concepts and group members, with which time and memory grow."""
         return len(self.contexts.concepts) + len(self.groups.members.concepts)
 
 
 def profiles_of(
     batch: Batch, source: ConceptSource, scheme: Scheme, collection_size: int
 ) -> Iterator[Profiles | None]:
-    """A profile for each document; None for one without concepts."""
+    """Yield a profile for each document, or None for one without concepts."""
     contexts = list(_contexts_of(batch, source, scheme, collection_size))
     for run in runs_within([len(one.concepts) for one in contexts], CONCEPTS_RELATED_TOGETHER):
         concepts = np.unique(np.concatenate([context.concepts for context in contexts[run]]))

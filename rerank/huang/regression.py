@@ -16,7 +16,7 @@ KERNEL_CELLS = 2**16
 
 @dataclass(frozen=True)
 class Standardiser:
-    """Scales attributes to zero mean and unit variance, clipped to the range seen in training.
+    """A scaler to zero mean and unit variance, which clips to the range seen in training.
 
     An RBF kernel falls to zero far from its examples. Without clipping, a near-copy would get
     only the intercept as its score.
@@ -42,7 +42,10 @@ class Standardiser:
 
 @dataclass(frozen=True)
 class Regression:
-    """intercept + weights . x + sum of coefficient * exp(-gamma |x - centre|^2), x standardised."""
+    """A linear and kernel model on standardised attributes x.
+
+    It predicts intercept + weights . x + the sum of coefficient * exp(-gamma |x - centre|^2).
+    """
 
     standardise: Standardiser
     intercept: float
@@ -65,13 +68,13 @@ class Regression:
 
     @cached_property
     def _lifted_centres(self) -> Matrix:
-        """Its product with (x, |x|^2, 1) is the kernel's exponent."""
+        """Return the matrix whose product with (x, |x|^2, 1) is the kernel's exponent."""
         centres = self.centres.astype(np.float64)
         squares = (centres**2).sum(axis=1)
         return -self.gamma * np.vstack([-2 * centres.T, np.ones_like(squares), squares])
 
     def content(self) -> dict[str, Any]:
-        """For `write_model`."""
+        """Return the numbers that `write_model` stores."""
         return {
             **{name: to_numbers(values) for name, values in vars(self.standardise).items()},
             "intercept": self.intercept,
@@ -83,7 +86,7 @@ class Regression:
 
     @classmethod
     def read(cls, content: Mapping[str, Any], width: int) -> "Regression":
-        """For `width` attributes. Call it within `interpreting`, which reports damaged content."""
+        """Read a regression on `width` attributes. Call this within `interpreting`."""
         standardise = Standardiser(
             *(from_numbers(content[field.name], width) for field in fields(Standardiser))
         )

@@ -14,7 +14,7 @@ EPSILON, COST, GAMMA = 1e-12, 1.0, 0.01
 NOISE = 0.1
 """The Gaussian process's noise, as a share of its prior variance. The paper gives none."""
 ADDITIVE_STAGES = 10
-"""The paper gives no number. This is the default of Weka, whose SVMreg it names."""
+"""The stages of additive regression. The paper gives no number, so this is Weka's default."""
 MAX_KERNEL_PAIRS = {"svr": 50_000, "gaussian": 10_000}
 """Time grows at least with the square of the pairs, and the Gaussian process's memory too."""
 
@@ -25,7 +25,7 @@ class Stage(NamedTuple):
     intercept: float
     weights: Vector
     coefficients: Vector
-    """One for each training point."""
+    """The kernel coefficient of each training point."""
 
 
 def linear_regression(points: Matrix, targets: Vector) -> Stage:
@@ -64,7 +64,7 @@ REGRESSORS: dict[str, Callable[[Matrix, Vector], Stage]] = {
 def fit_regression(
     attributes: Matrix, ratings: Vector, regressor: str = "svr", *, additive: bool = False
 ) -> Regression:
-    """Additive regression fits the regressor repeatedly, each time to the residuals."""
+    """Fit a regressor. With `additive`, fit it repeatedly, each time to the residuals."""
     if len(ratings) > (limit := MAX_KERNEL_PAIRS.get(regressor, len(ratings))):
         raise SearcherError(
             f"the {regressor} regressor takes up to {limit:,} rated pairs, not {len(ratings):,}. "

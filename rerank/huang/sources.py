@@ -1,4 +1,4 @@
-"""Where a measure gets a document's concepts: from the index, or by linking the text itself."""
+"""The sources of a document's concepts: the index, or another linker run on the text."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -21,7 +21,7 @@ class ConceptSource(Protocol):
     def bags(self, batch: Batch) -> Bags: ...
 
     def frequencies(self, concepts: Ints) -> Ints:
-        """In how many documents of the collection each concept occurs."""
+        """Return the number of documents in the collection that have each concept."""
 
 
 class IndexedConcepts:

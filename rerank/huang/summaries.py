@@ -15,7 +15,7 @@ class Summary(NamedTuple):
 
 
 def summarise(values: Vector, offsets: Ints) -> Summary:
-    """Summarises each ragged row. A single value has deviation 0; an empty row gives zeros."""
+    """Summarise each ragged row. A single value has deviation 0, and an empty row gives zeros."""
     sizes = sizes_of(offsets)
     average = reduce_rows(np.add, values, offsets) / np.maximum(sizes, 1)
     squares = reduce_rows(np.add, (values - average.repeat(sizes)) ** 2, offsets)
@@ -28,5 +28,5 @@ def summarise(values: Vector, offsets: Ints) -> Summary:
 
 
 def in_either_order(left: Vector, right: Vector) -> tuple[Vector, Vector]:
-    """Two documents' values as two attributes that do not depend on which came first."""
+    """Return two documents' values as two attributes that do not depend on which came first."""
     return np.minimum(left, right), np.maximum(left, right)

@@ -15,7 +15,9 @@ ROWS_AT_ONCE = 1_000  # against one left row: about 20 MB
 
 
 def alignments(pairs: RowPairs, field: Field, knowledge: Knowledge) -> Vector:
-    """The mean of the two directions. Quickest if the pairs of one left row are together.
+    """Return each pair's soft alignment, averaged over both directions.
+
+    It is quickest if pairs with the same left row are adjacent.
 
     A term matches itself fully, and another by the square of their cosine.
     """
@@ -37,14 +39,14 @@ def alignments(pairs: RowPairs, field: Field, knowledge: Knowledge) -> Vector:
 
 
 def _unpacked(key_terms: Array) -> tuple[Ints, Matrix]:
-    """Their numbers, and each one's share of its row's squared weight."""
+    """Return the key terms' numbers, and each one's share of its row's squared weight."""
     shares = np.square(key_terms & (2**WEIGHT_BITS - 1), dtype=np.float32)
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
     return (key_terms >> WEIGHT_BITS).astype(np.int32), shares
 
 
 def _matches(vocabulary: Ints, terms: Ints, table: TermVectors) -> Matrix:
-    """The cosine of each of a sorted vocabulary with each term; 0 if either has no vector."""
+    """Return each sorted vocabulary entry's cosine with each term; 0 if either has no vector."""
     matches = np.zeros((len(vocabulary), len(terms)), np.float32)
     known = slice(*vocabulary.searchsorted([1, len(table.terms) + 1]))
     theirs = table.directions.take(vocabulary[known] - 1, axis=0).astype(np.float32)

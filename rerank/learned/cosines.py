@@ -19,7 +19,7 @@ _SALT = np.int64(0x2545F4914F6CDD1D)  # odd, so that no bits are lost; overflow 
 
 @dataclass(frozen=True)
 class RowPairs:
-    """Pair i is row `lefts[i]` of `left` and row `rights[i]` of `right`."""
+    """Pairs of rows, where pair i is row `lefts[i]` of `left` and row `rights[i]` of `right`."""
 
     left: Views
     right: Views
@@ -28,12 +28,12 @@ class RowPairs:
 
     @classmethod
     def of(cls, left: Views, right: Views, lefts: Ints, rights: Ints) -> "RowPairs":
-        """With no other rows, so that none is read in vain."""
+        """Pair the rows, and drop those that no pair uses so that they are never read."""
         (left, lefts), (right, rights) = _only(left, lefts), _only(right, rights)
         return cls(left, right, lefts, rights)
 
     def tfidf_cosines(self, name: str) -> Vector:
-        """Quickest if the pairs of one left row are together."""
+        """Return each pair's tf-idf cosine. It is quickest if equal left rows are adjacent."""
         products = np.empty(len(self.lefts), np.float32)
         sizes = self.right.bags[name].sizes[self.rights]
         for run in runs_within(sizes + 1, ENTRIES_AT_ONCE):
@@ -43,7 +43,7 @@ class RowPairs:
         return cosines
 
     def inner_products(self, ours: Matrix, theirs: Matrix) -> Vector:
-        """From a vector for each row of each side."""
+        """Return each pair's inner product, given a vector for each row of each side."""
         cosines = np.empty(len(self.lefts), np.float32)
         for first in range(0, len(cosines), VECTORS_AT_ONCE):
             run = slice(first, first + VECTORS_AT_ONCE)
@@ -51,7 +51,10 @@ class RowPairs:
         return cosines
 
     def _tfidf_products(self, name: str, lefts: Ints, rights: Ints) -> Vector:
-        """A hash join. Salted with its left row, each term can only meet that row's."""
+        """Return each pair's tf-idf inner product, by a hash join.
+
+        Each term is salted with its pair's left row, so it can only meet that row's terms.
+        """
         (ours, idf), theirs = self.left.field(name), self.right.bags[name]
         rows, _ = distinct(lefts)
         keys, entries, _ = _salted(ours.terms, ours.offsets, rows, rows)
@@ -73,7 +76,7 @@ class RowPairs:
 
 
 def _salted(terms: Ints, offsets: Ints, rows: Ints, salts: Ints) -> tuple[Ints, Ints, Ints]:
-    """The keys of these rows' terms, their entries, and where each row starts among them."""
+    """Return the keys of these rows' terms, their entries, and where each row starts among them."""
     starts, entries = gather_rows(offsets, rows)
     return terms[entries] + (salts * _SALT).repeat(starts[1:] - starts[:-1]), entries, starts
 

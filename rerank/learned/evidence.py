@@ -19,18 +19,22 @@ KINDS = (*BAGS, *SPACES, *(f"aligned {field}" for field in FIELDS))
 """Cosines of tf-idf, cosines of vectors, and alignments. Model files use these names."""
 
 POWERS = {PAIRS: 0.5, COLLECTION_SPACE: 2}
-"""Of those cosines. A few shared pairs already say much; tuned vectors say little until close."""
+"""The powers to which two cosines are raised.
+
+A few shared word pairs already say much, while tuned vectors say little until they are close.
+"""
 PASSAGE_DISCOUNTS = np.array([0.9, 0.9, 0.8, 0.5])
-"""For each of `LENGTHS`. Among the many passages of two long texts, some match by chance."""
+"""The discount on a passage match for each of `LENGTHS`, since some passages match by chance."""
 MIN_NEARNESS = 0.5  # a text far from every centroid has no neighbours to share
 
 
 def evidence(
     left: Batch, right: Batch, lefts: Ints, rights: Ints, statistics: Statistics
 ) -> tuple[Matrix, Matrix]:
-    """For each pair of documents: a row of `KINDS`, and the pair's shares of `LENGTHS`.
+    """Return each pair's row of `KINDS`, and its shares of `LENGTHS`.
 
-    Where a document is long, each kind is the better of the wholes' and the closest passages'.
+    If a document is long, each kind is the better of two values: that of the whole documents, and
+    that of their closest passages.
     """
     if not len(lefts):
         return np.empty((0, len(KINDS))), np.empty((0, len(PASSAGE_DISCOUNTS)))
@@ -52,7 +56,7 @@ def evidence(
 
 
 def neighbourhoods(views: Views, centroids: Matrix) -> Matrix:
-    """How near each text is to each centroid. Texts that are near the same ones are alike."""
+    """Return each text's nearness to each centroid. Texts near the same centroids are alike."""
     # In double precision, since how a product is rounded depends on how many rows it has.
     points = concatenated(searched(views.vectors)).astype(np.float64)
     nearness = np.maximum(points @ centroids.T, 0, dtype=np.float32)

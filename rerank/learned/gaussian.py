@@ -16,7 +16,7 @@ class Gaussian:
 
     @classmethod
     def of(cls, precision: Matrix, weighted_mean: Vector) -> "Gaussian":
-        """From its natural parameters, with the likeliest weights that are not negative."""
+        """Make a Gaussian from natural parameters, with the likeliest non-negative weights."""
         from scipy.optimize import lsq_linear  # `nnls` sometimes stops short of the least
 
         root = np.linalg.cholesky(precision)

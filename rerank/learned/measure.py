@@ -39,7 +39,7 @@ ADAPTING_PRECISION = 10.0  # a hundred ratings are few: moving further did worse
 PAIRS_AT_ONCE = 2**18  # some 60 MB
 
 KIND_COLUMNS, LENGTH_COLUMNS, IDENTICAL = slice(len(KINDS)), slice(len(KINDS), -1), -1
-"""Of a pair's row of evidence: `KINDS`, its shares of `LENGTHS`, and a 1 for identical texts."""
+"""The columns of a pair's evidence: `KINDS`, shares of `LENGTHS`, and 1 for identical texts."""
 
 PLAIN_WORDS = {
     "words": "shared words",
@@ -59,9 +59,10 @@ PLAIN_WORDS = {
 
 @dataclass(frozen=True)
 class Learned(Measure):
+    """The default measure, which blends its weights by collection size and text length."""
     statistics: Statistics
     weights: Vector
-    """Of `SHAPE`, flattened."""
+    """The weights, as a flattened array of `SHAPE`."""
     rated_pairs: RatedPairs | None = None
 
     candidate_count = 30  # they hold nine or more of its exhaustive top 10
@@ -125,7 +126,10 @@ class Learned(Measure):
         return replace(self, weights=posterior.weights, rated_pairs=None)
 
     def adapt(self, pairs: Pairs, evidence: Matrix, ratings: Vector) -> Self:
-        """People use the scale in their own ways, so only the order of the ratings teaches."""
+        """Return this measure adapted to a user's ratings.
+
+        Only their order counts, since people use the scale in their own ways.
+        """
         check_ratings(ratings)
         inputs = self.inputs(evidence)
         sums = inputs @ self.weights
@@ -138,7 +142,7 @@ class Learned(Measure):
         return replace(self, weights=weights, rated_pairs=rated_pairs)
 
     def inputs(self, evidence: Matrix) -> Array:
-        """What `weights` multiply."""
+        """Return the inputs that `weights` multiply."""
         return inputs_of(
             evidence[:, KIND_COLUMNS], evidence[:, LENGTH_COLUMNS], len(self.statistics)
         )
@@ -156,7 +160,7 @@ class Learned(Measure):
         )
 
     def contributions(self, left: Batch, right: Batch) -> dict[str, float]:
-        """The greatest first. They add up to the score."""
+        """Return the parts of one pair's score, the greatest first. They add up to the score."""
         pair = Pairs(Batch.join([left, right]), np.array([0]), np.array([1]))
         found = self.evidence(pair.documents, pair.left, pair.right)
         plain, corrected = self.predict(found)[0], self.predict_pairs(pair, found)[0]
@@ -178,19 +182,23 @@ class Learned(Measure):
 
     @cached_property
     def _weights_here(self) -> Matrix:
-        """`LENGTHS` by `TERMS`, in a collection of this size."""
+        """Return the weights for a collection of this size, as a matrix of `LENGTHS` by `TERMS`."""
         weights = np.tensordot(size_shares(len(self.statistics)), self.weights.reshape(SHAPE), 1)
         weights[:, TERMS.index(NEIGHBOURS)] *= len(self.statistics) > 0
         return weights
 
     def _sums(self, kinds: Matrix, lengths: Matrix) -> tuple[Vector, Vector]:
-        """Each pair's weighted sum, and what that would be if all its evidence were 1."""
+        """Return each pair's weighted sum, and what that would be if all its evidence were 1."""
         weights = lengths @ self._weights_here
         return np.vecdot(kinds, weights[:, :-1]) + weights[:, -1], weights.sum(axis=1)
 
 
 def _bent(sums: Array, fullest: Array) -> Array:
-    """Past the knee, a straight line to where all the evidence is full: it never goes flat."""
+    """Map sums to scores.
+
+    Past `KNEE` they follow a straight line that reaches `HIGHEST` when all the evidence is full, so
+    that different sums never tie.
+    """
     slope = (HIGHEST - KNEE) / (np.maximum(fullest, HIGHEST) - KNEE)
     scores: Array = np.minimum(sums, KNEE + (sums - KNEE) * slope).clip(0, HIGHEST)
     return scores

@@ -1,4 +1,4 @@
-"""Which parts of two documents are closest, in time that grows with the sum of their lengths."""
+"""The search for two documents' closest parts, in time linear in the sum of their lengths."""
 
 import numpy as np
 
@@ -10,16 +10,16 @@ from rerank.learned.cosines import RowPairs
 
 WORDS_WEIGHT = 2  # beside 1 for the vectors: a short text's rare words must decide
 MAX_COMPARED = 400
-"""Rows of a long text that meet each of another's. Of more, those nearest to its whole do."""
+"""The most rows of a long text to compare. Of more, those nearest the other text are chosen."""
 PAIRS_AT_ONCE = 2**18
 
 
 def closest_rows(
     left: Batch, right: Batch, lefts: Ints, rights: Ints, *, passages_only: bool = False
 ) -> tuple[Ints, Ints]:
-    """For each pair of documents, a row of each: a passage's or the whole's.
+    """Return the closest row of each document in each pair: a passage, or the whole text.
 
-    With `passages_only`, a long right document's is a passage's.
+    With `passages_only`, the row of a long right document is always a passage.
     """
     ours, theirs = left.offsets[lefts], right.offsets[rights]
     heights, widths = sizes_of(left.offsets)[lefts], sizes_of(right.offsets)[rights]
@@ -51,14 +51,14 @@ def closest_rows(
 
 
 def closest_passages(left: Batch, right: Batch, lefts: Ints, rights: Ints) -> Ints:
-    """For each pair, a passage of its right document, counted from 0."""
+    """Return the number, from 0, of each right document's passage that is closest to the left."""
     _, rows = closest_rows(left, right, lefts, rights, passages_only=True)
     passages: Ints = np.maximum(rows - right.offsets[rights] - 1, 0)
     return passages
 
 
 def _points(batch: Batch, documents: Ints) -> dict[int, Matrix]:
-    """Each document's rows as vectors."""
+    """Return each document's rows as vectors."""
     documents = np.array(sorted(set(documents.tolist())))
     offsets, rows = gather_rows(batch.offsets, documents)
     points = concatenated(searched(batch.views.take(rows).vectors))

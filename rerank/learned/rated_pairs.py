@@ -1,4 +1,6 @@
-"""What a user's ratings say about their subjects: a pair like a rated pair is corrected as it was.
+"""Score corrections from a user's ratings.
+
+A pair that resembles a rated pair is corrected as that pair was.
 
 This is a Gaussian process over pairs, whose kernel is the product of the documents' cosines. A
 rated document is kept as its untuned vector, so a model outlives any fit to a collection.
@@ -30,14 +32,14 @@ STRENGTH = 0.5  # more helped some development sets, and harmed others
 @dataclass(frozen=True)
 class RatedPairs:
     documents: Array | Bags
-    """Quantised vectors in `SUBWORD_SPACE`; or in a model of format 1, their top words."""
+    """The rated documents, as quantised `SUBWORD_SPACE` vectors, or in format 1 as top words."""
     pairs: Ints
-    """Two of `documents` a pair."""
+    """The two indexes into `documents` of each pair."""
     coefficients: Vector
 
     @classmethod
     def fit(cls, rated: Pairs, residuals: Vector, statistics: Statistics) -> "RatedPairs":
-        """`residuals` are the ratings, less what the evidence predicts."""
+        """Fit the corrections to `residuals`: the ratings minus what the evidence predicts."""
         latest = np.column_stack([rated.left, rated.right])[-MAX_PAIRS:]
         rows, pairs = np.unique(latest, return_inverse=True)
         documents = quantise(rated.documents.whole.vectors[SUBWORD_SPACE][rows])
@@ -49,7 +51,7 @@ class RatedPairs:
 
     @classmethod
     def read(cls, content: Mapping[str, Any]) -> "RatedPairs":
-        """Damage raises what `rerank.common.model_files.interpreting` reports."""
+        """Read the rated pairs of a model file. Call this within `interpreting`."""
         documents = _read_vectors(content) if "vectors" in content else _read_words(content)
         coefficients = from_numbers(content["coefficients"], -1)
         pairs = np.array(content["pairs"], np.int64).reshape(len(coefficients), 2)
@@ -58,7 +60,7 @@ class RatedPairs:
         return cls(documents, pairs, coefficients)
 
     def content(self) -> dict[str, Any]:
-        """For `write_model`."""
+        """Return the numbers that `write_model` stores."""
         assert not isinstance(self.documents, Bags)  # only a new fit is ever written
         return {
             "vectors": self.documents.tobytes().hex(),
@@ -82,15 +84,15 @@ class RatedPairs:
 
 @dataclass(frozen=True)
 class KernelSpace:
-    """Documents as points, less what a collection's documents have in common."""
+    """A space in which documents are points, centred on the collection's mean."""
 
     centre: Vector
     word_vectors: TermVectors | None = None
-    """For a model of format 1, whose documents are sums of Wikipedia's word vectors."""
+    """Wikipedia's word vectors, if the model is of format 1, whose documents are their sums."""
 
     @classmethod
     def of(cls, rated: Array | Bags, statistics: Statistics) -> tuple["KernelSpace", Matrix]:
-        """With the rated documents' points in it."""
+        """Return the space, and the rated documents' points in it."""
         if isinstance(rated, Bags):
             table = statistics.knowledge.wikipedia.linker.spotter.words
             directions = unit_rows(table.embed(rated, rated.term_weights))

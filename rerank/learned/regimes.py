@@ -1,6 +1,6 @@
-"""Which evidence is best depends on the collection's size and the texts' lengths.
+"""Regimes of collection size and text length, since the best evidence depends on both.
 
-So a model has weights for each size and each kind of pair, and a pair gets a blend of them.
+A model has weights for each size and each kind of pair, and a pair gets a blend of them.
 """
 
 import numpy as np
@@ -9,19 +9,19 @@ from index.base.arrays import Array, Ints, Vector
 
 SIZES = ("no collection", "small collection", "large collection")
 HALF_TRUSTED = (10, 300)
-"""The documents at which each of `SIZES` has half given way to the next."""
+"""The numbers of documents at which each of `SIZES` has half given way to the next."""
 
 LENGTHS = ("two short texts", "a short and a longer text", "ordinary texts", "two long texts")
 SHORT, ORDINARY, LONG = 10, 60, 600  # content words
 
 
 def size_shares(documents: int) -> Vector:
-    """For each of `SIZES`; they sum to 1."""
+    """Return a collection's share of each of `SIZES`. The shares sum to 1."""
     return -np.diff([1, *(documents / (documents + half) for half in HALF_TRUSTED), 0])
 
 
 def length_shares(a: Ints, b: Ints) -> Array:
-    """For pairs of texts with these lengths: a last axis of `LENGTHS`, which sums to 1."""
+    """Return each pair's shares of `LENGTHS` on the last axis, given its two texts' lengths."""
     short_a, short_b = (1 - _passed(each, SHORT, ORDINARY) for each in (a, b))
     both_short, both_long = (
         short_a * short_b,
@@ -32,6 +32,6 @@ def length_shares(a: Ints, b: Ints) -> Array:
 
 
 def _passed(lengths: Ints, low: int, high: int) -> Vector:
-    """From 0 up to `low` to 1 from `high`, on a logarithmic scale."""
+    """Return a logarithmic ramp, which is 0 up to `low` and 1 from `high`."""
     passed: Vector = np.log(np.clip(lengths, low, high) / low) / np.log(high / low)
     return passed

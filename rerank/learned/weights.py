@@ -16,23 +16,23 @@ from rerank.learned.gaussian import Gaussian
 from rerank.learned.regimes import LENGTHS, SIZES, size_shares
 
 FORMAT = 2
-"""Format 1 has a weight for each of `SIZES` alone."""
+"""The current format. Format 1 had weights for each of `SIZES`, but not for `LENGTHS`."""
 TERMS = (*KINDS, "constant")
 SHAPE = len(SIZES), len(LENGTHS), len(TERMS)
-"""Weights are fitted and kept flat."""
+"""The shape of the weights, which are fitted and kept as a flat array."""
 SUCCESSORS = {"wikipedia": SUBWORD_SPACE}
-"""Kinds of format 1, and those that do their job now."""
+"""The kinds of evidence in format 1 that another kind has replaced."""
 
 
 def inputs_of(kinds: Matrix, lengths: Matrix, documents: int) -> Array:
-    """What the weights multiply, from a row of `KINDS` and a row of `LENGTHS` shares a pair."""
+    """Return the inputs that the weights multiply, from each pair's `KINDS` and `LENGTHS`."""
     terms = np.column_stack([kinds, np.ones(len(kinds))])
     inputs: Array = np.einsum("s,pl,pt->pslt", size_shares(documents), lengths, terms)
     return inputs.reshape(len(kinds), np.prod(SHAPE))
 
 
 def read_weights(by_name: Mapping[str, Any]) -> Vector:
-    """A kind that the model lacks weighs nothing. Damage raises what `interpreting` reports."""
+    """Read a model's weights, within `interpreting`. A kind that the model lacks weighs 0."""
     weights = np.zeros(SHAPE, np.float32)
     for name, numbers in dict(by_name).items():
         if (term := SUCCESSORS.get(name, name)) not in TERMS:
@@ -62,7 +62,7 @@ def shipped_weights(has_encoder: bool) -> Vector:
 
 @cache
 def shipped_prior(has_encoder: bool) -> Gaussian:
-    """The shipped model before Lee's ratings. Only training reads it."""
+    """Return the shipped model as it was before Lee's ratings. Only training reads it."""
     with interpreting(path := shipped_path(has_encoder, "-prior")):
         content, size = read_model(path), int(np.prod(SHAPE))
         precision = from_numbers(content["precision"], size, size)

@@ -158,13 +158,13 @@ def clustering(
 def _with_progress(
     folder: Path | None, location: str | None, kb: str | None, encoder: bool
 ) -> Iterator[Dataset]:
-    """With a progress bar, which is gone by the time that the report is printed."""
+    """Yield the data set with a progress bar, which is gone before the report is printed."""
     with progress_bar() as progress:
         yield Dataset(folder, location, kb, encoder, progress, say)
 
 
 def _print_report(report: Report, protocol: str, as_json: bool, out: Path | None) -> None:
-    """The table comes first, so that a fault in writing the files loses no result."""
+    """Print a report's table, and then write its files, so that a failed write loses no result."""
     if as_json:
         write_json(report.rows)
     else:

@@ -1,4 +1,4 @@
-"""kNN against the documents' own labels, by the protocol of Huang et al."""
+"""The evaluation of kNN against the documents' labels, by the protocol of Huang et al."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -20,7 +20,7 @@ DEPTH = 4  # look this many times further than should be needed to find `POOL` t
 
 
 class NeighbourTable:
-    """For each document, all the others, nearest first, so that any split can be tested quickly."""
+    """A table of each document's neighbours, nearest first, so that any split is quick to test."""
 
     def __init__(self, scores: Matrix, labels: Ints) -> None:
         self._scores, self.labels = scores, labels
@@ -28,7 +28,7 @@ class NeighbourTable:
         self._order = others.argsort(axis=1, kind="stable")[:, :-1].astype(np.int32)
 
     def predict(self, fold: Fold) -> Ints:
-        """The rule is chosen, and the hubs are found, within the training part."""
+        """Predict a fold's test labels. The voting rule and hubs come from its training part."""
         is_known = np.zeros(len(self.labels), bool)
         is_known[fold.train] = True
         order = self._order[:, : DEPTH * POOL * len(is_known) // len(fold.train)]
@@ -51,6 +51,20 @@ class NeighbourTable:
 def evaluate_classification(
     dataset: Dataset, measures: list[str] | None, repeats: int = REPEATS, seed: int = 0
 ) -> Report:
+    """Cross-validate kNN classification on the documents' labels.
+
+    Args:
+        dataset: The labelled documents.
+        measures: Names or model files to compare with word cosine. None means the default.
+        repeats: The number of times to repeat the 10-fold cross-validation.
+        seed: The seed of the random splits.
+
+    Returns:
+        A row of weighted F1 for each measure, with learning curves and confusion matrices.
+
+    Raises:
+        SearcherError: If a measure is unknown, or the documents have fewer than two labels.
+    """
     with open_dataset(dataset) as engine:
         documents, names = Labelled.of(engine, dataset), with_baseline(engine, measures)
         scores = {name or engine.default_name(): documents.scores(engine, name) for name in names}
@@ -60,7 +74,7 @@ def evaluate_classification(
 def compare_classifiers(
     documents: Labelled, scores: Mapping[str, Matrix], repeats: int = REPEATS, seed: int = 0
 ) -> Report:
-    """A row a measure, each tested against the first."""
+    """Return a report with a row for each measure, tested for significance against the first."""
     labels, parts = documents.labels, min(FOLDS, len(documents.ids))
     folds = stratified_folds(labels, parts, repeats, seed)
     samples = [_samples(len(labels), percent, repeats, seed) for percent in TRAINING_PERCENTS]

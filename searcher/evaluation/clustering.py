@@ -1,4 +1,4 @@
-"""Clusters against the documents' own labels, by normalised mutual information."""
+"""The evaluation of clusters against the documents' labels, by normalised mutual information."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -28,7 +28,20 @@ RUNS = 5
 def evaluate_clustering(
     dataset: Dataset, measures: list[str] | None, methods: Sequence[str] = (), seed: int = 0
 ) -> Report:
-    """With no `methods`, all of them."""
+    """Cluster the documents, and compare the clusters with their labels.
+
+    Args:
+        dataset: The labelled documents.
+        measures: Names or model files to compare with word cosine. None means the default.
+        methods: The clustering methods to try. Empty means all of them.
+        seed: The seed of the first run.
+
+    Returns:
+        A row of NMI for each method and measure, with a bar chart.
+
+    Raises:
+        SearcherError: If a measure or method is unknown, or there are fewer than two labels.
+    """
     methods = list(dict.fromkeys(methods or METHODS))
     for method in methods:
         Grouping(method=method)
@@ -49,7 +62,7 @@ def compare_clusterings(
     methods: Sequence[str] = METHODS,
     seed: int = 0,
 ) -> Report:
-    """A row for each method and measure: the mean of several seeds, tested against the first."""
+    """Return each method's and measure's mean NMI over seeds, tested against the first measure."""
     rows: list[dict[str, Any]] = []
     for method in methods:
         first = None

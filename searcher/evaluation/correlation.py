@@ -1,4 +1,4 @@
-"""How well scores agree with ratings, with bootstrap confidence intervals."""
+"""Correlations of scores with ratings, with bootstrap confidence intervals."""
 
 from collections.abc import Callable, Iterator
 from statistics import fmean
@@ -12,7 +12,7 @@ RESAMPLES = 1000  # the ends of an interval are then steady to about 0.005
 INTERVAL = 0.025, 0.975
 
 Correlation = Callable[[Vector, Vector], float]
-"""NaN where either side is constant."""
+"""A correlation coefficient, which is NaN if either side is constant."""
 
 
 def pearson(x: Vector, y: Vector) -> float:
@@ -28,12 +28,12 @@ def spearman(x: Vector, y: Vector) -> float:
 
 
 def defined(value: float) -> float | None:
-    """Rounded for a report, with None for NaN."""
+    """Round a figure for a report, and turn NaN into None."""
     return None if np.isnan(value) else round(float(value), 4)
 
 
 def agreement(scores: Matrix, pairs: PairSet, seed: int = 0) -> dict[str, float | None]:
-    """Both correlations with their 95% intervals. `scores` has a row for each repeat."""
+    """Return both correlations with 95% intervals. `scores` has a row for each repeat."""
     figures: dict[str, float | None] = {}
     for correlation in pearson, spearman:
         every = np.arange(len(pairs))
@@ -50,7 +50,7 @@ def agreement(scores: Matrix, pairs: PairSet, seed: int = 0) -> dict[str, float 
 
 
 def resample_documents(pairs: PairSet, seed: int) -> Iterator[Ints]:
-    """The pairs of each bootstrap sample of the documents.
+    """Yield the pairs of each bootstrap sample of the documents.
 
     Pairs that share a document are not independent: 1,225 pairs of 50 documents hold much less
     than 1,225 pairs' worth of evidence. A document that is in one pair only adds no dependence,
@@ -67,7 +67,10 @@ def resample_documents(pairs: PairSet, seed: int) -> Iterator[Ints]:
 
 
 def _over(correlation: Correlation, scores: Vector, pairs: PairSet, rows: Ints) -> float:
-    """For ranked lists, the mean over the lists. One that the scores do not order counts as 0."""
+    """Return the correlation over these rows, or for ranked lists its mean over the lists.
+
+    A list that the scores do not order counts as 0.
+    """
     if not pairs.are_ranked:
         return correlation(scores[rows], pairs.ratings[rows])
     rows = rows[pairs.left[rows].argsort(kind="stable")]
@@ -79,5 +82,5 @@ def _over(correlation: Correlation, scores: Vector, pairs: PairSet, rows: Ints) 
 
 
 def _vary(x: Vector, y: Vector) -> bool:
-    """If not, the correlation is undefined, and SciPy would warn or raise."""
+    """Return whether both sides vary. Otherwise a correlation is undefined, and SciPy complains."""
     return bool(len(x) > 1 and np.ptp(x) and np.ptp(y))

@@ -1,4 +1,4 @@
-"""What an evaluation runs on: a data set's folder, indexed temporarily, or the index."""
+"""The input of an evaluation: a data set's folder, indexed temporarily, or the user's index."""
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -21,13 +21,22 @@ from index.text.documents import Document
 from searcher.search.engine import Engine
 
 DOCUMENTS = ("docs", "documents", "corpus")
-"""What a data set calls its documents. The last is BEIR's name."""
+"""The names under which a data set may keep its documents. The last is BEIR's."""
 RECORD_SUFFIXES = (".jsonl.gz", ".jsonl", ".csv", ".tsv")
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """A data set, and how to index it. Without `folder`, the index at `location`."""
+    """A data set to evaluate on, and how to index it.
+
+    Attributes:
+        folder: The data set's folder or table. None means the index at `location`.
+        location: The index to use if the data set has no documents of its own.
+        kb: The knowledge base to index the data set with.
+        encoder: Whether to index it with the default sentence encoder.
+        progress: A callback that is told each step's name and progress.
+        warn: A callback that is given a message for whatever is left out.
+    """
 
     folder: Path | None = None
     location: str | None = None
@@ -35,14 +44,13 @@ class Dataset:
     encoder: bool = False
     progress: Progress = silently
     warn: Callable[[str], object] = lambda message: None
-    """Called with a message for whatever is left out."""
 
     def __post_init__(self) -> None:
         if self.folder and not self.folder.exists():
             raise SearcherError(f"no data set at {self.folder}. Check the path")
 
     def find(self, *names: str) -> Path | None:
-        """The first of these that the folder has, as records or as a folder of its own."""
+        """Return the first of these names that the folder has, as records or as a sub-folder."""
         paths = (
             self.folder / f"{name}{suffix}"
             for name in names
@@ -56,7 +64,7 @@ class Dataset:
         return self.find(*DOCUMENTS)
 
     def id_in(self, snapshot: Snapshot, name: str) -> str | None:
-        """The id for a name in a table: an id, or a path from the data set or working directory."""
+        """Return the id of the document that a table names by id or by relative path, or None."""
         if snapshot.doc_ids_of([name]) != [None]:
             return name
         bases = [
@@ -68,7 +76,7 @@ class Dataset:
 
 @contextmanager
 def open_dataset(dataset: Dataset) -> Iterator[Engine]:
-    """If the folder has no file named as in `DOCUMENTS`, all of its files are indexed."""
+    """Open an index of the data set's documents, or of all its files if none is so named."""
     paths = [dataset.documents or dataset.folder] if dataset.folder else []
     with open_documents(dataset, paths) as engine:
         yield engine
@@ -78,7 +86,7 @@ def open_dataset(dataset: Dataset) -> Iterator[Engine]:
 def open_documents(
     dataset: Dataset, paths: Sequence[Path], extra: Sequence[Document] = ()
 ) -> Iterator[Engine]:
-    """A temporary index of these files and documents. With neither, the user's own index."""
+    """Open a temporary index of these files and documents, or with neither the user's index."""
     if not paths and not extra:
         if dataset.kb or dataset.encoder:
             raise SearcherError(

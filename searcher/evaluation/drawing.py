@@ -1,4 +1,4 @@
-"""Plots as files, with the `plot` extra."""
+"""The drawing of plots as image files, which needs the `plot` extra."""
 
 import textwrap
 import warnings
@@ -33,6 +33,18 @@ STYLE = {
 
 
 def draw(plot: Plot, folder: Path) -> Path:
+    """Save a plot as a PNG file.
+
+    Args:
+        plot: One of a report's plots.
+        folder: An existing folder to write to.
+
+    Returns:
+        The file's path.
+
+    Raises:
+        SearcherError: If matplotlib is not installed.
+    """
     columns = min(len(plot.panels), PANELS_PER_ROW)
     rows = -(-len(plot.panels) // columns)
     width, height = GRID_INCHES if isinstance(plot.panels[0], Grid) else PANEL_INCHES
@@ -57,7 +69,7 @@ def draw(plot: Plot, folder: Path) -> Path:
 
 
 def draw_map(names: Sequence[str], positions: Sequence[Matrix], path: Path) -> None:
-    """Clusters as `map_positions` lays them out, each under its name."""
+    """Draw named clusters at the positions that `map_positions` gave them."""
     with _figure(path, MAP_INCHES, MAP_INCHES) as figure:
         axes = figure.add_subplot(aspect="equal")
         axes.set_axis_off()
@@ -75,7 +87,7 @@ def draw_map(names: Sequence[str], positions: Sequence[Matrix], path: Path) -> N
 
 @contextmanager
 def _figure(path: Path, width: float, height: float) -> Iterator[Any]:
-    """The figure is saved when the block ends."""
+    """Yield a new figure, and save it when the block ends."""
     try:
         import matplotlib
         from matplotlib.figure import Figure
@@ -106,7 +118,7 @@ def _draw_grid(grid: Grid, axes: Any) -> None:
 
 
 def _draw_panel(panel: Panel, axes: Any) -> dict[str, Any]:
-    """Returns what the legend shows for each name. Panels with the same series share a legend."""
+    """Draw a panel, and return its legend entries by name, so that panels can share a legend."""
     names = list(dict.fromkeys(x for one in panel.series for x in one.x if isinstance(x, str)))
     bars = [series for series in panel.series if series.style == "bars"]
     drawn = {}

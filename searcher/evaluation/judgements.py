@@ -17,16 +17,17 @@ MAX_GRADE = 1000  # far above any scale in use; trec_eval's memory grows with th
 
 @dataclass(frozen=True)
 class Topic:
+    """A query and its relevance judgements."""
     id: str
     text: str
     grades: Mapping[str, int]
-    """By document. Above 0 is relevant."""
+    """The grade of each judged document. A grade above 0 means relevant."""
     own: str | None = None
-    """The document that the query is, which it must not find."""
+    """The id of the document that the query was taken from, which must not count as a hit."""
 
 
 def read_topics(dataset: Dataset, part: str = "test") -> list[Topic]:
-    """The queries that are judged. `part` picks one of BEIR's several files of judgements."""
+    """Read the judged queries. `part` picks one of BEIR's several files of judgements."""
     queries, judged = dataset.find("queries"), dataset.find(f"qrels/{part}", "qrels")
     if judged and judged.is_dir():
         offered = ", ".join(sorted(path.name.partition(".")[0] for path in judged.iterdir()))
@@ -60,7 +61,7 @@ def read_topics(dataset: Dataset, part: str = "test") -> list[Topic]:
 
 
 def resolve_topics(snapshot: Snapshot, dataset: Dataset, topics: list[Topic]) -> list[Topic]:
-    """The topics with documents named by the index's ids. Those with nothing relevant go."""
+    """Rename the topics' documents to the index's ids, and drop topics with nothing relevant."""
     named = {name for topic in topics for name in topic.grades}
     ids = {name: dataset.id_in(snapshot, name) for name in named}
     usable = []
@@ -89,7 +90,7 @@ def resolve_topics(snapshot: Snapshot, dataset: Dataset, topics: list[Topic]) ->
 
 
 def _query_in_corpus(snapshot: Snapshot, topic: Topic) -> str | None:
-    """The document that is the query itself, as in some BEIR sets.
+    """Return the id of the document that is the query itself, as in some BEIR sets, or None.
 
     Other sets number both queries and documents from 1, so the text must match as well as the id.
     """

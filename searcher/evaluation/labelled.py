@@ -1,4 +1,4 @@
-"""Labelled documents with the score of every pair: what both applications are evaluated on."""
+"""Labelled documents and their pair scores, for evaluating classification and clustering."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Labelled:
     ids: list[str]
     names: list[str]
     labels: Ints
-    """Indexes into `names`."""
+    """Each document's label, as an index into `names`."""
 
     @classmethod
     def of(cls, engine: Engine, dataset: Dataset, limit: int | None = MAX_DOCUMENTS) -> "Labelled":
@@ -46,7 +46,7 @@ class Labelled:
         return cls([entry.id for entry in entries], names.tolist(), labels)
 
     def scores(self, engine: Engine, measure: str | None) -> Matrix:
-        """The matrix of all pairs' scores. It is symmetric, so half is computed, on every core."""
+        """Return the matrix of all pairs' scores. It is symmetric, so only half is computed."""
         sides = [slice(first, first + TILE) for first in range(0, len(self.ids), TILE)]
         tiles = list(combinations_with_replacement(sides, 2))
         found = engine.each(partial(_score_tiles, self.ids), tiles, measure, per_job=1)
@@ -60,7 +60,7 @@ class Labelled:
 
 
 def with_baseline(engine: Engine, measures: list[str] | None) -> list[str | None]:
-    """Word cosine first, since the others are tested against it."""
+    """Return the measures to test, with word cosine first as the baseline for the others."""
     names: list[str | None] = (
         [*dict.fromkeys([BASELINE, *measures])] if measures else [BASELINE, None]
     )

@@ -20,14 +20,14 @@ class PairSet:
     names: Sequence[str]
     """The distinct documents' ids, or their texts if `are_texts`."""
     left: Ints
-    """Indexes into `names`."""
+    """Each pair's left document, as an index into `names`."""
     right: Ints
     ratings: Vector
     parts: Array
     """Each pair's part of the data set, such as `train`; empty if it has no parts."""
     are_texts: bool = False
     are_ranked: bool = False
-    """Ratings only order the partners of one left document, and mean nothing across them."""
+    """Whether ratings only order one left document's partners, and mean nothing across lists."""
 
     @classmethod
     def of(cls, rated: Sequence[Rating]) -> "PairSet":
@@ -43,7 +43,7 @@ class PairSet:
         return len(self.ratings)
 
     def take(self, rows: Ints | Mask) -> "PairSet":
-        """These pairs, with `names` cut down to those that they use."""
+        """Return these pairs, with `names` cut down to those that they use."""
         used, sides = np.unique([self.left[rows], self.right[rows]], return_inverse=True)
         left, right = sides.reshape(2, -1)
         kept = replace(self, ratings=self.ratings[rows], parts=self.parts[rows])
@@ -62,7 +62,10 @@ class PairSet:
 
 
 def read_pairs(path: Path, *, concepts: bool = False) -> PairSet:
-    """With `concepts`, a name may be empty: data sets mark a word without an article so."""
+    """Read a table of rated pairs.
+
+    With `concepts`, a name may be empty, which is how data sets mark a word without an article.
+    """
     rows = read_table(path, ["score"])
     if not rows:
         raise SearcherError(f"{path} has no pairs. Give a row for each under its header")

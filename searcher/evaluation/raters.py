@@ -1,4 +1,4 @@
-"""How far raters agree: the "Basic Results" of Lee et al., from every single rating."""
+"""The agreement between raters, as in the "Basic Results" of Lee et al."""
 
 import numpy as np
 
@@ -18,7 +18,18 @@ ROUNDING = 1e-9  # a difference of exactly one point may be computed a little of
 
 
 def evaluate_raters(dataset: Dataset, seed: int = 0) -> Report:
-    """Differences are on the raters' own scale, whatever that is."""
+    """Measure how far the raters of a data set agree with one another.
+
+    Args:
+        dataset: A folder with ratings.tsv, or that file, which has a row for each single rating.
+        seed: The seed of the random draws of raters.
+
+    Returns:
+        A row for each statistic, and a histogram. Differences are on the raters' own scale.
+
+    Raises:
+        SearcherError: If the table is missing, or too few pairs were rated more than once.
+    """
     trials = _read_trials(dataset)
     sides = np.sort([trials.left, trials.right], axis=0)
     pairs = np.unique(sides, axis=1, return_inverse=True)[1].ravel()
@@ -49,7 +60,8 @@ def evaluate_raters(dataset: Dataset, seed: int = 0) -> Report:
 
 
 def inter_rater_correlation(pairs: Ints, ratings: Vector, seed: int = 0) -> float:
-    """The correlation of one random rating of each pair with the mean of its other ratings."""
+    """Return the correlation of one random rating of each pair with the mean of its other ratings.
+    """
     random, counts = np.random.default_rng(seed), np.bincount(pairs)
     several = counts > 1
     starts, sums = (counts.cumsum() - counts)[several], np.bincount(pairs, ratings)[several]
@@ -77,14 +89,14 @@ def _read_trials(dataset: Dataset) -> PairSet:
 
 
 def _means(pairs: Ints, ratings: Vector, size: int) -> Vector:
-    """NaN for a pair without ratings."""
+    """Return each pair's mean rating, or NaN for a pair without ratings."""
     counts = np.bincount(pairs, minlength=size)
     means: Vector = np.bincount(pairs, ratings, size) / np.where(counts, counts, np.nan)
     return means
 
 
 def _histogram(differences: Vector, span: float) -> Plot:
-    """As the paper's Figure 1."""
+    """Plot the differences between raters, as in the paper's Figure 1."""
     steps = np.arange(-BINS_PER_SIDE, BINS_PER_SIDE + 1)
     bins = np.rint(differences / span * BINS_PER_SIDE).astype(int) + BINS_PER_SIDE
     shares = np.bincount(bins, minlength=len(steps)) / len(bins)

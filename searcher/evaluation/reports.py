@@ -1,4 +1,4 @@
-"""What an evaluation yields: a table and plots, as data. `drawing` turns plots into pictures."""
+"""An evaluation's result: a table and plots, as data. `drawing` turns plots into pictures."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ from index.base.files import write_atomically
 @dataclass(frozen=True)
 class Series:
     name: str
-    """For the legend; empty for none."""
+    """The name in the legend, or empty for none."""
     x: Sequence[float] | Sequence[str] | Array
     y: Sequence[float] | Array
     style: Literal["line", "points", "bars"] = "line"
@@ -28,7 +28,7 @@ class Panel:
     y_label: str
     series: Sequence[Series]
     level: float | None = None
-    """A dashed line across, such as the raters' agreement."""
+    """The height of a dashed line across the panel, such as the raters' agreement."""
     logarithmic: bool = False
 
 
@@ -45,20 +45,27 @@ class Grid:
 
 @dataclass(frozen=True)
 class Plot:
+    """A figure of one or more panels, which `draw` saves as a picture."""
     name: str
     """The file's name, without a suffix."""
     panels: Sequence[Panel | Grid]
     same_scale: bool = True
-    """The panels share their vertical axis."""
+    """Whether the panels share their vertical axis."""
 
 
 @dataclass(frozen=True)
 class Report:
+    """The table and plots that an evaluation returns."""
     rows: Sequence[Mapping[str, Any]]
-    """Each is a JSON object and a line of the table. A value that is undefined is None."""
+    """The table's rows, each a JSON object. An undefined value is None."""
     plots: Sequence[Plot] = ()
 
     def save_rows(self, path: Path) -> None:
+        """Write the rows as a JSON array.
+
+        Args:
+            path: The file to write. Missing folders are created.
+        """
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, [json.dumps(self.rows, indent=1).encode(), b"\n"])
 
@@ -67,7 +74,7 @@ SIGNIFICANCE = 0.05  # as in Huang et al.
 
 
 def corrected_t_test(a: Vector, b: Vector, test_to_train: float) -> float:
-    """The two-sided p of Nadeau and Bengio's corrected resampled t-test, from a score a fold.
+    """Return the two-sided p of Nadeau and Bengio's corrected t-test, from one score per fold.
 
     Folds share their training items, so the plain paired test finds differences that are not
     there. `test_to_train` is the ratio of the two sets' sizes: 1/9 for ten folds.

@@ -1,4 +1,4 @@
-"""Searches against relevance judgements, before and after reranking. ir_measures scores them."""
+"""The evaluation of searches against relevance judgements, scored by ir_measures."""
 
 from ast import literal_eval
 from collections.abc import Mapping, Sequence
@@ -24,12 +24,26 @@ CANDIDATES = "candidates"
 """The `measure` of the row that has no reranking."""
 
 Run = Mapping[str, Mapping[str, float]]
-"""For each query, the score of each document."""
+"""The score of each document, by query."""
 
 
 def evaluate_retrieval(
     dataset: Dataset, measures: Sequence[str | None], top: int = TOP, part: str = "test"
 ) -> Report:
+    """Score searches against relevance judgements, before and after reranking.
+
+    Args:
+        dataset: Queries and judgements in BEIR's layout, with or without their documents.
+        measures: Names or model files to rerank with. None stands for the index's default.
+        top: The number of hits to score for each query.
+        part: The name of the file in qrels/ to read, if there are several.
+
+    Returns:
+        A row for the candidates and one for each measure, with precision-recall curves.
+
+    Raises:
+        SearcherError: If the judgements or a measure are unusable, or ir_measures is missing.
+    """
     judge([], {}, [])  # a missing extra should be known before the indexing, not after it
     topics = read_topics(dataset, part)
     with open_documents(dataset, [dataset.documents] if dataset.documents else []) as engine:
@@ -43,7 +57,7 @@ def compare_rankings(
     measures: Sequence[str | None],
     top: int = TOP,
 ) -> Report:
-    """A row for the candidates' own order, then one for each measure, tested against the first."""
+    """Return a row for the candidates' own order, then one for each measure, tested against it."""
     for name in measures:  # load each now, so that a mistyped name fails before any long run
         with engine.ranker(name):
             pass
@@ -80,7 +94,7 @@ def compare_rankings(
 
 
 def judge(topics: Sequence[Topic], run: Run, metrics: Sequence[str]) -> dict[str, Vector]:
-    """Each metric for each topic. A query that finds nothing scores 0."""
+    """Return each metric for each topic. A query that finds nothing scores 0."""
     try:
         import ir_measures
     except ImportError as error:
@@ -105,7 +119,7 @@ def judge(topics: Sequence[Topic], run: Run, metrics: Sequence[str]) -> dict[str
 def _scores_for(
     request: Request, ranker: Ranker, topics: Sequence[Topic]
 ) -> list[dict[str, float]]:
-    """The score of every candidate, by id. A topic's own document is left out."""
+    """Return the score of every candidate, by id. A topic's own document is left out."""
     texts = [topic.text for topic in topics]
     answers = ranker.answer_texts(texts, partial(ranker.scored, request=request))
     found = []
@@ -119,7 +133,7 @@ def _scores_for(
 
 
 def _cut(run: Run, top: int) -> Run:
-    """Each query's top documents, as `search` would list them."""
+    """Return each query's top documents, as `search` would list them."""
     return {
         query: dict(sorted(scores.items(), key=lambda hit: (-hit[1], hit[0]))[:top])
         for query, scores in run.items()

@@ -1,4 +1,4 @@
-"""Measures against people's ratings of pairs: the protocol of both papers."""
+"""The evaluation of measures against people's ratings of pairs, as in both papers."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -39,10 +39,10 @@ TEST_PART = "test"
 
 @dataclass(frozen=True)
 class Design:
-    """How the pairs are divided."""
+    """The way in which rated pairs are divided for training and testing."""
 
     splits: Sequence[Split] = ()
-    """With none, those that suit the measures and the data set."""
+    """The splits to try. Empty means those that suit the measures and the data set."""
     part: str | None = None
     """The part to test on, where the data set has parts. By default `test`."""
     folds: int = FOLDS
@@ -53,12 +53,37 @@ class Design:
 def evaluate_similarity(
     dataset: Dataset, measures: Sequence[str | None], design: Design, *, background: bool = False
 ) -> Report:
+    """Correlate measures with people's ratings of pairs of documents.
+
+    Args:
+        dataset: The rated pairs. Without a folder, the index's own ratings are used.
+        measures: Names or model files. None stands for the index's default.
+        design: How to divide the pairs for a measure that is fitted.
+        background: Whether to index the data set's background documents too.
+
+    Returns:
+        A row of correlations for each split and measure, with scatter plots.
+
+    Raises:
+        SearcherError: If the pairs are too few or name unknown documents, or a measure is unknown.
+    """
     with open_pairs(dataset, design.part, background=background) as (engine, pairs):
         return compare_measures(engine, pairs, measures, design, dataset.progress)
 
 
 def evaluate_concepts(dataset: Dataset, design: Design) -> Report:
-    """The knowledge base's own relatedness, on the pairs whose two concepts it has."""
+    """Correlate the knowledge base's relatedness with people's ratings of pairs of concepts.
+
+    Args:
+        dataset: The rated pairs, and the knowledge base to test.
+        design: The part to test on, and the seed of the confidence intervals.
+
+    Returns:
+        One row of correlations over the pairs whose two concepts are known, with plots.
+
+    Raises:
+        SearcherError: If the table is missing, or too few of its pairs are known.
+    """
     pairs = _tested(_in_parts(read_pairs(_table_of(dataset), concepts=True), design.part))
     knowledge = Knowledge.open(dataset.kb or WIKIPEDIA)
     known, scores = relate_concepts(knowledge.concepts, pairs)
@@ -69,7 +94,7 @@ def evaluate_concepts(dataset: Dataset, design: Design) -> Report:
 
 
 def relate_concepts(system: ConceptSystem, pairs: PairSet) -> tuple[PairSet, Vector]:
-    """The pairs of names that are known, and their relatedness."""
+    """Return the pairs whose two names are known concepts, and their relatedness."""
     concepts = np.array(
         [next(iter(system.named(name) if name else []), -1) for name in pairs.names]
     )
@@ -84,7 +109,7 @@ def relate_concepts(system: ConceptSystem, pairs: PairSet) -> tuple[PairSet, Vec
 def open_pairs(
     dataset: Dataset, part: str | None = None, *, background: bool = False
 ) -> Iterator[tuple[Engine, PairSet]]:
-    """An index, and the pairs by its ids. Without a data set, the index's recorded ratings."""
+    """Yield an index and the pairs by its ids. Without a data set, use the index's ratings."""
     pairs = _in_parts(read_pairs(_table_of(dataset)), part) if dataset.folder else None
     paths, texts = [], []
     if pairs is not None:
@@ -124,7 +149,7 @@ def compare_measures(
     design: Design,
     progress: Progress = silently,
 ) -> Report:
-    """A row for each split and measure, all on the same folds, and tested against the first."""
+    """Return a row for each split and measure, on the same folds, tested against the first."""
     refitted = [name for name in measures if _is_refitted(engine, name)]
     splits = design.splits or _usual_splits(pairs, bool(refitted))
     if Split.GIVEN in splits and TRAINING_PART not in pairs.parts:
@@ -164,19 +189,19 @@ def compare_measures(
 
 
 def scatter(title: str, pairs: PairSet, scores: Vector) -> Panel:
-    """As Lee et al.'s Figure 5 and Huang et al.'s Figure 6."""
+    """Plot scores against ratings, as in Lee et al.'s Figure 5 and Huang et al.'s Figure 6."""
     return Panel(title, "Mean rating", "Score", [Series("", pairs.ratings, scores, "points")])
 
 
 def distribution(pairs: PairSet) -> Plot:
-    """As Huang et al.'s Figure 5."""
+    """Plot the distribution of the ratings, as in Huang et al.'s Figure 5."""
     counts, edges = np.histogram(pairs.ratings.round(6), np.linspace(0, 1, 11).round(6))
     bars = Series("", (edges[:-1] + edges[1:]) / 2, counts, "bars")
     return Plot("ratings", [Panel("Distribution of the ratings", "Mean rating", "Pairs", [bars])])
 
 
 def _is_refitted(engine: Engine, name: str | None) -> bool:
-    """Whether each fold fits the measure again. A model that the user trained is not."""
+    """Return whether each fold refits the measure. A model that the user trained is left as is."""
     choice = name or engine.collection.annotations.default_measure()
     with engine.ranker(name) as ranker:
         return isinstance(ranker.measure, Trainable) and (not choice or names_a_measure(choice))
@@ -199,7 +224,7 @@ def _table_of(dataset: Dataset) -> Path:
 
 
 def _in_parts(pairs: PairSet, part: str | None) -> PairSet:
-    """The part to test on, and the training part if that is another."""
+    """Keep only the pairs of the part to test on and of the training part."""
     offered = sorted(set(pairs.parts.tolist()) - {""})
     if part and part.lower() not in offered:
         raise SearcherError(

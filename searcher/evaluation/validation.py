@@ -1,4 +1,4 @@
-"""Scores for rated pairs, each from a model that was fitted without its rating."""
+"""Cross-validation, which scores each rated pair by a model fitted without its rating."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,12 +21,12 @@ MAX_CELLS_PER_PAIR = 4  # up to this, scoring all pairs at once is quicker than 
 
 
 class Split(StrEnum):
-    """What is held out from each fit."""
+    """The unit that is held out from each fit."""
 
     PAIRS = "pairs"
     DOCUMENTS = "documents"
     GIVEN = "given"
-    """All but the data set's own training part."""
+    """Everything but the data set's own training part is held out."""
     NONE = "none"
     """Nothing is fitted: the measure is taken as it is."""
 
@@ -44,17 +44,17 @@ class Validation:
 
     @property
     def by_fold(self) -> Vector:
-        """Pearson's r in each fold, whose mean Huang et al. report. 0 where it is undefined."""
+        """Return Pearson's r in each fold, or 0 where undefined. Huang et al. report its mean."""
         tested = ((self.scores[f.repeat, f.test], self.ratings[f.test]) for f in self.folds)
         return np.nan_to_num([pearson(*fold) for fold in tested])
 
     @property
     def pooled(self) -> float:
-        """Pearson's r over all the pairs, averaged over the repeats."""
+        """Return Pearson's r over all the pairs, averaged over the repeats."""
         return float(np.mean([pearson(row, self.ratings) for row in self.scores]))
 
     def p_against(self, other: "Validation") -> float:
-        """The p-value of the difference between two measures. Both must have the same folds."""
+        """Return the p-value of the difference from another measure on the same folds."""
         test_to_train = np.mean([len(fold.test) / len(fold.train) for fold in self.folds])
         return corrected_t_test(self.by_fold, other.by_fold, float(test_to_train))
 
@@ -91,14 +91,14 @@ def cross_validate(
 
 
 def evidence_of(ranker: Ranker, pairs: PairSet) -> Matrix:
-    """For pairs of indexed ids, and a measure that is `Trainable`."""
+    """Return a `Trainable` measure's evidence for pairs of indexed ids."""
     assert isinstance(ranker.measure, Trainable)
     documents = ranker.snapshot.batch(ranker.doc_ids_of(pairs.names))
     return ranker.measure.evidence(documents, pairs.left, pairs.right)
 
 
 def scores_of(ranker: Ranker, pairs: PairSet) -> Vector:
-    """For pairs of indexed ids, by the measure as it is."""
+    """Score pairs of indexed ids with the measure as it is."""
     if len(pairs.names) ** 2 <= MAX_CELLS_PER_PAIR * len(pairs):
         documents = ranker.snapshot.batch(ranker.doc_ids_of(pairs.names))
         return ranker.measure.score(documents, documents)[pairs.left, pairs.right]

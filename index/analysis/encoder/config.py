@@ -1,4 +1,4 @@
-"""How a model is to be used, as its sentence-transformers and transformers files say."""
+"""A model's configuration, read from its sentence-transformers and transformers files."""
 
 import json
 from collections.abc import Callable
@@ -38,17 +38,17 @@ class ModelConfig:
     pooling: tuple[str, ...] = ("mean",)
     """Keys of POOLINGS, whose vectors are concatenated."""
     prompt: str = ""
-    """Put before queries and documents alike, so that scores are symmetric."""
+    """The text put before queries and documents alike, so that scores are symmetric."""
     pools_prompt: bool = True
     max_tokens: int = USUAL_TOKENS
-    """In one run of the graph, with the prompt and the special tokens."""
+    """The most tokens in one run of the graph, including the prompt and special tokens."""
     lower_case: bool = False
     extra_modules: tuple[str, ...] = ()
-    """Such as dense layers. Only a graph that includes them gives the model's vectors."""
+    """Further modules, such as dense layers. The graph must include them to give right vectors."""
 
     @classmethod
     def read(cls, folder: Path) -> "ModelConfig":
-        """Refuses a model that is made for something other than one vector for each text."""
+        """Read a model's configuration, and refuse one that gives no single vector for a text."""
         modules = {
             module["type"].rpartition(".")[2]: folder / module["path"]
             for module in _read(folder / "modules.json", list)
@@ -76,7 +76,7 @@ class ModelConfig:
 
 
 def _read(path: Path, kind: type) -> Any:
-    """A file that is missing says nothing."""
+    """Read a JSON file of this type. A missing file counts as empty."""
     try:
         content = json.loads(path.read_bytes()) if path.is_file() else kind()
     except ValueError as error:
@@ -101,7 +101,7 @@ def _require_encoder(model: Json, network: Json, states_pooling: bool) -> None:
 
 
 def _pooling_modes(pooling: Json) -> tuple[str, ...]:
-    """Newer files name the modes. Older ones have a flag for each."""
+    """Return the pooling modes. Newer files name them, and older ones have a flag for each."""
     flags = [
         key.removeprefix(_POOLING_FLAG)
         for key, is_set in pooling.items()
@@ -115,7 +115,7 @@ def _pooling_modes(pooling: Json) -> tuple[str, ...]:
 
 
 def _prompt(model: Json) -> str:
-    """The default prompt, or else the one for documents, since a query here is a document."""
+    """Return the default prompt, or else the one for documents, since queries are documents."""
     prompts, default = model.get("prompts") or {}, model.get("default_prompt_name")
     if default and default not in prompts:
         raise UnusableModelError(f"its default prompt, {default}, is not among its prompts")
@@ -125,7 +125,7 @@ def _prompt(model: Json) -> str:
 
 
 def _network_limit(network: Json, tokenizer: Json) -> int:
-    """A tokenizer without a limit states 1e30."""
+    """Return the most tokens that the network takes. A tokenizer without a limit states 1e30."""
     stated, positions = tokenizer.get("model_max_length"), network.get("max_position_embeddings")
     if positions and not (stated and stated <= positions):
         return int(positions) - 2  # RoBERTa and MPNet keep two positions for padding

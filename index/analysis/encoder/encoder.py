@@ -1,4 +1,4 @@
-"""Texts to unit vectors, on every core, with a cache on disk."""
+"""The encoder, which turns texts into unit vectors on every core and caches them on disk."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -35,11 +35,14 @@ class Encoder:
 
     @staticmethod
     def open(model: str, cache: Path | None = None) -> "Encoder":
-        """`model` is a folder, or NAME or NAME@REVISION on the Hugging Face hub."""
+        """Open a model, given as a folder, or as NAME or NAME@REVISION on the Hugging Face hub."""
         return _opened(model, cache, _file_versions(Path(model)) if is_folder(model) else None)
 
     def encode(self, texts: Sequence[str], progress: Progress) -> Matrix:
-        """Encode one text at a time: int8 scaling is per batch, so batching would change them."""
+        """Return a unit vector for each text.
+
+        Texts run one at a time: int8 scaling is per batch, so batching would change their vectors.
+        """
         vectors = np.empty((len(texts), self.dimensions), np.float32)
         keys = [*map(_key, texts)]
         cache = DiskCache(self._cache_file(len(texts)))
@@ -64,7 +67,7 @@ class Encoder:
             cache.discard([*map(_key, texts)])
 
     def _encode(self, text: str) -> Vector:
-        """The sum of the windows' vectors, weighted by their lengths."""
+        """Return the sum of the vectors of a text's windows, weighted by their lengths."""
         total = np.zeros(self.dimensions, np.float32)
         with explaining_failures(self._name, "run"):
             for window in self._tokenizer.windows(text):
@@ -83,7 +86,7 @@ def _key(text: str) -> str:
 
 @lru_cache(maxsize=2)
 def _opened(model: str, cache: Path | None, file_versions: object) -> Encoder:
-    """`file_versions` is only part of the key: a folder can change while a server runs."""
+    """Return a cached encoder. `file_versions` renews it when the model's folder changes."""
     return Encoder(model, cache)
 
 

@@ -1,4 +1,4 @@
-"""One kind of message for all that can go wrong with a model."""
+"""The errors of loading or running an encoder model."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,11 +7,12 @@ from index.base.errors import SearcherError
 
 
 class UnusableModelError(Exception):
-    """The reason, as a clause about the model: "it has no tokenizer.json"."""
+    """A model that cannot be used. The message is a clause, such as "it has no tokenizer.json"."""
 
 
 @contextmanager
 def explaining_failures(model: str, action: str = "load") -> Iterator[None]:
+    """Turn any failure in the block into a `SearcherError` that names the model."""
     try:
         yield
     except ImportError as error:

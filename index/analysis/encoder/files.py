@@ -27,11 +27,11 @@ class Model:
     tokenizer: Path
     config: ModelConfig
     fingerprint: str
-    """Of all that decides the vectors."""
+    """A hash of everything that determines the vectors."""
 
     @classmethod
     def find(cls, model: str) -> "Model":
-        """`model` is a folder, NAME or NAME@REVISION. The network is the last resort."""
+        """Find a model by folder, NAME or NAME@REVISION. Download it only if it is not cached."""
         if is_folder(model):
             return cls._read(Path(model))
         name, revision = name_and_revision(model)
@@ -44,7 +44,11 @@ class Model:
 
     @classmethod
     def _default(cls) -> "Model":
-        """Its revision is fixed, so the graph identifies it. The export has no pooling files."""
+        """Return the default model.
+
+        Its revision is fixed, so the graph's checksum identifies it. Its export has no pooling
+        files.
+        """
         from huggingface_hub import hf_hub_download
 
         graph, tokenizer = (
@@ -76,7 +80,7 @@ def name_and_revision(model: str) -> tuple[str, str | None]:
 
 
 def pinned(model: str) -> str:
-    """What an index records, so that every machine and every later run uses the same model.
+    """Return a name that means the same model on every machine and in every later run.
 
     That is a folder's absolute path, or NAME@COMMIT, which is downloaded now.
     """
@@ -90,7 +94,10 @@ def pinned(model: str) -> str:
 
 
 def _download(name: str, revision: str | None) -> Path:
-    """The snapshot's folder, which is named by its commit. Offline, it is the cached one."""
+    """Download a model, and return its folder, which is named by the commit.
+
+    Offline, return the cached folder.
+    """
     from huggingface_hub import hf_hub_download, model_info
 
     try:
@@ -130,7 +137,7 @@ def _cached(name: str, revision: str | None) -> Path | None:
 
 
 def _files_to_run(folder: Path) -> list[Path]:
-    """The graph, the tokenizer and any weight files, whether or not they are there."""
+    """Return the paths of the graph, the tokenizer and any weights, whether or not they exist."""
     graph = next(filter(Path.is_file, (folder / name for name in GRAPHS)), None)
     weights = _external_weights(graph) if graph else []
     return [graph or folder / GRAPHS[-1], folder / TOKENIZER, *weights]

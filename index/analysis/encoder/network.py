@@ -1,4 +1,4 @@
-"""A model's ONNX graph: from a window of token ids to one vector."""
+"""A model's ONNX graph, which turns a window of token ids into one vector."""
 
 from pathlib import Path
 

@@ -22,7 +22,7 @@ class Window:
 
 
 def open_tokenizer(path: Path) -> Callable[..., Any]:
-    """Its `encode`, with no padding or truncation, whatever the file says."""
+    """Return a tokenizer's `encode`, with padding and truncation turned off."""
     from tokenizers import Tokenizer
 
     tokenizer: Any = Tokenizer.from_file(str(path))
@@ -50,7 +50,7 @@ class WindowTokenizer:
             )
 
     def windows(self, text: str) -> Iterator[Window]:
-        """As few as hold the whole text, of equal lengths. Each repeats the prompt."""
+        """Yield the fewest windows of equal length that hold the text. Each repeats the prompt."""
         ids = self._ids(self._config.prompt + text)
         # A prompt's last space may join the text's first word, so they are tokenized together.
         shared = takewhile(lambda pair: pair[0] == pair[1], zip(self._prompt, ids, strict=False))

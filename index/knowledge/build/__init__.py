@@ -1,1 +1,1 @@
-"""MediaWiki dumps to a knowledge base."""
+"""The builder that compiles MediaWiki dumps into a knowledge base."""

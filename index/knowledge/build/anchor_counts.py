@@ -1,4 +1,4 @@
-"""Counting anchors: where each phrase leads, and how often it is linked at all.
+"""Anchor statistics: which concepts each phrase links to, and how often it is linked at all.
 
 Everything is counted in articles, since authors link only the first mention in each.
 """
@@ -63,7 +63,7 @@ class Spans:
 
     @property
     def is_topical(self) -> Mask:
-        """Whether each anchor holds more than stop words and numbers."""
+        """Return whether each anchor holds more than stop words and numbers."""
         content = (self.tokens.stems != NO_STEM) & (self.tokens.shapes != Shape.NUMBER)
         seen = offsets_of(content)
         return seen[self.ends] > seen[self.starts]
@@ -83,7 +83,7 @@ class Senses:
     naming: Ints
 
     def merged(self, concepts: Ints) -> "Senses":
-        """With each concept c renumbered as `concepts[c]`, or dropped where that is -1."""
+        """Return the senses with each concept c renumbered as `concepts[c]`, or dropped at -1."""
         renumbered = concepts[self.concepts]
         kept = renumbered >= 0
         pairs, places = np.unique(self.anchors[kept] << 32 | renumbered[kept], return_inverse=True)
@@ -128,7 +128,7 @@ def count_senses(
 
 
 def _once_an_article(tokens: Tokens, ends: Ints, things: Ints) -> Ints:
-    """Keys `thing * CASES + case`, once per article: for the case seen, and for any case."""
+    """Return keys `thing * CASES + case`, once per article, for the case seen and for any case."""
     cells = np.concatenate([things * CASES + tokens.cases[ends - 1], things * CASES + UNTELLING])
     articles = np.tile(tokens.owners[ends - 1], 2)
     return Bags.count(len(tokens), articles, cells).terms
@@ -137,7 +137,7 @@ def _once_an_article(tokens: Tokens, ends: Ints, things: Ints) -> Ints:
 def count_occurrences(
     chunks: Sequence[Path], catalogue: Catalogue, phrases: Phrases, progress: Progress
 ) -> Matrix:
-    """For each phrase and case, the articles that hold it, among those that have links."""
+    """Count the articles that hold each phrase in each letter case, among articles with links."""
     shared = chunks[0].with_name("phrases.arrays")
     write_arrays(shared, phrases.arrays("phrases"))
     totals = np.zeros(len(phrases.keys) * CASES)
@@ -158,7 +158,8 @@ def _occurrences(shared: Path, held_out_share: float, path: Path) -> Ints:
 
 
 def estimate_anchors(senses: Senses, occurrences: Matrix) -> tuple[Anchors, Vector]:
-    """Smoothed probabilities, pruned; and for each sense, the articles thought to mention it."""
+    """Return the smoothed and pruned anchors, and the estimated articles that mention each sense.
+    """
     offsets = offsets_of(np.bincount(senses.anchors, minlength=len(occurrences)))
     counts = senses.links.copy()
     counts[:, UNTELLING] += senses.naming > 0  # a title is as good as one link

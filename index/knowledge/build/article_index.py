@@ -1,4 +1,4 @@
-"""Indexing the articles' own words and links, for ESA."""
+"""The builder of the index of articles' words and links that ESA needs."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -38,7 +38,10 @@ def build_knowledge_base(
     progress: Progress = silently,
     with_articles: bool = False,
 ) -> Wikipedia:
-    """`with_articles` adds the part that ESA needs. After a failure, the same call resumes."""
+    """Build a knowledge base in `out`, and return it.
+
+    `with_articles` adds the part that ESA needs. After a failure, the same call resumes.
+    """
     work = workspace_of(out)
     is_ours = (out / MANIFEST).exists() or (work / SAVING).exists()
     if out.exists() and not is_ours and (out.is_file() or any(out.iterdir())):

@@ -35,14 +35,17 @@ class Links:
 
 
 class Chunk:
-    """Its file stays open as long as any view of its arrays lives, so a pass keeps only copies."""
+    """A chunk of parsed pages.
+
+    Its file stays open while any view of its arrays lives, so a pass must keep only copies.
+    """
 
     def __init__(self, path: Path) -> None:
         self.file = file = ArrayFile.open(path)
         self.articles: Ints = file["articles"]
         self.offsets: Ints = file["offsets"]
         self.distinct_stems: Ints = np.where(file["shape"] == Shape.NUMBER, NO_STEM, file["stem"])
-        """Numbers get `NO_STEM`, so that they get no vector."""
+        """The stem of each distinct token. Numbers get `NO_STEM`, so that they get no vector."""
         self.links = Links(*file["links"].T)
         self.redirects: Ints = file["redirects"]
         """Rows of a title and its target."""
@@ -65,13 +68,13 @@ class Chunk:
         return np.bincount(self.links.articles, minlength=len(self.articles)) > 0
 
     def is_held_out(self, share: float) -> Mask:
-        """The articles kept out of the counts, to train and test the linker on unseen text."""
+        """Mark the articles left out of the counts, on which the linker is trained and tested."""
         held_out: Mask = self.has_links & (self.articles % 1_000_000 < share * 1_000_000)
         return held_out
 
 
 def spill(dumps: Sequence[Path], folder: Path, progress: Progress) -> list[Path]:
-    """Chunks that an earlier run left in `folder` are not made again."""
+    """Parse the dumps into chunks in `folder`, reusing any that an earlier run left there."""
     chunks: list[Path] = []
 
     def missing() -> Iterator[tuple[Path, list[Page]]]:
@@ -88,7 +91,7 @@ def spill(dumps: Sequence[Path], folder: Path, progress: Progress) -> list[Path]
 
 
 def _planned(dump: Path, folder: Path) -> Iterator[tuple[Path, list[Page]]]:
-    """Each chunk's path and pages. If all the chunks are there, the dump is not read."""
+    """Yield each chunk's path and pages. If all the chunks exist, the dump is not read."""
     name = f"{name_for([dump])}-{CHUNK_CHARACTERS}"
     counted = folder / f"{name}.count"
     if counted.exists():
@@ -157,7 +160,10 @@ def _write_chunk(job: tuple[Path, list[Page]]) -> Path:
 
 
 def _dictionary_coded(records: Array) -> dict[str, Array]:
-    """Stores each distinct record once, and an index for each token: a quarter of the size."""
+    """Store each distinct record once, and an index for each token.
+
+    That is a quarter of the size.
+    """
     distinct, places = np.unique(records["key"] + records["shape"], return_inverse=True)
     table = np.empty(len(distinct), RECORD)
     table[places] = records

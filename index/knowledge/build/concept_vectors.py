@@ -1,4 +1,4 @@
-"""A concept's vector is the direction of the text around the links to it, and of its article."""
+"""Concept vectors, each the direction of the concept's article and the text around its links."""
 
 from collections.abc import Sequence
 from pathlib import Path

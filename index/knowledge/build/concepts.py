@@ -1,4 +1,4 @@
-"""Which titles are concepts, and which concept a link leads to."""
+"""The choice of titles that become concepts, and the map from link targets to concepts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -34,11 +34,11 @@ class Catalogue:
         return len(self.title_keys)
 
     def concept_of(self, titles: Ints) -> Ints:
-        """The concept for each title's key, or -1."""
+        """Return the concept for each title's key, or -1."""
         return values_at(self.concepts, locate(self.keys, titles), -1)
 
     def merged(self, into: Ints, most: int) -> "Catalogue":
-        """Merges each concept c into `into[c]`, and keeps the first `most` of those left."""
+        """Merge each concept c into `into[c]`, and keep the first `most` that remain."""
         kept = (into == np.arange(len(self))).nonzero()[0][:most]
         concepts = locate(kept, into[self.concepts])
         return replace(
@@ -50,7 +50,7 @@ class Catalogue:
         )
 
     def names(self, chunks: Sequence[Path]) -> list[str]:
-        """The title that each of `keys` stands for."""
+        """Return the title that each of `keys` stands for."""
         names = [""] * len(self.keys)
         missing = np.ones(len(names), bool)
         for chunk in map(Chunk, chunks):
@@ -62,7 +62,7 @@ class Catalogue:
 
 
 def choose_concepts(chunks: Sequence[Path], most: int) -> Catalogue:
-    """The titles that most articles link to. A target with no article is still a concept."""
+    """Choose the titles that most articles link to. A target with no article counts too."""
 
     def every(part: str) -> Ints:
         return np.concatenate([getattr(chunk, part).copy() for chunk in map(Chunk, chunks)])
@@ -96,7 +96,10 @@ def choose_concepts(chunks: Sequence[Path], most: int) -> Catalogue:
 
 
 def _follow_redirects(redirects: Ints, articles: Ints) -> tuple[Ints, Ints]:
-    """Sorted sources, and where each chain ends. A loop ends at a source, which is no concept."""
+    """Return the sorted redirect sources, and the title at which each one's chain ends.
+
+    A loop ends at a source, which is never a concept.
+    """
     redirects = redirects[~np.isin(redirects[:, 0], articles)]
     sources, firsts = np.unique(redirects[:, 0], return_index=True)
     steps = targets = redirects[firsts, 1]

@@ -1,4 +1,4 @@
-"""Streaming the pages of a MediaWiki XML dump."""
+"""A streaming reader of MediaWiki XML dumps."""
 
 import bz2
 import gzip
@@ -19,7 +19,7 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7": lzma.open,
 }
-"""Chosen by a file's first bytes, since a browser may unpack a download but keep its name."""
+"""Decompressors by magic number, since a browser may unpack a download but keep its name."""
 _REMEDY = (
     "Give a pages-articles dump (.xml, .bz2, .gz or .xz), such as those at dumps.wikimedia.org"
 )
@@ -28,7 +28,7 @@ _REMEDY = (
 @dataclass(frozen=True)
 class Site:
     namespaces: frozenset[str] = frozenset()
-    """In lower case."""
+    """The names of the site's namespaces, in lower case."""
     capitalises: bool = True
     """Whether `[[apple]]` leads to "Apple"."""
 
@@ -42,7 +42,7 @@ class Page:
 
 
 def read_pages(dump: Path) -> Iterator[Page]:
-    """The pages of the main namespace, each at its last revision."""
+    """Yield the pages of the main namespace, each at its last revision."""
     try:
         with dump.open("rb") as raw, _UNPACKERS.get(raw.peek(2)[:2], nullcontext)(raw) as file:
             yield from _parse(file, dump)

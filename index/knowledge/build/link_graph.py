@@ -1,4 +1,4 @@
-"""Collecting the in-links and out-links of the concepts."""
+"""The builder of the concepts' link graph."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Teaching the linker from the links of held-out articles, and measuring it on others."""
+"""The training of the linker on held-out articles' links, and its test on other articles."""
 
 import warnings
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ class LinkerExamples:
         return np.isin(self.articles[passages] << 32 | concepts, self.linked)
 
     def true_senses(self, found: AnchorCandidates) -> Ints:
-        """The concept that each candidate was linked to; -1 for none of ours, -2 if not linked."""
+        """Return each candidate's linked concept: -1 if it is not one of ours, -2 if not linked."""
         _, matches, links = np.intersect1d(
             found.matches.starts << 32 | found.matches.ends,
             self.link_starts << 32 | self.link_ends,
@@ -98,7 +98,7 @@ def held_out_examples(chunks: Sequence[Path], catalogue: Catalogue, half: int) -
 
 
 def train_linker(spotter: Spotter, examples: LinkerExamples) -> Linker:
-    """Each passage is shown twice, as written and in lower case."""
+    """Train the linker, showing it each passage twice: as written and in lower case."""
     variants = [examples, examples.in_lower_case()]
     found = [spotter.candidates(variant.passages) for variant in variants]
 
@@ -119,7 +119,7 @@ def train_linker(spotter: Spotter, examples: LinkerExamples) -> Linker:
 
 
 def measure_linker(linker: Linker, examples: LinkerExamples) -> dict[str, float]:
-    """Shares of right senses among linked anchors; precision and recall of articles' concepts."""
+    """Return the linker's sense accuracy, and its precision and recall of articles' concepts."""
     found = linker.spotter.candidates(examples.passages)
     truth = examples.true_senses(found)
     chosen, _ = linker.spotter.disambiguate(found, linker.disambiguator)
@@ -161,7 +161,7 @@ def _fit(parts: list[Matrix], outcomes: list[Mask]) -> LinkerModel | None:
 
 
 def _by_one_feature(features: tuple[str, ...], name: str) -> LinkerModel:
-    """A fixed model for a dump too small to learn from: its log odds are the feature plus 1."""
+    """Return a fixed model whose log odds are one feature plus 1, for a dump too small to fit."""
     hidden = np.zeros((len(features) + 1, 2), np.float32)
     hidden[features.index(name)] = 1, -1
     return LinkerModel(hidden, np.array([1, -1, 1], np.float32))

@@ -1,4 +1,4 @@
-"""Merging link targets that are one concept, where the dump lacks the redirect between them."""
+"""The detection of link targets that are one concept, although no redirect joins them."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ MIN_COSINE = 0.65  # of their vectors: separates namesakes, such as a city and i
 
 
 def find_synonyms(senses: Senses, vectors: Matrix, has_article: Mask) -> Ints:
-    """For each concept, the better linked one that it is another name for; else itself."""
+    """Return for each concept its more linked synonym, or the concept itself if it has none."""
     links = senses.links[:, -1] + (senses.naming > 0)
     usage = links / np.bincount(senses.concepts, links)[senses.concepts]
     # Concepts are numbered from the most linked, so an anchor's first sense is the merge target.

@@ -1,4 +1,4 @@
-"""Counting keys in bounded memory."""
+"""A counter of keys that uses bounded memory."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ BUFFERED = 10_000_000
 
 
 class Tally:
-    """Exact up to `capacity` distinct keys. Past it, the rarest keys' counts are dropped."""
+    """A counter that is exact up to `capacity` distinct keys, and then drops the rarest."""
 
     def __init__(self, capacity: int = CAPACITY) -> None:
         self._capacity = capacity
@@ -23,7 +23,7 @@ class Tally:
             self._merge()
 
     def totals(self) -> tuple[Ints, Ints]:
-        """The keys, sorted, and their counts."""
+        """Return the keys, sorted, and their counts."""
         self._merge()
         return self._keys, self._counts
 

@@ -1,6 +1,6 @@
-"""Wikitext to running text and links.
+"""The extraction of running text and links from wikitext.
 
-Patterns, not a parser: only the prose and its links are wanted, from millions of pages.
+It uses patterns and not a parser, since only prose and links are wanted, from millions of pages.
 """
 
 import html
@@ -61,7 +61,7 @@ class Fragment:
 
 
 def is_topic(title: str) -> bool:
-    """False for lists, disambiguation pages and dates, which say little of what a text is about."""
+    """Return False for lists, disambiguation pages and dates, which name no topic."""
     return not _NO_TOPIC.fullmatch(title)
 
 
@@ -76,7 +76,7 @@ def redirect_target(page: Page) -> str | None:
 
 
 def normal_title(target: str, site: Site) -> str:
-    """The title of the page that a link leads to. A link to a section leads to its page."""
+    """Return the title of the page that a link leads to. A link to a section leads to its page."""
     title = " ".join(unquote(target).partition("#")[0].replace("_", " ").lstrip(": ").split())
     return title[:1].upper() + title[1:] if site.capitalises else title
 
@@ -107,7 +107,10 @@ def _link(target: str, label: str | None, trail: str, site: Site) -> Fragment:
 
 
 def _nested_spans(text: str, edge: re.Pattern[str]) -> list[tuple[int, int, bool]]:
-    """The outermost bracketed spans, and whether each holds others. Stray edges are text."""
+    """Return the outermost bracketed spans, and whether each holds others.
+
+    Unmatched brackets count as text.
+    """
     spans: list[tuple[int, int, bool]] = []
     opened = []
     for match in edge.finditer(text):
@@ -132,5 +135,5 @@ def _without_nested(text: str, edge: re.Pattern[str]) -> str:
 
 
 def _without_captions(text: str) -> str:
-    """Only a file's caption can hold links inside a link."""
+    """Remove files with linked captions, which are the only links that hold other links."""
     return _cut(text, [span for span in _nested_spans(text, _LINK_EDGE) if span[2]])

@@ -48,9 +48,9 @@ LEARNING_RATE = 0.3
 @dataclass(frozen=True)
 class WordVectors:
     stems: Ints
-    """Sorted."""
+    """The sorted stem keys."""
     vectors: Matrix
-    """A vector's length is its word's weight."""
+    """One vector per stem, whose length is the word's weight."""
     idf: Vector
     articles: int
     linked_articles: int
@@ -87,7 +87,7 @@ def learn_word_vectors(chunks: Sequence[Path], progress: Progress) -> WordVector
 
 
 def count_windows(words: Ints, starts: Ints, ends: Ints, vocabulary: int) -> Any:
-    """A sparse row of damped counts for each stretch of a stream of word numbers."""
+    """Return a sparse row of damped counts for each window in a stream of word numbers."""
     offsets = offsets_of(ends - starts)
     places = np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(ends - starts)
     counts = csr_array(
@@ -111,7 +111,7 @@ def _sample_articles(chunks: Sequence[Path], stems: Ints, share: float) -> tuple
 
 
 def _factored(words: Ints, offsets: Ints, idf: Vector) -> Matrix:
-    """Each word's direction among the leading singular vectors of the passages' tf-idf."""
+    """Return each word's direction among the leading singular vectors of the passages' tf-idf."""
     vectors = np.zeros((len(idf), DIMENSIONS), np.float32)
     if len(words):
         cuts = np.union1d(offsets, np.arange(0, len(words), PASSAGE_WORDS))
@@ -124,7 +124,7 @@ def _factored(words: Ints, offsets: Ints, idf: Vector) -> Matrix:
 
 
 def _tuned(vectors: Matrix, words: Ints, offsets: Ints, idf: Vector, progress: Progress) -> Matrix:
-    """Adagrad, with one rate a word, so that rare words learn as fast as common ones."""
+    """Tune the vectors by Adagrad, whose rate per word lets rare words learn as fast as any."""
     random = np.random.default_rng(0)
     squared_gradients = np.full(len(idf), 1e-12, np.float32)
     steps = min(MAX_STEPS, len(words) // 10_000)
@@ -143,7 +143,7 @@ def _tuned(vectors: Matrix, words: Ints, offsets: Ints, idf: Vector, progress: P
 
 
 def _draw_windows(offsets: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
-    """Starts and ends: a window from each of some articles, then a later one from each."""
+    """Return the starts and ends of one window from each of some articles, then of a later one."""
     drawn = random.integers(offsets[-1], size=PAIRS_PER_STEP)
     articles = np.unique(offsets.searchsorted(drawn, "right") - 1)
     sizes = offsets[articles + 1] - offsets[articles]

@@ -18,7 +18,10 @@ FORMAT = 1
 
 
 def workspace_of(out: Path) -> Path:
-    """Beside the output, since the system's temporary folder is often small or in memory."""
+    """Return the build's working folder.
+
+    It is beside the output, since the system's temporary folder is often small or in memory.
+    """
     out = out.resolve()
     return out.with_name(f".{out.name}.kb-build")
 
@@ -30,7 +33,8 @@ def name_for(dumps: Sequence[Path]) -> str:
 
 @contextmanager
 def working_in(folder: Path) -> Iterator[None]:
-    """The folder is deleted at the end, unless the build fails with work to keep."""
+    """Lock the folder for a build, and delete it afterwards unless a failure left work to resume.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / "lock", timeout=0):

@@ -14,20 +14,24 @@ QUALIFIED_NAME = 1
 
 @dataclass(frozen=True)
 class Anchors:
-    """Matrices have a column for each letter case of `Tokens.cases`; the last is for any case."""
+    """Anchor statistics.
+
+    Each matrix has a column for each letter case of `Tokens.cases`, and the last column is for any
+    case.
+    """
 
     phrases: Phrases
     link_probability: Matrix
-    """Of the articles that hold the phrase, the share that link it."""
+    """The share of the articles holding the phrase that link it."""
     log_links: Vector
     """The logarithm of the phrase's link count: how reliable the other figures are."""
     sense_offsets: Ints
     """The senses of each phrase, as ragged rows of the arrays below."""
     concepts: Ints
     commonness: Matrix
-    """Of the phrase's links, the share that lead to this concept."""
+    """The share of the phrase's links that lead to this concept."""
     naming: Ints
-    """`PLAIN_NAME`, `QUALIFIED_NAME` or 0."""
+    """How the phrase names the concept: `PLAIN_NAME`, `QUALIFIED_NAME` or 0."""
 
     @classmethod
     def read(cls, file: ArrayFile) -> "Anchors":

@@ -17,15 +17,15 @@ _PARTS = ("data", "indices", "indptr")
 
 @dataclass(frozen=True)
 class Articles:
-    """Pages are numbered with the concepts first, and then the other articles."""
+    """The words and links of pages, which are numbered with the concepts first."""
 
     stems: Ints
-    """Sorted."""
+    """The sorted stem keys."""
     idf: Vector
     weights: Any
-    """Sparse, stems by pages: the stem's part in the article's unit tf-idf vector."""
+    """A sparse matrix of stems by pages. Each column is an article's unit tf-idf vector."""
     links: Any
-    """Sparse, pages by pages, and symmetric."""
+    """A sparse, symmetric matrix of the links between pages."""
 
     @classmethod
     def open(cls, folder: Path) -> "Articles":

@@ -10,7 +10,7 @@ from index.base.files import ArrayFile
 
 @dataclass(frozen=True)
 class LinkerModel:
-    """One hidden layer of rectified units. The last row of each matrix is the bias."""
+    """A classifier with one hidden layer of ReLUs. The last row of each matrix is the bias."""
 
     hidden: Matrix
     output: Vector

@@ -16,10 +16,10 @@ class LinkGraph:
     """The paper's |W|: the articles whose links were counted."""
     in_offsets: Ints
     in_links: Ints
-    """For each concept, the articles that link to it."""
+    """The articles that link to each concept."""
     out_offsets: Ints
     out_links: Ints
-    """For each concept, the concepts that its article links to."""
+    """The concepts that each concept's article links to."""
 
     @classmethod
     def read(cls, file: ArrayFile) -> "LinkGraph":
@@ -36,7 +36,8 @@ class LinkGraph:
         }
 
     def relatedness(self, rows: Ints, columns: Ints) -> Matrix:
-        """WLM: the mean of its two parts, or in-links alone where a concept has no article."""
+        """Return WLM: the mean of its two parts, or the in-link part if a concept has no article.
+        """
         incoming = self.wlm_in(rows, columns)
         both = np.outer(self._out_degrees[rows] > 0, self._out_degrees[columns] > 0)
         wlm = np.where(both, (incoming + self.wlm_out(rows, columns)) / 2, incoming)
@@ -44,7 +45,7 @@ class LinkGraph:
         return wlm
 
     def wlm_in(self, rows: Ints, columns: Ints) -> Matrix:
-        """One minus the normalised Google distance between the sets of linking articles."""
+        """Return one minus the normalised Google distance between the sets of linking articles."""
         shared = (self._linked_from(columns) @ self._linked_from(rows).T).T.tocoo()
         a, b = self._in_degrees[rows[shared.row]], self._in_degrees[columns[shared.col]]
         distance = np.log(np.maximum(a, b) / shared.data) / np.maximum(
@@ -55,7 +56,7 @@ class LinkGraph:
         return wlm
 
     def wlm_out(self, rows: Ints, columns: Ints) -> Matrix:
-        """The cosine of the articles' links, each weighted by how rare its target is."""
+        """Return the cosine of the articles' links, each weighted by how rare its target is."""
         cosines: Matrix = (self._linking_to(columns) @ self._linking_to(rows).T).toarray().T
         return np.minimum(cosines, 1)
 

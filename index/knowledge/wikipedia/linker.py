@@ -1,4 +1,4 @@
-"""Finding the concepts that a text mentions, after Milne and Witten's "Learning to link".
+"""The linker, which finds the concepts in a text, after Milne and Witten's "Learning to link".
 
 Three steps: the longest anchors in the text are the candidates; one classifier picks each one's
 sense; another drops those that an author would not have linked.
@@ -31,7 +31,10 @@ from index.text.words import Shape
 
 MIN_LINK_PROBABILITY = 0.004  # rarer phrases are not worth disambiguating
 MIN_CONFIDENCE = 0.02
-"""Far below 0.5, since authors link sparingly, and similarity needs everyday concepts too."""
+"""The threshold for a mention.
+
+It is far below 0.5, since authors link sparingly and similarity needs everyday concepts too.
+"""
 
 SENSE_FEATURES = (
     "log commonness",
@@ -62,7 +65,7 @@ PRUNING_FEATURES = (
 
 @dataclass(frozen=True)
 class AnchorCandidates:
-    """Each distinct anchor of each text, by letter case, in the order of the texts."""
+    """The candidate anchors: one for each distinct text, phrase and letter case, in text order."""
 
     matches: Matches
     of_match: Ints
@@ -71,12 +74,12 @@ class AnchorCandidates:
     anchors: Ints
     cases: Ints
     in_name: Vector
-    """The share of its mentions that have a capitalised word beside them, as "Smith" may."""
+    """The share of each candidate's mentions that adjoin a capitalised word, as "Smith" may."""
     sense_offsets: Ints
     concepts: Ints
-    """One for each sense."""
+    """The concept of each sense."""
     features: Matrix
-    """`SENSE_FEATURES`, one row a sense."""
+    """One row of `SENSE_FEATURES` per sense."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,7 @@ class Spotter:
     anchors: Anchors
     words: TermVectors
     concepts: TermVectors
-    """Unit vectors."""
+    """The concepts' unit vectors."""
     concept_idf: Vector
 
     def candidates(self, tokens: Tokens) -> AnchorCandidates:
@@ -141,7 +144,7 @@ class Spotter:
     def _read_contexts(
         self, tokens: Tokens, concepts: Ints, trust: Vector, by_text: Ints
     ) -> tuple[Matrix, Vector]:
-        """Each sense's cosine to its text's words and to its other concepts, and their weight."""
+        """Return each sense's cosines to its text's words and other concepts, and their weight."""
         topics = unit_rows(self.words.embed(tokens.words, tokens.words.damped))
         scales = self.concepts.scales[concepts]
         weights = trust * scales
@@ -162,7 +165,7 @@ class Spotter:
     def disambiguate(
         self, found: AnchorCandidates, disambiguator: LinkerModel
     ) -> tuple[Ints, Matrix]:
-        """Each candidate's best concept, and its `PRUNING_FEATURES`."""
+        """Return each candidate's best concept, and its `PRUNING_FEATURES`."""
         log_odds, owners = disambiguator.log_odds(found.features), owners_of(found.sense_offsets)
         best = np.lexsort((-log_odds, owners))[run_starts(owners)]
         several = np.zeros(len(best), bool)
@@ -201,7 +204,7 @@ class Linker:
     def link_with_log_odds(
         self, tokens: Tokens, min_confidence: float = MIN_CONFIDENCE
     ) -> tuple[Mentions, Vector, Vector]:
-        """Also each mention's log odds that an author would link it, and those of its sense."""
+        """Return the mentions, the log odds that an author would link each, and of each sense."""
         found = self.spotter.candidates(tokens)
         concepts, features = self.spotter.disambiguate(found, self.disambiguator)
         worth = self.pruner.log_odds(features)

@@ -26,7 +26,7 @@ from index.text.phrases import phrase_keys
 from index.text.tokens import UNTELLING, Tokens
 
 FORMAT = 2
-"""In format 1 the links are not deflated, and the concepts' vectors list their numbers."""
+"""The current format. Format 1 did not deflate links, and listed the numbers of concept vectors."""
 MANIFEST = "wikipedia.json"
 FILES = ("concepts", "links", "linker", "word-vectors", "concept-vectors")
 
@@ -46,7 +46,7 @@ class Wikipedia:
     word_idf: Vector
     """The idf of each of `words.terms`."""
     facts: Mapping[str, Any]
-    """What the manifest says: sources, counts and the linker's scores."""
+    """The manifest's contents: sources, counts and the linker's scores."""
 
     @classmethod
     def open(cls, folder: Path) -> "Wikipedia":
@@ -128,7 +128,9 @@ class Wikipedia:
         return f"https://en.wikipedia.org/wiki/{quote(self.title(concept).replace(' ', '_'))}"
 
     def named(self, name: str) -> list[int]:
-        """By exact title; else by title or redirect in any case; else an anchor's usual sense."""
+        """Look up an exact title, else a title or redirect in any case, else an anchor's usual
+        sense.
+        """
         key = name_key(name)
         first, last = self.name_keys.searchsorted(key), self.name_keys.searchsorted(key, "right")
         if first < last:

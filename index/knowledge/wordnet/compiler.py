@@ -1,4 +1,4 @@
-"""From Princeton's database to the array file that `WordNet.open` maps."""
+"""The compiler that turns Princeton's database into the array file that `WordNet.open` maps."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,8 +22,11 @@ from index.text.phrases import Phrases, can_be_phrases, phrase_keys, prefix_keys
 from index.text.tokens import Tokens
 
 INFLECTED_SHARE = 0.25
-"""WordNet counts a word's forms together, and a verb has four. With this share each, "saw" is a
-form of "see", while "building" stays a noun."""
+"""The share of a word's frequency that each inflected form gets.
+
+WordNet counts a word's forms together, and a verb has four. With this share, "saw" is a form of
+"see", while "building" stays a noun.
+"""
 
 
 class Sense(NamedTuple):
@@ -66,7 +69,7 @@ def _taxonomy(synsets: Sequence[Any], numbers: Mapping[str, int]) -> Taxonomy:
 
 
 def _senses(reader: Any, numbers: Mapping[str, int]) -> Iterator[Sense]:
-    """Each form of each entry, in the first sense that it has in each part of speech."""
+    """Yield each form of each entry, in the first sense that it has in each part of speech."""
     tagged = {key: int(count) for key, _, count in _rows(reader, TAG_COUNTS)}
     for part, part_name in PARTS.items():
         irregular = defaultdict(list)
@@ -85,7 +88,7 @@ def _senses(reader: Any, numbers: Mapping[str, int]) -> Iterator[Sense]:
 
 
 def _is_worth_linking(entry: str) -> bool:
-    """Not a letter, a number, or a nickname such as "the City", which is mostly just a city."""
+    """Return False for a letter, a number, or a nickname such as "the City", which misleads."""
     return len(entry) > 1 and not entry.isdigit() and not entry.startswith("the_")
 
 
@@ -108,7 +111,10 @@ def _rows(reader: Any, name: str) -> list[list[str]]:
 
 
 def _licence(source: Path) -> str:
-    """The notice that must go with every copy. It opens each data file, on numbered lines."""
+    """Return the notice that must go with every copy.
+
+    It opens each data file, on numbered lines.
+    """
     with (source / "data.noun").open(encoding="utf-8") as file:
         notice = takewhile(lambda line: line.startswith("  "), file)
         return "".join(f"{line.strip().partition(' ')[2]}\n" for line in notice)

@@ -9,13 +9,16 @@ from collections.abc import Mapping, Sequence
 
 NOUN, VERB, ADJECTIVE, ADVERB = "nvar"
 MAX_COMPARED_LENGTH = 7
-"""Letters in an adjective that takes -er and -est. Longer ones take "more" and "most"."""
+"""The most letters in an adjective that takes -er and -est. Longer ones take "more"."""
 
 _ENDS_IN_CONSONANT_Y = re.compile(r"[^aeiou]y$").search
 
 
 def inflections(entry: str, part: str, irregular: Mapping[str, Sequence[str]]) -> set[str]:
-    """Other forms of an entry, whose words are joined by "_". `irregular` is keyed by base."""
+    """Return the other forms of an entry, with words joined by "_".
+
+    `irregular` is keyed by base.
+    """
     words = entry.split("_")
     head = 0 if part == VERB else len(words) - 1  # "gave up", but "heart attacks"
     forms = [*irregular.get(words[head], ()), *_regular_forms(words[head], part)]

@@ -23,7 +23,7 @@ LEXICOGRAPHER_FILES = 45
 
 @contextmanager
 def read_wordnet(source: Path) -> Iterator[Any]:
-    """nltk's reader for a folder such as Debian's /usr/share/wordnet."""
+    """Open nltk's reader on a folder such as Debian's /usr/share/wordnet."""
     if missing := [name for name in FILES if not (source / name).is_file()]:
         raise SearcherError(
             f"{source} is not a WordNet database: it lacks {missing[0]}. "

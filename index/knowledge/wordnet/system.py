@@ -16,7 +16,7 @@ from index.text.tokens import NO_STEM, Tokens
 from index.text.words import Shape
 
 FORMAT = 2
-"""In format 1 the arrays are not deflated."""
+"""The current format. Format 1 did not deflate its arrays."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class WordNet:
         return None
 
     def named(self, name: str) -> list[int]:
-        """The synset of that name, or else the sense that `link` gives the phrase."""
+        """Return the synset of that name, or else the sense that `link` gives the phrase."""
         title = name.strip().lower().replace(" ", "_")
         place = bisect_left(self.names, title)
         if place < len(self) and self.names[place] == title:

@@ -9,26 +9,26 @@ from index.base.arrays import Array, Ints, Matrix, gather_rows, owners_of, run_s
 from index.base.files import ArrayFile
 
 NO_PATH = 127
-"""Longer than any path, and small enough to add to within a byte."""
+"""The distance of unconnected synsets: longer than any path, yet safe to add to in a byte."""
 
 
 def leacock_chodorow(length: Array, depth: Array) -> Matrix:
-    """LCH for a path of `length` nodes, divided by its greatest value so as to lie in 0..1."""
+    """Return LCH for a path of `length` nodes, scaled by its greatest value to lie in 0..1."""
     scaled: Matrix = np.maximum(-np.log(length / (2 * depth)) / np.log(2 * depth), 0)
     return scaled
 
 
 @dataclass(frozen=True)
 class Taxonomy:
-    """No link joins two parts of speech, and adjectives and adverbs have none."""
+    """The hypernym links. None joins two parts of speech, and adjectives and adverbs have none."""
 
     offsets: Ints
     hypernyms: Ints
-    """Ragged: what each synset is a kind or an instance of."""
+    """The synsets that each synset is a kind or an instance of, as ragged rows."""
     levels: Ints
     """The longest way up from each synset, in links."""
     depths: Ints
-    """For each synset, the depth of the taxonomy of its part of speech: LCH's D."""
+    """The depth of the taxonomy of each synset's part of speech, which is LCH's D."""
 
     @classmethod
     def read(cls, file: ArrayFile) -> "Taxonomy":
@@ -50,7 +50,7 @@ class Taxonomy:
         return np.take_along_axis(by_distance.astype(np.float32), self.distances(rows, columns), 1)
 
     def distances(self, rows: Ints, columns: Ints) -> Ints:
-        """The fewest links up from a row to a common ancestor and down to a column."""
+        """Return the fewest links up from a row to a common ancestor and down to a column."""
         nodes = self._with_ancestors(np.concatenate([rows, columns]))
         distances = np.full((len(nodes), len(rows)), NO_PATH, np.uint8)
 
@@ -74,7 +74,7 @@ class Taxonomy:
         return distances[nodes.searchsorted(columns)].T
 
     def _with_ancestors(self, synsets: Ints) -> Ints:
-        """The synsets and all their ancestors, sorted and distinct."""
+        """Return the synsets and all their ancestors, sorted and distinct."""
         seen = np.zeros(len(self.levels), bool)
         while len(synsets):
             seen[synsets] = True

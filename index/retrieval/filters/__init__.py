@@ -1,1 +1,1 @@
-"""`--where`: a filter language that means the same on every backend."""
+"""The filter language of `--where`, which means the same on every backend."""

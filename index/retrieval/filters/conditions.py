@@ -1,4 +1,4 @@
-"""What a value or a range means in each field."""
+"""The conditions that a typed value or range stands for in each field."""
 
 import os
 from collections.abc import Sequence
@@ -53,11 +53,12 @@ def any_of(parts: Sequence[Condition]) -> Condition:
 
 
 def having(field: str) -> Between:
-    """Any value at all."""
+    """Return the condition that a document has any value in the field."""
     return Between(f"{field}:", after_all(f"{field}:"))
 
 
 def equal_to(field: str, value: str, quoted: bool, knowledge: Knowledge) -> Condition:
+    """Return the condition for `field:value`."""
     if not quoted and "*" in value:
         return _like(field, value)
     if field == TEXT:
@@ -103,7 +104,10 @@ def between(
 
 
 def with_key_phrase(value: str, quoted: bool, phrases: PhraseDictionary) -> Condition:
-    """Any words will do, so that a saved filter still works once they are no key phrase."""
+    """Return the condition for `phrase:value`.
+
+    The words need not be a key phrase, so a saved filter still works after the collection changes.
+    """
     if not quoted and "*" in value:
         raise FilterError(f"{value!r} has a wildcard, which phrases lack. Join phrases with OR")
     if len(_require_words(value)) > MAX_PHRASE_WORDS:
@@ -149,7 +153,7 @@ def _like(field: str, value: str) -> Condition:
 
 
 def _as_typed_or_absolute(value: str) -> list[str]:
-    """Tables show a file's id relative to the working directory, so that form is taken too."""
+    """Return a path as typed and as an absolute path, since tables show ids as relative paths."""
     return [value] if value.startswith("*") else [value, os.path.normpath(Path.cwd() / value)]
 
 

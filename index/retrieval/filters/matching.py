@@ -1,4 +1,4 @@
-"""Applying a filter to the embedded index.
+"""The evaluation of a filter on the embedded index.
 
 Whoosh finds each leaf's passages. The logic is applied to documents, not passages, because
 `malaria AND vaccine` holds for a report that names them on different pages.
@@ -28,7 +28,7 @@ GATHERING_COST = 20  # picking out a token takes as long as scanning this many
 
 
 def matching(condition: Condition, searcher: searching.Searcher) -> Mask:
-    """For each `Doc`: whether it passes. The answer for a deleted one means nothing."""
+    """Return whether each `Doc` passes the filter."""
     filters = [_SegmentFilter(leaf) for leaf, _ in searcher.leaf_searchers()]
     return joined([each.passes(condition) for each in filters], np.bool_)
 
@@ -71,7 +71,7 @@ class _SegmentFilter:
 
 
 def _with_phrase(segment: Segment, phrase: tuple[tuple[int, ...], ...], likely: Mask) -> Mask:
-    """The documents that hold the phrase. All of them are among the `likely` ones."""
+    """Return whether each document holds the phrase. Only `likely` documents can."""
     documents = np.arange(len(segment))
     offsets, tokens = segment.token_sequence.offsets, segment.token_sequence.values
     if sizes_of(offsets)[likely].sum() * GATHERING_COST < len(tokens):

@@ -1,4 +1,4 @@
-"""From the text of a filter to its tree, by Whoosh's query parser.
+"""The parser that turns a filter's text into a tree, built on Whoosh's query parser.
 
 That parser forgives everything: it drops a stray operator or bracket, and reads what it does not
 know as a word. A filter that silently means something else is worse than an error, so the tokens
@@ -34,7 +34,7 @@ MAX_TYPED_VALUE_LENGTH = 500  # characters; a server compiles a range or a patte
 MAX_LEAVES = 800  # leaves room for the query's own terms in OpenSearch's 1,024 clauses
 MAX_DEPTH = 12  # brackets within brackets
 PHRASE_FIELDS = frozenset({"phrase", "key_phrase"})
-"""Two names for key phrases, since each gives way to a field that records have by that name."""
+"""The fields for key phrases. There are two, since a record's own field of that name wins."""
 
 Node = Any  # Whoosh has no types
 
@@ -84,11 +84,11 @@ _OPEN, _CLOSE = qparser.GroupPlugin.OpenBracket, qparser.GroupPlugin.CloseBracke
 
 @dataclass(frozen=True)
 class Lexicon:
-    """What gives a filter's values their meaning in one collection."""
+    """The knowledge that gives a filter's values their meaning in one collection."""
 
     knowledge: Knowledge
     key_phrases: Callable[[], PhraseDictionary]
-    """Called only for `phrase:`, since the first call may mine them."""
+    """The source of key phrases. Only `phrase:` calls it, since the first call may mine them."""
 
 
 def parse(where: str, lexicon: Lexicon, occurs: Callable[[Condition], bool]) -> Condition:
@@ -121,7 +121,7 @@ def parse(where: str, lexicon: Lexicon, occurs: Callable[[Condition], bool]) -> 
 
 
 def _checked(tagged: Node, where: str) -> list[Node]:
-    """The tokens of a well-formed filter, without spaces and without NOTs that cancel out."""
+    """Check a filter's syntax, and return its tokens without spaces or double NOTs."""
     tokens, depth = list[Node](), 0
     for token in (token for token in tagged if not token.is_ws()):
         typed, last = where[token.startchar : token.endchar], tokens[-1] if tokens else None
@@ -201,7 +201,7 @@ def _bound(typed: str | None) -> str | None:
 
 
 def _unescaped(quoted: str) -> str:
-    """Any other backslash stands for itself, as in a Windows path."""
+    """Unescape quotes and backslashes. Any other backslash stays, as in a Windows path."""
     return re.sub(r'\\(["\\])', r"\1", quoted)
 
 

@@ -30,7 +30,7 @@ class _RowQuery(query.Query):
 
 @dataclass(frozen=True)
 class TermInText(_RowQuery):
-    """Unlike a stock `Term`, it does not match a word that only a name or a tag has."""
+    """A term query that, unlike Whoosh's `Term`, ignores words found only in a name or a tag."""
 
     fieldname: Field
     term: int
@@ -43,7 +43,7 @@ class TermInText(_RowQuery):
 
 @dataclass(frozen=True)
 class KeywordRange(_RowQuery):
-    """From `low` up to, but not including, `high`."""
+    """A query for the keywords from `low` up to, but not including, `high`."""
 
     low: str
     high: str
@@ -55,7 +55,7 @@ class KeywordRange(_RowQuery):
 
 @dataclass(frozen=True)
 class KeywordPattern(_RowQuery):
-    """These pieces, with anything between them."""
+    """A query for the keywords made of these pieces, with anything between them."""
 
     pieces: tuple[str, ...]
 

@@ -12,7 +12,7 @@ from index.text.dates import read_date, read_stamp
 from index.text.numbers import read_number
 
 Extent = tuple[str, str]
-"""The first stored value that a typed one covers, and the first after those."""
+"""The first stored value that a typed value covers, and the first one past it."""
 
 _PACKED_DATE = re.compile(r"(\d{4})(\d\d)(\d\d)?")  # as Whoosh spells dates
 _CLOCK = re.compile(r"\d:\d\d(:\d\d)?")
@@ -127,6 +127,7 @@ def find_doubts(condition: Condition) -> Iterator[tuple[Condition, str]]:
 
 
 def only(value: str) -> Extent:
+    """Return the extent that covers exactly this value."""
     return value, f"{value}\0"
 
 

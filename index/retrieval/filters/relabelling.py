@@ -11,13 +11,13 @@ from index.retrieval.keywords import LABEL, SUGGESTED_KEYWORD, Kind, caseless, k
 from index.text.documents import LABEL_STATUS
 
 Groups = Mapping[tuple[str | None, bool], Sequence[int]]
-"""The `DocId`s of those documents, by their label and whether it is a suggestion."""
+"""The `DocId`s of relabelled documents, grouped by label and by whether it is a suggestion."""
 
 
 def relabelled(condition: Condition, read_groups: Callable[[], Groups]) -> Condition:
-    """The condition, with its questions about labels answered from the groups for their members.
+    """Rewrite a condition so that relabelled documents are tested by their current labels.
 
-    The groups are read only if it has such a question.
+    `read_groups` is called only if the condition asks about labels.
     """
     groups = cache(read_groups)
 

@@ -1,4 +1,4 @@
-"""A filter as a backend sees it: conditions on what is stored, with all interpretation done."""
+"""The tree of a parsed filter: conditions on stored values, which each backend evaluates."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,13 +8,14 @@ from index.text.bags import Field
 
 
 class FilterError(SearcherError):
+    """A filter that cannot be used as it was typed."""
     def __str__(self) -> str:
         return f"cannot use the filter: {super().__str__()}"
 
 
 @dataclass(frozen=True)
 class Term:
-    """A stem's key or a concept's number, in any passage."""
+    """The condition that some passage has this stem key or concept number."""
 
     field: Field
     term: int
@@ -22,22 +23,23 @@ class Term:
 
 @dataclass(frozen=True)
 class Phrase:
-    """Words in a row in the document's token sequence."""
+    """The condition that these words stand in a row in the document."""
 
     words: tuple[tuple[int, ...], ...]
-    """For each position, the keys of the words that may stand there."""
+    """The keys of the words that may stand at each position."""
     stems: tuple[int, ...]
-    """Every match has them all."""
+    """Stems that every match has, which narrow the search."""
 
 
 @dataclass(frozen=True)
 class Keyword:
+    """The condition that the document has exactly this keyword."""
     keyword: str
 
 
 @dataclass(frozen=True)
 class Between:
-    """A keyword from `low` up to, but not including, `high`."""
+    """The condition that some keyword lies from `low` up to, but not including, `high`."""
 
     low: str
     high: str
@@ -45,14 +47,14 @@ class Between:
 
 @dataclass(frozen=True)
 class Pattern:
-    """A keyword made of these pieces, with anything between them. There are at least two."""
+    """The condition that some keyword is made of these two or more pieces, with any gaps."""
 
     pieces: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Among:
-    """One of these documents."""
+    """The condition that the document is one of these."""
 
     doc_ids: tuple[int, ...]
 

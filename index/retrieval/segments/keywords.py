@@ -13,11 +13,12 @@ from index.text.bags import Bags
 
 @dataclass(frozen=True)
 class Keywords:
+    """An inverted index from keywords to documents."""
     terms: Strings
-    """Sorted. Each starts with the name of its field (see `index.retrieval.keywords`)."""
+    """The sorted keywords. Each starts with its field (see `index.retrieval.keywords`)."""
     offsets: Ints
     documents: Ints
-    """Ascending for each term."""
+    """The documents of each term, ascending."""
 
     @classmethod
     def of(cls, documents: Sequence[Sequence[str]]) -> "Keywords":
@@ -27,7 +28,7 @@ class Keywords:
 
     @classmethod
     def join(cls, parts: Iterable[tuple["Keywords", int]]) -> "Keywords":
-        """Each part comes with its number of documents."""
+        """Concatenate indexes, each given with its number of documents."""
         terms, places, owners, documents = list[str](), [], [], 0
         for part, size in parts:
             places.append(owners_of(part.offsets) + len(terms))
@@ -38,7 +39,7 @@ class Keywords:
 
     @classmethod
     def _invert(cls, terms: list[str], places: Ints, owners: Ints) -> "Keywords":
-        """Document `owners[i]` has the term `terms[places[i]]`."""
+        """Build the index in which document `owners[i]` has the term `terms[places[i]]`."""
         ranks = {term: rank for rank, term in enumerate(sorted(set(terms)))}
         columns = np.array([ranks[term] for term in terms], np.int64)[places]
         inverse = Bags.count(len(ranks), columns, owners)
@@ -55,7 +56,7 @@ class Keywords:
         return self.terms.arrays(f"{name}.terms") | inverse
 
     def take(self, documents: Ints) -> "Keywords":
-        """For ascending `documents`, counted anew. Terms that none of them has go."""
+        """Return the index of these ascending documents, renumbered, without unused terms."""
         renumbered = locate(documents, self.documents.astype(np.int64))
         sizes = np.diff(offsets_of(renumbered >= 0)[self.offsets])
         documents = narrowed(renumbered[renumbered >= 0])

@@ -1,4 +1,4 @@
-"""One field of a segment, both ways round: the terms of each row, and the rows of each term."""
+"""One field of a segment, as a forward index (rows to terms) and an inverted index."""
 
 from dataclasses import dataclass, fields
 
@@ -23,12 +23,12 @@ from index.text.bags import Bags, saturating
 
 @dataclass(frozen=True)
 class Postings:
-    """Raw counts only, so that nothing here changes when the rest of the collection does."""
+    """A field's postings. They hold raw counts, so they stay valid when the collection changes."""
 
     terms: Ints
-    """Sorted. A term's place here is its column."""
+    """The sorted terms. A term's position here is its column."""
     frequencies: Ints
-    """For each column, the documents that hold it, deleted ones included."""
+    """The number of documents that hold each column's term."""
 
     row_offsets: Ints
     row_columns: Ints
@@ -37,11 +37,11 @@ class Postings:
 
     column_offsets: Ints
     column_rows: Ints
-    """Ascending, and only the rows that are passages."""
+    """The rows that hold each term, ascending. Only passages are posted."""
     column_counts: Ints
-    """Up to 255, where BM25 has long saturated."""
+    """The counts in those rows, capped at 255, where BM25 has long saturated."""
     lengths: Ints
-    """For each passage, the sum of its counts; 0 for the whole of a long document."""
+    """The sum of each passage's counts; 0 for the row of a whole long document."""
 
     @classmethod
     def invert(cls, bags: Bags, document_offsets: Ints) -> "Postings":
@@ -103,7 +103,7 @@ class Postings:
         )
 
     def of_terms(self, terms: Ints) -> tuple[Ints, Ints, Vector]:
-        """How many rows each term has; then the rows and counts of each term in turn."""
+        """Return the number of rows of each term, and then their rows and counts, term by term."""
         columns = locate(self.terms, terms)
         starts = self.column_offsets[columns]
         ends = np.where(columns >= 0, self.column_offsets[columns + 1], starts)
@@ -113,7 +113,7 @@ class Postings:
         return ends - starts, rows, counts
 
     def bags(self, rows: Ints) -> tuple[Bags, Ints]:
-        """These rows, and the column of each of their entries."""
+        """Return the bags of these rows, and the column of each of their entries."""
         offsets, entries = gather_rows(self.row_offsets, rows)
         columns = self.row_columns[entries].astype(np.intp)
         counts = self.row_counts[entries].astype(np.int32)

@@ -20,7 +20,7 @@ from index.text.bags import FIELDS, Bags, Field
 
 @dataclass(frozen=True)
 class Contents:
-    """What a segment is written from, and gives back for a merge."""
+    """The data that a segment is written from, and that it gives back for a merge."""
 
     doc_ids: DocIds
     analysis: Analysis
@@ -35,7 +35,7 @@ class Contents:
         )
 
     def write(self, path: Path) -> str:
-        """Returns the checksum."""
+        """Write the segment's file, and return its checksum."""
         analysis = self.analysis
         arrays: dict[str, Array] = {
             "doc_ids": self.doc_ids,
@@ -55,7 +55,10 @@ class Contents:
 
 
 class Segment:
-    """Its documents count from 0, in ascending order of `doc_ids`. See `Analysis` for the rest."""
+    """An open segment, whose documents are numbered from 0 in ascending order of `doc_ids`.
+
+    `Analysis` describes its arrays.
+    """
 
     def __init__(self, file: ArrayFile) -> None:
         self.file = file
@@ -102,7 +105,7 @@ class Segment:
         )
 
     def contents(self, documents: Ints) -> Contents:
-        """For ascending `documents`."""
+        """Return the contents of these documents, which must ascend."""
         return Contents(
             self.doc_ids[documents], self.analysis(documents), self.keywords.take(documents)
         )

@@ -31,7 +31,7 @@ from index.text.bags import Field
 
 
 def paired(queries: Ints, docs: Ints) -> Ints:
-    """One number for each query and `Doc`. They sort by query, and then by document."""
+    """Pack each query and `Doc` into one integer. These sort by query, and then by document."""
     return queries << 32 | docs
 
 
@@ -58,13 +58,13 @@ class LiveSegment:
         return self.live.repeat(sizes_of(self.segment.offsets))
 
     def frequencies(self, field: Field) -> Ints:
-        """For each column, how many live documents hold it."""
+        """Return the number of documents that hold each column's term."""
         postings = self.segment.postings[field]
         _, columns = postings.bags(self.segment.offsets[:-1][~self.live])
         return postings.frequencies - np.bincount(columns, minlength=len(postings.terms))
 
     def terms_outside_texts(self, field: Field) -> Ints:
-        """Once for each live document that has the term in its descriptors alone."""
+        """Return each term once for every document that has it only in its descriptors."""
         postings = self.segment.postings[field]
         entries = (postings.row_counts == 0).nonzero()[0]
         rows = postings.row_offsets.searchsorted(entries, "right") - 1
@@ -74,18 +74,19 @@ class LiveSegment:
 
 
 class SegmentSet:
+    """A snapshot's segments. A `Doc` is a document's position across all of them."""
     def __init__(self, parts: Sequence[LiveSegment]) -> None:
         self.parts = parts
         self.first_docs = offsets_of([len(part.segment) for part in parts])
         self.first_rows = offsets_of([part.segment.rows for part in parts])
         self.doc_ids: DocIds = joined([part.segment.doc_ids for part in parts], DocId)
-        """For each `Doc`; ascending."""
+        """The stored id of each `Doc`, ascending."""
         self.live: Mask = joined([part.live for part in parts], np.bool_)
         self.live_count = int(self.live.sum())
 
     @cached_property
     def row_offsets(self) -> Ints:
-        """The rows of each `Doc`."""
+        """Return the offsets of each `Doc`'s rows."""
         return offsets_of(joined([sizes_of(part.segment.offsets) for part in self.parts], np.int64))
 
     @cached_property
@@ -105,37 +106,37 @@ class SegmentSet:
         return np.asarray(self.doc_ids.searchsorted(doc_ids), Doc)
 
     def sample(self, count: int) -> Docs:
-        """The live documents with the highest digests, in that order: random, but repeatable."""
+        """Return a repeatable random sample: the documents with the highest digests, in order."""
         live = self.live.nonzero()[0].astype(Doc)
         digests = self.digests[live]
         top = largest(digests, count)
         return live[top[digests[top].argsort()[::-1]]]
 
     def split(self, docs: Docs) -> Iterator[tuple[int, Ints]]:
-        """For ascending `docs`: each segment's index, and its documents as it counts them."""
+        """Yield each segment's index and its own numbers for these ascending `docs`."""
         bounds = docs.searchsorted(self.first_docs).tolist()
         for part, first in enumerate(self.first_docs[:-1]):
             if bounds[part] < bounds[part + 1]:
                 yield part, docs[bounds[part] : bounds[part + 1]] - first
 
     def token_sequences(self, docs: Docs) -> Ragged:
-        """For at least one document."""
+        """Return the token sequences of one or more documents, in the order given."""
         order = docs.argsort()
         each = self.split(docs[order])
         parts = [self.parts[at].segment.token_sequence.take(own) for at, own in each]
         return Ragged.join(parts).take(order.argsort())
 
     def best_of_rows(self, scores: Array, pairs: Ints) -> Array:
-        """From a score for each query and row: the best of each `paired` document."""
+        """Return each `paired` document's best score, given a score for each query and row."""
         queries, docs = unpaired(pairs)
         offsets, rows = gather_rows(self.row_offsets, docs)
         cells = rows + (queries * scores.shape[1]).repeat(sizes_of(offsets))
         return reduce_rows(np.maximum, scores.take(cells), offsets)
 
     def top_docs(self, scores: Array, counts: Ints) -> Ints:
-        """From a score for each query and row: at least its `counts` best documents, `paired`.
+        """Return at least `counts` best documents for each query, `paired` with it.
 
-        Only those that score above 0.
+        `scores` has a cell for each query and row. A document that scores 0 is never returned.
         """
         wanted = counts + counts // 4  # a document may have several of the best rows
         queries, found = np.arange(len(counts)), []
