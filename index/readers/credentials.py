@@ -16,12 +16,14 @@ from index.text.documents import Document
 Text = TypeVar("Text", Content, Document)
 
 KEY_MARK = "[private key left out]"
-"""The text that replaces a private key that was pasted into a document."""
+"""The text that replaces a private key or an access token that was pasted into a document."""
 
 MIN_SETTINGS_SHARE = 0.6
 """A file is a settings file if this share of its lines, comments aside, are settings."""
 
 MIN_SENTENCE_WORDS = 6
+MAX_NOTE_LENGTH = 500
+"""A text this short that has no sentences, and labels a password, exists to hold it."""
 MAX_TITLE_ROWS = 5
 """The header of a table of logins may follow this many rows."""
 
@@ -54,6 +56,15 @@ _PRIVATE_KEY = re.compile(
     rf"|[A-Za-z0-9+/=]*+(?:{_GAP}++[A-Za-z0-9+/=]{{20,}}+)*+)"  # it was cut short
 )
 
+_TOKEN_PREFIXES = (
+    *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xoxb-", "xoxp-"),
+    *("sk_live_", "rk_live_", "sk-proj-", "sk-ant-", "pypi-AgE"),
+)
+"""The prefixes by which GitHub, GitLab, Slack, Stripe and others mark their access tokens."""
+# A manual's example has a row of x's where a real token has digits among its letters.
+_TOKEN = rf"(?<![A-Za-z0-9])(?:{'|'.join(_TOKEN_PREFIXES)})(?=[\w-]{{0,60}}\d)[\w-]{{20,}}+"
+_KEY_OR_TOKEN = re.compile(f"{_PRIVATE_KEY.pattern}|(?a:{_TOKEN})")
+_LONE_TOKEN = re.compile(r"(?a)(?=.*[A-Za-z])(?=.*\d)(?=.*[A-Za-z0-9]{20})[\w+/=.-]+")
 _PASSWORD = r"pass(?:word|wd|phrase)|passwort|mot.?de.?passe|contraseña|pwd"
 _API_SECRET = (
     r"(?:client|api|app|consumer).?secret|(?:secret|private|api|account).?(?:access.?)?key"
@@ -72,7 +83,24 @@ _SETTING = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"[$<{%\[].*|[x*.]*|\d{1,3}|yes|no|true|false|null|none|required|optional|string|changeme"
-    r"|your.*|expired|reset|forgotten",
+    r"|your.*|.*[ _]here|expired|reset|forgotten",
+    re.IGNORECASE,
+)
+_LABELLED_PASSWORD = re.compile(
+    rf"[-* ]*(?:[\w-]+ ){{0,3}}[\w-]*?(?:{_PASSWORD}|{_API_SECRET}|\bpw)\** ?[:=]\**\s*(\S+)",
+    re.IGNORECASE,
+)
+_CODE_FILE = re.compile(
+    r"\.(?:php|inc|py|rb|[jt]s|java|cs|go|sh|ps1|xml|config|conf|cfg|cnf|ini|toml|ya?ml|tf(?:vars)?"
+    r"|properties)(?:\.(?:bak|backup|old|orig))?(?:\.gz)?~?$",
+    re.IGNORECASE,
+)
+_SETTINGS_FILE = re.compile("conf|settings", re.IGNORECASE)
+_SECRET_NAME = rf"(?:{_PASSWORD}|{_API_SECRET}|secret|_pass)"
+_SECRET_IN_CODE = re.compile(
+    rf"""{_SECRET_NAME}(?:["']\]?\s*(?:=>|[=:])|(?-i:(?<=[A-Z]))["'],|\s*[=:])\s*["']([^"'\s]+)["'](?!\s*(?::|=>))"""
+    rf"|{_SECRET_NAME}>([^<\s]+)</"  # an XML element
+    r"""|;\s*(?:password|pwd)=([^;"'\s]+)""",  # a connection string
     re.IGNORECASE,
 )
 _URL_WITH_PASSWORD = re.compile(r"://[^\s:/@]*:[^\s/@$<{]+@")
@@ -105,6 +133,8 @@ def refuse_by_content(head: bytes, name: str, is_document: bool) -> None:
     text = head.decode("utf-16" if is_wide else "utf-8-sig", "replace")
     if not is_document and _PRIVATE_KEY.search(text):
         raise _refusal("it holds a private key")
+    if _CODE_FILE.search(name) and _has_secret_in_code(text, name):
+        raise _refusal("it is a settings file with a password or a key in it")
     if text.lstrip().startswith(("{", "[")) and _is_json_of_credentials(text):
         raise _refusal("it holds keys or passwords")
     refuse_by_text(text, name)
@@ -119,6 +149,8 @@ def refuse_by_text(text: str, name: str) -> None:
     is_list = suggests_credentials(name) or _SIGNATURE.search(text)
     if is_list and not _has_sentences(lines) and any(map(_RANDOM_WORD.search, lines)):
         raise _refusal("it holds keys or passwords")
+    if len(text) <= MAX_NOTE_LENGTH and _is_note_of_a_secret(lines):
+        raise _refusal("it is a note of a password or a token")
     settings = [match for line in lines if (match := _SETTING.fullmatch(line))]
     if len(settings) >= MIN_SETTINGS_SHARE * len(lines) and any(map(_sets_a_secret, settings)):
         raise _refusal("it is a settings file with a password or a key in it")
@@ -131,25 +163,30 @@ def refuse_login(record: Document) -> None:
 
 
 def without_secrets(whole: Text) -> Text:
-    """Return the document without its private keys, and without fields that hold passwords."""
+    """Return the document without its private keys, tokens and fields that hold passwords."""
     text: str = whole.text
     starts = whole.page_starts
-    if "PRIVATE KEY" in text:
-        for key in reversed([*_PRIVATE_KEY.finditer(text)]):
+    if _may_hold_key(text):
+        for key in reversed([*_KEY_OR_TOKEN.finditer(text)]):
             shift = len(KEY_MARK) - len(key[0])
             starts = tuple(at if at <= key.start() else max(at, key.end()) + shift for at in starts)
-        text = _PRIVATE_KEY.sub(KEY_MARK, text)
+        text = _KEY_OR_TOKEN.sub(KEY_MARK, text)
         if text != whole.text and not text.replace(KEY_MARK, "").strip():
-            raise _refusal("it holds a private key")
+            raise _refusal("it holds a private key or a token")
     title, metadata = _scrubbed(whole.title), _scrubbed(whole.metadata)
     if (text, title, metadata) == (whole.text, whole.title, whole.metadata):
         return whole
     return replace(whole, text=text, title=title, metadata=metadata, page_starts=starts)
 
 
+def _may_hold_key(text: str) -> bool:
+    """Rule out most texts by substring search, which is much quicker than the pattern."""
+    return len(text) > 20 and any(map(text.__contains__, ("PRIVATE KEY", *_TOKEN_PREFIXES)))
+
+
 def _scrubbed(value: Any) -> Any:
     if isinstance(value, str):
-        return _PRIVATE_KEY.sub(KEY_MARK, value) if "PRIVATE KEY" in value else value
+        return _KEY_OR_TOKEN.sub(KEY_MARK, value) if _may_hold_key(value) else value
     if isinstance(value, list):
         return [*map(_scrubbed, value)]
     if isinstance(value, Mapping):
@@ -207,6 +244,24 @@ def _sets_a_secret(setting: re.Match[str]) -> bool:
     return bool(
         (is_named and not _PLACEHOLDER.fullmatch(value)) or _URL_WITH_PASSWORD.search(setting[0])
     )
+
+
+def _has_secret_in_code(text: str, name: str) -> bool:
+    """Return whether code assigns a secret. Outside a settings file, it must also look random."""
+    values = (match[match.lastindex or 0] for match in _SECRET_IN_CODE.finditer(text))
+    is_settings = _SETTINGS_FILE.search(PurePath(name).name)
+    return any(
+        not _PLACEHOLDER.fullmatch(value) and (is_settings or _RANDOM_WORD.match(value))
+        for value in values
+    )
+
+
+def _is_note_of_a_secret(lines: list[str]) -> bool:
+    if len(lines) == 1 and _LONE_TOKEN.fullmatch(lines[0]):
+        return True
+    values = (match[1] for line in lines if (match := _LABELLED_PASSWORD.fullmatch(line)))
+    has_password = any(_RANDOM_WORD.match(x) and not _PLACEHOLDER.fullmatch(x) for x in values)
+    return has_password and not _has_sentences(lines)
 
 
 def _has_sentences(lines: list[str]) -> bool:

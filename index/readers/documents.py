@@ -87,7 +87,8 @@ def read_opened(
 
 def _read_single(stream: IO[bytes], format: Format, context: ReadContext) -> Document:
     content, name = context.cache.content(stream, format), context.file.path.name
-    if format in _OFFICE_DOCUMENTS or credentials.suggests_credentials(name):
+    is_note = len(content.text) <= credentials.MAX_NOTE_LENGTH and format is FORMATS["markdown"]
+    if is_note or format in _OFFICE_DOCUMENTS or credentials.suggests_credentials(name):
         try:
             credentials.refuse_by_text(content.text[:BLOCK_BYTES], name)
         except UnreadableError:

@@ -74,7 +74,11 @@ def walk(
 
 
 class _Globs:
-    """A set of globs. One without a slash matches a name at any depth, and others match a path."""
+    """A set of globs.
+
+    One without a slash matches a name at any depth, and any other matches the path from the root.
+    Unlike in pathspec's gitignore patterns, `*` crosses folders, and `#` and `!` are ordinary.
+    """
 
     def __init__(self, globs: Sequence[str]) -> None:
         tidy = [_folded(glob).removeprefix("./").rstrip("/") for glob in globs]

@@ -33,7 +33,7 @@ def report_omissions(document: Document, file: str) -> Iterator[Skipped]:
         if isinstance(parts := document.metadata.get(key), list) and parts
     ]
     if KEY_MARK in document.text:
-        causes.append((SkipKind.SECRET, "cut a private key out of the text"))
+        causes.append((SkipKind.SECRET, "cut a private key or a token out of the text"))
     for kind, cause in causes:
         where = "" if document.id == file else f"in {document.title or document.id!r}, "
         yield Skipped.because(file, kind, where + cause, 0)

@@ -15,7 +15,9 @@ from tests.index.readers.office_files import xlsx_bytes
 
 BASE64 = "MADEUP" + "b3BlbnNzaC1r" * 4
 KEY = f"-----BEGIN RSA PRIVATE KEY-----\n{BASE64}\n{BASE64}==\n-----END RSA PRIVATE KEY-----\n"
+TOKEN = "ghp_" + "MADEUP1a2" * 4
 LOGIN = {"username": "ann", "password": "MADEUP1"}
+PROSE = "This file is read once when the site starts up.\n" * 3
 
 SECRETS = {
     "id_ed25519": "MADEUP",
@@ -48,9 +50,29 @@ SECRETS = {
     "keepass.xml": "<?xml version='1.0'?>\n<KeePassFile>\n<Value>MADEUP1</Value>",
     "sites.xlsx": xlsx_bytes(A=[["Site", "User", "Password"], ["Bank", "ann", "MADEUP"]]),
     "titled.xlsx": xlsx_bytes(A=[["Title", "Login", "Password"], ["Bank", "ann", "MADEUP"]]),
+    "tok.txt": TOKEN + "\n",
+    "github.md": f"`{TOKEN}`",
+    "bot.txt": "xoxb-" + "1234567890-1234567890-MADEUPabcdefgh1234",
+    "ci": "MADEUP0123456789abcdefABCDEF",
+    "wp-config.php": f"<?php\n/*\n{PROSE}*/\ndefine( 'DB_PASSWORD', 'MADEUP' );\n",
+    "db.php.bak": f"<?php\n/*\n{PROSE}*/\nreturn ['password' => 'MADEUP77'];\n",
+    "local_settings.py": f"{PROSE}SECRET_KEY = 'MADEUP'\n",
+    "pom.xml": "<server>\n<id>a</id>\n<password>MADEUP77</password>\n</server>",
+    "web.config": '<add name="db"\nconnectionString="Server=db;Password=MADEUP;" />',
+    "wifi.txt": "Office wifi\npassword: MADEUP!29\n",
+    "wlan.md": "# Gäste\n\n- Netz: Büro 2\n- **WLAN Passwort:** MADEUP!29\n",
+    "router.docx": docx_bytes(["Router upstairs", "Admin password = MADEUP29"]),
 }
 
 ORDINARY = {
+    "lexer.py": f"{PROSE}token = 'keyword'\npassword = input()\n",
+    "lang.php": f"<?php\n/*\n{PROSE}*/\nreturn ['password' => 'Enter your password'];\n",
+    "wp-config-sample.php": f"<?php\n{PROSE}define( 'DB_PASSWORD', 'password_here' );\n",
+    "tokens.txt": "A token looks like ghp_" + "x" * 36 + " and is shown only once to its owner.",
+    "link.txt": "https://example.org/0123456789abcdef0123456789",
+    "word.txt": "Donaudampfschifffahrtsgesellschaft",
+    "sku.txt": "The task-proj-0123456789abcdefghij0123456789 ticket is closed.",
+    "reminder.txt": "Office wifi\nPassword: ask reception\n",
     "passwords.txt": "Choose a long password, and change it within 90 days of any breach.",
     "credentials": "Her credentials include a doctorate and 12 years at the bar in London.",
     "password-policy.txt": "Rules\nFollow ISO27001\nNo reuse",
@@ -139,3 +161,13 @@ def test_no_secret_stays_in_the_cache_of_texts(write):
     (path,) = Path("index").rglob("texts.sqlite")
     with closing(sqlite3.connect(path)) as cache:
         assert sum(line.startswith("INSERT") for line in cache.iterdump()) == 1
+
+
+def test_a_pasted_token_is_cut_out_and_the_rest_is_read(read):
+    text = f"The build fails when I run it with {TOKEN}. Please help"
+    record = {"text": text, "comments": [f"Bearer {TOKEN}"]}
+    for name, content in ("a.txt", text), ("a.jsonl", json.dumps(record)):
+        document, skip = read(name, content)
+        assert document.text == text.replace(TOKEN, KEY_MARK)
+        assert skip.kind is SkipKind.SECRET
+        assert "MADEUP" not in repr(document)
