@@ -165,7 +165,7 @@ def encode_arrays(
         "checksum": checksum.hexdigest(),
         "facts": facts or {},
     }
-    header = json.dumps(content | {"seal": _seal_of(content)}).encode()
+    header = json.dumps(content | {"seal": _header_checksum(content)}).encode()
     header += b" " * (-(PREAMBLE + len(header)) % alignment)
     return [MAGIC, len(header).to_bytes(8, "little"), header, *pieces], checksum.hexdigest()
 
@@ -176,7 +176,7 @@ def decode_arrays(content: memoryview) -> tuple[dict[str, Array], dict[str, Any]
         raise ValueError("it is not an array file")
     start = PREAMBLE + int.from_bytes(content[len(MAGIC) : PREAMBLE], "little")
     header, body = json.loads(bytes(content[PREAMBLE:start])), content[start:]
-    if "seal" in header and header.pop("seal") != _seal_of(header):
+    if "seal" in header and header.pop("seal") != _header_checksum(header):
         raise ValueError("its header has changed")
     if len(body) != header["size"]:
         raise ValueError("its length has changed")
@@ -189,7 +189,7 @@ def decode_arrays(content: memoryview) -> tuple[dict[str, Array], dict[str, Any]
     return arrays, header, body
 
 
-def _seal_of(header: Mapping[str, Any]) -> str:
+def _header_checksum(header: Mapping[str, Any]) -> str:
     """Return the header's checksum. A wrong shape or offset would misread undamaged arrays."""
     return xxhash.xxh3_64_hexdigest(json.dumps(header).encode())
 

@@ -26,14 +26,14 @@ def on_one_thread() -> Iterator[None]:
     of them. The limit is global to the process, so a call restores only the pools that it lowered
     itself. Overlapping calls would otherwise leave the limit at 1.
     """
-    pools = _pools(len(sys.modules))
+    pools = _thread_pools(len(sys.modules))
     threaded = [pool.filepath for pool in pools.lib_controllers if (pool.num_threads or 1) > 1]
     with pools.select(filepath=threaded).limit(limits=1) if threaded else nullcontext():
         yield
 
 
 @lru_cache(maxsize=1)
-def _pools(modules: int) -> ThreadpoolController:
+def _thread_pools(modules: int) -> ThreadpoolController:
     """Return the process's thread pools.
 
     `modules` is only a cache key, since an import may load another pool.

@@ -1,7 +1,7 @@
 """Reads files into documents, queries and tables.
 
 This package is cheap to import, because a format's library loads only when a file needs it. To keep
-it so, `rows` and `id_lists` are not imported here.
+it so, `rows` is not imported here.
 """
 
 from index.readers.context import Fields, ReadContext

@@ -56,3 +56,14 @@ def with_title(title: str | None, text: str) -> str:
     if folded(text.lstrip()[: 4 * len(title)]).startswith(folded(title)):
         return text
     return f"{title}\n\n{text}" if text else title
+
+
+def parse_number(spelling: str) -> int | float | str:
+    """Return a number if it prints back the same, and otherwise the text, as for 01234 or 1.10."""
+    for kind in (int, float):
+        try:
+            if str(number := kind(spelling)) == spelling and spelling[-1].isdigit():
+                return number
+        except ValueError:
+            continue
+    return spelling

@@ -173,7 +173,7 @@ def without_secrets(whole: Text) -> Text:
         text = _KEY_OR_TOKEN.sub(KEY_MARK, text)
         if text != whole.text and not text.replace(KEY_MARK, "").strip():
             raise _refusal("it holds a private key or a token")
-    title, metadata = _scrubbed(whole.title), _scrubbed(whole.metadata)
+    title, metadata = _scrub(whole.title), _scrub(whole.metadata)
     if (text, title, metadata) == (whole.text, whole.title, whole.metadata):
         return whole
     return replace(whole, text=text, title=title, metadata=metadata, page_starts=starts)
@@ -184,13 +184,13 @@ def _may_hold_key(text: str) -> bool:
     return len(text) > 20 and any(map(text.__contains__, ("PRIVATE KEY", *_TOKEN_PREFIXES)))
 
 
-def _scrubbed(value: Any) -> Any:
+def _scrub(value: Any) -> Any:
     if isinstance(value, str):
         return _KEY_OR_TOKEN.sub(KEY_MARK, value) if _may_hold_key(value) else value
     if isinstance(value, list):
-        return [*map(_scrubbed, value)]
+        return [*map(_scrub, value)]
     if isinstance(value, Mapping):
-        return {key: _scrubbed(own) for key, own in value.items() if not _is_secret(key, own)}
+        return {key: _scrub(own) for key, own in value.items() if not _is_secret(key, own)}
     return value
 
 

@@ -15,8 +15,8 @@ from index.readers.folders import FoundFile
 from index.readers.omissions import report_omissions
 from index.readers.registry import FORMATS, Format, format_named
 from index.readers.skips import Skipped, UnreadableError, failures_as_reasons, too_large
-from index.readers.sniffing import format_of
-from index.readers.streams import BLOCK_BYTES, peek, suffix_of, unpacked
+from index.readers.sniffing import detect_format
+from index.readers.streams import BLOCK_BYTES, format_suffix, peek, unpacked
 from index.text.documents import Document
 
 MAX_TITLE_LINE_LENGTH = 120
@@ -31,7 +31,7 @@ _OFFICE_DOCUMENTS = [FORMATS[name] for name in ("docx", "office")]
 
 def holds_records(path: Path) -> bool:
     """Return whether the name is that of a file with one document per record."""
-    format = format_named(suffix_of(path))
+    format = format_named(format_suffix(path))
     return format is not None and format.holds_records
 
 
@@ -64,17 +64,15 @@ def read_opened(
         credentials.refuse_by_name(file.path.name, file.id)  # a link has two names
         with failures_as_reasons(), opener() as packed:
             stream = unpacked(packed)
-            format = format_of(stream, file.path)
+            format = detect_format(stream, file.path)
             if format in _TEXT_OF_CREDENTIALS:
-                is_document = format_named(suffix_of(file.path)) is not None
+                is_document = format_named(format_suffix(file.path)) is not None
                 head = peek(stream, BLOCK_BYTES)
                 credentials.refuse_by_content(head, file.path.name, is_document)
             if format is FORMATS["archive"]:  # each of its members comes back through here
                 yield from format.read(stream, context)
             elif format.holds_records:
-                yield from _screened(
-                    format.read(stream, context), file, format is FORMATS["sheets"]
-                )
+                yield from _screen(format.read(stream, context), file, format is FORMATS["sheets"])
             elif file.size > limits.MAX_FILE_BYTES:
                 raise too_large("the file", limits.MAX_FILE_BYTES)
             else:
@@ -94,10 +92,10 @@ def _read_single(stream: IO[bytes], format: Format, context: ReadContext) -> Doc
         except UnreadableError:
             context.cache.take_used_keys()  # the run erases cached text that no file uses
             raise
-    return document_of(content, context.file)
+    return build_document(content, context.file)
 
 
-def _screened(
+def _screen(
     records: Iterator[Document | Skipped], file: FoundFile, is_workbook: bool
 ) -> Iterator[Document | Skipped]:
     """Yield the records without their secrets, each with a report of what it lacks."""
@@ -118,12 +116,12 @@ def _screened(
             yield from report_omissions(document, file.id)
 
 
-def document_of(content: Content, file: FoundFile) -> Document:
+def build_document(content: Content, file: FoundFile) -> Document:
     first_line = None if content.is_titled_by_name else _title_line(content.text)
     return Document(
         file.id,
         content.text,
-        content.title or first_line or stem_of(file.path),
+        content.title or first_line or title_from_name(file.path),
         file.label,
         file.id,
         content.metadata,
@@ -138,5 +136,5 @@ def _title_line(text: str) -> str | None:
     return one_line(line) if is_title else None
 
 
-def stem_of(path: Path) -> str:
+def title_from_name(path: Path) -> str:
     return one_line(Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem)

@@ -6,7 +6,7 @@ from index.base.errors import SearcherError
 from index.readers.identity import escape
 from index.readers.rows import SHEET_SUFFIXES, read_table
 from index.readers.skips import failures_as_reasons
-from index.readers.streams import as_text, open_bytes, suffix_of
+from index.readers.streams import as_text, format_suffix, open_bytes
 from index.readers.tables.headers import MissingColumnsError
 
 
@@ -25,9 +25,9 @@ def read_ids(path: Path) -> list[str]:
 
 def _is_bare_list(path: Path, failure: BaseException | None) -> bool:
     """Return whether the file is a list with no header. A wider table must name its id column."""
-    if not isinstance(failure, MissingColumnsError) or suffix_of(path) in SHEET_SUFFIXES:
+    if not isinstance(failure, MissingColumnsError) or format_suffix(path) in SHEET_SUFFIXES:
         return False
-    return suffix_of(path) not in (".csv", ".tsv") or sum(map(bool, failure.found)) <= 1
+    return format_suffix(path) not in (".csv", ".tsv") or sum(map(bool, failure.found)) <= 1
 
 
 def _only_cell(line: str) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import IO
 
 from index.readers.skips import UnreadableError, failures_as_reasons
-from index.readers.streams import BLOCK_BYTES, open_bytes, suffix_of
+from index.readers.streams import BLOCK_BYTES, format_suffix, open_bytes
 from index.readers.zips import open_zip
 
 STAMP_COLUMN = "searcher_stamp"
@@ -29,7 +29,7 @@ _SUFFIXES = (*_WORKBOOKS, ".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json", 
 
 def is_own_output(path: Path) -> bool:
     """Return whether searcher wrote this table, site map or graph, even if it was saved again."""
-    if (suffix := suffix_of(path)) not in _SUFFIXES:
+    if (suffix := format_suffix(path)) not in _SUFFIXES:
         return False
     try:
         with failures_as_reasons(), open_bytes(path) as stream:

@@ -16,7 +16,7 @@ from index.readers.identity import escape
 from index.readers.omissions import without_omissions
 from index.readers.registry import FORMATS
 from index.readers.skips import Skipped, UnreadableError, failures_as_reasons, inaccessible
-from index.readers.sniffing import format_of
+from index.readers.sniffing import detect_format
 from index.readers.streams import open_bytes, read_whole
 from index.text.documents import Document
 
@@ -40,7 +40,7 @@ def read_query(argument: str) -> Document:
         file = _found(path)
     except OSError as error:
         raise _refusal(shown, str(inaccessible(error))) from error
-    return _only(read_documents(ReadContext(file)), shown)
+    return _single_document(read_documents(ReadContext(file)), shown)
 
 
 def read_queries(path: Path, fields: Fields = _USUAL_FIELDS) -> list[Document]:
@@ -52,7 +52,7 @@ def read_queries(path: Path, fields: Fields = _USUAL_FIELDS) -> list[Document]:
     try:
         with failures_as_reasons(), open_bytes(path) as stream:
             file = _found(path)
-            format = format_of(stream, path)
+            format = detect_format(stream, path)
             reader = format.read if format.holds_records else FORMATS["json"].read
             outcomes = list(reader(stream, ReadContext(file, fields)))
     except UnreadableError as error:
@@ -73,10 +73,10 @@ def _read_standard_input() -> Document:
             content = read_whole(sys.stdin.buffer, limits.MAX_FILE_BYTES) if sys.stdin else b""
     except UnreadableError as error:
         raise _refusal("standard input", str(error)) from error
-    return _only(read_bytes(STANDARD_INPUT, content), "standard input")
+    return _single_document(read_bytes(STANDARD_INPUT, content), "standard input")
 
 
-def _only(outcomes: Iterator[Document | Skipped], shown: str) -> Document:
+def _single_document(outcomes: Iterator[Document | Skipped], shown: str) -> Document:
     first, *others = islice(without_omissions(outcomes), 2)
     for outcome in (first, *others):
         if isinstance(outcome, Skipped) and (outcome.line is None or not others):

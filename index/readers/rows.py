@@ -16,7 +16,7 @@ from index.base.errors import SearcherError
 from index.readers.identity import escape
 from index.readers.records.names import find_name, listed
 from index.readers.skips import SkipKind, UnreadableError, failures_as_reasons
-from index.readers.streams import as_text, open_bytes, peek, suffix_of, unpacked
+from index.readers.streams import as_text, format_suffix, open_bytes, peek, unpacked
 from index.readers.tables.delimited import Rows, table_rows
 from index.readers.tables.headers import Cells, MissingColumnsError
 
@@ -96,7 +96,7 @@ def read_workbook(path: Path, layouts: Layouts) -> Workbook:
     source, columns = escape(path), layouts[0]
     try:
         with failures_as_reasons(), _opened(path) as stream:
-            return _workbook(stream, layouts, suffix_of(path), source)
+            return _workbook(stream, layouts, format_suffix(path), source)
     except _RowError as error:
         raise SearcherError(f"{source}, {error.cause}") from error
     except MissingColumnsError as error:

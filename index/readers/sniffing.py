@@ -8,7 +8,7 @@ from typing import IO
 
 from index.readers.registry import FORMATS, Format, format_named
 from index.readers.skips import SkipKind, UnreadableError
-from index.readers.streams import peek, suffix_of
+from index.readers.streams import format_suffix, peek
 
 _HEAD_BYTES = 1024
 _TAR_MAGIC_AT = 257
@@ -35,8 +35,8 @@ _TEXT_SIGNATURES = {
 _MAIL = re.compile(r"(?:From .*\n)?[\w-]+:.*\n(?:[\w-]+:|[ \t])")
 
 
-def format_of(stream: IO[bytes], path: Path) -> Format:
-    head, suffix = peek(stream, _HEAD_BYTES), suffix_of(path)
+def detect_format(stream: IO[bytes], path: Path) -> Format:
+    head, suffix = peek(stream, _HEAD_BYTES), format_suffix(path)
     if not head:
         raise UnreadableError(SkipKind.EMPTY, "the file has no content")
     if head.startswith(b"%PDF-"):
@@ -66,7 +66,7 @@ def format_of(stream: IO[bytes], path: Path) -> Format:
 
 def _is_mail(opening: str, path: Path) -> bool:
     """Return whether the text opens like an e-mail. A Maildir's messages have no extension."""
-    return suffix_of(path) != ".txt" and bool(_MAIL.match(opening))
+    return format_suffix(path) != ".txt" and bool(_MAIL.match(opening))
 
 
 def _zip_format(stream: IO[bytes], suffix: str) -> str:

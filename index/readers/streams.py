@@ -25,7 +25,7 @@ ENCODINGS = (
 """The encodings in common use. Offered all of them, a detector picks rare ones for short texts."""
 
 
-def suffix_of(path: Path) -> str:
+def format_suffix(path: Path) -> str:
     """Return the extension that names the format: `.csv` for `Books.CSV.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
@@ -96,7 +96,7 @@ def as_text(stream: IO[bytes], declared: str | None = None, scan: float = math.i
 
     `declared` is the charset that the content claims. After `scan` bytes of ASCII it is UTF-8.
     """
-    encoding = _encoding(_telling_sample(stream, scan), declared)
+    encoding = _encoding(_non_ascii_sample(stream, scan), declared)
     return io.TextIOWrapper(stream, encoding, errors="replace")
 
 
@@ -104,7 +104,7 @@ def decode(content: bytes, declared: str | None = None) -> str:
     return as_text(io.BytesIO(content), declared).read()
 
 
-def _telling_sample(stream: IO[bytes], scan: float) -> bytes:
+def _non_ascii_sample(stream: IO[bytes], scan: float) -> bytes:
     """Return the first stretch that is not plain ASCII, which may be far down a table."""
     while (block := stream.read(BLOCK_BYTES)) and block.isascii() and b"\0" not in block:
         if (scan := scan - len(block)) < 0:
@@ -153,3 +153,19 @@ def _is_utf8(sample: bytes) -> bool:
     text = sample.decode("utf-8", "ignore")
     valid = len(text.encode())
     return 4 * (len(sample) - valid) <= valid - len(text.encode("ascii", "ignore"))
+
+
+def record_too_large() -> UnreadableError:
+    return too_large("a record", limits.MAX_RECORD_CHARACTERS)
+
+
+def bounded_lines(text: IO[str]) -> Iterator[str | None]:
+    """Yield each line, or None for a line past the limit, which is never held whole."""
+    limit = limits.MAX_RECORD_CHARACTERS
+    while line := text.readline(limit + 1):
+        if len(line) <= limit:
+            yield line
+            continue
+        while line and not line.endswith("\n"):
+            line = text.readline(limit)
+        yield None

@@ -34,13 +34,13 @@ class Boilerplate:
     def of(cls, texts: Sequence[str]) -> "Boilerplate":
         enough = max(MIN_DOCUMENTS, math.sqrt(len(texts)))
         texts = [text for text in texts if "\n" in text.strip()]  # a lone line is the document
-        lines = cls(_commonest((line_keys(text) for text in texts), enough))
-        return cls(lines.keys | _commonest(map(lines.number_keys, texts), enough))
+        lines = cls(_most_common((line_keys(text) for text in texts), enough))
+        return cls(lines.keys | _most_common(map(lines.number_keys, texts), enough))
 
     def number_keys(self, text: str) -> Iterator[int]:
         """Yield the keys of the numbers that fill in the lines of a form."""
         for line in text.split("\n") if self.keys else ():
-            if (form := self._form_of(line)) is not None:
+            if (form := self._form_key(line)) is not None:
                 yield from (
                     _number_key(form, word) for word in TOKEN.findall(line) if _is_number(word)
                 )
@@ -56,7 +56,7 @@ class Boilerplate:
         for line in text.split("\n"):
             if self.keys.isdisjoint(line_keys(line)):
                 runs.append((line, False))
-            elif (form := self._form_of(line)) is None:
+            elif (form := self._form_key(line)) is None:
                 runs.append((line, True))
             else:  # in "Mozilla/5.0, order 4012", only the last word is this document's own
                 runs += [
@@ -74,13 +74,13 @@ class Boilerplate:
             for line in text.split("\n")
         )
 
-    def _form_of(self, line: str) -> int | None:
+    def _form_key(self, line: str) -> int | None:
         """Return the line's key if it is boilerplate apart from its digits, or else None."""
         exact, masked, *_ = *line_keys(line), None, None
         return masked if masked in self.keys and exact not in self.keys else None
 
 
-def _commonest(keys_by_text: Iterable[Iterable[int]], enough: float) -> frozenset[int]:
+def _most_common(keys_by_text: Iterable[Iterable[int]], enough: float) -> frozenset[int]:
     counts = Counter(key for keys in keys_by_text for key in set(keys))
     shared = sorted((-count, key) for key, count in counts.items() if count >= enough)
     return frozenset(key for _, key in shared[:MAX_LINES])

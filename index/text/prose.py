@@ -25,10 +25,10 @@ def prose_of(text: str) -> str:
     >>> prose_of("Slow: tabs\\nOperating system: Linux")
     'Slow: tabs\\n, Linux'
     """
-    return "\n".join(map(_prose_of_line, _LABEL.sub("\n,", text).split("\n")))
+    return "\n".join(map(_prose_in_line, _LABEL.sub("\n,", text).split("\n")))
 
 
-def _prose_of_line(line: str) -> str:
+def _prose_in_line(line: str) -> str:
     words = line.split()
     unusual = [word for word in words if not word.isalpha()]
     figures = sum(map(bool, map(_DIGIT.search, unusual)))

@@ -118,10 +118,10 @@ class Tokens:
     def of(cls, texts: Sequence[str], language: Language = ENGLISH) -> "Tokens":
         packed = [pack(text, language) + TEXT_END for text in texts]
         offsets = offsets_of([len(records) // RECORD.itemsize for records in packed])
-        return cls.of_records(offsets, np.frombuffer(b"".join(packed), RECORD))
+        return cls.from_records(offsets, np.frombuffer(b"".join(packed), RECORD))
 
     @classmethod
-    def of_records(cls, offsets: Ints, records: Array) -> "Tokens":
+    def from_records(cls, offsets: Ints, records: Array) -> "Tokens":
         return cls(offsets, *(records[part].copy() for part in RECORD.names or ()))
 
     def with_runs(self, runs: Sequence[Sequence[Run]]) -> "Tokens":

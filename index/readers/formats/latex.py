@@ -81,7 +81,7 @@ def read(stream: IO[bytes]) -> Content:
     if len(source) > limits.MAX_RENDERED_CHARACTERS:
         return Content(source)
     source = _COMMENT.sub(lambda match: match[1] or "", source)
-    source = _expanded(source)
+    source = _expand_macros(source)
     preamble, begins, body = source.partition(r"\begin{document}")
     body = body.partition(r"\end{document}")[0] if begins else preamble
     title, keywords = (one_line(_argument_text(source, name)) for name in ("title", "keywords"))
@@ -101,7 +101,7 @@ def phrase_text(source: str) -> str:
     return _Converter(re.sub(rf"(?<!\\)({plain})", r"\\\1", source)).text()
 
 
-def _expanded(source: str) -> str:
+def _expand_macros(source: str) -> str:
     """Expand, once, the short commands that take no argument, such as a method's name."""
     meanings = dict(_ABBREVIATION.findall(source))
     return re.sub(

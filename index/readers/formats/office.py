@@ -49,9 +49,9 @@ _ODP_MARK = (
 def read(stream: IO[bytes]) -> Content:
     content = read_whole(stream, limits.MAX_FILE_BYTES)
     if not content.startswith(b"PK"):
-        return Content(_joined(_paragraphs_of(content)))
+        return Content(_joined(_extract_paragraphs(content)))
     with open_zip(io.BytesIO(content)) as archive:
-        paragraphs = _paragraphs_of(_repacked(archive))
+        paragraphs = _extract_paragraphs(_repack(archive))
         title, metadata = read_properties(archive)
     if not any(paragraph.startswith(_SLIDE_MARK) for paragraph in paragraphs):
         return Content(_joined(paragraphs), title, metadata)
@@ -64,7 +64,7 @@ def read(stream: IO[bytes]) -> Content:
     return Content("\n\n".join(slides), None, metadata, tuple(starts))
 
 
-def _repacked(archive: ZipFile) -> bytes:
+def _repack(archive: ZipFile) -> bytes:
     """Repack the archive with its slides marked, and without pictures, which anydoc would load."""
     members = [each for each in archive.infolist() if not _MEDIA.search(each.filename)]
     if sum(member.file_size for member in members) > limits.MAX_OFFICE_XML_BYTES:
@@ -89,7 +89,7 @@ def _mark_for(slide: bytes, mark: bytes) -> bytes:
     return mark.replace(start, start + _PICTURE_MARK.encode()) if _PICTURE.search(slide) else mark
 
 
-def _paragraphs_of(content: bytes) -> list[str]:
+def _extract_paragraphs(content: bytes) -> list[str]:
     try:
         document = anydoc.to_document(content)
     except anydoc.EncryptedError as error:

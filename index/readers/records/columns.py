@@ -72,8 +72,8 @@ def choose_columns(records: Iterable[Record], fields: Fields) -> tuple[Columns, 
         return replace(given, title=_first(TITLES, fields.text[:1]) or given.title), None
     if fields.text or find_name("text", names):
         return given, None
-    columns = _recognised(given, fields, names, prose)
-    return columns, _described(columns, names)
+    columns = _recognise_columns(given, fields, names, prose)
+    return columns, _describe_columns(columns, names)
 
 
 def _with_id_column(columns: Columns, names: Sequence[str]) -> Columns:
@@ -110,7 +110,9 @@ def is_prose(value: object) -> bool:
     return isinstance(value, str) and len(value.split(None, MIN_PROSE_WORDS)) >= MIN_PROSE_WORDS
 
 
-def _recognised(given: Columns, fields: Fields, names: list[str], prose: list[str]) -> Columns:
+def _recognise_columns(
+    given: Columns, fields: Fields, names: list[str], prose: list[str]
+) -> Columns:
     given = replace(given, modified=_first(DATES, names) or given.modified)
     for export in EXPORTS:
         has_marks = all(find_name(mark, names) for mark in export.marks)
@@ -148,7 +150,7 @@ def _first(usual: Iterable[str], names: Sequence[str]) -> str | None:
     return next(filter(None, (find_name(name, names) for name in usual)), None)
 
 
-def _described(columns: Columns, names: Sequence[str]) -> str:
+def _describe_columns(columns: Columns, names: Sequence[str]) -> str:
     roles = [("title", columns.title), *(("text", name) for name in columns.text)]
     roles += [("id", columns.id), ("label", columns.label), ("date", columns.modified)]
     taken = [f"{found!r} as {role}" for role, name in roles if (found := find_name(name, names))]

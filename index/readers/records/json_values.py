@@ -11,11 +11,11 @@ from index.readers.context import Fields, ReadContext
 from index.readers.records.builder import DocumentBuilder
 from index.readers.records.columns import Columns, MissingFieldError, choose_columns
 from index.readers.records.exports import TEXTS, TITLES
-from index.readers.records.lines import Record, bounded_lines, record_too_large
+from index.readers.records.lines import Record
 from index.readers.records.markup import value_text
 from index.readers.records.names import find_name
 from index.readers.skips import SkipKind, Skipped, UnreadableError
-from index.readers.streams import as_text, suffix_of
+from index.readers.streams import as_text, bounded_lines, format_suffix, record_too_large
 from index.text.documents import Document
 
 SCAN_BYTES = 2 * limits.MB
@@ -33,13 +33,13 @@ _WHOLE_LINE = re.compile(r"\{.*\}[ \t]*\n\s*\{")
 def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
     text = as_text(stream, scan=SCAN_BYTES)
     head = text.read(_CHUNK_CHARACTERS).lstrip(_PADDING)
-    is_json = suffix_of(context.file.path) == ".json"
+    is_json = format_suffix(context.file.path) == ".json"
     by_line = _WHOLE_LINE.match(head) if is_json else not _SPANS_LINES.match(head)
 
     def records() -> Iterator[Record]:
         text.seek(0)
         values = _lines(text) if by_line else _Scanner(text).records(context.fields)
-        return ((line, _flattened(value)) for line, value in values)
+        return ((line, _flatten_jira_issue(value)) for line, value in values)
 
     columns, note = choose_columns(records(), context.fields)
     if note:
@@ -57,7 +57,7 @@ def _refuse_settings(first: list[object], columns: Columns, head: str) -> None:
             raise MissingFieldError("text", "text", names)
 
 
-def _flattened(value: object) -> object:
+def _flatten_jira_issue(value: object) -> object:
     """Lift a Jira issue's `fields` to the top level. Other values are returned unchanged."""
     if not isinstance(value, dict) or "text" in value or "key" not in value:
         return value
@@ -107,7 +107,7 @@ class _Scanner:
                 yield from self._items()
             else:
                 line, value = self._value()
-                for record in _unwrapped(value, fields):
+                for record in _unwrap(value, fields):
                     yield line, record
 
     def _items(self) -> Iterator[Record]:
@@ -168,7 +168,7 @@ class _Scanner:
         return bool(more)
 
 
-def _unwrapped(value: object, fields: Fields) -> list[object]:
+def _unwrap(value: object, fields: Fields) -> list[object]:
     """Return the records in an envelope such as {"results": [...]}, or else the value itself."""
     if not isinstance(value, dict) or _has_any(value, fields.text or ["text"]):
         return [value]

@@ -7,7 +7,7 @@ from typing import IO
 
 from index.readers import limits
 from index.readers.context import ReadContext
-from index.readers.documents import document_of
+from index.readers.documents import build_document
 from index.readers.formats import mail
 from index.readers.identity import RecordIds
 from index.readers.skips import SkipKind, Skipped, UnreadableError, failures_as_reasons, too_large
@@ -40,7 +40,7 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
                 content = mail.read_message(message)
             if not content.text.strip():
                 raise UnreadableError(SkipKind.EMPTY, "the message has no text")
-            yield replace(document_of(content, file), id=id)
+            yield replace(build_document(content, file), id=id)
         except UnreadableError as error:
             yield error.skipped(file.id, line)
     if is_empty:

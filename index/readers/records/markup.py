@@ -14,7 +14,7 @@ _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[\da-fA-F]{2,5});")
 def value_text(value: str) -> str:
     """Return a JSON value as text. It is converted only if it is HTML from end to end."""
     is_html = _OPENS_WITH_BLOCK.match(value) and value.rstrip().endswith(">") and "</" in value
-    return _rendered(value) if is_html else value
+    return _render(value) if is_html else value
 
 
 def cell_text(cell: str) -> str:
@@ -25,15 +25,15 @@ def cell_text(cell: str) -> str:
     if not any(closing or name.lower() == "br" for closing, name in tags):
         return cell
     if _OPENS_WITH_BLOCK.match(cell):
-        return _rendered(cell)
+        return _render(cell)
     if "`" in cell or not all(_KNOWN_TAG.fullmatch(name) for _, name in tags):
         return cell
     # Outside the tags it is plain text, with its own line breaks and its own "a<b".
     escaped = re.sub(f"({_TAG.pattern})|<", lambda match: match[1] or "&lt;", cell, flags=re.I)
-    return _rendered(escaped.replace("\n", "<br>"))
+    return _render(escaped.replace("\n", "<br>"))
 
 
-def _rendered(source: str) -> str:
+def _render(source: str) -> str:
     from index.readers.formats.html import fragment_paragraphs, joined
 
     return joined(fragment_paragraphs(source))

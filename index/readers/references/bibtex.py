@@ -13,10 +13,10 @@ from index.readers import limits
 from index.readers.cleaning import clean_text, one_line
 from index.readers.context import ReadContext
 from index.readers.formats.latex import phrase_text
-from index.readers.records.lines import Record, record_too_large
-from index.readers.references.fields import documents_of, reference
+from index.readers.records.lines import Record
+from index.readers.references.fields import build_documents, reference
 from index.readers.skips import SkipKind, Skipped, UnreadableError
-from index.readers.streams import decode, read_whole
+from index.readers.streams import decode, read_whole, record_too_large
 from index.text.documents import Document
 
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # we report bad entries
@@ -34,7 +34,7 @@ _MAX_STRING_LENGTH = 10_000  # strings made of strings could otherwise double at
 
 def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
     records = list(_records(clean_text(decode(read_whole(stream, limits.MAX_TEXT_BYTES)))))
-    return documents_of(lambda: iter(records), context, "key", is_id_local=True)
+    return build_documents(lambda: iter(records), context, "key", is_id_local=True)
 
 
 def _records(source: str) -> Iterator[Record]:
@@ -47,7 +47,7 @@ def _records(source: str) -> Iterator[Record]:
     for block in blocks:
         line = (block.start_line or 0) + 1
         if isinstance(block, String):
-            strings[block.key.lower()] = _resolved(block.value, strings)[:_MAX_STRING_LENGTH]
+            strings[block.key.lower()] = _resolve(block.value, strings)[:_MAX_STRING_LENGTH]
         elif isinstance(block, Entry):
             yield line, _reference(block, strings, block.key if keys[block.key] == 1 else "")
         elif isinstance(block, ParsingFailedBlock):
@@ -55,7 +55,7 @@ def _records(source: str) -> Iterator[Record]:
 
 
 def _reference(entry: Entry, strings: dict[str, str], key: str) -> object:
-    raw = {field.key.lower(): _resolved(field.value, strings) for field in reversed(entry.fields)}
+    raw = {field.key.lower(): _resolve(field.value, strings) for field in reversed(entry.fields)}
     fields = {
         name: [raw[x] for x in names.split() if raw.get(x)][:1] for name, names in _NAMES.items()
     }
@@ -68,7 +68,7 @@ def _reference(entry: Entry, strings: dict[str, str], key: str) -> object:
     return reference(fields | verbatim | {"key": [key], "type": [entry.entry_type]})
 
 
-def _resolved(value: str, strings: dict[str, str]) -> str:
+def _resolve(value: str, strings: dict[str, str]) -> str:
     """Return a field's value, whose parts are joined by #.
 
     Each part is in braces or quotes, or is the name of a string.

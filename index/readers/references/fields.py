@@ -33,7 +33,7 @@ def reference(values: dict[str, list[str]]) -> dict[str, object] | UnreadableErr
     return record
 
 
-def documents_of(
+def build_documents(
     records: Records, context: ReadContext, id: str = "id", is_id_local: bool = False
 ) -> Iterator[Document | Skipped]:
     """Yield the references as documents.

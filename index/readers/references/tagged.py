@@ -8,10 +8,10 @@ from typing import IO
 
 from index.readers import limits
 from index.readers.context import ReadContext
-from index.readers.records.lines import Record, bounded_lines, record_too_large
-from index.readers.references.fields import documents_of, reference
+from index.readers.records.lines import Record
+from index.readers.references.fields import build_documents, reference
 from index.readers.skips import SkipKind, Skipped, UnreadableError
-from index.readers.streams import BLOCK_BYTES, as_text
+from index.readers.streams import BLOCK_BYTES, as_text, bounded_lines, record_too_large
 from index.text.documents import Document
 
 
@@ -98,11 +98,11 @@ _ENDNOTE = _Dialect(
 
 def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
     text = as_text(stream)
-    dialect = _dialect_of(text.read(BLOCK_BYTES))
-    return documents_of(lambda: _records(text, dialect), context, dialect.id)
+    dialect = _detect_dialect(text.read(BLOCK_BYTES))
+    return build_documents(lambda: _records(text, dialect), context, dialect.id)
 
 
-def _dialect_of(head: str) -> _Dialect:
+def _detect_dialect(head: str) -> _Dialect:
     """Detect the dialect from the content, since Web of Science also names its own format .ris."""
     for line in head.replace("\ufeff", "").splitlines():
         for dialect in (_RIS, _PUBMED, _WEB_OF_SCIENCE, _ENDNOTE):

@@ -10,10 +10,9 @@ from index.readers import limits
 from index.readers.context import ReadContext
 from index.readers.own_output import unescape_formula
 from index.readers.records.builder import DocumentBuilder
-from index.readers.records.lines import bounded_lines, record_too_large
 from index.readers.records.markup import cell_text
 from index.readers.skips import SkipKind, Skipped, UnreadableError
-from index.readers.streams import as_text, suffix_of
+from index.readers.streams import as_text, bounded_lines, format_suffix, record_too_large
 from index.readers.tables.headers import Cells, Header, RowNamer, header_for, header_with
 from index.text.documents import Document
 
@@ -28,7 +27,7 @@ Rows = Iterator[tuple[int, Cells | UnreadableError]]
 
 def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
     text = as_text(stream)
-    top = _top_rows(text, _separators(suffix_of(context.file.path)))
+    top = _top_rows(text, _separators(format_suffix(context.file.path)))
     header = header_for(context.fields, top)
     quoted, namer = _is_quoted(text, header), RowNamer(header)
     builder = DocumentBuilder(context, cell_text)
@@ -68,8 +67,10 @@ def _row_at(lines: dict[int, str], start: int, separator: str) -> Header:
     reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
     with suppress(csv.Error):
         cells = next(reader)
-        return Header.of(start + reader.line_num - 1, [*map(unescape_formula, cells)], separator)
-    return Header.of(start, _cells(lines[start], separator), separator)
+        return Header.from_cells(
+            start + reader.line_num - 1, [*map(unescape_formula, cells)], separator
+        )
+    return Header.from_cells(start, _cells(lines[start], separator), separator)
 
 
 def _rows(text: IO[str], header: Header, quoted: bool, namer: RowNamer) -> Rows:

@@ -40,7 +40,7 @@ class Header:
     separator: str = ""
 
     @classmethod
-    def of(cls, line: int, cells: Sequence[str], separator: str = "") -> "Header":
+    def from_cells(cls, line: int, cells: Sequence[str], separator: str = "") -> "Header":
         return cls(line, [one_line(cell).lower() for cell in cells], separator)
 
     @property

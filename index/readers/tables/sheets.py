@@ -13,7 +13,7 @@ from index.readers import limits
 from index.readers.cleaning import clean_text, one_line
 from index.readers.content import Content
 from index.readers.context import ReadContext
-from index.readers.documents import document_of, stem_of
+from index.readers.documents import build_document, title_from_name
 from index.readers.records.builder import DocumentBuilder, Records
 from index.readers.records.columns import (
     AmbiguousTextError,
@@ -42,7 +42,7 @@ class Sheet:
 
     def table_rows(self, columns: Sequence[str]) -> Iterator[tuple[int, Cells]]:
         """Return the rows under the header, which must have these columns."""
-        top = [Header.of(*row) for row in self.rows[: limits.MAX_TITLE_ROWS]]
+        top = [Header.from_cells(*row) for row in self.rows[: limits.MAX_TITLE_ROWS]]
         header = header_with(columns, top)
         namer, body = RowNamer(header, columns), (row for row in self.rows if row[0] > header.line)
         return ((line, namer(cells)) for line, cells in body if not header.is_repeated_by(cells))
@@ -64,7 +64,7 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
         name = sheet.name if len(sheets) > 1 else None
         outcomes: Iterator[Document | Skipped]
         if isinstance(table, MissingFieldError):
-            context.note(_why_whole(sheet, table))
+            context.note(_explain_whole_sheet(sheet, table))
             whole = _whole(sheet, name, context)
             outcomes = iter(
                 [whole if sheet is sheets[0] else replace(whole, id=f"{whole.id}#{name}")]
@@ -90,7 +90,7 @@ def _table(
     The result is the error if the sheet has no text column, and None if it has only a header.
     """
     try:
-        top = [Header.of(*row) for row in sheet.rows[: limits.MAX_TITLE_ROWS]]
+        top = [Header.from_cells(*row) for row in sheet.rows[: limits.MAX_TITLE_ROWS]]
         header = header_for(context.fields, top)
         namer = RowNamer(header)
         body = [
@@ -99,7 +99,7 @@ def _table(
         if not body:
             if len(sheet.rows) == 1:
                 return None
-            raise MissingFieldError("text", "text", Header.of(*sheet.rows[0]).names)
+            raise MissingFieldError("text", "text", Header.from_cells(*sheet.rows[0]).names)
 
         def records() -> Iterator[tuple[int, object]]:
             return ((number, namer(cells)) for number, cells in body)
@@ -112,7 +112,7 @@ def _table(
     return records, columns
 
 
-def _why_whole(sheet: Sheet, error: MissingFieldError) -> str:
+def _explain_whole_sheet(sheet: Sheet, error: MissingFieldError) -> str:
     """Return the note that says why a sheet was read as one document.
 
     It lists the columns only if the sheet may be a table of texts.
@@ -125,8 +125,8 @@ def _why_whole(sheet: Sheet, error: MissingFieldError) -> str:
 
 def _whole(sheet: Sheet, name: str | None, context: ReadContext) -> Document:
     text = "\n".join("\t".join(filter(None, cells)) for _, cells in sheet.rows)
-    title = stem_of(context.file.path) + (f": {name}" if name else "")
-    return document_of(Content(clean_text(text), title), context.file)
+    title = title_from_name(context.file.path) + (f": {name}" if name else "")
+    return build_document(Content(clean_text(text), title), context.file)
 
 
 def _in_sheet(outcome: Document | Skipped, name: str) -> Document | Skipped:

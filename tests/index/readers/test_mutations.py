@@ -11,7 +11,7 @@ import pytest
 
 from index.readers import FoundFile, ReadContext, Skipped
 from index.readers.skips import UnreadableError
-from index.readers.sniffing import format_of
+from index.readers.sniffing import detect_format
 from tests.index.readers.office_files import docx_with
 from tests.index.readers.test_collections import REFERENCES, SAME_SHEET, mbox
 from tests.index.readers.test_office import LATEX, RST, outlook_message, paragraph
@@ -43,7 +43,7 @@ def mutated(source, draw, keep_length):
 def outcomes_of(name, content):
     """Without the net that turns any exception into a reason."""
     stream = io.BytesIO(content)
-    format = format_of(stream, Path(name))
+    format = detect_format(stream, Path(name))
     if not format.holds_records:
         return [format.read(stream)]
     return list(format.read(stream, ReadContext(FoundFile(Path(name), name, None, 0, 0, 0))))

@@ -10,10 +10,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from index.readers.formats.html.paragraphs import (
     HEADINGS,
     Paragraph,
+    extract_paragraphs,
+    id_and_classes,
     letters,
     names,
-    names_of,
-    paragraphs_of,
 )
 
 MENU_LINK_SHARE = 0.8
@@ -62,11 +62,11 @@ def own_paragraphs(page: LexborHTMLParser, body: LexborNode) -> list[Paragraph]:
     mains = [main for main in page.css(_MAIN) if "hidden" not in main.attributes]
     root = mains[0] if len(mains) == 1 else body
     layout = _Layout(page, root)
-    paragraphs = list(paragraphs_of(root, layout.is_boilerplate))
+    paragraphs = list(extract_paragraphs(root, layout.is_boilerplate))
     own = _without_menus(paragraphs, layout)
     if any(not paragraph.level for paragraph in own):
         return own
-    return list(paragraphs_of(body))
+    return list(extract_paragraphs(body))
 
 
 def _without_menus(paragraphs: list[Paragraph], layout: "_Layout") -> list[Paragraph]:
@@ -148,11 +148,11 @@ class _Layout:
         is_aside = tag == "aside" or role == "complementary"
         if is_aside and node.mem_id not in self._may_have_asides and not _is_note(node):
             return True
-        found = [name for name in names_of(node) if _SITE_NAME.fullmatch(name)]
+        found = [name for name in id_and_classes(node) if _SITE_NAME.fullmatch(name)]
         return bool(found) and not self._only_shares_a_name(node, found)
 
     def _is_comments(self, node: LexborNode) -> bool:
-        own_names = names_of(node)
+        own_names = id_and_classes(node)
         is_beside_article = bool(self._articles) and node.mem_id not in self._articles
         if node.attributes.get("itemprop") == "comment":
             return True
@@ -196,7 +196,7 @@ class _Layout:
 
 
 def _is_note(node: LexborNode) -> bool:
-    return any(map(_NOTE_NAME.search, [*names_of(node), node.attributes.get("role") or ""]))
+    return any(map(_NOTE_NAME.search, [*id_and_classes(node), node.attributes.get("role") or ""]))
 
 
 def _is_named_for_its_heading(node: LexborNode) -> bool:

@@ -67,14 +67,16 @@ def parse(source: str) -> LexborHTMLParser:
 def fragment_paragraphs(source: str) -> list[Paragraph]:
     """Return all visible paragraphs of an HTML fragment, without looking for boilerplate."""
     body = parse(source).body
-    return list(paragraphs_of(body)) if body else []
+    return list(extract_paragraphs(body)) if body else []
 
 
 def joined(paragraphs: list[Paragraph]) -> str:
     return "\n\n".join(paragraph.text for paragraph in paragraphs)
 
 
-def paragraphs_of(root: LexborNode, is_left_out: NodeTest = lambda _: False) -> Iterator[Paragraph]:
+def extract_paragraphs(
+    root: LexborNode, is_left_out: NodeTest = lambda _: False
+) -> Iterator[Paragraph]:
     pieces: list[str] = []
     blocks = [root]
     linked = 0
@@ -111,7 +113,7 @@ def letters(text: str) -> int:
     return sum(map(str.isalnum, text))
 
 
-def names_of(node: LexborNode) -> list[str]:
+def id_and_classes(node: LexborNode) -> list[str]:
     """Return the element's id and classes."""
     attributes = node.attributes
     return f"{attributes.get('id') or ''} {attributes.get('class') or ''}".split()
@@ -177,7 +179,7 @@ def _is_caption(button: LexborNode) -> bool:
 
 def _is_collapsible(node: LexborNode) -> bool:
     named = (each for each in (node, node.parent) if each is not None and each.tag != "body")
-    return any(_COLLAPSIBLE.search(name) for each in named for name in names_of(each))
+    return any(_COLLAPSIBLE.search(name) for each in named for name in id_and_classes(each))
 
 
 def _previous_element(node: LexborNode) -> LexborNode | None:

@@ -10,7 +10,7 @@ from index.readers.cleaning import with_title
 from index.readers.content import Content
 from index.readers.formats.mail.attachments import is_secret, read_attachments
 from index.readers.formats.mail.bodies import body_text
-from index.readers.formats.mail.headers import LENIENT, date_of, file_name, header
+from index.readers.formats.mail.headers import LENIENT, file_name, header, parse_date
 from index.readers.omissions import SECRET_ATTACHMENTS, UNREAD_ATTACHMENTS
 from index.readers.skips import SkipKind, UnreadableError
 from index.readers.streams import decode, read_whole
@@ -39,7 +39,7 @@ def read_message(content: bytes) -> Content:
     attached = read_attachments(attachments)
 
     metadata: dict[str, Any] = {name: header(message, name) for name in _HEADERS}
-    if date := date_of(metadata["date"]):
+    if date := parse_date(metadata["date"]):
         metadata["date"] = date.isoformat()
     metadata["attachments"] = [name for part in message.walk() if (name := file_name(part))]
     metadata |= {UNREAD_ATTACHMENTS: attached.unread, SECRET_ATTACHMENTS: attached.secret}

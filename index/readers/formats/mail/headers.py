@@ -47,7 +47,7 @@ def decoded_words(value: str) -> str:
     return value
 
 
-def date_of(value: str) -> datetime | None:
+def parse_date(value: str) -> datetime | None:
     """Parse a Date header, or return None. A date without a zone is in UTC."""
     for parse in (parsedate_to_datetime, datetime.fromisoformat):
         with suppress(ValueError, OverflowError):

@@ -5,8 +5,7 @@ import re
 from typing import Any
 
 from index.readers import limits
-from index.readers.cleaning import clean_value
-from index.readers.formats.markdown.numbers import typed_number
+from index.readers.cleaning import clean_value, parse_number
 
 _FENCED = re.compile(r"(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _JSON_START = re.compile(r'\{\s*"')
@@ -37,7 +36,7 @@ def _toml(block: str) -> dict[str, Any]:
 
     try:
         if not _DOTTED_KEY.search(block):  # a key of many parts takes quadratic time
-            return tomllib.loads(block, parse_float=typed_number)
+            return tomllib.loads(block, parse_float=parse_number)
     except ValueError:
         pass
     return {key: value.strip(" \t\"'") for key, value in _TOML_PAIR.findall(block)}
@@ -47,7 +46,7 @@ def _json(head: str) -> tuple[dict[str, Any] | None, int]:
     if not _JSON_START.match(head):
         return None, 0
     try:
-        parsed, end = json.JSONDecoder(parse_float=typed_number, strict=False).raw_decode(head)
+        parsed, end = json.JSONDecoder(parse_float=parse_number, strict=False).raw_decode(head)
     except ValueError:
         return None, 0
     return (parsed, end) if _END_OF_LINE.match(head, end) else (None, 0)

@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from index.readers import limits
-from index.readers.formats.markdown.numbers import typed_number
+from index.readers.cleaning import parse_number
 from index.readers.skips import SkipKind, UnreadableError
 
 _KEY = re.compile(r"^(\w[\w .-]{0,60}?)[ \t]*:(?!//)", re.MULTILINE)
@@ -61,4 +61,4 @@ class _Loader(yaml.BaseLoader):
     def construct_scalar(self, node: Any) -> Any:
         if node.style:  # in quotes, or a block of text
             return node.value
-        return _CONSTANTS[node.value] if node.value in _CONSTANTS else typed_number(node.value)
+        return _CONSTANTS[node.value] if node.value in _CONSTANTS else parse_number(node.value)
