@@ -1,1 +1,1 @@
-"""Labelling by nearest neighbours."""
+"""Labels a document by the vote of its nearest labelled neighbours."""

@@ -23,7 +23,7 @@ from searcher.search.ranking import Queries, Ranker, Request
 def lack_of_basis(
     ranker: Ranker, queries: Queries, at: int, pool: Sequence[Neighbor], *, has_one_label: bool
 ) -> str | None:
-    """Why query `at` can be given no label, if so. `pool` has the nearest first."""
+    """Return why query `at` can get no label, or None if it can. `pool` has the nearest first."""
     weak = ranker.weak_score()
     if pool and weak is not None and pool[0].score >= weak:
         return None
@@ -32,13 +32,16 @@ def lack_of_basis(
         return "none of its words is known, to the collection or the knowledge base"
     if not pool:
         return "no labelled document is like it"
-    if has_one_label:  # it would win every vote
+    if has_one_label:  # The only label would win every vote.
         return f"{pool[0].label!r} is the only label, and none of its documents is a good match"
     return None
 
 
 def _is_known(snapshot: Snapshot, query: Batch, field: Field, is_indexed: bool) -> bool:
-    """A word that the collection lacks may still match by its meaning."""
+    """Return whether a term of the query is in another document, or has a vector.
+
+    A word that the collection lacks may still match by its meaning.
+    """
     terms = query.views.bags[field].terms
     is_in_others = (snapshot.frequencies(field, terms) > is_indexed).any()
     return bool(is_in_others or snapshot.knowledge.directions(field, terms).any())
@@ -49,23 +52,30 @@ MAX_LEFT_OUT = 5_000  # leave-one-out searches for every labelled document, up t
 SAMPLE_LEFT_OUT = 900  # past that, for a sample of this size: enough to choose k
 SAMPLE_FOR_DOUBT = 100  # enough for a median, which is all that a given k needs
 DOUBT = 0.25
-"""A vote for no label, in median nearest votes. Far voters then give low confidence."""
+"""The weight of a vote for no label, relative to the median vote of a nearest neighbour.
+
+Distant voters are weak beside it, and so give a low confidence.
+"""
 
 
 @dataclass(frozen=True)
 class Hubs:
+    """The hubness of the labelled documents."""
+
     ids: Ints
     """Sorted hashes of the documents' ids."""
     hubness: Vector
 
     def of(self, neighbours: Sequence[Neighbor | Entry]) -> Vector:
-        """Each neighbour's hubness; 0 if it was not in the leave-one-out sample."""
+        """Return each neighbour's hubness, or 0 if it was not in the leave-one-out sample."""
         hashed = np.array([key_of(each.id) for each in neighbours], np.int64)
         return values_at(self.hubness, locate(self.ids, hashed))
 
 
 @dataclass(frozen=True)
 class Classifier:
+    """A kNN classifier whose voting rule is fitted to the labelled documents of an index."""
+
     rule: Rule
     hubs: Hubs
     doubt: float
@@ -76,18 +86,20 @@ class Classifier:
     def of(
         cls, engine: Engine, measure: str | None, k: int | None, min_confidence: float = 0
     ) -> "Classifier":
-        """With no `k`, leave-one-out chooses it and the hub discount; a given `k` has no discount.
+        """Fit a classifier to the index's labels.
 
-        Its searches are in the neighbour graph, which outlasts a change from one label to another.
+        Without `k`, leave-one-out chooses k and the hub discount. A given `k` has no discount. The
+        searches come from the neighbour graph, which stays cached when a document changes its
+        label.
         """
         if k is not None and k < 1:
-            raise SearcherError(f"k is {k}. Ask for at least 1 neighbour")
+            raise SearcherError(f"k is {k}", "Ask for at least 1 neighbour")
 
         def counted(ranker: Ranker) -> Mapping[str, Array]:
             ranker.require_documents()
             count = partial(_leave_one_out, engine, ranker, measure, chooses=k is None)
             name = f"votes {k is None} {ranker.choice}"
-            return ranker.snapshot.cached(name, count, ranker.snapshot.labels_version)
+            return ranker.snapshot.cached(name, count, ranker.snapshot.given_labels.version)
 
         found = engine.ranking(counted, measure)
         rule = Rule(k) if k else Rule(int(found["k"][0]), float(found["discount"][0]))
@@ -99,12 +111,12 @@ class Classifier:
         return self.of_block(ranker, Queries(ranker.analyse_query(text)))[0]
 
     def of_texts(self, ranker: Ranker, texts: Sequence[str]) -> list[Classification | None]:
-        """A text without words gets None."""
+        """Classify each text. A text without words gets None."""
         return ranker.answer_texts(texts, partial(self.of_block, ranker))
 
     def of_block(self, ranker: Ranker, queries: Queries) -> list[Classification]:
-        """An indexed document does not vote for itself."""
-        scored = ranker.scored(queries, Request(self.rule.k, LABELLED))
+        """Classify a block of queries. An indexed document does not vote for itself."""
+        scored = ranker.scored(queries, Request(top=self.rule.k, doc_filter=LABELLED))
         answers = []
         for at, rows in enumerate(best(ranker.snapshot, scored, max(self.rule.k, POOL))):
             pool = [Neighbor(entry.id, entry.label or "", score) for score, entry, _ in rows]
@@ -113,7 +125,7 @@ class Classifier:
         return answers
 
     def support(self, voters: Sequence[Neighbor]) -> dict[str, float]:
-        """Each label's votes, after the hub discount, in the order of its first voter."""
+        """Return each label's votes after the hub discount, in the order of its first voter."""
         scores = np.array([each.score for each in voters])
         discounted = scores - self.rule.discount * self.hubs.of(voters)
         support: dict[str, float] = {}
@@ -125,6 +137,7 @@ class Classifier:
         return self._suggestions(engine, measure, labelled=False)
 
     def misfiled(self, engine: Engine, measure: str | None) -> list[Suggestion]:
+        """Return the labelled documents whose neighbours elect another label, the surest first."""
         suggestions = self._suggestions(engine, measure, labelled=True)
         misfiled = [each for each in suggestions if each.label not in (None, each.filed)]
         return sorted(misfiled, key=lambda each: -each.confidence)
@@ -132,7 +145,7 @@ class Classifier:
     def _suggestions(
         self, engine: Engine, measure: str | None, *, labelled: bool
     ) -> Iterator[Suggestion]:
-        """For either the labelled documents or the unlabelled ones, in order of id."""
+        """Classify either the labelled documents or the unlabelled ones, in order of id."""
         every = _all_entries(engine)
         filed = {e.id: e.label for e in every if (bool(e.label) and not e.suggested) == labelled}
         ids = sorted(filed)
@@ -164,12 +177,17 @@ def _all_entries(engine: Engine) -> list[Entry]:
 def _leave_one_out(
     engine: Engine, ranker: Ranker, measure: str | None, *, chooses: bool
 ) -> dict[str, Array]:
-    """Unless it `chooses` the rule, only the usual vote and whether there is only one label."""
+    """Search for the labelled documents' neighbours, and return what the classifier needs.
+
+    The result has the median vote, and whether there is only one label. With `chooses`, it also has
+    the best rule and the hubness of each document.
+    """
     snapshot = ranker.snapshot
     if not len(labelled := snapshot.doc_ids(LABELLED)):
         raise SearcherError(
-            "no document in the index has a label to go by. Give some with: searcher label ID "
-            "--as NAME. Or sort the files into sub-folders, or give the records a label field"
+            "no document in the index has a label to go by",
+            "Give some with: searcher label ID --as NAME. "
+            "Or sort the files into sub-folders, or give the records a label field",
         )
     sample = None if len(labelled) <= MAX_LEFT_OUT else SAMPLE_LEFT_OUT
     graph = NeighbourGraph.of(

@@ -1,4 +1,4 @@
-"""The vote of the k nearest neighbours, for many documents at once.
+"""Counts the votes of the k nearest neighbours, for many documents at once.
 
 Neighbours are rows of labels (as numbers from 0) and of scores, nearest first. Where a document
 has too few, the label is -1 and the score 0. `hubs` has the `hubness` of each.
@@ -22,7 +22,10 @@ def vote_weights(labels: Ints, scores: Matrix) -> Matrix:
 
 
 def winners(labels: Ints, scores: Matrix) -> Ints:
-    """Column k - 1 has the label that k neighbours elect. A tie goes to the nearer one."""
+    """Return the label that each row's first k neighbours elect, in column k - 1.
+
+    A tie goes to the label of the nearer neighbour.
+    """
     weights, rows = vote_weights(labels, scores), np.arange(len(labels))
     support = np.zeros(labels.shape)  # for each neighbour's label, among the voters so far
     elected = np.empty_like(labels)
@@ -33,7 +36,7 @@ def winners(labels: Ints, scores: Matrix) -> Ints:
 
 
 def hubness(scores: Matrix) -> Vector:
-    """How much nearer than usual each document's neighbours are.
+    """Return how much nearer than usual each document's neighbours are.
 
     A hub is near to everything, so its nearness says little. Discounting it is known as CSLS.
     """
@@ -43,7 +46,7 @@ def hubness(scores: Matrix) -> Vector:
 
 @dataclass(frozen=True)
 class Rule:
-    """How the voters are chosen."""
+    """The rule by which voters are chosen: how many, and how much a hub is discounted."""
 
     k: int
     discount: float = 0
@@ -51,9 +54,10 @@ class Rule:
 
     @classmethod
     def best(cls, labels: Ints, scores: Matrix, hubs: Matrix, truth: Ints) -> "Rule":
-        """By leave-one-out: each row holds the neighbours of a labelled document, without itself.
+        """Return the rule with the best leave-one-out accuracy.
 
-        Ties go to no discount, then to the largest k, which one wrong label affects least.
+        Each row holds the neighbours of a labelled document, without itself. Ties go to no
+        discount, and then to the largest k, which one wrong label affects least.
         """
         right = {}
         for discount in 0, HUB_DISCOUNT:
@@ -63,12 +67,12 @@ class Rule:
         return max(right, key=lambda rule: (right[rule], -rule.discount, rule.k))
 
     def voters(self, labels: Ints, scores: Matrix, hubs: Matrix) -> tuple[Ints, Matrix]:
-        """The voters' columns in each row and their discounted scores, the best first."""
+        """Return the voters' columns in each row and their discounted scores, the best first."""
         discounted = np.where(labels >= 0, scores - self.discount * hubs, -np.inf)
         places = np.argsort(-discounted, axis=1, kind="stable")[:, : self.k]
         return places, np.take_along_axis(discounted, places, axis=1)
 
     def winners(self, labels: Ints, scores: Matrix, hubs: Matrix) -> Ints:
-        """The last column has the label that this rule elects."""
+        """Return the winners among this rule's voters. The last column has the elected label."""
         places, discounted = self.voters(labels, scores, hubs)
         return winners(np.take_along_axis(labels, places, axis=1), discounted)

@@ -1,1 +1,1 @@
-"""Grouping a collection, and naming and drawing the groups."""
+"""Groups a collection into clusters, names them, and lays them out on a map."""

@@ -1,4 +1,4 @@
-"""The graph that joins each document to its nearest neighbours."""
+"""Builds the graph that joins each document to its nearest neighbours."""
 
 from collections.abc import Callable, Mapping
 from itertools import chain, combinations_with_replacement
@@ -20,14 +20,14 @@ from searcher.search.engine import QUERIES_PER_JOB
 from searcher.search.ranking import Queries, Ranker, Request
 
 MAX_NEIGHBOURS = 15
-DOCUMENTS_PER_NEIGHBOUR = 10  # in a small collection, more neighbours would join every group
-MAX_DOCUMENT_FREQUENCY = 1_000  # commoner terms weigh little, and would cost the most
-TILE = 2_000  # rows and columns of the score matrix, which is never held whole
-ENCODER_WEIGHT = 8  # against 1 for each other space: it clustered best in development
+DOCUMENTS_PER_NEIGHBOUR = 10  # More neighbours would join all the groups of a small collection.
+MAX_DOCUMENT_FREQUENCY = 1_000  # Commoner terms weigh little, and would cost the most.
+TILE = 2_000  # The score matrix is computed in squares of this size, and never held whole.
+ENCODER_WEIGHT = 8  # Each other space weighs 1. This ratio clustered best in development.
 
 
 def points_of(views: Views, centres: dict[str, Matrix] | None = None) -> Matrix:
-    """The documents' centred vectors, all spaces side by side: for centroids and the map."""
+    """Return the documents' centred vectors, all spaces side by side, for centroids and the map."""
     centres = centres or centres_of(views)
     weights = {s: ENCODER_WEIGHT if s == ENCODER_SPACE else 1 for s in sorted(views.vectors)}
     scales = {space: (weight / sum(weights.values())) ** 0.5 for space, weight in weights.items()}
@@ -39,7 +39,7 @@ def centres_of(views: Views) -> dict[str, Matrix]:
 
 
 def graph_of_cosines(views: Views, weights: Mapping[str, float]) -> Any:
-    """By a weighted sum of cosines: of tf-idf in each field, and of centred vectors."""
+    """Build the graph by a weighted sum of cosines of tf-idf and of centred vectors."""
     fields, spaces = [], []
     for field in FIELDS:
         tfidf = tfidf_of(views, field)
@@ -59,7 +59,10 @@ def graph_of_cosines(views: Views, weights: Mapping[str, float]) -> Any:
 
 
 def graph_of_scores(size: int, scores_of: Callable[[slice, slice], Matrix]) -> Any:
-    """`scores_of` gives a tile of a symmetric matrix. Only its upper half is asked for."""
+    """Build the graph from a symmetric score matrix, of which `scores_of` returns one tile.
+
+    Only the tiles of the upper half are asked for.
+    """
     count = _neighbours_among(size)
 
     def best_in(tile: tuple[int, ...]) -> list[tuple[Ints, Ints, Vector]]:
@@ -84,10 +87,10 @@ def graph_of_scores(size: int, scores_of: Callable[[slice, slice], Matrix]) -> A
 def graph_of_searches(
     ranker: Ranker, doc_ids: DocIds, where: str | None, progress: Progress
 ) -> Any:
-    """By any measure: one search of the index for each document."""
+    """Build the graph by searching the index once for each document. Any measure can do this."""
     count, order = _neighbours_among(len(doc_ids)), doc_ids.argsort()
     nearest, similarities = np.zeros((len(doc_ids), count), int), np.zeros((len(doc_ids), count))
-    ascending, request = doc_ids[order], Request(count, Filter(where))
+    ascending, request = doc_ids[order], Request(top=count, doc_filter=Filter(where))
     blocks = np.split(doc_ids, range(QUERIES_PER_JOB, len(doc_ids), QUERIES_PER_JOB))
     answers = (ranker.scored(Queries.stored(ranker.snapshot, own), request) for own in blocks)
     searches = tracked(chain.from_iterable(answers), progress, "Finding neighbours", len(doc_ids))
@@ -101,7 +104,10 @@ def graph_of_searches(
 
 
 def _best_of_rows(scores: Matrix, top: int, left: int, count: int) -> tuple[Ints, Ints, Vector]:
-    """Each row's `count` best in a tile. Of those that tie, the first."""
+    """Return the rows, columns and scores of each row's `count` best cells in a tile.
+
+    Among equal scores, the first column wins.
+    """
     rows, columns = top_columns(np.ascontiguousarray(scores), np.full(len(scores), count))
     values = scores[rows, columns]
     order = descending_keys(rows, values).argsort(kind="stable")
@@ -114,7 +120,7 @@ def _neighbours_among(size: int) -> int:
 
 
 def _joined(nearest: Ints, similarities: Matrix) -> Any:
-    """The symmetric graph. Each document's own edges are scaled to sum to 1."""
+    """Return the symmetric graph, after scaling each document's own edges to sum to 1."""
     size, count = nearest.shape
     weights = similarities.clip(0).astype(float)
     weights /= weights.sum(axis=1, keepdims=True).clip(1e-12)

@@ -1,4 +1,4 @@
-"""From a snapshot to named clusters."""
+"""Clusters the documents of a snapshot, and names the clusters."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,18 +24,20 @@ from searcher.search.ranking import Ranker
 
 QUADRATIC = {"agglomerative": quadratic.agglomerative, "kmeans": quadratic.k_means_of_members}
 METHODS = ("graph", *QUADRATIC)
-MAX_GRAPH_DOCUMENTS = 20_000  # past this a sample is clustered, and the rest join the nearest
+MAX_GRAPH_DOCUMENTS = 20_000  # Past this, a sample is clustered and the rest join the nearest.
 MAX_CLUSTERS = 1_000
 DOCUMENTS_AT_ONCE = 5_000
-MIN_OVERLAPPED = 4_000  # documents; while so many are grouped, a worker learns what names need
-NAMING_DOCUMENTS = 4_000  # read in all, to name the clusters
-MIN_NAMING_DOCUMENTS = 10  # of each cluster
-HANDFUL = 5  # documents; if k is ours to choose, so few are no cluster beside far larger ones
+MIN_OVERLAPPED = 4_000  # While so many documents are grouped, a worker mines terms for the names.
+NAMING_DOCUMENTS = 4_000  # This many documents are read in all to name the clusters.
+MIN_NAMING_DOCUMENTS = 10  # At least this many documents of each cluster are read.
+HANDFUL = 5  # Unless k is given, so few documents beside far larger groups are no cluster.
 MIN_SHARE_OF_MEAN = 1 / 3
 
 
 @dataclass(frozen=True)
 class Grouping:
+    """The options of a clustering."""
+
     k: int | None = None
     method: str = "graph"
     seed: int = 0
@@ -44,25 +46,26 @@ class Grouping:
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise SearcherError(
-                f"there is no method {self.method!r}. Choose from: {', '.join(METHODS)}"
+                f"there is no method {self.method!r}", f"Choose from: {', '.join(METHODS)}"
             )
         if self.k is not None and not 1 <= self.k <= MAX_CLUSTERS:
-            raise SearcherError(f"k is {self.k}. Ask for 1 to {MAX_CLUSTERS:,} clusters")
+            raise SearcherError(f"k is {self.k}", f"Ask for 1 to {MAX_CLUSTERS:,} clusters")
 
     def require_possible(self, documents: int) -> None:
         if self.k and self.k > documents:
             raise SearcherError(
-                f"{documents:,} documents cannot make {self.k} clusters. Ask for fewer"
+                f"{documents:,} documents cannot make {self.k} clusters", "Ask for fewer"
             )
         if self.method in QUADRATIC and documents > quadratic.MAX_DOCUMENTS:
             raise SearcherError(
                 f"{self.method} scores every pair, so it takes at most "
-                f"{quadratic.MAX_DOCUMENTS:,} "
-                f"documents, not {documents:,}. Use the method graph, or a filter"
+                f"{quadratic.MAX_DOCUMENTS:,} documents, not {documents:,}",
+                "Use the method graph, or a filter",
             )
 
 
 def cluster(engine: Engine, ranker: Ranker, grouping: Grouping) -> list[Cluster]:
+    """Return the named clusters, the largest first, each with its most typical documents first."""
     ranker.require_documents()
     snapshot, progress = ranker.snapshot, engine.progress
     doc_ids = snapshot.doc_ids(Filter(grouping.where))
@@ -77,9 +80,8 @@ def cluster(engine: Engine, ranker: Ranker, grouping: Grouping) -> list[Cluster]
 
     progress("Grouping", 0, None)
     sample = snapshot.batch(doc_ids[:MAX_GRAPH_DOCUMENTS])
-    known = np.unique(partition(ranker, doc_ids, sample, grouping, progress), return_inverse=True)[
-        1
-    ]
+    known = partition(ranker, doc_ids, sample, grouping, progress)
+    known = np.unique(known, return_inverse=True)[1]
     concepts = distinctive(sample.whole.concepts, known, ShownConcepts.of(snapshot).are_telling)
     labels, typicality = _assign_all(snapshot, doc_ids, sample.whole, known)
 
@@ -106,7 +108,7 @@ def cluster(engine: Engine, ranker: Ranker, grouping: Grouping) -> list[Cluster]
 def partition(
     ranker: Ranker, doc_ids: DocIds, sample: Batch, grouping: Grouping, progress: Progress
 ) -> Ints:
-    """A label for each document of `sample`, which holds the first of `doc_ids`."""
+    """Return a cluster number for each document of `sample`, which holds the first `doc_ids`."""
     # Sort by text digest, so that renaming a document cannot change the result.
     order = sample.digests.argsort(kind="stable")
     doc_ids, batch, k = doc_ids[order], sample.take(order), grouping.k
@@ -127,7 +129,7 @@ def partition(
 
 
 def without_small_groups(labels: Ints, points: Matrix) -> Ints:
-    """A lone document, or a handful among far larger groups, joins the nearest of those."""
+    """Merge each lone document, or handful among far larger groups, into the nearest group."""
     labels = np.unique(labels, return_inverse=True)[1]
     sizes = np.bincount(labels)
     stays = (sizes > HANDFUL) | ((sizes > 1) & (sizes >= MIN_SHARE_OF_MEAN * sizes.mean()))
@@ -147,7 +149,7 @@ def graph_for(
     progress: Progress = silently,
     scores: Matrix | None = None,
 ) -> Any:
-    """The neighbour graph, by the cheapest way that the measure allows.
+    """Build the neighbour graph in the cheapest way that the measure allows.
 
     `scores` is the score of every pair, if that has been computed already.
     """
@@ -168,7 +170,10 @@ def centroids_of(points: Matrix, labels: Ints) -> Matrix:
 def _assign_all(
     snapshot: Snapshot, doc_ids: DocIds, sample: Views, known: Ints
 ) -> tuple[Ints, Sequence[float]]:
-    """Every document's cluster and its cosine to that centroid. Unsampled ones join the nearest."""
+    """Return every document's cluster, and its cosine to that cluster's centroid.
+
+    A document outside the sample joins the nearest centroid.
+    """
     centres, points = graph.centres_of(sample), graph.points_of(sample)
     centroids = centroids_of(points, known)
     labels, typicality = [known], list[Vector]([np.vecdot(points, centroids[known])])

@@ -1,4 +1,4 @@
-"""The map: each cluster is a disc near similar ones, with its typical documents central."""
+"""Lays out the map. Each cluster is a disc near similar ones, with typical documents central."""
 
 from collections.abc import Sequence
 
@@ -11,14 +11,14 @@ from searcher.clustering.grouping import centroids_of
 from searcher.results import Cluster
 from searcher.search.ranking import find_doc_ids
 
-TYPICAL = 50  # a cluster's most typical documents, from which its centroid is taken
+TYPICAL = 50  # A cluster's centroid is taken from this many of its most typical documents.
 GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
-GAP = 0.35  # between discs, in mean radii: room for a name
+GAP = 0.35  # The gap around a disc, in mean radii, leaves room for its name.
 ROUNDS = 200
 
 
 def map_positions(snapshot: Snapshot, clusters: Sequence[Cluster]) -> list[Matrix]:
-    """For each cluster, its documents' x and y, from 0 to 1."""
+    """Return the x and y of each cluster's documents, from 0 to 1."""
     if not clusters:
         return []
     sizes = np.array([len(cluster.ids) for cluster in clusters])
@@ -36,7 +36,7 @@ def map_positions(snapshot: Snapshot, clusters: Sequence[Cluster]) -> list[Matri
 
 
 def _flattened(points: Matrix) -> Matrix:
-    """Their first two principal components, with a little noise so that no two coincide."""
+    """Return the points' first two principal components, with noise so that no two coincide."""
     left, strengths, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
     flat: Matrix = np.random.default_rng(0).normal(0, 0.01, (len(points), 2))
     flat[:, : len(strengths[:2])] += left[:, :2] * strengths[:2]
@@ -44,7 +44,7 @@ def _flattened(points: Matrix) -> Matrix:
 
 
 def _packed(centres: Matrix, radii: Vector) -> Matrix:
-    """The discs' centres, after pulling them together and pushing overlapping ones apart."""
+    """Return the discs' centres, after pulling them together and pushing overlapping ones apart."""
     centres = centres * float(np.linalg.norm(radii) / np.abs(centres).max())
     for left in range(ROUNDS, 0, -1):
         apart = centres[:, None] - centres
@@ -56,6 +56,6 @@ def _packed(centres: Matrix, radii: Vector) -> Matrix:
 
 
 def _sunflower(size: int) -> Matrix:
-    """Evenly spread points in the unit disc, from the centre outward."""
+    """Return evenly spread points in the unit disc, from the centre outward."""
     points = np.sqrt(np.arange(size) / size) * np.exp(1j * GOLDEN_ANGLE * np.arange(size))
     return np.column_stack([points.real, points.imag])

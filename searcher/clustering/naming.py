@@ -1,4 +1,4 @@
-"""Naming groups by the terms that cover each and set it apart."""
+"""Names each group by the terms that cover it and set it apart from the others."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -19,28 +19,34 @@ from searcher.explanation.key_phrases.dictionary import KeyPhrases
 MAX_DISTINCTIVE = 10
 TERMS_PER_NAME = 3
 NAMELESS = "(no words)"
-MAX_CANDIDATES = 60  # terms for a group
-PHRASE_BONUS = 2.0  # a phrase says more than a word, and fewer texts have it
-RIVAL_PENALTY = 0.3  # for a term that suits another group better
-OVERLAP_PENALTY = 0.4  # for a term whose texts all have an earlier term of the name
-ONE_TEXT_DISCOUNT = 0.9  # of the text that makes most of a term
-MAX_TINY = 2  # documents; such a group may well be named after one
-MIN_RELATIVE_SCORE = 0.3  # beside the name's first term
-MIN_PHRASE_SHARE, MAX_PHRASE_SHARE = 0.15, 0.6  # of a word's texts, for a phrase to replace it
-MIN_COMMON_LETTERS = 5  # by which one stem repeats another, unless it is shorter
+MAX_CANDIDATES = 60  # Only this many terms are considered for a group.
+PHRASE_BONUS = 2.0  # A phrase says more than a word, and fewer texts have it.
+RIVAL_PENALTY = 0.3  # This scales a term that suits another group better.
+OVERLAP_PENALTY = 0.4  # A term loses this share if all its texts have an earlier term of the name.
+ONE_TEXT_DISCOUNT = 0.9  # The text that uses a term most loses this share of its weight.
+MAX_TINY = 2  # A group of so few documents may be named after one of them.
+MIN_RELATIVE_SCORE = 0.3  # A later term needs this share of the first term's score.
+# A phrase replaces a word if it is in a share of the word's texts that lies between these.
+MIN_PHRASE_SHARE, MAX_PHRASE_SHARE = 0.15, 0.6
+MIN_COMMON_LETTERS = 5  # A stem repeats another if that holds this many of its first letters.
 
 
 @dataclass(frozen=True)
 class Group:
+    """A cluster that is to be named."""
+
     size: int
     documents: Sequence[Document]
     """An even sample of its members."""
     concepts: tuple[str, ...]
-    """The titles of its distinctive ones."""
+    """The titles of the group's distinctive concepts."""
 
 
 def distinctive(bags: Bags, labels: Ints, are_fit: Callable[[Ints], Mask]) -> list[Ints]:
-    """For each label, the fit terms that are common in its rows and rare in the others."""
+    """Return, for each label, the terms that are common in its rows and rare in the others.
+
+    `are_fit` says which terms may be chosen.
+    """
     terms, overall = np.unique(bags.terms, return_counts=True)
     sizes = np.bincount(labels)
     held = Bags.count(len(sizes), labels[bags.owners], bags.terms)
@@ -54,7 +60,7 @@ def distinctive(bags: Bags, labels: Ints, are_fit: Callable[[Ints], Mask]) -> li
 
 
 def names_of(groups: Sequence[Group], phrases: KeyPhrases) -> list[str]:
-    """All different."""
+    """Return a different name for each group."""
     documents = [each for group in groups for each in group.documents]
     concepts = [title for group in groups for title in group.concepts]
     terms, language = Terms.of(documents, concepts, phrases), phrases.profile.language
@@ -66,7 +72,7 @@ def names_of(groups: Sequence[Group], phrases: KeyPhrases) -> list[str]:
     holders = sum(size * sample.sign().mean(axis=0) for size, sample in sized)
 
     def f1(size: int, sample: Any) -> Vector:
-        """Of finding the group by each term, less what the term would find in any group."""
+        """Return each term's F1 for finding the group, less what it would find in any group."""
         inside = sample.mean(axis=0)
         outside = (overall - size * inside) / (total - size + 1)
         if size > MAX_TINY:  # any one text's words would fit a small group by chance
@@ -88,7 +94,10 @@ def names_of(groups: Sequence[Group], phrases: KeyPhrases) -> list[str]:
 def _best_terms(
     terms: Terms, sample: Any, scores: Vector, precision: Vector, language: Language
 ) -> list[str]:
-    """Chosen greedily: each repeats no earlier one, and is worth more for reaching other texts."""
+    """Choose the terms of one name greedily.
+
+    No term repeats an earlier one, and a term is worth more if it covers other texts.
+    """
     worth = scores * PHRASE_BONUS**terms.is_phrase
     candidates = np.argsort(-worth, kind="stable")[:MAX_CANDIDATES]
     spellings = [terms.spellings[term] for term in candidates]
@@ -113,6 +122,6 @@ def _best_terms(
 
 
 def _repeats(ours: set[str], theirs: set[str]) -> bool:
-    """As "unemployed" does "unemployment", and "email" does "mail"."""
+    """Return whether two sets of stems overlap, as "email" does with "mail"."""
     pairs = (sorted((a, b), key=len) for a in ours for b in theirs)
     return any(a == b or (len(a) > 2 and a[:MIN_COMMON_LETTERS] in b) for a, b in pairs)

@@ -1,4 +1,4 @@
-"""The two methods of Huang et al., which need the score of every pair."""
+"""The two clustering methods of Huang et al., which need the score of every pair."""
 
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree, linkage
@@ -12,14 +12,14 @@ MAX_ROUNDS = 50
 
 
 def agglomerative(scores: Matrix, k: int, seed: int = 0) -> Ints:
-    """Group-average linkage: the two groups whose members are most alike on average merge."""
+    """Cluster by group-average linkage: merge the two groups that are most alike on average."""
     distances = squareform(scores.max() - scores, checks=False)
     labels: Ints = cut_tree(linkage(distances, "average"), k).ravel()
     return labels
 
 
 def k_means_of_members(scores: Matrix, k: int, seed: int = 0) -> Ints:
-    """Each document joins the cluster whose other members it is most like, on average."""
+    """Cluster by moving each document to the group whose other members it is most like."""
     random, others = np.random.default_rng(seed), scores.astype(np.float32)
     np.fill_diagonal(others, 0)
     runs = [
@@ -29,7 +29,10 @@ def k_means_of_members(scores: Matrix, k: int, seed: int = 0) -> Ints:
 
 
 def _converge(others: Matrix, seeds: Ints) -> tuple[float, Ints]:
-    """One run of k-means: the documents' total similarity to their clusters, and the labels."""
+    """Run k-means once.
+
+    Return the documents' total similarity to their clusters, and the labels.
+    """
     rows, labels = np.arange(len(others)), others[:, seeds].argmax(axis=1)
     labels[seeds] = np.arange(len(seeds))
     for _ in range(MAX_ROUNDS):

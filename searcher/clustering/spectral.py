@@ -1,4 +1,4 @@
-"""Clustering a neighbour graph by where random walks lead: Coifman and Lafon's diffusion map."""
+"""Clusters a neighbour graph by where random walks lead: Coifman and Lafon's diffusion map."""
 
 import warnings
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ REFINING_ROUNDS = 20
 
 
 def modularity(graph: Any, labels: Ints) -> float:
-    """The share of the weight that lies within groups, less the share expected by chance.
+    """Return the share of the edge weight within groups, less the share expected by chance.
 
     networkx gives the same, but takes 30 times as long on 20,000 nodes, and we need it 25 times.
     """
@@ -29,7 +29,7 @@ def modularity(graph: Any, labels: Ints) -> float:
 
 
 def refined(graph: Any, labels: Ints, seed: int) -> Ints:
-    """Documents move to a neighbour's group if that raises modularity. No group is emptied."""
+    """Move documents to a neighbour's group where that raises modularity. No group is emptied."""
     random, groups = np.random.default_rng(seed), np.unique(labels)
     for _ in range(REFINING_ROUNDS):
         # Move a random half of the documents, or two neighbours could keep swapping groups.
@@ -41,7 +41,7 @@ def refined(graph: Any, labels: Ints, seed: int) -> Ints:
 
 
 def _best_moves(graph: Any, labels: Ints) -> Ints:
-    """Where each document would add the most modularity, if it alone moved."""
+    """Return the group in which each document would add the most modularity, if it alone moved."""
     size, degrees = len(labels), graph.sum(axis=1)
     members = csr_array((np.ones(size), labels, np.arange(size + 1)))
     links = (graph @ members + 1e-12 * members).tocoo()  # so that staying is always a choice
@@ -54,17 +54,17 @@ def _best_moves(graph: Any, labels: Ints) -> Ints:
 
 
 CHOICES_OF_K = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 18, 22, 26, 30, 36)
-STEPS = 28  # of a lazy random walk; 24 to 48 did equally well in development
-MIN_WEIGHT = 0.02  # the walk stops early so that k eigenvectors keep this weight, or groups merge
-SPARE_VECTORS = 20  # eigenvectors beyond k: for finer structure, and to replace outliers' own
-OUTLIER_SHARE = 0.05  # of the mean cluster size: a smaller tight group gets no cluster of its own
+STEPS = 28  # The length of the lazy random walk. From 24 to 48 did equally well in development.
+MIN_WEIGHT = 0.02  # The walk stops while k eigenvectors keep this weight, or groups would merge.
+SPARE_VECTORS = 20  # Eigenvectors beyond k add finer structure, and replace those of outliers.
+OUTLIER_SHARE = 0.05  # A tight group under this share of the mean size gets no cluster of its own.
 MAX_DENSE_DOCUMENTS = 600  # up to here a full decomposition is quick, and always converges
 RESTARTS = 10
 
 
 @on_one_thread()
 def spectral(graph: Any, k: int | None, seed: int) -> Ints:
-    """A label for each node. With no `k`, each choice is tried and the best modularity wins."""
+    """Return a label for each node. Without `k`, the choice of k with the best modularity wins."""
     size = graph.shape[0]
     if not graph.data.any():  # no two documents are alike, and the eigensolver would fail
         return np.arange(size) % (k or 1)
@@ -101,7 +101,7 @@ class Walk:
         return cls(vectors[:, ::-1][:, :count], eigenvalues, roots / np.linalg.norm(roots))
 
     def map_for(self, k: int) -> Matrix:
-        """The diffusion map in which to look for `k` clusters: a point for each document."""
+        """Return the diffusion map in which to look for `k` clusters: a point per document."""
         reach = 1 / (self.vectors**4).sum(axis=0)  # roughly how many documents each vector covers
         is_outlying = reach < OUTLIER_SHARE * len(self.vectors) / k
         count = np.clip(np.count_nonzero(~is_outlying), k, k + SPARE_VECTORS)
@@ -113,7 +113,7 @@ class Walk:
 
 
 def _scored(graph: Any, points: Matrix, k: int, seed: int) -> tuple[float, Ints]:
-    """The modularity of one run of k-means, and its labels."""
-    with on_one_thread():  # OpenMP counts its threads for each of ours
+    """Run k-means once, and return the modularity of its labels and the labels."""
+    with on_one_thread():  # OpenMP's limit must be set again in each of our threads.
         labels: Ints = KMeans(k, n_init=1, random_state=seed).fit_predict(points)
     return modularity(graph, labels), labels

@@ -1,4 +1,4 @@
-"""What could be in a group's name: key phrases, single words, and concepts' titles.
+"""Collects the candidates for a group's name: key phrases, single words and concept titles.
 
 A title counts only where the texts spell it out, so a wrong sense never names a group.
 """
@@ -23,20 +23,24 @@ from searcher.explanation.key_phrases.dictionary import KeyPhrases
 from searcher.explanation.key_phrases.lemmas import lemma_keys
 from searcher.explanation.key_phrases.noun_phrases import NounPhrases
 
-OPENING_LENGTH = 1_000  # characters of each text, which is where it says what it is about
-BODY_WEIGHT = 0.3  # of a term that a text has, but not in its title
-MIN_TITLE_SHARE = 0.05  # of a term's occurrences; "Windows NT" is in many tickets, and heads none
+OPENING_LENGTH = 1_000  # A text says what it is about within this many characters.
+BODY_WEIGHT = 0.3  # A term outside the title has this weight, and one in the title has 1.
+MIN_TITLE_SHARE = 0.05  # "Windows NT" is in many tickets, but in a smaller share of their titles.
 CONCEPT_BONUS = 1.2
-PENALTY = 0.35  # for each of: no noun, vague, in no title, a letter or two, part of a phrase
+# Each of these flaws scales a term's quality: it is no noun, is vague, is in no title, has only a
+# letter or two, or is part of a phrase.
+PENALTY = 0.35
 
 
 @dataclass(frozen=True)
 class Terms:
+    """The candidate terms of some texts."""
+
     spellings: list[str]
     presence: Any
-    """A sparse matrix from 0 to 1, with a row for each text."""
+    """A sparse matrix of how strongly each text (row) has each term (column), from 0 to 1."""
     quality: Vector
-    """How well each would serve in a name, whatever the group."""
+    """How well each term would serve in a name, whatever the group."""
     is_phrase: Mask
 
     @classmethod
@@ -80,7 +84,7 @@ def _opening(document: Document, profile: Profile) -> str:
 
 
 def _spelt_out(titles: Sequence[str], corpus: Corpus) -> Matches:
-    """Without what tells a title's senses apart, as "(programming language)" does."""
+    """Find where the corpus spells out the titles, ignoring qualifiers such as "(film)"."""
     lemmas = [lemma_keys(title.partition(" (")[0], corpus.language)[:-1] for title in titles]
     lemmas = [each for each in lemmas if 0 < len(each) <= MAX_PHRASE_TOKENS]
     offsets = offsets_of([*map(len, lemmas)])

@@ -1,1 +1,1 @@
-"""Documents that repeat one another: as copies, in other words, or in part."""
+"""Finds documents that repeat one another: as copies, in other words, or in part."""

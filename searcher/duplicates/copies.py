@@ -1,4 +1,4 @@
-"""Every pair of copies and near-copies in a collection."""
+"""Finds every pair of copies and near-copies in a collection, with MinHash."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from searcher.search.copies import (
     resemblances,
 )
 
-LOWEST_RESEMBLANCE = 0.3  # the bands find two thirds of such pairs, and ever fewer below
+LOWEST_RESEMBLANCE = 0.3  # The MinHash bands find two thirds of such pairs, and fewer below this.
 
 
 def find_copies(
@@ -28,11 +28,15 @@ def find_copies(
     where: str | None = None,
     progress: Progress = silently,
 ) -> list[Duplicate]:
-    """Best first. A group of over `PARTNERS` copies gives only enough pairs to connect it."""
+    """Return the pairs of copies, the most alike first.
+
+    A group of over `PARTNERS` copies gives only enough pairs to connect it.
+    """
     if not LOWEST_RESEMBLANCE <= min_score <= 1:
         raise SearcherError(
-            f"min_score is {min_score}. Choose from {LOWEST_RESEMBLANCE} to 1; "
-            "for documents that are less alike, use: searcher related --all"
+            f"min_score is {min_score}",
+            f"Choose from {LOWEST_RESEMBLANCE} to 1; "
+            "for documents that are less alike, use: searcher related --all",
         )
     doc_ids, ids = sorted_by_id(snapshot, where)
     signatures = np.empty((len(doc_ids), BANDS * BAND_HASHES), np.uint32)
@@ -53,7 +57,7 @@ def find_copies(
 
 
 def sorted_by_id(snapshot: Snapshot, where: str | None) -> tuple[DocIds, list[str]]:
-    """The documents that pass the filter, and their ids."""
+    """Return the documents that pass the filter and their ids, both in order of id."""
     doc_ids = snapshot.doc_ids(Filter(where))
     ids = [entry.id for entry in snapshot.entries(doc_ids)]
     return doc_ids[sorted(range(len(ids)), key=ids.__getitem__)], sorted(ids)

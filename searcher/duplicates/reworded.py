@@ -1,4 +1,4 @@
-"""Pairs that say the same in other words, by their margins."""
+"""Finds pairs that say the same in other words: those that stand out from their neighbours."""
 
 from functools import partial
 
@@ -13,20 +13,23 @@ from searcher.search.margins import MAX_OTHERS, margin
 from searcher.search.neighbour_graph import TOP, NeighbourGraph
 from searcher.search.ranking import Ranker
 
-MIN_MARGIN = 0.05  # most documents have a neighbour that stands out by about this much
-MIN_SCORE = 0.6  # on people's scale, texts that score less share only a topic
+MIN_MARGIN = 0.05  # Most documents have a neighbour that stands out by about this much.
+MIN_SCORE = 0.6  # On the scale of human ratings, texts that score less share only a topic.
 
 
 def find_reworded(engine: Engine, min_score: float, where: str | None) -> list[Duplicate]:
-    """The greatest margin first. Copies are left out, or an archive's would bury the rest."""
+    """Return the reworded pairs, the greatest margin first.
+
+    Copies are left out, because an archive has so many that they would bury the rest.
+    """
     if not 0 <= min_score <= 1:
-        raise SearcherError(f"min_score is {min_score}. Choose from 0 to 1")
+        raise SearcherError(f"min_score is {min_score}", "Choose from 0 to 1")
     return engine.ranking(partial(_pairs, engine, min_score, where))
 
 
 def _pairs(engine: Engine, min_score: float, where: str | None, ranker: Ranker) -> list[Duplicate]:
     snapshot, documents = ranker.snapshot, len(ranker.snapshot)
-    if ranker.measure.weak_score is not None:  # its scores are on that scale
+    if ranker.measure.weak_score is not None:  # The measure scores on the human scale.
         min_score = max(min_score, MIN_SCORE)
     graph = NeighbourGraph.of(engine, ranker, None, Filter(where))
     doc_ids, scores = graph.members.doc_ids, graph.exact_scores()[:, :TOP]

@@ -1,4 +1,4 @@
-"""Sections that otherwise different documents share.
+"""Finds the sections that otherwise different documents share.
 
 One sort of every document's shingles finds the pairs that share many. Each pair is then aligned:
 its matching shingles are chained into sections, across small edits.
@@ -32,11 +32,11 @@ from searcher.search.copies import (
     run_hashes,
 )
 
-SHINGLE = 6  # words: few runs this long recur by chance
-MIN_WORDS = 40  # of a section. A stock sentence or a quotation is shorter
-MIN_SHINGLES = 15  # distinct ones that match: what 40 words keep after three edits
-MAX_GAP = 25  # words between two matches in one section: room for a new clause
-DOCUMENT_BITS = np.uint64(24)  # a shingle's hash and its document share 64, so one sort does
+SHINGLE = 6  # Few runs of this many words recur by chance.
+MIN_WORDS = 40  # A section has this many words. A stock sentence or a quotation has fewer.
+MIN_SHINGLES = 15  # So many distinct shingles of 40 words still match after three edits.
+MAX_GAP = 25  # So many words may lie between a section's matches: room for a new clause.
+DOCUMENT_BITS = np.uint64(24)  # A shingle's hash and its document share 64 bits, to sort as one.
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class _Text:
 
     @cached_property
     def shingles(self) -> Array:
-        """At each word that starts a whole one."""
+        """The hash of the shingle at each word, for as long as a whole shingle fits."""
         return run_hashes(self.tokens.sequence, SHINGLE)[: 1 - SHINGLE] >> DOCUMENT_BITS
 
     def passage(self, words: slice) -> Passage:
@@ -65,9 +65,9 @@ class _Text:
 def find_shared_sections(
     snapshot: Snapshot, min_score: float, where: str | None, progress: Progress
 ) -> list[Duplicate]:
-    """One for each section of each pair, the longest first."""
+    """Return one duplicate for each section that a pair shares, the longest first."""
     if not 0 <= min_score <= 1:
-        raise SearcherError(f"min_score is {min_score}. Choose from 0 to 1")
+        raise SearcherError(f"min_score is {min_score}", "Choose from 0 to 1")
     doc_ids, _ = sorted_by_id(snapshot, where)
     rows, boilerplate = _likely_pairs(_sorted_shingles(snapshot, doc_ids, progress), len(doc_ids))
     pairs, found = doc_ids[rows], list[Duplicate]()
@@ -82,7 +82,7 @@ def find_shared_sections(
 
 
 def _sorted_shingles(snapshot: Snapshot, doc_ids: DocIds, progress: Progress) -> Array:
-    """Each document's distinct shingles, with its row in their low bits."""
+    """Return every document's distinct shingles, sorted, with its row in their low bits."""
     parts = []
     for at in range(0, len(doc_ids), TEXTS_AT_ONCE):
         progress("Looking for shared passages", at, len(doc_ids))
@@ -95,7 +95,10 @@ def _sorted_shingles(snapshot: Snapshot, doc_ids: DocIds, progress: Progress) ->
 
 
 def _likely_pairs(shingles: Array, count: int) -> tuple[Ints, Array]:
-    """Pairs of rows that share enough shingles, and those shingles that too many share to count."""
+    """Return the pairs of rows that share enough shingles, and the boilerplate shingles.
+
+    A shingle is boilerplate if so many documents have it that it does not count.
+    """
     repeats = (shingles[1:] ^ shingles[:-1]) >> DOCUMENT_BITS == 0
     shingles = shingles[union(repeats.nonzero()[0], repeats.nonzero()[0] + 1)]
     hashes = shingles >> DOCUMENT_BITS
@@ -127,7 +130,10 @@ def _shared(a: _Text, b: _Text, boilerplate: Array, min_score: float) -> Iterato
 
 
 def _chains(ours: Array, theirs: Array, boilerplate: Array) -> list[list[tuple[int, int]]]:
-    """Runs of matches, each a position on either side, that advance together."""
+    """Return the runs of matching shingles that advance together in both texts.
+
+    A match is a position in our text and one in theirs.
+    """
     wanted = np.intersect1d(ours, theirs)
     wanted, positions = wanted[locate(boilerplate, wanted) < 0], dict[int, list[int]]()
     for there in np.flatnonzero(locate(wanted, theirs) >= 0).tolist():

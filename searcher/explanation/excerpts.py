@@ -1,4 +1,4 @@
-"""The few sentences of a passage that show a match, and what to mark in them."""
+"""Picks the few sentences of a passage that show a match, and the words to mark in them."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,10 +18,10 @@ from index.text.tokens import Tokens, spans
 from searcher.results import Excerpt, Hit, Mark
 
 EXCERPT_LENGTH = 300  # characters: about three lines
-MAX_TERMS = 20  # words, and pairs, that count: a long query shares many by chance
-MAX_MARKED = 8  # words of a query that has more than `MAX_TERMS`; to mark all is to mark none
-PAIR_WEIGHT = 0.5  # of two words side by side, on top of their own weights
-TITLE_DISCOUNT = 0.5  # a hit shows its title already
+MAX_TERMS = 20  # Only so many words, and so many pairs, count. A long query shares many by chance.
+MAX_MARKED = 8  # Only so many words of a long query are marked, or none would stand out.
+PAIR_WEIGHT = 0.5  # Two adjacent words earn this on top of their own weights.
+TITLE_DISCOUNT = 0.5  # A hit already shows its title, so the excerpt should come from the body.
 
 LEADER = re.compile(r"\.(?: ?\.){4,}+")
 """The dots that lead to a page number, in a table of contents or an index."""
@@ -34,23 +34,23 @@ _CLAUSE = re.compile(r"(?s).{20,120}\n|.{1,100}(?:\s|\Z)|.{100}")
 
 Span = tuple[int, int]
 Terms = dict[tuple[str, int | str], float]
-"""Weights, by the kind of term and the term."""
+"""The weight of each term, keyed by its kind and the term itself."""
 
 
 @dataclass(frozen=True)
 class Match:
-    """Where a stretch of a document meets a query. Offsets are in the document's text."""
+    """The sentences of a passage, and the query terms in each. Offsets are in the whole text."""
 
     text: str
     sentences: list[Span]
     terms: list[Terms]
-    """Those of the query that each sentence holds."""
+    """The query's terms that each sentence holds."""
     best: range
-    """The sentences that hold most of them and fit an excerpt."""
+    """The run of sentences that holds the most terms and fits in an excerpt."""
     marked: set[int | str]
     """The stems to mark."""
     body_start: int
-    """After the title, if the text starts with it."""
+    """The offset after the title, or 0 if the text does not start with its title."""
 
     @classmethod
     def of(
@@ -61,7 +61,10 @@ class Match:
         language: Language,
         named: Sequence[Mark] = (),
     ) -> "Match":
-        """`query` has one row. `named` are the mentions of shared phrases and concepts."""
+        """Find a query's terms in a passage, and choose the best sentences.
+
+        `query` has one row. `named` holds the mentions of shared phrases and concepts.
+        """
         text, body_start = document.text, _body_start(document)
         sentences = [*_sentences(text, passage, [*document.page_starts, body_start])]
         parts = ["" if LEADER.search(text, *each) else text[slice(*each)] for each in sentences]
@@ -71,7 +74,10 @@ class Match:
             own |= {(m.kind, m.name): weight for m in named if start <= m.start < end}
 
         def worth(window: range) -> tuple[float, bool, int]:
-            """Its best sentence counts twice, so that a quotation beats its scattered words."""
+            """Score a run of sentences.
+
+            The best sentence counts twice, so that a quotation beats the same words scattered.
+            """
             held = {term: weight for at in window for term, weight in terms[at].items()}
             total = sum(held.values()) + max(sum(terms[at].values()) for at in window)
             in_body = sentences[window.start][0] >= body_start
@@ -84,10 +90,11 @@ class Match:
 
     @property
     def centre(self) -> int:
-        """Where its best sentence starts."""
+        """The offset at which the best sentence starts."""
         return self.sentences[max(self.best, key=lambda at: sum(self.terms[at].values()))][0]
 
     def excerpt(self, language: Language, named: Sequence[Mark] = ()) -> Excerpt:
+        """Return the best sentences, with the shared words and the `named` mentions marked."""
         start, end = self._padded()
         text = self.text[start:end].strip()
         start = self.text.index(text, start)
@@ -104,7 +111,7 @@ class Match:
         return Excerpt(text, start, start + len(text), _without_overlaps([*inside, *words]))
 
     def _padded(self) -> Span:
-        """The best sentences, with their neighbours from each side in turn while they fit."""
+        """Return the span of the best sentences, widened to each side in turn while it fits."""
         first, last = self.best[0], self.best[-1]
         for step in range(1, len(self.sentences)):
             for at in self.best[-1] + step, self.best[0] - step:
@@ -122,13 +129,17 @@ class Match:
 def with_excerpt(
     hit: Hit, document: Document, query: Batch, language: Language, named: Sequence[Mark] = ()
 ) -> Hit:
-    """`named` may move the excerpt, so the hit's page follows it."""
+    """Return the hit with an excerpt, and with the page on which that excerpt lies.
+
+    `named` holds the mentions of shared phrases and concepts, which draw the excerpt to them.
+    """
     match = Match.of(query.whole, document, span_of(hit, document), language, named)
     passage = hit.passage and replace(hit.passage, page=document.page_at(match.centre))
     return replace(hit, passage=passage, excerpt=match.excerpt(language, named))
 
 
 def span_of(hit: Hit, document: Document) -> Span:
+    """Return the span of the hit's passage, or of the whole text if it has no passage."""
     return (hit.passage.start, hit.passage.end) if hit.passage else (0, len(document.text))
 
 
@@ -140,7 +151,10 @@ def _body_start(document: Document) -> int:
 
 
 def _sentences(text: str, passage: Span, breaks: Sequence[int]) -> Iterator[Span]:
-    """At least one. They also end at `breaks`, and one too long for an excerpt comes in parts."""
+    """Yield the spans of a passage's sentences, of which there is at least one.
+
+    A sentence also ends at each of `breaks`. One that is too long for an excerpt comes in parts.
+    """
     start, end = passage
     cuts = {found.end() for found in _SENTENCE_BREAK.finditer(text, start, end)}.union(breaks)
     for a, b in pairwise([start, *sorted(cut for cut in cuts if start < cut < end), end]):
@@ -151,6 +165,7 @@ def _sentences(text: str, passage: Span, breaks: Sequence[int]) -> Iterator[Span
 
 
 def _shared_terms(query: Views, sentences: Tokens) -> list[Terms]:
+    """Return the query's weightiest words and word pairs that each sentence holds."""
     terms: list[Terms] = [{} for _ in range(len(sentences))]
     for kind, bags, scale in (
         ("words", sentences.words, 1),
@@ -171,6 +186,7 @@ def _shared_terms(query: Views, sentences: Tokens) -> list[Terms]:
 
 
 def _windows(sentences: Sequence[Span]) -> Iterator[range]:
+    """Yield every run of sentences that fits in an excerpt."""
     for first, (start, _) in enumerate(sentences):
         for last in range(first, len(sentences)):
             if sentences[last][1] - start > EXCERPT_LENGTH:
@@ -179,7 +195,10 @@ def _windows(sentences: Sequence[Span]) -> Iterator[range]:
 
 
 def _without_overlaps(marks: Sequence[Mark]) -> tuple[Mark, ...]:
-    """In order. Of two that start together the longer stays, or else the one listed first."""
+    """Return the marks in order, without any that overlaps an earlier one.
+
+    When two start together, the longer one stays, or else the one that is listed first.
+    """
     kept = list[Mark]()
     for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end)):
         if not kept or kept[-1].end <= mark.start:
@@ -187,19 +206,21 @@ def _without_overlaps(marks: Sequence[Mark]) -> tuple[Mark, ...]:
     return tuple(kept)
 
 
-_PARAGRAPH_BREAK = re.compile(r"(?<![.!?:\s])\s*\n\s*\n\s*")  # where no punctuation shows it
+_PARAGRAPH_BREAK = re.compile(r"(?<![.!?:\s])\s*\n\s*\n\s*")  # A break without punctuation.
 _SENTENCE_END = re.compile(r"""[.!?。！？]["'”’)]*$""")
 
 
 @dataclass(frozen=True)
 class Piece:
+    """A stretch of text that is either plain or marked."""
+
     text: str
     is_marked: bool = False
     concept: str | None = None
 
 
 def cut(text: str, marks: Iterable[Mark]) -> list[Piece]:
-    """Pieces that join to the text. The marks are in order, and do not overlap."""
+    """Split a text into plain and marked pieces. The marks must be in order and not overlap."""
     pieces, start = [], 0
     for mark in marks:
         concept = mark.name if mark.kind == "concept" else None
@@ -212,7 +233,10 @@ def cut(text: str, marks: Iterable[Mark]) -> list[Piece]:
 
 
 def pieces_of(excerpt: Excerpt) -> list[Piece]:
-    """To show as one line: a dot parts its paragraphs, and an ellipsis ends a cut sentence."""
+    """Split an excerpt into pieces for display on one line.
+
+    A dot separates paragraphs, and an ellipsis shows where a sentence was cut.
+    """
     pieces = [
         replace(piece, text=_PARAGRAPH_BREAK.sub(" · ", piece.text))
         for piece in cut(excerpt.text, excerpt.marks)

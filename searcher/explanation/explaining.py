@@ -1,4 +1,4 @@
-"""Saying why two documents are alike."""
+"""Builds the explanation of a pair: its shared concepts, phrases and words, and their links."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,15 +24,15 @@ from searcher.results import Explanation, Link, Mark
 
 MAX_SHARED = 8
 MAX_LINKS = 5
-MIN_RELATEDNESS = 0.3  # below this, a link is mostly chance
-MIN_COSINE = 0.5  # of their vectors: WLM overrates a chance pair, as Wool and Black Death
-MAX_LINKED = 12  # links are sought among each text's top concepts, by term weight
-MAX_PASSAGES = 64  # some 30 pages. Reading a whole manual for each hit takes seconds
+MIN_RELATEDNESS = 0.3  # A weaker link is mostly chance.
+MIN_COSINE = 0.5  # The vectors must agree too: WLM overrates pairs such as Wool and Black Death.
+MAX_LINKED = 12  # Links are sought among this many top concepts of each text.
+MAX_PASSAGES = 64  # About 30 pages. Reading a whole manual for each hit takes seconds.
 LIKED, UNLIKED = "examples you liked", "examples you did not like"
 
 
 def explain(a: Batch, b: Batch, measure: Measure, shown: ShownConcepts) -> Explanation:
-    """`a` and `b` hold one document each."""
+    """Return why two documents are alike. `a` and `b` hold one document each."""
     knowledge = shown.knowledge
     shared = shown.distinctive(_shared(a.whole, b.whole, "concepts"))
     ours, theirs = (
@@ -57,7 +57,10 @@ def explain(a: Batch, b: Batch, measure: Measure, shown: ShownConcepts) -> Expla
 def steered(
     why: Explanation, score: float, liked: float | None, *, has_unlike: bool
 ) -> Explanation:
-    """With parts that add up to a steered `score`. `liked` is the mean score against the likes."""
+    """Return the explanation with evidence that adds up to a score steered by examples.
+
+    `liked` is the hit's mean score against the liked examples, or None if there are none.
+    """
     parts = dict(why.evidence)
     if liked is not None:
         parts = {name: part / 2 for name, part in (parts | {LIKED: liked}).items()}
@@ -68,7 +71,7 @@ def steered(
 
 
 def named_in(text: str, span: tuple[int, int], why: Explanation, snapshot: Snapshot) -> list[Mark]:
-    """Where a passage of the second text mentions what its explanation names."""
+    """Return a mark for each concept and phrase of the explanation in a span of the hit's text."""
     start, passage = span[0], text[slice(*span)]
     concepts = {*why.concepts, *(link.concept_b for link in why.links)}
     marks = [
@@ -84,7 +87,7 @@ def named_in(text: str, span: tuple[int, int], why: Explanation, snapshot: Snaps
 
 
 def _shared(a: Views, b: Views, field: Field) -> Ints:
-    """The terms that both have outside boilerplate, the strongest first."""
+    """Return the terms that both documents have outside boilerplate, the strongest first."""
     (ours, idf), (theirs, _) = a.field(field), b.field(field)
     terms, here, there = np.intersect1d(ours.terms, theirs.terms, return_indices=True)
     weights = ours.term_weights[here] * theirs.term_weights[there] * idf[here] ** 2
@@ -93,7 +96,10 @@ def _shared(a: Views, b: Views, field: Field) -> Ints:
 
 
 def _part_to_read(document: Batch, stems: Ints) -> str:
-    """Of a book, only its opening and the passages that are richest in the first `stems`."""
+    """Return the document's text, abridged if it has over `MAX_PASSAGES` passages.
+
+    The abridgement keeps the opening, and the passages that are richest in the first `stems`.
+    """
     text, rows = document.texts[0], passage_rows(document.offsets)
     if len(rows) <= MAX_PASSAGES:
         return text
@@ -107,7 +113,10 @@ def _part_to_read(document: Batch, stems: Ints) -> str:
 def _key_concepts(
     concepts: Ints, a: Batch, b: Batch, prose: Sequence[str], shown: ShownConcepts
 ) -> list[str]:
-    """The titles of the good reasons. A name counts as a phrase does, and a noun as a word."""
+    """Return the titles of the shared concepts whose keyness is high enough to show.
+
+    A proper name gets the bonus of a phrase, and a common noun counts as a single word.
+    """
     titles = [*map(shown.knowledge.concepts.title, concepts.tolist())]
     if is_typed(a):
         return titles[:MAX_SHARED]
@@ -119,13 +128,14 @@ def _key_concepts(
 def _shared_phrases(
     prose: Sequence[str], said: Sequence[str], shown: ShownConcepts
 ) -> tuple[str, ...]:
-    if shown.snapshot is None:  # the two texts are all the collection that there is
+    """Return the key phrases that both texts have, except those that repeat a name in `said`."""
+    if shown.snapshot is None:  # Without an index, the two texts are the collection.
         return mine(prose, shown.profile, shown.knowledge).shared(prose[0], prose[1], said)
     found = key_phrases_of(shown.snapshot).shared(prose[0], prose[1], said)
     system = shown.knowledge.concepts
     # "Malaysian" only repeats the concept Malaysia.
     phrases = [each for each in found if {*map(system.title, system.named(each))}.isdisjoint(said)]
-    # Mining reads only prose, so it cannot tell that every document's log has a word.
+    # Mining reads only prose, so it misses that a word is common in logs or code.
     words = Tokens.of(phrases, shown.knowledge.language).words
     common = np.setdiff1d(words.terms, shown.distinctive(words.terms, "words"))
     is_common = np.bincount(words.owners, np.isin(words.terms, common), len(words)) > 0
@@ -133,18 +143,18 @@ def _shared_phrases(
 
 
 def _is_part(title: str, names: Sequence[str], texts: Sequence[str]) -> bool:
-    """Whether it is a common noun that a longer name holds, maybe in another sense."""
+    """Return whether the title is a common noun inside a longer name, maybe in another sense."""
     is_held = any(title.lower() in name.lower().split() for name in names if " " in name)
     return is_held and _is_noun(title, texts)
 
 
 def _is_noun(title: str, texts: Sequence[str]) -> bool:
-    """Whether it is one word, which a text writes without a capital."""
+    """Return whether the title is one word that some text writes without a capital."""
     return " " not in title and any(title.lower() in text for text in texts)
 
 
 def _own(views: Views, other: Views) -> Ints:
-    """The top concepts that the other text lacks, the strongest first."""
+    """Return the top concepts that the other text lacks, the strongest first."""
     concepts, idf = views.field("concepts")
     alone = ~np.isin(concepts.terms, other.concepts.terms) & (concepts.firsts < BOILERPLATE)
     order = np.argsort(-(concepts.term_weights * idf)[alone], kind="stable")
@@ -152,7 +162,7 @@ def _own(views: Views, other: Views) -> Ints:
 
 
 def strongest_links(ours: Ints, theirs: Ints, knowledge: Knowledge) -> tuple[Link, ...]:
-    """No concept is in two links."""
+    """Pair the most related concepts of two texts. No concept is in two links."""
     if not len(ours) or not len(theirs):
         return ()
     system, links = knowledge.concepts, list[Link]()

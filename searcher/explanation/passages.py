@@ -1,4 +1,4 @@
-"""Where a long document matches a query best: the passage, and the page."""
+"""Finds the passage and the page of a long document that best match a query."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,9 +18,9 @@ from rerank.learned.passages import closest_passages
 from searcher.explanation.excerpts import LEADER, Match, Span
 from searcher.results import Passage
 
-MIN_COVERAGE = 0.5  # a passage with this share of a query's words, by idf, is taken to quote it
-MAX_QUOTED_WORDS = 50  # a longer query fills enough of a passage for a cosine to find it
-MIN_LEADERS = 3  # that make a passage part of a table of contents or an index
+MIN_COVERAGE = 0.5  # A passage quotes a query if it has this share of its words, by idf.
+MAX_QUOTED_WORDS = 50  # A longer query fills enough of a passage for a cosine to find it.
+MIN_LEADERS = 3  # So many dotted leaders mark a passage as a table of contents or an index.
 
 
 def best_passages(
@@ -31,7 +31,10 @@ def best_passages(
     documents: Sequence[Document],
     statistics: Statistics,
 ) -> list[Passage]:
-    """Of document `rights[i]`, the one that quotes query `lefts[i]`, or else the most like it."""
+    """Return the best passage of document `rights[i]` for query `lefts[i]`, for every i.
+
+    A passage that quotes the query wins. Failing that, the most similar one does.
+    """
     spans = [passage_spans(document.text) for document in documents]
     language, best = statistics.knowledge.language, np.full(len(lefts), -1)
 
@@ -71,9 +74,9 @@ def best_passages(
 
 
 def _quoting(query: Batch, analysed: Batch) -> list[list[int]]:
-    """Each document's passages that hold most of a short query, the fullest first.
+    """Return each document's passages that hold most of a short query, the fullest first.
 
-    A cosine would not do: it favours a short passage on the topic over a long one with the words.
+    A cosine would favour a short passage on the topic over a long one that has the very words.
     """
     found: list[list[int]] = [[] for _ in range(len(analysed))]
     words = _coverage(query, analysed, "words")
@@ -89,13 +92,13 @@ def _quoting(query: Batch, analysed: Batch) -> list[list[int]]:
     owners = analysed.offsets.searchsorted(rows, "right") - 1
     passages = rows - analysed.offsets[owners] - (sizes_of(analysed.offsets)[owners] > 1)
     for owner, at in zip(owners.tolist(), passages.tolist(), strict=True):
-        if at >= 0:  # not the row of the whole
+        if at >= 0:  # Skip the row that stands for the whole document.
             found[owner].append(at)
     return found
 
 
 def _coverage(query: Batch, analysed: Batch, field: str) -> Vector:
-    """For each row, the share of the query's terms that its text has, by their idf."""
+    """Return the share of the query's terms that each row has, weighted by idf."""
     (wanted, idf), bags = query.views.field(field), analysed.views.bags[field]
     columns = locate(wanted.terms, bags.terms)
     held = ((columns >= 0) & (bags.counts > 0)).nonzero()[0]
@@ -109,7 +112,7 @@ def _is_contents(document: Document, span: Span) -> bool:
 
 
 def _only_lists(document: Document, span: Span, query: Batch, language: Language) -> bool:
-    """Whether the passage has some of the query's words only in a table of contents."""
+    """Return whether the passage has some of the query's words only in a table of contents."""
     if not _is_contents(document, span):
         return False
     text = document.text[slice(*span)]
@@ -120,7 +123,7 @@ def _only_lists(document: Document, span: Span, query: Batch, language: Language
 
 
 def _with_only(analysed: Batch, document: int, passages: Sequence[int]) -> Batch:
-    """One long document, as if it had no other passages."""
+    """Return a batch of one long document, reduced to these passages."""
     rows = analysed.offsets[document] + np.array([-1, *passages]) + 1
     alone = analysed.take(np.array([document]))
     return replace(alone, views=analysed.views.take(rows), offsets=np.array([0, len(rows)]))

@@ -1,6 +1,7 @@
-"""What is learnt from a sample of a snapshot on first use, so that indexing does not pay for it.
+"""Learns a collection's key phrases and senses from a sample of its documents.
 
-It is cached until the documents change.
+This happens on first use, so that indexing does not pay for it. The results are cached until the
+documents change.
 """
 
 import threading
@@ -19,12 +20,14 @@ from searcher.explanation.senses import Senses
 MAX_SAMPLED = 8_000  # documents
 DOCUMENTS_AT_ONCE = 200
 LINKED_CHARACTERS = 1_500_000  # about a second of linking
-LINKED_PASSAGES = 1_200  # what a few long documents share out, to fill the sample
-CACHED_COLLECTIONS = 8  # in memory too, since a read-only index cannot store them
+LINKED_PASSAGES = 1_200  # The documents share this quota, so a few long ones fill the sample.
+CACHED_COLLECTIONS = 8  # Results stay in memory too, since a read-only index cannot store them.
 
 
 @cached(LRUCache(CACHED_COLLECTIONS), attrgetter("version"), threading.Lock())
 def key_phrases_of(snapshot: Snapshot) -> KeyPhrases:
+    """Return the collection's key phrases, mining them if they are not cached."""
+
     def compute() -> KeyPhrases:
         texts = _texts(snapshot, snapshot.sample(MAX_SAMPLED))
         return mine(texts, snapshot.profile, snapshot.knowledge)
@@ -45,6 +48,7 @@ def senses_of(snapshot: Snapshot) -> Senses:
 
 
 def learn_all(snapshot: Snapshot) -> None:
+    """Fill the caches of senses and key phrases ahead of their use."""
     senses_of(snapshot)
     key_phrases_of(snapshot)
 
@@ -56,7 +60,7 @@ def _texts(snapshot: Snapshot, doc_ids: DocIds) -> Iterator[str]:
 
 
 def _passages(snapshot: Snapshot) -> Iterator[str]:
-    """Spread evenly through each of some documents."""
+    """Yield evenly spaced passages of sampled documents, up to `LINKED_CHARACTERS` in all."""
     doc_ids, characters = snapshot.sample(MAX_SAMPLED), 0
     quota = max(LINKED_PASSAGES // max(len(doc_ids), 1), 2)
     for text in _texts(snapshot, doc_ids):

@@ -1,4 +1,4 @@
-"""Which of the linker's concepts are fit to show, by all their mentions in some passages.
+"""Judges which linked concepts are fit to show, from all their mentions in some passages.
 
 Ranking gains from weak links, so the linker keeps them. A reader needs a higher bar.
 """
@@ -29,18 +29,18 @@ from index.text.tokens import NO_STEM, Tokens
 from index.text.words import Shape
 from searcher.explanation.keyness import USUAL_TITLE_SHARE, title_length, title_share
 
-MIN_PASSAGES = 3  # that make a verdict firm
-MIN_AGREEMENT = 0.15  # "props" as stage properties has 0.11 in a text about React
-SURE_CONFIDENCE = 0.4  # needs no agreement: a country may be named in a text about anything
-MIN_SUPPORT = 0.7  # the sense's probability plus its agreement: either can make up for the other
+MIN_PASSAGES = 3  # A verdict is firm if it rests on this many passages.
+MIN_AGREEMENT = 0.15  # "Props" as stage properties has 0.11 with a text about React.
+SURE_CONFIDENCE = 0.4  # So sure a link needs no agreement: any text may name a country.
+MIN_SUPPORT = 0.7  # Support is the sense's probability plus its agreement with the context.
 TELLING_SUPPORT = 0.9
 TELLING_CONFIDENCE = 0.3
-TELLING_PROBABILITY = 0.5  # of the sense; agreement cannot tell two senses within one field apart
+TELLING_PROBABILITY = 0.5  # Agreement alone cannot tell two senses within one field apart.
 SURE_PROBABILITY = 0.75
 SUBJECT_AGREEMENT = 0.3
-EVERYDAY_IDF = 3.0  # one Wikipedia article in twenty mentions the concept
-JARGON_IDF = 4.0  # a rarer concept's name is often borrowed: props, repo, callback
-MAX_UNIT_SHARE = 0.4  # of mentions after a number; more makes it a unit, such as "tonnes"
+EVERYDAY_IDF = 3.0  # One Wikipedia article in twenty mentions such a concept.
+JARGON_IDF = 4.0  # Jargon often borrows a rarer concept's name: props, repo, callback.
+MAX_UNIT_SHARE = 0.4  # A word that follows a number more often is a unit, such as "tonnes".
 
 
 @dataclass(frozen=True)
@@ -48,20 +48,27 @@ class Senses:
     """A verdict on each concept that the passages mention."""
 
     concepts: Ints
-    """Sorted."""
+    """The concepts, in ascending order. The other arrays have one item for each."""
     passages: Ints
-    """How many of them mention each."""
+    """The number of passages that mention the concept."""
     is_right: Mask
-    """It is likely what its mentions mean and, if the verdict is firm, no bare everyday word."""
+    """Whether the concept is likely what its mentions mean.
+
+    A concept that enough passages mention must also be more than a bare everyday word.
+    """
     is_telling: Mask
-    """It is also what an author would link, and so a reason for a match."""
+    """Whether an author would link the concept, which makes it a reason for a match."""
     is_subject: Mask
-    """It is telling, or a plain noun in a sure sense: a reason if both texts are about it."""
+    """Whether the concept is a reason for a match when both texts are about it.
+
+    This holds for a telling concept, and for a plain noun whose sense is sure.
+    """
     title_shares: Vector
-    """How often a passage that mentions it opens with it."""
+    """The share of the concept's passages that have it in their first line."""
 
     @classmethod
     def of(cls, passages: Sequence[str], knowledge: Knowledge) -> "Senses":
+        """Link the passages, and judge each concept that they mention."""
         groups = [*grouped(passages, GROUP_CHARACTERS, len)] or [[]]
         parts = zip(*(_observe(group, knowledge) for group in groups), strict=True)
         concepts, counts, sums = _totals(*map(np.concatenate, parts))
@@ -100,7 +107,10 @@ class Senses:
         return locate(self.concepts[self.is_right], concepts) >= 0
 
     def are_telling(self, concepts: Ints, as_subjects: Mask | bool = False) -> Mask:
-        """`as_subjects` says which of them the texts are about, and do not only mention."""
+        """Return whether each concept is a reason for a match.
+
+        `as_subjects` marks the concepts that the texts are about, and do not only mention.
+        """
         is_subject = locate(self.concepts[self.is_subject], concepts) >= 0
         return (locate(self.concepts[self.is_telling], concepts) >= 0) | (is_subject & as_subjects)
 
@@ -109,12 +119,15 @@ class Senses:
         return shares[locate(self.concepts, concepts)]
 
     def firm(self) -> "Senses":
-        """The verdicts that rest on several passages."""
+        """Return only the verdicts that rest on at least `MIN_PASSAGES` passages."""
         return Senses(*(array[self.passages >= MIN_PASSAGES] for array in vars(self).values()))
 
 
 def _observe(passages: Sequence[str], knowledge: Knowledge) -> tuple[Ints, Matrix]:
-    """For each concept of each passage: five features of its first mention, and its context."""
+    """Return the concepts of each passage, and a row of observations about each.
+
+    A row holds five features of the concept's first mention, and then its context vector.
+    """
     tokens, linker = Tokens.of(passages), knowledge.wikipedia.linker
     mentions, *log_odds = linker.link_with_log_odds(tokens)
     cells = tokens.owners[mentions.starts] * len(knowledge.concepts) + mentions.concepts
@@ -133,7 +146,10 @@ def _observe(passages: Sequence[str], knowledge: Knowledge) -> tuple[Ints, Matri
 
 
 def _contexts(tokens: Tokens, mentions: Mentions, words: TermVectors) -> Matrix:
-    """The direction of each mention's passage, less its own words, which would vouch for it."""
+    """Return the unit vector of each mention's passage.
+
+    The mention's own words are left out, since they would always agree with its concept.
+    """
     bags, owners = tokens.words, tokens.owners[mentions.starts]
     vocabulary, columns = np.unique(bags.terms, return_inverse=True)
     offsets = offsets_of(mentions.ends - mentions.starts)
@@ -151,7 +167,7 @@ def _contexts(tokens: Tokens, mentions: Mentions, words: TermVectors) -> Matrix:
 
 
 def _totals(concepts: Ints, observations: Matrix) -> tuple[Ints, Ints, Matrix]:
-    """The distinct concepts, how many observations each has, and their sum."""
+    """Return the distinct concepts, the number of observations of each, and their sums."""
     distinct, counts = np.unique(concepts, return_counts=True)
     in_order = observations[concepts.argsort(kind="stable")]
     return distinct, counts, reduce_rows(np.add, in_order.T, offsets_of(counts)).T

@@ -1,4 +1,4 @@
-"""Which of the words that two documents share are worth showing."""
+"""Chooses which of the words that two documents share are worth showing."""
 
 import re
 from collections.abc import Sequence
@@ -22,11 +22,11 @@ from searcher.explanation.shown_concepts import ShownConcepts, in_passing
 
 MAX_WORDS = 8
 MAX_CANDIDATES = 5 * MAX_WORDS
-MAX_UNIT_LENGTH = 6  # "tonnes"; a longer word after a number is what is counted
+MAX_UNIT_LENGTH = 6  # As in "tonnes". A longer word after a number is the thing counted.
 MAX_TYPED = 20  # words
-MIN_WORD_KEYNESS = -1.2  # lower than a phrase needs, since words are all that some hits share
-RARE_IDF = 4.0  # in Wikipedia. A commoner word is no reason in passing, or if it is no noun
-RARE_SHARE = 0.01  # of the documents. A commoner word of code or of an address is no reason
+MIN_WORD_KEYNESS = -1.2  # This is lower than a phrase needs, since some hits share only words.
+RARE_IDF = 4.0  # A word that is commoner in Wikipedia must be a noun, and not said in passing.
+RARE_SHARE = 0.01  # A word from code or an address is shown only if so few documents have it.
 
 _POSSESSIVE = re.compile("['’]s$")
 _SLIGHT = re.compile(r".|[\d.,]{,4}|www|https?|com|org")
@@ -37,7 +37,7 @@ _AMOUNT = re.compile("|".join([r"[\d.,]*\d", *MAGNITUDES]))
 def shared_words(
     stems: Ints, a: Batch, b: Batch, prose: Sequence[str], shown: ShownConcepts
 ) -> list[str]:
-    """The best of the `stems` that both have, in order, as the first text spells them."""
+    """Return the best of the shared `stems`, in order, as the first text spells them."""
     knowledge, text = shown.knowledge, a.texts[0]
     ours, theirs = (bags.terms[in_passing(bags)] for bags in (a.whole.words, b.whole.words))
     is_chance = np.isin(stems, np.intersect1d(ours, theirs))
@@ -58,11 +58,12 @@ def shared_words(
 
 
 def is_typed(document: Batch) -> bool:
-    """Whether it is so short that each word was meant."""
+    """Return whether the text is as short as a typed query, in which every word matters."""
     return len(document.whole.words.terms) <= MAX_TYPED
 
 
 def _are_in_prose_or_rare(stems: Ints, prose: Sequence[str], shown: ShownConcepts) -> Mask:
+    """Return whether each stem is in the prose of both texts, or rare in the collection."""
     bags = Tokens.of(prose, shown.knowledge.language).words
     ours, theirs = np.split(bags.terms, bags.offsets[1:2])
     is_in_prose = np.isin(stems, np.intersect1d(ours, theirs))
@@ -73,7 +74,7 @@ def _are_in_prose_or_rare(stems: Ints, prose: Sequence[str], shown: ShownConcept
 
 
 def _are_vague(words: Sequence[str], knowledge: Knowledge) -> Mask:
-    """As "years" and "usually" are: they could be said of any subject."""
+    """Return whether each word could be said of any subject, as "years" and "usually" can."""
     if knowledge.language != ENGLISH:
         return np.zeros(len(words), bool)
     is_vague: Mask = np.array([word in VAGUE for word in words], bool) | are_adverbs(words)
@@ -81,15 +82,16 @@ def _are_vague(words: Sequence[str], knowledge: Knowledge) -> Mask:
 
 
 def _are_names(words: Sequence[str], text: str) -> Mask:
-    """Whether the text has each with a capital inside a sentence, and never without one."""
+    """Return whether the text always capitalises each word in the middle of a sentence."""
     within = set(_WITHIN_A_SENTENCE.findall(text))
     return np.array([word.title() in within and word not in within for word in words], bool)
 
 
 def _spelt(stems: Ints, text: str, language: Language) -> tuple[list[str], Mask]:
-    """Each stem as the text first spells it, and whether it is a unit: always after an amount.
+    """Return each stem's first spelling in the text, and whether it is a unit.
 
-    CJK bigrams have no token, and are left out.
+    A unit is a short word that always follows an amount. CJK bigrams have no token, and are left
+    out.
     """
     token_stems, written = Tokens.of([text], language).stems, spellings(text)
     places = [found for stem in stems if len(found := (token_stems == stem).nonzero()[0])]

@@ -1,4 +1,4 @@
-"""The concepts that are good enough to show in one collection. Ranking never consults this."""
+"""Decides which concepts are good enough to show in a collection. Ranking never uses this."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,19 +21,20 @@ from searcher.explanation.sampled import senses_of
 from searcher.explanation.senses import Senses
 from searcher.results import Mention
 
-MAX_PASSAGES_READ = 8  # of one document
+MAX_PASSAGES_READ = 8  # for each document
 
 
 @dataclass(frozen=True)
 class ShownConcepts:
-    """A sample of the collection judges the concepts it has often; the texts at hand, the rest.
+    """A judge of which concepts to show.
 
-    WordNet gives no confidence to judge by, so all of its concepts are shown.
+    A concept that is frequent in a sample of the collection is judged by that sample, and any other
+    by the given texts. WordNet gives no confidence to judge by, so all of its concepts are shown.
     """
 
     knowledge: Knowledge
     snapshot: Snapshot | None = None
-    """Without one, only the texts at hand are heard."""
+    """The collection. Without a snapshot, only the given texts are used."""
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "ShownConcepts":
@@ -44,20 +45,20 @@ class ShownConcepts:
         return Profile() if self.snapshot is None else self.snapshot.profile
 
     def are_right(self, concepts: Ints, passages: Sequence[str]) -> Mask:
-        """Which of the concepts of these passages are likely what their mentions mean."""
+        """Return whether each concept is likely what its mentions in these passages mean."""
         if not self._can_judge(concepts):
             return np.ones(len(concepts), bool)
         usual, own = self._in_collection(), Senses.of(passages, self.knowledge)
         return np.where(usual.knows(concepts), usual.are_right(concepts), own.are_right(concepts))
 
     def are_telling(self, concepts: Ints) -> Mask:
-        """Which are fit to name a group of the collection. One that the sample has seldom fails."""
+        """Return whether each concept is fit to name a cluster. One rare in the sample is not."""
         if not self._can_judge(concepts):
             return np.ones(len(concepts), bool)
         return self._in_collection().are_telling(concepts, as_subjects=True)
 
     def telling_in(self, document: Batch, concepts: Ints) -> Ints:
-        """Those of one document's concepts that are telling, and that its own prose bears out.
+        """Return the document's concepts that are telling, and that its own prose supports.
 
         Only a few of its passages are read, so put the most wanted concepts first.
         """
@@ -65,7 +66,7 @@ class ShownConcepts:
             return concepts
         usual, bags = self._in_collection(), document.whole.concepts
         subjects = bags.terms[~in_passing(bags)]
-        if len(document.views) > 1:  # a long text mentions all sorts of things, and repeats many
+        if len(document.views) > 1:  # A long text mentions many side topics, even repeatedly.
             concepts = concepts[np.isin(concepts, subjects)]
             subjects = bags.terms[bags.firsts < LEAD_WORDS]
         is_telling = usual.are_telling(concepts, np.isin(concepts, subjects))
@@ -76,13 +77,13 @@ class ShownConcepts:
         return concepts[is_telling & own.are_right(concepts)]
 
     def distinctive(self, terms: Ints, field: Field = "concepts") -> Ints:
-        """Those that are not so widespread that any two documents might share them."""
+        """Return the terms that are not so widespread that any two documents might share them."""
         if self.snapshot is None:
             return terms
         return terms[~is_widespread(self.snapshot.frequencies(field, terms), len(self.snapshot))]
 
     def keyness(self, terms: Ints, a: Batch, b: Batch, field: Field = "concepts") -> Vector:
-        """Of terms that both documents have."""
+        """Return the keyness of each term. Both documents must have all the terms."""
         frequencies, documents = np.full(len(terms), 2), 2
         if self.snapshot is not None:
             frequencies, documents = self.snapshot.frequencies(field, terms), len(self.snapshot)
@@ -103,13 +104,13 @@ class ShownConcepts:
 
 
 def in_passing(bags: Bags) -> Mask:
-    """For each term: whether its text has it just once, and not in its opening."""
+    """Return whether each term occurs just once in its text, and not in the opening."""
     is_passing: Mask = (bags.counts == 1) & (bags.firsts >= LEAD_WORDS)
     return is_passing
 
 
 def _passages_with(concepts: Ints, document: Batch) -> list[str]:
-    """For each concept in turn, the passage that mentions it most."""
+    """Return the passage that mentions each concept most, up to `MAX_PASSAGES_READ` in all."""
     bags = document.views.concepts.take(passage_rows(document.offsets))
     order = np.lexsort((-bags.counts.astype(np.int64), bags.terms))
     best = bags.owners[order[bags.terms[order].searchsorted(concepts)]]
@@ -119,7 +120,7 @@ def _passages_with(concepts: Ints, document: Batch) -> list[str]:
 
 
 def shown_mentions(text: str, shown: ShownConcepts) -> list[Mention]:
-    """Those whose concept is likely what the text means."""
+    """Return the mentions in a text whose concept is likely what the text means."""
     passages = [text[start:end] for start, end in passage_spans(text)]
     linked = [*_linked(passages, shown.knowledge)]
     are_right = shown.are_right(np.array([concept for concept, _ in linked], np.int64), passages)
@@ -127,13 +128,16 @@ def shown_mentions(text: str, shown: ShownConcepts) -> list[Mention]:
 
 
 def find_mentions(text: str, knowledge: Knowledge) -> list[Mention]:
-    """All that indexing finds, weak ones too."""
+    """Return every mention that indexing finds in a text, including the weak ones."""
     passages = [text[start:end] for start, end in passage_spans(text)]
     return [mention for _, mention in _linked(passages, knowledge)]
 
 
 def _linked(passages: Sequence[str], knowledge: Knowledge) -> Iterator[tuple[int, Mention]]:
-    """Each passage is linked separately, as in indexing, so that the concepts are the same."""
+    """Yield each mention with its concept's number.
+
+    Each passage is linked separately, as in indexing, so that the concepts are the same.
+    """
     text, offset = "".join(passages), 0
     for group in grouped(passages, GROUP_CHARACTERS, len):
         tokens, places = Tokens.of(group, knowledge.language), list[tuple[int, int]]()

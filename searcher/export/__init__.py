@@ -1,1 +1,1 @@
-"""Results as files: tables for spreadsheets, and neighbours for a site or a graph."""
+"""Writes results as files: tables for spreadsheets, and neighbours for a site or a graph."""

@@ -1,9 +1,9 @@
-"""Results as files. The command line writes them to disk, and the server sends them."""
+"""Turns results into files, which the command line saves and the server sends."""
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import is_dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import is_dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,9 @@ from typing import Any
 from index.base.errors import SearcherError
 from index.base.files import write_atomically
 from index.readers import id_of
-from index.text.documents import Document
+from index.text.documents import LABEL_STATUS, SUGGESTED, Document
 from searcher.export.destination import format_of, require_saved, writable
-from searcher.export.formats import TABLE_FORMATS, Note
+from searcher.export.formats import TABLE_FORMATS, Note, cell_text
 from searcher.export.neighbours import NEIGHBOUR_FORMATS, Page, read_documents, root_of
 from searcher.export.rows import (
     EXAMPLES,
@@ -25,20 +25,28 @@ from searcher.export.rows import (
     json_object,
 )
 from searcher.export.site import Site
-from searcher.export.stamping import stamp_table
 from searcher.export.table import SIDES, Row, Table, own_columns, record_of
-from searcher.feedback.sheets.stamps import identity_key
+from searcher.feedback.sheets.ratings import scores_by_pair
+from searcher.feedback.sheets.stamps import (
+    Decisions,
+    DocumentStamp,
+    Stamp,
+    columns_key,
+    identity_key,
+    state_key,
+)
 from searcher.results import Classification, Cluster, Hit
-from searcher.search.engine import Engine
+from searcher.search.engine import Engine, retry_on_removal
 
 _IDLE_COLUMNS = {TEXT: ["query"], EXAMPLES: ["query"], FILTER: ["query", "rank", "score"]}
-"""Those that say nothing, by the name of a table's only query."""
+"""The columns to leave out when all the rows of a table share this unnamed query."""
+_UNDECIDED = Decisions(None, (), frozenset(), frozenset())
 
 
 def check_destination(
     engine: Engine, path: Path, inputs: Iterable[str | Path], *, of_neighbours: bool
 ) -> None:
-    """Raises what `write_results` would, before the results have cost any time."""
+    """Raise if `write_results` would refuse the path, before the results have cost any time."""
     format = format_of(path, [*TABLE_FORMATS, *(NEIGHBOUR_FORMATS if of_neighbours else ())])
     writable(path, engine.collection, [id_of(Path(each)) for each in inputs])
     if format in TABLE_FORMATS and engine.collection.exists:
@@ -48,13 +56,14 @@ def check_destination(
 def write_results(
     engine: Engine, results: Iterable[object] | Classification, path: Path, site: str | None = None
 ) -> list[str]:
+    """Write the results in the format of the path's ending, and return notes for the user."""
     format = format_of(path, [*TABLE_FORMATS, *NEIGHBOUR_FORMATS])
     results = [results] if isinstance(results, Classification) else results
     target, notes = writable(path, engine.collection), list[str]()
     if format in NEIGHBOUR_FORMATS:
         content = _site_file(engine, results, format, notes.append, site)
     elif site is not None:
-        raise SearcherError("only a .json or .graphml file has a site. Leave the site out")
+        raise SearcherError("only a .json or .graphml file has a site", "Leave the site out")
     else:
         table = _table(engine, results)
         require_saved(engine, path, table.columns)
@@ -63,7 +72,7 @@ def write_results(
         write_atomically(target, content)
     except OSError as error:
         raise SearcherError(
-            f"cannot write {path}: {error.strerror}. Close it if it is open, or choose another"
+            f"cannot write {path}: {error.strerror}", "Close it if it is open, or choose another"
         ) from error
     return notes
 
@@ -76,12 +85,15 @@ def rendered(
     max_bytes: float = math.inf,
     site: str | None = None,
 ) -> Iterator[bytes]:
-    """`results` are as for `Index.write_results`, or else rows: dataclasses or JSON objects."""
+    """Yield the bytes of a file of results.
+
+    `results` are as for `Index.write_results`, or else rows: dataclasses or JSON objects.
+    """
     if format in NEIGHBOUR_FORMATS:
         return _site_file(engine, results, format, note, site)
     table = _table(engine, results)
     if table.size > max_bytes:
-        raise SearcherError("the table is too large to send. Ask for fewer rows, or use --out")
+        raise SearcherError("the table is too large to send", "Ask for fewer rows, or use --out")
     return TABLE_FORMATS[format](table, note)
 
 
@@ -139,8 +151,8 @@ def _rows(result: object, queries: dict[str, Document]) -> Sequence[object]:
             return [result]
     if not is_dataclass(result):
         raise SearcherError(
-            f"a {type(result).__name__} is not a result. Pair each answer of a batch with its "
-            "query: zip(names, answers)"
+            f"a {type(result).__name__} is not a result",
+            "Pair each answer of a batch with its query: zip(names, answers)",
         )
     return [result]
 
@@ -150,10 +162,47 @@ def _id_and_hits(result: Any) -> tuple[str, list[Hit]]:
         case (str(id), list(hits)):
             return id, hits
     raise SearcherError(
-        "only related documents make a .json or .graphml file. Give what related_many returns, "
-        "or write a .jsonl file"
+        "only related documents make a .json or .graphml file",
+        "Give what related_many returns, or write a .jsonl file",
     )
 
 
 def _is_of_text(row: Row) -> bool:
     return row.get("id") == TEXT and "neighbors" in row
+
+
+@retry_on_removal
+def stamp_table(
+    engine: Engine, table: Table, text_keys: Mapping[str, str], queries: set[str]
+) -> Table:
+    """Return the table with a stamp for each row.
+
+    `text_keys` has the hash of each named document's text. `queries` are the ids of the records
+    that came with the command, and not from the index.
+    """
+    with engine.collection.snapshot() as snapshot:
+        histories = snapshot.given_labels.histories([*text_keys])
+    decided = {id: Decisions.from_history(*history) for id, history in histories.items()}
+    rated = scores_by_pair(engine.collection.annotations.ratings() if "id_a" in table.own else [])
+    columns, stamps = table.columns, []
+    key = columns_key(columns)
+
+    def stamp_document(id: str, ending: str, cells: Mapping[str, Any]) -> DocumentStamp:
+        decisions = decided.get(id, _UNDECIDED)
+        return DocumentStamp(
+            identity_key(id.strip()),
+            text_keys.get(id, ""),
+            state_key(decisions.source),
+            state_key(decisions.manual),
+            cells.get(LABEL_STATUS + ending) == SUGGESTED,
+            id in queries,
+            cell_text(cells.get("label" + ending)),
+        )
+
+    for row in table.rows:
+        cells = dict(zip(columns, table.cells(row), strict=False))
+        sides = [side for side in SIDES if side in row][-2:]
+        documents = tuple(stamp_document(row[side], SIDES[side], cells) for side in sides)
+        scores = rated.get(frozenset(row[side] for side in sides))
+        stamps.append(str(Stamp(key, documents, state_key(scores), cell_text(row.get("score")))))
+    return replace(table, stamps=stamps)

@@ -1,4 +1,4 @@
-"""A table as CSV, TSV, XLSX or JSON Lines. Whatever a cell says, a spreadsheet never runs it."""
+"""Encodes a table as CSV, TSV, XLSX or JSON Lines. No cell is ever written as a formula."""
 
 import codecs
 import csv
@@ -16,19 +16,19 @@ from index.readers.own_output import escape_formula
 from searcher.export.table import SIDES, Table
 
 Note = Callable[[str], None]
-"""Hears what the user should know of the file."""
+"""A callback that receives what the user should know about the file."""
 
 MAX_SHEET_ROWS, MAX_SHEET_COLUMNS, MAX_CELL_LENGTH = 1_048_576, 16_384, 32_767  # Excel's limits
 MAX_COLUMN_WIDTH = 60  # characters
 
-_NAMES = {*SIDES, "query", "label", "filed", "title", "text"}  # text, even if it is all digits
+_NAMES = {*SIDES, "query", "label", "filed", "title", "text"}  # These are never numbers.
 _PLAIN_NUMBER = re.compile(r"(?=.{1,15}$)-?[1-9][0-9]*(\.[0-9]*[1-9])?|0(\.[0-9]{0,12}[1-9])?")
-"""One that a spreadsheet shows as it is spelt: no zero is dropped, and no digit rounded."""
+"""A number that a spreadsheet shows as it is spelt, with no zero dropped or digit rounded."""
 _NOT_IN_TEXT_FILES = re.compile("[\0\ud800-\udfff]")
 
 
 def _delimited(separator: str, table: Table, note: Note) -> Iterator[bytes]:
-    yield codecs.BOM_UTF8  # or Excel takes the file for a legacy code page
+    yield codecs.BOM_UTF8  # Without it, Excel reads the file in a legacy code page.
     line = io.StringIO()
     writer = csv.writer(line, delimiter=separator)
     for cells in chain([table.columns], table):
@@ -50,8 +50,8 @@ def _workbook(table: Table, note: Note) -> Iterator[bytes]:
     columns = table.columns
     if len(table.rows) >= MAX_SHEET_ROWS or len(columns) > MAX_SHEET_COLUMNS:
         raise SearcherError(
-            f"{len(table.rows):,} rows of {len(columns):,} columns are more than a sheet holds. "
-            "Write a .csv file, or ask for fewer"
+            f"{len(table.rows):,} rows of {len(columns):,} columns are more than a sheet holds",
+            "Write a .csv file, or ask for fewer",
         )
     content, cut, widths = io.BytesIO(), 0, [0] * len(columns)
     with xlsxwriter.Workbook(content, {"in_memory": True, "use_zip64": True}) as workbook:
@@ -96,7 +96,7 @@ def _is_number(cell: object, column: str) -> bool:
 
 
 def _fitted(text: str) -> str:
-    """Excel counts in UTF-16."""
+    """Cut a text to the length that an Excel cell holds, which is counted in UTF-16 units."""
     units = text[: MAX_CELL_LENGTH + 1].encode("utf-16-le")
     if len(units) <= 2 * MAX_CELL_LENGTH:
         return text

@@ -1,4 +1,4 @@
-"""Each document's neighbours: as a map for a site's templates, or as a graph."""
+"""Encodes each document's neighbours as a map for a site's templates, or as a graph."""
 
 import io
 import json
@@ -21,6 +21,8 @@ _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 @dataclass(frozen=True)
 class Page:
+    """A document as a site map or a graph shows it."""
+
     path: str
     title: str | None
     label: str | None
@@ -51,7 +53,7 @@ def read_documents(engine: Engine, ids: Sequence[str]) -> Iterator[Document]:
 
 
 def root_of(ids: Collection[str], sources: Sequence[str]) -> str:
-    """The source that has these documents, or the folder that has all of their sources."""
+    """Return the source that has these documents, or the folder that has all of their sources."""
     files = {id.partition("#")[0] for id in ids} | set(ids)  # a record's id may start with its file
     folders = [
         os.path.dirname(source) if source in files else source  # noqa: PTH120 (ids are strings)
@@ -65,7 +67,7 @@ def root_of(ids: Collection[str], sources: Sequence[str]) -> str:
 
 
 def _site_map(neighbours: Neighbours, pages: Mapping[str, Page]) -> Iterator[bytes]:
-    """One page a line."""
+    """Yield the map as JSON with one page on each line, so that its diffs are small."""
 
     def link(hit: Hit) -> dict[str, object]:
         page, score = pages[hit.id], round(hit.score, SCORE_DECIMALS)
@@ -77,7 +79,10 @@ def _site_map(neighbours: Neighbours, pages: Mapping[str, Page]) -> Iterator[byt
 
 
 def _graph(neighbours: Neighbours, pages: Mapping[str, Page]) -> Iterator[bytes]:
-    """Undirected, as scores are. Gephi shows a node's `label`, so that is the title."""
+    """Yield the graph as GraphML. It is undirected, because scores are symmetric.
+
+    Gephi shows a node's `label`, so that holds the title.
+    """
     import networkx
 
     graph = networkx.Graph(creator=GRAPH_CREATOR)

@@ -232,7 +232,7 @@ def _config(folder: Path, names: tuple[str, ...]) -> dict[str, Any] | None:
             )
     except UnreadableError as error:
         raise SearcherError(
-            f"cannot tell what the site publishes. Mend {path} ({error})"
+            "cannot tell what the site publishes", f"Mend {path} ({error})"
         ) from error
     return config if isinstance(config, dict) else {}
 

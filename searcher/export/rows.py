@@ -21,9 +21,9 @@ from searcher.results import (
 )
 
 TEXT = "text"
-"""Stands for the id of a query that was given as text."""
+"""The name that stands for the id of a query that was given as text."""
 EXAMPLES, FILTER = "examples", "filter"
-"""Likewise, in a search that has no query but these."""
+"""The names that stand for the query in a search by examples alone, or by a filter alone."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,10 @@ class ClusterRow:
 
 
 def json_object(value: object) -> dict[str, Any]:
-    """A dataclass's fields, for `json.dumps(default=...)`. A row omits the extras that it lacks."""
+    """Return a dataclass's fields, for `json.dumps(default=...)`.
+
+    A row omits the optional fields that still have their defaults.
+    """
     if (defaults := _DEFAULTS.get(type(value))) is None:
         return vars(value)
     return {key: own for key, own in vars(value).items() if own != defaults[key]}

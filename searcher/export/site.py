@@ -1,4 +1,4 @@
-"""Keeping a site map to the published pages of one site, with its lists still full."""
+"""Limits a site map to the published pages of one site, and refills the lists that this cuts."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -39,13 +39,13 @@ class Site:
     def __init__(
         self, engine: Engine, folder: str | None = None, *, needs_pages: bool = False
     ) -> None:
-        """`folder` says which sources are the site. Without it, that must be beyond doubt.
+        """Find the published documents under `folder`, or of the site that the sources imply.
 
-        With `needs_pages`, an index without web pages is no site, and nothing is left out.
+        With `needs_pages`, an index without web pages is not a site, and nothing is left out.
         """
         self._engine = engine
         ids = engine.stored_ids(None)
-        files = dict(zip(ids, engine.collection.holders(ids), strict=True))
+        files = dict(zip(ids, engine.collection.source_files(ids), strict=True))
         on_disk = [
             each for each in engine.collection.facts()["sources"] if Path(each).is_absolute()
         ]
@@ -64,7 +64,7 @@ class Site:
         self.ids = {each.id for each in read_documents(engine, ids) if is_published(each.metadata)}
 
     def keep_published(self, neighbours: Mapping[str, list[Hit]]) -> dict[str, list[Hit]]:
-        """Return the lists of the published pages, in which others have given up their places."""
+        """Return the published pages' lists, with unpublished hits replaced by further ones."""
         lists = {id: self._kept(hits) for id, hits in neighbours.items() if id in self.ids}
         short: dict[tuple[Request, str | None], list[str]] = {}
         for id, kept in lists.items():
@@ -121,7 +121,7 @@ def _sources_in(sources: Sequence[str], folder: str) -> list[str]:
     if inside := [source for source in sources if is_under(source, folder)]:
         return inside
     raise SearcherError(
-        f"nothing in {folder} is indexed. Name the site's folder, or index it first"
+        f"nothing in {folder} is indexed", "Name the site's folder, or index it first"
     )
 
 
@@ -144,8 +144,8 @@ def _choose_sources(sources: Sequence[str], pages: Sequence[str]) -> list[str]:
             return [*roots]
     raise SearcherError(
         f"the index has {len(candidates)} sources that may be the site, such as "
-        f"{path_of(candidates[0]).name} and {path_of(candidates[1]).name}. "
-        "Name its folder with --site"
+        f"{path_of(candidates[0]).name} and {path_of(candidates[1]).name}",
+        "Name its folder with --site",
     )
 
 

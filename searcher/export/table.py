@@ -19,19 +19,21 @@ Row = Mapping[str, Any]
 
 SIDES = {"id": "", "id_a": "_a", "id_b": "_b"}
 """The keys that name a document, and the ending of that document's columns."""
-OPENING = 1_000  # characters of a whole file's text; the file itself has the rest
+OPENING = 1_000  # A whole file's text is cut to this many characters.
 
-_SHARED = ("title", "label", LABEL_STATUS)  # where a row has one, it speaks for the record
+_SHARED = ("title", "label", LABEL_STATUS)  # A row's own value replaces the record's.
 _ORDER = {"title": -2, "label": -3, LABEL_STATUS: -3, "text": -1, "path": 1, "modified": 1}
 _CELL_BYTES = 20
-_ALWAYS = ("id", "label")  # so that the user has a column to fill in
+_ALWAYS = ("id", "label")  # These stay even when empty, so that the user can fill them in.
 
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of results, joined with the records of the documents that they name."""
+
     rows: Sequence[Row]
     records: Mapping[str, Row]
-    """By id."""
+    """The fields of each named document, by its id."""
     own: Sequence[str]
     """The columns of the rows."""
     joined: Mapping[str, tuple[str, str]]
@@ -41,12 +43,12 @@ class Table:
 
     @classmethod
     def of(cls, rows: Sequence[Row], records: Mapping[str, Row]) -> "Table":
-        """Columns without any value are left out."""
+        """Join the rows with their records, leaving out the columns that have no value."""
         keys = dict.fromkeys(key for row in rows for key in row) or dict.fromkeys(_ALWAYS)
         filled = {key for row in rows for key, cell in row.items() if _is_filled(cell)}
         own = [key for key in keys if key in filled or key in _ALWAYS]
         fields = dict.fromkeys(field for record in records.values() for field in record)
-        for field in "path", "modified":  # if all share one, it is only that of their file
+        for field in "path", "modified":  # A value that all records share is only their file's.
             if len({record.get(field) for record in records.values()}) == 1:
                 fields.pop(field, None)
         sides = [side for side in SIDES if side in keys]
@@ -67,7 +69,7 @@ class Table:
 
     @property
     def size(self) -> int:
-        """Roughly, in bytes, without making it."""
+        """A rough estimate of the file's size in bytes."""
         sizes = {id: len(str(record)) for id, record in self.records.items()}
         texts = sum(sizes.get(row.get(side, ""), 0) for row in self.rows for side in SIDES)
         return texts + _CELL_BYTES * len(self.rows) * len(self.columns)
@@ -86,11 +88,11 @@ class Table:
 
 
 def own_columns(row: Row) -> Row:
-    """With each detail in the form that a person would look for in a cell."""
+    """Flatten a result's row into cells that a person can read."""
     cells: dict[str, Any] = {}
     for key, value in row.items():
         if key in SIDES and not isinstance(value, str):
-            raise SearcherError(f"a row's {key} is not a string. Give the rows as they came")
+            raise SearcherError(f"a row's {key} is not a string", "Give the rows as they came")
         if key == "suggested":
             cells[LABEL_STATUS] = SUGGESTED if value else None
         elif isinstance(value, dict) and "text" in value:  # a passage or an excerpt
@@ -99,19 +101,19 @@ def own_columns(row: Row) -> Row:
                 cells[key.replace("passage", "page")] = value.get("page")
         elif isinstance(value, dict):  # an explanation
             cells |= {f"shared_{name}": part for name, part in value.items() if _are_texts(part)}
-        elif isinstance(value, list):  # of neighbours, their ids
+        elif isinstance(value, list):  # Neighbours are listed by id.
             cells[key] = [
                 each.get("id", each) if isinstance(each, dict) else each for each in value
             ]
         elif key not in ("path", STAMP_COLUMN):  # The record has the path.
             cells[key] = value
-        if key == "label":  # the mark goes beside it, and a vote is a suggestion too
+        if key == "label":  # The status goes beside the label. A vote's label is a suggestion.
             cells[LABEL_STATUS] = SUGGESTED if value and "neighbors" in row else None
     return cells
 
 
 def record_of(document: Document) -> Row:
-    """Under the names by which `index` reads it back."""
+    """Return a document's cells, under the column names by which `index` reads them back."""
     text, is_file = document.text, document.path == document.id
     text = text.removeprefix(f"{document.title}\n\n") if document.title else text
     record: dict[str, Any] = {

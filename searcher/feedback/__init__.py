@@ -1,1 +1,1 @@
-"""Labels, ratings, and what is learned from them."""
+"""Records labels and ratings, and learns from them."""

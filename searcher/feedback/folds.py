@@ -1,4 +1,4 @@
-"""Cross-validation: which items each fit sees, and which it is tested on."""
+"""Splits items into folds for cross-validation."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ DOCUMENT_GROUPS = 7  # 28 fits, each on about half of the pairs: more groups gai
 
 @dataclass(frozen=True)
 class Fold:
+    """The positions of the items that one fit is trained on and tested on."""
+
     repeat: int
     train: Ints
     test: Ints
@@ -23,16 +25,16 @@ class Fold:
 def stratified_folds(
     strata: Array, folds: int = FOLDS, repeats: int = 1, seed: int = 0
 ) -> list[Fold]:
-    """Each repeat tests every item once, and each fold has its share of every stratum.
+    """Return folds that each have their share of every stratum. A repeat tests every item once.
 
     Strata are labels or ratings. Items are sorted by stratum, and each run of `folds` items is
-    dealt out at random. Unlike scikit-learn's StratifiedKFold, this needs no bins for ratings,
-    and every label may have fewer items than there are folds.
+    dealt out at random. Unlike scikit-learn's StratifiedKFold, this needs no bins for ratings, and
+    every label may have fewer items than there are folds.
     """
     if not 2 <= folds <= len(strata):
         raise SearcherError(
-            f"{len(strata)} items cannot be split into {folds} folds. "
-            "Give at least 2 folds, and at least as many items"
+            f"{len(strata)} items cannot be split into {folds} folds",
+            "Give at least 2 folds, and at least as many items",
         )
     random = np.random.default_rng(seed)
     ranks = np.unique(strata, return_inverse=True)[1]
@@ -50,7 +52,7 @@ def stratified_folds(
 
 
 def query_folds(queries: Ints, hits: Ints, folds: int = FOLDS, seed: int = 0) -> Iterator[Fold]:
-    """Test every pair once, by a fit that saw its query on neither side of any pair.
+    """Yield folds that test every pair once, by a fit that saw its query in no pair.
 
     A fit that has seen a query's other hits would flatter what a new query gets. With fewer
     queries than folds, each query is a fold.
@@ -64,7 +66,7 @@ def query_folds(queries: Ints, hits: Ints, folds: int = FOLDS, seed: int = 0) ->
 def document_folds(
     left: Ints, right: Ints, groups: int = DOCUMENT_GROUPS, repeats: int = 1, seed: int = 0
 ) -> Iterator[Fold]:
-    """Each repeat tests every pair once, by a fit that saw neither of its documents.
+    """Yield folds that test every pair once a repeat, by a fit that saw neither of its documents.
 
     The documents fall into groups at random, and each pair of groups is held out in turn.
     """

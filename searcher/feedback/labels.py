@@ -1,4 +1,4 @@
-"""Giving labels in the index. Each call is one change, which is checked before any is stored."""
+"""Stores labels in the index. Each call is one change, checked whole before it is stored."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,16 +14,19 @@ from searcher.results import Cluster, Suggestion
 from searcher.search.engine import Engine, retry_on_removal
 from searcher.search.ranking import find_doc_ids
 
-MAX_LABEL_LENGTH = 1_000  # characters; more is a text in the wrong column
+MAX_LABEL_LENGTH = 1_000  # A label of more characters is a text in the wrong column.
 ORIGINS: Final = ("manual", "cluster", "suggested")
 
 
 @retry_on_removal
 def given_labels(engine: Engine) -> list[Label]:
-    """In order of id. With the suggestions that came back in an export or a table."""
+    """Return the labels that were given in the index, in order of id.
+
+    Suggestions that were indexed from an export or a table are included.
+    """
     with engine.collection.snapshot() as snapshot:
         suggested = _entries_where(snapshot, f"{LABEL_STATUS}:{SUGGESTED}")
-        labels = snapshot.labels()
+        labels = snapshot.given_labels.in_force()
     given = {label.id for label in labels}
     labels += [
         Label(e.id, e.label, "suggested") for e in suggested if e.suggested and e.id not in given
@@ -32,7 +35,7 @@ def given_labels(engine: Engine) -> list[Label]:
 
 
 def add_labels(engine: Engine, labels: Iterable[Label]) -> list[Label]:
-    """Store labels. Of several for one document, the last of the strongest origin counts."""
+    """Store labels. If a document gets several, the last one of the strongest origin counts."""
     ordered = sorted(map(checked, labels), key=lambda label: STRENGTH[label.origin])
     latest = dict(zip(_entries(engine, [label.id for label in ordered]), ordered, strict=True))
     given = [replace(new, id=old.id) for old, new in latest.items() if new.label or old.label]
@@ -40,6 +43,7 @@ def add_labels(engine: Engine, labels: Iterable[Label]) -> list[Label]:
 
 
 def confirm(engine: Engine, ids: Sequence[str] | None) -> list[Label]:
+    """Make these documents' labels manual ones. Without `ids`, confirm every suggestion."""
     if ids is None:
         found = [(each.id, each.label) for each in given_labels(engine) if each.origin == SUGGESTED]
     else:
@@ -47,7 +51,7 @@ def confirm(engine: Engine, ids: Sequence[str] | None) -> list[Label]:
     for id, label in found:
         if label is None:
             raise SearcherError(
-                f"{id!r} has no label to confirm, so nothing was changed. Give it one instead"
+                f"{id!r} has no label to confirm, so nothing was changed", "Give it one instead"
             )
     return _store(engine, [Label(id, label) for id, label in dict(found).items()])
 
@@ -68,8 +72,8 @@ def rename(engine: Engine, old: str, new: str) -> list[Label]:
     ]
     if not entries:
         raise SearcherError(
-            f"no document has the label {old!r}, so nothing was changed. "
-            "List the labels with: searcher info"
+            f"no document has the label {old!r}, so nothing was changed",
+            "List the labels with: searcher info",
         )
     return _store(engine, [replace(given.get(e.id, Label(e.id, old)), label=name) for e in entries])
 
@@ -95,6 +99,10 @@ def apply(engine: Engine, results: Sequence[Suggestion | Cluster]) -> list[Label
 
 
 def _name_clusters(clusters: Sequence[Cluster]) -> Iterator[Label]:
+    """Yield a label for each clustered document.
+
+    Clusters that share a name get their number too.
+    """
     namesakes = Counter(cluster.name for cluster in clusters)
     for cluster in clusters:
         is_distinct = cluster.name and namesakes[cluster.name] == 1
@@ -104,11 +112,13 @@ def _name_clusters(clusters: Sequence[Cluster]) -> Iterator[Label]:
 
 @retry_on_removal
 def _store(engine: Engine, labels: list[Label]) -> list[Label]:
-    """Only what differs is stored, so that there is never an empty change to take back."""
+    """Store the labels that differ from those in force, so that no change to undo is empty."""
     with engine.collection.snapshot() as snapshot:
-        in_force = {label.id: label for label in snapshot.labels([x.id for x in labels])}
+        in_force = {
+            label.id: label for label in snapshot.given_labels.in_force([x.id for x in labels])
+        }
     if changed := [label for label in labels if label != in_force.get(label.id)]:
-        engine.collection.add_labels(changed)
+        engine.collection.annotations.add_labels(changed)
     return sorted(labels, key=lambda label: label.id)
 
 
@@ -130,20 +140,20 @@ def checked(label: Label) -> Label:
     """Return the label with its name tidied, or raise if it cannot be stored."""
     if label.origin not in ORIGINS:
         raise SearcherError(
-            f"the origin of {label.id!r} is {label.origin!r}. Use one of {', '.join(ORIGINS)}"
+            f"the origin of {label.id!r} is {label.origin!r}", f"Use one of {', '.join(ORIGINS)}"
         )
     if label.confidence is not None and not 0 <= label.confidence <= 1:
         raise SearcherError(
-            f"the confidence of {label.id!r} is {label.confidence}. Give one from 0 to 1"
+            f"the confidence of {label.id!r} is {label.confidence}", "Give one from 0 to 1"
         )
     return replace(label, label=None if label.label is None else _name(label.label))
 
 
 def _name(label: str) -> str:
     if not isinstance(label, str) or not (name := composed(" ".join(label.split()))):
-        raise SearcherError(f"{label!r} is no name for a label. Give it some text, or clear it")
+        raise SearcherError(f"{label!r} is no name for a label", "Give it some text, or clear it")
     if len(name) > MAX_LABEL_LENGTH:
-        raise SearcherError(f"a label has over {MAX_LABEL_LENGTH:,} characters. Shorten it")
+        raise SearcherError(f"a label has over {MAX_LABEL_LENGTH:,} characters", "Shorten it")
     if any(each == "\0" or "\ud800" <= each <= "\udfff" for each in name):
-        raise SearcherError(f"the label {name!r} holds bytes that are not text. Type it again")
+        raise SearcherError(f"the label {name!r} holds bytes that are not text", "Type it again")
     return name

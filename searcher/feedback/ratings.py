@@ -1,4 +1,4 @@
-"""Recording ratings, and looking them up."""
+"""Records ratings of pairs, and looks them up."""
 
 import os
 from collections.abc import Iterable
@@ -16,40 +16,41 @@ QUERY_PREFIX = "query:"
 
 
 def record_ratings(engine: Engine, ratings: Iterable[Rating]) -> None:
-    """All are checked before any is stored. Their documents need not be in the index."""
+    """Check all the ratings, and then store them. Their documents need not be in the index."""
     checked = [*map(_checked, ratings)]
     ids = as_stored(engine, {id for each in checked for id in (each.id_a, each.id_b)})
-    engine.collection.add_ratings(
+    engine.collection.annotations.add_ratings(
         [replace(each, id_a=ids[each.id_a], id_b=ids[each.id_b]) for each in checked]
     )
 
 
 def judged(engine: Engine, query: str | Document, id: str, score: float) -> Rating:
-    """A checked rating, with its ids as the index spells them. It is not stored."""
+    """Return a checked rating, with its ids as the index spells them. It is not stored."""
     if isinstance(query, Document):
         return _checked(QueryRating("", engine.stored_ids([id])[0], score, query.text))
     id_a, id_b = engine.stored_ids([query, id])
     if id_a == id_b:
-        raise SearcherError("both ids name one document. Rate a pair of different ones")
+        raise SearcherError("both ids name one document", "Rate a pair of different ones")
     return _checked(Rating(id_a, id_b, score))
 
 
 def rate(engine: Engine, query: str | Document, id: str, score: float | None) -> Rating | None:
-    if score is None:  # its documents may have gone
+    """Replace a pair's ratings with this score and return the rating. None deletes them."""
+    if score is None:  # The documents need not be in the index any more.
         id_a, id_b = _id_in_ratings(engine, query), _id_in_ratings(engine, id)
-        engine.collection.replace_ratings(id_a, id_b, [])
+        engine.collection.annotations.replace_ratings(id_a, id_b, [])
         return None
     rating = judged(engine, query, id, score)
-    engine.collection.replace_ratings(rating.id_a, rating.id_b, [rating])
+    engine.collection.annotations.replace_ratings(rating.id_a, rating.id_b, [rating])
     return rating
 
 
 def ratings_of(engine: Engine, query: str | Document) -> dict[str, float]:
-    """The latest rating of each document that was rated beside this one."""
+    """Return the latest rating of each document that was rated against this query or document."""
     own = _id_in_ratings(engine, query)
     return {
         each.id_b if each.id_a == own else each.id_a: each.score
-        for each in engine.collection.ratings()
+        for each in engine.collection.annotations.ratings()
         if own in (each.id_a, each.id_b)
     }
 
@@ -57,14 +58,14 @@ def ratings_of(engine: Engine, query: str | Document) -> dict[str, float]:
 def require_unit_rating(score: float, place: str = "") -> None:
     if not 0 <= score <= 1:
         raise SearcherError(
-            f"{place}the rating {score:g} is out of range. Scale ratings to lie from 0 to 1"
+            f"{place}the rating {score:g} is out of range", "Scale ratings to lie from 0 to 1"
         )
 
 
 def _checked(rating: Rating) -> Rating:
     is_query = isinstance(rating, QueryRating)
     if not _is_id(rating.id_b) or not (is_query or _is_id(rating.id_a)):
-        raise SearcherError(f"{rating} has an invalid id. Give each rating two ids, as text")
+        raise SearcherError(f"{rating} has an invalid id", "Give each rating two ids, as text")
     require_unit_rating(rating.score)
     if not isinstance(rating, QueryRating):
         return Rating(rating.id_a, rating.id_b, float(rating.score))
@@ -79,7 +80,7 @@ def _is_id(id: object) -> bool:
 
 
 def _query_id(text: str) -> str:
-    """White space does not count, since browsers and editors change it."""
+    """Return the id of a typed query. Spacing is ignored, since browsers and editors change it."""
     words = text.encode(errors="replace").decode().split()
     return f"{QUERY_PREFIX}{key_of(' '.join(words)) % 2**64:016x}"
 
@@ -88,13 +89,16 @@ def _id_in_ratings(engine: Engine, query: str | Document) -> str:
     if isinstance(query, Document):
         return _query_id(query.text)
     if not _is_id(query):
-        return engine.stored_ids([query])[0]  # a path that is not UTF-8, or else unknown
+        return engine.stored_ids([query])[0]  # Resolve a path that is not UTF-8, or raise.
     return as_stored(engine, {query})[query]
 
 
 @retry_on_removal
 def as_stored(engine: Engine, ids: set[str]) -> dict[str, str]:
-    """A relative path becomes its file's id, if that file is indexed or is there to be."""
+    """Map each id to its spelling in the index.
+
+    A relative path becomes its file's id, if that file is indexed or exists on disk.
+    """
     stored = {id: id for id in ids}
     if engine.exact_ids:
         return stored

@@ -1,4 +1,4 @@
-"""Adapting to the recorded ratings, if that does better than the measure in use."""
+"""Adapts the measure to the recorded ratings, if that does better than the measure in use."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -17,22 +17,25 @@ from searcher.feedback.training import (
 )
 from searcher.search.engine import DEFAULT_MEASURE, Engine, retry_on_removal
 
-MIN_GAIN = 0.01  # of concordance; less would not show in the rounded percentages
+MIN_GAIN = 0.01  # A smaller gain in concordance would not show in the rounded percentages.
 
 
 @dataclass(frozen=True)
 class Trial:
+    """The outcome of comparing a retrained measure with the one in use."""
+
     verdict: Literal["better", "same", "worse", "too few"]
     ratings: int
-    """The ratings that can tell: the measure in use has not learned from their queries."""
+    """The number of ratings whose queries the measure in use has not learned from."""
     needed: int = MIN_VALIDATION_PAIRS
     retrained: float | None = None
+    """The concordance of the retrained measure on held-out queries."""
     in_use: float | None = None
-    """These two are concordances."""
+    """The concordance of the measure in use."""
 
 
 def retrain(engine: Engine, *, regardless: bool) -> Trial:
-    """The new model becomes the default if it is better, or `regardless`."""
+    """Try a retrained model, and make it the default if it is better or `regardless` is set."""
     trial = _trial(engine)
     if regardless or trial.verdict == "better":
         train(engine, DEFAULT_MEASURE, None, None, adapt=True, use=True)
@@ -40,7 +43,7 @@ def retrain(engine: Engine, *, regardless: bool) -> Trial:
 
 
 def concordance(scores: Vector, ratings: Vector) -> float:
-    """Of two differently rated pairs, how often the scores put them in order. A tie is half."""
+    """Return how often the scores put two differently rated pairs in order. A tie counts half."""
     from scipy.stats import kendalltau
 
     def untied(values: Vector) -> float:
@@ -55,7 +58,7 @@ def concordance(scores: Vector, ratings: Vector) -> float:
 @retry_on_removal
 def _trial(engine: Engine) -> Trial:
     with engine.ranker() as ranker:
-        rated = usable_ratings(ranker, engine.collection.ratings())
+        rated = usable_ratings(ranker, engine.collection.annotations.ratings())
         ratings, measure = np.array([each.score for each in rated]), ranker.measure
         check_ratings(ratings)
         pairs = pairs_of(ranker, rated)

@@ -1,4 +1,4 @@
-"""Fitting a measure to rated pairs of indexed documents."""
+"""Fits a measure to rated pairs of indexed documents."""
 
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -21,19 +21,19 @@ MIN_VALIDATION_PAIRS = 20  # a correlation over fewer pairs says nothing
 
 
 def usable_ratings(ranker: Ranker, recorded: Sequence[Rating]) -> list[Rating]:
-    """Each pair's latest rating, of the pairs whose documents are in the index now."""
+    """Return the latest rating of each pair whose documents are in the index now."""
     latest = {frozenset((rating.id_a, rating.id_b)): rating for rating in recorded}
     present = [r for r in latest.values() if None not in ranker.snapshot.doc_ids_of(_ids_of(r))]
     if not present:
         raise SearcherError(
-            "there are no ratings of indexed documents to train on. "
-            "Record some with `searcher judge A B RATING`, or give a file of rated pairs"
+            "there are no ratings of indexed documents to train on",
+            "Record some with `searcher judge A B RATING`, or give a file of rated pairs",
         )
     return present
 
 
 def _ids_of(rating: Rating) -> list[str]:
-    """Those that name documents."""
+    """Return the rating's document ids. A typed query's id is not one."""
     return [rating.id_b] if isinstance(rating, QueryRating) else [rating.id_a, rating.id_b]
 
 
@@ -46,13 +46,20 @@ def train(
     adapt: bool,
     use: bool,
 ) -> Training:
-    """With no `ratings`, the recorded ones. With `use`, the model becomes the index's default."""
+    """Fit a measure to the ratings, or to the recorded ones if `ratings` is None.
+
+    The model is saved to `out`, if given. With `use`, it becomes the index's default.
+    """
     given = None if ratings is None else list(ratings)
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "model.json") if out is None else out.absolute()
 
         def fit(ranker: Ranker) -> Training:
-            rated = usable_ratings(ranker, engine.collection.ratings()) if given is None else given
+            rated = (
+                usable_ratings(ranker, engine.collection.annotations.ratings())
+                if given is None
+                else given
+            )
             return _fit(ranker, rated, path, adapt)
 
         training = engine.ranking(fit, measure)
@@ -64,10 +71,10 @@ def train(
 def _fit(ranker: Ranker, ratings: Sequence[Rating], out: Path, adapt: bool) -> Training:
     measure = ranker.measure
     if not isinstance(measure, Trainable):
-        raise SearcherError("this measure has no model to fit. Choose learned or huang")
+        raise SearcherError("this measure has no model to fit", "Choose learned or huang")
     adaptable = measure if adapt and isinstance(measure, Adaptable) else None
     if adapt and not adaptable:
-        raise SearcherError("only learned can be adapted. Leave out --adapt or --measure")
+        raise SearcherError("only learned can be adapted", "Leave out --adapt or --measure")
     scores = np.array([rating.score for rating in ratings])
     check_ratings(scores)
     pairs = pairs_of(ranker, ratings)
@@ -86,7 +93,7 @@ def _fit(ranker: Ranker, ratings: Sequence[Rating], out: Path, adapt: bool) -> T
 
 
 def pairs_of(ranker: Ranker, ratings: Sequence[Rating]) -> Pairs:
-    """The indexed documents come first in the batch, and then the rated queries."""
+    """Return the rated pairs, over a batch of the indexed documents and then the typed queries."""
     ids = [id for rating in ratings for id in _ids_of(rating)]
     distinct, rows = np.unique(ranker.doc_ids_of(ids), return_inverse=True)
     row_of_id = dict(zip(ids, rows.tolist(), strict=True))

@@ -1,1 +1,1 @@
-"""The collection's own key phrases: mining them, and finding them in a text."""
+"""Mines a collection's key phrases, and finds them in a text."""

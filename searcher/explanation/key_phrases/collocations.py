@@ -1,4 +1,4 @@
-"""The word sequences of a corpus that recur, hold together, and stand on their own."""
+"""Finds collocations: word sequences that recur, hold together, and stand on their own."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,21 +10,21 @@ from index.base.arrays import Array, Ints, Mask, Vector, offsets_of, run_starts
 from index.text.phrases import MAX_PHRASE_TOKENS
 from searcher.explanation.key_phrases.corpus import Corpus
 
-MAX_WORDS = 4  # besides stop words; in a script without spaces, characters are not limited so
+MAX_WORDS = 4  # Stop words do not count, nor do the characters of a script without spaces.
 MIN_ASSOCIATION = 0.2  # normalised PMI: 0 is chance, and 1 is never apart
 MAX_SAME_NEIGHBOUR = 0.7  # "large language" is nearly always followed by one word: a fragment
-CONTEXT = 2  # tokens on each side; occurrences that agree in them are one sentence, copied
+CONTEXT = 2  # Occurrences that agree in so many tokens on each side are one copied sentence.
 
 
 @dataclass(frozen=True)
 class Occurrences:
-    """Spans of a corpus, in groups."""
+    """Spans of a corpus, grouped by the phrase that they spell."""
 
     corpus: Corpus
     starts: Ints
     ends: Ints
     groups: Ints
-    """Spans with the same lemmas have the same number. Numbers run from 0, without gaps."""
+    """The group of each span. Spans with the same lemmas share one. Numbers have no gaps."""
 
     @cached_property
     def counts(self) -> Ints:
@@ -39,40 +39,43 @@ class Occurrences:
         return self.take(chosen[self.groups])
 
     def share(self, spans: Mask) -> Vector:
-        """For each group, the share of its spans that are among these."""
+        """Return the share of each group's spans that the mask selects."""
         shares: Vector = np.bincount(self.groups, spans, len(self.counts)) / self.counts
         return shares
 
     def are_mostly_within(self, starts: Ints, ends: Ints) -> Mask:
-        """For each group, whether nearly all its spans start inside these other spans."""
+        """Return whether nearly all of each group's spans start inside these other spans."""
         size = len(self.corpus.keys) + 1
         depths = (np.bincount(starts, minlength=size) - np.bincount(ends, minlength=size)).cumsum()
         return self.share(depths[self.starts] > 0) > MAX_SAME_NEIGHBOUR
 
     def tally(self, values: Array) -> tuple[Ints, Ints]:
-        """Each distinct pair of a group and a span's value: its group, and how often it occurs."""
+        """Count the distinct pairs of a group and a span's value.
+
+        Return their groups and counts.
+        """
         cells = np.sort(self.groups << 32 | values & 0xFFFFFFFF)
         starts = run_starts(cells)
         return cells[starts] >> 32, np.diff(starts, append=len(cells))
 
     @property
     def firsts(self) -> Ints:
-        """For each group, which span is its first."""
+        """The position of each group's first span."""
         return np.unique(self.groups, return_index=True)[1]
 
     def distinct(self, values: Array) -> Ints:
-        """For each group, how many different values its spans have."""
+        """Return how many different values the spans of each group have."""
         return np.bincount(self.tally(values)[0], minlength=len(self.counts))
 
 
 def normalised_pmi(together: Array, first: Array, second: Array, total: int) -> Vector:
-    """Bouma's: pointwise mutual information over its greatest value, -log p(together)."""
+    """Return Bouma's NPMI: pointwise mutual information divided by -log p(together)."""
     npmi: Vector = np.log(together / first * total / second) / np.log(total / together)
     return npmi
 
 
 def collocations(corpus: Corpus, min_count: int) -> Iterator[Occurrences]:
-    """Those of two tokens, then of three, and so on."""
+    """Yield the collocations of two tokens, then those of three, and so on."""
     content_before = offsets_of(corpus.is_content & ~corpus.is_unspaced)
     for found, association in recurring(corpus, min_count):
         starts, ends = found.starts, found.ends
@@ -84,7 +87,7 @@ def collocations(corpus: Corpus, min_count: int) -> Iterator[Occurrences]:
 
 
 def single_words(corpus: Corpus) -> Occurrences:
-    """The content words that stand alone. A character of a script without spaces is no word."""
+    """Return the content words that stand alone, except in scripts without spaces."""
     starts = (corpus.is_content & ~corpus.is_unspaced).nonzero()[0]
     found = Occurrences(corpus, starts, starts + 1, corpus.lemmas[starts])
     found = found.take(corpus.stand_alone(starts, starts + 1))
@@ -94,14 +97,14 @@ def single_words(corpus: Corpus) -> Occurrences:
 
 
 def established(found: Occurrences, min_count: int) -> Occurrences:
-    """Those that several texts use, and not only as part of a longer phrase."""
+    """Return the phrases that several texts use, and not only as part of a longer phrase."""
     return found.of_groups((_support(found) >= min_count) & ~_is_fragment(found))
 
 
 def recurring(corpus: Corpus, min_count: int) -> Iterator[tuple[Occurrences, Vector]]:
-    """By length: the frequent n-grams, and for each span the association at its weakest joint."""
+    """Yield the frequent n-grams of each length, and each span's NPMI at its weakest joint."""
     lemmas, total = corpus.lemmas, len(corpus.lemmas)
-    counts = {1: np.bincount(lemmas)[lemmas] * corpus.is_word}  # of the n-gram at each start
+    counts = {1: np.bincount(lemmas)[lemmas] * corpus.is_word}  # by each n-gram's start
     grams = lemmas.copy()
     for length in range(2, MAX_PHRASE_TOKENS + 1):
         is_frequent = counts[length - 1] >= min_count
@@ -121,7 +124,7 @@ def recurring(corpus: Corpus, min_count: int) -> Iterator[tuple[Occurrences, Vec
 
 
 def _support(found: Occurrences) -> Ints:
-    """In how many texts each occurs, or in how many different contexts if those are fewer."""
+    """Return how many texts have each phrase, or how many different contexts if those are fewer."""
     keys = found.corpus.keys
     contexts = np.zeros(len(found.starts), np.int64)
     for step in range(CONTEXT):
@@ -131,6 +134,7 @@ def _support(found: Occurrences) -> Ints:
 
 
 def _is_fragment(found: Occurrences) -> Mask:
+    """Return whether each phrase nearly always has the same content word beside it."""
     corpus, commonest = found.corpus, np.zeros(len(found.counts), np.int64)
     for places in (found.starts - 1, found.ends):
         is_content = corpus.is_content[places]

@@ -1,4 +1,4 @@
-"""Texts as one stream of tokens that, unlike `Tokens`, can be spelt out again."""
+"""Reads texts as one stream of tokens that, unlike `Tokens`, can be spelt out again."""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
@@ -15,16 +15,19 @@ from searcher.explanation.key_phrases.lemmas import lemma_of
 from searcher.explanation.keyness import MAX_TITLE_TOKENS
 
 HYPHENS = "-‐‑"
-FUNCTION_WORD_SHARE = 0.004  # of all tokens; a commoner short word is taken for a stop word
+FUNCTION_WORD_SHARE = 0.004  # A short word with a greater share of all tokens is a stop word.
 MAX_FUNCTION_WORD_LENGTH = 4
-MAX_BRIEF_TOKENS = 50  # so brief a text has no room to repeat itself, and is all title
-UNTELLING_VOTE = 0.01  # in a headline, at the start of a sentence or in a longer name
-_SYMBOL = "|"  # stands for whatever is no token, such as = or /, so that no phrase spans it
+MAX_BRIEF_TOKENS = 50  # So brief a text cannot repeat itself, so all of it counts as its title.
+UNTELLING_VOTE = 0.01  # The weight of a spelling in a headline, a sentence start or a longer name.
+_SYMBOL = "|"  # This replaces a non-token such as = or /, so that no phrase spans it.
 _GAPS_AND_TOKENS = regex.compile(f"({TOKEN.pattern})", TOKEN.flags).split
 
 
 class Corpus:
-    """Arrays have an item a token, unless they say otherwise. A sentence end closes each text."""
+    """The tokens of some texts, each of which ends with a sentence-end token.
+
+    An array has one item for each token, unless its docstring says otherwise.
+    """
 
     def __init__(self, texts: Sequence[str], language: Language) -> None:
         reader = _Reader()
@@ -35,25 +38,26 @@ class Corpus:
         self.spellings = list(reader.numbers)
         """The distinct tokens, each after the space or hyphen that joins it to the one before."""
         self.numbers = np.frombuffer(b"".join(packed), "<i4").astype(np.intp)
-        """Places in `spellings`."""
+        """The position of each token in `spellings`."""
         self.tokens = [spelling.lstrip(f" {HYPHENS}") for spelling in self.spellings]
         self.words = [normalise(token) for token in self.tokens]
-        """For each of `spellings`."""
+        """The normalised form of each item of `spellings`."""
         spelt = zip(self.tokens, self.words, strict=True)
         keys = np.array(
             [key_of(lemma_of(token, language, word)) for token, word in spelt], np.int64
         )
         self.vocabulary, lemmas = np.unique(keys, return_inverse=True)
         self.lemmas: Ints = lemmas[self.numbers]
-        """Places in `vocabulary`, which has the keys of the lemmas."""
+        """The position of each token's lemma in `vocabulary`, which holds the lemmas' keys."""
         self.keys = keys[self.numbers]
         self.shapes = np.array([*map(shape_of, self.tokens)], np.uint8)[self.numbers]
 
     def __len__(self) -> int:
-        """The number of texts."""
+        """Return the number of texts."""
         return len(self.offsets) - 1
 
     def each_token(self, by_spelling: Sequence[bool]) -> Mask:
+        """Expand a flag for each item of `spellings` to a flag for each token."""
         return np.array(by_spelling, bool)[self.numbers]
 
     def has_shape(self, shape: Shape) -> Mask:
@@ -65,7 +69,7 @@ class Corpus:
 
     @cached_property
     def is_word(self) -> Mask:
-        """Neither punctuation nor a number."""
+        """Whether each token is neither punctuation nor a number."""
         return (self.shapes < Shape.PAUSE.value) & ~self.has_shape(Shape.NUMBER)
 
     @cached_property
@@ -78,7 +82,7 @@ class Corpus:
 
     @cached_property
     def is_content(self) -> Mask:
-        """A word, but no stop word and no lone small letter."""
+        """Whether each token is a word other than a stop word or a lone lower-case letter."""
         is_slight = [len(token) == 1 and token.islower() for token in self.tokens]
         is_hiragana = ["ぁ" <= token[0] <= "ゟ" for token in self.tokens]  # particles and endings
         is_content = self.is_word & ~self.each_token(is_slight) & ~self.each_token(is_hiragana)
@@ -97,12 +101,12 @@ class Corpus:
         return self.each_token([spelling[0] in HYPHENS for spelling in self.spellings])
 
     def stand_alone(self, starts: Ints, ends: Ints) -> Mask:
-        """Whether each span is more than part of a compound, an address or an identifier."""
+        """Return whether each span is more than part of a compound, address or identifier."""
         return ~self._is_attached[starts] & ~self._is_attached[ends]
 
     @cached_property
     def _is_attached(self) -> Mask:
-        """To the token before, by a hyphen or as in `example.org/a_b`."""
+        """Whether each token is joined to the one before, by a hyphen or as in `a.org/b_c`."""
         is_link = self.each_token([spelling in (".", _SYMBOL) for spelling in self.spellings])
         is_close = self.each_token([spelling[0].isalnum() for spelling in self.spellings])
         is_link &= np.roll(is_close & ~self.is_unspaced, -1)
@@ -114,13 +118,13 @@ class Corpus:
 
     @cached_property
     def document_frequencies(self) -> Ints:
-        """For each of `vocabulary`."""
+        """The number of texts that have each lemma of `vocabulary`."""
         cells = np.sort(self.lemmas * len(self) + self.owners)
         return np.bincount(cells[run_starts(cells)] // len(self), minlength=len(self.vocabulary))
 
     @cached_property
     def in_title(self) -> Mask:
-        """In a text's first sentence if that is short, or anywhere in a brief text."""
+        """Whether each token is in a short first sentence, or anywhere in a brief text."""
         ends = self._ends_sentence.nonzero()[0]
         firsts, sizes = self.offsets[:-1], sizes_of(self.offsets)
         lengths = ends[ends.searchsorted(firsts)] - firsts
@@ -130,7 +134,7 @@ class Corpus:
         return np.arange(len(self.owners)) < (firsts + lengths)[self.owners]
 
     def usual_spellings(self, groups: Ints, starts: Ints, ends: Ints) -> list[str]:
-        """How the spans of each group are most often written in prose, in the groups' order."""
+        """Return how each group's spans are most often written in prose, in order of group."""
         variants = phrase_keys(self.numbers + 1, starts, ends)  # a leading 0 would vanish
         _, firsts, inverse = np.unique(variants, return_index=True, return_inverse=True)
         has_capital = self.has_shape(Shape.CAPITALISED) & self.is_content
@@ -144,7 +148,7 @@ class Corpus:
         return [self._spelt(start, end) for start, end in spans]
 
     def _spelt(self, start: int, end: int) -> str:
-        """A word that a headline or a sentence's start capitalises takes its case in prose."""
+        """Spell out a span. A word in a headline or first in a sentence gets its usual case."""
         spelt = ""
         for at, shows_case in zip(self.numbers[start:end], self.shows_case[start:end], strict=True):
             token = self.tokens[at]
@@ -154,14 +158,14 @@ class Corpus:
 
     @cached_property
     def _in_prose(self) -> dict[str, str]:
-        """Each word's commonest spelling there."""
+        """The commonest spelling of each word in running prose."""
         counts = np.bincount(self.numbers[self.shows_case])
         rarest_first = counts.argsort(kind="stable")[np.count_nonzero(counts == 0) :]
         return {self.words[at]: self.tokens[at] for at in rarest_first.tolist()}
 
     @cached_property
     def shows_case(self) -> Mask:
-        """Whether its case is the word's own, and not a headline's or that of a first word."""
+        """Whether each token's case is its own, and not due to a headline or a sentence start."""
         ends = self._ends_sentence
         sentences = ends.cumsum() - ends
         is_small = self.is_small & self.is_content & ~self._is_attached
@@ -181,7 +185,7 @@ class _Numbering(dict[str, bytes]):
 
 
 class _Reader(dict[str, bytes]):
-    """From a string without spaces to the numbers of its tokens' spellings."""
+    """A cache that maps a string without spaces to the packed numbers of its tokens' spellings."""
 
     def __init__(self) -> None:
         self.numbers = _Numbering()
@@ -193,7 +197,7 @@ class _Reader(dict[str, bytes]):
         if is_plain_word(chunk):
             packed = self.numbers[f" {chunk}"]
         elif chunk[-1] in ",.:;)" and len(chunk) > 4 and is_plain_word(chunk[:-1]):
-            packed = self[chunk[:-1]] + self.numbers[chunk[-1]]  # a third of the rest, quickly
+            packed = self[chunk[:-1]] + self.numbers[chunk[-1]]  # a fast path for a word and a stop
         else:
             packed = b"".join(map(self.numbers.__getitem__, _spellings(chunk)))
         self[chunk] = packed

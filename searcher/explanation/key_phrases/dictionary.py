@@ -1,4 +1,4 @@
-"""The key phrases of a collection, as they are stored and looked up."""
+"""Holds the key phrases of a collection, and looks them up in texts."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -18,28 +18,31 @@ MAX_SHARED = 8
 MAX_CANDIDATES = 3 * MAX_SHARED
 
 Wording = tuple[tuple[int, ...], ...]
-"""For each word of a phrase, the keys of its inflections, as `Tokens.word_keys` has them."""
+"""The keys of the inflections of each word of a phrase, as in `Tokens.word_keys`."""
 
 
 @dataclass(frozen=True)
 class PhraseMention:
-    """Offsets count code points; `end` is exclusive."""
+    """A key phrase in a text. Offsets count code points, and `end` is exclusive."""
 
     phrase: str
-    """As the collection usually spells it."""
+    """The phrase as the collection usually spells it."""
     start: int
     end: int
 
 
 @dataclass(frozen=True)
 class KeyPhrases:
-    """A phrase has one or more forms: a sequence of lemmas, and any abbreviations."""
+    """A collection's key phrases. Each has a sequence of lemmas, and may have abbreviations.
+
+    The sequence and each abbreviation are the phrase's forms.
+    """
 
     profile: Profile
-    """With which texts are read."""
+    """The language and boilerplate with which texts are read."""
     spellings: Strings
     specificities: Vector
-    """For each phrase: its keyness, if two texts each mention it once."""
+    """The keyness of each phrase if two texts each mention it once."""
     forms: Phrases
     meanings: Ints
     """The phrase of each form."""
@@ -54,16 +57,7 @@ class KeyPhrases:
     def none(cls, profile: Profile) -> "KeyPhrases":
         empty, no_strings = np.empty(0, np.int64), Strings.of([])
         forms = Phrases(empty, empty)
-        return cls(
-            profile,
-            no_strings,
-            np.empty(0),
-            forms,
-            empty,
-            no_strings,
-            empty,
-            empty,
-        )
+        return cls(profile, no_strings, np.empty(0), forms, empty, no_strings, empty, empty)
 
     @classmethod
     def read(cls, arrays: Mapping[str, Array], profile: Profile) -> "KeyPhrases":
@@ -93,12 +87,15 @@ class KeyPhrases:
         return len(self.spellings)
 
     def find(self, lemmas: Ints) -> Matches:
-        """In a stream of lemmas' keys: every occurrence, overlaps too, with its phrase."""
+        """Return every occurrence of a phrase in a stream of lemma keys, including overlaps."""
         found = self.forms.find(lemmas)
         return Matches(found.starts, found.ends, self.meanings[found.phrases])
 
     def mentions(self, text: str) -> list[PhraseMention]:
-        """Outside boilerplate, by their starts. One may lie within another, which comes first."""
+        """Return the key phrases outside a text's boilerplate, in order of their starts.
+
+        One mention may lie within another. The longer one then comes first.
+        """
         own = self.profile.boilerplate.blanked(text)
         found = self.find(lemma_keys(own, self.profile.language))
         found = found.take(np.lexsort((-found.ends, found.starts)))
@@ -109,9 +106,9 @@ class KeyPhrases:
         ]
 
     def shared(self, a: str, b: str, said: Iterable[str] = ()) -> tuple[str, ...]:
-        """The phrases that the prose of two texts has, the most telling first.
+        """Return the phrases that the prose of both texts has, the most telling first.
 
-        None is part of another, or of one of the names that are `said` already.
+        No phrase is part of another, or of one of the names in `said`.
         """
         (ours, here), (theirs, there) = self._emphases(a), self._emphases(b)
         phrases, i, j = np.intersect1d(ours, theirs, return_indices=True)
@@ -128,7 +125,7 @@ class KeyPhrases:
         return tuple(self.spellings[phrase] for phrase in chosen[:MAX_SHARED])
 
     def wordings_of(self, typed: str) -> list[Wording]:
-        """How a text may write these words: inflected and, if a key phrase, abbreviated."""
+        """Return the ways to write the typed words: inflected and, if a key phrase, abbreviated."""
         keys = np.array([key_of(lemma_of(w, self.profile.language)) for w in words_of(typed)])
         key = phrase_keys(keys, np.array([0]), np.array([len(keys)]))
         forms = np.isin(self.meanings, self.meanings[self.forms.keys == key])
@@ -142,7 +139,7 @@ class KeyPhrases:
         return tuple(sorted({*seen, *map(word_key, regular_forms(word, language))}))
 
     def _emphases(self, text: str) -> tuple[Ints, Vector]:
-        """The text's phrases, and how much it makes of each."""
+        """Return the text's phrases, and the emphasis that it gives each."""
         lemmas = lemma_keys(text, self.profile.language)
         found = self.find(lemmas)
         phrases, places, counts = np.unique(found.phrases, return_inverse=True, return_counts=True)
@@ -150,4 +147,4 @@ class KeyPhrases:
         return phrases, emphasis(counts, in_title, len(lemmas))
 
     def _lemmas_of(self, spelling: str) -> frozenset[int]:
-        return frozenset(lemma_keys(spelling, self.profile.language)[:-1].tolist())  # less its end
+        return frozenset(lemma_keys(spelling, self.profile.language)[:-1].tolist())

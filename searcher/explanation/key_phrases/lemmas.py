@@ -1,4 +1,4 @@
-"""Lemmas: the form under which a word's inflections meet in a key phrase.
+"""Reduces words to lemmas, so that a key phrase matches its inflections.
 
 Porter's stems would make one phrase of "generic function" and "generator function", so English
 only loses its plurals. Other languages inflect more, and use their stems.
@@ -34,7 +34,7 @@ def lemma_of(token: str, language: Language, normalised: str | None = None) -> s
 
 
 def regular_forms(token: str, language: Language) -> list[str]:
-    """The normalised words with this token's lemma that are known without seeing them in a text."""
+    """Return the normalised words that share this token's lemma by rule alone."""
     lemma = lemma_of(token, language)
     guesses = [lemma + ending for ending in ("", "s", "e", "es")]
     guesses += [lemma[:-1] + ending for ending in ("ie", "ies")]
@@ -43,7 +43,7 @@ def regular_forms(token: str, language: Language) -> list[str]:
 
 
 def lemma_keys(text: str, language: Language) -> Ints:
-    """For each token, as `Tokens` has them: the last is a sentence end of our own."""
+    """Return the key of each token's lemma. A sentence end is added last, as in `Tokens`."""
     return np.frombuffer(_keys_in(language).packed(f"{mark_block_ends(text)} ¶"), "<i8")
 
 

@@ -1,4 +1,4 @@
-"""What is known of English words out of context."""
+"""Classifies English words without their context: as nouns, adverbs or vague words."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -41,12 +41,14 @@ _VERBS = word_set(
     contains requires allows causes remains means proposes presents describes found true missing
     rising falling add remove continue continues decides"""
 )
-"""Common after a noun, where neither their form nor the words around them give them away."""
+"""Verbs that often follow a noun, where neither their form nor their context marks them."""
 _ADJECTIVE_ENDINGS = ("ible", "ous", "ful", "less")
 
 
 def can_be_nouns(words: Sequence[str]) -> Mask:
-    """WordNet must have the word with an s, as it has "builds". What it lacks goes by its ending.
+    """Return whether each word can be a noun.
+
+    A word that WordNet knows must have a plural there too. Any other is judged by its ending.
 
     >>> can_be_nouns(["build", "supply", "docstring", "stuck", "usually", "refactored"]).tolist()
     [True, True, True, False, False, False]
@@ -64,7 +66,7 @@ def can_be_nouns(words: Sequence[str]) -> Mask:
 
 
 def are_adverbs(words: Sequence[str]) -> Mask:
-    """Those that are made with "ly" from another word.
+    """Return whether each word is an adverb that is made from another word with "ly".
 
     >>> are_adverbs(["usually", "easily", "probably", "italy", "supply"]).tolist()
     [True, True, True, False, False]
@@ -76,7 +78,7 @@ def are_adverbs(words: Sequence[str]) -> Mask:
 
 
 def general_idf(terms: Sequence[str], knowledge: Knowledge) -> Vector:
-    """How rare each term's rarest word is in Wikipedia."""
+    """Return the idf in Wikipedia of each term's rarest word."""
     words = Tokens.of(terms, knowledge.language).words
     idf = np.zeros(len(terms))
     np.maximum.at(idf, words.owners, knowledge.idf("words", words.terms))

@@ -1,6 +1,8 @@
-"""Mining a collection's key phrases from a sample of its texts."""
+"""Mines a collection's key phrases, and their abbreviations, from a sample of its texts."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -9,10 +11,10 @@ from index.analysis.statistics import is_widespread
 from index.base.arrays import Ints, Mask, Vector, joined, key_of, locate, offsets_of, run_starts
 from index.base.ragged import Ragged, Strings
 from index.knowledge.knowledge import Knowledge
-from index.text.language import ENGLISH
-from index.text.phrases import Phrases, phrase_keys, prefix_keys
+from index.text.language import ENGLISH, Language
+from index.text.phrases import MAX_PHRASE_TOKENS, Phrases, phrase_keys, prefix_keys
 from index.text.tokens import word_key
-from searcher.explanation.key_phrases.abbreviations import abbreviations, is_abbreviation
+from index.text.words import TOKEN, Shape, normalise, shape_of
 from searcher.explanation.key_phrases.collocations import (
     Occurrences,
     collocations,
@@ -21,23 +23,32 @@ from searcher.explanation.key_phrases.collocations import (
 )
 from searcher.explanation.key_phrases.corpus import Corpus
 from searcher.explanation.key_phrases.dictionary import KeyPhrases
+from searcher.explanation.key_phrases.lemmas import lemma_of
 from searcher.explanation.key_phrases.lexicon import general_idf
 from searcher.explanation.key_phrases.noun_phrases import NounPhrases
 from searcher.explanation.keyness import PHRASE_BONUS, specificity, title_share
 
 MAX_CHARACTERS = 3_000_000
-MIN_SHARE = 1_000  # characters that a text may give, however many others there are
-STRETCH = 5_000  # characters; a longer share is cut up, so that a few books are many texts
-MIN_TEXTS = 2  # that have a phrase
-MIN_PROMINENCE = 0.1  # the share of a phrase's texts that repeat it, or have it in their title
-MIN_WORD_PROMINENCE = 0.25  # the same, of a single word
-MIN_WORD_IDF = 2.7  # in Wikipedia: "strike" may be a subject, and "problem" is none
-MIN_CAPITALS = 0.8  # of an abbreviation's occurrences; with fewer, it is a word too
-MIN_SPELT_OUT = 0.1  # of a phrase's occurrences; with fewer, it goes by its abbreviation
+MIN_SHARE = 1_000  # A text may give this many characters, however many others there are.
+STRETCH = 5_000  # A text is cut into parts of so many characters, so a few books are many texts.
+MIN_TEXTS = 2  # A phrase must occur in this many texts.
+MIN_PROMINENCE = 0.1  # See `_prominence`.
+MIN_WORD_PROMINENCE = 0.25  # A single word needs more than a phrase.
+MIN_WORD_IDF = 2.7  # By idf in Wikipedia, "strike" passes as a subject and "problem" does not.
+MIN_CAPITALS = 0.8  # An abbreviation that is in capitals less often is also an ordinary word.
+MIN_SPELT_OUT = 0.1  # A phrase that is spelt out less often is shown as its abbreviation.
+MIN_AGREEMENT = 2 / 3  # An abbreviation is ambiguous if fewer of its definitions agree.
+MAX_LETTERS = 6
+REACH = 120  # characters before a bracket
+
+_BRACKETED = re.compile(rf"\(([^()]{{2,{REACH}}})\)")
 
 
 def mine(texts: Iterable[str], profile: Profile, knowledge: Knowledge) -> KeyPhrases:
-    """Of many texts only the first are read, so they should come in a random order."""
+    """Return the key phrases of the texts.
+
+    If there are many texts, only the first are read, so pass them in a random order.
+    """
     sample = [profile.prose_of(text) for text in _sample(texts)]
     if not sample:
         return KeyPhrases.none(profile)
@@ -56,7 +67,7 @@ def mine(texts: Iterable[str], profile: Profile, knowledge: Knowledge) -> KeyPhr
 
 
 def _sample(texts: Iterable[str]) -> list[str]:
-    """Their openings, each an even share of `MAX_CHARACTERS`. Copies count once."""
+    """Return the openings of the distinct texts, each an even share of `MAX_CHARACTERS`."""
     by_key, least = dict[int, str](), 0
     for text in texts:
         if (key := key_of(text)) not in by_key:
@@ -74,7 +85,7 @@ def _sample(texts: Iterable[str]) -> list[str]:
 
 
 def _key_terms(corpus: Corpus, knowledge: Knowledge) -> list[Occurrences]:
-    """Phrases of each length, and the single words that are more than parts of those."""
+    """Return the phrases of each length, and the single words that also occur outside them."""
     nouns, words = NounPhrases(corpus), single_words(corpus)
     phrases = [
         found.of_groups(nouns.among(found) & (_prominence(found) >= MIN_PROMINENCE))
@@ -87,7 +98,7 @@ def _key_terms(corpus: Corpus, knowledge: Knowledge) -> list[Occurrences]:
 
 
 def _are_uncommon(words: Occurrences, knowledge: Knowledge) -> Mask:
-    """Only a name may be very short."""
+    """Return whether each word is rare and long enough. Only a name may have two letters."""
     corpus = words.corpus
     tokens = [corpus.tokens[at] for at in corpus.numbers[words.starts[words.firsts]]]
     in_prose, is_small = corpus.shows_case[words.starts], corpus.is_small[words.starts]
@@ -99,12 +110,15 @@ def _are_uncommon(words: Occurrences, knowledge: Knowledge) -> Mask:
 
 
 def _lemmas_of_each(found: Occurrences) -> Ragged:
-    """Their keys, with a row for each group."""
+    """Return the keys of each group's lemmas, one row for each group."""
     return _ragged(found.corpus.keys[found.starts[at] : found.ends[at]] for at in found.firsts)
 
 
 def _prominence(found: Occurrences) -> Vector:
-    """A text repeats what it is about, or opens with it. "Results show" is said once, anywhere."""
+    """Return the share of each phrase's texts that repeat it or have it in their title.
+
+    A text repeats what it is about, or opens with it. "Results show" is said once, anywhere.
+    """
     in_title = found.corpus.in_title[found.starts].nonzero()[0]
     doubled = found.take(np.append(np.arange(len(found.starts)), in_title))
     groups, counts = doubled.tally(found.corpus.owners[doubled.starts])
@@ -113,7 +127,7 @@ def _prominence(found: Occurrences) -> Vector:
 
 
 def _long_forms(corpus: Corpus, texts: Sequence[str]) -> dict[int, list[int]]:
-    """The keys of the lemmas that each abbreviation stands for, by the key of its own."""
+    """Map the key of each abbreviation to the keys of the lemmas that it stands for."""
     is_short = corpus.each_token([*map(is_abbreviation, corpus.tokens)])
     shares = np.bincount(corpus.lemmas, is_short) / np.bincount(corpus.lemmas)
     usual = set(corpus.vocabulary[shares >= MIN_CAPITALS].tolist())
@@ -127,7 +141,10 @@ def _long_forms(corpus: Corpus, texts: Sequence[str]) -> dict[int, list[int]]:
 def _described(
     forms: Phrases, meanings: Ints, corpus: Corpus, profile: Profile, knowledge: Knowledge
 ) -> KeyPhrases:
-    """With what the corpus shows of each form. Forms of one phrase have the same meaning."""
+    """Build the key phrases, with their spellings and specificities taken from the corpus.
+
+    `meanings` gives all the forms of one phrase the same number.
+    """
     found = forms.find(corpus.keys)
     # The corpus lacks a long form that a symbol breaks, such as "input/output".
     seen, places, counts = np.unique(found.phrases, return_inverse=True, return_counts=True)
@@ -161,7 +178,10 @@ def _specificities(found: Occurrences, spellings: Sequence[str], knowledge: Know
 
 
 def _inflections(corpus: Corpus) -> tuple[Ints, Ints]:
-    """Each distinct word's lemma and its own key. English needs none: its rules give them all."""
+    """Return the lemma key and the word key of each distinct word.
+
+    English needs none, since its rules give every inflection.
+    """
     if corpus.language == ENGLISH:
         return np.empty(0, np.int64), np.empty(0, np.uint32)
     lemmas = np.zeros(len(corpus.words), np.int64)
@@ -174,3 +194,55 @@ def _inflections(corpus: Corpus) -> tuple[Ints, Ints]:
 def _ragged(rows: Iterable[Sequence[int] | Ints]) -> Ragged:
     arrays = [np.asarray(row, np.int64) for row in rows]
     return Ragged(offsets_of([*map(len, arrays)]), joined(arrays, np.int64))
+
+
+def abbreviations(texts: Iterable[str], language: Language) -> dict[str, tuple[str, ...]]:
+    """Map the lemma of each abbreviation that the texts define to the lemmas of its long form.
+
+    A definition looks like "large language models (LLMs)", or the other way round.
+    """
+    meanings = defaultdict[str, Counter[tuple[str, ...]]](Counter)
+    for text in texts:
+        for short, long in set(_definitions(text, language)):
+            meanings[lemma_of(short, language)][tuple(lemma_of(w, language) for w in long)] += 1
+    return {
+        short: long
+        for short, counts in sorted(meanings.items())
+        for long, count in counts.items()
+        if count >= MIN_AGREEMENT * counts.total()
+    }
+
+
+def is_abbreviation(token: str) -> bool:
+    letters = token.removesuffix("s")
+    return 2 <= len(letters) <= MAX_LETTERS and letters.isalpha() and letters[-1].isupper()
+
+
+def _definitions(text: str, language: Language) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for bracket in _BRACKETED.finditer(text):
+        before, inside = text[max(bracket.start() - REACH, 0) : bracket.start()], bracket[1]
+        if is_abbreviation(inside):
+            if long := _long_form(inside, TOKEN.findall(before), language):
+                yield inside, long
+        elif is_abbreviation(short := before.rstrip().rpartition(" ")[2]):
+            words = TOKEN.findall(inside)
+            if words and len(_long_form(short, words, language)) == len(words):
+                yield short, tuple(words)
+
+
+def _long_form(short: str, tokens: list[str], language: Language) -> tuple[str, ...]:
+    """Return the last tokens if their initials spell the abbreviation, or else nothing.
+
+    A stop word need not have a letter in the abbreviation.
+    """
+    letters = list(normalise(short.removesuffix("s")))
+    for taken, token in enumerate(reversed(tokens[-MAX_PHRASE_TOKENS:]), 1):
+        if shape_of(token) >= Shape.PAUSE:
+            break
+        if normalise(token)[:1] == letters[-1]:
+            letters.pop()
+        elif taken == 1 or language.stem(token):
+            break
+        if not letters:
+            return tuple(tokens[-taken:]) if language.stem(token) else ()
+    return ()

@@ -1,4 +1,4 @@
-"""Telling noun phrases from other collocations by the words around them, without a tagger."""
+"""Tells noun phrases from other collocations by the words around them, without a tagger."""
 
 from functools import cached_property
 
@@ -10,11 +10,11 @@ from searcher.explanation.key_phrases.collocations import Occurrences
 from searcher.explanation.key_phrases.corpus import Corpus
 from searcher.explanation.key_phrases.lexicon import MAGNITUDES, VAGUE, can_be_nouns, word_set
 
-MAX_VERB_SHARE = 0.35  # of occurrences that have a verb's neighbours
-MAX_MODIFIER_SHARE = 0.75  # of occurrences that a content word follows, as one does "long-term"
-MAX_UNIT_SHARE = 0.5  # of occurrences that follow a number, as "cubic feet" does
-MAX_ATTRIBUTE_SHARE = 0.04  # of German texts; "neue" and "seit" are in more
-FEW_TEXTS = 100  # added to their number, since among few texts any word has a large share
+MAX_VERB_SHARE = 0.35  # A phrase that has a verb's neighbours more often is a verb.
+MAX_MODIFIER_SHARE = 0.75  # A content word follows a modifier such as "long-term" more often.
+MAX_UNIT_SHARE = 0.5  # A unit such as "cubic feet" follows a number more often.
+MAX_ATTRIBUTE_SHARE = 0.04  # Words such as "neue" and "seit" are in a greater share of texts.
+FEW_TEXTS = 100  # This is added to the count of texts. Among few, any word has a large share.
 
 
 _BEFORE_A_VERB = word_set(
@@ -28,6 +28,8 @@ _COMPANY_ENDINGS = word_set("co corp inc ltd plc")
 
 
 class NounPhrases:
+    """The rules by which a corpus's language tells a noun phrase."""
+
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._is_stop_word = corpus.is_word & ~corpus.is_content
@@ -35,22 +37,25 @@ class NounPhrases:
         self._is_vague = corpus.is_among(vague) & ~corpus.follows_hyphen
 
     def among(self, found: Occurrences) -> Mask:
-        """For each group, whether it seems to be one."""
+        """Return whether each group seems to be a noun phrase."""
         by_language = {"en": self._english_faults, "de": self._german_faults}
         faults = by_language.get(self._corpus.language.code, self._any_faults)(found)
         is_sound: Mask = ~np.logical_or.reduce(faults)
         return is_sound
 
     def are_vague(self, found: Occurrences) -> Mask:
-        """For each group, whether its first or last word could be said of any subject."""
+        """Return whether each group's first or last word could be said of any subject."""
         return _mostly(found, self._is_vague[found.starts] | self._is_vague[found.ends - 1])
 
     def _any_faults(self, found: Occurrences) -> list[Mask]:
-        """One stop word may link two nouns, as in "taux de change"."""
+        """Flag the groups with several stop words. One may link nouns, as in "taux de change"."""
         return [_mostly(found, _count_within(found, self._is_stop_word) > 1)]
 
     def _german_faults(self, found: Occurrences) -> list[Mask]:
-        """Nouns have capitals, and a common word without one is no part of a term."""
+        """Flag the groups that end in a lower-case word, or start with a common one.
+
+        German nouns have capitals.
+        """
         corpus, starts = self._corpus, found.starts
         shares = corpus.document_frequencies[corpus.lemmas[starts]] / (len(corpus) + FEW_TEXTS)
         return [

@@ -1,1 +1,1 @@
-"""Sheets that people fill in: what each row held, what was edited, and bringing the edits back."""
+"""Brings back the labels and ratings that people typed into a table of results."""

@@ -1,4 +1,4 @@
-"""Telling what a person typed in a cell from what a spreadsheet did to it."""
+"""Tells what a person typed in a cell from what a spreadsheet did to it."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Bringing back the labels that were typed in a sheet."""
+"""Imports the labels that were typed in a sheet."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,9 +19,9 @@ from searcher.search.engine import Engine, retry_on_removal
 
 LAYOUTS = (("id", "label"), ("id_a", "label_a"), ("id_b", "label_b"))
 CLEAR = "(none)"
-"""Typed in a label's cell, it clears the label."""
+"""The word that clears a label when it is typed in the label's cell."""
 CONFIRMED = "confirmed"
-"""Typed in `label_status`, it accepts the row's suggestion."""
+"""The word that accepts a row's suggestion when it is typed in `label_status`."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class _Edit:
 
 @dataclass
 class LabelPlan:
-    """What importing a sheet would do."""
+    """The labels that importing a sheet would store, and the edits that it would refuse."""
 
     labels: list[Label] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
@@ -71,7 +71,7 @@ def plan_labels(engine: Engine, rows: Sequence[TableRow], *, overrule: bool = Fa
         else:
             by_id[id].append(edit)
     with engine.collection.snapshot() as snapshot:
-        histories = snapshot.label_history([*by_id])
+        histories = snapshot.given_labels.histories([*by_id])
     for id, own in by_id.items():
         if id in histories:
             _plan_document(plan, id, own, Decisions.from_history(*histories[id]), overrule)

@@ -1,4 +1,4 @@
-"""Bringing back the ratings that were typed in a sheet of pairs."""
+"""Imports the ratings that were typed in a sheet of pairs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ Pair = frozenset[str]
 
 @dataclass
 class RatingPlan:
-    """What importing a sheet would do."""
+    """The ratings that importing a sheet would store, and the edits that it would refuse."""
 
     ratings: list[Rating] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
@@ -44,7 +44,7 @@ def import_ratings(engine: Engine, path: Path, *, overrule: bool) -> SheetImport
 
 
 def typed_rating(row: TableRow) -> Rating | None:
-    """Return the row's rating. A blank cell is none, and nor is a score that we wrote."""
+    """Return the row's rating, or None if its cell is blank or holds the score that we wrote."""
     stamp, column = stamp_of(row), "rating"
     if not typed_value(row.cell(column)) or (typed_value(row.cell("score")) and not is_result(row)):
         column, cell = "score", typed_value(row.cell("score"))
@@ -66,7 +66,7 @@ def scores_by_pair(ratings: Iterable[Rating]) -> dict[Pair, list[float]]:
 
 def plan_ratings(engine: Engine, rows: Sequence[TableRow], *, overrule: bool = False) -> RatingPlan:
     """Find the ratings that the index lacks. A list made by hand may rate a pair several times."""
-    plan, recorded = RatingPlan(), scores_by_pair(engine.collection.ratings())
+    plan, recorded = RatingPlan(), scores_by_pair(engine.collection.annotations.ratings())
     typed = [(row, rating) for row in rows if (rating := typed_rating(row))]
     plain = [(row, rating) for row, rating in typed if not stamp_of(row)]
     unmatched = Counter((pair, score) for pair, scores in recorded.items() for score in scores)

@@ -1,4 +1,4 @@
-"""Reading a sheet that comes back, and finding the document that each of its rows is about."""
+"""Finds the document that each row of a returned sheet is about."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

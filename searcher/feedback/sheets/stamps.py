@@ -34,7 +34,7 @@ class Decisions:
     source: str | None
     """The label in its source, unless that is a suggestion."""
     manual: tuple[str | None, ...]
-    """Those set by hand, oldest first. None is a clearing."""
+    """The labels that were set by hand, oldest first. None means that the label was cleared."""
     suggested: frozenset[str | None]
     """Every suggestion that it has had."""
     clustered: frozenset[str | None]
@@ -57,7 +57,7 @@ class Decisions:
 
 @dataclass(frozen=True)
 class DocumentStamp:
-    """What a row held of one document, and what had been decided about it by then."""
+    """A record of what a row held about one document, and of the decisions made by then."""
 
     id_key: str
     text_key: str
@@ -105,7 +105,9 @@ class Stamp:
         if not (versioned := _VERSIONED.match(cell)):
             return None
         if int(versioned[1]) > VERSION:
-            raise SearcherError("a newer version of searcher wrote this table. Upgrade to read it")
+            raise SearcherError(
+                "a newer version of searcher wrote this table", "Upgrade to read it"
+            )
         _, columns, *parts = cell.split("/")
         ratings, _, score = parts.pop().partition(".") if len(parts) == 3 else ("", "", "")
         documents = []

@@ -10,10 +10,10 @@ from index.analysis.profile import Profile
 from index.knowledge.knowledge import Knowledge
 from index.text.language import ENGLISH
 from searcher.explanation.key_phrases import collocations, mining
-from searcher.explanation.key_phrases.abbreviations import abbreviations
 from searcher.explanation.key_phrases.corpus import Corpus
 from searcher.explanation.key_phrases.dictionary import KeyPhrases
 from searcher.explanation.key_phrases.lemmas import lemma_of, regular_forms
+from searcher.explanation.key_phrases.mining import abbreviations
 from tests.support import news, texts_about
 
 
