@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, Protocol
 
 from index.analysis.batch import Batch
 from index.analysis.profile import Profile
@@ -13,12 +13,14 @@ from index.base.arrays import Array, DocIds, Ints, Vector
 from index.base.errors import SearcherError
 from index.base.progress import Progress
 from index.base.ragged import Ragged
-from index.sync.writer import IndexWriter, Removal
+from index.sync.writer import IndexWriter
 from index.text.documents import Document
 from index.text.language import AUTOMATIC, ENGLISH
 
 if TYPE_CHECKING:
-    from index.store.labels import LabelLog
+    from index.retrieval.filters.conditions import PhraseDictionary
+    from index.store.annotations import Annotations
+    from index.store.labels import GivenLabels
 
 
 class RemovedMeanwhileError(SearcherError):
@@ -96,21 +98,10 @@ class Label:
     """Of a suggestion."""
 
 
-History = Mapping[str, Sequence[Label]]
-"""The labels that each id was given, oldest first."""
-
-
 def rated_documents(ratings: Sequence[Rating]) -> list[str]:
     """Return the ids in these ratings, but for those of queries."""
     firsts = [each.id_a for each in ratings if not isinstance(each, QueryRating)]
     return firsts + [each.id_b for each in ratings]
-
-
-def gone_meanwhile(id: str) -> SearcherError:
-    return SearcherError(
-        f"{id!r} was renamed or removed a moment ago, so nothing was changed. "
-        "Look up its id, and try again"
-    )
 
 
 @dataclass(frozen=True)
@@ -130,149 +121,122 @@ def unchosen_language(default_measure: str | None) -> str:
 
 
 class Snapshot(Statistics, Protocol):
-    """The collection at one moment, whatever is written meanwhile."""
+    """The documents and their search candidates at one moment, whatever is written meanwhile."""
 
     @property
     def version(self) -> str:
         """A name that changes whenever a document or a score does. Labels do not change it."""
 
     @property
-    def given_labels(self) -> "LabelLog": ...
-
-    @property
-    def labels_version(self) -> str:
-        """A name that changes whenever the labels that are given in the index do."""
+    def given_labels(self) -> "GivenLabels":
+        """The labels that were given in the index. Entries, documents and filters show them."""
 
     @property
     def profile(self) -> Profile:
-        """Its language and its boilerplate."""
+        """The collection's language and boilerplate."""
 
     def analyse(self, texts: Sequence[str]) -> Batch:
-        """Texts from outside, exactly as they would be seen if they were in the collection."""
+        """Analyse texts from outside exactly as if they were in the collection."""
 
     def candidates(self, queries: Batch, count: int, doc_filter: Filter) -> list[Candidates]:
-        """For each query: at least `count` if so many are allowed and like it at all."""
+        """Return at least `count` candidates for each query, if so many match and are allowed."""
 
-    def doc_ids(self, doc_filter: Filter | None = None) -> DocIds: ...
+    def doc_ids(self, doc_filter: Filter | None = None) -> DocIds:
+        """Return the documents that pass a filter."""
 
-    def members(self, doc_filter: Filter) -> Members: ...
+    def members(self, doc_filter: Filter) -> Members:
+        """Return the documents that pass a filter, with the digests of their texts."""
 
     def cached(
         self, name: str, compute: Callable[[], Mapping[str, Array]], key: str = ""
     ) -> Mapping[str, Array]:
         """Return `compute()`, which is kept on disk until `version` or `key` changes.
 
-        `key` must stand for all else that the arrays depend on, such as `labels_version`.
+        `key` must stand for all else that the arrays depend on, such as the labels' version.
         """
 
     def sample(self, count: int) -> DocIds:
-        """The documents with the highest digests, in that order: random, but repeatable."""
+        """Return a random but repeatable sample: the documents with the highest digests first."""
 
-    def doc_ids_of(self, ids: Sequence[str]) -> list[int | None]: ...
+    def doc_ids_of(self, ids: Sequence[str]) -> list[int | None]:
+        """Return each id's `DocId`, or None if no document has that id."""
 
-    def batch(self, doc_ids: DocIds) -> Batch: ...
+    def batch(self, doc_ids: DocIds) -> Batch:
+        """Return the stored analysis of these documents, ready for scoring."""
 
     def token_sequences(self, doc_ids: DocIds) -> Ragged:
-        """As `Tokens.sequence` of their texts."""
+        """Return the `Tokens.sequence` of each document's text."""
 
     def entries(self, doc_ids: DocIds) -> list[Entry]: ...
 
     def documents(self, doc_ids: DocIds) -> list[Document]: ...
 
-    def label_history(self, ids: Sequence[str]) -> Mapping[str, tuple[Entry, Sequence[Label]]]:
-        """Return each indexed id's entry as its source gave it, and its labels, oldest first."""
 
-    def labels(self, ids: Sequence[str] | None = None) -> list[Label]:
-        """Those given in the index that are in force. Entries, documents and filters show them."""
-
-
-KeyPhraseSource = Callable[[Snapshot], Any]
+KeyPhraseSource = Callable[[Snapshot], "PhraseDictionary"]
 """A picklable function that returns a snapshot's key phrases, for `phrase:` filters."""
 
 
-def no_key_phrases(snapshot: Snapshot) -> Any:
-    from importlib import import_module
+def refuse_key_phrases(snapshot: Snapshot) -> NoReturn:
+    """Raise an error. This is the `KeyPhraseSource` of a collection that was given none."""
+    raise SearcherError(
+        "this collection was opened without key phrases", "Pass key_phrases to open_collection"
+    )
 
-    return import_module("searcher.explanation.sampled").key_phrases_of(snapshot)
 
-
-class Collection(Protocol):
-    """Safe to share between threads."""
-
-    @property
-    def annotations(self) -> "Collection": ...
-
-    def source_files(self, ids: Sequence[str]) -> list[str | None]: ...
-
-    @property
-    def location(self) -> str:
-        """Fit to print, and to open the collection again in another process."""
-
-    @property
-    def exists(self) -> bool: ...
+class Documents(Protocol):
+    """Access to a collection's documents: snapshots to search, and a writer to change them."""
 
     def snapshot(self) -> AbstractContextManager[Snapshot]: ...
 
     def writing(
         self, settings: Settings, progress: Progress
     ) -> AbstractContextManager[IndexWriter]:
-        """Creates the collection if need be. Leaving without an error commits."""
-
-    def whoosh(self) -> Any:
-        """A `whoosh.searching.Searcher` over the collection as it is now."""
+        """Open a writer, creating the collection if need be. Leaving without an error commits."""
 
     def export(self) -> Iterator[Document]:
-        """Every document, whatever state the derived data is in."""
+        """Yield every document, even if the derived data is damaged."""
+
+    def source_files(self, ids: Sequence[str]) -> list[str | None]:
+        """Return the file that each document was read from. Unlike a path, no record can set it."""
 
     def has_read(self, file: str) -> bool:
-        """Whether this file was read from a source, even if it gave no document."""
+        """Return whether this file was read from a source, even if it gave no document."""
 
-    def holders(self, ids: Sequence[str]) -> list[str | None]:
-        """For each id, the file that indexing read it from. Unlike a path, no record can set it."""
+    def whoosh(self) -> Any:
+        """Return a `whoosh.searching.Searcher` over the collection as it is now."""
 
-    def ratings(self) -> list[Rating]:
-        """Oldest first."""
 
-    def add_ratings(self, ratings: Sequence[Rating], required: Sequence[str] = ()) -> None:
-        """Store ratings in order, unless one of the `required` documents has gone."""
-
-    def replace_ratings(self, id_a: str, id_b: str, ratings: Sequence[Rating]) -> None:
-        """Put these in the place of all that the pair has, in either order."""
-
-    def undo_rating(self) -> Rating | None: ...
-
-    def add_labels(self, labels: Sequence[Label]) -> None:
-        """Store one change, with at most one label for an id. Every document must exist."""
-
-    def label_log(self) -> History:
-        """Return every label that was given, whether or not its document is there."""
-
-    def removals(self) -> list[Removal]:
-        """Return what the user has removed, in order of id."""
-
-    def undo_labels(self) -> list[Label]:
-        """Take back the latest change, and return it."""
-
-    def default_measure(self) -> str | None:
-        """A name, or the text of a model file; None for the shipped default."""
-
-    def set_default_measure(self, measure: str | None) -> None: ...
-
-    def earlier_measure(self) -> str | None:
-        """The default before its latest change, as `default_measure` gave it."""
+class Upkeep(Protocol):
+    """The operations that inspect, repair, back up and restore a collection."""
 
     def facts(self) -> Mapping[str, Any]:
-        """For `info`: at least `documents` and `format`."""
+        """Return what `searcher info` shows, with at least `documents` and `format`."""
 
     def check(self) -> list[str]:
-        """Each fault found, in words."""
+        """Return a description of each fault that is found."""
 
-    def rebuild(self, progress: Progress) -> None: ...
+    def rebuild(self, progress: Progress) -> None:
+        """Analyse every stored document again, and replace all derived data."""
 
     def back_up(self, path: Path) -> Path:
-        """To a file, or into a folder. Returns the file."""
+        """Write a backup to a file or into a folder, and return the file."""
 
     def restore(self, path: Path, progress: Progress) -> Path | None:
-        """Returns the file in which it keeps what the collection held until now, if anything."""
+        """Load a backup, and return the file that keeps the replaced content, if there was any."""
+
+
+class Collection(Documents, Upkeep, Protocol):
+    """An index in one backend. Threads may share it."""
+
+    @property
+    def annotations(self) -> "Annotations":
+        """The labels, ratings, removals and measure that users have chosen."""
+
+    @property
+    def location(self) -> str:
+        """A path or URL that is safe to print, and opens the collection in another process."""
+
+    @property
+    def exists(self) -> bool: ...
 
     def close(self) -> None: ...

@@ -27,18 +27,18 @@ History = Mapping[str, Sequence[Label]]
 """By id, oldest first."""
 
 
-class LabelLog(ABC):
+class GivenLabels(ABC):
     """The log at one moment. A backend keeps it; what it means for a reader is worked out here."""
 
     version: str
     """A name that changes whenever the log does."""
 
     @abstractmethod
-    def history(self, ids: Sequence[str] | None = None) -> History:
+    def read_history(self, ids: Sequence[str] | None = None) -> History:
         """Of at least these ids; by default of all, whether or not their documents are there."""
 
     @abstractmethod
-    def stored_entries(self, ids: Sequence[str]) -> Mapping[int, Entry]:
+    def read_entries(self, ids: Sequence[str]) -> Mapping[int, Entry]:
         """Of those that are in the index, by `DocId`, with the labels of their sources."""
 
     @cached_property
@@ -57,21 +57,21 @@ class LabelLog(ABC):
 
     def histories(self, ids: Sequence[str]) -> dict[str, tuple[Entry, Sequence[Label]]]:
         """Return each indexed id's entry as its source gave it, and its labels, oldest first."""
-        history, entries = self.history(ids), self.stored_entries(ids).values() if ids else ()
+        history, entries = self.read_history(ids), self.read_entries(ids).values() if ids else ()
         return {entry.id: (entry, history.get(entry.id, ())) for entry in entries}
 
-    def over_entries(self, entries: list[Entry]) -> list[Entry]:
-        history = self.history([entry.id for entry in entries])
+    def relabel_entries(self, entries: list[Entry]) -> list[Entry]:
+        history = self.read_history([entry.id for entry in entries])
         for at, entry in enumerate(entries if history else ()):
             if given := _in_force(entry, history.get(entry.id, ())):
                 entries[at] = replace(entry, label=given.label, suggested=_is_suggestion(given))
         return entries
 
-    def over_documents(self, documents: list[Document]) -> list[Document]:
-        history = self.history([document.id for document in documents])
-        return [with_label(document, history) for document in documents]
+    def relabel_documents(self, documents: list[Document]) -> list[Document]:
+        history = self.read_history([document.id for document in documents])
+        return [apply_history(document, history) for document in documents]
 
-    def over_counts(self, counts: Mapping[str, int]) -> dict[str, int]:
+    def adjust_counts(self, counts: Mapping[str, int]) -> dict[str, int]:
         """From how many documents have each label in their sources."""
         total = Counter(counts)
         for entry, given in self._overlaid.values():
@@ -79,7 +79,7 @@ class LabelLog(ABC):
             total[given.label or ""] += 1
         return {label: count for label, count in sorted(total.items()) if label and count > 0}
 
-    def over_condition(self, condition: Condition) -> Condition:
+    def rewrite_condition(self, condition: Condition) -> Condition:
         def groups() -> Mapping[tuple[str | None, bool], list[int]]:
             doc_ids = defaultdict[tuple[str | None, bool], list[int]](list)
             for doc_id, (_, given) in self._overlaid.items():
@@ -89,21 +89,21 @@ class LabelLog(ABC):
         return relabelled(condition, groups)
 
     def _in_force_for(self, ids: Sequence[str] | None) -> dict[int, tuple[Entry, Label]]:
-        history = self.history(ids)
+        history = self.read_history(ids)
         known = [*history] if ids is None else [id for id in ids if id in history]
         return {
             doc_id: (entry, label)
-            for doc_id, entry in (self.stored_entries(known) if known else {}).items()
+            for doc_id, entry in (self.read_entries(known) if known else {}).items()
             if (label := _in_force(entry, history[entry.id]))
         }
 
 
-def with_label(document: Document, history: History) -> Document:
+def apply_history(document: Document, history: History) -> Document:
     given = _in_force(document, history.get(document.id, ()))
     return document.relabelled(given.label, _is_suggestion(given)) if given else document
 
 
-def by_id(labels: Iterable[Label]) -> History:
+def group_by_id(labels: Iterable[Label]) -> History:
     history = defaultdict[str, list[Label]](list)
     for label in labels:
         history[label.id].append(label)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
-from index.store.collection import Collection, KeyPhraseSource, no_key_phrases
+from index.store.collection import Collection, KeyPhraseSource, refuse_key_phrases
 from index.store.embedded.collection import EmbeddedCollection
 
 DEFAULT_LOCATION = ".searcher"
@@ -15,7 +15,7 @@ DEFAULT_LOCATION = ".searcher"
 def open_collection(
     location: str | None,
     progress: Progress = silently,
-    key_phrases: KeyPhraseSource = no_key_phrases,
+    key_phrases: KeyPhraseSource = refuse_key_phrases,
 ) -> Collection:
     """Nothing is read or created until the collection is used."""
     location = location or os.environ.get("SEARCHER_INDEX") or DEFAULT_LOCATION

@@ -13,9 +13,9 @@ from index.base.files import DRAFT, publish
 from index.base.scratch import draft_folder
 from index.readers import id_of
 from index.store.embedded.database import IDENTITY, cannot_write
+from index.store.embedded.document_store import DocumentStore
 from index.store.embedded.failures import STORE, DamagedStoreError, EmptyStoreError
 from index.store.embedded.manifest import Manifest
-from index.store.embedded.store import Store
 
 BACKUP = "searcher-backup.sqlite"
 """Its name, if the user gives only a folder."""
@@ -44,7 +44,7 @@ def backup_path(path: Path) -> Path:
     return path
 
 
-def write_backup(store: Store, path: Path, origin: Origin | None = None) -> None:
+def write_backup(store: DocumentStore, path: Path, origin: Origin | None = None) -> None:
     """Write a verified backup, over none but one of the same index. On failure `path` is unchanged.
 
     `origin` is for a store that only stands in for the index.
@@ -54,7 +54,7 @@ def write_backup(store: Store, path: Path, origin: Origin | None = None) -> None
     _require_replaceable(target, origin, store)
     with _explaining_failures(path), draft_folder(target.parent) as folder:
         store.copy_to(folder / DRAFT, shown=path.parent)
-        with closing(Store(folder, name=DRAFT)) as copy:
+        with closing(DocumentStore(folder, name=DRAFT)) as copy:
             try:
                 _verify(copy)
             except DamagedStoreError as error:
@@ -73,12 +73,12 @@ def _explaining_failures(path: Path) -> Iterator[None]:
         raise cannot_write(path.parent, (error.strerror or str(error)).lower()) from error
 
 
-def _require_replaceable(path: Path, origin: Origin, store: Store) -> None:
+def _require_replaceable(path: Path, origin: Origin, store: DocumentStore) -> None:
     if not (path.exists() and path.stat().st_size):
         return
     with (
         suppress(DamagedStoreError, EmptyStoreError),
-        closing(Store(path.parent, name=path.name)) as backup,
+        closing(DocumentStore(path.parent, name=path.name)) as backup,
     ):
         if _is_backup_of(backup, origin, store):
             return
@@ -88,9 +88,9 @@ def _require_replaceable(path: Path, origin: Origin, store: Store) -> None:
     )
 
 
-def _is_backup_of(backup: Store, origin: Origin, store: Store) -> bool:
+def _is_backup_of(backup: DocumentStore, origin: Origin, store: DocumentStore) -> bool:
     recorded = backup.setting(_ORIGIN)
-    old = Origin(**json.loads(recorded)) if recorded else Origin(None, _home_of(backup))
+    old = Origin(**json.loads(recorded)) if recorded else Origin(None, _recorded_home(backup))
     if old.identity != origin.identity:
         return False
     if origin.identity is None:  # an older index is known by its place and its documents
@@ -100,14 +100,14 @@ def _is_backup_of(backup: Store, origin: Origin, store: Store) -> bool:
     return old.folder == origin.folder or has_moved
 
 
-def _home_of(backup: Store) -> str:
+def _recorded_home(backup: DocumentStore) -> str:
     """Return where the index lay, as a backup of format 2 recorded it."""
     source_home = backup.value("SELECT json_extract(source, '$.home') FROM sources")
     return source_home or backup.manifest_or_blank().home
 
 
 @contextmanager
-def open_backup(path: Path) -> Iterator[Store]:
+def open_backup(path: Path) -> Iterator[DocumentStore]:
     """Verified, and in a read transaction. A copy of an index's folder serves as well."""
     files = [path / BACKUP, path / STORE] if path.is_dir() else [path]
     if not (file := next(filter(Path.is_file, files), None)):
@@ -117,12 +117,12 @@ def open_backup(path: Path) -> Iterator[Store]:
             f"{file} is not a backup, or is damaged, so nothing was changed. Give a file that "
             "`searcher backup` wrote; one from `export` is read by `searcher index`"
         )
-    with closing(Store(file.parent, name=file.name)) as store:
+    with closing(DocumentStore(file.parent, name=file.name)) as store:
         store.begin_reading()
         yield store
 
 
-def make_way(folder: Path) -> Path:
+def set_store_aside(folder: Path) -> Path:
     """Returns a free name under which to keep the store. A damaged one is moved there now."""
     names = (folder / f"{REPLACED}{number}.sqlite" for number in count(1))
     kept = next(path for path in names if not path.exists())
@@ -134,7 +134,7 @@ def make_way(folder: Path) -> Path:
     return kept
 
 
-def load_backup(store: Store, backup: Store) -> None:
+def load_backup(store: DocumentStore, backup: DocumentStore) -> None:
     """Within a transaction, in which a writer then derives the rest."""
     generation = store.manifest_or_blank().generation  # readers still use its files
     for table in store.tables():
@@ -149,7 +149,7 @@ def load_backup(store: Store, backup: Store) -> None:
     store.set_setting("manifest", blank.text())
 
 
-def _verify(store: Store) -> None:
+def _verify(store: DocumentStore) -> None:
     store.verify()
     all(store.every_document())  # which checks each text against its checksum
 
@@ -158,7 +158,7 @@ def _is_sound(file: Path) -> bool:
     if file.exists():
         with (
             suppress(DamagedStoreError, EmptyStoreError),
-            closing(Store(file.parent, name=file.name)) as store,
+            closing(DocumentStore(file.parent, name=file.name)) as store,
         ):
             _verify(store)
             return True

@@ -16,7 +16,7 @@ from index.base.files import ArrayFile, delete_files, files_named, write_arrays
 from index.base.progress import stop_if_cancelled
 
 CACHE = "cache"
-PATIENCE = 0.1  # seconds of waiting for a lock, between looks at whether to give up
+POLL_SECONDS = 0.1  # seconds of waiting for a lock, between looks at whether to give up
 _FILE_NAME = re.compile(r"[0-9a-f]{16}(-[0-9a-f]{16})*\.(arrays|lock|kept)")
 """Earlier releases wrote the `.kept` files."""
 
@@ -34,15 +34,15 @@ def cached_arrays(
     `key` stands for whatever else they depend on. A name keeps the file of its latest key alone.
     `is_outdated` says whether a writer has replaced the version meanwhile.
     """
-    stem, facts = f"{version}-{_hashed(name)}", {"name": name, "version": version, "key": key}
-    path = folder / CACHE / f"{stem}-{_hashed(key)}.arrays"
-    if file := _proven(path, facts):
+    stem, facts = f"{version}-{_hash(name)}", {"name": name, "version": version, "key": key}
+    path = folder / CACHE / f"{stem}-{_hash(key)}.arrays"
+    if file := _read_verified(path, facts):
         return file.arrays
     with ExitStack() as turn:
         with suppress(OSError, NotImplementedError):
             path.parent.mkdir(exist_ok=True)
-            turn.enter_context(_locked(path.with_name(f"{stem}.lock")))
-        if file := _proven(path, facts):
+            turn.enter_context(_acquire_lock(path.with_name(f"{stem}.lock")))
+        if file := _read_verified(path, facts):
             return file.arrays
         arrays = compute()
         with suppress(OSError):  # a read-only index works, only slower
@@ -57,18 +57,18 @@ def cached_files(folder: Path) -> list[Path]:
     return files_named(folder / CACHE, _FILE_NAME)
 
 
-def _locked(path: Path) -> AbstractContextManager[object]:
+def _acquire_lock(path: Path) -> AbstractContextManager[object]:
     """Waits however long the holder computes, unless this work is cancelled."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(path)
     while True:
         with suppress(Timeout):
-            return lock.acquire(timeout=PATIENCE)
+            return lock.acquire(timeout=POLL_SECONDS)
         stop_if_cancelled()
 
 
-def _proven(path: Path, facts: dict[str, str]) -> ArrayFile | None:
+def _read_verified(path: Path, facts: dict[str, str]) -> ArrayFile | None:
     with suppress(DamagedFileError, OSError):
         file = ArrayFile.read(path)  # Windows cannot replace or delete a file that is mapped
         file.verify()
@@ -77,5 +77,5 @@ def _proven(path: Path, facts: dict[str, str]) -> ArrayFile | None:
     return None
 
 
-def _hashed(name: str) -> str:
+def _hash(name: str) -> str:
     return xxhash.xxh3_64_hexdigest(name.encode("utf-8", "surrogatepass"))

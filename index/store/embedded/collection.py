@@ -11,46 +11,41 @@ from index.base.progress import Progress, silently
 from index.knowledge.knowledge import WIKIPEDIA
 from index.readers import id_of
 from index.retrieval.quiet_whoosh import searching
+from index.store.annotations import Annotations
 from index.store.collection import (
-    History,
     KeyPhraseSource,
-    Label,
-    Rating,
     Settings,
-    gone_meanwhile,
-    no_key_phrases,
-    rated_documents,
+    refuse_key_phrases,
 )
+from index.store.embedded.annotations import EmbeddedAnnotations, EmbeddedLabels
 from index.store.embedded.backups import (
     backup_path,
     load_backup,
-    make_way,
     open_backup,
+    set_store_aside,
     write_backup,
 )
 from index.store.embedded.cache import CACHE
-from index.store.embedded.catalogue import Catalogue
 from index.store.embedded.database import FORMAT
+from index.store.embedded.document_store import DocumentStore
 from index.store.embedded.failures import STORE, explaining_failures, needs_rebuild
-from index.store.embedded.folder import claimed, store_to_write
+from index.store.embedded.folder import claim_folder, open_for_writing
 from index.store.embedded.generation import Generation
 from index.store.embedded.integrity import find_faults, open_generation, require_same_documents
-from index.store.embedded.labels import EmbeddedLabels
 from index.store.embedded.manifest import DERIVED, Manifest
-from index.store.embedded.ratings import add_ratings, read_ratings, replace_ratings, undo_rating
 from index.store.embedded.read_only import (
     ReadOnlyWriter,
     is_read_only,
     make_private_copy,
     private_copy,
 )
-from index.store.embedded.snapshot import EmbeddedSnapshot, Published
-from index.store.embedded.store import Store
+from index.store.embedded.snapshot import EmbeddedSnapshot, SharedGeneration
+from index.store.embedded.sync_state import SyncState
 from index.store.embedded.whoosh_index import WhooshIndex
 from index.store.embedded.writer import EmbeddedWriter
-from index.store.labels import with_label
+from index.store.labels import apply_history
 from index.sync.moves import find_move, follow_index
-from index.sync.writer import IndexWriter, Removal
+from index.sync.writer import IndexWriter
 from index.text.documents import Document
 
 
@@ -59,17 +54,21 @@ class EmbeddedCollection:
         self,
         folder: Path,
         progress: Progress = silently,
-        key_phrases: KeyPhraseSource = no_key_phrases,
+        key_phrases: KeyPhraseSource = refuse_key_phrases,
     ) -> None:
         """`progress` hears of the re-derivation that a new knowledge base sets off."""
         self._folder, self._progress = folder.absolute(), progress
         self._shown, self._key_phrases = folder, key_phrases
-        self._idle: list[Store] = []
-        self._published: Published | None = None
+        self._idle: list[DocumentStore] = []
+        self._published: SharedGeneration | None = None
 
     @property
     def location(self) -> str:
         return str(self._read_folder)
+
+    @property
+    def annotations(self) -> Annotations:
+        return Annotations(self._reading_annotations, self._writing_annotations)
 
     @property
     def exists(self) -> bool:
@@ -90,7 +89,7 @@ class EmbeddedCollection:
             Analyser.open(
                 settings.knowledge or WIKIPEDIA, settings.encoder or "", self._folder / CACHE
             )
-        with claimed(self._folder, self._shown), store_to_write(self._folder) as store:
+        with claim_folder(self._folder, self._shown), open_for_writing(self._folder) as store:
             writer = self._writer(store, settings, progress)
             yield writer
             writer.finish()
@@ -100,8 +99,8 @@ class EmbeddedCollection:
 
     def rebuild(self, progress: Progress) -> None:
         self._require_index()  # so that a mistyped folder does not become an empty one
-        Store(self._folder).close()
-        with claimed(self._folder, self._shown), store_to_write(self._folder) as store:
+        DocumentStore(self._folder).close()
+        with claim_folder(self._folder, self._shown), open_for_writing(self._folder) as store:
             writer = self._writer(store, Settings(), progress)
             writer.derive_all()
             writer.finish()
@@ -109,17 +108,20 @@ class EmbeddedCollection:
 
     def back_up(self, path: Path) -> Path:
         self._require_index()
-        with closing(Store(self._folder)) as store:
+        with closing(DocumentStore(self._folder)) as store:
             write_backup(store, path := backup_path(path))
         return path
 
     def restore(self, path: Path, progress: Progress) -> Path | None:
         """In one transaction, so readers go from the old content to the restored."""
-        with open_backup(path) as backup, claimed(self._folder, self._shown, is_restoring=True):
+        with (
+            open_backup(path) as backup,
+            claim_folder(self._folder, self._shown, is_restoring=True),
+        ):
             with explaining_failures(self._folder):
-                kept = make_way(self._folder)
+                kept = set_store_aside(self._folder)
             is_replacing = self.exists
-            with store_to_write(self._folder) as store:
+            with open_for_writing(self._folder) as store:
                 store.begin_writing()  # first, so that no rating slips in after the copy
                 if is_replacing:
                     self.back_up(kept)
@@ -129,71 +131,16 @@ class EmbeddedCollection:
 
     def export(self) -> Iterator[Document]:
         with self._store() as store:
-            history = EmbeddedLabels(store).history()
-            yield from (with_label(document, history) for _, document in store.every_document())
-
-    @property
-    def annotations(self) -> Any:
-        return self
-
-    def source_files(self, ids: Sequence[str]) -> list[str | None]:
-        return self.holders(ids)
+            history = EmbeddedLabels(store).read_history()
+            yield from (apply_history(document, history) for _, document in store.every_document())
 
     def has_read(self, file: str) -> bool:
         with self._store() as store:
             return bool(store.value("SELECT 1 FROM files WHERE id = ?", file))
 
-    def holders(self, ids: Sequence[str]) -> list[str | None]:
+    def source_files(self, ids: Sequence[str]) -> list[str | None]:
         with self._store() as store:
             return [store.value_for_id("file", id) or None for id in ids]
-
-    def ratings(self) -> list[Rating]:
-        with self._store() as store:
-            return read_ratings(store)
-
-    def add_ratings(self, ratings: Sequence[Rating], required: Sequence[str] = ()) -> None:
-        with self._store_holding(required) as store:
-            add_ratings(store, ratings)
-
-    def replace_ratings(self, id_a: str, id_b: str, ratings: Sequence[Rating]) -> None:
-        with self._store_holding(rated_documents(ratings)) as store:
-            replace_ratings(store, id_a, id_b, ratings)
-
-    def undo_rating(self) -> Rating | None:
-        with self._store() as store:
-            return undo_rating(store)
-
-    def add_labels(self, labels: Sequence[Label]) -> None:
-        with self._store_holding([label.id for label in labels]) as store:
-            EmbeddedLabels(store).add(labels)
-
-    def undo_labels(self) -> list[Label]:
-        with self._store() as store:
-            return EmbeddedLabels(store).undo()
-
-    def label_log(self) -> History:
-        with self._store() as store:
-            return EmbeddedLabels(store).history()
-
-    def removals(self) -> list[Removal]:
-        with self._store() as store:
-            return Catalogue(store).removals()
-
-    def default_measure(self) -> str | None:
-        with self._store() as store:
-            return store.setting("measure")
-
-    def set_default_measure(self, measure: str | None) -> None:
-        with self._store() as store:
-            store.begin_writing()
-            if (earlier := store.setting("measure")) != measure:
-                store.set_setting("earlier measure", earlier)
-            store.set_setting("measure", measure)
-            store.commit()
-
-    def earlier_measure(self) -> str | None:
-        with self._store() as store:
-            return store.setting("earlier measure")
 
     def facts(self) -> Mapping[str, Any]:
         with self._published_store() as (published, store):
@@ -207,7 +154,7 @@ class EmbeddedCollection:
             return {
                 "documents": len(generation),
                 "format": FORMAT,
-                "labels": EmbeddedLabels(store).over_counts(dict(labels)),
+                "labels": EmbeddedLabels(store).adjust_counts(dict(labels)),
                 "sources": store.column("SELECT root FROM sources ORDER BY root"),
                 "language": generation.analyser.knowledge.language.code,
                 "knowledge": manifest.knowledge,
@@ -215,7 +162,7 @@ class EmbeddedCollection:
                 "fingerprint": manifest.fingerprint,
                 "generation": manifest.generation,
                 "segments": len(manifest.segments),
-                "bytes": sum(_size_of(path) for path in paths),
+                "bytes": sum(_file_size(path) for path in paths),
             }
 
     def check(self) -> list[str]:
@@ -236,7 +183,7 @@ class EmbeddedCollection:
             return published.generation
 
     @contextmanager
-    def _published_store(self) -> Iterator[tuple[Published, Store]]:
+    def _published_store(self) -> Iterator[tuple[SharedGeneration, DocumentStore]]:
         """A read transaction, and the generation that it sees."""
         failed = None
         while True:
@@ -255,7 +202,7 @@ class EmbeddedCollection:
                     return
             self._catch_up("the release or the knowledge base has changed")
 
-    def _open(self, text: str, store: Store) -> Published | None:
+    def _open(self, text: str, store: DocumentStore) -> SharedGeneration | None:
         """None if another knowledge base or release derived this generation."""
         if (published := self._published) and published.manifest_text == text:
             return published
@@ -268,14 +215,14 @@ class EmbeddedCollection:
             return None
         generation = open_generation(store.folder, manifest, analyser)
         require_same_documents(generation, store, quickly=True)
-        published = self._published = Published(text, generation)
+        published = self._published = SharedGeneration(text, generation)
         return published
 
     def _catch_up(self, cause: str) -> None:
         """A writer derives what is out of date and follows moved sources as it starts."""
 
         def write(folder: Path) -> None:
-            with closing(Store(folder)) as store:
+            with closing(DocumentStore(folder)) as store:
                 self._writer(store, Settings(), self._progress).finish()
 
         try:
@@ -289,13 +236,15 @@ class EmbeddedCollection:
                 f"{cause}, so the index must be brought up to date, but: {error}"
             ) from error
 
-    def _writer(self, store: Store, settings: Settings, progress: Progress) -> EmbeddedWriter:
+    def _writer(
+        self, store: DocumentStore, settings: Settings, progress: Progress
+    ) -> EmbeddedWriter:
         writer = EmbeddedWriter(store.folder, store, id_of(self._folder), settings, progress)
         follow_index(writer)
         return writer
 
     @contextmanager
-    def _store(self) -> Iterator[Store]:
+    def _store(self) -> Iterator[DocumentStore]:
         store = self._idle_store() or self._new_store()
         try:
             yield store
@@ -304,16 +253,19 @@ class EmbeddedCollection:
             self._idle.append(store)
 
     @contextmanager
-    def _store_holding(self, ids: Sequence[str]) -> Iterator[Store]:
-        """Begin a write in which these documents exist. A writer may have just renamed them."""
+    def _reading_annotations(self) -> Iterator[EmbeddedAnnotations]:
+        with self._store() as store:
+            store.begin_reading()
+            yield EmbeddedAnnotations(store)
+
+    @contextmanager
+    def _writing_annotations(self) -> Iterator[EmbeddedAnnotations]:
         with self._store() as store:
             store.begin_writing()
-            for id in ids:
-                if store.doc_id_of(id) is None:
-                    raise gone_meanwhile(id)
-            yield store
+            yield EmbeddedAnnotations(store)
+            store.commit()
 
-    def _idle_store(self) -> Store | None:
+    def _idle_store(self) -> DocumentStore | None:
         folder = self._read_folder
         with suppress(IndexError):  # asking first would race with other threads
             while not ((store := self._idle.pop()).is_current and store.folder == folder):
@@ -321,16 +273,16 @@ class EmbeddedCollection:
             return store
         return None
 
-    def _new_store(self) -> Store:
+    def _new_store(self) -> DocumentStore:
         self._require_index()
         if copy := private_copy(self._folder):
-            store = Store(copy)
+            store = DocumentStore(copy)
             store.refuse_writes(self._shown)
             return store
         with ExitStack() as opened:
-            store = opened.enter_context(closing(Store(self._folder)))
-            catalogue = Catalogue(store, id_of(self._folder))
-            if not (catalogue.has_other_homes() and find_move(catalogue)):
+            store = opened.enter_context(closing(DocumentStore(self._folder)))
+            sync_state = SyncState(store, id_of(self._folder))
+            if not (sync_state.has_other_homes() and find_move(sync_state)):
                 opened.pop_all()
                 return store
         self._catch_up("its folder has moved")
@@ -344,7 +296,7 @@ class EmbeddedCollection:
                 )
 
 
-def _size_of(path: Path) -> int:
+def _file_size(path: Path) -> int:
     with suppress(FileNotFoundError):  # swept by a writer meanwhile
         return path.stat().st_size
     return 0

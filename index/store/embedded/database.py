@@ -27,7 +27,7 @@ WAIT_SECONDS = 10  # for another writer: a small update ends within this, and of
 IDENTITY = "identity"
 """The setting that tells this index from every other."""
 
-_NO_ROOM = (
+_CANNOT_WRITE = (
     sqlite3.SQLITE_CANTOPEN,
     sqlite3.SQLITE_FULL,
     sqlite3.SQLITE_IOERR,
@@ -82,15 +82,15 @@ class Database:
 
     def __init__(self, folder: Path, create: bool = False, name: str = STORE) -> None:
         self.folder, self._shown, self._path = folder, folder, folder / name
-        self._identity = _identity_of(self._path)
+        self._identity = _inode(self._path)
         try:
             found = self._connect(create)
         except sqlite3.Error as error:
-            raise self._explained(error) from error
+            raise self._explain(error) from error
         try:
             require_format(found, FORMAT, f"the index at {folder}")
             if not found:
-                self._lay_out(create)
+                self._create_schema(create)
         except BaseException:
             self.close()
             raise
@@ -98,7 +98,7 @@ class Database:
     @property
     def is_current(self) -> bool:
         """Whether it still sees new commits. The index may have been deleted and made anew."""
-        return self._identity is not None and self._identity == _identity_of(self._path)
+        return self._identity is not None and self._identity == _inode(self._path)
 
     def close(self) -> None:
         self._sql.close()
@@ -152,8 +152,8 @@ class Database:
         try:
             self._sql.execute("VACUUM INTO ?", (_uri_of(path.absolute()),))
         except sqlite3.Error as error:
-            if _code_of(error) not in _NO_ROOM:
-                raise self._explained(error) from error
+            if _result_code(error) not in _CANNOT_WRITE:
+                raise self._explain(error) from error
             raise cannot_write(shown or path.parent, str(error).partition(":")[0]) from error
 
     def shrink(self) -> None:
@@ -182,20 +182,20 @@ class Database:
         try:
             return self._sql.execute(statement, parameters)
         except sqlite3.Error as error:
-            raise self._explained(error) from error
+            raise self._explain(error) from error
 
     def rows(self, query: str, *parameters: object) -> list[Any]:
         try:
             return self._sql.execute(query, parameters).fetchall()
         except sqlite3.Error as error:
-            raise self._explained(error) from error
+            raise self._explain(error) from error
 
     def stream(self, query: str) -> Iterator[Any]:
         try:
             # Not the cursor itself, which `yield from` would close after its connection.
             yield from iter(self._sql.execute(query).fetchone, None)
         except sqlite3.Error as error:
-            raise self._explained(error) from error
+            raise self._explain(error) from error
 
     def value(self, query: str, *parameters: object) -> Any:
         rows = self.rows(query, *parameters)
@@ -214,7 +214,7 @@ class Database:
             return self._connect_as("mode=rwc" if create else "mode=rw")
         except sqlite3.OperationalError as error:
             has_log = self._has_log("wal") or self._has_log("journal")
-            if create or _code_of(error) not in _NO_ROOM or has_log:
+            if create or _result_code(error) not in _CANNOT_WRITE or has_log:
                 raise
         # A read-only or full disk has no room for the files through which SQLite's readers and
         # writers take turns. With nothing in the log, the main file is the whole store.
@@ -259,7 +259,7 @@ class Database:
         except OSError:
             return False
 
-    def _lay_out(self, create: bool) -> None:
+    def _create_schema(self, create: bool) -> None:
         if not create:
             raise EmptyStoreError(
                 f"no index at {self._shown}: its {STORE} is empty. Run: searcher restore "
@@ -268,15 +268,15 @@ class Database:
         try:
             self._sql.executescript(_SCHEMA)
         except sqlite3.Error as error:
-            raise self._explained(error) from error
+            raise self._explain(error) from error
 
-    def _explained(self, error: sqlite3.Error) -> Exception:
-        code = _code_of(error)
+    def _explain(self, error: sqlite3.Error) -> Exception:
+        code = _result_code(error)
         if code == sqlite3.SQLITE_BUSY:
             return busy(self._shown)
         if code == sqlite3.SQLITE_READONLY:
             return read_only(self._shown)
-        if code in _NO_ROOM:
+        if code in _CANNOT_WRITE:
             return unusable(self._shown, str(error))
         if isinstance(error, sqlite3.ProgrammingError):
             return error  # a fault of ours, which no message should disguise
@@ -295,12 +295,12 @@ def _uri_of(path: PurePath) -> str:
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
-def _code_of(error: sqlite3.Error) -> int:
+def _result_code(error: sqlite3.Error) -> int:
     """The primary result code, without the detail in its upper bits."""
     return (getattr(error, "sqlite_errorcode", None) or 0) & 0xFF
 
 
-def _identity_of(path: Path) -> tuple[int, int] | None:
+def _inode(path: Path) -> tuple[int, int] | None:
     try:
         facts = path.stat()
     except OSError:

@@ -10,6 +10,7 @@ from index.base.files import delete_files
 from index.base.scratch import sweep_drafts
 from index.store.embedded.backups import REPLACED
 from index.store.embedded.cache import CACHE
+from index.store.embedded.document_store import DocumentStore
 from index.store.embedded.failures import (
     STORE,
     DamagedStoreError,
@@ -20,7 +21,6 @@ from index.store.embedded.failures import (
 from index.store.embedded.lock import LOCK, TURNSTILE, writer_lock
 from index.store.embedded.manifest import DERIVED, Manifest
 from index.store.embedded.read_only import is_read_only
-from index.store.embedded.store import Store
 
 GITIGNORE = ".gitignore"
 PRIVATE = 0o700
@@ -28,14 +28,14 @@ USUAL_MODES = (0o755, 0o775)  # what `mkdir` gives; any other mode was somebody'
 
 
 @contextmanager
-def claimed(folder: Path, shown: Path, *, is_restoring: bool = False) -> Iterator[None]:
+def claim_folder(folder: Path, shown: Path, *, is_restoring: bool = False) -> Iterator[None]:
     """Holds the writer's lock. The folder must be an index, or else new or empty."""
     if is_read_only(folder):
         raise read_only(shown)
     with explaining_failures(folder):
         if (folder / STORE).exists():
             with suppress(DamagedStoreError, EmptyStoreError):  # the writer finds these itself
-                Store(folder).close()  # refuses a newer format before the lock is touched
+                DocumentStore(folder).close()  # refuses a newer format before the lock is touched
         elif folder.is_file() or _holds_other_things(folder, is_restoring):
             raise SearcherError(
                 f"{shown} holds something other than an index (there is no {STORE} in it), "
@@ -49,16 +49,16 @@ def claimed(folder: Path, shown: Path, *, is_restoring: bool = False) -> Iterato
 
 
 @contextmanager
-def store_to_write(folder: Path) -> Iterator[Store]:
+def open_for_writing(folder: Path) -> Iterator[DocumentStore]:
     """For whoever holds the lock. A write that fails leaves none of its files behind."""
-    with closing(Store(folder, create=True)) as store:
+    with closing(DocumentStore(folder, create=True)) as store:
         try:
             yield store
         except BaseException:
             with suppress(SearcherError, OSError):
                 store.end_reading()
                 store.empty_log()
-                delete_files(Manifest.parse(store.manifest_text()).unnamed_files(folder))
+                delete_files(Manifest.parse(store.manifest_text()).orphan_files(folder))
             raise
 
 

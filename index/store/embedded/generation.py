@@ -34,7 +34,6 @@ from index.text.bags import FIELDS, Field
 def open_segment(folder: Path, entry: SegmentEntry) -> LiveSegment:
     segment, projection = Segment(entry.segment.open(folder)), entry.projection.open(folder)
     live = np.ones(len(segment), bool)
-    live[list(entry.deleted)] = False
     vectors = segment.vectors | {COLLECTION_SPACE: projection["vectors"]}
     summaries = projection["summaries"].view(SUMMARY)
     return LiveSegment(segment, live, vectors, projection["binary_codes"], summaries)
@@ -60,7 +59,7 @@ class Generation:
         )
 
     def __len__(self) -> int:
-        return self.segments.live_count
+        return len(self.segments.doc_ids)
 
     @cached_property
     def vocabularies(self) -> dict[Field, Vocabulary]:
@@ -89,7 +88,7 @@ class Generation:
             return self.analyse([])
         offsets, rows = gather_rows(self.segments.row_offsets, docs)
         idf = partial(self.fit.frequencies.idf, knowledge=self.analyser.knowledge)
-        views = StoredViews.of(self.segments, rows, idf)
+        views = StoredViews.from_rows(self.segments, rows, idf)
         return Batch(views, offsets, self.segments.digests[docs], read_texts)
 
     @cached_property

@@ -2,15 +2,13 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from index.analysis.analyser import DERIVATION, Analyser
 from index.base.arrays import key_of
 from index.base.errors import DamagedFileError
+from index.store.embedded.document_store import DocumentStore
 from index.store.embedded.failures import OTHER_DOCUMENTS, explaining_failures
 from index.store.embedded.generation import Generation
 from index.store.embedded.manifest import Manifest
-from index.store.embedded.store import Store
 
 
 def open_generation(folder: Path, manifest: Manifest, analyser: Analyser) -> Generation:
@@ -22,9 +20,9 @@ def open_generation(folder: Path, manifest: Manifest, analyser: Analyser) -> Gen
         raise DamagedFileError(f"the manifest does not fit its files ({error})") from error
 
 
-def require_same_documents(generation: Generation, store: Store, *, quickly: bool) -> None:
+def require_same_documents(generation: Generation, store: DocumentStore, *, quickly: bool) -> None:
     """`quickly` compares only the last, which is enough to tell a store from an older copy."""
-    doc_ids = generation.segments.doc_ids[generation.segments.live]
+    doc_ids = generation.segments.doc_ids
     if quickly:
         is_same = store.value("SELECT max(number) FROM documents") == max(
             doc_ids[-1:], default=None
@@ -36,7 +34,7 @@ def require_same_documents(generation: Generation, store: Store, *, quickly: boo
         raise DamagedFileError(OTHER_DOCUMENTS)
 
 
-def find_faults(folder: Path, store: Store) -> list[str]:
+def find_faults(folder: Path, store: DocumentStore) -> list[str]:
     """Those that `rebuild` mends. Damage to the store itself is raised, with its own remedy."""
     store.verify()
     checked = None
@@ -51,7 +49,7 @@ def find_faults(folder: Path, store: Store) -> list[str]:
         checked = text
 
 
-def _faults_of_generation(folder: Path, store: Store) -> list[str]:
+def _faults_of_generation(folder: Path, store: DocumentStore) -> list[str]:
     try:
         manifest = Manifest.parse(store.manifest_text())
     except DamagedFileError as error:
@@ -69,8 +67,7 @@ def _faults_of_generation(folder: Path, store: Store) -> list[str]:
     digests: dict[int, int] = {}
     for segment in manifest.segments:
         file = files[segment.segment]
-        live = ~np.isin(np.arange(len(file["doc_ids"])), segment.deleted)
-        digests |= zip(file["doc_ids"][live].tolist(), file["digests"][live].tolist(), strict=True)
+        digests |= zip(file["doc_ids"].tolist(), file["digests"].tolist(), strict=True)
     if list(digests) != store.column("SELECT number FROM documents ORDER BY number"):
         return [OTHER_DOCUMENTS]
     return [

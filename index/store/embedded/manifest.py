@@ -34,8 +34,6 @@ class SegmentEntry:
     segment: FileEntry
     projection: FileEntry
     """Its rows' tuned vectors, binary codes and summaries, which change with each fit."""
-    deleted: tuple[int, ...] = ()
-    """Documents, as the segment counts them."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +62,7 @@ class Manifest:
         try:
             content = json.loads(text)
             segments = tuple(
-                SegmentEntry(
-                    FileEntry(**entry["segment"]),
-                    FileEntry(**entry["projection"]),
-                    tuple(entry["deleted"]),
-                )
+                SegmentEntry(FileEntry(**entry["segment"]), FileEntry(**entry["projection"]))
                 for entry in content["segments"]
             )
             space = content["space"] and FileEntry(**content["space"])
@@ -87,7 +81,7 @@ class Manifest:
     def text(self) -> str:
         return json.dumps(asdict(self))
 
-    def unnamed_files(self, folder: Path) -> list[Path]:
+    def orphan_files(self, folder: Path) -> list[Path]:
         """What earlier generations and interrupted commits left behind."""
         named = {file.name for file in self.files()}
         present = files_named(folder / DERIVED, _FILE_NAME)

@@ -7,10 +7,10 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from index.base.scratch import ScratchFolder
-from index.store.embedded.catalogue import Catalogue
+from index.store.embedded.document_store import DocumentStore
 from index.store.embedded.failures import STORE, explaining_failures, read_only
 from index.store.embedded.manifest import DERIVED
-from index.store.embedded.store import Store
+from index.store.embedded.sync_state import SyncState
 from index.sync.writer import FileState, Removal, Source, Trace
 from index.text.documents import Document
 
@@ -26,13 +26,13 @@ def is_read_only(folder: Path) -> bool:
 def private_copy(folder: Path) -> Path | None:
     """If one was made, and the original has not changed since."""
     stamp, copy = _copies.get(folder, (None, None))
-    return copy.path / folder.name if copy and stamp == _stamp_of(folder) else None
+    return copy.path / folder.name if copy and stamp == _file_stamps(folder) else None
 
 
 def make_private_copy(folder: Path, bring_up_to_date: Callable[[Path], None]) -> None:
-    stamp, scratch = _stamp_of(folder), ScratchFolder()
+    stamp, scratch = _file_stamps(folder), ScratchFolder()
     copy = scratch.path / folder.name
-    with explaining_failures(copy), closing(Store(folder)) as store:
+    with explaining_failures(copy), closing(DocumentStore(folder)) as store:
         (copy / DERIVED).mkdir(parents=True)
         store.copy_to(copy / STORE)
         for path in (folder / DERIVED).glob("*"):
@@ -44,7 +44,7 @@ def make_private_copy(folder: Path, bring_up_to_date: Callable[[Path], None]) ->
     _copies[folder] = stamp, scratch
 
 
-def _stamp_of(folder: Path) -> object:
+def _file_stamps(folder: Path) -> object:
     stamps = []
     for name in STORE, f"{STORE}-wal":
         with suppress(OSError):
@@ -53,12 +53,12 @@ def _stamp_of(folder: Path) -> object:
     return stamps
 
 
-class ReadOnlyWriter(Catalogue):
+class ReadOnlyWriter(SyncState):
     """An `IndexWriter` that keeps no records, and refuses any change to a document."""
 
     cache_folder: Path | None = None
 
-    def __init__(self, store: Store, home: str, folder: Path) -> None:
+    def __init__(self, store: DocumentStore, home: str, folder: Path) -> None:
         super().__init__(store, home)
         self._folder = folder
 

@@ -4,7 +4,7 @@ It only adds files, under new names. Nothing counts until the store commits the 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -14,8 +14,8 @@ from index.analysis.analysis import Analysis
 from index.analysis.fit import COLLECTION_SPACE, MAX_SAMPLED, CollectionFit, is_stale
 from index.analysis.profile import Profile
 from index.analysis.rows import with_wholes
-from index.analysis.summaries import summarise
-from index.base.arrays import Array, DocId, gather_rows, locate
+from index.analysis.summaries import SUMMARY, summarise
+from index.base.arrays import Array, DocId, Mask, gather_rows, joined, largest, offsets_of, sizes_of
 from index.base.files import sync_folder, write_arrays
 from index.base.parallel import in_threads
 from index.base.progress import Progress
@@ -23,7 +23,6 @@ from index.retrieval.keywords import keywords_of
 from index.retrieval.quiet_whoosh import writing
 from index.retrieval.segments.keywords import Keywords
 from index.retrieval.segments.segment import Contents, Segment
-from index.retrieval.segments.segment_set import LiveSegment, SegmentSet
 from index.store.embedded.generation import Generation
 from index.store.embedded.manifest import DERIVED, FileEntry, Manifest, SegmentEntry
 from index.text.documents import Document
@@ -35,13 +34,28 @@ DOCUMENTS_AT_ONCE = 1_000
 UNPROJECTED = FileEntry("", "")  # until the commit, when the fit is settled
 
 
+@dataclass(frozen=True)
+class _PendingSegment:
+    """A segment between commits. A committed segment never holds a deleted document."""
+
+    segment: Segment
+    kept: Mask
+    """Whether each document is still in the index."""
+
+    def contents(self) -> Contents:
+        return self.segment.contents(self.kept.nonzero()[0])
+
+
 class SegmentWriter(writing.IndexWriter):
     """Takes documents in batches, since analysing them together is many times quicker."""
 
     def __init__(self, current: Generation, progress: Progress) -> None:
         self._folder, self._analyser, self._progress = current.folder, current.analyser, progress
         self._previous, self._fit = current.manifest, current.fit
-        self._segments = dict(zip(current.manifest.segments, current.segments.parts, strict=True))
+        self._segments = {
+            entry: _PendingSegment(part.segment, np.ones(len(part.segment), bool))
+            for entry, part in zip(current.manifest.segments, current.segments.parts, strict=True)
+        }
         self._changes = current.manifest.changes_since_fit
         self._serial = count()
         if not (self._folder / DERIVED).is_dir():
@@ -52,12 +66,8 @@ class SegmentWriter(writing.IndexWriter):
         """Mark the documents as deleted. A merge or the commit then erases them."""
         gone, before, self._segments = np.array(doc_ids, DocId), self._segments, {}
         for entry, part in before.items():
-            found = locate(part.segment.doc_ids, gone)
-            if (found >= 0).any():
-                entry = replace(entry, deleted=(*entry.deleted, *found[found >= 0].tolist()))
-                part = replace(part, live=part.live & ~np.isin(part.segment.doc_ids, gone))
-            if part.live.any():
-                self._segments[entry] = part
+            if (kept := part.kept & ~np.isin(part.segment.doc_ids, gone)).any():
+                self._segments[entry] = replace(part, kept=kept)
         self._changes += len(gone)
 
     def add_documents(self, documents: Mapping[int, Document]) -> None:
@@ -76,8 +86,8 @@ class SegmentWriter(writing.IndexWriter):
         )
         self._progress("Writing", 0, None)
         sizes = [part.segment.rows for part in self._segments.values()]
-        merging = list(self._segments)[_unmerged(sizes, len(fresh.analysis.spans)) :]
-        merged = [_live_contents(self._segments.pop(entry)) for entry in merging]
+        merging = list(self._segments)[_count_unmerged(sizes, len(fresh.analysis.spans)) :]
+        merged = [self._segments.pop(entry).contents() for entry in merging]
         self._write_segment(Contents.join([*merged, fresh]) if merged else fresh)
         self._changes += len(documents)
 
@@ -88,10 +98,10 @@ class SegmentWriter(writing.IndexWriter):
         segments, self._segments = self._segments, {}
         language = self._analyser.knowledge.language
         for entry, part in segments.items():
-            if not np.isin(part.segment.doc_ids[part.live], doc_ids).any():
+            if not np.isin(part.segment.doc_ids[part.kept], doc_ids).any():
                 self._segments[entry] = part
                 continue
-            old = _live_contents(part)
+            old = part.contents()
             documents = (each for doc_id in old.doc_ids.tolist() for each in read([doc_id]))
             keywords = Keywords.of([keywords_of(each, language) for each in documents])
             self._write_segment(replace(old, keywords=keywords))
@@ -104,11 +114,11 @@ class SegmentWriter(writing.IndexWriter):
         affected = {at: each for at, each in documents if profile.differs_on(each.text, before)}
         segments, self._segments = self._segments, {}
         for entry, part in segments.items():
-            stale = np.isin(part.segment.doc_ids[part.live], list(affected)).nonzero()[0]
+            stale = np.isin(part.segment.doc_ids[part.kept], list(affected)).nonzero()[0]
             if not len(stale):
                 self._segments[entry] = part
                 continue
-            old = _live_contents(part)
+            old = part.contents()
             fresh = self._analyser.analyse([affected[at] for at in old.doc_ids[stale]])
             order = np.arange(len(old.doc_ids))
             order[stale] = len(order) + np.arange(len(stale))
@@ -128,7 +138,7 @@ class SegmentWriter(writing.IndexWriter):
         for at, entry in enumerate(entries):
             if entry.projection == UNPROJECTED:
                 self._progress("Projecting", at, len(entries))
-                entries[at] = replace(entry, projection=self._project(self._reopened(entry)))
+                entries[at] = replace(entry, projection=self._project(self._reopen(entry)))
         return replace(
             self._previous,
             generation=self._previous.generation + 1,
@@ -143,34 +153,43 @@ class SegmentWriter(writing.IndexWriter):
         """Copy each segment without its deleted documents, whose text could be read back."""
         segments, self._segments = self._segments, {}
         for entry, part in segments.items():
-            if not entry.deleted:
+            if part.kept.all():
                 self._segments[entry] = part
                 continue
-            segment, path = self._reopened(entry), self._new_path("segment")
+            segment, path = self._reopen(entry), self._new_path("segment")
             segment.file.verify()  # or damage would get a new checksum
-            file = FileEntry(path.name, segment.write_selection(part.live, path))
-            entry.projection.open(self._folder).verify()
-            rows = part.live_rows
+            file = FileEntry(path.name, segment.write_selection(part.kept, path))
+            old = entry.projection.open(self._folder)
+            old.verify()
+            rows = part.kept.repeat(sizes_of(segment.offsets))
             projection = self._write_projection(
-                part.vectors[COLLECTION_SPACE][rows],
-                part.binary_codes[:, rows],
-                part.summaries[rows],
+                old["vectors"][rows],
+                old["binary_codes"][:, rows],
+                old["summaries"].view(SUMMARY)[rows],
             )
             self._add_segment(SegmentEntry(file, projection))
 
     def _refit(self) -> FileEntry:
         self._progress("Tuning to the collection", 0, None)
-        segments = SegmentSet(list(self._segments.values()))
-        self._fit = CollectionFit.of(self._sample(segments), segments.live_count)
+        documents = sum(len(part.segment) for part in self._segments.values())
+        self._fit = CollectionFit.of(self._sample(), documents)
         path = self._new_path("space")
         return FileEntry(path.name, write_arrays(path, self._fit.arrays()))
 
-    def _sample(self, segments: SegmentSet) -> Analysis:
-        docs, entries = np.sort(segments.sample(MAX_SAMPLED)), list(self._segments)
-        parts = [self._reopened(entries[at]).analysis(own) for at, own in segments.split(docs)]
+    def _sample(self) -> Analysis:
+        """Return the analysis of the documents with the highest digests."""
+        digests = [part.segment.digests for part in self._segments.values()]
+        firsts = offsets_of([*map(len, digests)])
+        docs = np.sort(largest(joined(digests, np.int64), MAX_SAMPLED))
+        groups = zip(
+            self._segments, np.split(docs, docs.searchsorted(firsts[1:])), firsts, strict=False
+        )
+        parts = [
+            self._reopen(entry).analysis(own - first) for entry, own, first in groups if len(own)
+        ]
         return Analysis.join(parts) if parts else self._analyser.analyse([])
 
-    def _reopened(self, entry: SegmentEntry) -> Segment:
+    def _reopen(self, entry: SegmentEntry) -> Segment:
         """For one pass over it. The pages of a mapping that is kept would stay resident."""
         return Segment(entry.segment.open(self._folder))
 
@@ -179,9 +198,8 @@ class SegmentWriter(writing.IndexWriter):
         self._add_segment(SegmentEntry(FileEntry(path.name, contents.write(path)), UNPROJECTED))
 
     def _add_segment(self, entry: SegmentEntry) -> None:
-        segment = self._reopened(entry)
-        live = np.ones(len(segment), bool)
-        self._segments[entry] = LiveSegment(segment, live, {}, np.empty(0), np.empty(0))
+        segment = self._reopen(entry)
+        self._segments[entry] = _PendingSegment(segment, np.ones(len(segment), bool))
 
     def _project(self, segment: Segment) -> FileEntry:
         knowledge, frequencies = self._analyser.knowledge, self._fit.frequencies
@@ -220,11 +238,7 @@ class SegmentWriter(writing.IndexWriter):
         return self._folder / DERIVED / name
 
 
-def _live_contents(part: LiveSegment) -> Contents:
-    return part.segment.contents(part.live.nonzero()[0])
-
-
-def _unmerged(sizes: list[int], fresh: int) -> int:
+def _count_unmerged(sizes: list[int], fresh: int) -> int:
     """How many of the leading segments stay as they are, while the rest join the fresh rows."""
     for first, size in enumerate(sizes):
         later = sum(sizes[first + 1 :]) + fresh

@@ -17,13 +17,13 @@ from index.retrieval.fusion import Fusion
 from index.retrieval.segments.segment_set import unpaired
 from index.retrieval.term_search import TermSearch
 from index.retrieval.vector_search import VectorSearch
-from index.store.collection import Candidates, Entry, Filter, KeyPhraseSource, Label, Members
+from index.store.collection import Candidates, Entry, Filter, KeyPhraseSource, Members
+from index.store.embedded.annotations import EmbeddedLabels
 from index.store.embedded.cache import cached_arrays
+from index.store.embedded.document_store import DocumentStore
 from index.store.embedded.failures import OTHER_DOCUMENTS, needs_rebuild
 from index.store.embedded.generation import Generation
-from index.store.embedded.labels import EmbeddedLabels
 from index.store.embedded.manifest import DERIVED
-from index.store.embedded.store import Store
 from index.store.embedded.whoosh_index import WhooshIndex
 from index.store.labels import CONFIRMED
 from index.text.bags import Field
@@ -32,7 +32,7 @@ from index.text.documents import Document
 CACHED_FILTERS = 32
 
 
-class Published:
+class SharedGeneration:
     """What every snapshot of one generation shares."""
 
     def __init__(self, manifest_text: str, generation: Generation) -> None:
@@ -44,12 +44,14 @@ class Published:
             TermSearch(self.searcher, generation.frequencies),
             VectorSearch(generation.segments, generation.fit),
         )
-        self.masks: dict[tuple[Filter, int], Mask] = {}
+        self.masks: dict[tuple[Filter, str], Mask] = {}
         """By the filter and the labels' stamp."""
 
 
 class EmbeddedSnapshot:
-    def __init__(self, published: Published, store: Store, key_phrases: KeyPhraseSource) -> None:
+    def __init__(
+        self, published: SharedGeneration, store: DocumentStore, key_phrases: KeyPhraseSource
+    ) -> None:
         self._published, self._generation, self._store = published, published.generation, store
         self.given_labels = EmbeddedLabels(store)
         self._key_phrases = key_phrases
@@ -57,10 +59,6 @@ class EmbeddedSnapshot:
     @property
     def version(self) -> str:
         return f"{self._published.digest:016x}"
-
-    @property
-    def labels_version(self) -> str:
-        return f"{self.given_labels.stamp:016x}"
 
     @property
     def knowledge(self) -> Knowledge:
@@ -141,22 +139,16 @@ class EmbeddedSnapshot:
         return segments.token_sequences(segments.docs_of(doc_ids))
 
     def entries(self, doc_ids: DocIds) -> list[Entry]:
-        return self.given_labels.over_entries(self._store.entries(doc_ids.tolist()))
+        return self.given_labels.relabel_entries(self._store.entries(doc_ids.tolist()))
 
     def documents(self, doc_ids: DocIds) -> list[Document]:
-        return self.given_labels.over_documents(self._store.documents(doc_ids.tolist()))
-
-    def labels(self, ids: Sequence[str] | None = None) -> list[Label]:
-        return self.given_labels.in_force(ids)
-
-    def label_history(self, ids: Sequence[str]) -> Mapping[str, tuple[Entry, Sequence[Label]]]:
-        return self.given_labels.histories(ids)
+        return self.given_labels.relabel_documents(self._store.documents(doc_ids.tolist()))
 
     def _allowed(self, doc_filter: Filter) -> Mask:
         masks, generation = self._published.masks, self._generation
-        if (known := masks.get(key := (doc_filter, self.given_labels.stamp))) is not None:
+        if (known := masks.get(key := (doc_filter, self.given_labels.version))) is not None:
             return known
-        allowed = generation.segments.live.copy()
+        allowed = np.ones(len(generation), bool)
         if doc_filter.under is not None:
             allowed &= np.isin(
                 generation.segments.doc_ids, self._store.doc_ids_under(doc_filter.under)
@@ -176,7 +168,7 @@ class EmbeddedSnapshot:
     def _matching(self, condition: Condition) -> Mask:
         from index.retrieval.filters.matching import matching
 
-        return matching(self.given_labels.over_condition(condition), self._published.searcher)
+        return matching(self.given_labels.rewrite_condition(condition), self._published.searcher)
 
     def _occurs(self, condition: Condition) -> bool:
         return bool(self._matching(condition).any())

@@ -45,7 +45,9 @@ class StoredViews(Views):
     idf_of: Callable[[str, Ints], Vector]
 
     @classmethod
-    def of(cls, segments: SegmentSet, rows: Ints, idf_of: Callable[[str, Ints], Vector]) -> Views:
+    def from_rows(
+        cls, segments: SegmentSet, rows: Ints, idf_of: Callable[[str, Ints], Vector]
+    ) -> Views:
         """For at least one row, in any order."""
         owners = segments.first_rows.searchsorted(rows, "right") - 1
         order = owners.argsort(kind="stable")
@@ -79,4 +81,4 @@ class StoredViews(Views):
     def take(self, rows: Ints) -> Views:
         if not len(rows):
             return super().take(rows)
-        return StoredViews.of(self.segments, self.rows[rows], self.idf_of)
+        return StoredViews.from_rows(self.segments, self.rows[rows], self.idf_of)

@@ -9,28 +9,32 @@ import json
 import logging
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 
 from index.analysis.analyser import PARALLEL_CHARACTERS, Analyser
+from index.analysis.analysis import Text, passages_of
 from index.analysis.profile import Profile
 from index.base.errors import DamagedFileError
 from index.base.files import delete_files
 from index.base.parallel import MIN_JOBS
 from index.base.progress import Progress
+from index.readers import TextCache
 from index.store.collection import Settings, unchosen_language
 from index.store.embedded.cache import CACHE, cached_files
-from index.store.embedded.catalogue import Catalogue
-from index.store.embedded.erasure import erase_cached_texts, erase_cached_vectors
+from index.store.embedded.document_store import DocumentStore
 from index.store.embedded.failures import explaining_failures
 from index.store.embedded.generation import Generation
 from index.store.embedded.integrity import open_generation, require_same_documents
 from index.store.embedded.manifest import Manifest
 from index.store.embedded.segment_writer import SegmentWriter
-from index.store.embedded.store import Store
+from index.store.embedded.sync_state import SyncState
 from index.store.embedded.whoosh_index import WhooshIndex
+from index.sync.signatures import Signature
+from index.text.boilerplate import Boilerplate
 from index.text.descriptors import Descriptors
 from index.text.documents import Document
 
@@ -40,13 +44,13 @@ BATCH_SECONDS = 30  # of reading; the most that an interruption loses, with thei
 VACUUM_BYTES = 16_000_000  # of the store, that one deletion is worth rewriting
 
 
-class EmbeddedWriter(Catalogue):
+class EmbeddedWriter(SyncState):
     """An `IndexWriter`. Whoever makes one holds the index's lock, and calls `finish`."""
 
     _characters: int
 
     def __init__(
-        self, folder: Path, store: Store, home: str, settings: Settings, progress: Progress
+        self, folder: Path, store: DocumentStore, home: str, settings: Settings, progress: Progress
     ) -> None:
         super().__init__(store, home)
         self._folder, self._progress = folder, progress
@@ -59,7 +63,7 @@ class EmbeddedWriter(Catalogue):
         manifest = replace(self._published, **remembered | chosen).at(home)
         self._analyser = Analyser.open(manifest.knowledge, manifest.encoder, folder / CACHE)
         self._manifest = replace(manifest, knowledge=self._analyser.knowledge.name)
-        if _models_of(self._manifest) != _models_of(self._published) or not manifest.home:
+        if _model_names(self._manifest) != _model_names(self._published) or not manifest.home:
             self._manifest = replace(self._manifest, home=home)
         self._is_derived_afresh, self._deletions = False, 0
         self._format = store.format
@@ -193,7 +197,7 @@ class EmbeddedWriter(Catalogue):
         if is_last:  # not earlier, so that a moved file still finds its text
             erase_cached_texts(self._folder, self._store)
         self._store.commit()
-        delete_files(self._published.unnamed_files(self._folder))
+        delete_files(self._published.orphan_files(self._folder))
         if is_new:  # last, since a reader that finds its derived files gone caches nothing more
             delete_files(cached_files(self._folder))
 
@@ -223,5 +227,32 @@ class EmbeddedWriter(Catalogue):
         return WhooshIndex(current).writer(self._progress)
 
 
-def _models_of(manifest: Manifest) -> tuple[str, str]:
+def _model_names(manifest: Manifest) -> tuple[str, str]:
     return manifest.knowledge, manifest.encoder
+
+
+def erase_cached_texts(folder: Path, store: DocumentStore) -> None:
+    """Erase the parsed text of each file that has gone, has changed, or had a document removed."""
+    with closing(TextCache(folder / CACHE)) as cache:
+        if cache.exists:
+            query = "SELECT signature FROM files WHERE id NOT IN (SELECT file FROM removals)"
+            cache.retain(_cache_keys(store.column(query)))
+
+
+def erase_cached_vectors(
+    analyser: Analyser, deleted: Iterable[Document], added: Iterable[Document]
+) -> None:
+    """Erase the encoder's vectors of deleted passages, but for those that an edit has kept."""
+    if analyser.encoder and (texts := _passage_texts(deleted, analyser.boilerplate)):
+        analyser.encoder.forget(texts - _passage_texts(added, analyser.boilerplate))
+
+
+def _passage_texts(documents: Iterable[Document], boilerplate: Boilerplate) -> set[str]:
+    """Return each passage with and without its boilerplate, since either may have been encoded."""
+    texts = (Text(each.text, Descriptors.of(each)) for each in documents)
+    passages = (each for text in texts for each in passages_of(text, boilerplate))
+    return {text for each in passages for text in (each.text, each.own_text.strip())}
+
+
+def _cache_keys(signatures: Iterable[str]) -> set[str]:
+    return {key for each in signatures for key in Signature.parse(each).cache_keys}

@@ -8,12 +8,12 @@ from weakref import WeakValueDictionary
 
 from index.base.arrays import Array
 from index.base.errors import SearcherError
-from index.store.opensearch.packing import pack, unpack
+from index.store.opensearch.records import pack, unpack
 from index.store.opensearch.state import Header, State
 
 MAX_CACHED_BYTES = 20 * 2**20
 
-_turns = WeakValueDictionary[tuple[str, str], "threading.Lock"]()
+_locks = WeakValueDictionary[tuple[str, str], "threading.Lock"]()
 
 
 def documents_version(state: State, header: Header) -> str:
@@ -25,7 +25,7 @@ def cached_arrays(
     state: State, version: str, name: str, compute: Callable[[], Mapping[str, Array]], key: str
 ) -> Mapping[str, Array]:
     """See `Snapshot.cached`. Of a process's threads that ask at once, only one computes."""
-    with _turns.setdefault((state.index, name), threading.Lock()):
+    with _locks.setdefault((state.index, name), threading.Lock()):
         stored = state.get("cache", name)
         if stored and stored["version"] == version and stored["key"] == key:
             return unpack(stored["arrays"])

@@ -4,13 +4,15 @@ A request whose reply is lost is sent again, though the cluster may have applied
 must be safe to repeat: it names its id, and a conflict may be with its own first attempt.
 """
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
 
-from opensearchpy import OpenSearch, exceptions, helpers
+from opensearchpy import OpenSearch, Urllib3HttpConnection, exceptions, helpers
 
 from index.base.errors import SearcherError
 from index.store.opensearch.address import (
@@ -21,7 +23,6 @@ from index.store.opensearch.address import (
     authority_file,
     login_headers,
 )
-from index.store.opensearch.nodes import Node, last_node
 
 Json = dict[str, Any]
 
@@ -32,7 +33,12 @@ PAGE = 1_000
 BULK_BYTES = 10 * 2**20  # within the 5 to 15 MiB that OpenSearch recommends
 
 _SIZE_LIMITS = "http.max_content_length, or the limit of a proxy in between"
-_WRONG_PLACE = {*range(300, 400), HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED}
+_WRONG_URL_STATUSES = {*range(300, 400), HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED}
+PROBE_SECONDS = 5  # a live node answers a probe in milliseconds
+PROBE_INTERVAL_SECONDS = 30  # under the minute for which opensearch-py rests a failed node
+
+last_node = ContextVar[str]("last_node")
+"""The URL to which this thread sent its latest request, so that an error names that node."""
 
 
 class ConflictError(SearcherError):
@@ -75,7 +81,7 @@ class Client:
                 return request(**arguments)
             except exceptions.TransportError as error:
                 if error.status_code != HTTPStatus.TOO_MANY_REQUESTS or attempt == RETRIES:
-                    raise self._explained(error) from None  # the cause would show the request
+                    raise self._explain(error) from None  # the cause would show the request
             except exceptions.SerializationError:
                 raise self._not_opensearch() from None
             time.sleep(FIRST_BACKOFF_SECONDS * 2**attempt)
@@ -169,7 +175,7 @@ class Client:
         try:
             for item in (item for _, result in results for item in result.values()):
                 if "exception" in item and not _is_too_large(item):
-                    raise self._explained(item["exception"])
+                    raise self._explain(item["exception"])
                 # Deleting what has gone is reported as a failure, but without an error.
                 # A conditional write that lost, to another writer or to itself, is not needed.
                 if "error" in item and item["status"] != HTTPStatus.CONFLICT:
@@ -185,7 +191,7 @@ class Client:
             f"only part of {self.address} answered. Try again when the cluster is healthy"
         )
 
-    def _explained(self, error: exceptions.TransportError) -> SearcherError:
+    def _explain(self, error: exceptions.TransportError) -> SearcherError:
         node = last_node.get()
         match error:
             case exceptions.SSLError():
@@ -213,7 +219,7 @@ class Client:
             return ConflictError(f"{self.address} exists already")
         if error.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
             return SearcherError(f"a request is too large for {node}. Raise {_SIZE_LIMITS}")
-        if error.status_code in _WRONG_PLACE or "no handler found" in str(error.error):
+        if error.status_code in _WRONG_URL_STATUSES or "no handler found" in str(error.error):
             return self._not_opensearch()
         return SearcherError(
             f"{node} failed ({error.status_code} {str(error.error)[:200]}). "
@@ -235,3 +241,32 @@ def _cause(fault: Json) -> str:
     if _is_too_large(fault):
         return f"the cluster takes no request this large. Split it up, or raise {_SIZE_LIMITS}"
     return f"{fault['error']['type']}: {fault['error']['reason'][:200]}"
+
+
+class Node(Urllib3HttpConnection):
+    """A connection to one node, which is probed before use if another could take its place.
+
+    A request may rightly take over a minute, so its own timeout is slow to reveal a hung node.
+    A node that has just failed its probe is asked again only when no other is left, and then
+    gets the whole timeout.
+    """
+
+    def __init__(self, *, has_peers: bool, **options: Any) -> None:
+        super().__init__(**options)
+        self._has_peers, self._probed_at = has_peers, -math.inf
+
+    def perform_request(self, *arguments: Any, **options: Any) -> Any:
+        last_node.set(self.host + self.url_prefix)
+        if self._has_peers and time.monotonic() - self._probed_at > PROBE_INTERVAL_SECONDS:
+            self._probe()
+        return super().perform_request(*arguments, **options)
+
+    def _probe(self) -> None:
+        """Raise `ConnectionError` unless the node answers. A refusal is an answer too."""
+        try:
+            super().perform_request("GET", "/", timeout=PROBE_SECONDS)
+        except exceptions.TransportError as error:
+            if isinstance(error, exceptions.ConnectionError):
+                raise
+        finally:
+            self._probed_at = time.monotonic()

@@ -12,44 +12,40 @@ from index.base.arrays import key_of
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
 from index.knowledge.knowledge import WIKIPEDIA
+from index.store.annotations import Annotations
 from index.store.collection import (
-    History,
     KeyPhraseSource,
-    Label,
-    Rating,
     Settings,
-    gone_meanwhile,
-    no_key_phrases,
-    rated_documents,
+    refuse_key_phrases,
     unchosen_language,
 )
 from index.store.embedded.backups import backup_path, open_backup
-from index.store.labels import with_label
+from index.store.labels import apply_history
 from index.store.opensearch import queries
 from index.store.opensearch.address import Address
-from index.store.opensearch.annotations import read_removals
+from index.store.opensearch.annotations import OpenSearchAnnotations, OpenSearchLabels
 from index.store.opensearch.backups import back_up, restore
 from index.store.opensearch.client import Client
-from index.store.opensearch.labels import OpenSearchLabels
-from index.store.opensearch.packing import unpack
-from index.store.opensearch.ratings import add_ratings, read_ratings, replace_ratings, undo_rating
-from index.store.opensearch.records import document_of
+from index.store.opensearch.records import decode_document, unpack
 from index.store.opensearch.sample import Sample
 from index.store.opensearch.snapshot import OpenSearchSnapshot
 from index.store.opensearch.state import FORMAT, Header, State
 from index.store.opensearch.writer import OpenSearchWriter
-from index.sync.writer import Removal
 from index.text.documents import Document
 
 MAX_LABELS = 1_000  # that `info` lists
 
 
 class OpenSearchCollection:
-    def __init__(self, url: str, key_phrases: KeyPhraseSource = no_key_phrases) -> None:
+    def __init__(self, url: str, key_phrases: KeyPhraseSource = refuse_key_phrases) -> None:
         self._client, self.location = Client(Address.parse(url)), url
         self._state, self._key_phrases = State(self._client), key_phrases
         self._sample: tuple[str, Sample] | None = None
         self._labels: OpenSearchLabels | None = None
+
+    @property
+    def annotations(self) -> Annotations:
+        return Annotations(self._open_annotations, self._open_annotations)
 
     @property
     def exists(self) -> bool:
@@ -92,7 +88,7 @@ class OpenSearchCollection:
         analyser = Analyser.open(header.knowledge, header.encoder)
         writer = OpenSearchWriter(self._state, analyser, progress)  # fails if an index is missing
         if header.format == 1:
-            header = replace(header, language=unchosen_language(self.default_measure()))
+            header = replace(header, language=unchosen_language(self.annotations.default_measure()))
         blank = {"fingerprint": "", "profile": "", "fit": "", "fitted_documents": 0}
         self._state.replace_header(replace(header, **blank, format=FORMAT))  # type: ignore[arg-type]
         self._state.delete_unused_fits(header.fit)
@@ -100,65 +96,16 @@ class OpenSearchCollection:
         writer.finish()
 
     def export(self) -> Iterator[Document]:
-        history = self._labels_at(self._state.header()).history()
+        history = self._labels_at(self._state.header()).read_history()
         found = self._client.scan(self._state.documents, queries.EVERYTHING, ["entry", "content"])
-        return (with_label(document_of(record), history) for record in found)
-
-    @property
-    def annotations(self) -> Any:
-        return self
-
-    def source_files(self, ids: Sequence[str]) -> list[str | None]:
-        return self.holders(ids)
+        return (apply_history(decode_document(record), history) for record in found)
 
     def has_read(self, file: str) -> bool:
         return self._state.get("file", file) is not None
 
-    def holders(self, ids: Sequence[str]) -> list[str | None]:
+    def source_files(self, ids: Sequence[str]) -> list[str | None]:
         records = self._client.fetch(self._state.documents, [*map(key_of, ids)], ["file"])
         return [(record["file"] or None) if record else None for record in records]
-
-    def ratings(self) -> list[Rating]:
-        return read_ratings(self._state)
-
-    def add_ratings(self, ratings: Sequence[Rating], required: Sequence[str] = ()) -> None:
-        self._require_documents(required)
-        add_ratings(self._state, ratings)
-
-    def replace_ratings(self, id_a: str, id_b: str, ratings: Sequence[Rating]) -> None:
-        self._require_documents(rated_documents(ratings))
-        replace_ratings(self._state, id_a, id_b, ratings)
-
-    def undo_rating(self) -> Rating | None:
-        return undo_rating(self._state)
-
-    def add_labels(self, labels: Sequence[Label]) -> None:
-        self._require_documents([label.id for label in labels])
-        self._labels_at(self._state.header()).add(labels)
-
-    def label_log(self) -> History:
-        return self._labels_at(self._state.header()).history()
-
-    def removals(self) -> list[Removal]:
-        self._state.header()
-        return read_removals(self._state)
-
-    def undo_labels(self) -> list[Label]:
-        return self._labels_at(self._state.header()).undo()
-
-    def default_measure(self) -> str | None:
-        self._state.header()
-        measure: str | None = self._state.get("measure", "")
-        return measure
-
-    def set_default_measure(self, measure: str | None) -> None:
-        if (earlier := self.default_measure()) != measure:
-            self._state.put("measure", "earlier", earlier)
-        self._state.put("measure", "", measure)
-
-    def earlier_measure(self) -> str | None:
-        measure: str | None = self._state.get("measure", "earlier")
-        return measure
 
     def facts(self) -> Mapping[str, Any]:
         header, index = self._state.header(), self._state.documents
@@ -169,7 +116,7 @@ class OpenSearchCollection:
         return {
             "documents": found["hits"]["total"]["value"],
             "format": header.format,
-            "labels": self._labels_at(header).over_counts(counts),
+            "labels": self._labels_at(header).adjust_counts(counts),
             "sources": sorted(source["root"] for source in self._state.values("source")),
             "language": Profile.parse(header.profile).language.code,
             "knowledge": header.knowledge,
@@ -202,15 +149,13 @@ class OpenSearchCollection:
     def close(self) -> None:
         self._sample = self._labels = None
 
-    def _require_documents(self, ids: Sequence[str]) -> None:
-        records = self._client.fetch(self._state.documents, [*map(key_of, ids)], ["file"])
-        for id, record in zip(ids, records, strict=True):
-            if not record:
-                raise gone_meanwhile(id)
+    @contextmanager
+    def _open_annotations(self) -> Iterator[OpenSearchAnnotations]:
+        yield OpenSearchAnnotations(self._state, self._state.header())
 
     def _labels_at(self, header: Header) -> OpenSearchLabels:
         labels = self._labels
-        if labels is None or labels.header.stamp != header.stamp:
+        if labels is None or labels.version != header.stamp:
             labels = self._labels = OpenSearchLabels(self._state, header)
         return labels
 
@@ -251,7 +196,7 @@ class OpenSearchCollection:
         if (known := self._sample) and known[0] == name:
             return known[1]
         if not name:  # the first writer has not finished
-            return Sample.of(analyser.analyse([]), 0)
+            return Sample.from_analysis(analyser.analyse([]), 0)
         if (packed := self._state.get("fit", name)) is None:
             return None
         self._sample = known = name, Sample.read(unpack(packed))

@@ -22,19 +22,19 @@ EVERYTHING: Json = {"match_all": {}}
 MAX_TERMS = 65_536  # OpenSearch's own limit on one `terms` query
 
 
-def query_of(condition: Condition) -> Json:
+def translate(condition: Condition) -> Json:
     match condition:
         case And(parts):
-            return all_of(*map(query_of, parts))
+            return all_of(*map(translate, parts))
         case Or(parts):
-            return any_of([*map(query_of, parts)])
+            return any_of([*map(translate, parts)])
         case Not(part):
-            return {"bool": {"must_not": query_of(part)}}
+            return {"bool": {"must_not": translate(part)}}
         case Term(field, term):
             found = {"rank_feature": {"field": f"{field}.{term}", "linear": {}}}
             return {"bool": {"filter": found, "must_not": {"term": {"keywords": str(term)}}}}
         case Phrase(words, _):
-            return _in_a_row(words)
+            return _phrase_query(words)
         case Keyword(keyword):
             return {"term": {"keywords": keyword}}
         case Between(low, high):
@@ -47,7 +47,7 @@ def query_of(condition: Condition) -> Json:
             return {"wildcard": {"keywords": "*".join(literal)}}
 
 
-def _in_a_row(words: tuple[tuple[int, ...], ...]) -> Json:
+def _phrase_query(words: tuple[tuple[int, ...], ...]) -> Json:
     if all(len(keys) == 1 for keys in words):  # one clause, however long the phrase
         return {"match_phrase": {"wording": " ".join(str(key) for (key,) in words)}}
     spans = [[{"span_term": {"wording": str(key)}} for key in keys] for keys in words]

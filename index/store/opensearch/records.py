@@ -1,7 +1,8 @@
 """A document as the cluster holds it. Of the collection, it depends only on the profile."""
 
+import base64
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, fields
 
 import numpy as np
@@ -10,12 +11,12 @@ from index.analysis.analysis import GRAMS, Analysis
 from index.analysis.pieces import Pieces
 from index.analysis.rows import passage_rows
 from index.base.arrays import Array, Vector, key_of, largest, reduce_rows, unit_rows
+from index.base.files import decode_arrays, encode_arrays
 from index.base.ragged import Ragged
 from index.retrieval.keywords import keywords_of
 from index.retrieval.query_terms import B
 from index.store.collection import Entry
 from index.store.opensearch.client import Json
-from index.store.opensearch.packing import pack, unpack
 from index.text.bags import FIELDS, Bags, Field
 from index.text.documents import Document
 from index.text.language import Language
@@ -24,7 +25,7 @@ USUAL_LENGTHS: dict[Field, int] = {"words": 100, "concepts": 20}
 """Of a passage. BM25 takes these for the mean, which a shard would know only of its own part."""
 SEARCHED_DIMENSIONS = 48  # of a vector, the largest; an inverted index can then search it
 
-_KEPT = {"type": "object", "enabled": False}
+_STORED_ONLY = {"type": "object", "enabled": False}
 MAPPING = {
     "dynamic": "strict",
     "properties": {
@@ -33,8 +34,8 @@ MAPPING = {
         "root": {"type": "keyword"},
         "label": {"type": "keyword"},
         "digest": {"type": "long"},
-        "entry": _KEPT,
-        "content": _KEPT,
+        "entry": _STORED_ONLY,
+        "content": _STORED_ONLY,
         "analysis": {"type": "binary"},
         "words": {"type": "rank_features"},
         "concepts": {"type": "rank_features"},
@@ -43,9 +44,10 @@ MAPPING = {
         "keywords": {"type": "keyword", "doc_values": False},
     },
 }
+ALIGNMENT = 8  # a record has many small arrays, and is never memory-mapped
 
 
-def records_of(
+def encode_records(
     documents: Sequence[tuple[Document, str, str]], analysis: Analysis, language: Language
 ) -> Iterator[Json]:
     """Each document comes with its file and the root of that file's source."""
@@ -60,7 +62,7 @@ def records_of(
             record[field] = _normalised_counts(passages, USUAL_LENGTHS[field])
         for space, vectors in own.vectors.items():
             arrays[f"vectors.{space}"] = vectors
-            record["directions"] |= directions_of(space, unit_rows(vectors[:1])[0])
+            record["directions"] |= vector_features(space, unit_rows(vectors[:1])[0])
         content = asdict(document)
         entry = {name: content.pop(name) for name in ("id", "title", "label", "path")}
         entry |= {"has_pages": bool(document.page_starts), "suggested": document.suggested}
@@ -75,18 +77,18 @@ def records_of(
         }
 
 
-def document_of(record: Json) -> Document:
+def decode_document(record: Json) -> Document:
     content = json.loads(record["content"]["json"])
     entry = {name: record["entry"][name] for name in ("id", "title", "label", "path")}
     return Document(**entry, **content | {"page_starts": tuple(content["page_starts"])})
 
 
-def entry_of(record: Json) -> Entry:
+def decode_entry(record: Json) -> Entry:
     entry = {"has_pages": True, "suggested": False} | record["entry"]  # format 1 has neither
     return Entry(*(entry[field.name] for field in fields(Entry)))
 
 
-def analysis_of(records: Sequence[Json]) -> Analysis:
+def decode_analysis(records: Sequence[Json]) -> Analysis:
     """For at least one record. It lacks the token sequence, which only the cluster reads."""
     parts = []
     for record in records:
@@ -105,7 +107,7 @@ def analysis_of(records: Sequence[Json]) -> Analysis:
     return Analysis.join(parts)
 
 
-def directions_of(space: str, vector: Vector) -> dict[str, float]:
+def vector_features(space: str, vector: Vector) -> dict[str, float]:
     """Its largest parts, named by dimension and sign, since a feature must be positive."""
     chosen = largest(abs(vector), SEARCHED_DIMENSIONS)
     parts = zip(chosen.tolist(), vector[chosen].tolist(), strict=True)
@@ -131,3 +133,12 @@ def _normalised_counts(passages: Bags, usual_length: int) -> dict[str, float]:
     return dict(
         zip(map(str, passages.terms[order].tolist()), values[order].round(3).tolist(), strict=True)
     )
+
+
+def pack(arrays: Mapping[str, Array]) -> str:
+    pieces, _ = encode_arrays(arrays, alignment=ALIGNMENT)
+    return base64.b64encode(b"".join(pieces)).decode()
+
+
+def unpack(text: str) -> dict[str, Array]:
+    return decode_arrays(memoryview(base64.b64decode(text)))[0]

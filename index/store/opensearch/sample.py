@@ -17,7 +17,7 @@ class Sample:
     """Its size, and for each field its sorted terms and their frequencies."""
 
     @classmethod
-    def of(cls, sample: Analysis, documents: int) -> "Sample":
+    def from_analysis(cls, sample: Analysis, documents: int) -> "Sample":
         counts: dict[str, Array] = {"sampled": np.array([len(sample)])}
         for field in FIELDS:
             wholes = sample.bags[field].take(sample.offsets[:-1])
@@ -42,12 +42,12 @@ class Sample:
         return int(self.counts["sampled"][0])
 
     def frequencies(self, field: Field, terms: Ints) -> Ints:
-        return self._counted("frequencies", field, terms)
+        return self._look_up("frequencies", field, terms)
 
     def text_frequencies(self, field: Field, terms: Ints) -> Ints:
         """Without the documents that have a term in their descriptors alone."""
-        return self._counted("text_frequencies", field, terms)
+        return self._look_up("text_frequencies", field, terms)
 
-    def _counted(self, name: str, field: Field, terms: Ints) -> Ints:
+    def _look_up(self, name: str, field: Field, terms: Ints) -> Ints:
         columns = locate(self.counts[f"counted.{field}"], terms)
         return values_at(self.counts[f"{name}.{field}"], columns)

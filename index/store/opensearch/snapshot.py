@@ -19,15 +19,19 @@ from index.store.collection import (
     Entry,
     Filter,
     KeyPhraseSource,
-    Label,
     Members,
     RemovedMeanwhileError,
 )
-from index.store.labels import CONFIRMED, LabelLog
+from index.store.labels import CONFIRMED, GivenLabels
 from index.store.opensearch import queries
 from index.store.opensearch.cache import cached_arrays, documents_version
 from index.store.opensearch.client import Json
-from index.store.opensearch.records import analysis_of, directions_of, document_of, entry_of
+from index.store.opensearch.records import (
+    decode_analysis,
+    decode_document,
+    decode_entry,
+    vector_features,
+)
 from index.store.opensearch.sample import Sample
 from index.store.opensearch.state import Header, State
 from index.text.bags import FIELDS, Field
@@ -50,18 +54,17 @@ class OpenSearchSnapshot:
         analyser: Analyser,
         sample: Sample,
         header: Header,
-        labels: LabelLog,
+        labels: GivenLabels,
         key_phrases: KeyPhraseSource,
     ) -> None:
-        self._key_phrases = key_phrases
-        self.given_labels, self.labels_version = labels, header.stamp
+        self.given_labels, self._key_phrases = labels, key_phrases
         self.version = documents_version(state, header)
         self._state, self._client, self._index = state, state.client, state.documents
         self._analyser, self._sample = analyser, sample
         self.knowledge, self.concepts = analyser.knowledge, analyser.knowledge.concepts
         self.fit, self.profile = sample.fit, analyser.profile
         self.has_encoder = analyser.encoder is not None
-        self._met = LRUCache[int, Json](REMEMBERED_RECORDS)
+        self._fetched = LRUCache[int, Json](REMEMBERED_RECORDS)
 
     def __len__(self) -> int:
         return self._size
@@ -76,7 +79,7 @@ class OpenSearchSnapshot:
 
     def texts(self) -> Iterator[str]:
         found = self._client.scan(self._index, queries.EVERYTHING, ["entry", "content"])
-        return (document_of(record).text for record in found)
+        return (decode_document(record).text for record in found)
 
     def cached(
         self, name: str, compute: Callable[[], Mapping[str, Array]], key: str = ""
@@ -113,7 +116,7 @@ class OpenSearchSnapshot:
     def batch(self, doc_ids: DocIds) -> Batch:
         if not len(doc_ids):
             return self.analyse([])
-        analysis = analysis_of(self._records(doc_ids, FOR_RANKING))
+        analysis = decode_analysis(self._records(doc_ids, FOR_RANKING))
         return weigh(
             analysis,
             self.knowledge,
@@ -125,17 +128,13 @@ class OpenSearchSnapshot:
         return Tokens.of([document.text for document in self.documents(doc_ids)]).sequence
 
     def entries(self, doc_ids: DocIds) -> list[Entry]:
-        return self.given_labels.over_entries([*map(entry_of, self._records(doc_ids, ["entry"]))])
+        return self.given_labels.relabel_entries(
+            [*map(decode_entry, self._records(doc_ids, ["entry"]))]
+        )
 
     def documents(self, doc_ids: DocIds) -> list[Document]:
         records = self._records(doc_ids, ["entry", "content"])
-        return self.given_labels.over_documents([*map(document_of, records)])
-
-    def labels(self, ids: Sequence[str] | None = None) -> list[Label]:
-        return self.given_labels.in_force(ids)
-
-    def label_history(self, ids: Sequence[str]) -> Mapping[str, tuple[Entry, Sequence[Label]]]:
-        return self.given_labels.histories(ids)
+        return self.given_labels.relabel_documents([*map(decode_document, records)])
 
     @cached_property
     def _size(self) -> int:
@@ -143,7 +142,7 @@ class OpenSearchSnapshot:
 
     def _records(self, doc_ids: DocIds, fields: list[str]) -> list[Json]:
         wanted, is_ranked = doc_ids.tolist(), set(fields) <= set(FOR_RANKING)
-        found = {key: self._met[key] for key in wanted if is_ranked and key in self._met}
+        found = {key: self._fetched[key] for key in wanted if is_ranked and key in self._fetched}
         missing = [key for key in dict.fromkeys(wanted) if key not in found]
         for key, record in zip(
             missing, self._client.fetch(self._index, missing, fields), strict=True
@@ -156,15 +155,19 @@ class OpenSearchSnapshot:
         return [found[key] for key in wanted]
 
     def _candidates(self, views: Views, count: int, allowed: Json) -> Candidates:
-        scores = self._best(self._by_terms(views, 0), allowed, int(WORD_ALLOWANCE * count))
-        others = self._best(self._by_vector(views), allowed, count)
+        scores = self._top_scores(
+            self._term_clauses(views, 0), allowed, int(WORD_ALLOWANCE * count)
+        )
+        others = self._top_scores(self._vector_clauses(views), allowed, count)
         passages = range(1, len(views), len(views) // MAX_PASSAGES + 1)
         for row in passages:
-            others |= self._best(self._by_terms(views, row), allowed, count // len(passages) + 2)
+            others |= self._top_scores(
+                self._term_clauses(views, row), allowed, count // len(passages) + 2
+            )
         scores = dict.fromkeys(others, 0.0) | scores
         return Candidates(np.array([*scores], DocId), np.array([*scores.values()]))
 
-    def _best(self, clauses: list[Json], allowed: Json, count: int) -> dict[int, float]:
+    def _top_scores(self, clauses: list[Json], allowed: Json, count: int) -> dict[int, float]:
         """Ties break by key, since their order in the shards depends on how many there are."""
         if not clauses:
             return {}
@@ -176,10 +179,10 @@ class OpenSearchSnapshot:
             _source=FOR_RANKING,
         )
         hits = answer["hits"]["hits"]
-        self._met.update({hit["_source"]["key"]: hit["_source"] for hit in hits})
+        self._fetched.update({hit["_source"]["key"]: hit["_source"] for hit in hits})
         return {hit["_source"]["key"]: hit["sort"][0] for hit in hits}
 
-    def _by_terms(self, query: Views, row: int) -> list[Json]:
+    def _term_clauses(self, query: Views, row: int) -> list[Json]:
         def frequencies(field: Field, terms: Ints) -> Ints:
             # A term that the sample lacks may still be in the rest.
             return self._sample.frequencies(field, terms) + 2 * (len(self) > len(self._sample))
@@ -191,30 +194,30 @@ class OpenSearchSnapshot:
             clauses += map(partial(queries.bm25, field), chosen.terms.tolist(), weights.tolist())
         return clauses
 
-    def _by_vector(self, query: Views) -> list[Json]:
+    def _vector_clauses(self, query: Views) -> list[Json]:
         """The tuned vectors are left out: they change with each fit, and the records do not."""
         clauses = [
             queries.along(direction, weight)
             for space, vectors in query.vectors.items()
             if space != COLLECTION_SPACE and vectors[0].any()
-            for direction, weight in directions_of(space, vectors[0]).items()
+            for direction, weight in vector_features(space, vectors[0]).items()
         ]
         # However far, so that a narrow filter still fills the list.
         return [*clauses, queries.EVERYTHING] if clauses else []
 
     def _allowed(self, doc_filter: Filter) -> Json:
         def occurs(condition: Condition) -> bool:
-            return bool(self._client.count(self._index, queries.query_of(condition)))
+            return bool(self._client.count(self._index, queries.translate(condition)))
 
         parts = []
         if doc_filter.under is not None:
             parts.append(queries.under(doc_filter.under))
         if doc_filter.labelled:
-            parts.append(queries.query_of(self.given_labels.over_condition(CONFIRMED)))
+            parts.append(queries.translate(self.given_labels.rewrite_condition(CONFIRMED)))
         if doc_filter.where is not None:
             from index.retrieval.filters.parsing import Lexicon, parse
 
             lexicon = Lexicon(self.knowledge, lambda: self._key_phrases(self))
             condition = parse(doc_filter.where, lexicon, occurs)
-            parts.append(queries.query_of(self.given_labels.over_condition(condition)))
+            parts.append(queries.translate(self.given_labels.rewrite_condition(condition)))
         return queries.all_of(*parts)

@@ -84,7 +84,7 @@ class State:
 
     def header(self) -> Header:
         found = self._get("header", "")
-        content = _value_of(found["_source"])
+        content = _decode_value(found["_source"])
         require_format(content["format"], FORMAT, f"the index at {self.client.address}")
         seen = {"if_seq_no": found["_seq_no"], "if_primary_term": found["_primary_term"]}
         return Header(**content, seen=seen)
@@ -104,39 +104,45 @@ class State:
     def delete_unused_fits(self, *names: str) -> None:
         """For fits that no pending write names. What the header names now is kept."""
         unused = set(names) - {"", self.header().fit}
-        self.client.write(self.deleting("fit", name) for name in unused)
+        self.client.write(self.delete_action("fit", name) for name in unused)
 
     def get(self, kind: str, name: str) -> Any:
         try:
-            return _value_of(self._get(kind, name)["_source"])
+            return _decode_value(self._get(kind, name)["_source"])
         except MissingError:
             return None
 
     def put(self, kind: str, name: str, value: Any, key: int | None = None, **options: Any) -> None:
-        action = self.putting(kind, name, value, key=key)
+        action = self.put_action(kind, name, value, key=key)
         request = self.client.api.index
         self.client.call(
             request, index=self.index, id=action["_id"], body=action["_source"], **options
         )
 
     def delete(self, kind: str, name: str) -> None:
-        self.client.write([self.deleting(kind, name)])
+        self.client.write([self.delete_action(kind, name)])
 
-    def putting(
+    def put_action(
         self, kind: str, name: str, value: Any, group: str = "", key: int | None = None
     ) -> Json:
         source: Json = {"kind": kind, "group": group, "key": key_of(name) if key is None else key}
         source["value"] = {"json": json.dumps(value)}
-        return {"_index": self.index, "_id": _id_of(kind, name), "_source": source}
+        return {"_index": self.index, "_id": _record_id(kind, name), "_source": source}
 
-    def deleting(self, kind: str, name: str) -> Json:
-        return {"_op_type": "delete", "_index": self.index, "_id": _id_of(kind, name)}
+    def delete_action(self, kind: str, name: str) -> Json:
+        return {"_op_type": "delete", "_index": self.index, "_id": _record_id(kind, name)}
 
     def values(self, kind: str, group: str = "") -> Iterator[Any]:
         """Those that a refresh has shown, in the order of their keys."""
         query = all_of({"term": {"kind": kind}}, {"term": {"group": group}})
         found = self.client.scan(self.index, query, ["value"])
-        return map(_value_of, found)
+        return map(_decode_value, found)
+
+    def last_key(self, kind: str) -> int:
+        """Return the highest key among the records of a kind, or 0 if there are none."""
+        query, order = {"term": {"kind": kind}}, [{"key": "desc"}]
+        found = self.client.search(self.index, query=query, size=1, sort=order, _source=["key"])
+        return max((hit["_source"]["key"] for hit in found["hits"]["hits"]), default=0)
 
     def _create_index(self, index: str, mapping: Json, shards: int) -> None:
         """An index that is not ours is left alone."""
@@ -166,19 +172,20 @@ class State:
         self.client.refresh(self.index)
         files = self.client.scan(self.index, {"term": {"kind": "file"}}, ["value"])
         self.client.write(
-            self.deleting("file", _value_of(file)["id"]) | file["unchanged"] for file in files
+            self.delete_action("file", _decode_value(file)["id"]) | file["unchanged"]
+            for file in files
         )
         with suppress(ConflictError):
             self.replace_header(replace(fresh, has_labels=old.has_labels, seen=old.seen))
         self.delete_unused_fits(old.fit)
 
     def _get(self, kind: str, name: str) -> Any:
-        return self.client.call(self.client.api.get, index=self.index, id=_id_of(kind, name))
+        return self.client.call(self.client.api.get, index=self.index, id=_record_id(kind, name))
 
 
-def _value_of(record: Json) -> Any:
+def _decode_value(record: Json) -> Any:
     return json.loads(record["value"]["json"])
 
 
-def _id_of(kind: str, name: str) -> str:
+def _record_id(kind: str, name: str) -> str:
     return f"{kind}-{key_of(name)}"

@@ -19,11 +19,10 @@ from index.base.arrays import key_of
 from index.base.progress import Progress
 from index.readers import SkipKind, Skipped
 from index.store.opensearch import queries
-from index.store.opensearch.annotations import Annotations
+from index.store.opensearch.annotations import AnnotationWriter
 from index.store.opensearch.cache import clear_cache
 from index.store.opensearch.client import ConflictError, Json
-from index.store.opensearch.packing import pack
-from index.store.opensearch.records import analysis_of, document_of, records_of
+from index.store.opensearch.records import decode_analysis, decode_document, encode_records, pack
 from index.store.opensearch.sample import Sample
 from index.store.opensearch.state import Header, State
 from index.sync.writer import FileState, Source, Stored
@@ -34,7 +33,7 @@ BATCH_CHARACTERS = 5_000_000
 MAX_SHOWN_ID = 200
 
 
-class OpenSearchWriter(Annotations):
+class OpenSearchWriter(AnnotationWriter):
     """A `IndexWriter`. Whoever makes one calls `finish`."""
 
     cache_folder: Path | None = None
@@ -138,7 +137,7 @@ class OpenSearchWriter(Annotations):
 
     def documents(self, ids: Sequence[str]) -> Iterator[Document]:
         pending, records = self._look_up(ids, ["entry", "content"])
-        return chain(pending, map(document_of, records))
+        return chain(pending, map(decode_document, records))
 
     def text_keys(self, ids: Sequence[str]) -> dict[str, int]:
         pending, records = self._look_up(ids, ["entry.id", "digest"])
@@ -167,7 +166,9 @@ class OpenSearchWriter(Annotations):
     def finish(self) -> None:
         """Makes the changes visible, and fits the collection again if it has changed enough."""
         self._flush()
-        self._client.write(self._state.deleting("source", root) for root in self._deleted_sources)
+        self._client.write(
+            self._state.delete_action("source", root) for root in self._deleted_sources
+        )
         self._publish()
         if self._refused:
             causes = [f"{skip.source}: {skip}".removeprefix(": ") for skip in self._refused]
@@ -213,7 +214,7 @@ class OpenSearchWriter(Annotations):
         added = [pending for pending in self._documents.values() if pending]
         if added and not self._changes:
             self._agree_on_profile([document.text for document, *_ in added])
-        actions = self._indexing(added)
+        actions = self._index_actions(added)
         deletions = [
             {"_op_type": "delete", "_index": self._index, "_id": str(key_of(id))}
             for id, pending in self._documents.items()
@@ -221,7 +222,9 @@ class OpenSearchWriter(Annotations):
         ]
         # First as unread, so that the next run knows whose documents these are.
         touched = (self._files.get(file) for file in {file for _, file, _ in added})
-        self._client.write(self._saving(replace(state, signature="")) for state in touched if state)
+        self._client.write(
+            self._save_action(replace(state, signature="")) for state in touched if state
+        )
         if actions or deletions:
             clear_cache(self._state)
         self._offer(actions)
@@ -229,7 +232,7 @@ class OpenSearchWriter(Annotations):
         for file in self._files.keys() & {skip.source for skip in self._refused}:
             self.mark_unread(file)
         self._client.write(
-            self._saving(state) if state else self._state.deleting("file", file)
+            self._save_action(state) if state else self._state.delete_action("file", file)
             for file, state in self._files.items()
         )
         self._changes += len(actions) + len(deletions)
@@ -251,11 +254,11 @@ class OpenSearchWriter(Annotations):
             cause = refusal.cause if id == file else f"{id[:MAX_SHOWN_ID]!r}: {refusal.cause}"
             self._refused.append(Skipped.because(file, kind, cause, None if id == file else 0))
 
-    def _indexing(self, documents: Sequence[tuple[Document, str, str]]) -> list[Json]:
+    def _index_actions(self, documents: Sequence[tuple[Document, str, str]]) -> list[Json]:
         analysis = self._analyser.analyse([each for each, *_ in documents], self._progress)
         return [
             {"_index": self._index, "_id": str(record["key"]), "_source": record}
-            for record in records_of(documents, analysis, self._analyser.knowledge.language)
+            for record in encode_records(documents, analysis, self._analyser.knowledge.language)
         ]
 
     def _agree_on_profile(self, texts: Sequence[str]) -> None:
@@ -268,7 +271,7 @@ class OpenSearchWriter(Annotations):
 
     def _sampled_profile(self, header: Header) -> Profile:
         found = self._client.scan(self._index, queries.EVERYTHING, ["entry", "content"])
-        texts = (document_of(record).text for record in islice(found, MAX_SAMPLED))
+        texts = (decode_document(record).text for record in islice(found, MAX_SAMPLED))
         return Profile.of(texts, header.language)
 
     def _adopt(self, profile: Profile, header: Header) -> Profile:
@@ -286,16 +289,16 @@ class OpenSearchWriter(Annotations):
         found = self._client.scan(
             self._index, queries.EVERYTHING, ["entry", "content", "file", "root"]
         )
-        stored = ((document_of(record), record) for record in found)
+        stored = ((decode_document(record), record) for record in found)
         affected = (pair for pair in stored if is_affected(pair[0].text))
         for batch in grouped(affected, BATCH_CHARACTERS, lambda pair: len(pair[0].text)):
-            actions = self._indexing([(each, r["file"], r["root"]) for each, r in batch])
+            actions = self._index_actions([(each, r["file"], r["root"]) for each, r in batch])
             self._offer([a | r["unchanged"] for a, (_, r) in zip(actions, batch, strict=True)])
             self._changes += len(actions)
         self._refresh()
 
-    def _saving(self, state: FileState) -> Json:
-        return self._state.putting("file", state.id, asdict(state), state.root)
+    def _save_action(self, state: FileState) -> Json:
+        return self._state.put_action("file", state.id, asdict(state), state.root)
 
     def _refresh(self) -> None:
         self._client.refresh(f"{self._index},{self._state.index}")
@@ -305,9 +308,9 @@ class OpenSearchWriter(Annotations):
         self._progress("Tuning to the collection", 0, None)
         found = self._client.scan(self._index, queries.EVERYTHING, ["digest", "analysis"])
         sample = list(islice(found, MAX_SAMPLED))
-        analysis = analysis_of(sample) if sample else self._analyser.analyse([])
+        analysis = decode_analysis(sample) if sample else self._analyser.analyse([])
         name = os.urandom(8).hex()
-        self._state.put("fit", name, pack(Sample.of(analysis, size).arrays()))
+        self._state.put("fit", name, pack(Sample.from_analysis(analysis, size).arrays()))
         return name
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import searcher
 from index.store.collection import RemovedMeanwhileError
-from index.store.opensearch import client, nodes
+from index.store.opensearch import client
 from searcher import Document, Index, SearcherError
 from searcher.api.serving import PageViews
 from searcher.search import engine
@@ -33,7 +33,7 @@ def url(opensearch_url):
 
 
 def test_a_hung_node_is_passed_over_without_the_wait_for_a_whole_request(url, monkeypatch):
-    monkeypatch.setattr(nodes, "PROBE_SECONDS", 1)
+    monkeypatch.setattr(client, "PROBE_SECONDS", 1)
     monkeypatch.setattr(client, "TIMEOUT_SECONDS", 10**6)
     with Proxy(is_hung=True).before(url) as hung, Index(both(hung, url)) as index:
         index.add([Document("bees", "Bees make honey.")])
@@ -49,7 +49,7 @@ def test_a_node_that_hangs_in_use_is_passed_over(url, monkeypatch):
 
 
 def test_nodes_that_are_all_slower_than_the_probe_still_answer(url, monkeypatch):
-    monkeypatch.setattr(nodes, "PROBE_SECONDS", 1e-6)
+    monkeypatch.setattr(client, "PROBE_SECONDS", 1e-6)
     with Proxy().before(url) as first, Proxy().before(url) as second:
         assert len(Index(both(first, second))) == 1
 

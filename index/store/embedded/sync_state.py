@@ -6,18 +6,19 @@ from dataclasses import asdict, astuple
 
 from index.base.arrays import key_of
 from index.readers import Skipped
-from index.store.embedded.labels import EmbeddedLabels
-from index.store.embedded.ratings import rename_in_ratings
-from index.store.embedded.store import Store
+from index.store.annotations import find_annotated_ids, rename_ids
+from index.store.embedded.annotations import EmbeddedAnnotations
+from index.store.embedded.document_store import DocumentStore
 from index.sync.writer import FileState, Removal, Source, Stored, Trace
 from index.text.documents import Document
 
 
-class Catalogue:
+class SyncState:
     """It begins and ends no transaction."""
 
-    def __init__(self, store: Store, home: str | None = None) -> None:
+    def __init__(self, store: DocumentStore, home: str | None = None) -> None:
         self._store, self.home = store, home
+        self._annotations = EmbeddedAnnotations(store)
 
     def sources(self) -> list[Source]:
         return [*map(self._source, self._store.column("SELECT source FROM sources ORDER BY root"))]
@@ -40,7 +41,7 @@ class Catalogue:
         query = "SELECT id, signature, skips, tolerated FROM files WHERE root = ?"
         rows = self._store.rows(query, root)
         return [
-            FileState(id, root, signature, _skips_of(id, skips), tolerated)
+            FileState(id, root, signature, _parse_skips(id, skips), tolerated)
             for id, signature, skips, tolerated in rows
         ]
 
@@ -83,13 +84,10 @@ class Catalogue:
         return {id: key_of(text) for id in ids if (text := self._store.text_of(id)) is not None}
 
     def annotated_ids(self) -> set[str]:
-        rated = self._store.column("SELECT id_a FROM ratings UNION SELECT id_b FROM ratings")
-        return {*rated, *EmbeddedLabels(self._store).history()}
+        return find_annotated_ids(self._annotations)
 
     def rename_annotations(self, new_ids: Mapping[str, str]) -> None:
-        if new_ids:
-            rename_in_ratings(self._store, new_ids)
-            EmbeddedLabels(self._store).rename(new_ids)
+        rename_ids(self._annotations, new_ids)
 
     def traces(self) -> list[Trace]:
         if "traces" not in self._store.tables():
@@ -103,9 +101,7 @@ class Catalogue:
         self._store.run("DELETE FROM traces WHERE event = ? AND id = ?", trace.event, trace.id)
 
     def removals(self) -> list[Removal]:
-        if "removals" not in self._store.tables():
-            return []
-        return [Removal(*row) for row in self._store.rows("SELECT * FROM removals ORDER BY id")]
+        return self._annotations.read_removals()
 
     def put_removal(self, removal: Removal) -> None:
         self._store.run("REPLACE INTO removals VALUES (?, ?, ?, ?)", *astuple(removal))
@@ -124,7 +120,7 @@ class Catalogue:
             raise self._store.damaged("in its sources") from error
 
 
-def _skips_of(file: str, text: str) -> tuple[Skipped, ...]:
+def _parse_skips(file: str, text: str) -> tuple[Skipped, ...]:
     return (
         () if text == "[]" else tuple(Skipped.from_stored(file, *skip) for skip in json.loads(text))
     )

@@ -25,7 +25,7 @@ _ENTRY = (
 _AMONG = "FROM json_each(?) AS wanted JOIN documents ON number = wanted.value ORDER BY wanted.key"
 
 
-class Store(Database):
+class DocumentStore(Database):
     """The settings and the documents."""
 
     def manifest_text(self) -> str:
@@ -57,7 +57,7 @@ class Store(Database):
         """Returns its `DocId`."""
         row = (
             document.id,
-            self._packed(document.text),
+            self._compress(document.text),
             document.title,
             document.label,
             document.path,
@@ -76,7 +76,7 @@ class Store(Database):
 
     def text_of(self, id: str) -> str | None:
         stored = self.value_for_id("text", id)
-        return None if stored is None else self._unpacked(stored)
+        return None if stored is None else self._decompress(stored)
 
     def doc_id_of(self, id: str) -> int | None:
         doc_id: int | None = self.value_for_id("number", id)
@@ -98,7 +98,7 @@ class Store(Database):
         )
 
     def entries(self, doc_ids: Sequence[int]) -> list[Entry]:
-        rows = self._rows_of(_ENTRY, doc_ids)
+        rows = self._select(_ENTRY, doc_ids)
         return [
             Entry(id, title, label, path, bool(paged), bool(suggested))
             for id, title, label, path, paged, suggested in rows
@@ -106,7 +106,7 @@ class Store(Database):
 
     def documents(self, doc_ids: Sequence[int]) -> list[Document]:
         columns = ", ".join(f"documents.{column}" for column in _DOCUMENT.split(", "))
-        return [self._document(*row) for row in self._rows_of(columns, doc_ids)]
+        return [self._document(*row) for row in self._select(columns, doc_ids)]
 
     def every_document(self) -> Iterator[tuple[int, Document]]:
         rows = self.stream(f"SELECT number, {_DOCUMENT} FROM documents ORDER BY number")
@@ -114,16 +114,16 @@ class Store(Database):
 
     def texts(self) -> Iterator[str]:
         rows = self.stream("SELECT text FROM documents ORDER BY number")
-        return (self._unpacked(text) for (text,) in rows)
+        return (self._decompress(text) for (text,) in rows)
 
     def compress_texts(self) -> None:
         """Those that format 1 stored."""
         query = "SELECT number FROM documents WHERE typeof(text) = 'text' AND length(text) >= ?"
         for doc_id in self.column(query, MIN_COMPRESSED):
             text = self.value("SELECT text FROM documents WHERE number = ?", doc_id)
-            self.run("UPDATE documents SET text = ? WHERE number = ?", self._packed(text), doc_id)
+            self.run("UPDATE documents SET text = ? WHERE number = ?", self._compress(text), doc_id)
 
-    def _rows_of(self, columns: str, doc_ids: Sequence[int]) -> list[Any]:
+    def _select(self, columns: str, doc_ids: Sequence[int]) -> list[Any]:
         rows = self.rows(f"SELECT {columns} {_AMONG}", json.dumps(doc_ids))
         if len(rows) != len(doc_ids):
             raise needs_rebuild(OTHER_DOCUMENTS)
@@ -137,10 +137,10 @@ class Store(Database):
     def _decompressor(self) -> zstandard.ZstdDecompressor:
         return zstandard.ZstdDecompressor()
 
-    def _packed(self, text: str) -> str | bytes:
+    def _compress(self, text: str) -> str | bytes:
         return text if len(text) < MIN_COMPRESSED else self._compressor.compress(text.encode())
 
-    def _unpacked(self, text: str | bytes) -> str:
+    def _decompress(self, text: str | bytes) -> str:
         try:
             return text if isinstance(text, str) else self._decompressor.decompress(text).decode()
         except (zstandard.ZstdError, ValueError, TypeError, MemoryError) as error:
@@ -152,7 +152,7 @@ class Store(Database):
             metadata, page_starts = json.loads(metadata), tuple(json.loads(page_starts))
         except (ValueError, TypeError) as error:
             raise self.damaged(f"in the document {id!r}") from error
-        text = self._unpacked(text)
+        text = self._decompress(text)
         return Document(id, text, title, label, path, metadata, modified, page_starts)
 
 

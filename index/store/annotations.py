@@ -1,0 +1,226 @@
+"""The rules for what users tell an index: labels, ratings, removals and the measure in use.
+
+A backend only reads and writes rows, as an `AnnotationStore`. Every rule about them is here.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from itertools import chain
+from operator import attrgetter
+from typing import Literal, Protocol
+
+from index.base.errors import SearcherError
+from index.store.collection import Label, QueryRating, Rating, rated_documents
+from index.store.labels import History, group_by_id
+from index.sync.writer import Removal
+
+Log = Literal["labels", "ratings"]
+MeasureSlot = Literal["default", "earlier"]
+
+
+class AnnotationStore(Protocol):
+    """A backend's plain reads and writes of annotations.
+
+    Ratings and changes of labels are numbered in the order in which they were given, and are read
+    in that order. A write replaces the rows with its keys. None, or no labels, deletes a row.
+    """
+
+    def read_labels(self, *, latest_only: bool = False) -> dict[int, list[Label]]:
+        """Return the labels of every change, or of the latest, by the change's number."""
+
+    def write_labels(self, changes: Mapping[int, Sequence[Label]]) -> None: ...
+
+    def read_ratings(self) -> dict[int, Rating]:
+        """Return the ratings by number, without the texts of queries."""
+
+    def write_ratings(self, ratings: Mapping[int, Rating | None]) -> None: ...
+
+    def read_queries(self) -> dict[str, str]:
+        """Return the texts of rated queries, by id."""
+
+    def write_queries(self, texts: Mapping[str, str | None]) -> None: ...
+
+    def read_measure(self, slot: MeasureSlot) -> str | None: ...
+
+    def write_measure(self, slot: MeasureSlot, measure: str | None) -> None: ...
+
+    def read_removals(self) -> list[Removal]:
+        """Return the removals in order of id. An `IndexWriter` writes them with the documents."""
+
+    def next_number(self, log: Log) -> int:
+        """Return a number from which on all are unused in this log."""
+
+    def find_missing(self, ids: Sequence[str]) -> list[str]:
+        """Return the ids that no document has."""
+
+
+class Annotations:
+    """A collection's annotations. Each call is one transaction, if the backend has them."""
+
+    def __init__(
+        self,
+        reading: Callable[[], AbstractContextManager[AnnotationStore]],
+        writing: Callable[[], AbstractContextManager[AnnotationStore]],
+    ) -> None:
+        self._reading, self._writing = reading, writing
+
+    def label_changes(self) -> dict[int, list[Label]]:
+        """Return every label that was given, by the number of its change, oldest first.
+
+        The numbers ascend, with gaps, and a restore may renumber them. The labels of one change
+        were given at once, and are in order of id.
+        """
+        with self._reading() as store:
+            return {number: _sort_by_id(each) for number, each in store.read_labels().items()}
+
+    def label_log(self) -> History:
+        """Return the labels that each id was given, even if its document has gone."""
+        return group_by_id(chain.from_iterable(self.label_changes().values()))
+
+    def add_labels(self, labels: Sequence[Label]) -> None:
+        """Store labels as one change, with at most one for an id. Every document must exist."""
+        with self._writing() as store:
+            _require_documents(store, [label.id for label in labels])
+            _append_changes(store, [labels])
+
+    def undo_labels(self) -> list[Label]:
+        """Delete the latest change of labels, and return its labels."""
+        with self._reading() as store:  # so that nothing to undo needs no right to write
+            if not store.read_labels(latest_only=True):
+                return []
+        with self._writing() as store:
+            latest = store.read_labels(latest_only=True)
+            store.write_labels(dict.fromkeys(latest, ()))
+            return _sort_by_id(chain.from_iterable(latest.values()))
+
+    def ratings(self) -> list[Rating]:
+        """Return every rating, oldest first."""
+        with self._reading() as store:
+            return _attach_texts(store, store.read_ratings().values())
+
+    def add_ratings(self, ratings: Sequence[Rating], required: Sequence[str] = ()) -> None:
+        """Store ratings in order, unless one of the `required` documents has gone."""
+        with self._writing() as store:
+            _require_documents(store, required)
+            _append_ratings(store, ratings)
+
+    def replace_ratings(self, id_a: str, id_b: str, ratings: Sequence[Rating]) -> None:
+        """Replace all ratings of a pair, in either order, with these."""
+        with self._writing() as store:
+            _require_documents(store, rated_documents(ratings))
+            stored, pair = store.read_ratings(), {id_a, id_b}
+            old = {at: each for at, each in stored.items() if {each.id_a, each.id_b} == pair}
+            # The new ones go first, so that the pair's latest rating is right even after a crash.
+            _append_ratings(store, ratings)
+            _delete_ratings(store, old)
+
+    def undo_rating(self) -> Rating | None:
+        """Delete the latest rating, and return it."""
+        with self._writing() as store:
+            latest = dict([*store.read_ratings().items()][-1:])
+            undone = _attach_texts(store, latest.values())
+            _delete_ratings(store, latest)
+            return undone[0] if undone else None
+
+    def removals(self) -> list[Removal]:
+        """Return what the user has removed, in order of id."""
+        with self._reading() as store:
+            return store.read_removals()
+
+    def default_measure(self) -> str | None:
+        """Return a measure's name or the text of a model file, or None for the shipped default."""
+        with self._reading() as store:
+            return store.read_measure("default")
+
+    def earlier_measure(self) -> str | None:
+        """Return what `default_measure` returned before its latest change."""
+        with self._reading() as store:
+            return store.read_measure("earlier")
+
+    def set_default_measure(self, measure: str | None) -> None:
+        """Change the default measure, and remember the one that it replaces."""
+        with self._writing() as store:
+            if (earlier := store.read_measure("default")) != measure:
+                store.write_measure("earlier", earlier)
+            store.write_measure("default", measure)
+
+
+def find_annotated_ids(store: AnnotationStore) -> set[str]:
+    """Return the ids that have a rating, or a label that was given in the index."""
+    rated = {id for each in store.read_ratings().values() for id in (each.id_a, each.id_b)}
+    return rated | {label.id for labels in store.read_labels().values() for label in labels}
+
+
+def rename_ids(store: AnnotationStore, new_ids: Mapping[str, str]) -> None:
+    """Move ratings and labels to new ids. All move at once, so two ids may swap."""
+    if not new_ids:
+        return
+    ratings = {
+        number: Rating(
+            new_ids.get(each.id_a, each.id_a), new_ids.get(each.id_b, each.id_b), each.score
+        )
+        for number, each in store.read_ratings().items()
+        if each.id_a in new_ids or each.id_b in new_ids
+    }
+    store.write_ratings(ratings)
+    changes = {}
+    for number, labels in store.read_labels().items():
+        if moved := [replace(each, id=new_ids[each.id]) for each in labels if each.id in new_ids]:
+            # A change has one label for an id. The one that arrives with its document wins.
+            stayed = [each for each in labels if each.id not in new_ids]
+            changes[number] = [*{each.id: each for each in stayed + moved}.values()]
+    store.write_labels(changes)
+
+
+def copy_annotations(source: AnnotationStore, target: AnnotationStore) -> None:
+    """Append one store's ratings and labels to another's, in order, and copy its measures."""
+    _append_ratings(target, _attach_texts(source, source.read_ratings().values()))
+    _append_changes(target, source.read_labels().values())
+    target.write_measure("earlier", source.read_measure("earlier"))
+    target.write_measure("default", source.read_measure("default"))
+
+
+def _require_documents(store: AnnotationStore, ids: Sequence[str]) -> None:
+    if missing := store.find_missing(ids):
+        raise SearcherError(
+            f"{missing[0]!r} was renamed or removed a moment ago, so nothing was changed",
+            "Look up its id, and try again",
+        )
+
+
+def _append_changes(store: AnnotationStore, changes: Iterable[Sequence[Label]]) -> None:
+    number, numbered = store.next_number("labels"), {}
+    for labels in filter(None, changes):
+        numbered[number] = labels
+        number += len(labels)  # a backend may split a large change over consecutive numbers
+    store.write_labels(numbered)
+
+
+def _append_ratings(store: AnnotationStore, ratings: Sequence[Rating]) -> None:
+    # The texts go first, so that no reader finds a query's rating without its text.
+    store.write_queries({each.id_a: each.text for each in ratings if isinstance(each, QueryRating)})
+    store.write_ratings(dict(enumerate(ratings, store.next_number("ratings"))))
+
+
+def _delete_ratings(store: AnnotationStore, ratings: Mapping[int, Rating]) -> None:
+    """Delete ratings, and the text of each query that is left without one."""
+    if ratings:
+        store.write_ratings(dict.fromkeys(ratings))
+        still_rated = {each.id_a for each in store.read_ratings().values()}
+        store.write_queries(dict.fromkeys({each.id_a for each in ratings.values()} - still_rated))
+
+
+def _attach_texts(store: AnnotationStore, ratings: Iterable[Rating]) -> list[Rating]:
+    """Return the ratings, with each one of a query as a `QueryRating`."""
+    texts = store.read_queries()
+    return [
+        QueryRating(each.id_a, each.id_b, each.score, texts[each.id_a])
+        if each.id_a in texts
+        else each
+        for each in ratings
+    ]
+
+
+def _sort_by_id(labels: Iterable[Label]) -> list[Label]:
+    return sorted(labels, key=attrgetter("id"))
