@@ -1,8 +1,11 @@
-"""What the API returns."""
+"""The types of the results that the Python API returns."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
+
+from index.base.errors import SearcherError
 
 Decision = TypeVar("Decision")
 
@@ -41,6 +44,8 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Passage:
+    """A stretch of a document's text. Offsets count code points, and pages count from 1."""
+
     text: str
     start: int
     end: int
@@ -49,7 +54,7 @@ class Passage:
 
 @dataclass(frozen=True)
 class Mark:
-    """What an excerpt shares with the query. Offsets count code points of the excerpt's text."""
+    """A span that an excerpt shares with the query. Offsets count the excerpt's code points."""
 
     start: int
     end: int
@@ -67,11 +72,13 @@ class Excerpt:
     start: int
     end: int
     marks: tuple[Mark, ...]
-    """In order, and never overlapping."""
+    """The spans to highlight. They are in order, and never overlap."""
 
 
 @dataclass(frozen=True)
 class Hit:
+    """A document that a search found. Ranks count from 1, and a higher score is more alike."""
+
     rank: int
     id: str
     score: float
@@ -81,32 +88,77 @@ class Hit:
     passage: Passage | None = None
     """The part most like the query, if the document is long or has pages."""
     explanation: Explanation | None = None
+    """Why the document is like the query, if `explain` was asked for."""
     copies: tuple[str, ...] = ()
     """The ids of the copies that were folded into this hit."""
     excerpt: Excerpt | None = None
-    """With `explain` or `excerpts`."""
+    """The sentences that show the match, if `explain` or `excerpts` was asked for."""
     suggested: bool = False
     """Whether the label is a suggestion that nobody has confirmed."""
     nearest_example: str | None = None
-    """In a ranking from examples alone: the id of the one that the hit is most like."""
+    """The id of the example that the hit is most like, in a ranking from examples alone."""
     has_phrase: bool | None = None
-    """If the query is one quoted phrase: whether the document holds it."""
+    """Whether the document holds the phrase, if the query is one quoted phrase."""
     margin: float | None = None
-    """With `margin`: as in `Duplicate`."""
+    """How far the score stands above those of other neighbours, if `margin` was asked for."""
+
+
+class Hits(list[Hit]):
+    """The hits of one search, the best first: a list that also says how far to trust them.
+
+    Attributes:
+        is_weak: Whether even the best hit scores too low to be on the query's topic.
+        misses_every_word: Whether no document has any word of the query, so that the hits rest
+            on meaning alone.
+    """
+
+    def __init__(
+        self,
+        hits: Iterable[Hit] = (),
+        *,
+        is_weak: bool = False,
+        misses_every_word: bool = False,
+        did_you_mean: str | Callable[[], str | None] | None = None,
+    ) -> None:
+        super().__init__(hits)
+        self.is_weak, self.misses_every_word = is_weak, misses_every_word
+        self._did_you_mean = did_you_mean
+
+    @property
+    def did_you_mean(self) -> str | None:
+        """The query with its unknown words corrected, or None: see `Index.did_you_mean`.
+
+        The index is asked when this is first read, or when the hits are pickled.
+        """
+        suggestion = self._did_you_mean
+        if callable(suggestion):
+            suggestion = self._did_you_mean = suggestion()
+        return suggestion
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Return the state without the index, whose address may hold a password."""
+        suggestion = None
+        with suppress(SearcherError):  # The hits can be pickled after the index has gone.
+            suggestion = self.did_you_mean
+        return vars(self) | {"_did_you_mean": suggestion}
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """How alike two texts are, and why if `explain` was asked for."""
+
     score: float
     explanation: Explanation | None = None
 
 
 @dataclass(frozen=True)
 class Training:
-    """A fit, and its correlation with ratings that it had not seen; None if they are too few."""
+    """How well a measure was fitted to ratings."""
 
     pairs: int
+    """How many rated pairs it was fitted to."""
     cross_validated: float | None
+    """The correlation with held-out ratings, or None if there were too few to tell."""
     shipped: float | None
     """The shipped model's correlation with the same ratings."""
 
@@ -122,10 +174,12 @@ class Neighbor:
 
 @dataclass(frozen=True)
 class Classification:
+    """The label that a text's nearest labelled documents voted for."""
+
     label: str | None
-    """None if the confidence was too low, or there is no basis for a label."""
+    """The winning label, or None if the confidence was too low or nothing could vote."""
     confidence: float
-    """From 0 to 1: the label's share of the vote, and less if the neighbours are far."""
+    """The label's share of the vote, from 0 to 1, lowered if the neighbours are far away."""
     neighbors: tuple[Neighbor, ...]
     reason: str | None = None
     """Why there is no label."""
@@ -140,7 +194,7 @@ class Suggestion:
 
     id: str
     filed: str | None
-    """The label that it has now."""
+    """The label that the document has now."""
     label: str | None
     confidence: float
     neighbors: tuple[Neighbor, ...]
@@ -150,28 +204,32 @@ class Suggestion:
 
 @dataclass(frozen=True)
 class Cluster:
+    """A named group of similar documents."""
+
     number: int
-    """From 1, the largest cluster first."""
+    """The cluster's place by size: the largest is 1."""
     name: str
     concepts: tuple[str, ...]
-    """Those that set it apart, the most distinctive first."""
+    """The concepts that set the cluster apart, the most distinctive first."""
     ids: tuple[str, ...]
-    """The most typical first."""
+    """The ids of its documents, the most typical first."""
 
 
 @dataclass(frozen=True)
 class Duplicate:
+    """Two documents that are copies, say the same in other words, or share a passage."""
+
     id_a: str
     id_b: str
     score: float
     """The share of their three-word runs that the texts, or the passages, have in common.
 
-    Of a reworded pair, it is the measure's score.
+    A reworded pair has the measure's score.
     """
     margin: float | None = None
-    """Of a reworded pair: its score less the usual one of both documents' other neighbours."""
+    """A reworded pair's score, less the median score of both documents' other neighbours."""
     words: int | None = None
-    """The length of a shared passage."""
+    """The number of words in a shared passage."""
     passage_a: Passage | None = None
     passage_b: Passage | None = None
 
@@ -181,7 +239,7 @@ class Conflict:
     """An edited cell of a sheet that was not applied."""
 
     id: str
-    """The document as the sheet names it, or both of a pair."""
+    """The document as the sheet names it, or both documents of a rated pair."""
     value: str
     place: str
     """The line, and the sheet's name if the workbook has several."""

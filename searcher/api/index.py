@@ -6,34 +6,28 @@ What a search does not need is imported where it is used, so that a cold search 
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
-from index.readers import Fields, id_of
-from index.store.collection import Filter, Rating, rated_documents
+from index.readers import Fields
+from index.store.collection import Rating, rated_documents
 from index.sync.refresh import Outcome
 from index.sync.sources import ReadOptions
 from index.sync.uploads import Allowance, Receipt, Upload
 from index.text.documents import Document
+from searcher.api.searching import Searching
 from searcher.results import (
     Classification,
     Cluster,
-    Comparison,
     Duplicate,
-    Hit,
     SheetImport,
     Suggestion,
     Training,
     Unattached,
 )
-from searcher.search import searching
 from searcher.search.engine import DEFAULT_MEASURE, Engine, retry_on_removal
-from searcher.search.example_ranking import Examples
-from searcher.search.hits import hits_of
-from searcher.search.ranking import Request
 
 if TYPE_CHECKING:
     from searcher.api.labels import Labels
@@ -43,7 +37,7 @@ StrPath = str | os.PathLike[str]
 Item = TypeVar("Item")
 
 
-class Index:
+class Index(Searching):
     """A collection of documents, searched by example. Safe to share between threads.
 
     `location` is a folder or an OpenSearch URL. It defaults to `SEARCHER_INDEX`, then to
@@ -51,9 +45,49 @@ class Index:
     Wherever a method takes `measure`, that is a name or a model file; None is the index's default.
     """
 
-    def __init__(self, location: StrPath | None = None, *, progress: Progress = silently) -> None:
-        self._engine = Engine(_text_of(location), progress)
+    def __init__(
+        self,
+        location: StrPath | None = None,
+        *,
+        progress: Progress = silently,
+        exact_ids: bool = False,
+    ) -> None:
+        self._engine = Engine(_text_of(location), progress, exact_ids=exact_ids)
         self._collection = self._engine.collection
+
+    @property
+    def location(self) -> str:
+        return self._collection.location
+
+    @property
+    def exists(self) -> bool:
+        return self._collection.exists
+
+    @retry_on_removal
+    def upsert(self, documents: Sequence[Document]) -> list[Outcome]:
+        doc_ids: list[int | None] = [None] * len(documents)
+        if self.exists:
+            with self._collection.snapshot() as snapshot:
+                doc_ids = snapshot.doc_ids_of([document.id for document in documents])
+        self.add(documents)
+        return [
+            Outcome(document.id, "added" if doc_id is None else "updated")
+            for document, doc_id in zip(documents, doc_ids, strict=True)
+        ]
+
+    def render_results(
+        self,
+        results: Iterable[object],
+        format: str,
+        *,
+        max_bytes: float = math.inf,
+        site: StrPath | None = None,
+    ) -> bytes:
+        from searcher.export.files import rendered
+
+        return b"".join(
+            rendered(self._engine, results, format, lambda note: None, max_bytes, _text_of(site))
+        )
 
     @property
     def labels(self) -> "Labels":
@@ -158,162 +192,6 @@ class Index:
         from searcher.api import sources as indexing
 
         return indexing.move(self._engine, os.fspath(old), os.fspath(new))
-
-    @retry_on_removal
-    def search(
-        self,
-        text: str | Document | None = None,
-        top: int | None = 10,
-        *,
-        where: str | None = None,
-        under: StrPath | None = None,
-        like: Sequence[str | Document] = (),
-        unlike: Sequence[str | Document] = (),
-        like_where: str | None = None,
-        unlike_where: str | None = None,
-        measure: StrPath | None = None,
-        rerank: bool = True,
-        min_score: float | None = None,
-        explain: bool = False,
-        fold_copies: bool = False,
-        excerpts: bool = False,
-        margin: bool = False,
-    ) -> list[Hit]:
-        """The documents most like a text, best first. A `top` of None asks for them all.
-
-        `where` is a filter, and `under` an indexed folder. `like` and `unlike` hold ids, or
-        documents that need not be in the index; the documents that pass `like_where` and
-        `unlike_where` join them. `excerpts` gives each hit one, as `explain` does.
-
-        A string that is wholly one quoted phrase puts the documents that hold it first.
-        Without a text, the examples alone rank the other documents. Without examples too, those
-        that pass the filter are listed by id.
-        """
-        examples = _examples(like, like_where), _examples(unlike, unlike_where)
-        options = rerank, min_score, explain, fold_copies, excerpts, margin
-        request = Request(self._top(top), _filter(where, under), (), (), *options)
-        if text is None and measure is not None:
-            raise SearcherError("a measure scores against a query. Add one, or leave it out")
-        with self._engine.ranker(_text_of(measure)) as ranker:
-            if text is None:
-                return searching.search_without_query(ranker, request, *examples)
-            return searching.search(ranker, text, searching.steered(ranker, request, *examples))
-
-    @retry_on_removal
-    def search_many(
-        self,
-        texts: Iterable[str | Document],
-        top: int | None = 10,
-        *,
-        where: str | None = None,
-        under: StrPath | None = None,
-        like: Sequence[str | Document] = (),
-        unlike: Sequence[str | Document] = (),
-        like_where: str | None = None,
-        unlike_where: str | None = None,
-        measure: StrPath | None = None,
-        rerank: bool = True,
-        min_score: float | None = None,
-        explain: bool = False,
-        fold_copies: bool = False,
-        excerpts: bool = False,
-        margin: bool = False,
-    ) -> Iterator[list[Hit] | None]:
-        """`search` for each text: lazily, in order, and on all cores if there are hundreds.
-
-        A text without words, which `search` refuses, gives None and does not stop the batch.
-        """
-        examples = _examples(like, like_where), _examples(unlike, unlike_where)
-        options = rerank, min_score, explain, fold_copies, excerpts, margin
-        request = Request(self._top(top), _filter(where, under), (), (), *options)
-        if any(examples):
-            with self._engine.ranker(_text_of(measure)) as ranker:
-                request = searching.steered(ranker, request, *examples)
-        search = partial(searching.search_block, request=request)
-        return self._engine.each(search, _items(texts), _text_of(measure))
-
-    @retry_on_removal
-    def did_you_mean(self, text: str) -> str | None:
-        """A short query with the nearest word for each that no document has. None if it is fine."""
-        from searcher.search.spelling import did_you_mean
-
-        with self._engine.ranker() as ranker:
-            return did_you_mean(ranker, text)
-
-    @retry_on_removal
-    def related(
-        self,
-        id: str,
-        top: int = 10,
-        *,
-        where: str | None = None,
-        measure: StrPath | None = None,
-        rerank: bool = True,
-        min_score: float | None = None,
-        explain: bool = False,
-        fold_copies: bool = False,
-        excerpts: bool = False,
-    ) -> list[Hit]:
-        """The neighbours of an indexed document, without itself."""
-        request = Request(
-            top, Filter(where), (), (), rerank, min_score, explain, fold_copies, excerpts
-        )
-        with self._engine.ranker(_text_of(measure)) as ranker:
-            return hits_of(ranker, ranker.stored(id), request)[0]
-
-    def related_many(
-        self,
-        ids: Iterable[str] | None = None,
-        top: int = 10,
-        *,
-        where: str | None = None,
-        measure: StrPath | None = None,
-        rerank: bool = True,
-        min_score: float | None = None,
-        explain: bool = False,
-        fold_copies: bool = False,
-        excerpts: bool = False,
-    ) -> Iterator[tuple[str, list[Hit]]]:
-        """Each id with its `related` hits, as a batch like `search_many`. By default, every id.
-
-        The neighbours of every id are cached until a document changes.
-        """
-        from searcher.export.site import refillable
-        from searcher.search.related import related_many
-
-        request = Request(
-            top, Filter(where), (), (), rerank, min_score, explain, fold_copies, excerpts
-        )
-        listed = None if ids is None else [*_items(ids)]
-        related = related_many(self._engine, listed, request, _text_of(measure))
-        return refillable(related, request, _text_of(measure))
-
-    @retry_on_removal
-    def compare(
-        self, a: str, b: str, *, measure: StrPath | None = None, explain: bool = False
-    ) -> Comparison:
-        """The similarity of two texts, as a search of this index would score it."""
-        from searcher.explanation.comparing import compare_texts
-        from searcher.explanation.shown_concepts import ShownConcepts
-
-        with self._engine.ranker(_text_of(measure)) as ranker:
-            pair = ranker.snapshot.analyse([a, b])
-            return compare_texts(pair, ranker.measure, ShownConcepts.of(ranker.snapshot), explain)
-
-    def compare_pairs(
-        self,
-        pairs: Iterable[tuple[str, str]],
-        *,
-        measure: StrPath | None = None,
-        explain: bool = False,
-    ) -> list[Comparison]:
-        """The similarity of each pair of indexed ids."""
-        from searcher.explanation.comparing import compare_indexed
-
-        listed = list(pairs)
-        return self._engine.ranking(
-            lambda ranker: compare_indexed(ranker, listed, explain), _text_of(measure)
-        )
 
     @retry_on_removal
     def classify(
@@ -543,9 +421,6 @@ class Index:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _top(self, top: int | None) -> int:
-        return max(len(self), 1) if top is None else top
-
     def _classifier(
         self, k: int | None, min_confidence: float, measure: StrPath | None
     ) -> "Classifier":
@@ -561,11 +436,3 @@ def _text_of(path: StrPath | None) -> str | None:
 def _items(items: Iterable[Item]) -> Iterable[Item | str]:
     """A lone string is one item, not its letters."""
     return [items] if isinstance(items, str) else items
-
-
-def _examples(given: Sequence[str | Document], where: str | None) -> Examples:
-    return Examples((given,) if isinstance(given, str | Document) else tuple(given), where)
-
-
-def _filter(where: str | None, under: StrPath | None) -> Filter:
-    return Filter(where, None if under is None else id_of(Path(under)))

@@ -70,7 +70,7 @@ def weak_score(
 ) -> float | None:
     """In such a search, a best score below this is no good match. None if scores cannot tell."""
     with index._engine.ranker(measure) as ranker:
-        return ranker.weak_score(rerank=rerank, has_unlike=has_unlike)
+        return ranker.weak_score() if rerank and not has_unlike else None
 
 
 @retry_on_removal

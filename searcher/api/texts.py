@@ -4,7 +4,7 @@ import os
 
 from index.knowledge.knowledge import WIKIPEDIA, Knowledge
 from rerank.measures import load_measure
-from searcher.api.index import StrPath
+from searcher.api.options import StrPath
 from searcher.results import Comparison, Mention
 from searcher.search.engine import DEFAULT_MEASURE
 

@@ -1,4 +1,4 @@
-"""Copies and near-copies, by Broder's resemblance: the share of word runs that two texts share.
+"""Finds near-copies by Broder's resemblance: the fraction of word runs that two texts share.
 
 Stories on one topic share words but few runs of them. Case, spacing and punctuation do not count.
 MinHash finds the pairs worth measuring.
@@ -22,7 +22,7 @@ MIN_RESEMBLANCE = 0.5
 MIN_SHARED_RARITY = 0.5  # forms and footers share their runs, but not the words that are rare
 BANDS, BAND_HASHES = 48, 3  # a pair at 0.5 shares a band with probability 0.998
 ESTIMATE_SLACK = 0.15  # 3.6 standard errors of the resemblance that the signatures estimate
-PARTNERS = 30  # compared with each text in its bucket, so that many copies take linear time
+PARTNERS = 30  # a text meets only this many in its bucket, so many copies take linear time
 TEXTS_AT_ONCE = 500
 PAIRS_AT_ONCE = 2000
 
@@ -30,7 +30,7 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses nothing
 
 
 def fold_copies(snapshot: Snapshot, doc_ids: DocIds) -> dict[int, list[int]]:
-    """`doc_ids` is in ranked order. Maps the place of each original to its copies' places."""
+    """Map the place of each original in the ranked `doc_ids` to the places of its copies."""
     if not len(doc_ids):
         return {}
     signatures = min_hashes(snapshot.token_sequences(doc_ids))
@@ -60,7 +60,7 @@ def are_whole(snapshot: Snapshot, pairs: DocIds) -> Array:
 
 
 def resemblances(snapshot: Snapshot, pairs: DocIds, progress: Progress = silently) -> Vector:
-    """For each row of two documents; 0 if they share few of their rare words."""
+    """Return the resemblance of each pair of documents, or 0 if they share few rare words."""
     scores = np.empty(len(pairs))
     for at in range(0, len(pairs), PAIRS_AT_ONCE):
         progress("Comparing them", at, len(pairs))
@@ -71,7 +71,7 @@ def resemblances(snapshot: Snapshot, pairs: DocIds, progress: Progress = silentl
 
 
 def run_hashes(words: Ragged, length: int) -> Array:
-    """Of the run that starts at each word. Those at a text's end are shorter."""
+    """Return the hash of the run that starts at each word. Runs at a text's end are shorter."""
     left = words.offsets[1:][words.owners] - np.arange(len(words.values))
     runs = np.zeros(len(words.values), np.uint64)
     for step in range(length):
@@ -80,7 +80,7 @@ def run_hashes(words: Ragged, length: int) -> Array:
 
 
 def min_hashes(words: Ragged) -> Array:
-    """MinHash signatures, a row a text. The share of equal hashes estimates the resemblance."""
+    """Return each text's MinHash signature. The share of equal hashes estimates resemblance."""
     hashes = (run_hashes(words, RUN) >> 32).astype(np.uint32)
     multipliers = np.random.default_rng(0).integers(
         2**32, size=BANDS * BAND_HASHES, dtype=np.uint32
@@ -94,7 +94,10 @@ def min_hashes(words: Ragged) -> Array:
 
 
 def likely_pairs(signatures: Array, min_agreement: float) -> Ints:
-    """Sorted pairs of rows, the lower first, that share a band and enough of the rest."""
+    """Return the pairs of rows that share a band and at least `min_agreement` of their hashes.
+
+    The pairs are sorted, and each has its lower row first.
+    """
     count = len(signatures)
     cells = np.empty(0, np.int64)
     for band in np.split(signatures, BANDS, axis=1):
@@ -111,7 +114,7 @@ def likely_pairs(signatures: Array, min_agreement: float) -> Ints:
 
 
 def partners(buckets: Array) -> Iterator[tuple[Ints, Ints]]:
-    """Pairs each row with the next `PARTNERS` rows in its bucket."""
+    """Yield pairs that join each row with the next `PARTNERS` rows in its bucket."""
     order = buckets.argsort(kind="stable")
     bounds = np.append(run_starts(buckets[order]), len(order))
     followers = bounds[1:].repeat(sizes_of(bounds)) - np.arange(len(order)) - 1
@@ -133,7 +136,7 @@ def _resemblances(batch: Batch, words: Ragged, pairs: Ints) -> Vector:
 
 
 def _jaccard(bags: Bags, weights: Vector, pairs: Ints) -> Vector:
-    """The weight of the terms in both rows of a pair, over that of the terms in either."""
+    """Return each pair's weighted Jaccard index: the terms in both rows, over those in either."""
     matrix: Any = bags.sparse(weights, np.unique(bags.terms))
     totals, shared = matrix.sum(axis=1), np.empty(len(pairs))
     for at in range(0, len(pairs), TEXTS_AT_ONCE):

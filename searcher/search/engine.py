@@ -1,4 +1,4 @@
-"""A collection with its measures: what the API works through."""
+"""The engine, which opens a collection with a measure, and spreads batches over the cores."""
 
 import json
 import threading
@@ -26,10 +26,10 @@ from searcher.search.ranking import Queries, Ranker, find_doc_ids
 
 
 class MeasureCache:
-    """A measure outlives the snapshot that it was loaded in, and may read the collection later.
+    """The measures that were loaded for one version of the collection.
 
-    By then that snapshot's connection is closed, or another thread has it. So a cached measure
-    holds no snapshot: it reads through the one that the calling thread has open.
+    A measure outlives the snapshot that it was loaded in, whose connection is then closed or used
+    by another thread. So it reads through whichever snapshot the calling thread has open.
     """
 
     def __init__(self, version: str) -> None:
@@ -41,7 +41,7 @@ class MeasureCache:
     def using(
         self, snapshot: Snapshot, key: str, load: Callable[[Statistics], Measure]
     ) -> Iterator[Measure]:
-        """The measure works only inside this block, and on this thread."""
+        """Yield the measure, loading it if need be. Use it only in this block and thread."""
         outer, self._current.snapshot = self._current.snapshot, snapshot
         try:
             if key not in self._measures:
@@ -67,11 +67,11 @@ Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Work = Callable[[Ranker, Sequence[Item]], Sequence[Result]]
-"""From a block of items to a result for each."""
+"""A function that returns a result for each item of a block."""
 
 DEFAULT_MEASURE = "learned"
 QUERIES_PER_JOB = 150  # enough to repay opening the index in a worker
-QUERIES_PER_SNAPSHOT = 75  # without workers: enough to repay opening one, and results come soon
+QUERIES_PER_SNAPSHOT = 75  # without workers: repays opening a snapshot, yet results come soon
 READ_RETRIES = 12
 RETRY_PAUSE = 0.03  # seconds, times the retries so far: 2 in all, to outlast a cluster's refresh
 
@@ -101,17 +101,17 @@ class Engine:
     def __init__(
         self, location: str | None, progress: Progress = silently, *, exact_ids: bool = False
     ) -> None:
-        """With `exact_ids`, an id is never tried as a path: for callers on other machines."""
+        """Open nothing yet. If `exact_ids`, never try an id as a path: callers may be remote."""
         self.collection: Collection = open_collection(location, progress)
         self.progress, self.exact_ids = progress, exact_ids
         self._measures: MeasureCache | None = None
 
     @contextmanager
     def ranker(self, measure: str | None = None) -> Iterator[Ranker]:
-        """The collection as it is now, with this measure or the index's default."""
+        """Yield a ranker for the collection as it is now, with this measure or the default."""
         choice = measure or self.collection.default_measure() or DEFAULT_MEASURE
         with self.collection.snapshot() as snapshot:
-            if measure and not names_a_measure(measure):  # not cached: it may be trained again
+            if measure and not names_a_measure(measure):  # A file may change, so do not cache it.
                 scorer = load_measure(measure, snapshot)
                 yield Ranker(snapshot, scorer, Path(measure).read_text("utf-8"), self.exact_ids)
                 return
@@ -124,7 +124,7 @@ class Engine:
 
     @retry_on_removal
     def ranking(self, work: Callable[[Ranker], Result], measure: str | None = None) -> Result:
-        """Return what `work` makes of a ranker."""
+        """Call `work` with a ranker, and again if a document is removed while it reads."""
         stop_if_cancelled()
         with self.ranker(measure) as ranker:
             return work(ranker)
@@ -136,7 +136,7 @@ class Engine:
         measure: str | None = None,
         per_job: int = QUERIES_PER_JOB,
     ) -> Iterator[Result]:
-        """Every item's result: lazily, in order, and on all cores if the items are many.
+        """Yield each item's result: lazily, in order, and on all cores if the items are many.
 
         `work` must be picklable. No snapshot stays open while the caller holds a result.
         """
@@ -144,11 +144,11 @@ class Engine:
         first = list(islice(items, MIN_JOBS * per_job))
         if len(first) < MIN_JOBS * per_job:
             for chunk in _chunks(first, QUERIES_PER_SNAPSHOT):
-                yield from self._map(work, measure, chunk)
+                yield from _run_block(self, work, measure, chunk)
             return
         if measure and not names_a_measure(measure):
             measure = str(Path(measure).absolute())  # a worker may have another working directory
-        in_worker = partial(_map_in_worker, self.collection.location, self.exact_ids, work, measure)
+        in_worker = partial(_run_in_worker, self.collection.location, self.exact_ids, work, measure)
         yield from chain.from_iterable(
             in_parallel(in_worker, _chunks(chain(first, items), per_job))
         )
@@ -159,11 +159,11 @@ class Engine:
         ids: Iterable[str],
         measure: str | None = None,
     ) -> Iterator[tuple[str, Result]]:
-        """As `each`, with the ids. A document that is removed meanwhile is left out."""
-        return chain.from_iterable(self.each(partial(unless_removed, work), ids, measure))
+        """Yield each id with its result, as `each` does. Skip a document that has been removed."""
+        return chain.from_iterable(self.each(partial(answer_stored, work), ids, measure))
 
     def prepare(self, work: Callable[[Snapshot], object]) -> None:
-        """A worker does `work`, which fills the index's cache, while this process goes on."""
+        """Start `work` in a worker, to fill the index's cache while this process goes on."""
         warm_up(partial(_prepare_in_worker, self.collection.location, work))
 
     @retry_on_removal
@@ -173,7 +173,7 @@ class Engine:
 
     @retry_on_removal
     def stored_ids(self, ids: Sequence[str] | None) -> list[str]:
-        """These ids as the index spells them. With None: all of its ids, sorted."""
+        """Return these ids as the index spells them or, given None, all its ids in order."""
         with self.collection.snapshot() as snapshot:
             if ids is None:
                 return sorted(entry.id for entry in snapshot.entries(snapshot.doc_ids()))
@@ -185,7 +185,7 @@ class Engine:
 
     @retry_on_removal
     def use_by_default(self, measure: str) -> None:
-        """A model file is copied into the index, so the file may then be deleted."""
+        """Make a measure the default. A model file is copied into the index, so it may then go."""
         with self.ranker(measure) as ranker:
             trial = ranker.snapshot.analyse(["a trial"])
             ranker.measure.score(trial, trial)  # one that cannot score must not become the default
@@ -199,15 +199,11 @@ class Engine:
         self._measures = None
         self.collection.close()
 
-    def _map(
-        self, work: Work[Item, Result], measure: str | None, items: Sequence[Item]
-    ) -> Sequence[Result]:
-        return self.ranking(lambda ranker: work(ranker, items), measure)
 
-
-def unless_removed(
+def answer_stored(
     work: Callable[[Ranker, Queries], Sequence[Result]], ranker: Ranker, ids: Sequence[str]
 ) -> list[list[tuple[str, Result]]]:
+    """Return a list for each id: `[(id, result)]`, or `[]` if its document has been removed."""
     doc_ids = ranker.snapshot.doc_ids_of(ids)
     stored = np.array([each for each in doc_ids if each is not None], DocId)
     results = iter(work(ranker, Queries.stored(ranker.snapshot, stored)) if len(stored) else [])
@@ -217,13 +213,13 @@ def unless_removed(
 
 
 def name_of(stored: str | None) -> str:
-    """Of a default measure, as the collection stores it."""
+    """Return the name to show for a default measure, given what the collection stores."""
     choice = stored or DEFAULT_MEASURE
     return choice if names_a_measure(choice) else f"{json.loads(choice)['measure']} (trained)"
 
 
 def _load(choice: str, location: str, statistics: Statistics) -> Measure:
-    """`choice` is a name, or the text of the model that the index stores as its default."""
+    """Load a measure from its name, or from the text of the model that the index stores."""
     if names_a_measure(choice):
         return load_measure(choice, statistics)
     return load_model(json.loads(choice), Path(location), statistics)
@@ -235,14 +231,20 @@ def _chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield chunk
 
 
-def _map_in_worker(
+def _run_block(
+    engine: Engine, work: Work[Item, Result], measure: str | None, items: Sequence[Item]
+) -> Sequence[Result]:
+    return engine.ranking(lambda ranker: work(ranker, items), measure)
+
+
+def _run_in_worker(
     location: str,
     exact_ids: bool,
     work: Work[Item, Result],
     measure: str | None,
     items: Sequence[Item],
 ) -> Sequence[Result]:
-    return _engine_of_worker(location, exact_ids)._map(work, measure, items)
+    return _run_block(_open_in_worker(location, exact_ids), work, measure, items)
 
 
 @retry_on_removal
@@ -252,6 +254,6 @@ def _prepare_in_worker(location: str, work: Callable[[Snapshot], object]) -> Non
 
 
 @lru_cache(maxsize=1)
-def _engine_of_worker(location: str, exact_ids: bool) -> Engine:
-    """Kept from job to job, so that the index is opened and its measure loaded once."""
+def _open_in_worker(location: str, exact_ids: bool) -> Engine:
+    """Return the worker's engine, which is cached so that each job need not open the index."""
     return Engine(location, exact_ids=exact_ids)

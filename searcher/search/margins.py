@@ -1,4 +1,4 @@
-"""A pair's margin: how far its score lies above those of both documents' other neighbours.
+"""Computes margins: how far a pair's score lies above those of both documents' other neighbours.
 
 Reports that fill in one template all score high with one another. Two that say the same also
 score higher with each other than with the rest.
@@ -12,26 +12,27 @@ from index.store.collection import Candidates
 from searcher.results import Hit
 from searcher.search.ranking import SCORE_DECIMALS, Queries, Ranker, Request
 
-MIN_OTHERS, MAX_OTHERS = 3, 9  # neighbours of each document that a pair is held against
-DOCUMENTS_PER_OTHER = 10  # in a small collection nine reach past a topic, so any pair stands out
+MIN_OTHERS, MAX_OTHERS = 3, 9  # how many neighbours of each document a pair is compared with
+DOCUMENTS_PER_OTHER = 10  # a small collection uses fewer, or they would be on other topics
 
 
 def margin(score: float, *sides: Candidates, pair: Container[int], documents: int) -> float:
-    """`sides` are each document's neighbours. `pair` has their own `DocId`s."""
+    """Return a pair's margin, given both documents' neighbours (`sides`) and `DocId`s (`pair`)."""
     count = min(max(documents // DOCUMENTS_PER_OTHER, MIN_OTHERS), MAX_OTHERS)
     others = (sorted(_without(side, pair), reverse=True)[:count] for side in sides)
-    # The median, so that a third report of the same thing does not hide the pair.
+    # Take the median, so that a third report of the same thing does not hide the pair.
     usual = [median(scores or [0]) for scores in others]
     return round(score - sum(usual) / len(usual), SCORE_DECIMALS)
 
 
-def with_margins(
+def add_margins(
     ranker: Ranker, queries: Queries, request: Request, found: list[list[Hit]]
 ) -> list[list[Hit]]:
-    """Each hit costs a search of its own."""
+    """Return the hits with their margins. Each hit costs a search of its own."""
     if not (ids := list({hit.id: None for hits in found for hit in hits})):
         return found
-    nearby = Request(MAX_OTHERS + 2, request.doc_filter)  # the hit and the query may be among them
+    # Ask for two more, since the hit and the query may be among the neighbours.
+    nearby = Request(top=MAX_OTHERS + 2, doc_filter=request.doc_filter)
     doc_ids, documents = ranker.doc_ids_of(ids), len(ranker.snapshot)
     scored = ranker.scored(Queries.stored(ranker.snapshot, doc_ids), nearby)
     theirs = dict(zip(ids, zip(doc_ids.tolist(), scored, strict=True), strict=True))

@@ -18,8 +18,9 @@ from searcher.search.hits import best
 from searcher.search.ranking import SCORE_DECIMALS, Queries, Ranker, Request
 
 TOP = 10
-"""The graph has the hits of a search for this many, and the runners-up as spares."""
+"""The graph's lists come from searches for this many hits."""
 DEPTH = 30
+"""The length of a list: the hits, and then the runners-up as spares."""
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ class NeighbourGraph:
     members: Members
     """The documents that may be neighbours."""
     sources: Ints
-    """Those that have a list, as ascending places in `members`."""
+    """The documents that have a list of neighbours, as ascending places in `members`."""
     nearest: Ints
-    """A list a row, the nearest first: places in `members`, and then -1."""
+    """One row for each source: places in `members`, the nearest first, padded with -1."""
     scores: Matrix
 
     @classmethod
@@ -55,7 +56,7 @@ class NeighbourGraph:
                 raise _ChangedMeanwhileError(lists)
             return lists
 
-        # Labels count only through the filter, so a graph outlasts those that leave its members.
+        # Labels matter only through the filter, so the key is the members and not the labels.
         name = (
             f"neighbours 2 {bool(doc_filter.where)} {doc_filter.labelled} {sample} {ranker.choice}"
         )
@@ -68,7 +69,7 @@ class NeighbourGraph:
         return cls(members, sources, lists["nearest"], lists["scores"])
 
     def lists(self, rows: Ints, depth: int = DEPTH) -> list[Candidates]:
-        """The first `depth` of each, and those that tie with the last."""
+        """Return the first `depth` neighbours in each row, and any that tie with the last."""
         nearest, scores = self.nearest[rows], self.exact_scores(rows)
         floors = np.where(nearest[:, depth - 1] >= 0, scores[:, depth - 1], -np.inf)
         sizes = ((nearest >= 0) & (scores >= floors[:, None])).sum(axis=1).tolist()
@@ -76,12 +77,12 @@ class NeighbourGraph:
         return [Candidates(doc_ids[:size], own[:size]) for doc_ids, own, size in each]
 
     def exact_scores(self, rows: Ints | slice = slice(None)) -> Matrix:
-        """As a search gives them."""
+        """Return the rows' scores, rounded as a search rounds them."""
         return self.scores[rows].astype(np.float64).round(SCORE_DECIMALS)
 
 
 class _ChangedMeanwhileError(Exception):
-    """Carries lists past the cache, because some were found in a later state of the index."""
+    """The index changed while these lists were found, so they may be used but not cached."""
 
     def __init__(self, lists: Mapping[str, Array]) -> None:
         self.lists = lists
@@ -110,7 +111,8 @@ def _search_lists(
     scores = np.zeros(nearest.shape, np.float32)
     entries = ranker.snapshot.entries(members.doc_ids[sources])
     rows = {entry.id: row for row, entry in enumerate(entries)}
-    found = engine.each_stored(partial(_nearest, Request(TOP, doc_filter)), rows, measure)
+    request = Request(top=TOP, doc_filter=doc_filter)
+    found = engine.each_stored(partial(_find_nearest, request), rows, measure)
     for id, own in tracked(found, engine.progress, "Finding neighbours", len(rows)):
         places = locate(members.doc_ids, own.doc_ids)
         known = (places >= 0).nonzero()[0]
@@ -119,7 +121,7 @@ def _search_lists(
     return {"nearest": nearest, "scores": scores}
 
 
-def _nearest(request: Request, ranker: Ranker, queries: Queries) -> list[Candidates]:
+def _find_nearest(request: Request, ranker: Ranker, queries: Queries) -> list[Candidates]:
     found = []
     for each in ranker.scored(queries, request):
         order = (-each.scores).argsort(kind="stable")

@@ -1,7 +1,7 @@
-"""Searching one snapshot for a block of queries: retrieve candidates, and rerank them."""
+"""Retrieves candidates from one snapshot for a block of queries, and reranks them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import TypeVar
 
 import numpy as np
@@ -19,12 +19,12 @@ from rerank.common.measure import Measure
 Answer = TypeVar("Answer")
 
 SCORE_DECIMALS = 6  # single precision has no more, and equal scores must tie
-MAX_EXHAUSTIVE = 100  # documents: so few are all reranked, since tuned vectors need more to learn
-MAX_WIDENING = 10  # each like adds as many candidates as the query has, up to this many times
-MAX_UNLIKES = 5  # that lower one document's score: a product of hundreds would round to 0
+MAX_EXHAUSTIVE = 100  # an index this small is reranked whole: it is too small to tune vectors
+MAX_WIDENING = 10  # at most this many liked examples each add a query's worth of candidates
+MAX_UNLIKES = 5  # only the nearest lower a score: a product of hundreds would round to 0
 CHARACTERS_AT_ONCE = 500_000
-CANDIDATES_AT_ONCE = 2**13  # that a block's queries and their passages ask for
-ROWS_AT_ONCE = 2**14  # of the candidates that are reranked together: some tens of MB
+CANDIDATES_AT_ONCE = 2**13  # retrieved together, for a block's queries and their passages
+ROWS_AT_ONCE = 2**14  # candidates' passages that are reranked together: some tens of MB
 
 
 class NoWordsError(SearcherError):
@@ -32,10 +32,16 @@ class NoWordsError(SearcherError):
 
     @classmethod
     def about(cls, text: str, name: str = "the query") -> "NoWordsError":
+        """Return the error for a text that is empty or has only stop words.
+
+        Args:
+            text: The text that has no words to search for.
+            name: What the message calls the text.
+        """
         if not text.strip():
-            return cls(f"{name} is empty. Give it some text")
+            return cls(f"{name} is empty", "Give it some text")
         return cls(
-            f"{name} has only stop words and punctuation. Add words that say what it is about"
+            f"{name} has only stop words and punctuation", "Add words that say what it is about"
         )
 
 
@@ -45,12 +51,13 @@ class UnknownIdError(SearcherError):
 
 @dataclass(frozen=True)
 class Request:
-    """The options of a search."""
+    """The options of a search, once checked. `searcher.SearchOptions` describes them."""
 
     top: int = 10
     doc_filter: Filter = field(default_factory=Filter)
+    _: KW_ONLY
     like: tuple[str, ...] = ()
-    """Texts, as in `unlike`."""
+    """The texts of the liked examples. `unlike` holds texts too."""
     unlike: tuple[str, ...] = ()
     rerank: bool = True
     min_score: float | None = None
@@ -61,20 +68,20 @@ class Request:
 
     def __post_init__(self) -> None:
         if self.top < 1:
-            raise SearcherError(f"top is {self.top}. Ask for at least 1 document")
+            raise SearcherError(f"top is {self.top}", "Ask for at least 1 document")
         if not self.rerank and (self.like or self.unlike):
-            raise SearcherError("like and unlike steer the reranker. Leave reranking on")
+            raise SearcherError("like and unlike steer the reranker", "Leave reranking on")
         if self.margin and (self.like or self.unlike or not self.rerank):
-            raise SearcherError("a margin needs plain scores. Rerank, without like and unlike")
+            raise SearcherError("a margin needs plain scores", "Rerank, without like and unlike")
 
 
 @dataclass(frozen=True)
 class Queries:
-    """A block of them. Each gets the answer that it would get alone."""
+    """A block of analysed queries. Each gets the answer that it would get alone."""
 
     batch: Batch
     own: DocIds | None = None
-    """Each one's own document, which is left out of its answer."""
+    """Each query's own document, if they are indexed. It is left out of that query's hits."""
 
     @classmethod
     def stored(cls, snapshot: Snapshot, doc_ids: DocIds) -> "Queries":
@@ -87,7 +94,7 @@ class Queries:
         return self.take(np.arange(len(self))[run])
 
     def take(self, places: Ints) -> "Queries":
-        """For ascending places."""
+        """Return the queries at these positions, which must ascend."""
         if len(places) == len(self):
             return self
         return Queries(self.batch.take(places), None if self.own is None else self.own[places])
@@ -95,14 +102,14 @@ class Queries:
 
 @dataclass(frozen=True)
 class Ranker:
-    """A snapshot and a measure. Use it only inside the block of `Engine.ranker`."""
+    """Scores queries against one snapshot. It is valid only inside `with engine.ranker()`."""
 
     snapshot: Snapshot
     measure: Measure
     choice: str
-    """The measure's name or the text of its model: a key for what is derived with it."""
+    """The measure's name, or the text of its model. Caches use it as a key."""
     exact_ids: bool = False
-    """As for `find_doc_ids`."""
+    """If true, an id is never tried as a path."""
 
     def analyse_query(self, text: str) -> Batch:
         query = self.snapshot.analyse([text])
@@ -113,7 +120,7 @@ class Ranker:
     def answer_texts(
         self, texts: Sequence[str], answer: Callable[[Queries], Sequence[Answer]]
     ) -> list[Answer | None]:
-        """They are analysed and answered in blocks. A text without words gets None."""
+        """Analyse the texts in blocks, and `answer` each block. A text without words gets None."""
         answers: list[Answer | None] = [None] * len(texts)
         for run in runs_within([len(text) for text in texts], CHARACTERS_AT_ONCE):
             batch = self.snapshot.analyse(texts[run])
@@ -125,34 +132,34 @@ class Ranker:
 
     def require_documents(self) -> None:
         if not len(self.snapshot):
-            raise SearcherError("the index is empty. Add documents with: searcher index FOLDER")
+            raise SearcherError("the index is empty", "Add documents with: searcher index FOLDER")
 
     def doc_ids_of(self, ids: Sequence[str]) -> DocIds:
         return find_doc_ids(self.snapshot, ids, exact=self.exact_ids)
 
-    def weak_score(self, *, rerank: bool = True, has_unlike: bool = False) -> float | None:
-        """A best score below this is no good match. None for BM25's, or those `unlike` lowered."""
-        return self.measure.weak_score if rerank and not has_unlike else None
+    def weak_score(self) -> float | None:
+        """Return the score below which a hit is no good match, if the measure has one."""
+        return self.measure.weak_score
 
     def stored(self, id: str) -> Queries:
         return Queries.stored(self.snapshot, self.doc_ids_of([id]))
 
     @on_one_thread()
     def scored(self, queries: Queries, request: Request) -> list[Candidates]:
-        """Each query's candidates with their final scores, unsorted."""
+        """Return each query's candidates with their final scores, unsorted."""
         self.require_documents()
-        # A measure's own count assumes that it alone orders the hits.
+        # A measure's own candidate count holds only if that measure alone orders the hits.
         orders = self.measure if request.rerank and not request.unlike else Measure
         count = orders.candidate_count * max(request.top, 10) // 10
         if len(self.snapshot) <= MAX_EXHAUSTIVE:
             count = max(count, len(self.snapshot))
         runs = runs_within(sizes_of(queries.batch.offsets) * count, CANDIDATES_AT_ONCE)
-        return [each for run in runs for each in self._scored(queries[run], request, count)]
+        return [each for run in runs for each in self._score_block(queries[run], request, count)]
 
     def analyse_examples(self, texts: Sequence[str]) -> Batch | None:
         return require_examples(self.snapshot.analyse(texts)) if texts else None
 
-    def _scored(self, queries: Queries, request: Request, count: int) -> list[Candidates]:
+    def _score_block(self, queries: Queries, request: Request, count: int) -> list[Candidates]:
         found = self.snapshot.candidates(queries.batch, count, request.doc_filter)
         if likes := self.analyse_examples(request.like):
             from searcher.search.rocchio import centroid_query
@@ -171,8 +178,8 @@ class Ranker:
         if request.rerank and len(doc_ids):
             distinct = union(doc_ids)
             batch, places = self.snapshot.batch(distinct), distinct.searchsorted(doc_ids)
-            scores = self._reranked(queries.batch, batch, ends, places)
-            if likes:  # together they count for as much as the query
+            scores = self._rerank(queries.batch, batch, ends, places)
+            if likes:  # Together, the liked examples weigh as much as the query.
                 scores = (scores + self.measure.score(likes, batch).mean(axis=0)[places]) / 2
             if unlikes := self.analyse_examples(request.unlike):
                 nearest = np.sort(self.measure.score(unlikes, batch), axis=0)[-MAX_UNLIKES:]
@@ -180,8 +187,8 @@ class Ranker:
         scores = scores.astype(np.float64).round(SCORE_DECIMALS)
         return [Candidates(doc_ids[run], scores[run]) for run in map(slice, ends, ends[1:])]
 
-    def _reranked(self, queries: Batch, batch: Batch, ends: Ints, places: Ints) -> Vector:
-        """Query i has the documents `places[ends[i]:ends[i + 1]]` of the batch."""
+    def _rerank(self, queries: Batch, batch: Batch, ends: Ints, places: Ints) -> Vector:
+        """Score query i against the documents `places[ends[i]:ends[i + 1]]` of the batch."""
         owners, scores = owners_of(ends), np.empty(len(places))
         rows = reduce_rows(np.add, sizes_of(batch.offsets)[places], ends)
         for run in runs_within(rows, ROWS_AT_ONCE):
@@ -189,8 +196,20 @@ class Ranker:
             scores[at] = self.measure.score_pairs(queries, batch, owners[at], places[at])
         return scores
 
+    def find_unmatched(self, queries: Queries) -> list[bool]:
+        """Return `misses_every_word` for each query. One look-up settles nearly all of them."""
+        if queries.own is not None:
+            return [False] * len(queries)
+        words = queries.batch.whole.words
+        is_known = self.snapshot.frequencies("words", words.terms) > 0
+        has_known = reduce_rows(np.logical_or, is_known, words.offsets).tolist()
+        return [
+            not known and self.misses_every_word(queries.batch.texts[at])
+            for at, known in enumerate(has_known)
+        ]
+
     def misses_every_word(self, text: str) -> bool:
-        """Whether the text has words, and no document has any of them."""
+        """Return whether the text has words, and no document has any of them."""
         words = Tokens.of([text], self.snapshot.knowledge.language).words.terms
         if not len(words) or self.snapshot.frequencies("words", words).any():
             return False
@@ -209,14 +228,14 @@ def require_words(analysed: Batch, text: str, name: str = "the query") -> None:
 
 
 def require_examples(analysed: Batch) -> Batch:
-    """One without words does not spoil the rest."""
+    """Return the examples, or raise an error if none of them has a word."""
     if not has_words(analysed):
-        raise SearcherError("the examples have only stop words and punctuation. Choose others")
+        raise SearcherError("the examples have only stop words and punctuation", "Choose others")
     return analysed
 
 
 def find_doc_ids(snapshot: Snapshot, ids: Sequence[str], *, exact: bool) -> DocIds:
-    """Unless `exact`, an id may also be a relative path to an indexed file."""
+    """Return the ids' `DocId`s. Unless `exact`, an id may also be a path to an indexed file."""
     doc_ids = []
     for id, doc_id in zip(ids, snapshot.doc_ids_of(ids), strict=True):
         if doc_id is None and exact:
@@ -225,7 +244,7 @@ def find_doc_ids(snapshot: Snapshot, ids: Sequence[str], *, exact: bool) -> DocI
             (doc_id,) = snapshot.doc_ids_of([path])
         if doc_id is None:
             raise UnknownIdError(
-                f"no document {id!r} in the index. List the ids with: searcher export"
+                f"no document {id!r} in the index", "List the ids with: searcher export"
             )
         doc_ids.append(doc_id)
     return np.array(doc_ids, DocId)

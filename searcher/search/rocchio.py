@@ -1,4 +1,4 @@
-"""Rocchio's method: how like documents are to some examples, by the examples' centroid."""
+"""Rocchio's method, which compares documents with the centroid of some examples."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from index.text.bags import FIELDS, Bags, Field
 from rerank.common.tfidf import Vectors, tfidf_of
 
 WEIGHTS = {COLLECTION_SPACE: 0.4, "words": 0.4, "concepts": 0.2}
-"""Of the cosines, chosen on development tasks. They add up to 1."""
+"""The weight of each kind of cosine, chosen on development tasks. They add up to 1."""
 
 
 @dataclass(frozen=True)
@@ -24,16 +24,19 @@ class Points:
     tfidf: dict[Field, Vectors]
 
     @classmethod
-    def of(cls, documents: Batch) -> "Points":
+    def from_batch(cls, documents: Batch) -> "Points":
         wholes = documents.whole
         return cls(wholes.vectors[COLLECTION_SPACE], {f: tfidf_of(wholes, f) for f in FIELDS})
 
     def centroid(self) -> "Points":
-        """One point, to which every text gives as much as any other, however long."""
+        """Return the centroid, in which every text has the same weight, however long it is."""
         return Points(_direction(self.tuned), {f: _sum(each) for f, each in self.tfidf.items()})
 
     def parts(self, others: "Points") -> Array:
-        """`WEIGHTS` by these by the others. A pair's parts add up to its likeness, from 0 to 1."""
+        """Return the weighted cosines, indexed by kind, then these points, then the others.
+
+        A pair's parts add up to its similarity, from 0 to 1.
+        """
         # Half of the tuned vectors' cosines are negative. Cut off at 0, they would lose their
         # order; the cube keeps it, and still leaves unrelated texts near 0.
         cosines: dict[str, Matrix] = {
@@ -45,11 +48,11 @@ class Points:
 
 
 def centroid_query(examples: Batch) -> Batch:
-    """A document to retrieve candidates with: the centroid's vectors and its top terms."""
+    """Return a query for retrieving candidates: the centroid's vectors and its top terms."""
     if len(examples) == 1:
         return examples
     wholes, bags, idf = examples.whole, dict[str, Bags](), dict[str, Vector]()
-    for field, summed in Points.of(examples).centroid().tfidf.items():
+    for field, summed in Points.from_batch(examples).centroid().tfidf.items():
         top, bag = np.sort(largest(summed.values, MAX_TERMS[field])), summed.bags
         bags[field] = Bags(offsets_of([len(top)]), bag.terms[top], bag.counts[top], bag.firsts[top])
         _, entries = np.unique(wholes.bags[field].terms, return_index=True)
@@ -64,7 +67,7 @@ def _direction(rows: Matrix) -> Matrix:
 
 
 def _sum(vectors: Vectors) -> Vectors:
-    """Its bag counts the texts that have each term."""
+    """Return the sum, scaled to length 1. Its bag counts the texts that have each term."""
     terms = vectors.bags.terms
     bag = Bags.count(1, np.zeros(len(terms), np.int64), terms)
     sums = np.bincount(locate(bag.terms, terms), vectors.values).astype(np.float32)

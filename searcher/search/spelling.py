@@ -1,7 +1,7 @@
-"""Did you mean: the collection's nearest spelling of each word that it lacks.
+"""Suggests the collection's nearest spelling for each word of a query that no document has.
 
 The index holds only hashes of stems. So the spellings are read from the stored texts when a word
-is first found lacking, and kept until the collection changes.
+is first found to be missing, and cached until the collection changes.
 """
 
 from collections import Counter
@@ -18,16 +18,16 @@ from searcher.search.ranking import Ranker
 MAX_QUERY_LENGTH = 300  # characters. A longer text was pasted, and always has some new word
 MIN_LETTERS = 4  # a shorter word is one edit away from dozens
 TWO_EDITS_FROM = 7  # letters; a shorter word gets one
-MAX_STRING_LENGTH = 40  # between spaces. A longer one is an address or encoded data
-MAX_CHARACTERS = 100_000_000  # of the collection, read in some ten seconds
+MAX_STRING_LENGTH = 40  # characters between spaces. A longer string is an address or encoded data
+MAX_CHARACTERS = 100_000_000  # how much of the collection is read: about ten seconds' worth
 
 
 def did_you_mean(ranker: Ranker, text: str) -> str | None:
-    """The text with those words replaced. None if it has none, or none that is near another."""
+    """Return the text with its unknown words corrected, or None if none could be."""
     if len(text) > MAX_QUERY_LENGTH:
         return None
     speller = _Speller(ranker)
-    corrected: str = TOKEN.sub(lambda token: speller.corrected(token[0]), text)
+    corrected: str = TOKEN.sub(lambda token: speller.correct(token[0]), text)
     return None if corrected == text else corrected
 
 
@@ -35,7 +35,7 @@ class _Speller:
     def __init__(self, ranker: Ranker) -> None:
         self._ranker, self._snapshot = ranker, ranker.snapshot
 
-    def corrected(self, token: str) -> str:
+    def correct(self, token: str) -> str:
         word, stem = normalise(token), self._snapshot.knowledge.language.stem(token)
         if stem is None or len(word) < MIN_LETTERS or not word.isalpha():
             return token
@@ -53,13 +53,18 @@ class _Speller:
 
     @cached_property
     def _vocabulary(self) -> tuple[list[str], list[str]]:
-        kept = self._snapshot.cached("spellings 1", lambda: _vocabulary_of(self._snapshot.texts()))
+        kept = self._snapshot.cached(
+            "spellings 1", lambda: _read_vocabulary(self._snapshot.texts())
+        )
         words, spellings = (kept[n].tobytes().decode().split("\n") for n in ("words", "spellings"))
         return words, spellings
 
 
-def _vocabulary_of(texts: Iterable[str]) -> dict[str, Array]:
-    """Words as normalised and as spelt, a line each. The commonest is first, and so wins a tie."""
+def _read_vocabulary(texts: Iterable[str]) -> dict[str, Array]:
+    """Return the normalised words and their spellings, as two arrays of UTF-8 lines.
+
+    The commonest word comes first, so that it wins a tie.
+    """
     strings, characters = Counter[str](), 0
     for text in texts:
         strings.update(text.lower().split())  # far quicker than tokenising it
