@@ -307,7 +307,7 @@ class Index(Searching):
         from searcher.feedback.ratings import judged
 
         checked = judged(self._engine, id_a, id_b, rating)
-        self._collection.add_ratings([checked], required=rated_documents([checked]))
+        self._collection.annotations.add_ratings([checked], required=rated_documents([checked]))
         return checked
 
     def rate(self, query: str | Document, id: str, rating: float | None) -> Rating | None:
@@ -343,11 +343,11 @@ class Index(Searching):
         return import_ratings(self._engine, Path(path), overrule=overrule)
 
     def ratings(self) -> list[Rating]:
-        return self._collection.ratings()
+        return self._collection.annotations.ratings()
 
     def undo_rating(self) -> Rating | None:
         """Take back the latest rating, if there is one."""
-        return self._collection.undo_rating()
+        return self._collection.annotations.undo_rating()
 
     def train(
         self,

@@ -61,7 +61,7 @@ class Labels:
 
     def undo(self) -> list[Label]:
         """Take back the latest change, and return its labels: none if there is no change left."""
-        return sorted(self._engine.collection.undo_labels(), key=lambda label: label.id)
+        return sorted(self._engine.collection.annotations.undo_labels(), key=lambda label: label.id)
 
 
 def _listed(ids: str | Iterable[str]) -> list[str]:

@@ -109,7 +109,7 @@ class Engine:
     @contextmanager
     def ranker(self, measure: str | None = None) -> Iterator[Ranker]:
         """Yield a ranker for the collection as it is now, with this measure or the default."""
-        choice = measure or self.collection.default_measure() or DEFAULT_MEASURE
+        choice = measure or self.collection.annotations.default_measure() or DEFAULT_MEASURE
         with self.collection.snapshot() as snapshot:
             if measure and not names_a_measure(measure):  # A file may change, so do not cache it.
                 scorer = load_measure(measure, snapshot)
@@ -181,7 +181,7 @@ class Engine:
             return [entry.id for entry in snapshot.entries(doc_ids)]
 
     def require_index(self) -> None:
-        self.collection.default_measure()  # the cheapest read, which fails if there is no index
+        self.collection.annotations.default_measure()  # the cheapest read, which fails if there is no index
 
     @retry_on_removal
     def use_by_default(self, measure: str) -> None:
@@ -190,10 +190,10 @@ class Engine:
             trial = ranker.snapshot.analyse(["a trial"])
             ranker.measure.score(trial, trial)  # one that cannot score must not become the default
         choice = measure if names_a_measure(measure) else json.dumps(read_model(Path(measure)))
-        self.collection.set_default_measure(None if choice == DEFAULT_MEASURE else choice)
+        self.collection.annotations.set_default_measure(None if choice == DEFAULT_MEASURE else choice)
 
     def default_name(self) -> str:
-        return name_of(self.collection.default_measure())
+        return name_of(self.collection.annotations.default_measure())
 
     def close(self) -> None:
         self._measures = None

@@ -91,7 +91,7 @@ class _ChangedMeanwhileError(Exception):
 @retry_on_removal
 def _has_changed(engine: Engine, before: Ranker, measure: str | None, doc_filter: Filter) -> bool:
     def state_of(ranker: Ranker) -> tuple[str, ...]:
-        labels = "" if doc_filter == Filter() else ranker.snapshot.labels_version
+        labels = "" if doc_filter == Filter() else ranker.snapshot.given_labels.version
         return ranker.snapshot.version, labels, ranker.choice
 
     with engine.ranker(measure) as now:
