@@ -1,1 +1,1 @@
-"""The web page and the HTTP API behind `searcher serve` (see docs/serve.md)."""
+"""The web page and the HTTP API that `searcher serve` runs."""

@@ -1,43 +1,70 @@
-"""The application: the API, the page and the guard around them."""
+"""Builds the ASGI application from the API, the page and the guard around them."""
 
+import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from searcher.api.internal import exists, open_with_exact_ids
-from searcher.api.serving import PageViews
-from searcher.web.api import changes, downloads, labels, queries
+from searcher import Index
+from searcher.web import page
+from searcher.web.api import browsing, changes, downloads, labels, queries
 from searcher.web.context import Context
-from searcher.web.disconnects import CancelOnDisconnect
-from searcher.web.errors import explain_failures
-from searcher.web.executors import Executors
 from searcher.web.guard import Access, Guard
-from searcher.web.page import actions, views
-from searcher.web.responses import Problem
-from searcher.web.search_blocks import SearchBlocks
-from searcher.web.worker_pool import WorkerPool
+from searcher.web.responses import Problem, add_error_handlers
 
 API = "/api/v1"
 STATIC = Path(__file__).with_name("static")
 
 
-def application(location: str | None, access: Access) -> CancelOnDisconnect:
-    """It opens the index itself, so that no caller can give it one that resolves paths."""
-    index = open_with_exact_ids(location)
-    is_to_be_filled = not exists(index) and not access.read_only  # the first upload creates it
-    if not is_to_be_filled and len(index):
-        index.search("a first search")  # loads the model, or says what is wrong
-    executors = Executors()
-    workers = WorkerPool(index, executors.queries)
+class CancelOnDisconnect:
+    """ASGI middleware that cancels a request when its client goes away.
+
+    A server reports a disconnect only through `receive`, so this keeps reading from it.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        body = asyncio.Queue[Message](1)  # so that a refused request is hardly read
+
+        async def answer() -> None:
+            await self._app(scope, body.get, send)
+
+        async def listen() -> None:
+            while (message := await receive())["type"] != "http.disconnect":
+                await body.put(message)
+            answering.cancel()
+
+        answering, listening = asyncio.create_task(answer()), asyncio.create_task(listen())
+        try:
+            with suppress(asyncio.CancelledError):
+                await answering
+        finally:
+            listening.cancel()
+
+
+def build_app(location: str | None, access: Access) -> CancelOnDisconnect:
+    """Open the index, and return the application that serves it."""
+    # The index is opened here, so that no caller can pass one that resolves ids as paths.
+    index = Index(location, exact_ids=True)
+    awaits_upload = not index.exists and not access.read_only  # the first upload creates it
+    if not awaits_upload and len(index):
+        index.search("a first search")  # loads the model, or reports what is wrong
+    context = Context(index, access.read_only)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
-        workers.close()
+        context.workers.close()
         index.close()
 
     app = FastAPI(
@@ -51,15 +78,12 @@ def application(location: str | None, access: Access) -> CancelOnDisconnect:
         generate_unique_id_function=lambda route: route.name,
         lifespan=lifespan,
     )
-    app.state.context = Context(
-        index, PageViews(index), executors, workers, SearchBlocks(workers), access.read_only
-    )
-    for routes in queries, changes, labels, downloads:
+    app.state.context = context
+    for routes in queries, browsing, changes, labels, downloads:
         app.include_router(routes.router, prefix=API)
-    for routes in views, actions:
-        app.include_router(routes.router, prefix="/page", include_in_schema=False)
+    app.include_router(page.router, prefix="/page", include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
-    explain_failures(app)
+    add_error_handlers(app)
 
     @app.get("/", include_in_schema=False)
     async def home() -> FileResponse:

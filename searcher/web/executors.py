@@ -1,23 +1,24 @@
-"""Running the index's work off the event loop, in an order that keeps searches quick."""
+"""Runs the index's work off the event loop, in an order that keeps searches quick."""
 
 import asyncio
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import ParamSpec, TypeVar
 
-from searcher.api.serving import cancelled_when
+from searcher import Index, Workers, cancelled_when
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-TURN_SECONDS = 0.05  # ten usual searches; a longer job lets the next one start beside it
+TURN_SECONDS = 0.05  # about ten searches. After that long, the next job may start as well
 MAX_SLOW_QUERIES = 8  # bounds the memory that very long queries take together
 
 
 class Executor:
-    """Jobs take turns, first come first served. One whose request is cancelled stops.
+    """Runs jobs in threads, in order of arrival. A job stops if its request is cancelled.
 
     A search is hundreds of short NumPy calls, each of which may release the GIL. Threads that
     search at once waste their time contending for it, so one at a time is fastest.
@@ -44,7 +45,7 @@ class Executor:
 
 
 class ChangeExecutor(Executor):
-    """A change that has arrived whole is made, whether or not its client waits for the answer."""
+    """Runs each change to its end, even if its client stops waiting for the answer."""
 
     async def run(
         self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -53,10 +54,38 @@ class ChangeExecutor(Executor):
 
 
 class Executors:
+    """One executor for each kind of work, so that a slow kind does not hold up the others."""
+
     def __init__(self) -> None:
         self.queries = Executor(MAX_SLOW_QUERIES)
         self.changes = ChangeExecutor()  # an index has one writer
         self.files = Executor()  # PDFium is not thread-safe
-        # One at a time, so that a queued request finds cached what the one before it computed.
+        # These run one job at a time, so that a queued request finds the last result cached.
         self.clusters = Executor()
         self.votes = Executor()
+
+
+class WorkerPool:
+    """Runs a search in this process, or in a worker process if another search is under way.
+
+    So a single user starts no worker.
+    """
+
+    def __init__(self, index: Index, executor: Executor) -> None:
+        self._index, self._executor = index, executor
+        self._workers = Workers(index.location)
+        self._under_way = 0
+
+    async def run(self, work: Callable[..., Result], **options: object) -> Result:
+        """Return `work(index, **options)`. The function must be picklable, and change nothing."""
+        self._under_way += 1
+        try:
+            if self._under_way > 1:
+                with suppress(BrokenExecutor):  # a worker was killed, so answer in this process
+                    return await self._workers.run(partial(work, **options))
+            return await self._executor.run(work, self._index, **options)
+        finally:
+            self._under_way -= 1
+
+    def close(self) -> None:
+        self._workers.close()

@@ -1,10 +1,10 @@
-"""What a request may say. No field can hold the name of a file on the server."""
+"""The request bodies and query strings. No field can name a file on the server."""
 
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
-from searcher.api.knowledge import describe_measures
+from searcher import Document, describe_measures
 from searcher.web import limits
 
 if TYPE_CHECKING:
@@ -13,11 +13,14 @@ else:
     MeasureName = Literal[tuple(measure.name for measure in describe_measures())]
 
 Name = Annotated[str, Field(min_length=1, max_length=limits.MAX_NAME_CHARACTERS)]
-Id = Annotated[Name, Field(description="Exactly as the index has it: never a relative path.")]
-FileName = Annotated[Name, Field(description="Of the file in the body. It tells the format.")]
+Id = Annotated[Name, Field(description="The id exactly as the index has it, not a relative path.")]
+FileName = Annotated[
+    Name, Field(description="The name of the file in the body. It tells the format.")
+]
 Text = Annotated[str, Field(max_length=limits.MAX_QUERY_CHARACTERS)]
 Top = Annotated[int, Field(ge=1, le=limits.MAX_TOP)]
 Examples = Annotated[list[Id], Field(max_length=limits.MAX_EXAMPLES)]
+Offset = Annotated[int, Field(ge=0, lt=2**31)]
 
 FILE_AS_BODY = {
     "requestBody": {
@@ -25,13 +28,33 @@ FILE_AS_BODY = {
         "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
     }
 }
-"""For OpenAPI."""
+"""The OpenAPI description of a route whose body is a file."""
 
 
 class Strict(BaseModel):
-    """A misspelt field is an error, and not a default."""
+    """A model that refuses unknown fields, so that a misspelt one is not ignored."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Subject(Strict):
+    """An indexed document's id, or else a text."""
+
+    id: Id | None = None
+    text: Text | None = None
+
+    @model_validator(mode="after")
+    def _has_one_subject(self) -> Self:
+        require_either(id=self.id, text=self.text)
+        return self
+
+    def query(self) -> str | Document:
+        return self.id or Document("", self.text or "")
+
+
+class Page(Strict):
+    start: Offset = 0
+    count: int = Field(20, ge=1, le=limits.MAX_CARDS)
 
 
 class Ranking(Strict):
@@ -44,10 +67,13 @@ class Ranking(Strict):
 
 
 class Search(Ranking):
-    """Without a text, the examples alone rank. Without examples too, `where` lists what passes."""
+    """A search by a text, by examples, or by both.
+
+    If it has neither, it lists the documents that pass `where`.
+    """
 
     text: Text | None = None
-    top: Top | None = Field(10, description="Without a text, null asks for every document.")
+    top: Top | None = Field(10, description="Null asks for every hit, if there is no text.")
     like: Examples = []
     unlike: Examples = []
     like_where: Name | None = Field(None, description="A filter, whose documents join `like`.")
@@ -69,7 +95,7 @@ class Related(Ranking):
 
 
 class Compare(Strict):
-    """Each side is an id or a text."""
+    """Two things to compare. Each is an id or a text."""
 
     id_a: Id | None = None
     id_b: Id | None = None
@@ -89,8 +115,7 @@ class Concepts(Strict):
     text: Text
 
 
-class Classify(Strict):
-    text: Text
+class Classify(Subject):
     k: Top | None = Field(None, description="How many neighbours vote. Default: the best found.")
     measure: MeasureName | None = None
 
@@ -114,6 +139,17 @@ class NewRating(Strict):
     score: float = Field(ge=0, le=1)
 
 
+class OnlyRating(Subject):
+    """The rating of a hit against a query."""
+
+    hit_id: Id
+    score: float | None = Field(ge=0, le=1, description="Null takes the pair's ratings back.")
+
+
+class Retraining(Strict):
+    regardless: bool = Field(False, description="Use the new model even if it is no better.")
+
+
 class DefaultMeasure(Strict):
     measure: MeasureName
 
@@ -124,6 +160,27 @@ class NewDocument(Strict):
     title: Name | None = None
     label: Name | None = None
     metadata: dict[str, JsonValue] = {}
+
+
+class File(Strict):
+    name: Name
+    size: Offset
+    label: Name | None = None
+    modified: float | None = None
+
+
+class Columns(Strict):
+    text: tuple[Name, ...] = ()
+    id: Name | None = None
+    label: Name | None = None
+    title: Name | None = None
+
+
+class Manifest(Strict):
+    """The first line of an upload of several files. Their contents follow, one after another."""
+
+    files: list[File] = Field(max_length=limits.MAX_ADDED_DOCUMENTS)
+    columns: Columns = Columns()
 
 
 def require_either(**fields: object) -> None:

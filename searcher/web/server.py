@@ -1,4 +1,4 @@
-"""Listening, and running the application."""
+"""Opens the listening socket, and runs the application on it."""
 
 import errno
 import mimetypes
@@ -10,22 +10,23 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from searcher import SearcherError
-from searcher.api.serving import on_one_thread
-from searcher.web.app import application
+from searcher.web.app import build_app
 from searcher.web.guard import Access
 
 __all__ = ["Access", "address_of", "listen", "serve", "server_for"]
 
-SHUTDOWN_SECONDS = 5  # for requests under way, once the server is told to stop
+SHUTDOWN_SECONDS = 5  # how long running requests may take once the server is told to stop
 
 
 def serve(location: str | None, access: Access, port: int, announce: Callable[[str], None]) -> None:
-    """Until interrupted. `announce` gets the page's address once requests can be sent."""
+    """Serve until interrupted. `announce` gets the page's address once requests can be sent."""
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may call it plain text
     server = server_for(location, access)
-    with listen(access.host, port) as listener, on_one_thread():
+    # Requests already run side by side, so more BLAS threads would only compete with them.
+    with listen(access.host, port) as listener, threadpool_limits(1):
         announce(address_of(listener))
         _exit_cleanly_on_signals(server)
         with suppress(KeyboardInterrupt):
@@ -33,7 +34,10 @@ def serve(location: str | None, access: Access, port: int, announce: Callable[[s
 
 
 def _exit_cleanly_on_signals(server: uvicorn.Server) -> None:
-    """Uvicorn raises SIGTERM again once it has stopped, which by default skips all clean-up."""
+    """Handle SIGTERM and SIGHUP, which uvicorn raises again once it has stopped.
+
+    Their default handlers would skip all clean-up.
+    """
 
     def stop(*_: object) -> None:
         server.should_exit = True
@@ -51,7 +55,7 @@ def _exit_cleanly_on_signals(server: uvicorn.Server) -> None:
 
 def server_for(location: str | None, access: Access) -> uvicorn.Server:
     config = uvicorn.Config(
-        application(location, access),
+        build_app(location, access),
         log_level="warning",  # an access log would list the ids that people look at
         ws="none",
         server_header=False,
@@ -66,9 +70,9 @@ def listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise SearcherError(f"port {port} is in use. Choose another with --port") from error
+            raise SearcherError(f"port {port} is in use", "Choose another with --port") from error
         raise SearcherError(
-            f"cannot listen on {host}, port {port}: {error.strerror}. Check --host and --port"
+            f"cannot listen on {host}, port {port}: {error.strerror}", "Check --host and --port"
         ) from error
     # Connections inherit this. Without it, each answer's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

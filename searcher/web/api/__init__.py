@@ -1,1 +1,1 @@
-"""The routes under /api/v1, which are public and stable. Each parses, calls, and answers."""
+"""The public, stable routes under /api/v1. Each parses a request and calls the Python API."""

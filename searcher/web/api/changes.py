@@ -1,24 +1,34 @@
 """The routes that change the index, all of which `--read-only` refuses."""
 
 from http import HTTPStatus
+from io import BytesIO
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Depends, HTTPException, Request
+from fastapi import APIRouter, Body, Depends, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 
-from searcher import Document, Outcome, Rating, SearcherError, Training, Upload
-from searcher.api.internal import add_with_outcomes
-from searcher.api.uploads import TooLargeError
+from searcher import (
+    Document,
+    Outcome,
+    Rating,
+    SearcherError,
+    TooLargeError,
+    Training,
+    Trial,
+    Upload,
+)
 from searcher.web import limits, requests
 from searcher.web.context import RequestContext
-from searcher.web.responses import Json
+from searcher.web.responses import HttpError, Json, UploadSummary
 
 NewDocuments = Annotated[list[requests.NewDocument], Body(max_length=limits.MAX_ADDED_DOCUMENTS)]
 
 
 async def require_writable(context: RequestContext) -> None:
     if context.read_only:
-        raise HTTPException(
-            HTTPStatus.FORBIDDEN, "this server is read-only. Start it without --read-only"
+        raise HttpError(
+            HTTPStatus.FORBIDDEN, "this server is read-only", "Start it without --read-only"
         )
 
 
@@ -29,7 +39,7 @@ router = APIRouter(dependencies=[Depends(require_writable)])
 async def add_documents(records: NewDocuments, context: RequestContext) -> Json:
     """Store documents. One with a known id replaces the old one, unless a file holds that id."""
     documents = [Document(**vars(record)) for record in records]
-    return Json(await context.executors.changes.run(add_with_outcomes, context.index, documents))
+    return Json(await context.executors.changes.run(context.index.upsert, documents))
 
 
 @router.post("/files", response_model=list[Outcome], openapi_extra=requests.FILE_AS_BODY)
@@ -56,6 +66,34 @@ async def add_file(
     return Json(outcomes + [Outcome(name, "skipped", str(s), s.kind) for s in receipt.skips])
 
 
+@router.post("/uploads", response_model=list[UploadSummary], openapi_extra=requests.FILE_AS_BODY)
+async def add_files(request: Request, context: RequestContext) -> Json:
+    """Store several files as one change, which is much quicker than a request for each.
+
+    The body's first line is JSON: `{"files": [{"name", "size", "label", "modified"}], "columns":
+    {"text": [], "id", "label", "title"}}`, in which only each file's name and size are required.
+    The contents of the files follow, one after another.
+    """
+    body = BytesIO(content := await request.body())
+    try:
+        manifest = requests.Manifest.model_validate_json(body.readline())
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from error
+    if (stated := sum(file.size for file in manifest.files)) != len(content) - body.tell():
+        raise SearcherError(
+            f"the sizes add up to {stated:,} bytes, but {len(content) - body.tell():,} follow",
+            "Give each file's size in bytes",
+        )
+    receipts = await context.executors.changes.run(
+        context.index.upload,
+        *(Upload(f.name, body.read(f.size), f.label, f.modified) for f in manifest.files),
+        **{f"{role}_field": name for role, name in vars(manifest.columns).items()},
+        max_documents=limits.MAX_ADDED_DOCUMENTS,
+        max_characters=limits.MAX_ADDED_CHARACTERS,
+    )
+    return Json([*map(UploadSummary.from_receipt, receipts)])
+
+
 @router.delete("/removals", response_model=list[Outcome])
 async def reinstate(id: requests.Id, context: RequestContext) -> Json:
     """Undo a removal. A row of an upload comes back when its file is next uploaded."""
@@ -77,11 +115,20 @@ async def rate(rating: requests.NewRating, context: RequestContext) -> Json:
     return Json(await context.executors.changes.run(context.index.judge, *pair, rating.score))
 
 
+@router.put("/ratings", response_model=Rating | None)
+async def replace_rating(asked: requests.OnlyRating, context: RequestContext) -> Json:
+    """Make this the only rating of a hit against an id or a text. Answers null if it has none."""
+    rating = await context.executors.changes.run(
+        context.index.rate, asked.query(), asked.hit_id, asked.score
+    )
+    return Json(rating and Rating(rating.id_a, rating.id_b, rating.score))
+
+
 @router.delete("/ratings/latest", response_model=Rating)
 async def undo_rating(context: RequestContext) -> Json:
     """Take back the latest rating."""
     if (undone := await context.executors.changes.run(context.index.undo_rating)) is None:
-        raise HTTPException(HTTPStatus.NOT_FOUND, "there is no rating to take back")
+        raise HttpError(HTTPStatus.NOT_FOUND, "there is no rating to take back")
     return Json(undone)
 
 
@@ -89,6 +136,18 @@ async def undo_rating(context: RequestContext) -> Json:
 async def train(context: RequestContext) -> Json:
     """Adapt the shipped model to the recorded ratings, and make it the index's default."""
     return Json(await context.executors.changes.run(context.index.train, adapt=True, use=True))
+
+
+@router.post("/retrain", response_model=Trial)
+async def retrain(asked: requests.Retraining, context: RequestContext) -> Json:
+    """Train as `/train` does, but keep the new model only if it beats the measure in use."""
+    return Json(await context.executors.changes.run(context.index.review.retrain, **vars(asked)))
+
+
+@router.post("/measure/undo", response_model=None)
+async def use_earlier_measure(context: RequestContext) -> Json:
+    """Make the previous default measure the default again."""
+    return Json(await context.executors.changes.run(context.index.review.use_earlier_measure))
 
 
 @router.put("/measure", response_model=requests.DefaultMeasure)

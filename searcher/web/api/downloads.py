@@ -7,7 +7,6 @@ from fastapi import APIRouter, Body, Query, Response
 from pydantic import Field
 
 from searcher import Index
-from searcher.api.internal import file_content
 from searcher.web import limits, requests
 from searcher.web.context import RequestContext
 
@@ -34,7 +33,7 @@ class EveryRelated(requests.Strict):
     measure: requests.MeasureName | None = None
     min_score: float | None = None
     fold_copies: bool = False
-    site: requests.Name | None = Field(None, description="Which source is the site, by its path.")
+    site: requests.Name | None = Field(None, description="The path of the source that is the site.")
 
 
 @router.post("/table", response_class=Response)
@@ -43,7 +42,7 @@ async def table(
     context: RequestContext,
     format: TableFormat = "csv",
 ) -> Response:
-    """Any list that this API gave, as a table: its columns, then those of its documents."""
+    """Turn any list that this API returned into a table, and add its documents' columns."""
     return await context.executors.clusters.run(_download, context.index, rows, format, "table")
 
 
@@ -51,7 +50,7 @@ async def table(
 async def every_related(
     asked: Annotated[EveryRelated, Query()], context: RequestContext
 ) -> Response:
-    """Every document's neighbours: a map for a site, a graph, or a table."""
+    """Download every document's neighbours, as a site's map, a graph or a table."""
 
     def work() -> Response:
         found = context.index.related_many(**asked.model_dump(exclude={"format", "site"}))
@@ -63,6 +62,6 @@ async def every_related(
 def _download(
     index: Index, results: Iterable[object], format: str, name: str, site: str | None = None
 ) -> Response:
-    content = file_content(index, results, format, limits.MAX_DOWNLOAD_BYTES, site)
+    content = index.render_results(results, format, max_bytes=limits.MAX_DOWNLOAD_BYTES, site=site)
     headers = {"Content-Disposition": f'attachment; filename="{name}.{format}"'}
     return Response(content, headers=headers, media_type=MEDIA_TYPES[format])

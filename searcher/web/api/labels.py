@@ -1,25 +1,29 @@
-"""The routes for labels that are given in the index. Each change answers with what it gave."""
+"""The routes for labels that are set in the index. A change returns the labels that it set."""
 
+import re
 from http import HTTPStatus
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Body, Depends, HTTPException, Query
+from fastapi import APIRouter, Body, Depends, Query, Request
 from pydantic import Field
 
-from searcher import Label, Suggestion
+from searcher import Index, Label, Proposals, SearcherError, SheetImport, Suggestion
 from searcher.web import limits, requests
 from searcher.web.api.changes import require_writable
 from searcher.web.context import RequestContext
 from searcher.web.requests import Id, MeasureName, Name, Strict, Top
-from searcher.web.responses import Json
+from searcher.web.responses import HttpError, Json
 
 router = APIRouter()
 _CHANGE = [Depends(require_writable)]
+_ENDING = re.compile(r"\.[A-Za-z0-9]{1,8}")
 
 
 class NewLabel(Strict):
     id: Id
-    label: Name | None = Field(description="Null leaves the document without one.")
+    label: Name | None = Field(description="Null leaves the document without a label.")
     origin: Literal["manual", "cluster", "suggested"] = "manual"
     confidence: float | None = Field(None, ge=0, le=1)
 
@@ -41,14 +45,20 @@ class Voting(Strict):
 
 @router.get("/labels", response_model=list[Label])
 async def labels(context: RequestContext) -> Json:
-    """The labels that were given in the index, in order of id."""
+    """Return the labels that were set in the index, in order of id."""
     return Json(await context.executors.queries.run(lambda: list(context.index.labels)))
 
 
 @router.get("/suggestions", response_model=list[Suggestion])
 async def suggestions(asked: Annotated[Voting, Query()], context: RequestContext) -> Json:
-    """A label for each document without a confirmed one. Nothing is stored."""
+    """Suggest a label for each document without a confirmed one. Nothing is stored."""
     return Json(await _suggestions(asked, context))
+
+
+@router.get("/labels/proposals", response_model=Proposals)
+async def proposals(asked: Annotated[requests.Page, Query()], context: RequestContext) -> Json:
+    """Return one page of the documents without a confirmed label, each with a suggestion."""
+    return Json(await context.executors.votes.run(context.index.review.proposals, **vars(asked)))
 
 
 @router.post("/labels", response_model=list[Label], dependencies=_CHANGE)
@@ -60,17 +70,36 @@ async def add_labels(
     return Json(await context.executors.changes.run(context.index.labels.add, new))
 
 
+@router.post(
+    "/labels/import",
+    response_model=SheetImport[Label],
+    dependencies=_CHANGE,
+    openapi_extra=requests.FILE_AS_BODY,
+)
+async def import_sheet(
+    name: requests.FileName, request: Request, context: RequestContext, overrule: bool = False
+) -> Json:
+    """Apply the labels that were edited in the table in the body, and list those that conflict.
+
+    `overrule` also replaces a label that somebody has set since the table was written.
+    """
+    content = await request.body()
+    return Json(
+        await context.executors.changes.run(_import_sheet, context.index, name, content, overrule)
+    )
+
+
 @router.post("/labels/suggest", response_model=list[Label], dependencies=_CHANGE)
 async def apply_suggestions(asked: Voting, context: RequestContext) -> Json:
-    """Store what `/suggestions` gives. Those labels do not vote until they are confirmed."""
+    """Store what `/suggestions` returns. Those labels do not vote until they are confirmed."""
     found = await _suggestions(asked, context)
     return Json(await context.executors.changes.run(context.index.labels.apply, found))
 
 
 @router.post("/labels/cluster", response_model=list[Label], dependencies=_CHANGE)
 async def apply_clusters(asked: requests.Clustering, context: RequestContext) -> Json:
-    """Make the names of `/clusters` labels, where no person or source has given one."""
-    groups = await context.executors.clusters.run(context.views.clusters, asked.k, asked.seed)
+    """Label each document with its cluster's name, unless a person or a source labelled it."""
+    groups = await context.cluster(asked.k, asked.seed)
     return Json(await context.executors.changes.run(context.index.labels.apply, groups))
 
 
@@ -90,8 +119,22 @@ async def rename_label(asked: Renaming, context: RequestContext) -> Json:
 async def undo_labels(context: RequestContext) -> Json:
     """Take back the latest change of labels."""
     if not (undone := await context.executors.changes.run(context.index.labels.undo)):
-        raise HTTPException(HTTPStatus.NOT_FOUND, "there is no change of labels to take back")
+        raise HttpError(HTTPStatus.NOT_FOUND, "there is no change of labels to take back")
     return Json(undone)
+
+
+def _import_sheet(index: Index, name: str, content: bytes, overrule: bool) -> SheetImport[Label]:
+    """Import a sheet through a temporary file. Only the ending of `name` reaches the disk."""
+    endings = PurePosixPath(name).suffixes[-2:]  # two, as in .csv.gz
+    ending = "".join(each for each in endings if _ENDING.fullmatch(each))
+    with TemporaryDirectory(prefix="searcher-") as folder:
+        path = Path(folder, f"sheet{ending}")
+        path.write_bytes(content)
+        try:
+            return index.labels.import_sheet(path, overrule=overrule)
+        except SearcherError as error:
+            error.cause = error.cause.replace(str(path), name)
+            raise
 
 
 async def _suggestions(asked: Voting, context: RequestContext) -> list[Suggestion]:

@@ -1,20 +1,30 @@
-"""The routes that change nothing."""
+"""The routes that search, compare and describe. They change nothing."""
 
-from typing import Annotated
+import hashlib
+from collections.abc import Callable
+from typing import Annotated, Any
+from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request
 
-from searcher import Comparison, Document, Duplicate, Index, Mention, Rating
-from searcher.api.internal import concepts_in
-from searcher.api.uploads import read_as_query
-from searcher.export.rows import (
-    EXAMPLES,
-    FILTER,
-    TEXT,
+from searcher import (
+    EXAMPLES_QUERY,
+    FILTER_QUERY,
+    TEXT_QUERY,
     ClassificationRow,
     ClusterRow,
+    Comparison,
     ComparisonRow,
+    Document,
+    Duplicate,
     HitRow,
+    Hits,
+    Index,
+    Mention,
+    Rating,
+    Topics,
+    Upload,
+    read_upload,
 )
 from searcher.web import limits, requests, responses
 from searcher.web.context import RequestContext
@@ -22,34 +32,57 @@ from searcher.web.responses import Json
 
 router = APIRouter()
 
+# The body of a search is a list of hits, so what holds for the whole list goes in headers.
+_HEADERS = {
+    "Searcher-Weak": "`true` if even the best hit is on another topic.",
+    "Searcher-Misses-Every-Word": "`true` if no document has any word of the query.",
+    "Searcher-Did-You-Mean": "The respelt query, percent-encoded. Sent only with `explain`.",
+}
+_WITH_HEADERS: dict[int | str, dict[str, Any]] = {
+    200: {
+        "headers": {
+            name: {"description": meaning, "schema": {"type": "string"}}
+            for name, meaning in _HEADERS.items()
+        }
+    }
+}
 
-@router.post("/search", response_model=list[HitRow])
+
+@router.post("/search", response_model=list[HitRow], responses=_WITH_HEADERS)
 async def search(asked: requests.Search, context: RequestContext) -> Json:
-    """The documents most like a text or some examples, best first; or those that pass a filter."""
-    hits = await context.searches.search(asked)
-    name = (
-        TEXT if asked.text is not None else EXAMPLES if asked.like or asked.like_where else FILTER
-    )
-    return Json([HitRow.of(name, hit) for hit in hits])
+    """Return the documents most like a text or some examples, or those that pass a filter."""
+    without_text = EXAMPLES_QUERY if asked.like or asked.like_where else FILTER_QUERY
+    name = without_text if asked.text is None else TEXT_QUERY
+    return Json(*await context.workers.run(_find, find=Index.search, name=name, **vars(asked)))
 
 
 @router.get("/spelling", response_model=responses.Spelling)
 async def spelling(text: requests.Name, context: RequestContext) -> Json:
-    """A short query with the nearest word for each that no document has; null if it is fine."""
+    """Respell the words of a short query that no document has. Null means that it is fine."""
     meant = await context.executors.queries.run(context.index.did_you_mean, text)
     return Json(responses.Spelling(meant))
 
 
-@router.get("/related", response_model=list[HitRow])
+@router.get("/related", response_model=list[HitRow], responses=_WITH_HEADERS)
 async def related(asked: Annotated[requests.Related, Query()], context: RequestContext) -> Json:
-    """The neighbours of an indexed document, without itself."""
-    hits = await context.workers.run(Index.related, **vars(asked))
-    return Json([HitRow.of(asked.id, hit) for hit in hits])
+    """Return the documents most like an indexed one, without itself."""
+    return Json(*await context.workers.run(_find, find=Index.related, name=asked.id, **vars(asked)))
+
+
+def _find(
+    index: Index, find: Callable[..., Hits], name: str, **options: Any
+) -> tuple[list[HitRow], int, dict[str, str]]:
+    """Run a search, perhaps in a worker, and return the response's rows, status and headers."""
+    hits = find(index, **options)
+    meant = options["explain"] and hits.did_you_mean  # a plain search does not pay for spelling
+    values = hits.is_weak and "true", hits.misses_every_word and "true", meant and quote(meant)
+    headers = {header: value for header, value in zip(_HEADERS, values, strict=True) if value}
+    return [HitRow.of(name, hit) for hit in hits], 200, headers
 
 
 @router.post("/compare", response_model=ComparisonRow)
 async def compare(asked: requests.Compare, context: RequestContext) -> Json:
-    """The similarity of two texts or indexed documents."""
+    """Score the similarity of two texts or indexed documents."""
 
     def score() -> Comparison:
         sides = ((asked.id_a, asked.text_a), (asked.id_b, asked.text_b))
@@ -57,26 +90,34 @@ async def compare(asked: requests.Compare, context: RequestContext) -> Json:
         return context.index.compare(a, b, measure=asked.measure, explain=asked.explain)
 
     result = await context.executors.queries.run(score)
-    return Json(ComparisonRow.of(asked.id_a or TEXT, asked.id_b or TEXT, result))
+    return Json(ComparisonRow.of(asked.id_a or TEXT_QUERY, asked.id_b or TEXT_QUERY, result))
 
 
 @router.post("/concepts", response_model=list[Mention])
 async def concepts(asked: requests.Concepts, context: RequestContext) -> Json:
-    """The concepts that a text mentions. Offsets count code points."""
-    return Json(await context.executors.queries.run(concepts_in, context.index, asked.text))
+    """Return the concepts that a text mentions. Offsets count code points."""
+    return Json(await context.executors.queries.run(context.index.concepts, asked.text))
+
+
+@router.post("/topics", response_model=Topics)
+async def topics(asked: requests.Subject, context: RequestContext) -> Json:
+    """Return the concepts that describe a text or an indexed document best, and its card."""
+    return Json(await context.executors.queries.run(context.index.highlights.topics, asked.query()))
 
 
 @router.post("/classify", response_model=ClassificationRow)
 async def classify(asked: requests.Classify, context: RequestContext) -> Json:
-    """A label for a text, by the vote of its nearest neighbours."""
-    result = await context.executors.votes.run(context.index.classify, **vars(asked))
-    return Json(ClassificationRow.of(TEXT, result))
+    """Suggest a label for a text or an indexed document, by the vote of its nearest neighbours."""
+    result = await context.executors.votes.run(
+        context.index.review.vote, asked.query(), asked.k, measure=asked.measure
+    )
+    return Json(ClassificationRow.of(asked.id or TEXT_QUERY, result))
 
 
 @router.get("/clusters", response_model=list[ClusterRow])
 async def clusters(asked: Annotated[requests.Clustering, Query()], context: RequestContext) -> Json:
-    """Every document's group: the largest group first, and its most typical document first."""
-    groups = await context.executors.clusters.run(context.views.clusters, asked.k, asked.seed)
+    """Return every document's cluster: the largest first, and its most typical document first."""
+    groups = await context.cluster(asked.k, asked.seed)
     return Json(ClusterRow.of_all(groups))
 
 
@@ -84,7 +125,7 @@ async def clusters(asked: Annotated[requests.Clustering, Query()], context: Requ
 async def duplicates(
     asked: Annotated[requests.Duplicates, Query()], context: RequestContext
 ) -> Json:
-    """Pairs of copies, or of reworded duplicates, or of documents that share a passage."""
+    """Return pairs of copies, of reworded duplicates, or of documents that share a passage."""
     options = asked.model_dump(exclude={"top"})
     pairs = await context.executors.clusters.run(context.index.duplicates, **options)
     return Json(pairs[: asked.top])
@@ -92,30 +133,32 @@ async def duplicates(
 
 @router.get("/documents", response_model=Document)
 async def get_document(id: requests.Id, context: RequestContext) -> Json:
-    """One document, as `export` gives it."""
+    """Return one document, as `export` prints it."""
     return Json(await context.executors.queries.run(context.index.get, id))
 
 
 @router.post("/extract", response_model=responses.Extract, openapi_extra=requests.FILE_AS_BODY)
 async def extract(name: requests.FileName, request: Request, context: RequestContext) -> Json:
-    """The text of the file in the body, to search with. Nothing is stored."""
+    """Return the text of the file in the body, to search with. Nothing is stored."""
     document = await context.executors.files.run(
-        read_as_query, name, await request.body(), limits.MAX_QUERY_CHARACTERS
+        read_upload, Upload(name, await request.body()), limits.MAX_QUERY_CHARACTERS
     )
     return Json(responses.Extract(document.title, document.text))
 
 
 @router.get("/ratings", response_model=list[Rating])
 async def ratings(context: RequestContext) -> Json:
-    """The recorded ratings, oldest first."""
+    """Return the recorded ratings, oldest first."""
     return Json(await context.executors.queries.run(context.index.ratings))
 
 
 @router.get("/info", response_model=responses.Info)
 async def info(context: RequestContext) -> Json:
-    """The size of the index, its labels and its default measure."""
-    facts = await context.executors.queries.run(context.index.info)
-    names = ("documents", "format", "labels", "measure", "ratings")
+    """Return the size of the index, its labels and its default measure."""
+    facts = await context.executors.queries.run(context.index.catalog.overview)
+    key = hashlib.sha256(ascii(context.index.location).encode()).hexdigest()[:8]
     return Json(
-        responses.Info(**{name: facts[name] for name in names}, read_only=context.read_only)
+        responses.Info(
+            **vars(facts), read_only=context.read_only, key=key, max_bytes=limits.MAX_BODY_BYTES
+        )
     )

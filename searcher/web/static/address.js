@@ -10,7 +10,7 @@ export async function current() {
   return state;
 }
 
-/** One state has one address, and it is never a bare #, at which a browser jumps to the top. */
+/** Returns a state's one address. It is never a bare #, at which a browser jumps to the top. */
 export function addressOf(state) {
   const given = Object.entries({ ...state, text: state.held ? null : state.text }).filter(([, value]) => value);
   const address = new URLSearchParams(given.length ? given : { view: "search" });
@@ -27,10 +27,10 @@ export function go(state, { replace = false } = {}) {
   else location.hash = address;
 }
 
-/** The part of a state that has this text as its query. */
+/** Returns the state fields that make this text the query. */
 export const withText = async (text) => (text.length > MAX_TEXT ? { text, held: await hold(text) } : { text });
 
 export const subjectOf = (state) => (state.id ? { id: state.id } : { text: state.text });
 
-/** A whole number from an address, which anyone may have edited. */
+/** Reads a whole number from an address, and clamps it, since anyone may have edited it. */
 export const numberIn = (value, least, most = 1e9) => Math.min(Math.max(Math.trunc(value) || least, least), most);

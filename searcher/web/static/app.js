@@ -1,4 +1,4 @@
-// Showing the view that the address names.
+// Shows the view that the address names.
 
 import { addressOf, current, refresh } from "./address.js";
 import { failure, html } from "./dom.js";
@@ -22,7 +22,7 @@ import { ratingsView } from "./views/ratings.js";
 import { searchView } from "./views/search.js";
 import { tokenView } from "./views/token.js";
 
-// Each view, and the tab that it is under if that is not its own.
+// Each view's function, and its tab if that has another name.
 const VIEWS = new Map(Object.entries({
   search: [searchView], collection: [collectionView], add: [addView, "collection"], document: [documentView, "collection"],
   examples: [examplesView], labels: [labelsView], duplicates: [duplicatesView], map: [mapView], ratings: [ratingsView],
@@ -59,7 +59,7 @@ function display(content) {
 }
 
 addEventListener("hashchange", (event) => {
-  if (event.isTrusted) notify(); // a refresh keeps the news of the action that caused it
+  if (event.isTrusted) notify(); // a refresh keeps the notice of the action that caused it
   show();
 });
 addEventListener("locked", () => {

@@ -1,4 +1,4 @@
-// Building elements. A string child becomes a text node, so no document's text is ever markup.
+// Builds elements. A string child becomes a text node, so no document's text is ever markup.
 
 import { refresh } from "./address.js";
 
@@ -42,7 +42,7 @@ export const empty = (...children) => html("p", { class: "empty" }, children);
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
-/** A view, under its heading and beside the actions on the whole of it. */
+/** Returns a view with a heading, and with the actions on the whole view beside it. */
 export const titled = (title, actions, ...children) =>
   html("section", { "data-title": title }, html("div", { class: "row" }, html("h1", {}, title), html("span", { class: "actions" }, actions)), children);
 

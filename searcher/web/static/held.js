@@ -1,7 +1,7 @@
-// Queries too long for an address. They are kept in IndexedDB, which every tab shares.
+// Keeps queries that are too long for an address in IndexedDB, which every tab shares.
 
 const KEPT = 30;
-const inThisTab = new Map(); // for a browser that refuses to store
+const inThisTab = new Map(); // the fallback if the browser refuses to store them
 
 const result = (request) => new Promise((resolve, reject) => {
   request.onsuccess = () => resolve(request.result);

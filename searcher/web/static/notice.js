@@ -1,4 +1,4 @@
-// The bar that says how an action went.
+// Fills the bar that says how an action went.
 
 const notice = document.getElementById("notice");
 
@@ -7,7 +7,7 @@ export function notify(...content) {
   notice.replaceChildren(...content);
 }
 
-/** A handler that clears what the last action left, ignores a double click, and shows a failure. */
+/** Wraps an event handler so that it clears the last notice, ignores a double click, and shows a failure. */
 export const reporting = (action) => async (event) => {
   if (event?.type === "submit") event.preventDefault();
   if (event?.detail > 1) return;

@@ -1,4 +1,4 @@
-// Where the user was in each view, so that Back, a filter or "Show more" leaves them there.
+// Remembers scroll and focus in each view, so that Back, a filter or "Show more" keeps them.
 
 const NARROWING = ["top", "label", "concept", "where", "k", "group", "named"];
 const positions = new Map(JSON.parse(sessionStorage.positions ?? "[]"));
@@ -10,7 +10,7 @@ function placeOf(hash) {
   return String(address);
 }
 
-/** Call before a view is replaced. Returns what puts the user in place in the next one. */
+/** Saves the position in a view that is about to be replaced. Returns a function that restores the next one's. */
 export function leave(view) {
   const here = { y: scrollY, focus: view.contains(document.activeElement) && document.activeElement.id };
   const stays = shown !== null && placeOf(shown) === placeOf(location.hash);

@@ -1,4 +1,5 @@
-// Requests to the server. A view's end with it; changes are made in order, however long they wait.
+// Sends requests to the server. A view's requests are cancelled when the user leaves it.
+// Changes are made in order, however long they must wait.
 
 const SLOW_MS = 400;
 const saving = document.getElementById("saving");
@@ -6,19 +7,21 @@ let view = new AbortController();
 let changes = Promise.resolve();
 let pending = 0;
 
+export const capitalised = (text) => text.replace(/^[a-z](?=[a-z]*[ :])/, (first) => first.toUpperCase());
+
+/** Whether a remedy names a flag or a command, and so is of no use on this page. */
+const isForCommandLine = (remedy) => remedy.includes("--") || remedy.includes("searcher ");
+
 export class Refusal extends Error {
-  constructor(message, status = 0, retryAfter = null) {
-    super(inPageWords(message));
+  constructor({ cause, remedy }, status = 0, retryAfter = null) {
+    super(capitalised(remedy && !isForCommandLine(remedy) ? `${cause}. ${remedy}` : `${cause}.`));
     Object.assign(this, { status, retryAfter });
   }
 }
 
-/** The engine's messages also serve the command line. Their advice about it is of no use here. */
-export function inPageWords(message) {
-  const [cause, ...remedies] = message.split(/(?<=\.) (?=[A-Z])/);
-  const kept = [cause, ...remedies.filter((remedy) => !/[ `]--[a-z]|searcher (export|judge|label|concepts|info|train|kb|index FOLDER)/.test(remedy))];
-  return kept.join(" ").replace(/^[a-z](?=[a-z]*[ :])/, (first) => first.toUpperCase());
-}
+/** Returns the path with a query string. Parameters that are null or undefined are left out. */
+export const withQuery = (path, parameters) =>
+  `${path}?${new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null))}`;
 
 async function send(method, path, body, signal) {
   const isFile = body instanceof Blob;
@@ -27,27 +30,30 @@ async function send(method, path, body, signal) {
   if (localStorage.token) headers.Authorization = `Bearer ${localStorage.token}`;
   const response = await fetch(path, { method, headers, signal, body: isFile ? body : JSON.stringify(body) }).catch(() => {
     signal?.throwIfAborted();
-    throw new Refusal("The server does not answer. Is searcher serve still running?");
+    throw new Error("The server does not answer. Is searcher serve still running?");
   });
   if (response.ok) return response;
   if (response.status === 401) {
     dispatchEvent(new Event("locked"));
-    throw new Refusal("The server needs its token.", 401);
+    throw new Refusal({ cause: "The server needs its token" }, 401);
   }
-  const { detail } = await response.json().catch(() => ({ detail: "The server failed. See its output" }));
-  throw new Refusal(detail, response.status, response.headers.get("Retry-After"));
+  const problem = await response.json().catch(() => ({ cause: "The server failed", remedy: "See its output" }));
+  throw new Refusal(problem, response.status, response.headers.get("Retry-After"));
 }
 
-/** Cancels what the last view asked for. Returns the signal of the next. */
+/** Cancels the last view's requests, and returns the abort signal of the next view. */
 export function leaveView() {
   view.abort();
   view = new AbortController();
   return view.signal;
 }
 
-export const look = async (path, body) => (await send(body ? "POST" : "GET", path, body, view.signal)).json();
+/** Returns the response to a request that only reads. Leaving the view cancels it. */
+export const ask = (path, body) => send(body ? "POST" : "GET", path, body, view.signal);
 
-/** For a download, which goes on when the view is left. */
+export const look = async (path, body) => (await ask(path, body)).json();
+
+/** Fetches a download. Unlike `ask`, it goes on when the user leaves the view. */
 export const fetchWhole = (path, body) => send(body ? "POST" : "GET", path, body);
 
 export function change(method, path, body) {

@@ -7,9 +7,9 @@ import pytest
 from fastapi import FastAPI
 
 from searcher import Document, Index, SearcherError
-from searcher.web import limits
+from searcher.web import limits, page
+from searcher.web.api import browsing, changes, queries
 from searcher.web.guard import Access
-from searcher.web.page import actions, views
 from tests.support import QUERY, news, write
 
 TOKEN = "0123456789abcdef"
@@ -128,13 +128,13 @@ def test_no_route_tries_an_id_as_a_path(serve):
         client.post("api/v1/search", json={"text": "bees", "unlike": [id]}),
         client.post("api/v1/compare", json={"id_a": id, "text_b": "bees"}),
         client.post("api/v1/ratings", json={"id_a": id, "id_b": "angina", "score": 1}),
-        client.post("page/results", json={"id": id}),
+        client.post("api/v1/topics", json={"id": id}),
         client.post("page/pair", json={"text": "bees", "hit_id": id}),
-        client.post("page/vote", json={"id": id}),
-        client.post("page/like", json={"like": [id], "unlike": []}),
+        client.post("api/v1/classify", json={"id": id}),
+        client.post("api/v1/search", json={"like": [id]}),
         client.post("page/document", json={"id": id, "length": 10}),
         client.post("page/differences", json={"id_a": id, "id_b": "angina"}),
-        client.put("page/rating", json={"id": id, "hit_id": "angina", "score": 1}),
+        client.put("api/v1/ratings", json={"id": id, "hit_id": "angina", "score": 1}),
     ]
     assert [answer.status_code for answer in answers] == [404] * len(answers)
     assert client.get("api/v1/related", params={"id": stored}).status_code == 200
@@ -147,20 +147,24 @@ def fuzz(schema, examples, *more):
     assert ran.returncode == 0, ran.stdout.decode()
 
 
+@pytest.mark.slow
 @on_every_backend
 def test_schemathesis_finds_no_server_error(serve, backend):
     fuzz(f"{serve().base_url}api/v1/openapi.json", 15 if backend == "folder" else 4)
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error_in_the_pages_routes(serve):
     routes = FastAPI()
-    for each in views, actions:
-        routes.include_router(each.router)
+    routes.include_router(page.router, prefix="/page")
+    for each in browsing, changes, queries:
+        routes.include_router(each.router, prefix="/api/v1")
     schema = routes.openapi()
     for model in schema["components"]["schemas"].values():  # a random id would only be refused
-        for name in {"id", "id_a", "id_b", "hit_id", "member"} & {*model["properties"]}:
+        for name in {"id", "id_a", "id_b", "hit_id", "member"} & {*model.get("properties", ())}:
             model["properties"][name] = {"enum": ["angina", "comets", "hostile", "unknown"]}
-    fuzz(write("page.json", json.dumps(schema)), 15, "--url", f"{serve().base_url}page")
+    only = "--include-path-regex", "^/page|/(topics|classify|ratings.*|retrain|measure/undo)$"
+    fuzz(write("page.json", json.dumps(schema)), 15, "--url", str(serve().base_url), *only)
 
 
 def test_uploads_of_one_name_are_told_apart_by_their_folders(serve):

@@ -15,8 +15,7 @@ from index.analysis import analysis
 from index.base.progress import Cancelled, cancelled_when, stop_if_cancelled
 from index.store.embedded.cache import cached_arrays
 from searcher import Index
-from searcher.web.executors import ChangeExecutor, Executor
-from searcher.web.worker_pool import WorkerPool
+from searcher.web.executors import ChangeExecutor, Executor, WorkerPool
 from tests.support import news
 
 

@@ -11,6 +11,8 @@ from selenium.webdriver.support.wait import WebDriverWait
 from searcher import Index
 from tests.support import news, require, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def firefox():

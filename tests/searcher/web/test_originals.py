@@ -22,14 +22,14 @@ def test_only_a_file_that_indexing_read_is_served_and_only_as_a_download(serve):
     client = serve()
 
     def original(id):
-        return client.get("page/original", params={"id": id})
+        return client.get("api/v1/original", params={"id": id})
 
     assert original(read).text == Path(read).read_text()
     assert original(read).headers["content-type"] == "application/octet-stream"
     assert original(read).headers["content-disposition"] == 'attachment; filename="page.html"'
     refused = [original(id).status_code for id in (other, "r", added, "site/page.html")]
     assert refused == [400, 400, 400, 404]
-    cards = client.post("page/cards", json={"ids": [read, other, "r", added]}).json()
+    cards = client.post("api/v1/cards", json={"ids": [read, other, "r", added]}).json()
     assert [card["has_original"] for card in cards] == [True, False, False, False]
     Path(read).unlink()
     Path(read).symlink_to(other)
@@ -38,6 +38,6 @@ def test_only_a_file_that_indexing_read_is_served_and_only_as_a_download(serve):
 
 def test_a_read_only_server_refuses_the_pages_changes(serve):
     client = serve(read_only=True)
-    assert client.put("page/rating", json={}).status_code == 403
-    for route in "retrain", "earlier-measure", "files":
-        assert client.post(f"page/{route}", json={}).status_code == 403
+    assert client.put("api/v1/ratings", json={}).status_code == 403
+    for route in "retrain", "measure/undo", "uploads", "labels/import?name=a.csv":
+        assert client.post(f"api/v1/{route}", json={}).status_code == 403

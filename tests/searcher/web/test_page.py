@@ -5,6 +5,7 @@ from itertools import combinations
 from pathlib import Path
 from textwrap import wrap
 
+import pytest
 from playwright.sync_api import expect
 
 from index.base.progress import silently
@@ -24,6 +25,8 @@ from tests.searcher.web.gestures import (
     settled,
 )
 from tests.support import QUERY, example_documents, news
+
+pytestmark = pytest.mark.slow
 
 WALRUS = "The walrus uses its ivory tusks to haul itself onto arctic pack ice."
 
@@ -281,7 +284,7 @@ def test_a_file_is_a_named_query_that_other_tabs_can_open(visit):
 def test_an_error_goes_when_the_retry_succeeds(visit):
     page = visit("#id=angina")
     thumb = page.get_by_label("Alike", exact=True).first
-    page.route("**/page/rating", lambda route: route.abort(), times=1)
+    page.route("**/api/v1/ratings", lambda route: route.abort(), times=1)
     thumb.click()
     expect(page.locator("#notice")).to_contain_text("does not answer")
     thumb.click()

@@ -3,6 +3,7 @@
 import re
 
 import openpyxl
+import pytest
 from playwright.sync_api import expect
 
 from searcher import Document, Index
@@ -17,6 +18,8 @@ from tests.searcher.web.gestures import (
 )
 from tests.support import QUERY, news, write
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_collection_starts_from_a_dropped_folder_and_a_table(visit):
     write("office/bees/notes.txt", "Bees make honey.")
@@ -25,7 +28,7 @@ def test_a_collection_starts_from_a_dropped_folder_and_a_table(visit):
     write("office/.git/config", "Not for us.")
     page = visit(at="new")
     report, held = page.locator("#report"), []
-    page.route("**/page/files", lambda route: held.append(route), times=1)
+    page.route("**/api/v1/uploads", lambda route: held.append(route), times=1)
     drop(page, "office")
     expect(report).to_contain_text("0 of 4 files")
     while not held:

@@ -3,8 +3,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 from searcher import Document, Index
-from searcher.web.executors import Executor
-from searcher.web.worker_pool import WorkerPool
+from searcher.web.executors import Executor, WorkerPool
 from tests.support import QUERY
 
 

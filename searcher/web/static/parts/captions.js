@@ -1,10 +1,10 @@
-// The names on the map. Each takes as many lines as fit beside those of larger groups.
+// Places the groups' names on the map. Each takes as many lines as fit beside the names of larger groups.
 
 import { shortened, svg } from "../dom.js";
 
 const [LETTERS, LEADING, LETTER_WIDTH] = [20, 1.2, 0.64];
 
-/** `size` is that of the font, and `anchor` gives a caption's middle, both in the map's units. */
+/** Returns the captions. `size` is the font size and `anchor` gives a caption's middle, both in the map's units. */
 export function captions(islands, size, anchor, linkTo, [left, right]) {
   const taken = [];
   const isFree = (box) => taken.every((other) => Math.abs(box.x - other.x) > box.w + other.w || Math.abs(box.y - other.y) > box.h + other.h);
@@ -25,5 +25,5 @@ export function captions(islands, size, anchor, linkTo, [left, right]) {
   });
 }
 
-/** In letters. Capitals and East Asian characters are wider. */
+/** Estimates a line's width in letters. Capitals and East Asian characters are wider. */
 const widthOf = (line) => [...line].reduce((sum, letter) => sum + (letter > "\u2e7f" ? 1.7 : /[A-Zmw]/.test(letter) ? 1.3 : 1), 0);

@@ -1,15 +1,15 @@
-// A document wherever it is named: its link, its label, and what can be done with it.
+// Shows a document in a list: its link, its label and its buttons.
 
 import { addressOf, refresh } from "../address.js";
 import { button, html, nameOf } from "../dom.js";
 import { info } from "../info.js";
 import { notify, reporting } from "../notice.js";
-import { change, look } from "../server.js";
+import { change, look, withQuery } from "../server.js";
 import { save } from "./download.js";
 import { exampleToggle } from "./examples.js";
 
-/** By id, without those that have been removed. */
-export const cardsOf = async (ids) => new Map((await look("page/cards", { ids: [...new Set(ids)] })).map((card) => [card.id, card]));
+/** Returns a map from id to card. Removed documents are left out. */
+export const cardsOf = async (ids) => new Map((await look("api/v1/cards", { ids: [...new Set(ids)] })).map((card) => [card.id, card]));
 
 export const labelOf = ({ label, suggested }) => label && html("span", { class: "label" }, label, suggested && " (suggested)");
 
@@ -21,13 +21,13 @@ export const cardLink = (card, state = { view: "document", id: card.id }) => [
 export const moreLike = ({ id }) => html("a", { href: addressOf({ id }) }, "More like this");
 
 export const originalButton = ({ id, has_original }) => has_original && button("Original",
-  reporting(() => save(id.split(/[/\\]/).pop(), `page/original?${new URLSearchParams({ id })}`)),
+  reporting(() => save(id.split(/[/\\]/).pop(), withQuery("api/v1/original", { id }))),
   { class: "small", title: "Download the file" });
 
 export const removeButton = (card, then = refresh) => !info.read_only && button("Remove", reporting(async () => {
-  const fate = card.has_original ? "Its file stays, and comes back if its folder is indexed again." : "To get it back, you must add it again.";
+  const fate = card.has_original ? "Its file stays where it is." : "To get it back, you must add it again.";
   if (!confirm(`Remove “${nameOf(card)}” from the collection? ${fate}`)) return;
-  await change("DELETE", `api/v1/documents?${new URLSearchParams({ id: card.id })}`);
+  await change("DELETE", withQuery("api/v1/documents", { id: card.id }));
   notify(`Removed “${nameOf(card)}”.`);
   then();
 }), { class: "small" });

@@ -1,10 +1,10 @@
-// Saving files. They are fetched and not linked to, since a link cannot bear the token.
+// Saves files. They are fetched and not linked to, since a link cannot carry the token.
 
 import { button, html } from "../dom.js";
 import { notify, reporting } from "../notice.js";
 import { fetchWhole } from "../server.js";
 
-const KEEP_MS = 60_000; // for the browser to write it
+const KEEP_MS = 60_000; // time for the browser to write the file
 
 export async function save(name, path, body) {
   notify(`Preparing ${name}…`);
@@ -15,7 +15,7 @@ export async function save(name, path, body) {
   notify();
 }
 
-/** `rows` gives the list when it is asked for. The server adds the columns of its documents. */
+/** Returns the CSV and XLSX buttons. A click calls `rows` for the list, and the server adds its documents' columns. */
 export const downloads = (name, rows) => html("span", { class: "downloads" }, ["csv", "xlsx"].map((format) =>
   button(format.toUpperCase(), reporting(async () => {
     notify("Collecting the rows…");

@@ -1,4 +1,4 @@
-// Files from a drop or a picker, as { name, file }. A name includes the folders that came with it.
+// Collects the files of a drop or a picker, as { name, file }. A name includes its folders.
 
 import { html } from "../dom.js";
 import { reporting } from "../notice.js";
@@ -8,7 +8,7 @@ export const isHidden = (name) => /(^|\/)(\.|~\$)/.test(name);
 export function filePicker(attributes, take) {
   const onchange = reporting(() => {
     const files = [...picker.files].map((file) => ({ name: file.webkitRelativePath || file.name, file }));
-    picker.value = ""; // or picking the same file again would be no change
+    picker.value = ""; // otherwise picking the same file again fires no event
     return files.length && take(files);
   });
   const picker = html("input", { type: "file", hidden: true, onchange, ...attributes });
@@ -23,7 +23,7 @@ export async function droppedFiles({ items }) {
   return (await Promise.all(found)).flat();
 }
 
-/** What is hidden, or cannot be opened, comes without a file. */
+/** Returns the files under an entry. A hidden or unreadable one has a name but no `file`. */
 async function filesOf(entry) {
   const name = entry.fullPath.slice(1);
   try {

@@ -1,4 +1,4 @@
-// The examples that the user has collected: a side, "like" or "unlike", by id. The browser keeps them.
+// Keeps the user's examples in the browser, as a map from id to side: "like" or "unlike".
 
 import { refresh } from "../address.js";
 import { button } from "../dom.js";
@@ -7,7 +7,7 @@ import { reporting } from "../notice.js";
 
 export const examples = () => new Map(JSON.parse(localStorage[`examples ${info.key}`] ?? "[]"));
 
-/** A side of null takes them out. */
+/** Puts these ids on a side. A side of null removes them from the examples. */
 export function setExamples(ids, side) {
   const all = examples();
   for (const id of ids) side ? all.set(id, side) : all.delete(id);

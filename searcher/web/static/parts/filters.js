@@ -1,10 +1,10 @@
-// Narrowing a list by label, by concept, or by a typed filter.
+// Narrows a list by label, by concept, or by a typed filter.
 
 import { addressOf, go } from "../address.js";
 import { html } from "../dom.js";
 import { info } from "../info.js";
 
-let draft = {}; // a filter that was typed but not applied, and over which list
+let draft = {}; // a filter that was typed but not applied, and the list that it was typed for
 
 export function filters(state, concepts = []) {
   const list = JSON.stringify([state.view, state.id, state.text, state.where]);

@@ -1,8 +1,9 @@
-// A ranked list, each hit with its excerpt and its reasons.
+// Fetches and shows a ranked list. Each hit has its excerpt and its reasons.
 
 import { numberIn } from "../address.js";
 import { html, quiet, scoreBar } from "../dom.js";
-import { cardLink } from "./cards.js";
+import { ask, look } from "../server.js";
+import { cardLink, cardsOf } from "./cards.js";
 import { downloads } from "./download.js";
 import { conceptChip } from "./filters.js";
 import { showMore } from "./paging.js";
@@ -11,7 +12,20 @@ const [PAGE, MAX_HITS, SHOWN_PHRASES, SHOWN_CONCEPTS] = [10, 200, 3, 4];
 
 export const topOf = (state) => numberIn(state.top, PAGE, MAX_HITS);
 
-/** `opens` gives the state that a hit leads to, and `actions` its buttons. */
+/** Runs a search. Returns each hit with its card and excerpt, and what the server says of the whole list. */
+export async function findHits(path, body) {
+  const response = await ask(path, body);
+  const rows = await response.json();
+  const [cards, excerpts] = await Promise.all([cardsOf(rows.map(({ id }) => id)), look("page/excerpts", rows.map(({ excerpt }) => excerpt ?? null))]);
+  return {
+    hits: rows.map((hit, at) => ({ hit, card: cards.get(hit.id), excerpt: excerpts[at] })).filter(({ card }) => card),
+    isWeak: response.headers.has("Searcher-Weak"),
+    missesEveryWord: response.headers.has("Searcher-Misses-Every-Word"),
+    meant: decodeURIComponent(response.headers.get("Searcher-Did-You-Mean") ?? ""),
+  };
+}
+
+/** Returns the list. `opens` gives the state that a hit leads to, and `actions` gives its buttons. */
 export const hitList = (state, hits, { opens, actions, rows = () => hits.map(({ hit }) => hit) }) => hits.length > 0 && [
   html("ol", { class: "cards" }, hits.map((shown) => hitItem(state, shown, opens(shown), actions(shown)))),
   html("div", { class: "row" },

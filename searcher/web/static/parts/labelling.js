@@ -1,4 +1,4 @@
-// Giving a document a label.
+// Builds the form that sets a document's label.
 
 import { html } from "../dom.js";
 import { info } from "../info.js";

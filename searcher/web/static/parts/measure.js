@@ -1,4 +1,4 @@
-// The measure in use: choosing it, retraining it, and going back.
+// Builds the panel that chooses a measure, retrains it, or goes back to the previous one.
 
 import { refresh } from "../address.js";
 import { button, counted, html, percent, quiet } from "../dom.js";
@@ -7,7 +7,7 @@ import { notify, reporting } from "../notice.js";
 import { change, look } from "../server.js";
 
 export async function measurePanel(hasRatings) {
-  const { measures, earlier } = await look("page/measures");
+  const { measures, earlier } = await look("api/v1/measures");
   const described = new Map(measures.map(({ name, description }) => [name, description.replace(/ (Options|Variants|With|It needs)\b.*/, "")]));
   if (!described.has(info.measure)) described.set(info.measure, info.measure.endsWith("(trained)") ? "Fitted to ratings." : "");
   const description = quiet(described.get(info.measure));
@@ -21,9 +21,9 @@ export async function measurePanel(hasRatings) {
   const outcome = html("div", { id: "outcome", role: "status" });
   const retrain = reporting(async () => {
     outcome.replaceChildren("Training…");
-    const trial = await change("POST", "page/retrain", {}).finally(() => outcome.replaceChildren());
+    const trial = await change("POST", "api/v1/retrain", {}).finally(() => outcome.replaceChildren());
     if (trial.verdict !== "better") {
-      return outcome.append(html("p", {}, inWords(trial)), button("Use it anyway", using("POST", "page/retrain", () => ({ regardless: true }))));
+      return outcome.append(html("p", {}, inWords(trial)), button("Use it anyway", using("POST", "api/v1/retrain", () => ({ regardless: true }))));
     }
     notify(inWords(trial));
     refresh();
@@ -34,7 +34,7 @@ export async function measurePanel(hasRatings) {
       html("div", { class: "row" }, select, button("Use", (event) => select.value !== info.measure && choose(event)), description),
       html("div", { class: "row" },
         button("Retrain", retrain, { class: "primary", disabled: !hasRatings }),
-        earlier && button(`Go back to ${earlier}`, using("POST", "page/earlier-measure")),
+        earlier && button(`Go back to ${earlier}`, using("POST", "api/v1/measure/undo")),
         quiet("Retraining learns from your ratings, and is kept only if it helps."),
       ),
       outcome,

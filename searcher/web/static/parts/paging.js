@@ -1,4 +1,4 @@
-// Moving through a long list.
+// Builds the controls that move through a long list.
 
 import { addressOf, go, numberIn } from "../address.js";
 import { button, html, quiet } from "../dom.js";

@@ -1,8 +1,8 @@
-// A text to read, which opens at its match.
+// Shows a text to read, scrolled to its match.
 
 import { button, html, quiet } from "../dom.js";
 
-/** `concept` draws a concept's mention. */
+/** Returns the text with its marks and page numbers. `concept` draws a concept's mention. */
 export function readingOf({ stretches }, name, concept) {
   const drawn = (piece) => (!piece.kind ? piece.text : piece.kind === "concept" ? concept(piece) : html("mark", { class: piece.kind }, piece.text));
   const hasPages = stretches.some(({ page }) => page > 1);

@@ -1,4 +1,4 @@
-// Two concept graphs, a column each. Arcs join related concepts of one text, boxes hold its groups,
+// Draws two concept graphs, a column each. Arcs join related concepts of one text, boxes hold its groups,
 // and lines across join the concepts that the texts share or that are most strongly related.
 
 import { html, shortened, svg } from "../dom.js";

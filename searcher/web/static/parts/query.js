@@ -1,17 +1,17 @@
-// The box that takes a text or a file.
+// Builds the query box, which takes a text or a file.
 
 import { go, withText } from "../address.js";
 import { button, html, quiet } from "../dom.js";
 import { notify, reporting } from "../notice.js";
-import { look } from "../server.js";
+import { look, withQuery } from "../server.js";
 import { filePicker } from "./dropped.js";
 
-const SHORT = 100; // characters; such a query leaves its room to the hits
-let draft = {}; // what was typed, and over which query
+const SHORT = 100; // characters; a shorter query gets a smaller box, to leave room for the hits
+let draft = {}; // text that was typed but not sent, and the query that it replaces
 
 export async function searchFile(file) {
   notify(`Reading ${file.name}…`);
-  const { text } = await look(`api/v1/extract?${new URLSearchParams({ name: file.name })}`, file);
+  const { text } = await look(withQuery("api/v1/extract", { name: file.name }), file);
   notify();
   draft = {};
   go({ ...(await withText(text)), file: file.name });

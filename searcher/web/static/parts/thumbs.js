@@ -1,4 +1,4 @@
-// Thumbs up and down. A click on the lit one takes the rating back.
+// Builds the rating thumbs. Click the other thumb to change a rating, or the same one to undo it.
 
 import { button, html } from "../dom.js";
 import { info } from "../info.js";
@@ -15,7 +15,7 @@ export function thumbs(subject, hitId, rating) {
   const rate = (score) => reporting(async () => {
     wanted = wanted === score ? null : score;
     try {
-      saved = await change("PUT", "page/rating", { ...subject, hit_id: hitId, score: wanted });
+      saved = (await change("PUT", "api/v1/ratings", { ...subject, hit_id: hitId, score: wanted }))?.score ?? null;
     } catch (error) {
       wanted = saved;
       throw error;

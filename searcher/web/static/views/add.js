@@ -1,4 +1,4 @@
-// Adding files, folders and tables. It goes on while the user looks at other views.
+// The view that adds files, folders and tables. An upload goes on while the user looks at other views.
 
 import { addressOf, go } from "../address.js";
 import { button, counted, empty, html, titled } from "../dom.js";
@@ -6,7 +6,7 @@ import { info, refreshInfo } from "../info.js";
 import { reporting } from "../notice.js";
 import { downloads } from "../parts/download.js";
 import { filePicker, isHidden } from "../parts/dropped.js";
-import { change, inPageWords } from "../server.js";
+import { capitalised, change } from "../server.js";
 
 const [PARCEL_FILES, PARCEL_BYTES, HEADER_BYTES, SHOWN_SKIPS] = [100, 5_000_000, 100_000, 500];
 const COLUMN_FLAG = /with --\w+-field/;
@@ -35,7 +35,7 @@ export function addView() {
   );
 }
 
-/** Files dropped on another view may have been meant as a query, so they wait for a click. */
+/** Adds dropped files. Files dropped on another view may have been meant as a query, so they wait for a click. */
 export function offerFiles(files, { isConfirmed }) {
   if (!files.length) throw new Error("That folder has no files.");
   offered = isConfirmed ? [] : files;
@@ -77,7 +77,7 @@ async function send(parcel) {
     columns: { text: text?.split(/\s*,\s*/).filter(Boolean), title, label, id },
   };
   const body = new Blob([JSON.stringify(header), "\n", ...sent.map(({ file }) => file)]);
-  return skips.concat(await change("POST", "page/files", body).catch((error) => sent.map(({ name }) => skip(name, error.message))));
+  return skips.concat(await change("POST", "api/v1/uploads", body).catch((error) => sent.map(({ name }) => skip(name, error.message))));
 }
 
 async function whyNot({ name, file }) {
@@ -91,7 +91,7 @@ function showReport() {
   const all = [...receipts.values()];
   const sum = (key) => all.reduce((count, receipt) => count + receipt[key], 0);
   const skips = all.flatMap(({ name, skipped, reasons }) =>
-    [...reasons.map((reason) => inPageWords(reason.replace(COLUMN_FLAG, "above, and try again"))), ...(skipped > reasons.length ? [`And ${skipped - reasons.length} more`] : [])].map((reason) => ({ file: name, reason })));
+    [...reasons.map((reason) => capitalised(reason.replace(COLUMN_FLAG, "above, and try again"))), ...(skipped > reasons.length ? [`And ${skipped - reasons.length} more`] : [])].map((reason) => ({ file: name, reason })));
   const counts = [`Added ${counted(sum("added"), "document")}`, sum("replaced") && `replaced ${sum("replaced")}`, sum("removed") && `removed ${sum("removed")} that the newer file lacks`, sum("skipped") && `skipped ${sum("skipped")}`];
   columnForm.open ||= all.some(({ reasons }) => reasons.some((reason) => COLUMN_FLAG.test(reason)));
   const isIdle = done === total;

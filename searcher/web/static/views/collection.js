@@ -1,4 +1,4 @@
-// The documents, with no query.
+// The view that lists the documents without a query.
 
 import { addressOf, go } from "../address.js";
 import { button, counted, empty, failure, html, titled } from "../dom.js";
@@ -9,7 +9,7 @@ import { downloads } from "../parts/download.js";
 import { setExamples } from "../parts/examples.js";
 import { filters, whereOf } from "../parts/filters.js";
 import { pager, startOf } from "../parts/paging.js";
-import { look } from "../server.js";
+import { look, withQuery } from "../server.js";
 
 const [PAGE, MAX_EXAMPLES] = [25, 10_000];
 
@@ -21,9 +21,9 @@ export const collectionView = async (state) => titled("Collection",
 
 async function documents(state) {
   const [where, start] = [whereOf(state), startOf(state)];
-  const { total, cards } = await look("page/listing", { where, start, count: PAGE });
+  const { total, cards } = await look(withQuery("api/v1/cards", { where, start, count: PAGE }));
   if (!total) return empty("No document passes these filters.");
-  const ids = () => look("page/ids", { where });
+  const ids = () => look(withQuery("api/v1/ids", { where }));
   const asExamples = reporting(async () => {
     setExamples(await ids(), "like");
     go({ view: "examples" });

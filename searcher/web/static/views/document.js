@@ -1,4 +1,4 @@
-// One document, to read.
+// The view that shows one document.
 
 import { go, numberIn } from "../address.js";
 import { html, nameOf, titled } from "../dom.js";

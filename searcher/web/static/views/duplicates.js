@@ -1,4 +1,4 @@
-// Pairs of duplicates: a list, and each pair side by side.
+// The view that lists pairs of duplicates, and shows each pair side by side.
 
 import { addressOf, refresh } from "../address.js";
 import { counted, empty, html, nameOf, quiet, scoreBar, titled } from "../dom.js";
@@ -13,7 +13,7 @@ import { sides } from "./pair.js";
 const PAGE = 25;
 const KINDS = new Map([["", "Copies"], ["reworded", "Reworded"], ["passages", "Shared passages"]]);
 
-// Finding them takes long, so a review keeps its list while documents are removed.
+// Finding the pairs is slow, so the list is cached while documents are removed.
 const found = new Map();
 export const forgetDuplicates = () => found.clear();
 

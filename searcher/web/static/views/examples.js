@@ -1,11 +1,11 @@
-// The collection, ranked by the user's examples.
+// The view that ranks the collection by the user's examples.
 
 import { counted, empty, failure, html, titled } from "../dom.js";
 import { cardLink, cardsOf, originalButton } from "../parts/cards.js";
 import { exampleButton, examples, setExamples } from "../parts/examples.js";
 import { filters, whereOf } from "../parts/filters.js";
-import { hitList, topOf } from "../parts/hits.js";
-import { fetchWhole, look } from "../server.js";
+import { findHits, hitList, topOf } from "../parts/hits.js";
+import { fetchWhole } from "../server.js";
 
 const OPEN_UP_TO = 8;
 
@@ -27,7 +27,7 @@ export async function examplesView(state) {
   );
 }
 
-const ranking = async (state, asked) => hitList(state, await look("page/like", { ...asked, top: topOf(state) }), {
+const ranking = async (state, asked) => hitList(state, (await findHits("api/v1/search", { ...asked, top: topOf(state), explain: true })).hits, {
   opens: ({ hit }) => ({ ...state, id: hit.nearest_example, hit: hit.id }),
   actions: ({ card }) => [originalButton(card), exampleButton("Like these", [card.id], "like"), exampleButton("Not like these", [card.id], "unlike")],
   rows: async () => (await fetchWhole("api/v1/search", { ...asked, top: null })).json(),

@@ -1,4 +1,4 @@
-// Confirming or correcting suggested labels, one after another.
+// The view in which the user confirms or corrects suggested labels, one after another.
 
 import { go, refresh } from "../address.js";
 import { button, counted, empty, html, percent, quiet, titled } from "../dom.js";
@@ -8,13 +8,13 @@ import { cardItem } from "../parts/cards.js";
 import { downloads } from "../parts/download.js";
 import { knownLabels, labelForm, saveLabels } from "../parts/labelling.js";
 import { startOf } from "../parts/paging.js";
-import { change, fetchWhole, look } from "../server.js";
+import { change, fetchWhole, look, withQuery } from "../server.js";
 
 const PAGE = 20;
 
 export async function labelsView(state) {
   const start = startOf(state);
-  const { total, rows } = await look("page/proposals", { start, count: PAGE });
+  const { total, rows } = await look(withQuery("api/v1/labels/proposals", { start, count: PAGE }));
   const focusNext = (form) => forms[forms.indexOf(form) + 1]?.label.select();
   const forms = info.read_only ? [] : rows.map(({ card, vote }) => labelForm(card.id, vote?.label ?? card.label, "Confirm", focusNext));
   const filled = (isSaved) => forms.filter((form) => form.label.value.trim() && form.classList.contains("saved") === isSaved);

@@ -1,4 +1,4 @@
-// The groups as islands, and the members of the chosen one.
+// The view that draws the groups as islands, and lists the members of the chosen one.
 
 import { addressOf, go, numberIn, refresh } from "../address.js";
 import { button, counted, empty, html, nameOf, quiet, svg } from "../dom.js";
@@ -8,14 +8,14 @@ import { captions } from "../parts/captions.js";
 import { cardLink, cardsOf } from "../parts/cards.js";
 import { downloads } from "../parts/download.js";
 import { showMore } from "../parts/paging.js";
-import { change, look } from "../server.js";
+import { change, look, withQuery } from "../server.js";
 
 const [SIZE, MARGIN, COLOURS, PAGE, MAX_GROUPS, FONT_PIXELS, FEW_POINTS] = [1000, 50, 8, 100, 1000, 12, 12];
 
 export async function mapView(state) {
   const most = Math.min(info.documents, MAX_GROUPS);
   const k = state.k ? numberIn(state.k, 1, most) : null;
-  const { islands, chosen } = await look("page/map", { k, member: state.group });
+  const { islands, chosen } = await look(withQuery("api/v1/map", { k, member: state.group || null }));
   // A link names a group by its most typical document, since numbers change with the index.
   const linkTo = (island) => addressOf({ view: "map", k, group: island?.points[0].id, named: island?.name });
   return html("section", { class: "wide map", "data-title": chosen?.name ?? "Map" },
@@ -28,7 +28,7 @@ export async function mapView(state) {
       ))),
       html("div", { class: "row" },
         !info.read_only && button("Use as labels", reporting(() => labelByGroup(k)), { class: "small" }),
-        downloads("groups", () => look(`api/v1/clusters${k ? `?k=${k}` : ""}`)),
+        downloads("groups", () => look(withQuery("api/v1/clusters", { k }))),
       ),
     ]),
   );
@@ -70,7 +70,7 @@ function drawing(islands, chosen, linkTo) {
   const r = Math.min(Math.max(150 / Math.sqrt(points.length), 2), 13);
   const centreOf = ({ points: [{ x, y }] }) => ({ x: x * SIZE, y: y * SIZE });
   const radiusOf = ({ points: own }) => 2 * r + SIZE * Math.hypot(own.at(-1).x - own[0].x, own.at(-1).y - own[0].y);
-  // In the middle of a few points, a caption would hide one.
+  // A small island's caption goes below it, because in the middle it would hide a point.
   const anchor = (island) => ({ ...centreOf(island), y: centreOf(island).y + (island.points.length < FEW_POINTS) * radiusOf(island) });
   const ys = islands.flatMap((island) => [-1, 1].map((side) => centreOf(island).y + side * radiusOf(island)));
   const [top, width] = [Math.min(...ys) - MARGIN, SIZE + 2 * MARGIN];

@@ -1,4 +1,4 @@
-// A query and a hit, side by side, and why they are alike.
+// The view that shows a query beside a hit, and why they are alike.
 
 import { addressOf, subjectOf } from "../address.js";
 import { html, nameOf, scoreBar } from "../dom.js";
@@ -39,7 +39,7 @@ export function sides({ query, hit, explanation }, actions, queryName = "Your qu
   const kindOf = (concept) =>
     Object.hasOwn(query.urls, concept) && Object.hasOwn(hit.urls, concept) ? "shared" : related.has(concept) ? "related" : "own";
   const side = ({ card, reading, urls }) => {
-    // Tab passes over these, which may be hundreds. The shared ones are listed below.
+    // The Tab key skips these links, which may be hundreds. The shared concepts are listed below.
     const mention = ({ name, text }) => conceptLink(name, urls, text, { class: kindOf(name), tabindex: -1 });
     return card.id ? pane(nameOf(card), cardLink(card), reading, actions(card), mention) : pane(queryName, queryName, reading, null, mention);
   };

@@ -1,4 +1,4 @@
-// The user's ratings, and the measure that can learn from them.
+// The view that lists the user's ratings, with the measure that can learn from them.
 
 import { refresh } from "../address.js";
 import { button, counted, empty, html, nameOf, quiet, shortened, titled } from "../dom.js";
@@ -13,13 +13,13 @@ import { change, look } from "../server.js";
 const PAGE = 50;
 
 export async function ratingsView(state) {
-  const ratings = await look("page/ratings");
+  const ratings = await look("api/v1/ratings/current");
   const start = startOf(state, ratings.length);
   const shown = ratings.slice(start, start + PAGE);
   const [cards, measure] = await Promise.all([cardsOf(shown.flatMap((each) => [each.id_a, each.id_b])), measurePanel(ratings.length > 0)]);
   const named = (id) => (cards.has(id) ? cardLink(cards.get(id)) : [nameOf({ id }), quiet(" (removed)")]);
   const takeBack = ({ id_a, id_b }) => reporting(async () => {
-    await change("PUT", "page/rating", { id: id_a, hit_id: id_b, score: null });
+    await change("PUT", "api/v1/ratings", { id: id_a, hit_id: id_b, score: null });
     refresh();
   });
   const rows = () => ratings.map(({ id_a, id_b, score, text }) => ({ query: text ?? id_a, document: id_b, rating: score }));

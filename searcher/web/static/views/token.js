@@ -1,4 +1,4 @@
-// Asking for the token. The browser keeps it, for every tab.
+// The view that asks for the token. The browser keeps it for every tab.
 
 import { refresh } from "../address.js";
 import { html } from "../dom.js";

@@ -1,1 +1,0 @@
-"""What the web page shows: lists of documents, texts side by side, and a map."""
