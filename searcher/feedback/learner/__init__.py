@@ -1,0 +1,1 @@
+"""Learns from labelled documents: their features, and the ridge regression fitted to them."""
