@@ -78,19 +78,27 @@ class Annotations:
         """Return the labels that each id was given, even if its document has gone."""
         return group_by_id(chain.from_iterable(self.label_changes().values()))
 
-    def add_labels(self, labels: Sequence[Label]) -> None:
-        """Store labels as one change, with at most one for an id. Every document must exist."""
-        with self._writing() as store:
-            _require_documents(store, [label.id for label in labels])
-            _append_changes(store, [labels])
+    def add_labels(self, *changes: Sequence[Label]) -> None:
+        """Store changes of labels in order. Every document must exist.
 
-    def undo_labels(self) -> list[Label]:
-        """Delete the latest change of labels, and return its labels."""
+        A change has at most one label for an id.
+        """
+        with self._writing() as store:
+            _require_documents(store, [label.id for labels in changes for label in labels])
+            _append_changes(store, changes)
+
+    def undo_labels(self, wanted: Callable[[Sequence[Label]], bool] | None = None) -> list[Label]:
+        """Delete the latest change of labels, or the latest `wanted` one, and return its labels."""
+
+        def find_latest(store: AnnotationStore) -> dict[int, list[Label]]:
+            changes = store.read_labels(latest_only=wanted is None).items()
+            return dict([each for each in changes if wanted is None or wanted(each[1])][-1:])
+
         with self._reading() as store:  # so that nothing to undo needs no right to write
-            if not store.read_labels(latest_only=True):
+            if not find_latest(store):
                 return []
         with self._writing() as store:
-            latest = store.read_labels(latest_only=True)
+            latest = find_latest(store)
             store.write_labels(dict.fromkeys(latest, ()))
             return _sort_by_id(chain.from_iterable(latest.values()))
 

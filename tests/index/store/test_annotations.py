@@ -50,6 +50,15 @@ def test_labels_come_back_in_the_order_given_and_are_undone_by_change(collection
     assert [annotations.undo_labels() for _ in range(4)] == [*changes[::-1], []]
 
 
+def test_several_changes_are_stored_in_order_and_any_one_can_be_undone(collection):
+    annotations, changes = collection.annotations, [[Label(id, "x")] for id in "cab"]
+    annotations.add_labels(*changes)
+    assert [*annotations.label_changes().values()] == changes
+    assert annotations.undo_labels(lambda labels: labels[0].id != "b") == [Label("a", "x")]
+    assert annotations.undo_labels(lambda labels: False) == []
+    assert [*annotations.label_changes().values()] == [changes[0], changes[2]]
+
+
 def test_nothing_is_stored_if_a_document_has_gone(collection):
     annotations, kept = collection.annotations, Rating("a", "b", 1)
     annotations.add_ratings([kept])
