@@ -3,10 +3,11 @@
 from searcher import shadowing  # noqa: F401 (first: it guards the next imports)
 
 # isort: split
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from index.base.errors import BusyError, SearcherError
-from index.base.progress import Progress, silently
+from index.base.progress import Progress, cancelled_when, silently
 from index.readers import read_queries, read_query
 from index.readers.id_lists import read_ids
 from index.store.collection import Label, QueryRating, Rating
@@ -51,7 +52,14 @@ from searcher.search.engine import DEFAULT_MEASURE
 from searcher.search.ranking import NoWordsError, UnknownIdError
 
 if TYPE_CHECKING:
+    from searcher.api.catalog import Listing, Overview, read_upload
+    from searcher.api.review import LatestRating, Proposal, Proposals
+    from searcher.api.workers import Workers
+    from searcher.clustering.islands import Island
     from searcher.estimators import DocumentClassifier, DocumentClusterer
+    from searcher.explanation.cards import Card
+    from searcher.explanation.side_by_side import Pane, Side, SideBySide, Topics
+    from searcher.feedback.retraining import Trial
 
 __all__ = [
     "DEFAULT_MEASURE",
@@ -59,6 +67,7 @@ __all__ = [
     "FILTER_QUERY",
     "TEXT_QUERY",
     "BusyError",
+    "Card",
     "Classification",
     "ClassificationRow",
     "Cluster",
@@ -76,16 +85,23 @@ __all__ = [
     "HitRow",
     "Hits",
     "Index",
+    "Island",
     "Label",
+    "LatestRating",
     "Link",
+    "Listing",
     "Mark",
     "Mention",
     "Neighbor",
     "NoWordsError",
     "Outcome",
+    "Overview",
+    "Pane",
     "Passage",
     "Piece",
     "Progress",
+    "Proposal",
+    "Proposals",
     "QueryRating",
     "Rating",
     "Receipt",
@@ -93,15 +109,21 @@ __all__ = [
     "SearchOptions",
     "SearcherError",
     "SheetImport",
+    "Side",
+    "SideBySide",
     "Status",
     "Suggestion",
     "TooLargeError",
+    "Topics",
     "Training",
+    "Trial",
     "Unattached",
     "UnknownIdError",
     "Upload",
+    "Workers",
     "build_knowledge",
     "build_wordnet",
+    "cancelled_when",
     "compare",
     "concepts",
     "describe_knowledge",
@@ -113,14 +135,32 @@ __all__ = [
     "read_queries",
     "read_query",
     "read_ratings",
+    "read_upload",
     "silently",
 ]
 
+_LAZY = {
+    "Card": "searcher.explanation.cards",
+    "DocumentClassifier": "searcher.estimators",
+    "DocumentClusterer": "searcher.estimators",
+    "Island": "searcher.clustering.islands",
+    "LatestRating": "searcher.api.review",
+    "Listing": "searcher.api.catalog",
+    "Overview": "searcher.api.catalog",
+    "Pane": "searcher.explanation.side_by_side",
+    "Proposal": "searcher.api.review",
+    "Proposals": "searcher.api.review",
+    "Side": "searcher.explanation.side_by_side",
+    "SideBySide": "searcher.explanation.side_by_side",
+    "Topics": "searcher.explanation.side_by_side",
+    "Trial": "searcher.feedback.retraining",
+    "Workers": "searcher.api.workers",
+    "read_upload": "searcher.api.catalog",
+}
+"""The names that are imported on first use, because a search does not need their modules."""
+
 
 def __getattr__(name: str) -> object:
-    """Load the estimators on first use, since scikit-learn takes a second to import."""
-    if name not in ("DocumentClassifier", "DocumentClusterer"):
+    if name not in _LAZY:
         raise AttributeError(f"module 'searcher' has no attribute {name!r}")
-    from searcher import estimators
-
-    return getattr(estimators, name)
+    return getattr(import_module(_LAZY[name]), name)

@@ -51,11 +51,11 @@ def open_with_exact_ids(location: str | None) -> Index:
 
 def location_of(index: Index) -> str:
     """Opens the same index in another process."""
-    return index._collection.location
+    return index._engine.collection.location
 
 
 def exists(index: Index) -> bool:
-    return index._collection.exists
+    return index._engine.collection.exists
 
 
 @retry_on_removal
@@ -89,7 +89,7 @@ def concepts_in(index: Index, text: str, kb: str | None = None) -> list[Mention]
         raise NoWordsError.about(text)
     if kb or not exists(index):
         return concepts(text, kb=kb) if kb else concepts(text)
-    with index._collection.snapshot() as snapshot:
+    with index._engine.collection.snapshot() as snapshot:
         return shown_mentions(text, ShownConcepts.of(snapshot))
 
 
@@ -98,7 +98,7 @@ def add_with_outcomes(index: Index, documents: Sequence[Document]) -> list[Outco
     """`Index.add`, saying of each document whether it was new."""
     doc_ids: list[int | None] = [None] * len(documents)
     if exists(index):
-        with index._collection.snapshot() as snapshot:
+        with index._engine.collection.snapshot() as snapshot:
             doc_ids = snapshot.doc_ids_of([document.id for document in documents])
     index.add(documents)
     return [
@@ -129,6 +129,6 @@ def draw_clusters(index: Index, clusters: Sequence[Cluster], path: Path) -> None
     from searcher.clustering.layout import map_positions
     from searcher.evaluation.drawing import draw_map
 
-    with index._collection.snapshot() as snapshot:
+    with index._engine.collection.snapshot() as snapshot:
         positions = map_positions(snapshot, clusters)
     draw_map([cluster.name for cluster in clusters], positions, path)

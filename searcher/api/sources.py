@@ -1,5 +1,7 @@
-"""Changing what an index holds."""
+"""The methods of `Index` that change which documents it holds."""
 
+import math
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -18,14 +20,247 @@ from index.sync.uploads import Allowance, Receipt, Upload, store_uploads
 from index.sync.writer import is_upload
 from index.text.documents import Document
 from index.text.language import AUTOMATIC, Language
-from searcher.feedback.ratings import QUERY_PREFIX
+from searcher.api.options import StrPath, as_items, optional_path
 from searcher.results import Unattached
 from searcher.search.engine import Engine, retry_on_removal
 
 
-def settings_for(
-    kb: str | None, encoder: bool | str | None, language: str | None = None
-) -> Settings:
+class Sources:
+    """The methods of `Index` that change which documents it holds."""
+
+    _engine: Engine
+
+    def update(
+        self,
+        *paths: StrPath,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        text_field: str | Sequence[str] | None = None,
+        title_field: str | None = None,
+        id_field: str | None = None,
+        label_field: str | None = None,
+        kb: StrPath | None = None,
+        encoder: bool | str | None = None,
+        shard: tuple[int, int] = (1, 1),
+        language: str | None = None,
+        follow_links: bool | None = None,
+    ) -> list[Outcome]:
+        """Bring the index up to date with files and folders. All but `shard` is remembered.
+
+        Args:
+            *paths: The files and folders. With none, all that the index knows.
+            include: Globs. Only the files that match one are read.
+            exclude: Globs. The files that match one are not read.
+            text_field: The column of a table that holds the text, or several to join.
+            title_field: The column that holds the title.
+            id_field: The column that holds the id.
+            label_field: The column that holds the label.
+            kb: The knowledge base: wikipedia, wordnet or a folder.
+            encoder: True for the default neural encoder, False for none, or a model's hub name
+                or folder.
+            shard: This writer's share of the work, such as (2, 8).
+            language: A code such as "de", or "auto", the default, to go by the documents.
+            follow_links: If True, also read what lies behind links that lead out of a source.
+
+        Returns:
+            What became of each document or file.
+
+        Raises:
+            SearcherError: A path does not exist, or an option is invalid.
+        """
+        fields = Fields(text_field, id_field, label_field, title_field)
+        globs = tuple(as_items(include)), tuple(as_items(exclude))
+        options = ReadOptions(*globs, None if fields == Fields() else fields, follow_links)
+        settings = _parse_settings(optional_path(kb), encoder, language)
+        engine, sources = self._engine, [*map(Path, paths)]
+        if not sources:
+            engine.require_index()
+        elif not engine.collection.exists:
+            for path in sources:  # checked first, so that a mistyped path creates no empty index
+                if not path.exists():
+                    raise SearcherError(f"no file or folder at {path}", "Check the path")
+        share = Shard(*shard)
+        with engine.collection.writing(settings, engine.progress) as writer:
+            return synchronise(writer, sources, options, share, engine.progress)
+
+    def add(self, documents: Iterable[Document]) -> None:
+        """Store documents that come from no file. One with a known id replaces the old one.
+
+        Args:
+            documents: The documents. They may be a long stream.
+
+        Raises:
+            SearcherError: A document is invalid.
+        """
+        with self._engine.collection.writing(Settings(), self._engine.progress) as writer:
+            add_documents(writer, documents)
+
+    @retry_on_removal
+    def upsert(self, documents: Sequence[Document]) -> list[Outcome]:
+        """Store documents as `add` does, and say which of them were new.
+
+        Args:
+            documents: The documents.
+
+        Returns:
+            An outcome for each document, whose status is `added` or `updated`.
+
+        Raises:
+            SearcherError: A document is invalid.
+        """
+        doc_ids: list[int | None] = [None] * len(documents)
+        if self._engine.collection.exists:
+            with self._engine.collection.snapshot() as snapshot:
+                doc_ids = snapshot.doc_ids_of([document.id for document in documents])
+        self.add(documents)
+        return [
+            Outcome(document.id, "added" if doc_id is None else "updated")
+            for document, doc_id in zip(documents, doc_ids, strict=True)
+        ]
+
+    def upload(
+        self,
+        *uploads: Upload,
+        text_field: str | Sequence[str] | None = None,
+        title_field: str | None = None,
+        id_field: str | None = None,
+        label_field: str | None = None,
+        max_documents: float = math.inf,
+        max_characters: float = math.inf,
+    ) -> list[Receipt]:
+        """Store files that are in memory, each as a named source.
+
+        A newer version of an upload replaces the older one, and keeps its columns and decisions.
+        An unrelated file of the same name is stored beside it.
+
+        Args:
+            *uploads: The files.
+            text_field: The column of a table that holds the text, or several to join.
+            title_field: The column that holds the title.
+            id_field: The column that holds the id.
+            label_field: The column that holds the label.
+            max_documents: The most documents that the files may hold together.
+            max_characters: The most text that they may hold together.
+
+        Returns:
+            A receipt for each file.
+
+        Raises:
+            TooLargeError: The files pass a limit.
+        """
+        fields = Fields(text_field, id_field, label_field, title_field)
+        allowance = Allowance(max_documents, max_characters)
+        with self._engine.collection.writing(Settings(), self._engine.progress) as writer:
+            return store_uploads(writer, uploads, fields, allowance)
+
+    def remove(self, *ids: str) -> list[str]:
+        """Keep documents out of the index until `reinstate`. Their labels and ratings are kept.
+
+        Args:
+            *ids: Ids, or the paths of files and folders whose documents are all to go.
+
+        Returns:
+            The ids of the documents that were removed.
+
+        Raises:
+            SearcherError: An id or a path names no document. Then nothing is removed.
+        """
+        engine = self._engine
+        engine.require_index()
+        # `stored_ids` refuses an unknown id, which would otherwise be tried as a path.
+        named = engine.stored_ids(ids) if engine.exact_ids else ids
+        with engine.collection.writing(Settings(), engine.progress) as writer:
+            return remove_documents(writer, named)
+
+    def removed(self) -> list[str]:
+        """Return the ids and paths that `remove` keeps out of the index."""
+        return list_removed(self._engine)
+
+    def reinstate(self, *ids: str) -> list[str]:
+        """Undo `remove`, and read the files again.
+
+        A row of an upload comes back when its file is next uploaded.
+
+        Args:
+            *ids: Ids or paths, as `removed` lists them.
+
+        Returns:
+            The ids of the documents that came back.
+
+        Raises:
+            SearcherError: One of them has not been removed. Then nothing is changed.
+        """
+        engine = self._engine
+        engine.require_index()
+        if engine.exact_ids and (unknown := set(ids) - set(list_removed(engine))):
+            raise SearcherError(f"{min(unknown)!r} has not been removed, so nothing was changed")
+        before = set(engine.stored_ids(None))
+        with engine.collection.writing(Settings(), engine.progress) as writer:
+            files = {removal.file for removal in lift_removals(writer, ids)}
+            files = {each for each in files if each and not (is_upload(each) or is_missing(each))}
+            if paths := [path_of(file) for file in files if files.isdisjoint(folders_above(file))]:
+                synchronise(writer, paths, ReadOptions(), Shard(), engine.progress)
+        return [id for id in engine.stored_ids(None) if id not in before]
+
+    def unattached(self) -> list[Unattached]:
+        """Return the labels and ratings whose documents have gone. `move` attaches them again."""
+        return list_unattached(self._engine)
+
+    def move(self, old: StrPath, new: StrPath) -> list[str]:
+        """Follow a file or folder that you have moved, with its labels and ratings.
+
+        No file is touched.
+
+        Args:
+            old: The earlier path, or an id that has gone.
+            new: The present path, or the id of the document that takes the old id's decisions.
+
+        Returns:
+            The ids of the moved documents, as they are now.
+
+        Raises:
+            SearcherError: The index knows nothing at `old`, or nothing is at `new`.
+        """
+        self._engine.require_index()
+        with self._engine.collection.writing(Settings(), self._engine.progress) as writer:
+            return move_files(writer, os.fspath(old), os.fspath(new))
+
+
+def list_removed(engine: Engine) -> list[str]:
+    """Return the removed ids and paths. A removed file or folder stands for all that it holds."""
+    removals = engine.collection.annotations.removals()
+    paths = {removal.id for removal in removals if removal.id == removal.file}
+    return [
+        removal.id
+        for removal in removals
+        if removal.file and not is_missing(removal.file)
+        if paths.isdisjoint({removal.file, *folders_above(removal.file)} - {removal.id})
+    ]
+
+
+@retry_on_removal
+def list_unattached(engine: Engine) -> list[Unattached]:
+    """Return the ids that have a person's label or rating, but no document and no removal."""
+    from searcher.feedback.ratings import QUERY_PREFIX
+
+    collection = engine.collection
+    labels = {
+        id: next((each.label for each in reversed(history) if each.origin == "manual"), None)
+        for id, history in collection.annotations.label_log().items()
+    }
+    ratings = Counter(
+        id for each in collection.annotations.ratings() for id in (each.id_a, each.id_b)
+    )
+    decided = {id for id, label in labels.items() if label} | ratings.keys()
+    decided -= {removal.id for removal in collection.annotations.removals()}
+    if not (ids := sorted(id for id in decided if not id.startswith(QUERY_PREFIX))):
+        return []
+    with collection.snapshot() as snapshot:
+        found = zip(ids, snapshot.doc_ids_of(ids), strict=True)
+    return [Unattached(id, labels.get(id), ratings[id]) for id, doc_id in found if doc_id is None]
+
+
+def _parse_settings(kb: str | None, encoder: bool | str | None, language: str | None) -> Settings:
     if language is not None:
         language = AUTOMATIC if language.lower() == AUTOMATIC else Language.named(language).code
     return Settings(kb, _encoder_named(encoder), language)
@@ -38,99 +273,3 @@ def _encoder_named(encoder: bool | str | None) -> str | None:
     from index.analysis.encoder import DEFAULT_MODEL, pinned
 
     return DEFAULT_MODEL if encoder is True else pinned(str(encoder))
-
-
-def encoder_facts(model: str | None) -> dict[str, str | None]:
-    """From what the index recorded. A folder has no revision."""
-    from index.analysis.encoder import name_and_revision
-
-    name, revision = name_and_revision(model) if model else (None, None)
-    return {"encoder": name, "encoder_revision": revision}
-
-
-def update(
-    engine: Engine,
-    paths: Sequence[Path],
-    settings: Settings,
-    options: ReadOptions | None = None,
-    shard: tuple[int, int] = (1, 1),
-) -> list[Outcome]:
-    if not paths:
-        engine.require_index()
-    elif not engine.collection.exists:
-        for path in paths:  # checked first, so that a mistyped path creates no empty index
-            if not path.exists():
-                raise SearcherError(f"no file or folder at {path}. Check the path")
-    share = Shard(*shard)
-    with engine.collection.writing(settings, engine.progress) as writer:
-        return synchronise(writer, paths, options or ReadOptions(), share, engine.progress)
-
-
-def add(engine: Engine, documents: Iterable[Document]) -> None:
-    with engine.collection.writing(Settings(), engine.progress) as writer:
-        add_documents(writer, documents)
-
-
-def remove(engine: Engine, ids: Sequence[str]) -> list[str]:
-    engine.require_index()
-    if engine.exact_ids:
-        ids = engine.stored_ids(ids)  # refuses an unknown id, which would be tried as a path
-    with engine.collection.writing(Settings(), engine.progress) as writer:
-        return remove_documents(writer, ids)
-
-
-def upload(
-    engine: Engine, uploads: Iterable[Upload], fields: Fields, allowance: Allowance
-) -> list[Receipt]:
-    with engine.collection.writing(Settings(), engine.progress) as writer:
-        return store_uploads(writer, uploads, fields, allowance)
-
-
-def list_removed(engine: Engine) -> list[str]:
-    """Return the removed ids and paths. A removed file or folder stands for all that it holds."""
-    removals = engine.collection.removals()
-    paths = {removal.id for removal in removals if removal.id == removal.file}
-    return [
-        removal.id
-        for removal in removals
-        if removal.file and not is_missing(removal.file)
-        if paths.isdisjoint({removal.file, *folders_above(removal.file)} - {removal.id})
-    ]
-
-
-def reinstate(engine: Engine, ids: Sequence[str]) -> list[str]:
-    """Undo removals, read their files again, and return the ids of the documents that came back."""
-    engine.require_index()
-    if engine.exact_ids and (unknown := set(ids) - set(list_removed(engine))):
-        raise SearcherError(f"{min(unknown)!r} has not been removed, so nothing was changed")
-    before = set(engine.stored_ids(None))
-    with engine.collection.writing(Settings(), engine.progress) as writer:
-        files = {removal.file for removal in lift_removals(writer, ids)}
-        files = {file for file in files if file and not is_upload(file) and not is_missing(file)}
-        if paths := [path_of(file) for file in files if files.isdisjoint(folders_above(file))]:
-            synchronise(writer, paths, ReadOptions(), Shard(), engine.progress)
-    return [id for id in engine.stored_ids(None) if id not in before]
-
-
-@retry_on_removal
-def list_unattached(engine: Engine) -> list[Unattached]:
-    """Return the ids that have a person's label or rating, but no document and no removal."""
-    collection = engine.collection
-    labels = {
-        id: next((each.label for each in reversed(history) if each.origin == "manual"), None)
-        for id, history in collection.label_log().items()
-    }
-    ratings = Counter(id for each in collection.ratings() for id in (each.id_a, each.id_b))
-    decided = {id for id, label in labels.items() if label} | ratings.keys()
-    decided -= {removal.id for removal in collection.removals()}
-    if not (ids := sorted(id for id in decided if not id.startswith(QUERY_PREFIX))):
-        return []
-    with collection.snapshot() as snapshot:
-        found = zip(ids, snapshot.doc_ids_of(ids), strict=True)
-    return [Unattached(id, labels.get(id), ratings[id]) for id, doc_id in found if doc_id is None]
-
-
-def move(engine: Engine, old: str, new: str) -> list[str]:
-    engine.require_index()
-    with engine.collection.writing(Settings(), engine.progress) as writer:
-        return move_files(writer, old, new)
