@@ -14,7 +14,6 @@ TRIALS = {
             TERM_OVERSAMPLING=[1, 4],
             VECTOR_OVERSAMPLING=[2, 10],
             BM25_WEIGHT=[0, 0.15, 0.6],
-            SINGLE_SOURCE_SHARE=[0, 0.4],
             PASSAGE_SHARE=[0, 0.5],
             MAX_PASSAGE_SHARE=[0.5, 5],
         ),

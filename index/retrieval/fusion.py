@@ -1,8 +1,8 @@
 """Score fusion, which picks the documents worth reranking from the term and vector hits.
 
 Both searches draw more than is wanted. Their union gets a first-pass score, a weighted sum of the
-exact cosines and BM25, and the best by that score go on. docs/constants.md has the measurements
-behind the constants.
+exact cosines and BM25, and the best by that score go on.
+docs/internals/constants.md has the measurements behind the constants.
 """
 
 from dataclasses import dataclass
@@ -14,10 +14,10 @@ from index.base.arrays import (
     Ints,
     Mask,
     Vector,
+    entry_rows,
     locate,
-    owners_of,
+    row_sizes,
     run_starts,
-    sizes_of,
     union,
     values_at,
 )
@@ -32,8 +32,6 @@ VECTOR_OVERSAMPLING = 5
 """The number of vector hits to draw. It is higher, since binary codes only approximate cosines."""
 BM25_WEIGHT = 0.3
 """The weight of BM25 in the first-pass score. The mean cosine has weight 1."""
-SINGLE_SOURCE_SHARE = 0.2
-"""Extra candidates that are the best by one search alone, as a share of those wanted."""
 PASSAGE_SHARE = 0.25
 """Extra candidates for each passage of a long query, as a share of those wanted."""
 MAX_PASSAGE_SHARE = 2
@@ -44,13 +42,11 @@ _POSITIVE = 2  # added to a first-pass score, since 0 means "not found" and a co
 
 @dataclass(frozen=True)
 class FirstPass:
-    """First-pass scores, with an entry for each query row and each `Doc` that it found, ascending.
-    """
+    """First-pass scores: an entry for each query row and each `Doc` that it found, ascending."""
 
     rows: Ints
     docs: Ints
     bm25: Vector
-    cosines: Vector
     scores: Vector
 
 
@@ -66,7 +62,7 @@ class Fusion:
         `allowed` has one flag for each `Doc`. A long query also gets the best hits of each of its
         passages, however small a part of the whole that is.
         """
-        query_of, passages = owners_of(queries.offsets), sizes_of(queries.offsets) - 1
+        query_of, passages = entry_rows(queries.offsets), row_sizes(queries.offsets) - 1
         totals = (count * np.minimum(passages * PASSAGE_SHARE, MAX_PASSAGE_SHARE)).astype(np.int64)
         is_whole = np.arange(len(query_of)) == queries.offsets[query_of]
         shares = np.maximum(totals // np.maximum(passages, 1), 2)
@@ -75,9 +71,7 @@ class Fusion:
             queries.views, np.where(is_whole, count, shares[query_of]), allowed
         )
 
-        extra = is_whole * int(count * SINGLE_SOURCE_SHARE)
         kept = are_top(found.rows, found.scores, is_whole * count)
-        kept |= are_top(found.rows, found.bm25, extra) | are_top(found.rows, found.cosines, extra)
         pairs = paired(query_of[found.rows], found.docs)
         if is_whole.all():
             return pairs[kept], found.bm25[kept]
@@ -96,7 +90,7 @@ class Fusion:
         (rows, docs), bm25 = unpaired(np.concatenate(pairs)), np.concatenate(bm25s)
         cosines = _POSITIVE + self.vectors.mean_cosines(queries, rows, docs)
         scores = cosines + BM25_WEIGHT * _normalised(rows, bm25, len(counts))
-        return FirstPass(rows, docs, bm25, cosines, scores)
+        return FirstPass(rows, docs, bm25, scores)
 
 
 def _normalised(rows: Ints, bm25: Vector, height: int) -> Vector:
