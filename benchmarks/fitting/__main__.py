@@ -48,7 +48,7 @@ def main() -> None:
         type=Path,
         metavar="DIR",
         required=True,
-        help="unpacked packages: see docs/learned.md",
+        help="unpacked packages: see docs/internals/learned.md",
     )
     arguments = parser.parse_args()
     if "subwords" in arguments.only and not arguments.dumps:

@@ -16,9 +16,9 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array, vstack
 
 from benchmarks.fitting.subwords_corpus import read_corpus
-from index.base.arrays import Matrix, offsets_of, unit_rows
+from index.base.arrays import Matrix, to_offsets, unit_rows
 from index.knowledge.subwords import CONTINUATION, Subwords, Vocabulary
-from index.text.words import TOKEN, Shape, fold, shape_of
+from index.text.words import TOKEN, Shape, fold, word_shape
 
 DIMENSIONS = 256  # better than 192 or 128, even when those get more whole words
 WHOLE_WORDS = 11_000  # frequent words that WordPiece splits; they fill the table to 10 MB
@@ -103,7 +103,7 @@ def _bags(texts: Iterable[str], vocabulary: Vocabulary) -> csr_array:
     size, cut = len(vocabulary.numbers), cache(vocabulary.cut)
     rows = [[p for word in _words(text) for p in cut(word) if p < size] for text in texts]
     pieces = np.fromiter(chain.from_iterable(rows), np.int32)
-    offsets = offsets_of([len(row) for row in rows])
+    offsets = to_offsets([len(row) for row in rows])
     return csr_array((np.ones(len(pieces), np.float32), pieces, offsets), (len(rows), size))
 
 
@@ -113,4 +113,4 @@ def _words(text: str) -> list[str]:
 
 @cache
 def _folded(token: str) -> str:
-    return fold(token) if shape_of(token) < Shape.PAUSE else ""
+    return fold(token) if word_shape(token) < Shape.PAUSE else ""

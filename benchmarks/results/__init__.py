@@ -1,1 +1,1 @@
-"""Regenerates the tables and plots of docs/results.md. Each section's module has `run(study)`."""
+"""Regenerates docs/internals/results.md. Each section's module has `run(study)`."""

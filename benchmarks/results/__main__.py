@@ -29,7 +29,8 @@ SECTIONS = (
 
 def main() -> None:
     parser = argparse.ArgumentParser(
-        "python -m benchmarks.results", description="Regenerate docs/results.md and its plots."
+        "python -m benchmarks.results",
+        description="Regenerate docs/internals/results.md and its plots.",
     )
     parser.add_argument("data", type=Path, metavar="DATA_FOLDER", help="a folder of data sets")
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)

@@ -5,7 +5,7 @@ from collections import Counter
 from benchmarks.pages import write_table
 from benchmarks.results.study import Study
 from index.text.language import ENGLISH
-from index.text.words import words_of
+from index.text.words import split_words
 from searcher import Index
 
 SET, K, SEEDS = "short-stackoverflow", 20, range(5)
@@ -27,4 +27,4 @@ def run(study: Study) -> None:
 
 
 def _stems(text: str) -> set[str]:
-    return {*filter(None, map(ENGLISH.stem, words_of(text)))}
+    return {*filter(None, map(ENGLISH.stem, split_words(text)))}

@@ -29,7 +29,9 @@ class Study:
 
     def examples(self, *, encoder: bool = False) -> Examples:
         if self.debian is None:
-            raise SearcherError("this section fits a model. Give --debian: see docs/learned.md")
+            raise SearcherError(
+                "this section fits a model. Give --debian: see docs/internals/learned.md"
+            )
         return Examples(self.data, self.debian, encoder, self.indexes / "evidence")
 
     def dataset(self, name: str, *, encoder: bool = False, kb: str | None = None) -> Dataset:

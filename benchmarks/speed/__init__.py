@@ -1,1 +1,1 @@
-"""Regenerates the tables of docs/performance.md. Each section's module has `run(bench)`."""
+"""Regenerates docs/internals/performance.md. Each section's module has `run(bench)`."""

@@ -12,7 +12,7 @@ from index.analysis.analysis import ENCODER_SPACE, Analysis, Text, analyse, grou
 from index.analysis.pieces import tokenise
 from index.analysis.profile import Profile
 from index.analysis.rows import passage_offsets, passage_rows
-from index.base.arrays import owners_of, quantise, reduce_rows
+from index.base.arrays import entry_rows, quantise, reduce_rows
 from index.base.parallel import MIN_JOBS, in_parallel, warm_up
 from index.base.progress import Progress, silently
 from index.knowledge.knowledge import Knowledge
@@ -69,7 +69,8 @@ class Analyser:
         self, documents: Sequence[Document | str], progress: Progress = silently
     ) -> Analysis:
         texts = [
-            Text(d) if isinstance(d, str) else Text(d.text, Descriptors.of(d)) for d in documents
+            Text(d) if isinstance(d, str) else Text(d.text, Descriptors.from_document(d))
+            for d in documents
         ]
         parts, done = [], 0
         jobs = grouped(texts, JOB_CHARACTERS, len) if texts else [list[Text]()]
@@ -84,7 +85,7 @@ class Analyser:
         encoded = self.encoder.encode([p.own_text.strip() or p.text for p in passages], progress)
         # A long document has the mean of its passages' vectors.
         sums = reduce_rows(np.add, encoded.T, passage_offsets(analysis.offsets)).T
-        vectors = sums[owners_of(analysis.offsets)]
+        vectors = sums[entry_rows(analysis.offsets)]
         vectors[passage_rows(analysis.offsets)] = encoded
         return replace(analysis, vectors=analysis.vectors | {ENCODER_SPACE: quantise(vectors)})
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from index.analysis.pieces import Pieces, embed, tokenise
 from index.analysis.rows import passage_offsets, row_offsets, with_wholes
-from index.base.arrays import Array, Ints, gather_rows, key_of, offsets_of, quantise, sizes_of
+from index.base.arrays import Array, Ints, gather_rows, hash64, quantise, row_sizes, to_offsets
 from index.base.progress import stop_if_cancelled
 from index.base.ragged import Ragged
 from index.knowledge.knowledge import Knowledge
@@ -47,6 +47,7 @@ class Text:
 @dataclass(frozen=True)
 class Analysis:
     """Some documents' bags, vectors and token sequences."""
+
     offsets: Ints
     """The rows of each document: see `index.analysis.rows`."""
     digests: Ints
@@ -66,7 +67,7 @@ class Analysis:
         if len(parts) == 1:
             return parts[0]
         return cls(
-            offsets_of(np.concatenate([sizes_of(part.offsets) for part in parts])),
+            to_offsets(np.concatenate([row_sizes(part.offsets) for part in parts])),
             np.concatenate([part.digests for part in parts]),
             np.concatenate([part.spans for part in parts]),
             {name: Bags.join([part.bags[name] for part in parts]) for name in parts[0].bags},
@@ -155,7 +156,7 @@ def analyse(texts: Sequence[Text], knowledge: Knowledge, boilerplate: Boilerplat
 
     analysis = Analysis(
         offsets,
-        np.array([key_of(text.body) for text in texts], np.int64),
+        np.array([hash64(text.body) for text in texts], np.int64),
         np.array([span for own in by_text for span in _spans(own)], np.int32).reshape(-1, 2),
         bags,
         {},
@@ -204,6 +205,6 @@ def _with_descriptors(words: Bags, leading: Bags, codes: Bags) -> Bags:
 
 
 def _spans(passages: Sequence[Passage]) -> list[tuple[int, int]]:
-    ends = offsets_of([len(passage.text) for passage in passages]).tolist()
+    ends = to_offsets([len(passage.text) for passage in passages]).tolist()
     own = list(pairwise(ends))
     return own if len(own) == 1 else [(0, ends[-1]), *own]

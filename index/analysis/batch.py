@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Matrix, Vector, gather_rows, offsets_of
+from index.base.arrays import Array, Ints, Matrix, Vector, gather_rows, to_offsets
 from index.text.bags import Bags
 
 
@@ -82,7 +82,7 @@ class Batch:
             return parts[0]
         return cls(
             Views.join([part.views for part in parts]),
-            offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+            to_offsets(np.concatenate([np.diff(part.offsets) for part in parts])),
             np.concatenate([part.digests for part in parts]),
             lambda: [text for part in parts for text in part.texts],
         )

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Matrix, offsets_of, union
+from index.base.arrays import Array, Ints, Matrix, to_offsets, union
 from index.base.ragged import Ragged
 from index.knowledge.subwords import bundled_subwords
 from index.text.bags import BOILERPLATE, FAR, Bags
@@ -28,7 +28,7 @@ def tokenise(texts: Sequence[str], language: Language) -> tuple[Tokens, Ragged]:
     packed = [spellings.packed(f"{with_block_ends(text)} ¶") for text in texts]
     records = np.frombuffer(b"".join(packed), _PIECE_RECORD)
     starts = records["starts_token"].nonzero()[0]
-    offsets = starts.searchsorted(offsets_of([len(own) // records.itemsize for own in packed]))
+    offsets = starts.searchsorted(to_offsets([len(own) // records.itemsize for own in packed]))
     tokens = Tokens(offsets, *(records[part][starts] for part in RECORD.names or ()))
     return tokens, Ragged(np.append(starts, len(records)), records["piece"].copy())
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.text.boilerplate import Boilerplate, line_keys
 from index.text.language import AUTOMATIC, ENGLISH, Language
-from index.text.prose import prose_of
+from index.text.prose import extract_prose
 
 MAX_SAMPLED = 2_000
 END_LENGTH = 5_000  # characters from each end of a long text, where its boilerplate is
@@ -23,9 +23,9 @@ class Profile:
     @classmethod
     def of(cls, texts: Iterable[str], language: str = AUTOMATIC) -> "Profile":
         """Detect the profile from a sample. Hashes pick the sample, so order does not matter."""
-        picked = heapq.nsmallest(MAX_SAMPLED, ((key_of(text), _ends(text)) for text in texts))
+        picked = heapq.nsmallest(MAX_SAMPLED, ((hash64(text), _ends(text)) for text in texts))
         sample = list(dict(picked).values())  # copies count once
-        boilerplate = Boilerplate.of(sample)
+        boilerplate = Boilerplate.fit(sample)
         if language != AUTOMATIC:
             return cls(Language.named(language), boilerplate)
         own = (
@@ -43,9 +43,9 @@ class Profile:
     def __str__(self) -> str:
         return " ".join([self.language.code, *(f"{k:x}" for k in sorted(self.boilerplate.keys))])
 
-    def prose_of(self, text: str) -> str:
+    def extract_prose(self, text: str) -> str:
         """Return the text without its boilerplate, code and addresses."""
-        return prose_of(self.boilerplate.blanked(text))
+        return extract_prose(self.boilerplate.blanked(text))
 
     def differs_on(self, text: str, other: "Profile") -> bool:
         """Return whether the other profile may give this text another analysis."""

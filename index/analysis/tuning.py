@@ -2,7 +2,7 @@
 
 Two views of one text must pick each other out of a batch (InfoNCE). The views are a short span and
 the rest of the text. A short text has too little to split, so it is mostly paired with one of its
-nearest neighbours instead. docs/constants.md has the experiment behind the constants.
+nearest neighbours instead.
 """
 
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from index.base.arrays import Ints, Matrix, offsets_of, owners_of, unit_rows
+from index.base.arrays import Ints, Matrix, entry_rows, to_offsets, unit_rows
 from index.base.contrastive import contrastive_gradient
 from index.base.ragged import Ragged
 
@@ -118,7 +118,7 @@ def _sampled(sizes: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
     many equal stretches.
     """
     counts = np.minimum(sizes, MAX_VIEW_LENGTH)
-    offsets = offsets_of(counts)
-    owners = owners_of(offsets)
+    offsets = to_offsets(counts)
+    owners = entry_rows(offsets)
     stretches = np.arange(len(owners)) - offsets[owners]
     return owners, (stretches * sizes[owners] + random.integers(sizes[owners])) // counts[owners]

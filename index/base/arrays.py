@@ -25,26 +25,26 @@ warnings.filterwarnings(
 )
 
 
-def offsets_of(sizes: Array | list[int]) -> Ints:
+def to_offsets(sizes: Array | list[int]) -> Ints:
     offsets = np.zeros(len(sizes) + 1, np.int64)
     np.add.accumulate(np.asarray(sizes, np.int64), out=offsets[1:])
     return offsets
 
 
-def sizes_of(offsets: Ints) -> Ints:
+def row_sizes(offsets: Ints) -> Ints:
     return offsets[1:] - offsets[:-1]
 
 
-def owners_of(offsets: Ints) -> Ints:
+def entry_rows(offsets: Ints) -> Ints:
     """Return the row of each entry."""
-    return np.arange(len(offsets) - 1).repeat(sizes_of(offsets))
+    return np.arange(len(offsets) - 1).repeat(row_sizes(offsets))
 
 
 def gather_rows(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
     """Return the offsets of the chosen rows once gathered, and the positions of their entries."""
     starts = offsets[rows].astype(np.int64)
     sizes = offsets[rows + 1] - starts
-    gathered = offsets_of(sizes)
+    gathered = to_offsets(sizes)
     return gathered, np.arange(gathered[-1]) + (starts - gathered[:-1]).repeat(sizes)
 
 
@@ -168,6 +168,6 @@ Docs = NDArray[Doc]
 Rows = NDArray[Row]
 
 
-def key_of(text: str) -> int:
+def hash64(text: str) -> int:
     """Return a signed 64-bit hash that is the same on every machine. Terms are stored as these."""
     return xxhash.xxh3_64_intdigest(text.encode(errors="surrogatepass")) - 2**63

@@ -10,11 +10,11 @@ from index.base.arrays import (
     Array,
     Ints,
     Mask,
+    entry_rows,
     gather_rows,
     narrowed,
-    offsets_of,
-    owners_of,
-    sizes_of,
+    row_sizes,
+    to_offsets,
 )
 from index.base.files import ArrayFile
 
@@ -29,7 +29,7 @@ class Ragged:
     @classmethod
     def join(cls, parts: Sequence["Ragged"]) -> "Ragged":
         sizes = np.concatenate([part.sizes for part in parts])
-        return cls(offsets_of(sizes), np.concatenate([part.values for part in parts]))
+        return cls(to_offsets(sizes), np.concatenate([part.values for part in parts]))
 
     @classmethod
     def read(cls, arrays: Mapping[str, Array], name: str) -> "Ragged":
@@ -43,11 +43,11 @@ class Ragged:
 
     @property
     def sizes(self) -> Ints:
-        return sizes_of(self.offsets)
+        return row_sizes(self.offsets)
 
     @property
     def owners(self) -> Ints:
-        return owners_of(self.offsets)
+        return entry_rows(self.offsets)
 
     def take(self, rows: Ints) -> "Ragged":
         offsets, entries = gather_rows(self.offsets, rows)
@@ -55,7 +55,7 @@ class Ragged:
 
     def select(self, kept: Mask) -> "Ragged":
         """Return the rows that `kept` marks. This is quicker than `take` when most are."""
-        return Ragged(offsets_of(self.sizes[kept]), self.values[kept.repeat(self.sizes)])
+        return Ragged(to_offsets(self.sizes[kept]), self.values[kept.repeat(self.sizes)])
 
     def where(self, kept: Mask) -> "Ragged":
         """Return the same rows with only the values that `kept` marks."""
@@ -78,9 +78,9 @@ class Strings:
     utf8: Array
 
     @classmethod
-    def of(cls, strings: Iterable[str]) -> "Strings":
+    def pack(cls, strings: Iterable[str]) -> "Strings":
         encoded = [string.encode() for string in strings]
-        offsets = offsets_of([len(string) for string in encoded])
+        offsets = to_offsets([len(string) for string in encoded])
         return cls(offsets.astype(np.uint32), np.frombuffer(b"".join(encoded), np.uint8))
 
     @classmethod

@@ -54,7 +54,7 @@ class Knowledge:
         if self.folder == bundled(WIKIPEDIA):
             return Mentions(*np.empty((3, 0), np.int64))
         # A user's own knowledge base may be in their language, but it was built with English stems.
-        return self.concepts.link(Tokens.of(texts))
+        return self.concepts.link(Tokens.from_texts(texts))
 
     def idf(self, field: Field, terms: Ints) -> Vector:
         """Return each term's idf in Wikipedia."""
@@ -74,8 +74,7 @@ class Knowledge:
         return self.vectors(field).unit_vectors(self._vector_rows(field, terms))
 
     def numbers(self, field: Field, terms: Ints) -> Ints:
-        """Return a 24-bit number for each term: its row of `vectors` plus 1, or else a higher hash.
-        """
+        """Return a 24-bit number for each term: its row of `vectors` plus 1, or a higher hash."""
         rows, first_free = self._vector_rows(field, terms), len(self.vectors(field).terms) + 1
         return np.where(rows >= 0, rows + 1, first_free + terms % (2**24 - first_free))
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from index.base.arrays import Array, Ints, Matrix, Vector, key_of, quantise
+from index.base.arrays import Array, Ints, Matrix, Vector, hash64, quantise
 from index.base.files import ArrayFile, bundled, require_format, write_arrays
 
 
@@ -75,7 +75,7 @@ class Vocabulary:
 
     def _trigrams(self, word: str) -> list[int]:
         marked = f"<{word}>"
-        keys = (key_of(marked[start : start + 3]) for start in range(len(word)))
+        keys = (hash64(marked[start : start + 3]) for start in range(len(word)))
         return [len(self.numbers) + key % BUCKETS for key in keys]
 
 

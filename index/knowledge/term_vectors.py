@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Matrix, Vector, locate, offsets_of, quantise
+from index.base.arrays import Array, Ints, Matrix, Vector, locate, quantise, to_offsets
 from index.base.files import ArrayFile
 from index.text.bags import Bags
 
@@ -54,7 +54,7 @@ class TermVectors:
         rows = rows[known]
         factors = weights[known] * self.scales[rows]
         sums = np.zeros((len(bags), self.dimensions), np.float32)
-        for text, (start, end) in enumerate(pairwise(offsets_of(known)[bags.offsets].tolist())):
+        for text, (start, end) in enumerate(pairwise(to_offsets(known)[bags.offsets].tolist())):
             for first in range(start, end, ROWS_AT_ONCE):
                 part = slice(first, min(first + ROWS_AT_ONCE, end))
                 sums[text] += factors[part] @ self.directions[rows[part]].astype(np.float32)

@@ -1,4 +1,4 @@
-r"""The ids of files and records. docs/sources.md states the whole rule.
+r"""The ids of files and records. docs/reference/sources.md states the whole rule.
 
 A file's id is its path, in a form that SQLite and JSON can hold. Python holds a byte of a name that
 is not UTF-8 as a lone surrogate, which an id spells out as `\udce9`. In a name that happens to

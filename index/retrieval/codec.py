@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from index.base.arrays import Ints, Mask, gather_rows, sizes_of
+from index.base.arrays import Ints, Mask, gather_rows, row_sizes
 from index.retrieval.keywords import ID, Kind, keyword
 from index.retrieval.quiet_whoosh import codec, matching, reading
 from index.retrieval.schema import KEYWORDS, term_bytes
@@ -77,7 +77,7 @@ class KeywordColumns:
         """Return each column's documents in turn, or only those of the `chosen` columns."""
         offsets = self._keywords.offsets[columns.start : columns.stop + 1]
         documents = self._keywords.documents[offsets[0] : offsets[-1]]
-        return documents if chosen is None else documents[chosen.repeat(sizes_of(offsets))]
+        return documents if chosen is None else documents[chosen.repeat(row_sizes(offsets))]
 
     def rows(self, columns: slice, chosen: Mask | None = None) -> Ints:
         """Return the rows of the documents that have any of these keywords, ascending."""

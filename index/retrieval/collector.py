@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from index.base.arrays import Ints, Mask, Matrix, offsets_of, union
+from index.base.arrays import Ints, Mask, Matrix, to_offsets, union
 from index.retrieval.bm25 import saturated
 from index.retrieval.query_terms import QueryTerms
 from index.retrieval.quiet_whoosh import collectors, idsets, query, searching
@@ -93,7 +93,7 @@ class ArrayCollector(collectors.Collector):
             lengths = self.context.weighting.relative_lengths(self.subsearcher, field)
             gains = saturated(counts, lengths.take(rows))
             gains *= self._weights[field].repeat(sizes)
-            ends = offsets_of(sizes)[own.offsets].tolist()
+            ends = to_offsets(sizes)[own.offsets].tolist()
             for scores, run in zip(self.scores, map(slice, ends, ends[1:]), strict=True):
                 np.add.at(scores[self.offset :], rows[run], gains[run])
 

@@ -14,7 +14,7 @@ from index.text.dates import read_date, read_serial, read_stamp
 from index.text.documents import LABEL_STATUS, READ_AS, SUGGESTED, Document
 from index.text.language import Language
 from index.text.numbers import DECIMAL_COMMA, read_number
-from index.text.words import normalise, words_of
+from index.text.words import normalise, split_words
 
 CONCEPT, ID, LABEL, MODIFIED = "concept", "id", "label", "modified"
 PATH, TEXT, TITLE = "path", "text", "title"
@@ -102,7 +102,7 @@ def _correspondents(header: str) -> list[str]:
     pieces = _ADDRESS.split(caseless(header))
     addresses, names = pieces[1::2], [piece.strip(" ,;<>()\"'") for piece in pieces[::2]]
     domains = [address.partition("@")[2] for address in addresses]
-    found = [*addresses, *domains, *names, *words_of(" ".join(names))] if addresses else []
+    found = [*addresses, *domains, *names, *split_words(" ".join(names))] if addresses else []
     return [each for each in found if 0 < len(each) <= MAX_VALUE_LENGTH]
 
 
@@ -117,7 +117,7 @@ def _title_keywords(title: str, language: Language) -> list[str]:
 @lru_cache(REMEMBERED)
 def _title_parts(spelling: str, language: Language) -> tuple[list[str], list[str]]:
     """Return the stem keywords and the normalised words of a string without spaces."""
-    words = words_of(spelling)
+    words = split_words(spelling)
     stems = [keyword(TITLE, Kind.TEXT, stem) for word in words if (stem := language.stem(word))]
     return stems, [normalise(word) for word in words]
 

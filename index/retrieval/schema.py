@@ -54,12 +54,14 @@ class WordField(IntegerField):
 
     def term_named(self, text: str) -> int:
         """Return a content word's stem key, or for any other text a key that matches nothing."""
-        stems = [s for s in Tokens.of([text], self._language).stems.tolist() if s != NO_STEM]
+        stems = [
+            s for s in Tokens.from_texts([text], self._language).stems.tolist() if s != NO_STEM
+        ]
         return stems[0] if len(stems) == 1 else NO_STEM
 
     def process_text(self, qstring: str, mode: str = "", **options: Any) -> Iterator[str]:
         """Yield the content words as typed, for Whoosh's query parser."""
-        stems = Tokens.of([qstring], self._language).stems
+        stems = Tokens.from_texts([qstring], self._language).stems
         return (word for word, stem in zip(spellings(qstring), stems, strict=True) if stem)
 
 

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.readers import path_of
 from index.sync.writer import IndexWriter, Removal, Trace, is_upload, name_of
 from index.text.documents import READ_AS, Document
@@ -47,7 +47,7 @@ class Follower:
         """Store a document whose id is not in the index."""
         if self._watched_texts and document.id not in self.departures:
             text_key = key_text(document)
-            if not self._watched_texts.isdisjoint([text_key, key_of(document.text)]):
+            if not self._watched_texts.isdisjoint([text_key, hash64(document.text)]):
                 record_key = 0 if document.id == name_of(file) else _key_record(document)
                 self._writer.put_trace(Trace("arrived", document.id, text_key, record_key))
                 self._arrived_texts.add(text_key)
@@ -148,7 +148,7 @@ def key_text(document: Document) -> int:
     """
     fields = document.metadata.items() if document.text == document.title else ()
     citation = sorted(str(value) for name, value in fields if name.lower() in _CITING_FIELDS)
-    return key_of(" ".join([document.text, *citation]))
+    return hash64(" ".join([document.text, *citation]))
 
 
 def key_departure(document: Document, file: str) -> tuple[int, int]:
@@ -175,7 +175,7 @@ def _words(document: Document) -> list[str]:
 def _key_record(document: Document) -> int:
     filled = (item for item in document.metadata.items() if item[0] != READ_AS and item[1] != "")
     fields = sorted(f"{name}={value}" for name, value in filled)
-    return key_of(repr((document.text, document.label, fields)))
+    return hash64(repr((document.text, document.label, fields)))
 
 
 def _match(gone: Iterable[Trace], arrived: Iterable[Trace]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.base.errors import SearcherError
 from index.readers import SkipKind, Skipped
 from index.readers.skips import WITHOUT_DOCUMENTS
@@ -34,7 +34,7 @@ class Shard:
             raise SearcherError(f"there is no shard {self.number}/{self.of}. Count from 1/N to N/N")
 
     def has(self, id: str) -> bool:
-        return self.of == 1 or key_of(id) % self.of == self.number - 1
+        return self.of == 1 or hash64(id) % self.of == self.number - 1
 
 
 @dataclass

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.readers import FORMATS, Fields, FoundFile
 
-_READERS = f"{key_of(repr(sorted(FORMATS.items()))):x}"
+_READERS = f"{hash64(repr(sorted(FORMATS.items()))):x}"
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Signature:
     @classmethod
     def of(cls, file: FoundFile, fields: Fields, shard: tuple[int, ...]) -> "Signature":
         stamps = (file.size, file.modified_ns, file.changed_ns, file.label, *shard)
-        return cls(f"{key_of(repr((*stamps, *vars(fields).values()))):x}", _READERS)
+        return cls(f"{hash64(repr((*stamps, *vars(fields).values()))):x}", _READERS)
 
     @classmethod
     def parse(cls, text: str) -> "Signature":

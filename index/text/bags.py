@@ -11,13 +11,13 @@ from index.base.arrays import (
     Array,
     Ints,
     Vector,
+    entry_rows,
     gather_rows,
     locate,
     narrowed,
-    offsets_of,
-    owners_of,
+    row_sizes,
     run_starts,
-    sizes_of,
+    to_offsets,
 )
 
 Field = Literal["words", "concepts"]
@@ -86,7 +86,7 @@ class Bags:
         if counts is None:
             keys.sort()
             starts = run_starts(keys >> 8)
-            totals = sizes_of(np.append(starts, len(keys)))
+            totals = row_sizes(np.append(starts, len(keys)))
         else:
             order = keys.argsort()
             keys = keys[order]
@@ -95,7 +95,7 @@ class Bags:
         keys = keys[starts]
         owners, columns = keys >> (8 + bits), (keys >> 8) & (2**bits - 1)
         return cls(
-            offsets_of(np.bincount(owners, minlength=rows)),
+            to_offsets(np.bincount(owners, minlength=rows)),
             columns + lowest if vocabulary is None else vocabulary[columns].astype(np.int64),
             totals.astype(np.int32),
             keys.astype(np.uint8),
@@ -106,7 +106,7 @@ class Bags:
         if len(parts) == 1:
             return parts[0]
         return cls(
-            offsets_of(np.concatenate([part.sizes for part in parts])),
+            to_offsets(np.concatenate([part.sizes for part in parts])),
             np.concatenate([part.terms for part in parts]),
             np.concatenate([part.counts for part in parts]),
             np.concatenate([part.firsts for part in parts]),
@@ -127,12 +127,12 @@ class Bags:
     @cached_property
     def sizes(self) -> Ints:
         """The number of distinct terms in each row."""
-        return sizes_of(self.offsets)
+        return row_sizes(self.offsets)
 
     @cached_property
     def owners(self) -> Ints:
         """The row of each entry."""
-        return owners_of(self.offsets)
+        return entry_rows(self.offsets)
 
     @cached_property
     def damped(self) -> Vector:
@@ -153,6 +153,6 @@ class Bags:
         columns = locate(vocabulary, self.terms)
         known = columns >= 0
         return csr_array(
-            (values[known], columns[known], offsets_of(known)[self.offsets]),
+            (values[known], columns[known], to_offsets(known)[self.offsets]),
             shape=(len(self), len(vocabulary)),
         )

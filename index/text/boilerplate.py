@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from xxhash import xxh3_64_intdigest
 
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.text.words import TOKEN
 
 MIN_DOCUMENTS = 5
@@ -31,7 +31,7 @@ class Boilerplate:
     """The hashes of shared lines, with and without their digits, and of their usual numbers."""
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "Boilerplate":
+    def fit(cls, texts: Sequence[str]) -> "Boilerplate":
         enough = max(MIN_DOCUMENTS, math.sqrt(len(texts)))
         texts = [text for text in texts if "\n" in text.strip()]  # a lone line is the document
         lines = cls(_most_common((line_keys(text) for text in texts), enough))
@@ -91,7 +91,7 @@ def _is_number(word: str) -> bool:
 
 
 def _number_key(form: int, word: str) -> int:
-    return key_of(f"{form} {word.lower()}")
+    return hash64(f"{form} {word.lower()}")
 
 
 def line_keys(text: str) -> Iterator[int]:

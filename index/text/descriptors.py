@@ -25,7 +25,7 @@ class Descriptors:
     """The parts of the name that hold digits. They can be searched for, but name no subject."""
 
     @classmethod
-    def of(cls, document: Document) -> "Descriptors":
+    def from_document(cls, document: Document) -> "Descriptors":
         name, title = _file_name(document), (document.title or "")[:MAX_LENGTH].strip()
         parts = _NAME_PART.findall(name)
         codes = [part for part in parts if any(map(str.isdigit, part))]

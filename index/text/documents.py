@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 
 LABEL_STATUS, SUGGESTED = "label_status", "suggested"
 """The metadata key and value that mark a label as a suggestion, so that exports carry the mark."""
@@ -45,7 +45,7 @@ class Document:
     def fingerprint(self) -> int:
         """A hash of the content. It omits `modified`, which a record may inherit from its file."""
         parts = (self.text, self.title, self.label, self.path, self.metadata, self.page_starts)
-        return key_of(repr(parts))
+        return hash64(repr(parts))
 
     @property
     def suggested(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from index.base.arrays import Ints, offsets_of, owners_of
+from index.base.arrays import Ints, entry_rows, to_offsets
 from index.text.bags import Bags
 from index.text.tokens import NO_STEM, Tokens
 from index.text.words import Shape
@@ -29,8 +29,8 @@ def character_grams(texts: Sequence[str], length: int, narrow: bool = False) -> 
     With `narrow`, keys have 32 bits, which halves their size but allows rare collisions.
     """
     characters = np.frombuffer("".join(texts).encode("utf-32-le", "replace"), "<u4")
-    offsets = offsets_of([len(text) for text in texts])
-    owners = owners_of(offsets)
+    offsets = to_offsets([len(text) for text in texts])
+    owners = entry_rows(offsets)
     starts = (np.arange(len(characters)) + length <= offsets[owners + 1]).nonzero()[0]
     keys = np.zeros(len(starts), np.int64)
     for step in range(length):

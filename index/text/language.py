@@ -10,7 +10,7 @@ from Stemmer import Stemmer
 
 from index.base.errors import SearcherError
 from index.text.stop_words import STOP_WORDS, comparable, function_words, stop_words
-from index.text.words import Shape, lower_case, normalise, shape_of
+from index.text.words import Shape, lower_case, normalise, word_shape
 
 NAMES = dict(
     pair.split(":")
@@ -81,7 +81,7 @@ class Language:
     def stem(self, token: str) -> str | None:
         """Return the token's stem, or None for punctuation and stop words."""
         word = normalise(token)
-        if shape_of(token) >= Shape.PAUSE or not word:
+        if word_shape(token) >= Shape.PAUSE or not word:
             return None
         if self.code == "en":
             if word in STOP_WORDS:

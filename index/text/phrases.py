@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Mask, locate, run_starts, sizes_of
+from index.base.arrays import Array, Ints, Mask, locate, row_sizes, run_starts
 from index.base.files import ArrayFile
 from index.text.tokens import Tokens
 from index.text.words import Shape
@@ -102,7 +102,7 @@ class Phrases:
             order = phrases.argsort()
             starts, phrases = starts[order], phrases[order]
             firsts = run_starts(phrases)
-            distinct, repeats = phrases[firsts], sizes_of(np.append(firsts, len(phrases)))
+            distinct, repeats = phrases[firsts], row_sizes(np.append(firsts, len(phrases)))
             places = locate(self.keys, distinct).repeat(repeats)
             hits = places >= 0
             found.append((starts[hits], starts[hits] + length, places[hits]))

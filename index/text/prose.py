@@ -15,14 +15,14 @@ _LABEL = re.compile(r"\n[>*\t -]{0,8}[A-Z][\w-]{1,20}(?: [\w/-]{1,20}){0,2}\*{0,
 _DIGIT = re.compile(r"\d")
 
 
-def prose_of(text: str) -> str:
+def extract_prose(text: str) -> str:
     """Return the text's prose. A comma replaces each removed part, so that no phrase spans it.
 
-    >>> prose_of("Import spam.py from https://example.org into Node.js")
+    >>> extract_prose("Import spam.py from https://example.org into Node.js")
     'Import , from , into Node.js'
-    >>> prose_of("Call it so:\\n    eggs = spam(ham)")
+    >>> extract_prose("Call it so:\\n    eggs = spam(ham)")
     'Call it so:\\n,'
-    >>> prose_of("Slow: tabs\\nOperating system: Linux")
+    >>> extract_prose("Slow: tabs\\nOperating system: Linux")
     'Slow: tabs\\n, Linux'
     """
     return "\n".join(map(_prose_in_line, _LABEL.sub("\n,", text).split("\n")))

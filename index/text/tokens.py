@@ -11,12 +11,12 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Mask, key_of, offsets_of, owners_of
+from index.base.arrays import Array, Ints, Mask, entry_rows, hash64, to_offsets
 from index.base.ragged import Ragged
 from index.text.bags import BOILERPLATE, FAR, Bags
 from index.text.boilerplate import Run
 from index.text.language import ENGLISH, Language
-from index.text.words import MAX_TOKEN_LENGTH, TOKEN, Shape, fold, normalise, shape_of
+from index.text.words import MAX_TOKEN_LENGTH, TOKEN, Shape, fold, normalise, word_shape
 
 NO_STEM = 0
 UNTELLING = 3
@@ -64,13 +64,13 @@ def is_plain_word(spelling: str) -> bool:
 
 def word_key(word: str) -> int:
     """Return the 32-bit key of a normalised word."""
-    return key_of(word) % 2**32
+    return hash64(word) % 2**32
 
 
 def token_record(language: Language, token: str) -> bytes:
     stem, word = language.stem(token), word_key(normalise(token))
-    stem_key = key_of(stem) if stem else NO_STEM
-    return struct.pack("<qqBI", key_of(fold(token)), stem_key, shape_of(token), word)
+    stem_key = hash64(stem) if stem else NO_STEM
+    return struct.pack("<qqBI", hash64(fold(token)), stem_key, word_shape(token), word)
 
 
 @cache
@@ -89,9 +89,9 @@ def with_block_ends(text: str) -> str:
 
 
 TEXT_END = pack("¶")
-_WORD_MARKS = SpellingCache(lambda token: b"w" * (shape_of(token) < Shape.PAUSE))
+_WORD_MARKS = SpellingCache(lambda token: b"w" * (word_shape(token) < Shape.PAUSE))
 _PLAIN_WORDS = SpellingCache(
-    lambda token: f"{normalise(token)} ".encode() * (shape_of(token) < Shape.PAUSE)
+    lambda token: f"{normalise(token)} ".encode() * (word_shape(token) < Shape.PAUSE)
 )
 
 
@@ -115,9 +115,9 @@ class Tokens:
     is_boilerplate: Mask | None = None
 
     @classmethod
-    def of(cls, texts: Sequence[str], language: Language = ENGLISH) -> "Tokens":
+    def from_texts(cls, texts: Sequence[str], language: Language = ENGLISH) -> "Tokens":
         packed = [pack(text, language) + TEXT_END for text in texts]
-        offsets = offsets_of([len(records) // RECORD.itemsize for records in packed])
+        offsets = to_offsets([len(records) // RECORD.itemsize for records in packed])
         return cls.from_records(offsets, np.frombuffer(b"".join(packed), RECORD))
 
     @classmethod
@@ -141,7 +141,7 @@ class Tokens:
     @cached_property
     def owners(self) -> Ints:
         """The number of the text that each token belongs to."""
-        return owners_of(self.offsets)
+        return entry_rows(self.offsets)
 
     @cached_property
     def positions(self) -> Ints:
@@ -149,7 +149,7 @@ class Tokens:
         is_content = self.stems != NO_STEM
         if self.is_boilerplate is not None:
             is_content &= ~self.is_boilerplate
-        before = offsets_of(is_content)
+        before = to_offsets(is_content)
         positions: Ints = np.minimum(before[:-1] - before[self.offsets][self.owners], FAR)
         if self.is_boilerplate is not None:
             positions[self.is_boilerplate] = BOILERPLATE
@@ -158,7 +158,7 @@ class Tokens:
     @property
     def sequence(self) -> Ragged:
         """Each text's `word_keys` in order: with stop words, and without punctuation."""
-        return Ragged(offsets_of(self._is_word)[self.offsets], self.word_keys[self._is_word])
+        return Ragged(to_offsets(self._is_word)[self.offsets], self.word_keys[self._is_word])
 
     @cached_property
     def _is_word(self) -> Mask:

@@ -88,12 +88,12 @@ def normalise(token: str) -> str:
     return unicodedata.normalize("NFC", plain.translate(_PLAIN_LETTERS))
 
 
-def words_of(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     """Return the text's words as they are spelt, without punctuation."""
-    return [token for token in TOKEN.findall(text) if shape_of(token) < Shape.PAUSE]
+    return [token for token in TOKEN.findall(text) if word_shape(token) < Shape.PAUSE]
 
 
-def shape_of(token: str) -> Shape:
+def word_shape(token: str) -> Shape:
     if token[0] in _SENTENCE_ENDS:
         return Shape.SENTENCE_END
     if token[0] in _PAUSES:

@@ -12,7 +12,7 @@ from index.analysis.batch import Batch
 from index.text.bags import Bags
 from index.text.grams import character_grams
 from index.text.tokens import NO_STEM, Tokens, spellings
-from index.text.words import Shape, fold, shape_of
+from index.text.words import Shape, fold, word_shape
 from rerank.common.chunks import text_chunks
 from rerank.common.memo import Memo
 
@@ -22,13 +22,13 @@ GRAM_LENGTHS = range(3, 11)
 
 
 def complete_words(texts: Sequence[str]) -> Bags:
-    tokens = Tokens.of(texts)
+    tokens = Tokens.from_texts(texts)
     kept = tokens.shapes < Shape.PAUSE.value
     return Bags.count(len(texts), tokens.owners[kept], tokens.keys[kept])
 
 
 def stopped_words(texts: Sequence[str]) -> Bags:
-    tokens = Tokens.of(texts)
+    tokens = Tokens.from_texts(texts)
     kept = tokens.stems != NO_STEM
     return Bags.count(len(texts), tokens.owners[kept], tokens.keys[kept])
 
@@ -36,7 +36,7 @@ def stopped_words(texts: Sequence[str]) -> Bags:
 def plain_grams(length: int, texts: Sequence[str]) -> Bags:
     """Return character n-grams of the words, in lower case, unpunctuated and one space apart."""
     plain = [
-        " ".join(fold(token) for token in spellings(text) if shape_of(token) < Shape.PAUSE)
+        " ".join(fold(token) for token in spellings(text) if word_shape(token) < Shape.PAUSE)
         for text in texts
     ]
     return character_grams(plain, length)

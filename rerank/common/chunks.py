@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from index.base.arrays import Array, offsets_of
+from index.base.arrays import Array, to_offsets
 from index.base.progress import stop_if_cancelled
 
 TEXT_CHUNK = 2**20
@@ -11,7 +11,7 @@ TEXT_CHUNK = 2**20
 
 def runs_within(costs: Array | list[int], budget: int) -> Iterator[slice]:
     """Yield consecutive runs that each cost at most the budget, or else hold a single item."""
-    spent, start = offsets_of(costs), 0
+    spent, start = to_offsets(costs), 0
     while start < len(costs):
         end = max(int(spent.searchsorted(spent[start] + budget, "right")) - 1, start + 1)
         stop_if_cancelled()

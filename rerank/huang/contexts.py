@@ -12,10 +12,10 @@ from index.base.arrays import (
     Mask,
     Matrix,
     Vector,
+    entry_rows,
     locate,
-    offsets_of,
-    owners_of,
     reduce_rows,
+    to_offsets,
 )
 
 
@@ -58,11 +58,11 @@ class Contexts:
 
     @cached_property
     def offsets(self) -> Ints:
-        return offsets_of(self.sizes)
+        return to_offsets(self.sizes)
 
     @cached_property
     def owners(self) -> Ints:
-        return owners_of(self.offsets)
+        return entry_rows(self.offsets)
 
     @property
     def distinct(self) -> Ints:

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from index.base.arrays import Ints, Matrix, Vector, offsets_of, reduce_rows
+from index.base.arrays import Ints, Matrix, Vector, reduce_rows, to_offsets
 from rerank.huang.contexts import Block, Contexts
 from rerank.huang.summaries import in_either_order, summarise
 
@@ -22,8 +22,7 @@ NO_GROUPS = -1.0
 
 
 def maximal_cliques(relatedness: Matrix) -> list[list[int]]:
-    """Return the cliques of two concepts or more, as indexes into a document's relatedness matrix.
-    """
+    """Return the cliques of two concepts or more, as indexes into the relatedness matrix."""
     import networkx
 
     graph = networkx.Graph()
@@ -64,7 +63,7 @@ class Groups:
 
     @cached_property
     def offsets(self) -> Ints:
-        return offsets_of(self.counts)
+        return to_offsets(self.counts)
 
     @cached_property
     def weights(self) -> Vector:

@@ -50,7 +50,7 @@ class LinkedConcepts:
         return self._frequencies[concepts]
 
     def _link(self, texts: Sequence[str]) -> Bags:
-        tokens = Tokens.of(texts)
+        tokens = Tokens.from_texts(texts)
         return self.system.link(tokens).bags(tokens)
 
     @cached_property

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from index.base.arrays import Ints, Vector, reduce_rows, sizes_of
+from index.base.arrays import Ints, Vector, reduce_rows, row_sizes
 
 
 class Summary(NamedTuple):
@@ -16,7 +16,7 @@ class Summary(NamedTuple):
 
 def summarise(values: Vector, offsets: Ints) -> Summary:
     """Summarise each ragged row. A single value has deviation 0, and an empty row gives zeros."""
-    sizes = sizes_of(offsets)
+    sizes = row_sizes(offsets)
     average = reduce_rows(np.add, values, offsets) / np.maximum(sizes, 1)
     squares = reduce_rows(np.add, (values - average.repeat(sizes)) ** 2, offsets)
     return Summary(

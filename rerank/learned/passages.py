@@ -4,7 +4,7 @@ import numpy as np
 
 from index.analysis.batch import Batch
 from index.analysis.fit import concatenated, searched
-from index.base.arrays import Ints, Matrix, gather_rows, largest, owners_of, sizes_of
+from index.base.arrays import Ints, Matrix, entry_rows, gather_rows, largest, row_sizes
 from rerank.common.chunks import runs_within
 from rerank.learned.cosines import RowPairs
 
@@ -22,7 +22,7 @@ def closest_rows(
     With `passages_only`, the row of a long right document is always a passage.
     """
     ours, theirs = left.offsets[lefts], right.offsets[rights]
-    heights, widths = sizes_of(left.offsets)[lefts], sizes_of(right.offsets)[rights]
+    heights, widths = row_sizes(left.offsets)[lefts], row_sizes(right.offsets)[rights]
     are_long = (heights > 1) & (widths > 1)
     if passages_only:
         theirs, widths = theirs + (widths > 1), widths - (widths > 1)
@@ -31,7 +31,7 @@ def closest_rows(
     for run in runs_within(heights[mixed] * widths[mixed], PAIRS_AT_ONCE):
         at = mixed[run]
         offsets = np.append(0, (heights[at] * widths[at]).cumsum())
-        owners = owners_of(offsets)
+        owners = entry_rows(offsets)
         down, across = np.divmod(np.arange(len(owners)) - offsets[owners], widths[at][owners])
         rows, columns = ours[at][owners] + down, theirs[at][owners] + across
         pairs = RowPairs.of(left.views, right.views, rows, columns)

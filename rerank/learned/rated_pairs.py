@@ -16,7 +16,7 @@ from index.analysis.analysis import SUBWORD_SPACE
 from index.analysis.batch import Views
 from index.analysis.fit import CENTRE_PRIOR
 from index.analysis.statistics import Statistics
-from index.base.arrays import Array, Ints, Mask, Matrix, Vector, offsets_of, quantise, unit_rows
+from index.base.arrays import Array, Ints, Mask, Matrix, Vector, quantise, to_offsets, unit_rows
 from index.knowledge.subwords import bundled_subwords
 from index.knowledge.term_vectors import TermVectors
 from index.text.bags import FAR, Bags
@@ -133,4 +133,4 @@ def _read_words(content: Mapping[str, Any]) -> Bags:
     fits = terms.shape == counts.shape == firsts.shape == (sizes.sum(),) and sizes.ndim == 1
     if not fits or sizes.min() < 0:
         raise ValueError("its rated documents' words do not add up")
-    return Bags(offsets_of(sizes), terms, counts, firsts.clip(0, FAR).astype(np.uint8))
+    return Bags(to_offsets(sizes), terms, counts, firsts.clip(0, FAR).astype(np.uint8))

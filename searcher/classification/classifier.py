@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from index.analysis.batch import Batch
-from index.base.arrays import Array, Ints, Vector, key_of, locate, union, values_at
+from index.base.arrays import Array, Ints, Vector, hash64, locate, union, values_at
 from index.base.errors import SearcherError
 from index.base.progress import tracked
 from index.store.collection import Entry, Filter, Snapshot
@@ -68,7 +68,7 @@ class Hubs:
 
     def of(self, neighbours: Sequence[Neighbor | Entry]) -> Vector:
         """Return each neighbour's hubness, or 0 if it was not in the leave-one-out sample."""
-        hashed = np.array([key_of(each.id) for each in neighbours], np.int64)
+        hashed = np.array([hash64(each.id) for each in neighbours], np.int64)
         return values_at(self.hubness, locate(self.ids, hashed))
 
 
@@ -202,7 +202,7 @@ def _leave_one_out(
     hubs = Hubs(np.empty(0, np.int64), np.empty(0))
     if chooses:
         own = met.searchsorted(graph.sources)
-        keys = np.array([key_of(entries[at].id) for at in own], np.int64)
+        keys = np.array([hash64(entries[at].id) for at in own], np.int64)
         hubs = Hubs(np.sort(keys), hubness(scores)[keys.argsort()])
         places = locate(met, nearest.ravel())
         labels = values_at(numbers, places, -1).reshape(nearest.shape)

@@ -26,15 +26,15 @@ TILE = 2_000  # The score matrix is computed in squares of this size, and never 
 ENCODER_WEIGHT = 8  # Each other space weighs 1. This ratio clustered best in development.
 
 
-def points_of(views: Views, centres: dict[str, Matrix] | None = None) -> Matrix:
+def embed_points(views: Views, centres: dict[str, Matrix] | None = None) -> Matrix:
     """Return the documents' centred vectors, all spaces side by side, for centroids and the map."""
-    centres = centres or centres_of(views)
+    centres = centres or mean_vectors(views)
     weights = {s: ENCODER_WEIGHT if s == ENCODER_SPACE else 1 for s in sorted(views.vectors)}
     scales = {space: (weight / sum(weights.values())) ** 0.5 for space, weight in weights.items()}
     return np.hstack([unit_rows(views.vectors[s] - centres[s]) * scales[s] for s in scales])
 
 
-def centres_of(views: Views) -> dict[str, Matrix]:
+def mean_vectors(views: Views) -> dict[str, Matrix]:
     return {space: rows.mean(axis=0) for space, rows in views.vectors.items()}
 
 
@@ -46,20 +46,20 @@ def graph_of_cosines(views: Views, weights: Mapping[str, float]) -> Any:
         terms, frequencies = np.unique(tfidf.bags.terms, return_counts=True)
         values = tfidf.values * weights.get(field, 0) ** 0.5
         fields.append(tfidf.bags.sparse(values, terms[frequencies <= MAX_DOCUMENT_FREQUENCY]))
-    for space, centre in centres_of(views).items():
+    for space, centre in mean_vectors(views).items():
         spaces.append(unit_rows(views.vectors[space] - centre) * weights.get(space, 0) ** 0.5)
     sparse, dense = hstack(fields, "csr"), np.hstack(spaces)
 
-    def scores_of(rows: slice, columns: slice) -> Matrix:
+    def score_block(rows: slice, columns: slice) -> Matrix:
         scores: Matrix = (sparse[rows] @ sparse[columns].T).toarray()
         scores += dense[rows] @ dense[columns].T
         return scores
 
-    return graph_of_scores(len(views), scores_of)
+    return graph_of_scores(len(views), score_block)
 
 
-def graph_of_scores(size: int, scores_of: Callable[[slice, slice], Matrix]) -> Any:
-    """Build the graph from a symmetric score matrix, of which `scores_of` returns one tile.
+def graph_of_scores(size: int, score_block: Callable[[slice, slice], Matrix]) -> Any:
+    """Build the graph from a symmetric score matrix, of which `score_block` returns one tile.
 
     Only the tiles of the upper half are asked for.
     """
@@ -67,7 +67,7 @@ def graph_of_scores(size: int, scores_of: Callable[[slice, slice], Matrix]) -> A
 
     def best_in(tile: tuple[int, ...]) -> list[tuple[Ints, Ints, Vector]]:
         top, left = tile
-        scores = np.array(scores_of(*(slice(at, at + TILE) for at in tile)), np.float32)
+        scores = np.array(score_block(*(slice(at, at + TILE) for at in tile)), np.float32)
         if top == left:
             np.fill_diagonal(scores, 0)
             return [_best_of_rows(scores, top, left, count)]

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from index.analysis.batch import Batch, Views
-from index.base.arrays import DocIds, Ints, Matrix, Vector, key_of, unit_rows
+from index.base.arrays import DocIds, Ints, Matrix, Vector, hash64, unit_rows
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
 from index.store.collection import Filter, Snapshot
 from rerank.common.measure import Approximable
 from searcher.clustering import graph, quadratic
-from searcher.clustering.naming import Group, distinctive, names_of
+from searcher.clustering.naming import Group, distinctive, name_groups
 from searcher.clustering.spectral import spectral
 from searcher.explanation.sampled import key_phrases_of, learn_all
 from searcher.explanation.shown_concepts import ShownConcepts
@@ -75,7 +75,7 @@ def cluster(engine: Engine, ranker: Ranker, grouping: Grouping) -> list[Cluster]
     if len(doc_ids) >= MIN_OVERLAPPED:
         engine.prepare(learn_all)
     ids = [entry.id for entry in snapshot.entries(doc_ids)]
-    order = np.argsort([key_of(id) for id in ids])  # a random sample, whatever the order
+    order = np.argsort([hash64(id) for id in ids])  # a random sample, whatever the order
     doc_ids, ids = doc_ids[order], [ids[place] for place in order]
 
     progress("Grouping", 0, None)
@@ -98,7 +98,7 @@ def cluster(engine: Engine, ranker: Ranker, grouping: Grouping) -> list[Cluster]
         )
         for label in ranked
     ]
-    names = names_of(described, key_phrases_of(snapshot))
+    names = name_groups(described, key_phrases_of(snapshot))
     return [
         Cluster(number, name, group.concepts, tuple(ids[row] for row in groups[label]))
         for number, (label, group, name) in enumerate(zip(ranked, described, names, strict=True), 1)
@@ -124,7 +124,7 @@ def partition(
     if scores is not None:
         labels = QUADRATIC[grouping.method](scores, k, grouping.seed)
     if grouping.k is None:
-        labels = without_small_groups(labels, graph.points_of(batch.whole))
+        labels = without_small_groups(labels, graph.embed_points(batch.whole))
     return labels[order.argsort()]
 
 
@@ -135,7 +135,7 @@ def without_small_groups(labels: Ints, points: Matrix) -> Ints:
     stays = (sizes > HANDFUL) | ((sizes > 1) & (sizes >= MIN_SHARE_OF_MEAN * sizes.mean()))
     if stays.all() or not stays.any():
         return labels
-    centroids = centroids_of(points, labels)
+    centroids = compute_centroids(points, labels)
     nearest = (centroids @ centroids[stays].T).argmax(axis=1)
     merged: Ints = np.where(stays, stays.cumsum() - 1, nearest)[labels]
     return merged
@@ -160,7 +160,7 @@ def graph_for(
     return graph.graph_of_searches(ranker, doc_ids, where, progress)
 
 
-def centroids_of(points: Matrix, labels: Ints) -> Matrix:
+def compute_centroids(points: Matrix, labels: Ints) -> Matrix:
     sums = np.zeros((labels.max() + 1, points.shape[1]), np.float32)
     for label, total in enumerate(sums):
         total += points[labels == label].sum(axis=0)
@@ -174,12 +174,12 @@ def _assign_all(
 
     A document outside the sample joins the nearest centroid.
     """
-    centres, points = graph.centres_of(sample), graph.points_of(sample)
-    centroids = centroids_of(points, known)
+    centres, points = graph.mean_vectors(sample), graph.embed_points(sample)
+    centroids = compute_centroids(points, known)
     labels, typicality = [known], list[Vector]([np.vecdot(points, centroids[known])])
     for first in range(len(known), len(doc_ids), DOCUMENTS_AT_ONCE):
         rest = snapshot.batch(doc_ids[first : first + DOCUMENTS_AT_ONCE]).whole
-        cosines = graph.points_of(rest, centres) @ centroids.T
+        cosines = graph.embed_points(rest, centres) @ centroids.T
         labels.append(cosines.argmax(axis=1))
         typicality.append(cosines.max(axis=1))
     return np.concatenate(labels), np.concatenate(typicality).round(5).tolist()

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from index.base.arrays import Matrix, Vector, offsets_of, owners_of
+from index.base.arrays import Matrix, Vector, entry_rows, to_offsets
 from index.store.collection import Snapshot
-from searcher.clustering.graph import points_of
-from searcher.clustering.grouping import centroids_of
+from searcher.clustering.graph import embed_points
+from searcher.clustering.grouping import compute_centroids
 from searcher.results import Cluster
 from searcher.search.ranking import find_doc_ids
 
@@ -24,8 +24,8 @@ def map_positions(snapshot: Snapshot, clusters: Sequence[Cluster]) -> list[Matri
     sizes = np.array([len(cluster.ids) for cluster in clusters])
     typical = [id for cluster in clusters for id in cluster.ids[:TYPICAL]]
     doc_ids = find_doc_ids(snapshot, typical, exact=True)
-    labels = owners_of(offsets_of(sizes.clip(max=TYPICAL)))
-    centroids = centroids_of(points_of(snapshot.batch(doc_ids).whole), labels)
+    labels = entry_rows(to_offsets(sizes.clip(max=TYPICAL)))
+    centroids = compute_centroids(embed_points(snapshot.batch(doc_ids).whole), labels)
     radii = np.sqrt(sizes + sizes.mean() / 4)
     centres = _packed(_flattened(centroids), radii + GAP * radii.mean())
     low, high = (centres - radii[:, None]).min(axis=0), (centres + radii[:, None]).max(axis=0)

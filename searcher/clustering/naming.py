@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from index.base.arrays import Ints, Mask, Vector, offsets_of
+from index.base.arrays import Ints, Mask, Vector, to_offsets
 from index.text.bags import Bags
 from index.text.documents import Document
 from index.text.language import Language
-from index.text.words import words_of
+from index.text.words import split_words
 from searcher.clustering.terms import Terms
 from searcher.explanation.key_phrases.dictionary import KeyPhrases
 
@@ -59,12 +59,12 @@ def distinctive(bags: Bags, labels: Ints, are_fit: Callable[[Ints], Mask]) -> li
     return [held.terms[own[scores[own] > 0][:MAX_DISTINCTIVE]] for own in groups]
 
 
-def names_of(groups: Sequence[Group], phrases: KeyPhrases) -> list[str]:
+def name_groups(groups: Sequence[Group], phrases: KeyPhrases) -> list[str]:
     """Return a different name for each group."""
     documents = [each for group in groups for each in group.documents]
     concepts = [title for group in groups for title in group.concepts]
-    terms, language = Terms.of(documents, concepts, phrases), phrases.profile.language
-    bounds = offsets_of([len(group.documents) for group in groups]).tolist()
+    terms, language = Terms.from_documents(documents, concepts, phrases), phrases.profile.language
+    bounds = to_offsets([len(group.documents) for group in groups]).tolist()
     samples = [terms.presence[first:last] for first, last in pairwise(bounds)]
     sized = [(group.size, sample) for group, sample in zip(groups, samples, strict=True)]
     total = sum(size for size, _ in sized)
@@ -101,7 +101,7 @@ def _best_terms(
     worth = scores * PHRASE_BONUS**terms.is_phrase
     candidates = np.argsort(-worth, kind="stable")[:MAX_CANDIDATES]
     spellings = [terms.spellings[term] for term in candidates]
-    stems = [{*filter(None, map(language.stem, words_of(each)))} for each in spellings]
+    stems = [{*filter(None, map(language.stem, split_words(each)))} for each in spellings]
     scores, worth, has = scores[candidates], worth[candidates], sample[:, candidates].toarray() > 0
     counts, covered = has.sum(axis=0), np.zeros(len(has), bool)
     # "Type" is in every group, so "type hints" replaces it sooner than "gold coins" does "gold".
@@ -113,10 +113,14 @@ def _best_terms(
         left = (worth > 0).nonzero()[0].tolist()
         core = max([best, *(at for at in left if stems[at] < stems[best])], key=scores.item)
         longer = (at for at in left if stems[at] > stems[core] and counts[at] >= needed[core])
-        best = next((at for at in longer if len(words_of(spellings[at])) == len(stems[at])), core)
+        best = next(
+            (at for at in longer if len(split_words(spellings[at])) == len(stems[at])), core
+        )
         chosen[spellings[best]] = scores[core]
         covered |= has[:, best]
-        said = stems[best] | {"".join(words_of(spellings[best])).lower()}  # "OSX" after "Mac OS X"
+        said = stems[best] | {
+            "".join(split_words(spellings[best])).lower()
+        }  # "OSX" after "Mac OS X"
         worth[[_repeats(own, said) for own in stems]] = worth[best] = worth[core] = 0
     return sorted(chosen, key=chosen.__getitem__, reverse=True)
 

@@ -12,11 +12,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from index.analysis.profile import Profile
-from index.base.arrays import Mask, Vector, joined, offsets_of
+from index.base.arrays import Mask, Vector, joined, to_offsets
 from index.text.documents import Document
 from index.text.phrases import MAX_PHRASE_TOKENS, Matches, Phrases, phrase_keys, prefix_keys
-from index.text.prose import prose_of
-from index.text.words import words_of
+from index.text.prose import extract_prose
+from index.text.words import split_words
 from searcher.explanation.key_phrases.collocations import Occurrences
 from searcher.explanation.key_phrases.corpus import Corpus
 from searcher.explanation.key_phrases.dictionary import KeyPhrases
@@ -44,7 +44,7 @@ class Terms:
     is_phrase: Mask
 
     @classmethod
-    def of(
+    def from_documents(
         cls, documents: Sequence[Document], concepts: Sequence[str], phrases: KeyPhrases
     ) -> "Terms":
         profile = phrases.profile
@@ -66,7 +66,7 @@ class Terms:
         spellings = corpus.usual_spellings(terms, found.starts, found.ends)
         for term, phrase in set(zip(terms.tolist(), keyed.phrases.tolist(), strict=False)):
             spellings[term] = phrases.spellings[phrase]
-        is_phrase = np.array([len(words_of(each)) > 1 for each in spellings], bool)
+        is_phrase = np.array([len(split_words(each)) > 1 for each in spellings], bool)
         quality = _quality(found, is_phrase, found.share(is_concept[counted]) > 0)
         quality[[len(each) <= 1 + (not each.isupper()) for each in spellings]] *= PENALTY
         longer = keyed.take(keyed.ends - keyed.starts > 1)
@@ -75,11 +75,11 @@ class Terms:
 
 
 def _opening(document: Document, profile: Profile) -> str:
-    text = profile.prose_of(document.text[: 5 * OPENING_LENGTH])
+    text = profile.extract_prose(document.text[: 5 * OPENING_LENGTH])
     text = re.sub(r"(?:¶\s*)+", "¶ ", text).lstrip("¶ \n")
     if len(text) > OPENING_LENGTH:
         text = re.sub(r"\s\S{1,30}\Z", "", text[:OPENING_LENGTH])  # half a word
-    title = prose_of((document.title or "")[:OPENING_LENGTH])
+    title = extract_prose((document.title or "")[:OPENING_LENGTH])
     return text if title[:30] in text else f"{title}\n\n{text}"
 
 
@@ -87,7 +87,7 @@ def _spelt_out(titles: Sequence[str], corpus: Corpus) -> Matches:
     """Find where the corpus spells out the titles, ignoring qualifiers such as "(film)"."""
     lemmas = [lemma_keys(title.partition(" (")[0], corpus.language)[:-1] for title in titles]
     lemmas = [each for each in lemmas if 0 < len(each) <= MAX_PHRASE_TOKENS]
-    offsets = offsets_of([*map(len, lemmas)])
+    offsets = to_offsets([*map(len, lemmas)])
     spans = joined(lemmas, np.int64), offsets[:-1], offsets[1:]
     return Phrases(np.unique(phrase_keys(*spans)), prefix_keys(*spans)).find(corpus.keys)
 

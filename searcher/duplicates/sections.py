@@ -12,7 +12,7 @@ from itertools import compress
 
 import numpy as np
 
-from index.base.arrays import Array, DocIds, Ints, joined, locate, run_starts, sizes_of, union
+from index.base.arrays import Array, DocIds, Ints, joined, locate, row_sizes, run_starts, union
 from index.base.errors import SearcherError
 from index.base.progress import Progress
 from index.store.collection import Snapshot
@@ -75,7 +75,9 @@ def find_shared_sections(
     for at in range(0, len(pairs), TEXTS_AT_ONCE):
         progress("Aligning them", at, len(pairs))
         involved, rows = np.unique(pairs[at : at + TEXTS_AT_ONCE], return_inverse=True)
-        texts = [_Text(each, Tokens.of([each.text])) for each in snapshot.documents(involved)]
+        texts = [
+            _Text(each, Tokens.from_texts([each.text])) for each in snapshot.documents(involved)
+        ]
         for a, b in rows.reshape(-1, 2).tolist():
             found += _shared(texts[a], texts[b], boilerplate, min_score)
     return sorted(found, key=lambda each: (-(each.words or 0), each.id_a, each.id_b))
@@ -104,7 +106,7 @@ def _likely_pairs(shingles: Array, count: int) -> tuple[Ints, Array]:
     hashes = shingles >> DOCUMENT_BITS
     rows = (shingles ^ hashes << DOCUMENT_BITS).astype(np.int64)
     starts = run_starts(hashes)
-    sizes = sizes_of(np.append(starts, len(hashes)))
+    sizes = row_sizes(np.append(starts, len(hashes)))
     is_common = sizes > np.clip(count**0.5, MIN_DOCUMENTS, PARTNERS)
     is_rare = ~is_common.repeat(sizes)
     rows, cells, shared = rows[is_rare], np.empty(0, np.int64), np.empty(0, np.int64)

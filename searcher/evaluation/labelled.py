@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from index.analysis.batch import Batch
-from index.base.arrays import Ints, Matrix, key_of
+from index.base.arrays import Ints, Matrix, hash64
 from index.base.errors import SearcherError
 from index.base.progress import tracked
 from index.store.collection import Filter
@@ -36,7 +36,7 @@ class Labelled:
             dataset.warn(
                 f"every pair is scored, so {limit:,} of {len(entries):,} documents are used"
             )
-        entries = sorted(entries, key=lambda entry: key_of(entry.id))[:limit]
+        entries = sorted(entries, key=lambda entry: hash64(entry.id))[:limit]
         names, labels = np.unique([entry.label or "" for entry in entries], return_inverse=True)
         if len(names) < 2:
             raise SearcherError(

@@ -68,7 +68,7 @@ class Match:
         text, body_start = document.text, _body_start(document)
         sentences = [*_sentences(text, passage, [*document.page_starts, body_start])]
         parts = ["" if LEADER.search(text, *each) else text[slice(*each)] for each in sentences]
-        terms = _shared_terms(query, Tokens.of(parts, language))
+        terms = _shared_terms(query, Tokens.from_texts(parts, language))
         weight = max((max(own.values(), default=1) for own in terms), default=1)
         for own, (start, end) in zip(terms, sentences, strict=True):
             own |= {(m.kind, m.name): weight for m in named if start <= m.start < end}
@@ -105,7 +105,9 @@ class Match:
         ]
         words = [
             Mark(a, b, "word", text[a:b].lower())
-            for (a, b), stem in zip(spans(text), Tokens.of([text], language).stems, strict=False)
+            for (a, b), stem in zip(
+                spans(text), Tokens.from_texts([text], language).stems, strict=False
+            )
             if stem in self.marked
         ]
         return Excerpt(text, start, start + len(text), _without_overlaps([*inside, *words]))

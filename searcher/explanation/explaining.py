@@ -40,7 +40,7 @@ def explain(a: Batch, b: Batch, measure: Measure, shown: ShownConcepts) -> Expla
         for one, other in ((a, b), (b, a))
     )
     stems = _shared(a.whole, b.whole, "words")
-    prose = [shown.profile.prose_of(_part_to_read(one, stems)) for one in (a, b)]
+    prose = [shown.profile.extract_prose(_part_to_read(one, stems)) for one in (a, b)]
     titles = _key_concepts(ours[np.isin(ours, theirs)], a, b, prose, shown)
     phrases = _shared_phrases(prose, titles, shown)
     titles = [title for title in titles if not _is_part(title, [*titles, *phrases], prose)]
@@ -136,7 +136,7 @@ def _shared_phrases(
     # "Malaysian" only repeats the concept Malaysia.
     phrases = [each for each in found if {*map(system.title, system.named(each))}.isdisjoint(said)]
     # Mining reads only prose, so it misses that a word is common in logs or code.
-    words = Tokens.of(phrases, shown.knowledge.language).words
+    words = Tokens.from_texts(phrases, shown.knowledge.language).words
     common = np.setdiff1d(words.terms, shown.distinctive(words.terms, "words"))
     is_common = np.bincount(words.owners, np.isin(words.terms, common), len(words)) > 0
     return tuple(compress(phrases, ~is_common | (words.sizes > 1)))

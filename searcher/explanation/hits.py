@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from index.analysis.batch import Batch
-from index.base.arrays import DocId, DocIds, Vector, joined, places_by_value, sizes_of, union
+from index.base.arrays import DocId, DocIds, Vector, joined, places_by_value, row_sizes, union
 from index.base.parallel import on_one_thread
 from index.base.progress import stop_if_cancelled
 from index.store.collection import Candidates, Snapshot
@@ -129,7 +129,7 @@ def _add_passages(
     hits = [hit for each in rankings for hit in each.hits]
     owners = np.arange(len(rankings)).repeat([len(each.hits) for each in rankings])
     doc_ids = joined([each.doc_ids for each in rankings], DocId)
-    sizes = sizes_of(snapshot.batch(doc_ids).offsets)
+    sizes = row_sizes(snapshot.batch(doc_ids).offsets)
     wanted = ((sizes > 1) | joined([each.has_pages for each in rankings], np.bool_)).nonzero()[0]
     for run in runs_within(sizes[wanted], ROWS_AT_ONCE):
         places = wanted[run]

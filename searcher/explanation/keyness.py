@@ -1,7 +1,7 @@
 """Computes keyness: the log odds that a shared term says why two texts match.
 
 The weights are rounded from a logistic regression on model-labelled terms: see
-docs/explanations.md.
+docs/internals/explanations.md.
 """
 
 import numpy as np
@@ -67,13 +67,13 @@ def emphasis(counts: Ints, in_title: Mask, tokens: int) -> Vector:
 def emphasis_in(text: str, bag: Bags, terms: Ints, language: Language) -> Vector:
     """Return the `emphasis` that a text gives these terms, which must be in its bag."""
     at = bag.terms.searchsorted(terms)
-    title = Tokens.of([_first_line(text)], language).positions[: MAX_TITLE_TOKENS + 1]
+    title = Tokens.from_texts([_first_line(text)], language).positions[: MAX_TITLE_TOKENS + 1]
     return emphasis(bag.counts[at], bag.firsts[at] < title.max(initial=0), len(text.split()))
 
 
 def title_length(text: str) -> int:
     """Return the number of tokens in the text's first line, up to `MAX_TITLE_TOKENS`."""
-    return min(len(Tokens.of([_first_line(text)]).keys), MAX_TITLE_TOKENS)
+    return min(len(Tokens.from_texts([_first_line(text)]).keys), MAX_TITLE_TOKENS)
 
 
 def _first_line(text: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from index.analysis.analysis import PAIRS
 from index.analysis.batch import Batch
 from index.analysis.statistics import Statistics
-from index.base.arrays import Ints, Vector, locate, places_by_value, sizes_of
+from index.base.arrays import Ints, Vector, locate, places_by_value, row_sizes
 from index.text.documents import Document
 from index.text.language import Language
 from index.text.passages import passage_spans
@@ -43,7 +43,9 @@ def best_passages(
         return queries if len(queries) == 1 else queries.take(np.array([left]))
 
     words = queries.views.words.sizes[queries.offsets[:-1]]
-    may_quote = ((sizes_of(queries.offsets) == 1) & (words <= MAX_QUOTED_WORDS))[lefts].nonzero()[0]
+    may_quote = ((row_sizes(queries.offsets) == 1) & (words <= MAX_QUOTED_WORDS))[lefts].nonzero()[
+        0
+    ]
     for places in places_by_value(lefts[may_quote]):
         pairs = may_quote[places]
         query = query_at(lefts[pairs[0]])
@@ -90,7 +92,7 @@ def _quoting(query: Batch, analysed: Batch) -> list[list[int]]:
     )
     rows = rows[np.lexsort((-mentions, -fullness.round(4)))]
     owners = analysed.offsets.searchsorted(rows, "right") - 1
-    passages = rows - analysed.offsets[owners] - (sizes_of(analysed.offsets)[owners] > 1)
+    passages = rows - analysed.offsets[owners] - (row_sizes(analysed.offsets)[owners] > 1)
     for owner, at in zip(owners.tolist(), passages.tolist(), strict=True):
         if at >= 0:  # Skip the row that stands for the whole document.
             found[owner].append(at)
@@ -117,7 +119,7 @@ def _only_lists(document: Document, span: Span, query: Batch, language: Language
         return False
     text = document.text[slice(*span)]
     prose = "\n".join(line for line in text.split("\n") if not LEADER.search(line))
-    words = Tokens.of([text, prose], language).words
+    words = Tokens.from_texts([text, prose], language).words
     in_all, in_prose = np.bincount(words.owners, np.isin(words.terms, query.views.words.terms), 2)
     return bool(in_prose < in_all)
 

@@ -41,7 +41,7 @@ def senses_of(snapshot: Snapshot) -> Senses:
     """Return the senses that were seen in enough passages."""
 
     def compute() -> Senses:
-        passages = [*map(snapshot.profile.prose_of, _passages(snapshot))]
+        passages = [*map(snapshot.profile.extract_prose, _passages(snapshot))]
         return Senses.of(passages, snapshot.knowledge).firm()
 
     return Senses.read(snapshot.cached("senses-3", lambda: compute().arrays()))

@@ -15,10 +15,10 @@ from index.base.arrays import (
     Mask,
     Matrix,
     Vector,
+    entry_rows,
     locate,
-    offsets_of,
-    owners_of,
     reduce_rows,
+    to_offsets,
     unit_rows,
 )
 from index.knowledge.knowledge import Knowledge
@@ -128,7 +128,7 @@ def _observe(passages: Sequence[str], knowledge: Knowledge) -> tuple[Ints, Matri
 
     A row holds five features of the concept's first mention, and then its context vector.
     """
-    tokens, linker = Tokens.of(passages), knowledge.wikipedia.linker
+    tokens, linker = Tokens.from_texts(passages), knowledge.wikipedia.linker
     mentions, *log_odds = linker.link_with_log_odds(tokens)
     cells = tokens.owners[mentions.starts] * len(knowledge.concepts) + mentions.concepts
     first = np.unique(cells, return_index=True)[1]
@@ -152,8 +152,8 @@ def _contexts(tokens: Tokens, mentions: Mentions, words: TermVectors) -> Matrix:
     """
     bags, owners = tokens.words, tokens.owners[mentions.starts]
     vocabulary, columns = np.unique(bags.terms, return_inverse=True)
-    offsets = offsets_of(mentions.ends - mentions.starts)
-    of_token = owners_of(offsets)
+    offsets = to_offsets(mentions.ends - mentions.starts)
+    of_token = entry_rows(offsets)
     stems = tokens.stems[np.arange(offsets[-1]) + (mentions.starts - offsets[:-1])[of_token]]
     own = Bags.count(len(owners), of_token[stems != NO_STEM], stems[stems != NO_STEM])
     entries = (bags.owners * len(vocabulary) + columns).searchsorted(
@@ -170,4 +170,4 @@ def _totals(concepts: Ints, observations: Matrix) -> tuple[Ints, Ints, Matrix]:
     """Return the distinct concepts, the number of observations of each, and their sums."""
     distinct, counts = np.unique(concepts, return_counts=True)
     in_order = observations[concepts.argsort(kind="stable")]
-    return distinct, counts, reduce_rows(np.add, in_order.T, offsets_of(counts)).T
+    return distinct, counts, reduce_rows(np.add, in_order.T, to_offsets(counts)).T

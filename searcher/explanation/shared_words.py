@@ -64,7 +64,7 @@ def is_typed(document: Batch) -> bool:
 
 def _are_in_prose_or_rare(stems: Ints, prose: Sequence[str], shown: ShownConcepts) -> Mask:
     """Return whether each stem is in the prose of both texts, or rare in the collection."""
-    bags = Tokens.of(prose, shown.knowledge.language).words
+    bags = Tokens.from_texts(prose, shown.knowledge.language).words
     ours, theirs = np.split(bags.terms, bags.offsets[1:2])
     is_in_prose = np.isin(stems, np.intersect1d(ours, theirs))
     if (snapshot := shown.snapshot) is None:
@@ -93,7 +93,7 @@ def _spelt(stems: Ints, text: str, language: Language) -> tuple[list[str], Mask]
     A unit is a short word that always follows an amount. CJK bigrams have no token, and are left
     out.
     """
-    token_stems, written = Tokens.of([text], language).stems, spellings(text)
+    token_stems, written = Tokens.from_texts([text], language).stems, spellings(text)
     places = [found for stem in stems if len(found := (token_stems == stem).nonzero()[0])]
     is_unit = [all(at and _AMOUNT.fullmatch(written[at - 1]) for at in each) for each in places]
     words = [_POSSESSIVE.sub("", written[each[0]].lower()) for each in places]

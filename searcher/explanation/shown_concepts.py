@@ -71,7 +71,7 @@ class ShownConcepts:
             subjects = bags.terms[bags.firsts < LEAD_WORDS]
         is_telling = usual.are_telling(concepts, np.isin(concepts, subjects))
         concepts = concepts[is_telling | ~usual.knows(concepts)]
-        passages = [*map(self.profile.prose_of, _passages_with(concepts, document))]
+        passages = [*map(self.profile.extract_prose, _passages_with(concepts, document))]
         own = Senses.of(passages, self.knowledge)
         is_telling = usual.knows(concepts) | own.are_telling(concepts, np.isin(concepts, subjects))
         return concepts[is_telling & own.are_right(concepts)]
@@ -140,7 +140,7 @@ def _linked(passages: Sequence[str], knowledge: Knowledge) -> Iterator[tuple[int
     """
     text, offset = "".join(passages), 0
     for group in grouped(passages, GROUP_CHARACTERS, len):
-        tokens, places = Tokens.of(group, knowledge.language), list[tuple[int, int]]()
+        tokens, places = Tokens.from_texts(group, knowledge.language), list[tuple[int, int]]()
         for passage in group:
             places += [(offset + start, offset + end) for start, end in spans(passage)]
             offset += len(passage)

@@ -177,9 +177,11 @@ def _find_marks(
     knowledge, concepts = shown.knowledge, own.analysed.whole.concepts.terms
     texts = [own.document.text[start:end] for start, end in passages]
     right = set(map(knowledge.concepts.title, concepts[shown.are_right(concepts, texts)].tolist()))
-    shared = set(Tokens.of([words], knowledge.language).words.terms.tolist())
+    shared = set(Tokens.from_texts([words], knowledge.language).words.terms.tolist())
     for (offset, _), text in zip(passages, texts, strict=True):
-        stems = zip(spans(text), Tokens.of([text], knowledge.language).stems.tolist(), strict=False)
+        stems = zip(
+            spans(text), Tokens.from_texts([text], knowledge.language).stems.tolist(), strict=False
+        )
         places = [place for place, stem in stems if stem in shared]
         for each in find_mentions(text, knowledge):
             hides_a_word = any(each.start <= start < each.end for start, _ in places)

@@ -13,7 +13,7 @@ from index.readers.skips import SkipKind, UnreadableError
 from index.store.collection import Collection
 from index.sync.sources import is_under
 from searcher.feedback.sheets import labels, ratings
-from searcher.feedback.sheets.rows import stamp_of
+from searcher.feedback.sheets.rows import row_stamp
 from searcher.feedback.sheets.stamps import columns_key
 from searcher.search.engine import Engine
 
@@ -69,7 +69,7 @@ def _added_columns(rows: Sequence[TableRow], new_columns: Sequence[str]) -> list
     """Return the filled columns that the new table lacks, if the old one's columns were changed."""
     kept, added = {*map(bare, new_columns), "rating"}, dict[str, None]()
     for row in rows:
-        if (stamp := stamp_of(row)) and stamp.columns_key != columns_key(row.cells):
+        if (stamp := row_stamp(row)) and stamp.columns_key != columns_key(row.cells):
             added |= {
                 name: None for name, cell in row.cells.items() if cell and bare(name) not in kept
             }
@@ -85,7 +85,7 @@ def _refusal(path: Path, cause: str) -> _RefusalError:
     return _RefusalError(f"cannot write {path}: {cause}")
 
 
-def format_of(path: Path, formats: Sequence[str]) -> str:
+def choose_format(path: Path, formats: Sequence[str]) -> str:
     if (format := path.suffix.lower().removeprefix(".")) not in formats:
         endings = ", ".join(f".{each}" for each in formats)
         raise SearcherError(f"cannot write {path}: its name must end in one of {endings}")

@@ -12,9 +12,9 @@ from index.base.errors import SearcherError
 from index.base.files import write_atomically
 from index.readers import id_of
 from index.text.documents import LABEL_STATUS, SUGGESTED, Document
-from searcher.export.destination import format_of, require_saved, writable
+from searcher.export.destination import choose_format, require_saved, writable
 from searcher.export.formats import TABLE_FORMATS, Note, cell_text
-from searcher.export.neighbours import NEIGHBOUR_FORMATS, Page, read_documents, root_of
+from searcher.export.neighbours import NEIGHBOUR_FORMATS, Page, common_root, read_documents
 from searcher.export.rows import (
     EXAMPLES,
     FILTER,
@@ -25,7 +25,7 @@ from searcher.export.rows import (
     json_object,
 )
 from searcher.export.site import Site
-from searcher.export.table import SIDES, Row, Table, own_columns, record_of
+from searcher.export.table import SIDES, Row, Table, own_columns, to_record
 from searcher.feedback.sheets.ratings import scores_by_pair
 from searcher.feedback.sheets.stamps import (
     Decisions,
@@ -47,7 +47,7 @@ def check_destination(
     engine: Engine, path: Path, inputs: Iterable[str | Path], *, of_neighbours: bool
 ) -> None:
     """Raise if `write_results` would refuse the path, before the results have cost any time."""
-    format = format_of(path, [*TABLE_FORMATS, *(NEIGHBOUR_FORMATS if of_neighbours else ())])
+    format = choose_format(path, [*TABLE_FORMATS, *(NEIGHBOUR_FORMATS if of_neighbours else ())])
     writable(path, engine.collection, [id_of(Path(each)) for each in inputs])
     if format in TABLE_FORMATS and engine.collection.exists:
         require_saved(engine, path)
@@ -57,7 +57,7 @@ def write_results(
     engine: Engine, results: Iterable[object] | Classification, path: Path, site: str | None = None
 ) -> list[str]:
     """Write the results in the format of the path's ending, and return notes for the user."""
-    format = format_of(path, [*TABLE_FORMATS, *NEIGHBOUR_FORMATS])
+    format = choose_format(path, [*TABLE_FORMATS, *NEIGHBOUR_FORMATS])
     results = [results] if isinstance(results, Classification) else results
     target, notes = writable(path, engine.collection), list[str]()
     if format in NEIGHBOUR_FORMATS:
@@ -106,8 +106,10 @@ def _site_file(
     if left_out := len(found) - len(neighbours):
         note(f"left out {left_out:,} of {len(found):,}, as unpublished or outside the site")
     ids = [*dict.fromkeys([*neighbours, *(hit.id for hits in neighbours.values() for hit in hits)])]
-    root = root_of(ids, site.sources)
-    pages = {document.id: Page.of(document, root) for document in read_documents(engine, ids)}
+    root = common_root(ids, site.sources)
+    pages = {
+        document.id: Page.from_document(document, root) for document in read_documents(engine, ids)
+    }
     return NEIGHBOUR_FORMATS[format](neighbours, pages)
 
 
@@ -123,9 +125,9 @@ def _table(engine: Engine, results: Iterable[object]) -> Table:
     documents = chain(queries.items(), zip(indexed, read_documents(engine, indexed), strict=True))
     records, text_keys = {}, {}
     for id, document in documents:
-        records[id], text_keys[id] = record_of(document), identity_key(document.text)
+        records[id], text_keys[id] = to_record(document), identity_key(document.text)
     foreign = {id for id, query in queries.items() if query.text}
-    return stamp_table(engine, Table.of(rows, records), text_keys, foreign)
+    return stamp_table(engine, Table.join(rows, records), text_keys, foreign)
 
 
 def _rows(result: object, queries: dict[str, Document]) -> Sequence[object]:

@@ -30,7 +30,7 @@ class Page:
     """The `url` and `slug` of its front matter."""
 
     @classmethod
-    def of(cls, document: Document, root: str) -> "Page":
+    def from_document(cls, document: Document, root: str) -> "Page":
         own = {str(key).casefold(): value for key, value in document.metadata.items()}
         addresses = {
             name: own[key]
@@ -52,7 +52,7 @@ def read_documents(engine: Engine, ids: Sequence[str]) -> Iterator[Document]:
         yield from engine.documents(ids[first : first + DOCUMENTS_AT_ONCE])
 
 
-def root_of(ids: Collection[str], sources: Sequence[str]) -> str:
+def common_root(ids: Collection[str], sources: Sequence[str]) -> str:
     """Return the source that has these documents, or the folder that has all of their sources."""
     files = {id.partition("#")[0] for id in ids} | set(ids)  # a record's id may start with its file
     folders = [

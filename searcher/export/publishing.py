@@ -127,23 +127,23 @@ class Publisher:
 
     def publishes(self, path: Path) -> bool:
         """Return whether the file is published. It is read again, since it may have changed."""
-        project = self.project_of(path.parent)
+        project = self.find_project(path.parent)
         if (project and not project.publishes(path)) or self._is_hidden(path.parent):
             return False
         dated = _DATED_NAME.match(path.name) if "_posts" in path.parts else None
         defaults = project.defaults_for(path) if project else {}
         return is_published(defaults | ({"date": dated[0]} if dated else {}) | _front_matter(path))
 
-    def project_of(self, folder: Path) -> Project | None:
+    def find_project(self, folder: Path) -> Project | None:
         """Return the nearest project at or above this folder whose pages the site has."""
         if folder not in self._projects:
-            above = self.project_of(folder.parent) if folder.parent != folder else None
+            above = self.find_project(folder.parent) if folder.parent != folder else None
             own = Project.at(folder)
             self._projects[folder] = own if own and own.overlaps(self._root) else above
         return self._projects[folder]
 
     def _is_hidden(self, folder: Path) -> bool:
-        project = self.project_of(folder)
+        project = self.find_project(folder)
         if not (
             folder.is_relative_to(self._root) or (project and project.content in folder.parents)
         ):

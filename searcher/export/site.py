@@ -150,7 +150,7 @@ def _choose_sources(sources: Sequence[str], pages: Sequence[str]) -> list[str]:
 
 
 def _project_root(source: Path) -> Path | None:
-    project = Publisher(source).project_of(source)
+    project = Publisher(source).find_project(source)
     return project.root if project else None
 
 

@@ -42,7 +42,7 @@ class Table:
     """The last cell of each row, which records what the row holds."""
 
     @classmethod
-    def of(cls, rows: Sequence[Row], records: Mapping[str, Row]) -> "Table":
+    def join(cls, rows: Sequence[Row], records: Mapping[str, Row]) -> "Table":
         """Join the rows with their records, leaving out the columns that have no value."""
         keys = dict.fromkeys(key for row in rows for key in row) or dict.fromkeys(_ALWAYS)
         filled = {key for row in rows for key, cell in row.items() if _is_filled(cell)}
@@ -112,7 +112,7 @@ def own_columns(row: Row) -> Row:
     return cells
 
 
-def record_of(document: Document) -> Row:
+def to_record(document: Document) -> Row:
     """Return a document's cells, under the column names by which `index` reads them back."""
     text, is_file = document.text, document.path == document.id
     text = text.removeprefix(f"{document.title}\n\n") if document.title else text

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.base.errors import SearcherError
 from index.readers import id_of_argument
 from index.store.collection import QueryRating, Rating
@@ -82,7 +82,7 @@ def _is_id(id: object) -> bool:
 def _query_id(text: str) -> str:
     """Return the id of a typed query. Spacing is ignored, since browsers and editors change it."""
     words = text.encode(errors="replace").decode().split()
-    return f"{QUERY_PREFIX}{key_of(' '.join(words)) % 2**64:016x}"
+    return f"{QUERY_PREFIX}{hash64(' '.join(words)) % 2**64:016x}"
 
 
 def _id_in_ratings(engine: Engine, query: str | Document) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from index.analysis.batch import Batch
-from index.base.arrays import Array, DocIds, Ints, Vector, run_starts, sizes_of
+from index.base.arrays import Array, DocIds, Ints, Vector, row_sizes, run_starts
 from index.base.progress import Progress, silently
 from index.base.ragged import Ragged
 from index.readers.omissions import is_whole
@@ -117,7 +117,7 @@ def partners(buckets: Array) -> Iterator[tuple[Ints, Ints]]:
     """Yield pairs that join each row with the next `PARTNERS` rows in its bucket."""
     order = buckets.argsort(kind="stable")
     bounds = np.append(run_starts(buckets[order]), len(order))
-    followers = bounds[1:].repeat(sizes_of(bounds)) - np.arange(len(order)) - 1
+    followers = bounds[1:].repeat(row_sizes(bounds)) - np.arange(len(order)) - 1
     places = followers.nonzero()[0]
     for step in range(1, min(PARTNERS, followers.max(initial=0)) + 1):
         places = places[followers[places] >= step]

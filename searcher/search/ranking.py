@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from index.analysis.batch import Batch
-from index.base.arrays import DocId, DocIds, Ints, Vector, owners_of, reduce_rows, sizes_of, union
+from index.base.arrays import DocId, DocIds, Ints, Vector, entry_rows, reduce_rows, row_sizes, union
 from index.base.errors import SearcherError
 from index.base.parallel import on_one_thread
 from index.readers import id_of_argument
@@ -153,7 +153,7 @@ class Ranker:
         count = orders.candidate_count * max(request.top, 10) // 10
         if len(self.snapshot) <= MAX_EXHAUSTIVE:
             count = max(count, len(self.snapshot))
-        runs = runs_within(sizes_of(queries.batch.offsets) * count, CANDIDATES_AT_ONCE)
+        runs = runs_within(row_sizes(queries.batch.offsets) * count, CANDIDATES_AT_ONCE)
         return [each for run in runs for each in self._score_block(queries[run], request, count)]
 
     def analyse_examples(self, texts: Sequence[str]) -> Batch | None:
@@ -189,8 +189,8 @@ class Ranker:
 
     def _rerank(self, queries: Batch, batch: Batch, ends: Ints, places: Ints) -> Vector:
         """Score query i against the documents `places[ends[i]:ends[i + 1]]` of the batch."""
-        owners, scores = owners_of(ends), np.empty(len(places))
-        rows = reduce_rows(np.add, sizes_of(batch.offsets)[places], ends)
+        owners, scores = entry_rows(ends), np.empty(len(places))
+        rows = reduce_rows(np.add, row_sizes(batch.offsets)[places], ends)
         for run in runs_within(rows, ROWS_AT_ONCE):
             at = slice(ends[run.start], ends[run.stop])
             scores[at] = self.measure.score_pairs(queries, batch, owners[at], places[at])
@@ -210,7 +210,7 @@ class Ranker:
 
     def misses_every_word(self, text: str) -> bool:
         """Return whether the text has words, and no document has any of them."""
-        words = Tokens.of([text], self.snapshot.knowledge.language).words.terms
+        words = Tokens.from_texts([text], self.snapshot.knowledge.language).words.terms
         if not len(words) or self.snapshot.frequencies("words", words).any():
             return False
         # Frequencies leave out names and tags, and may be estimates. A search settles it.

@@ -7,7 +7,7 @@ import numpy as np
 from index.analysis.batch import Batch, Views
 from index.analysis.fit import COLLECTION_SPACE
 from index.analysis.summaries import SUMMARY
-from index.base.arrays import Array, Matrix, Vector, largest, locate, offsets_of, unit_rows
+from index.base.arrays import Array, Matrix, Vector, largest, locate, to_offsets, unit_rows
 from index.retrieval.query_terms import MAX_TERMS
 from index.text.bags import FIELDS, Bags, Field
 from rerank.common.tfidf import Vectors, tfidf_of
@@ -54,12 +54,12 @@ def centroid_query(examples: Batch) -> Batch:
     wholes, bags, idf = examples.whole, dict[str, Bags](), dict[str, Vector]()
     for field, summed in Points.from_batch(examples).centroid().tfidf.items():
         top, bag = np.sort(largest(summed.values, MAX_TERMS[field])), summed.bags
-        bags[field] = Bags(offsets_of([len(top)]), bag.terms[top], bag.counts[top], bag.firsts[top])
+        bags[field] = Bags(to_offsets([len(top)]), bag.terms[top], bag.counts[top], bag.firsts[top])
         _, entries = np.unique(wholes.bags[field].terms, return_index=True)
         idf[field] = wholes.idf[field][entries[top]]
     vectors = {space: _direction(rows) for space, rows in wholes.vectors.items()}
     views = Views(bags, idf, vectors, np.zeros(1, SUMMARY))
-    return Batch(views, offsets_of([1]), np.zeros(1, np.int64), lambda: [""])
+    return Batch(views, to_offsets([1]), np.zeros(1, np.int64), lambda: [""])
 
 
 def _direction(rows: Matrix) -> Matrix:

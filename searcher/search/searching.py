@@ -9,7 +9,7 @@ import numpy as np
 
 from index.base.errors import SearcherError
 from index.store.collection import Candidates, Filter
-from index.text.words import words_of
+from index.text.words import split_words
 from searcher.results import Hit, Hits
 from searcher.search.example_ranking import Examples
 from searcher.search.hits import Ranking, rank_candidates
@@ -54,7 +54,7 @@ def assess(
 def phrase_of(text: str) -> str | None:
     """Return what is between the quotes if the whole text is one quoted phrase, or else None."""
     quoted = _QUOTED.fullmatch(text.strip()) if len(text) <= MAX_PHRASE_LENGTH else None
-    return quoted[1] if quoted and words_of(quoted[1]) else None
+    return quoted[1] if quoted and split_words(quoted[1]) else None
 
 
 def rank_phrase(ranker: Ranker, query: Queries, phrase: str, request: Request) -> Ranking:
@@ -105,7 +105,7 @@ def check_without_query(request: Request, like: Examples, unlike: Examples) -> N
 
 def _require_phrase(phrase: str, doc_filter: Filter) -> Filter:
     """Return the filter, narrowed to the documents that hold the phrase."""
-    words = " ".join(words_of(phrase))  # Bare words need no escaping.
+    words = " ".join(split_words(phrase))  # Bare words need no escaping.
     parts = [f'"{part}"' for part in textwrap.wrap(words, PART_LENGTH)]
     return replace(doc_filter, where=" ".join(filter(None, [doc_filter.where, *parts])))
 

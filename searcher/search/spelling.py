@@ -11,7 +11,7 @@ from string import punctuation
 
 import numpy as np
 
-from index.base.arrays import Array, key_of
+from index.base.arrays import Array, hash64
 from index.text.words import TOKEN, lower_case, normalise
 from searcher.search.ranking import Ranker
 
@@ -39,7 +39,7 @@ class _Speller:
         word, stem = normalise(token), self._snapshot.knowledge.language.stem(token)
         if stem is None or len(word) < MIN_LETTERS or not word.isalpha():
             return token
-        if self._snapshot.frequencies("words", np.array([key_of(stem)], np.int64)).any():
+        if self._snapshot.frequencies("words", np.array([hash64(stem)], np.int64)).any():
             return token
         from rapidfuzz.distance import OSA  # in which two swapped letters are one edit
         from rapidfuzz.process import extractOne

@@ -3,7 +3,7 @@
 import numpy as np
 
 from index.analysis.batch import Batch, Views
-from index.base.arrays import key_of, locate, values_at
+from index.base.arrays import hash64, locate, values_at
 from index.knowledge.system import Mentions
 from index.text.bags import Bags
 from index.text.tokens import Tokens
@@ -28,7 +28,7 @@ class TableOfConcepts:
         return len(self.table)
 
     def link(self, tokens):
-        numbers = {key_of(f"c{concept}"): concept for concept in range(len(self))}
+        numbers = {hash64(f"c{concept}"): concept for concept in range(len(self))}
         concepts = np.array([numbers.get(key, -1) for key in tokens.keys.tolist()], np.int64)
         starts = (concepts >= 0).nonzero()[0]
         return Mentions(starts, starts + 1, concepts[starts])
@@ -63,12 +63,12 @@ class Collection:
         return self.cache[name]
 
     def batch(self, texts):
-        tokens = Tokens.of(texts)
+        tokens = Tokens.from_texts(texts)
         bags = {"words": tokens.words, "concepts": self.concepts.link(tokens).bags(tokens)}
         views = Views(
             bags, {field: _ones(own) for field, own in bags.items()}, {}, np.zeros(len(texts))
         )
-        digests = np.array([key_of(text) for text in texts], np.int64)
+        digests = np.array([hash64(text) for text in texts], np.int64)
         return Batch(views, np.arange(len(texts) + 1), digests, lambda: texts)
 
 

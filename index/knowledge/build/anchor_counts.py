@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from index.base.arrays import Ints, Mask, Matrix, Vector, locate, offsets_of, reduce_rows
+from index.base.arrays import Ints, Mask, Matrix, Vector, locate, reduce_rows, to_offsets
 from index.base.files import ArrayFile, write_arrays
 from index.base.parallel import in_parallel
 from index.base.progress import Progress, tracked
@@ -54,7 +54,7 @@ class Spans:
 
     @classmethod
     def of_names(cls, names: Sequence[str], concepts: Ints) -> "Spans":
-        tokens = Tokens.of([_QUALIFIER.sub("", name) for name in names])
+        tokens = Tokens.from_texts([_QUALIFIER.sub("", name) for name in names])
         return cls.of(tokens, tokens.offsets[:-1], tokens.offsets[1:] - 1, concepts)
 
     @property
@@ -65,7 +65,7 @@ class Spans:
     def is_topical(self) -> Mask:
         """Return whether each anchor holds more than stop words and numbers."""
         content = (self.tokens.stems != NO_STEM) & (self.tokens.shapes != Shape.NUMBER)
-        seen = offsets_of(content)
+        seen = to_offsets(content)
         return seen[self.ends] > seen[self.starts]
 
 
@@ -158,9 +158,8 @@ def _occurrences(shared: Path, held_out_share: float, path: Path) -> Ints:
 
 
 def estimate_anchors(senses: Senses, occurrences: Matrix) -> tuple[Anchors, Vector]:
-    """Return the smoothed and pruned anchors, and the estimated articles that mention each sense.
-    """
-    offsets = offsets_of(np.bincount(senses.anchors, minlength=len(occurrences)))
+    """Return the smoothed and pruned anchors, and about how many articles mention each sense."""
+    offsets = to_offsets(np.bincount(senses.anchors, minlength=len(occurrences)))
     counts = senses.links.copy()
     counts[:, UNTELLING] += senses.naming > 0  # a title is as good as one link
     links = reduce_rows(np.add, counts.T, offsets).T
@@ -190,7 +189,7 @@ def estimate_anchors(senses: Senses, occurrences: Matrix) -> tuple[Anchors, Vect
         Phrases(senses.phrases.keys[is_anchor], senses.phrases.prefixes),
         probability[is_anchor].astype(np.float16),
         np.log(links[is_anchor, UNTELLING]).astype(np.float16),
-        offsets_of(np.bincount(senses.anchors, is_sense, len(links))[is_anchor]).astype(np.int32),
+        to_offsets(np.bincount(senses.anchors, is_sense, len(links))[is_anchor]).astype(np.int32),
         senses.concepts[is_sense].astype(np.int32),
         commonness[is_sense].astype(np.float16),
         senses.naming[is_sense],

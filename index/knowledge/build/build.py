@@ -110,7 +110,7 @@ def compile_concepts(
     }
     name_keys = np.array([name_key(name) for name in names], np.int64)
     order = name_keys.argsort(kind="stable")
-    titles = Strings.of(names[place] for place in locate(catalogue.keys, catalogue.title_keys))
+    titles = Strings.pack(names[place] for place in locate(catalogue.keys, catalogue.title_keys))
     concepts = catalogue.concepts[order].astype(np.int32)
     built = Wikipedia(titles, name_keys[order], concepts, lambda: graph, linker, words.idf, facts)
     return built, catalogue

@@ -1,6 +1,6 @@
 """The dumps, parsed once and spilled to disk in chunks that every later pass streams over.
 
-Titles are stored as hashes (`key_of`), as words are.
+Titles are stored as hashes (`hash64`), as words are.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Mask, key_of
+from index.base.arrays import Array, Ints, Mask, hash64
 from index.base.files import ArrayFile, write_arrays, write_atomically
 from index.base.parallel import in_parallel
 from index.base.progress import Progress
@@ -123,7 +123,7 @@ def _write_chunk(job: tuple[Path, list[Page]]) -> Path:
     titles: dict[str, int] = {}
 
     def key(title: str) -> int:
-        return titles.setdefault(title, key_of(title))
+        return titles.setdefault(title, hash64(title))
 
     articles: list[int] = []
     links, redirects, disambiguations = [], [], []
@@ -155,7 +155,7 @@ def _write_chunk(job: tuple[Path, list[Page]]) -> Path:
         "title_keys": np.array([titles[title] for title in topics], np.int64),
     }
     records = np.frombuffer(stream, RECORD)
-    write_arrays(path, arrays | Strings.of(topics).arrays("titles") | _dictionary_coded(records))
+    write_arrays(path, arrays | Strings.pack(topics).arrays("titles") | _dictionary_coded(records))
     return path
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
-from index.base.arrays import Ints, Matrix, locate, offsets_of, unit_rows
+from index.base.arrays import Ints, Matrix, locate, to_offsets, unit_rows
 from index.base.progress import Progress, tracked
 from index.knowledge.build.chunks import Chunk
 from index.knowledge.build.concepts import Catalogue
@@ -23,7 +23,7 @@ def sum_contexts(
     sums = np.zeros((len(catalogue), vectors.shape[1]), np.float32)
     for chunk in map(Chunk, tracked(chunks, progress, "Placing concepts", len(chunks))):
         words = chunk.per_token(locate(stems, chunk.distinct_stems))
-        place = offsets_of(words >= 0)  # from the token stream to the stream of known words
+        place = to_offsets(words >= 0)  # from the token stream to the stream of known words
         bounds, links = place[chunk.offsets], chunk.links
         articles = np.append(links.articles, np.arange(len(chunk.articles)))
         starts = np.append(place[links.starts] - CONTEXT_WORDS, bounds[:-1])

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from index.base.arrays import Ints, Mask, Matrix, gather_rows, offsets_of, owners_of, run_starts
+from index.base.arrays import Ints, Mask, Matrix, entry_rows, gather_rows, run_starts, to_offsets
 from index.knowledge.build.chunks import Chunk
 from index.knowledge.build.concepts import Catalogue
 from index.knowledge.wikipedia.classifier import LinkerModel
@@ -72,7 +72,7 @@ def held_out_examples(chunks: Sequence[Path], catalogue: Catalogue, half: int) -
             continue
         offsets, places = gather_rows(chunk.offsets, chosen.nonzero()[0])
         own, tokens = chosen[chunk.links.articles], chunk.tokens
-        articles = offsets_of(chosen)[chunk.links.articles[own]]
+        articles = to_offsets(chosen)[chunk.links.articles[own]]
         shift = (
             offsets[articles] - chunk.offsets[chunk.links.articles[own]] + sum(map(np.sum, sizes))
         )
@@ -87,7 +87,7 @@ def held_out_examples(chunks: Sequence[Path], catalogue: Catalogue, half: int) -
         subjects.append(catalogue.concept_of(chunk.articles[chosen]))
         sizes.append(np.diff(offsets))
     (keys, stems, shapes), (articles, starts, ends, concepts) = np.hstack(streams), np.hstack(links)
-    subject, offsets = np.concatenate(subjects), offsets_of(np.concatenate(sizes))
+    subject, offsets = np.concatenate(subjects), to_offsets(np.concatenate(sizes))
 
     sentences = (shapes == Shape.SENTENCE_END).nonzero()[0] + 1
     cuts = np.union1d(offsets, sentences[run_starts(sentences // PASSAGE_TOKENS)])
@@ -104,7 +104,7 @@ def train_linker(spotter: Spotter, examples: LinkerExamples) -> Linker:
 
     features, labels = [], []
     for candidates in found:
-        truth = examples.true_senses(candidates)[owners_of(candidates.sense_offsets)]
+        truth = examples.true_senses(candidates)[entry_rows(candidates.sense_offsets)]
         features.append(candidates.features[truth > -2])
         labels.append((candidates.concepts == truth)[truth > -2])
     disambiguator = _fit(features, labels) or _by_one_feature(SENSE_FEATURES, "log commonness")

@@ -21,7 +21,7 @@ from index.base.arrays import (
     gather_rows,
     largest,
     locate,
-    offsets_of,
+    to_offsets,
     unit_rows,
 )
 from index.base.contrastive import contrastive_gradient
@@ -88,7 +88,7 @@ def learn_word_vectors(chunks: Sequence[Path], progress: Progress) -> WordVector
 
 def count_windows(words: Ints, starts: Ints, ends: Ints, vocabulary: int) -> Any:
     """Return a sparse row of damped counts for each window in a stream of word numbers."""
-    offsets = offsets_of(ends - starts)
+    offsets = to_offsets(ends - starts)
     places = np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(ends - starts)
     counts = csr_array(
         (np.ones(len(places), np.float32), words[places], offsets), shape=(len(starts), vocabulary)
@@ -104,10 +104,10 @@ def _sample_articles(chunks: Sequence[Path], stems: Ints, share: float) -> tuple
     for chunk in map(Chunk, chunks):
         words = chunk.per_token(locate(stems, chunk.distinct_stems).astype(np.int32))
         chosen = (random.random(len(chunk.articles)) < share).nonzero()[0]
-        offsets, places = gather_rows(offsets_of(words >= 0)[chunk.offsets], chosen)
+        offsets, places = gather_rows(to_offsets(words >= 0)[chunk.offsets], chosen)
         streams.append(words[words >= 0][places])
         sizes.append(np.diff(offsets))
-    return np.concatenate(streams), offsets_of(np.concatenate(sizes))
+    return np.concatenate(streams), to_offsets(np.concatenate(sizes))
 
 
 def _factored(words: Ints, offsets: Ints, idf: Vector) -> Matrix:

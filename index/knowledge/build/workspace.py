@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.base.errors import SearcherError
 
 FORMAT = 1
@@ -28,13 +28,12 @@ def workspace_of(out: Path) -> Path:
 
 def name_for(dumps: Sequence[Path]) -> str:
     states = [(str(dump.resolve()), dump.stat().st_size, dump.stat().st_mtime_ns) for dump in dumps]
-    return f"{key_of(repr((FORMAT, states))) % 2**64:016x}"
+    return f"{hash64(repr((FORMAT, states))) % 2**64:016x}"
 
 
 @contextmanager
 def working_in(folder: Path) -> Iterator[None]:
-    """Lock the folder for a build, and delete it afterwards unless a failure left work to resume.
-    """
+    """Lock the build's folder, and delete it afterwards unless a failure left work to resume."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / "lock", timeout=0):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Matrix, gather_rows, reduce_rows, sizes_of
+from index.base.arrays import Array, Ints, Matrix, gather_rows, reduce_rows, row_sizes
 from index.base.files import ArrayFile
 
 
@@ -36,8 +36,7 @@ class LinkGraph:
         }
 
     def relatedness(self, rows: Ints, columns: Ints) -> Matrix:
-        """Return WLM: the mean of its two parts, or the in-link part if a concept has no article.
-        """
+        """Return WLM: the mean of both parts, or the in-link part if a concept has no article."""
         incoming = self.wlm_in(rows, columns)
         both = np.outer(self._out_degrees[rows] > 0, self._out_degrees[columns] > 0)
         wlm = np.where(both, (incoming + self.wlm_out(rows, columns)) / 2, incoming)
@@ -62,11 +61,11 @@ class LinkGraph:
 
     @cached_property
     def _in_degrees(self) -> Ints:
-        return sizes_of(self.in_offsets)
+        return row_sizes(self.in_offsets)
 
     @cached_property
     def _out_degrees(self) -> Ints:
-        return sizes_of(self.out_offsets)
+        return row_sizes(self.out_offsets)
 
     def _linked_from(self, concepts: Ints) -> Any:
         from scipy.sparse import csr_array
@@ -85,6 +84,6 @@ class LinkGraph:
         weights = np.log(self.articles / self._in_degrees[targets], dtype=np.float32)
         lengths = np.sqrt(reduce_rows(np.add, weights**2, offsets)).clip(1e-9)
         return csr_array(
-            (weights / lengths.repeat(sizes_of(offsets)), targets, offsets),
+            (weights / lengths.repeat(row_sizes(offsets)), targets, offsets),
             shape=(len(concepts), len(self._in_degrees)),
         )

@@ -15,8 +15,8 @@ from index.base.arrays import (
     Mask,
     Matrix,
     Vector,
+    entry_rows,
     gather_rows,
-    owners_of,
     reduce_rows,
     run_starts,
     unit_rows,
@@ -117,7 +117,7 @@ class Spotter:
     def _sense_features(
         self, tokens: Tokens, texts: Ints, phrases: Ints, cases: Ints, offsets: Ints, senses: Ints
     ) -> Matrix:
-        anchors, owners = self.anchors, owners_of(offsets)
+        anchors, owners = self.anchors, entry_rows(offsets)
         concepts = anchors.concepts[senses]
         commonness = anchors.commonness[senses, cases[owners]].astype(np.float32)
         # Weight each sense in the context by how likely it is before any context is read.
@@ -166,7 +166,7 @@ class Spotter:
         self, found: AnchorCandidates, disambiguator: LinkerModel
     ) -> tuple[Ints, Matrix]:
         """Return each candidate's best concept, and its `PRUNING_FEATURES`."""
-        log_odds, owners = disambiguator.log_odds(found.features), owners_of(found.sense_offsets)
+        log_odds, owners = disambiguator.log_odds(found.features), entry_rows(found.sense_offsets)
         best = np.lexsort((-log_odds, owners))[run_starts(owners)]
         several = np.zeros(len(best), bool)
         several[found.of_match] = found.matches.ends - found.matches.starts > 1

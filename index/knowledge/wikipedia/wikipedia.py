@@ -11,7 +11,7 @@ from urllib.parse import quote
 import numpy as np
 import xxhash
 
-from index.base.arrays import Array, Ints, Matrix, Vector, key_of, locate
+from index.base.arrays import Array, Ints, Matrix, Vector, hash64, locate
 from index.base.deflate import deflated
 from index.base.errors import DamagedFileError, SearcherError
 from index.base.files import ArrayFile, require_format, write_arrays, write_json
@@ -32,7 +32,7 @@ FILES = ("concepts", "links", "linker", "word-vectors", "concept-vectors")
 
 
 def name_key(name: str) -> int:
-    return key_of(" ".join(name.replace("_", " ").casefold().split()))
+    return hash64(" ".join(name.replace("_", " ").casefold().split()))
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ class Wikipedia:
         if first < last:
             concepts = self.name_concepts[first:last].tolist()
             return [concept for concept in concepts if self.title(concept) == name] or concepts
-        anchors, keys = self.linker.spotter.anchors, Tokens.of([name]).keys
+        anchors, keys = self.linker.spotter.anchors, Tokens.from_texts([name]).keys
         phrase = phrase_keys(keys, np.array([0]), np.array([len(keys) - 1]))
         (anchor,) = locate(anchors.phrases.keys, phrase)
         if anchor < 0:

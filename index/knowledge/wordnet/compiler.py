@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from index.base.arrays import Ints, offsets_of, run_starts
+from index.base.arrays import Ints, run_starts, to_offsets
 from index.base.deflate import deflated
 from index.base.errors import SearcherError
 from index.base.files import write_arrays, write_atomically
@@ -49,7 +49,7 @@ def compile_wordnet(source: Path, out: Path) -> None:
         facts = {"format": FORMAT, "version": reader.get_version()}
     out.mkdir(parents=True, exist_ok=True)
     write_atomically(out / "LICENSE", [_licence(source).encode()])
-    arrays = Strings.of(numbers).arrays("names") | phrases.arrays("phrases") | taxonomy.arrays()
+    arrays = Strings.pack(numbers).arrays("names") | phrases.arrays("phrases") | taxonomy.arrays()
     write_arrays(out / WORDNET_FILE, deflated(arrays | {"senses": senses}), facts)
 
 
@@ -65,7 +65,7 @@ def _taxonomy(synsets: Sequence[Any], numbers: Mapping[str, int]) -> Taxonomy:
         # As in nltk, a part of speech with no single root counts one level above its trees.
         depths[parts == part] = max(levels[parts == part].max() + (part != NOUN), 1)
     flat = np.array([above for row in hypernyms for above in row], np.int64)
-    return Taxonomy(offsets_of([len(row) for row in hypernyms]), flat, levels, depths)
+    return Taxonomy(to_offsets([len(row) for row in hypernyms]), flat, levels, depths)
 
 
 def _senses(reader: Any, numbers: Mapping[str, int]) -> Iterator[Sense]:
@@ -93,7 +93,7 @@ def _is_worth_linking(entry: str) -> bool:
 
 
 def _most_frequent_senses(senses_found: Sequence[Sense]) -> tuple[Phrases, Ints]:
-    tokens = Tokens.of([sense.phrase.replace("_", " ") for sense in senses_found])
+    tokens = Tokens.from_texts([sense.phrase.replace("_", " ") for sense in senses_found])
     starts, ends = tokens.offsets[:-1], tokens.offsets[1:] - 1
     usable = can_be_phrases(tokens, starts, ends)
     starts, ends = starts[usable], ends[usable]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from index.base.arrays import Ints, Matrix, offsets_of
+from index.base.arrays import Ints, Matrix, to_offsets
 from index.base.files import ArrayFile, require_format
 from index.base.ragged import Strings
 from index.knowledge.system import WORDNET_FILE, Mentions
@@ -59,7 +59,7 @@ class WordNet:
         place = bisect_left(self.names, title)
         if place < len(self) and self.names[place] == title:
             return [place]
-        keys = Tokens.of([name]).keys
+        keys = Tokens.from_texts([name]).keys
         matches = self.phrases.find(keys)
         whole = matches.ends - matches.starts == len(keys) - 1
         return [int(sense) for sense in self.senses[matches.phrases[whole]]]
@@ -67,7 +67,7 @@ class WordNet:
     def link(self, tokens: Tokens) -> Mentions:
         # WordNet lists "in" (the inch) and "who" (the agency): only capitals make them mean that.
         telling = (tokens.stems != NO_STEM) | (tokens.cases == Shape.UPPER.value)
-        told = offsets_of(telling)
+        told = to_offsets(telling)
         matches = self.phrases.find(tokens.keys)
         matches = matches.take(told[matches.ends] > told[matches.starts])
         matches = matches.take(matches.longest())

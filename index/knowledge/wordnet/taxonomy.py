@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Matrix, gather_rows, owners_of, run_starts, sizes_of
+from index.base.arrays import Array, Ints, Matrix, entry_rows, gather_rows, row_sizes, run_starts
 from index.base.files import ArrayFile
 
 NO_PATH = 127
@@ -59,12 +59,12 @@ class Taxonomy:
             cells = nodes.searchsorted(reached), climbers
             distances[cells] = np.minimum(distances[cells], steps)
             offsets, links = gather_rows(self.offsets, reached)
-            climbers, reached = climbers.repeat(sizes_of(offsets)), self.hypernyms[links]
+            climbers, reached = climbers.repeat(row_sizes(offsets)), self.hypernyms[links]
             steps += 1
 
         # Go down level by level, one hypernym at a time, so that no step writes a child twice.
         offsets, links = gather_rows(self.offsets, nodes)
-        children, parents = owners_of(offsets), nodes.searchsorted(self.hypernyms[links])
+        children, parents = entry_rows(offsets), nodes.searchsorted(self.hypernyms[links])
         levels, ranks = self.levels[nodes[children]], np.arange(len(links)) - offsets[children]
         order = np.lexsort((ranks, levels))
         children, parents = children[order], parents[order]

@@ -34,7 +34,7 @@ from index.retrieval.keywords import (
 )
 from index.text.language import Language
 from index.text.tokens import NO_STEM, Tokens
-from index.text.words import normalise, words_of
+from index.text.words import normalise, split_words
 
 MAX_STARS = 8  # in one value; each multiplies the states of a server's automaton
 MAX_PHRASE_WORDS = 16  # each inflection of each is a clause on a server
@@ -43,7 +43,7 @@ MAX_PHRASE_WORDS = 16  # each inflection of each is a clause on a server
 class PhraseDictionary(Protocol):
     """A collection's key phrases, as far as a `phrase:` filter needs them."""
 
-    def wordings_of(self, typed: str) -> Sequence[tuple[tuple[int, ...], ...]]:
+    def find_wordings(self, typed: str) -> Sequence[tuple[tuple[int, ...], ...]]:
         """Return each way in which a text may write the phrase, in the form of `Phrase.words`."""
 
 
@@ -112,12 +112,12 @@ def with_key_phrase(value: str, quoted: bool, phrases: PhraseDictionary) -> Cond
         raise FilterError(f"{value!r} has a wildcard, which phrases lack. Join phrases with OR")
     if len(_require_words(value)) > MAX_PHRASE_WORDS:
         raise FilterError(f"a phrase has more than {MAX_PHRASE_WORDS} words. Shorten it")
-    return any_of([Phrase(wording, ()) for wording in phrases.wordings_of(value)])
+    return any_of([Phrase(wording, ()) for wording in phrases.find_wordings(value)])
 
 
 def _in_text(value: str, quoted: bool, language: Language) -> Condition:
     _require_words(value)
-    tokens = Tokens.of([value], language)
+    tokens = Tokens.from_texts([value], language)
     words, stems = tokens.sequence.values.tolist(), tokens.stems[tokens.stems != NO_STEM].tolist()
     if len(words) == 1 and stems and not quoted:
         return Term("words", stems[0])
@@ -132,7 +132,7 @@ def _in_title(value: str, quoted: bool, language: Language) -> Condition:
 
 
 def _require_words(value: str) -> list[str]:
-    if words := words_of(value):
+    if words := split_words(value):
         return words
     raise FilterError(f"{value!r} holds no word. The operators are AND, OR and NOT")
 

@@ -6,7 +6,7 @@ Whoosh finds each leaf's passages. The logic is applied to documents, not passag
 
 import numpy as np
 
-from index.base.arrays import Mask, gather_rows, joined, sizes_of
+from index.base.arrays import Mask, gather_rows, joined, row_sizes
 from index.retrieval.filters.queries import KeywordPattern, KeywordRange, TermInText
 from index.retrieval.filters.tree import (
     Among,
@@ -74,7 +74,7 @@ def _with_phrase(segment: Segment, phrase: tuple[tuple[int, ...], ...], likely: 
     """Return whether each document holds the phrase. Only `likely` documents can."""
     documents = np.arange(len(segment))
     offsets, tokens = segment.token_sequence.offsets, segment.token_sequence.values
-    if sizes_of(offsets)[likely].sum() * GATHERING_COST < len(tokens):
+    if row_sizes(offsets)[likely].sum() * GATHERING_COST < len(tokens):
         documents = likely.nonzero()[0]
         offsets, positions = gather_rows(offsets, documents)
         tokens = tokens[positions]

@@ -101,7 +101,7 @@ def parse(where: str, lexicon: Lexicon, occurs: Callable[[Condition], bool]) -> 
     if re.search("[\0\ud800-\udfff]", where):
         raise FilterError("it holds bytes that are not text. Check the terminal's encoding")
     tokens = _checked(_PARSER.tag(where), where)
-    fields = {_field_of(token) for token in tokens if isinstance(token, qparser.FieldnameNode)}
+    fields = {_node_field(token) for token in tokens if isinstance(token, qparser.FieldnameNode)}
     absent = {field for field in fields - BUILT_IN if not occurs(having(field))}
     tree = _PARSER.filterize(qparser.AndGroup(tokens))
     condition = _condition(tree, lexicon, absent & PHRASE_FIELDS)
@@ -170,27 +170,27 @@ def _condition(node: Node, lexicon: Lexicon, phrase_fields: set[str]) -> Conditi
         is_choice = isinstance(node, qparser.OrGroup) or len(parts) == 1
         return any_of(parts) if is_choice else And(tuple(parts))
     comparison = isinstance(node, qparser.WordNode) and _COMPARISON.fullmatch(node.text)
-    if (comparison or isinstance(node, qparser.RangeNode)) and _field_of(node) in phrase_fields:
+    if (comparison or isinstance(node, qparser.RangeNode)) and _node_field(node) in phrase_fields:
         raise FilterError('phrase takes no range. Write one such as phrase:"interest rates"')
     if comparison:
         bound, is_included = _value(comparison["bound"]), bool(comparison["or_equal"])
         low, high = (bound, None) if comparison["sign"] == ">" else (None, bound)
-        return between(_field_of(node), low, high, is_included, is_included)
+        return between(_node_field(node), low, high, is_included, is_included)
     if isinstance(node, qparser.RangeNode):
         low, high = _bound(node.start), _bound(node.end)
-        return between(_field_of(node), low, high, not node.startexcl, not node.endexcl)
+        return between(_node_field(node), low, high, not node.startexcl, not node.endexcl)
     quoted = not isinstance(node, qparser.WordNode)
     if not quoted and not node.fieldname and _MEANT_AS_AN_OPERATOR.match(node.text):
         raise FilterError(
             f"{node.text!r} is not an operator. Write AND, OR or NOT in capitals, or quote the word"
         )
     value = _unescaped(node.text) if quoted else node.text
-    if _field_of(node) in phrase_fields:
+    if _node_field(node) in phrase_fields:
         return with_key_phrase(_value(value), quoted, lexicon.key_phrases())
-    return equal_to(_field_of(node), _value(value), quoted, lexicon.knowledge)
+    return equal_to(_node_field(node), _value(value), quoted, lexicon.knowledge)
 
 
-def _field_of(node: Node) -> str:
+def _node_field(node: Node) -> str:
     return field_name(node.fieldname or TEXT)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, locate, narrowed, offsets_of, owners_of
+from index.base.arrays import Array, Ints, entry_rows, locate, narrowed, to_offsets
 from index.base.files import ArrayFile
 from index.base.ragged import Strings
 from index.text.bags import Bags
@@ -14,6 +14,7 @@ from index.text.bags import Bags
 @dataclass(frozen=True)
 class Keywords:
     """An inverted index from keywords to documents."""
+
     terms: Strings
     """The sorted keywords. Each starts with its field (see `index.retrieval.keywords`)."""
     offsets: Ints
@@ -23,7 +24,7 @@ class Keywords:
     @classmethod
     def of(cls, documents: Sequence[Sequence[str]]) -> "Keywords":
         terms = [term for own in documents for term in own]
-        owners = owners_of(offsets_of([len(own) for own in documents]))
+        owners = entry_rows(to_offsets([len(own) for own in documents]))
         return cls._invert(terms, np.arange(len(terms)), owners)
 
     @classmethod
@@ -31,7 +32,7 @@ class Keywords:
         """Concatenate indexes, each given with its number of documents."""
         terms, places, owners, documents = list[str](), [], [], 0
         for part, size in parts:
-            places.append(owners_of(part.offsets) + len(terms))
+            places.append(entry_rows(part.offsets) + len(terms))
             owners.append(part.documents.astype(np.int64) + documents)
             terms += part.terms
             documents += size
@@ -43,7 +44,7 @@ class Keywords:
         ranks = {term: rank for rank, term in enumerate(sorted(set(terms)))}
         columns = np.array([ranks[term] for term in terms], np.int64)[places]
         inverse = Bags.count(len(ranks), columns, owners)
-        return cls(Strings.of(ranks), inverse.offsets, narrowed(inverse.terms))
+        return cls(Strings.pack(ranks), inverse.offsets, narrowed(inverse.terms))
 
     @classmethod
     def read(cls, file: ArrayFile, name: str) -> "Keywords":
@@ -58,6 +59,6 @@ class Keywords:
     def take(self, documents: Ints) -> "Keywords":
         """Return the index of these ascending documents, renumbered, without unused terms."""
         renumbered = locate(documents, self.documents.astype(np.int64))
-        sizes = np.diff(offsets_of(renumbered >= 0)[self.offsets])
+        sizes = np.diff(to_offsets(renumbered >= 0)[self.offsets])
         documents = narrowed(renumbered[renumbered >= 0])
-        return Keywords(self.terms.select(sizes > 0), offsets_of(sizes[sizes > 0]), documents)
+        return Keywords(self.terms.select(sizes > 0), to_offsets(sizes[sizes > 0]), documents)

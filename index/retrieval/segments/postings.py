@@ -13,9 +13,9 @@ from index.base.arrays import (
     gather_rows,
     locate,
     narrowed,
-    offsets_of,
     reduce_rows,
-    sizes_of,
+    row_sizes,
+    to_offsets,
 )
 from index.base.files import ArrayFile
 from index.text.bags import Bags, saturating
@@ -54,7 +54,7 @@ class Postings:
         entries = is_passage.repeat(bags.sizes)
         lengths = reduce_rows(np.add, np.maximum(bags.counts, 1), bags.offsets)
         inverse = csr_array(
-            (bags.counts[entries], columns[entries], offsets_of(bags.sizes * is_passage)),
+            (bags.counts[entries], columns[entries], to_offsets(bags.sizes * is_passage)),
             shape=(len(bags), len(terms)),
         ).tocsc()
         return cls(
@@ -84,7 +84,7 @@ class Postings:
         """
         dropped = self.row_columns[gather_rows(self.row_offsets, dropped_wholes)[1]]
         frequencies = self.frequencies - np.bincount(dropped, minlength=len(self.terms))
-        is_used, sizes = frequencies > 0, sizes_of(self.row_offsets)
+        is_used, sizes = frequencies > 0, row_sizes(self.row_offsets)
         entries, postings = kept.repeat(sizes), kept[self.column_rows]
         column_offsets = self.column_offsets - (~postings).nonzero()[0].searchsorted(
             self.column_offsets
@@ -92,7 +92,7 @@ class Postings:
         return Postings(
             self.terms[is_used],
             frequencies[is_used].astype(np.int32),
-            offsets_of(sizes[kept]),
+            to_offsets(sizes[kept]),
             _ranks(is_used)[self.row_columns[entries]],
             narrowed(self.row_counts[entries]),
             self.row_firsts[entries],

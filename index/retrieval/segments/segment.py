@@ -10,7 +10,7 @@ import numpy as np
 from index.analysis.analysis import BAGS, GRAMS, Analysis
 from index.analysis.pieces import Pieces
 from index.analysis.rows import passage_offsets
-from index.base.arrays import Array, DocIds, Ints, Mask, gather_rows, offsets_of, sizes_of
+from index.base.arrays import Array, DocIds, Ints, Mask, gather_rows, row_sizes, to_offsets
 from index.base.files import ArrayFile, write_arrays
 from index.base.ragged import Ragged
 from index.retrieval.segments.keywords import Keywords
@@ -115,12 +115,12 @@ class Segment:
 
         It equals the one that `contents` would write, but this is little more than a copy.
         """
-        sizes = sizes_of(self.offsets)
-        rows, passages = kept.repeat(sizes), kept.repeat(sizes_of(self._passage_offsets))
+        sizes = row_sizes(self.offsets)
+        rows, passages = kept.repeat(sizes), kept.repeat(row_sizes(self._passage_offsets))
         pieces = Pieces(self.pieces.own.select(passages), self.pieces.boilerplate.select(passages))
         arrays: dict[str, Array] = {
             "doc_ids": self.doc_ids[kept],
-            "offsets": offsets_of(sizes[kept]),
+            "offsets": to_offsets(sizes[kept]),
             "digests": self.digests[kept],
             "spans": self.spans[rows],
             **self.token_sequence.select(kept).arrays("tokens"),
@@ -133,7 +133,7 @@ class Segment:
         for name, bags in self.grams.items():
             entries = rows.repeat(bags.sizes)
             columns = bags.terms[entries], bags.counts[entries], bags.firsts[entries]
-            arrays |= Bags(offsets_of(bags.sizes[rows]), *columns).arrays(name, np.int32)
+            arrays |= Bags(to_offsets(bags.sizes[rows]), *columns).arrays(name, np.int32)
         return write_arrays(path, arrays, self.file.facts)
 
     @cached_property

@@ -14,14 +14,14 @@ from index.base.arrays import (
     Docs,
     Ints,
     Mask,
+    entry_rows,
     gather_rows,
     joined,
     largest,
-    offsets_of,
-    owners_of,
     reduce_rows,
+    row_sizes,
     run_starts,
-    sizes_of,
+    to_offsets,
     union,
 )
 from index.base.ragged import Ragged
@@ -55,7 +55,7 @@ class LiveSegment:
 
     @cached_property
     def live_rows(self) -> Mask:
-        return self.live.repeat(sizes_of(self.segment.offsets))
+        return self.live.repeat(row_sizes(self.segment.offsets))
 
     def frequencies(self, field: Field) -> Ints:
         """Return the number of documents that hold each column's term."""
@@ -75,10 +75,11 @@ class LiveSegment:
 
 class SegmentSet:
     """A snapshot's segments. A `Doc` is a document's position across all of them."""
+
     def __init__(self, parts: Sequence[LiveSegment]) -> None:
         self.parts = parts
-        self.first_docs = offsets_of([len(part.segment) for part in parts])
-        self.first_rows = offsets_of([part.segment.rows for part in parts])
+        self.first_docs = to_offsets([len(part.segment) for part in parts])
+        self.first_rows = to_offsets([part.segment.rows for part in parts])
         self.doc_ids: DocIds = joined([part.segment.doc_ids for part in parts], DocId)
         """The stored id of each `Doc`, ascending."""
         self.live: Mask = joined([part.live for part in parts], np.bool_)
@@ -87,7 +88,9 @@ class SegmentSet:
     @cached_property
     def row_offsets(self) -> Ints:
         """Return the offsets of each `Doc`'s rows."""
-        return offsets_of(joined([sizes_of(part.segment.offsets) for part in self.parts], np.int64))
+        return to_offsets(
+            joined([row_sizes(part.segment.offsets) for part in self.parts], np.int64)
+        )
 
     @cached_property
     def digests(self) -> Ints:
@@ -95,7 +98,7 @@ class SegmentSet:
 
     @cached_property
     def doc_of_row(self) -> Docs:
-        return np.asarray(owners_of(self.row_offsets), Doc)
+        return np.asarray(entry_rows(self.row_offsets), Doc)
 
     @cached_property
     def live_rows(self) -> Mask | None:
@@ -130,7 +133,7 @@ class SegmentSet:
         """Return each `paired` document's best score, given a score for each query and row."""
         queries, docs = unpaired(pairs)
         offsets, rows = gather_rows(self.row_offsets, docs)
-        cells = rows + (queries * scores.shape[1]).repeat(sizes_of(offsets))
+        cells = rows + (queries * scores.shape[1]).repeat(row_sizes(offsets))
         return reduce_rows(np.maximum, scores.take(cells), offsets)
 
     def top_docs(self, scores: Array, counts: Ints) -> Ints:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from index.analysis.analyser import DERIVATION, Analyser
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.base.errors import DamagedFileError
 from index.store.embedded.document_store import DocumentStore
 from index.store.embedded.failures import OTHER_DOCUMENTS, explaining_failures
@@ -73,5 +73,5 @@ def _faults_of_generation(folder: Path, store: DocumentStore) -> list[str]:
     return [
         f"the stored text of {document.id!r} is not the text that was indexed"
         for doc_id, document in store.every_document()
-        if key_of(document.text) != digests[doc_id]
+        if hash64(document.text) != digests[doc_id]
     ]

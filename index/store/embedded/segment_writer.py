@@ -15,7 +15,16 @@ from index.analysis.fit import COLLECTION_SPACE, MAX_SAMPLED, CollectionFit, is_
 from index.analysis.profile import Profile
 from index.analysis.rows import with_wholes
 from index.analysis.summaries import SUMMARY, summarise
-from index.base.arrays import Array, DocId, Mask, gather_rows, joined, largest, offsets_of, sizes_of
+from index.base.arrays import (
+    Array,
+    DocId,
+    Mask,
+    gather_rows,
+    joined,
+    largest,
+    row_sizes,
+    to_offsets,
+)
 from index.base.files import sync_folder, write_arrays
 from index.base.parallel import in_threads
 from index.base.progress import Progress
@@ -161,7 +170,7 @@ class SegmentWriter(writing.IndexWriter):
             file = FileEntry(path.name, segment.write_selection(part.kept, path))
             old = entry.projection.open(self._folder)
             old.verify()
-            rows = part.kept.repeat(sizes_of(segment.offsets))
+            rows = part.kept.repeat(row_sizes(segment.offsets))
             projection = self._write_projection(
                 old["vectors"][rows],
                 old["binary_codes"][:, rows],
@@ -179,7 +188,7 @@ class SegmentWriter(writing.IndexWriter):
     def _sample(self) -> Analysis:
         """Return the analysis of the documents with the highest digests."""
         digests = [part.segment.digests for part in self._segments.values()]
-        firsts = offsets_of([*map(len, digests)])
+        firsts = to_offsets([*map(len, digests)])
         docs = np.sort(largest(joined(digests, np.int64), MAX_SAMPLED))
         groups = zip(
             self._segments, np.split(docs, docs.searchsorted(firsts[1:])), firsts, strict=False

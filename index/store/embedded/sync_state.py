@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple
 
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.readers import Skipped
 from index.store.annotations import find_annotated_ids, rename_ids
 from index.store.embedded.annotations import EmbeddedAnnotations
@@ -81,7 +81,7 @@ class SyncState:
                 yield from self._store.documents([doc_id])
 
     def text_keys(self, ids: Sequence[str]) -> dict[str, int]:
-        return {id: key_of(text) for id in ids if (text := self._store.text_of(id)) is not None}
+        return {id: hash64(text) for id in ids if (text := self._store.text_of(id)) is not None}
 
     def annotated_ids(self) -> set[str]:
         return find_annotated_ids(self._annotations)

@@ -93,7 +93,7 @@ class EmbeddedWriter(SyncState):
         if (
             doc_id is None
             or doc_id in self._added
-            or Descriptors.of(old) != Descriptors.of(document)
+            or Descriptors.from_document(old) != Descriptors.from_document(document)
         ):
             self.delete(id)
             self.put(document, file)
@@ -249,7 +249,7 @@ def erase_cached_vectors(
 
 def _passage_texts(documents: Iterable[Document], boilerplate: Boilerplate) -> set[str]:
     """Return each passage with and without its boilerplate, since either may have been encoded."""
-    texts = (Text(each.text, Descriptors.of(each)) for each in documents)
+    texts = (Text(each.text, Descriptors.from_document(each)) for each in documents)
     passages = (each for text in texts for each in passages_of(text, boilerplate))
     return {text for each in passages for text in (each.text, each.own_text.strip())}
 

@@ -1,1 +1,1 @@
-"""The backend for more than one machine (see docs/opensearch.md). It needs the extra."""
+"""The backend for more than one machine (see docs/reference/opensearch.md). It needs the extra."""

@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import chain, groupby
 from operator import itemgetter
 
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.store.annotations import Log, MeasureSlot, find_annotated_ids, rename_ids
 from index.store.collection import Entry, Label, Rating
 from index.store.labels import GivenLabels, History, group_by_id
@@ -99,7 +99,7 @@ class OpenSearchAnnotations:
         return max(time.time_ns(), last + 1)
 
     def find_missing(self, ids: Sequence[str]) -> list[str]:
-        records = self._state.client.fetch(self._state.documents, [*map(key_of, ids)], ["file"])
+        records = self._state.client.fetch(self._state.documents, [*map(hash64, ids)], ["file"])
         return [id for id, record in zip(ids, records, strict=True) if not record]
 
     def send(self, actions: Iterable[Json] = ()) -> None:
@@ -123,7 +123,7 @@ class OpenSearchLabels(GivenLabels):
         return self._history
 
     def read_entries(self, ids: Sequence[str]) -> Mapping[int, Entry]:
-        keys = [*map(key_of, ids)]
+        keys = [*map(hash64, ids)]
         records = self._state.client.fetch(self._state.documents, keys, ["entry"])
         return {key: decode_entry(each) for key, each in zip(keys, records, strict=True) if each}
 

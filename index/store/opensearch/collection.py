@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from index.analysis.analyser import DERIVATION, Analyser
 from index.analysis.profile import Profile
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
 from index.knowledge.knowledge import WIKIPEDIA
@@ -104,7 +104,7 @@ class OpenSearchCollection:
         return self._state.get("file", file) is not None
 
     def source_files(self, ids: Sequence[str]) -> list[str | None]:
-        records = self._client.fetch(self._state.documents, [*map(key_of, ids)], ["file"])
+        records = self._client.fetch(self._state.documents, [*map(hash64, ids)], ["file"])
         return [(record["file"] or None) if record else None for record in records]
 
     def facts(self) -> Mapping[str, Any]:

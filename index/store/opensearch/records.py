@@ -10,7 +10,7 @@ import numpy as np
 from index.analysis.analysis import GRAMS, Analysis
 from index.analysis.pieces import Pieces
 from index.analysis.rows import passage_rows
-from index.base.arrays import Array, Vector, key_of, largest, reduce_rows, unit_rows
+from index.base.arrays import Array, Vector, hash64, largest, reduce_rows, unit_rows
 from index.base.files import decode_arrays, encode_arrays
 from index.base.ragged import Ragged
 from index.retrieval.keywords import keywords_of
@@ -53,7 +53,7 @@ def encode_records(
     """Each document comes with its file and the root of that file's source."""
     for position, (document, file, root) in enumerate(documents):
         own = analysis.take(np.array([position]))
-        record: Json = {"key": key_of(document.id), "file": file, "root": root, "directions": {}}
+        record: Json = {"key": hash64(document.id), "file": file, "root": root, "directions": {}}
         arrays: dict[str, Array] = {"spans": own.spans, **own.pieces.arrays()}
         for name, bags in own.bags.items():
             arrays |= bags.arrays(name, np.int32 if name in GRAMS else np.int64)

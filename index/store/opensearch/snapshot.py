@@ -10,7 +10,7 @@ from index.analysis.analyser import Analyser
 from index.analysis.batch import Batch, Views
 from index.analysis.fit import COLLECTION_SPACE
 from index.analysis.weighting import weigh
-from index.base.arrays import Array, DocId, DocIds, Ints, key_of
+from index.base.arrays import Array, DocId, DocIds, Ints, hash64
 from index.base.ragged import Ragged
 from index.retrieval.filters.tree import Condition
 from index.retrieval.query_terms import query_terms
@@ -116,7 +116,7 @@ class OpenSearchSnapshot:
         return np.array([hit["_source"]["key"] for hit in answer["hits"]["hits"]], DocId)
 
     def doc_ids_of(self, ids: Sequence[str]) -> list[int | None]:
-        found = self._client.fetch(self._index, [*map(key_of, ids)], ["key"])
+        found = self._client.fetch(self._index, [*map(hash64, ids)], ["key"])
         return [record["key"] if record else None for record in found]
 
     def batch(self, doc_ids: DocIds) -> Batch:
@@ -131,7 +131,7 @@ class OpenSearchSnapshot:
         )
 
     def token_sequences(self, doc_ids: DocIds) -> Ragged:
-        return Tokens.of([document.text for document in self.documents(doc_ids)]).sequence
+        return Tokens.from_texts([document.text for document in self.documents(doc_ids)]).sequence
 
     def entries(self, doc_ids: DocIds) -> list[Entry]:
         return self.given_labels.relabel_entries(

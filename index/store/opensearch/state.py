@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.base.errors import SearcherError
 from index.base.files import require_format
 from index.store.opensearch import records
@@ -125,7 +125,7 @@ class State:
     def put_action(
         self, kind: str, name: str, value: Any, group: str = "", key: int | None = None
     ) -> Json:
-        source: Json = {"kind": kind, "group": group, "key": key_of(name) if key is None else key}
+        source: Json = {"kind": kind, "group": group, "key": hash64(name) if key is None else key}
         source["value"] = {"json": json.dumps(value)}
         return {"_index": self.index, "_id": _record_id(kind, name), "_source": source}
 
@@ -188,4 +188,4 @@ def _decode_value(record: Json) -> Any:
 
 
 def _record_id(kind: str, name: str) -> str:
-    return f"{kind}-{key_of(name)}"
+    return f"{kind}-{hash64(name)}"

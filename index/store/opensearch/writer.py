@@ -15,7 +15,7 @@ from index.analysis.analyser import Analyser
 from index.analysis.analysis import grouped
 from index.analysis.fit import MAX_SAMPLED, is_stale
 from index.analysis.profile import Profile
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.base.progress import Progress
 from index.readers import SkipKind, Skipped
 from index.store.opensearch import queries
@@ -96,7 +96,7 @@ class OpenSearchWriter(AnnotationWriter):
 
     def expect_documents(self, ids: Sequence[str]) -> None:
         asked = [id for id in ids if id not in self._documents and id not in self._holders]
-        records = self._client.fetch(self._index, [*map(key_of, asked)], ["file"])
+        records = self._client.fetch(self._index, [*map(hash64, asked)], ["file"])
         for id, record in zip(asked, records, strict=True):
             self._holders[id] = record["file"] if record else None
 
@@ -142,7 +142,7 @@ class OpenSearchWriter(AnnotationWriter):
     def text_keys(self, ids: Sequence[str]) -> dict[str, int]:
         pending, records = self._look_up(ids, ["entry.id", "digest"])
         stored = {record["entry"]["id"]: record["digest"] for record in records}
-        return stored | {document.id: key_of(document.text) for document in pending}
+        return stored | {document.id: hash64(document.text) for document in pending}
 
     def rename_annotations(self, new_ids: Mapping[str, str]) -> None:
         """After the documents, which must not be missing once their traces have gone."""
@@ -201,7 +201,7 @@ class OpenSearchWriter(AnnotationWriter):
     ) -> tuple[list[Document], Iterator[Json]]:
         """The documents that this writer has yet to send, and the records of the others."""
         pending = [each[0] for id in ids if (each := self._documents.get(id))]
-        keys = [key_of(id) for id in ids if id not in self._documents]
+        keys = [hash64(id) for id in ids if id not in self._documents]
         return pending, filter(None, self._client.fetch(self._index, keys, fields))
 
     def _file(self, file: str) -> FileState | None:
@@ -216,7 +216,7 @@ class OpenSearchWriter(AnnotationWriter):
             self._agree_on_profile([document.text for document, *_ in added])
         actions = self._index_actions(added)
         deletions = [
-            {"_op_type": "delete", "_index": self._index, "_id": str(key_of(id))}
+            {"_op_type": "delete", "_index": self._index, "_id": str(hash64(id))}
             for id, pending in self._documents.items()
             if pending is None
         ]

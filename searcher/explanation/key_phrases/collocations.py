@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Mask, Vector, offsets_of, run_starts
+from index.base.arrays import Array, Ints, Mask, Vector, run_starts, to_offsets
 from index.text.phrases import MAX_PHRASE_TOKENS
 from searcher.explanation.key_phrases.corpus import Corpus
 
@@ -32,7 +32,7 @@ class Occurrences:
 
     def take(self, spans: Mask | Ints) -> "Occurrences":
         groups = self.groups[spans]
-        numbers = offsets_of(np.bincount(groups) > 0)
+        numbers = to_offsets(np.bincount(groups) > 0)
         return Occurrences(self.corpus, self.starts[spans], self.ends[spans], numbers[groups])
 
     def of_groups(self, chosen: Mask) -> "Occurrences":
@@ -76,7 +76,7 @@ def normalised_pmi(together: Array, first: Array, second: Array, total: int) -> 
 
 def collocations(corpus: Corpus, min_count: int) -> Iterator[Occurrences]:
     """Yield the collocations of two tokens, then those of three, and so on."""
-    content_before = offsets_of(corpus.is_content & ~corpus.is_unspaced)
+    content_before = to_offsets(corpus.is_content & ~corpus.is_unspaced)
     for found, association in recurring(corpus, min_count):
         starts, ends = found.starts, found.ends
         is_candidate = corpus.is_content[starts] & corpus.is_content[ends - 1]

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 import regex
 
-from index.base.arrays import Ints, Mask, key_of, offsets_of, owners_of, run_starts, sizes_of
+from index.base.arrays import Ints, Mask, entry_rows, hash64, row_sizes, run_starts, to_offsets
 from index.text.language import Language
 from index.text.phrases import phrase_keys
 from index.text.tokens import is_plain_word, mark_block_ends
-from index.text.words import TOKEN, Shape, normalise, shape_of
+from index.text.words import TOKEN, Shape, normalise, word_shape
 from searcher.explanation.key_phrases.lemmas import lemma_of
 from searcher.explanation.keyness import MAX_TITLE_TOKENS
 
@@ -33,8 +33,8 @@ class Corpus:
         reader = _Reader()
         packed = [reader.packed(f"{mark_block_ends(text)} ¶") for text in texts]
         self.language = language
-        self.offsets = offsets_of([len(numbers) // 4 for numbers in packed])
-        self.owners = owners_of(self.offsets)
+        self.offsets = to_offsets([len(numbers) // 4 for numbers in packed])
+        self.owners = entry_rows(self.offsets)
         self.spellings = list(reader.numbers)
         """The distinct tokens, each after the space or hyphen that joins it to the one before."""
         self.numbers = np.frombuffer(b"".join(packed), "<i4").astype(np.intp)
@@ -44,13 +44,13 @@ class Corpus:
         """The normalised form of each item of `spellings`."""
         spelt = zip(self.tokens, self.words, strict=True)
         keys = np.array(
-            [key_of(lemma_of(token, language, word)) for token, word in spelt], np.int64
+            [hash64(lemma_of(token, language, word)) for token, word in spelt], np.int64
         )
         self.vocabulary, lemmas = np.unique(keys, return_inverse=True)
         self.lemmas: Ints = lemmas[self.numbers]
         """The position of each token's lemma in `vocabulary`, which holds the lemmas' keys."""
         self.keys = keys[self.numbers]
-        self.shapes = np.array([*map(shape_of, self.tokens)], np.uint8)[self.numbers]
+        self.shapes = np.array([*map(word_shape, self.tokens)], np.uint8)[self.numbers]
 
     def __len__(self) -> int:
         """Return the number of texts."""
@@ -126,7 +126,7 @@ class Corpus:
     def in_title(self) -> Mask:
         """Whether each token is in a short first sentence, or anywhere in a brief text."""
         ends = self._ends_sentence.nonzero()[0]
-        firsts, sizes = self.offsets[:-1], sizes_of(self.offsets)
+        firsts, sizes = self.offsets[:-1], row_sizes(self.offsets)
         lengths = ends[ends.searchsorted(firsts)] - firsts
         lengths = np.where(
             sizes <= MAX_BRIEF_TOKENS, sizes, lengths * (lengths <= MAX_TITLE_TOKENS)
@@ -170,7 +170,7 @@ class Corpus:
         sentences = ends.cumsum() - ends
         is_small = self.is_small & self.is_content & ~self._is_attached
         in_prose: Mask = np.bincount(sentences, is_small)[sentences] > 0
-        # A comma after a space stands for what `prose_of` left out.
+        # A comma after a space stands for what `extract_prose` left out.
         continues = np.roll(self.is_word | self.each_token([s == "," for s in self.spellings]), 1)
         is_upper = self.has_shape(Shape.UPPER)
         is_shouted = is_upper & (np.roll(is_upper, 1) | np.roll(is_upper, -1))

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from index.analysis.profile import Profile
-from index.base.arrays import Array, Ints, Vector, key_of
+from index.base.arrays import Array, Ints, Vector, hash64
 from index.base.ragged import Strings
 from index.text.phrases import Matches, Phrases, phrase_keys
 from index.text.tokens import spans, word_key
-from index.text.words import words_of
+from index.text.words import split_words
 from searcher.explanation.key_phrases.lemmas import lemma_keys, lemma_of, regular_forms
 from searcher.explanation.keyness import MIN_KEYNESS, emphasis, title_length
 
@@ -55,7 +55,7 @@ class KeyPhrases:
 
     @classmethod
     def none(cls, profile: Profile) -> "KeyPhrases":
-        empty, no_strings = np.empty(0, np.int64), Strings.of([])
+        empty, no_strings = np.empty(0, np.int64), Strings.pack([])
         forms = Phrases(empty, empty)
         return cls(profile, no_strings, np.empty(0), forms, empty, no_strings, empty, empty)
 
@@ -124,18 +124,18 @@ class KeyPhrases:
                 chosen.append(phrase)
         return tuple(self.spellings[phrase] for phrase in chosen[:MAX_SHARED])
 
-    def wordings_of(self, typed: str) -> list[Wording]:
+    def find_wordings(self, typed: str) -> list[Wording]:
         """Return the ways to write the typed words: inflected and, if a key phrase, abbreviated."""
-        keys = np.array([key_of(lemma_of(w, self.profile.language)) for w in words_of(typed)])
+        keys = np.array([hash64(lemma_of(w, self.profile.language)) for w in split_words(typed)])
         key = phrase_keys(keys, np.array([0]), np.array([len(keys)]))
         forms = np.isin(self.meanings, self.meanings[self.forms.keys == key])
         others = (forms & (self.forms.keys != key)).nonzero()[0].tolist()
         texts = [typed, *map(self.wordings.__getitem__, others)]
-        return [tuple(map(self._inflections_of, words_of(text))) for text in texts]
+        return [tuple(map(self._inflections_of, split_words(text))) for text in texts]
 
     def _inflections_of(self, word: str) -> tuple[int, ...]:
         language = self.profile.language
-        seen = self.inflections[self.lemmas == key_of(lemma_of(word, language))].tolist()
+        seen = self.inflections[self.lemmas == hash64(lemma_of(word, language))].tolist()
         return tuple(sorted({*seen, *map(word_key, regular_forms(word, language))}))
 
     def _emphases(self, text: str) -> tuple[Ints, Vector]:

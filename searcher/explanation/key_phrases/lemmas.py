@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from index.base.arrays import Ints, key_of
+from index.base.arrays import Ints, hash64
 from index.text.language import ENGLISH, Language
 from index.text.stop_words import STOP_WORDS
 from index.text.tokens import SpellingCache, mark_block_ends
@@ -49,4 +49,4 @@ def lemma_keys(text: str, language: Language) -> Ints:
 
 @cache
 def _keys_in(language: Language) -> SpellingCache:
-    return SpellingCache(lambda token: struct.pack("<q", key_of(lemma_of(token, language))))
+    return SpellingCache(lambda token: struct.pack("<q", hash64(lemma_of(token, language))))

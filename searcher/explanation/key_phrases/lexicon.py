@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from index.base.arrays import Ints, Mask, Vector, key_of, locate
+from index.base.arrays import Ints, Mask, Vector, hash64, locate
 from index.base.files import bundled
 from index.knowledge.knowledge import WORDNET, Knowledge
 from index.knowledge.wordnet.inflections import with_s
@@ -79,14 +79,14 @@ def are_adverbs(words: Sequence[str]) -> Mask:
 
 def general_idf(terms: Sequence[str], knowledge: Knowledge) -> Vector:
     """Return the idf in Wikipedia of each term's rarest word."""
-    words = Tokens.of(terms, knowledge.language).words
+    words = Tokens.from_texts(terms, knowledge.language).words
     idf = np.zeros(len(terms))
     np.maximum.at(idf, words.owners, knowledge.idf("words", words.terms))
     return idf
 
 
 def _in_wordnet(words: Iterable[str]) -> Mask:
-    return locate(_wordnet_keys(), np.array([*map(key_of, words)], np.int64)) >= 0
+    return locate(_wordnet_keys(), np.array([*map(hash64, words)], np.int64)) >= 0
 
 
 @cache

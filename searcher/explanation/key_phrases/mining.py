@@ -8,13 +8,13 @@ import numpy as np
 
 from index.analysis.profile import Profile
 from index.analysis.statistics import is_widespread
-from index.base.arrays import Ints, Mask, Vector, joined, key_of, locate, offsets_of, run_starts
+from index.base.arrays import Ints, Mask, Vector, hash64, joined, locate, run_starts, to_offsets
 from index.base.ragged import Ragged, Strings
 from index.knowledge.knowledge import Knowledge
 from index.text.language import ENGLISH, Language
 from index.text.phrases import MAX_PHRASE_TOKENS, Phrases, phrase_keys, prefix_keys
 from index.text.tokens import word_key
-from index.text.words import TOKEN, Shape, normalise, shape_of
+from index.text.words import TOKEN, Shape, normalise, word_shape
 from searcher.explanation.key_phrases.collocations import (
     Occurrences,
     collocations,
@@ -49,7 +49,7 @@ def mine(texts: Iterable[str], profile: Profile, knowledge: Knowledge) -> KeyPhr
 
     If there are many texts, only the first are read, so pass them in a random order.
     """
-    sample = [profile.prose_of(text) for text in _sample(texts)]
+    sample = [profile.extract_prose(text) for text in _sample(texts)]
     if not sample:
         return KeyPhrases.none(profile)
     corpus = Corpus(sample, profile.language)
@@ -70,7 +70,7 @@ def _sample(texts: Iterable[str]) -> list[str]:
     """Return the openings of the distinct texts, each an even share of `MAX_CHARACTERS`."""
     by_key, least = dict[int, str](), 0
     for text in texts:
-        if (key := key_of(text)) not in by_key:
+        if (key := hash64(text)) not in by_key:
             # Its share will hardly be more than this, and whole books would fill the memory.
             by_key[key] = text[: MIN_SHARE + 4 * MAX_CHARACTERS // (len(by_key) + 1)]
             least += min(len(text), MIN_SHARE)
@@ -78,7 +78,7 @@ def _sample(texts: Iterable[str]) -> list[str]:
             break
     picked = [by_key[key] for key in sorted(by_key)]
     sizes = np.sort([len(text) for text in picked])
-    shares = (MAX_CHARACTERS - offsets_of(sizes)[:-1]) // np.arange(len(sizes), 0, -1)
+    shares = (MAX_CHARACTERS - to_offsets(sizes)[:-1]) // np.arange(len(sizes), 0, -1)
     share = max(MIN_SHARE, shares.max(initial=0))
     heads = [text[:share] for text in picked]
     return [head[at : at + STRETCH] for head in heads for at in range(0, len(head), STRETCH)]
@@ -132,9 +132,9 @@ def _long_forms(corpus: Corpus, texts: Sequence[str]) -> dict[int, list[int]]:
     shares = np.bincount(corpus.lemmas, is_short) / np.bincount(corpus.lemmas)
     usual = set(corpus.vocabulary[shares >= MIN_CAPITALS].tolist())
     return {
-        key_of(short): [*map(key_of, long)]
+        hash64(short): [*map(hash64, long)]
         for short, long in abbreviations(texts, corpus.language).items()
-        if key_of(short) in usual
+        if hash64(short) in usual
     }
 
 
@@ -158,11 +158,11 @@ def _described(
     spellings = [wordings[form] for form in order[run_starts(meanings[order])].tolist()]
     return KeyPhrases(
         profile,
-        Strings.of(spellings),
+        Strings.pack(spellings),
         _specificities(occurrences, spellings, knowledge).astype(np.float32),
         Phrases(forms.keys[seen], forms.prefixes),
         meanings.astype(np.int32),
-        Strings.of(wordings),
+        Strings.pack(wordings),
         *_inflections(corpus),
     )
 
@@ -193,7 +193,7 @@ def _inflections(corpus: Corpus) -> tuple[Ints, Ints]:
 
 def _ragged(rows: Iterable[Sequence[int] | Ints]) -> Ragged:
     arrays = [np.asarray(row, np.int64) for row in rows]
-    return Ragged(offsets_of([*map(len, arrays)]), joined(arrays, np.int64))
+    return Ragged(to_offsets([*map(len, arrays)]), joined(arrays, np.int64))
 
 
 def abbreviations(texts: Iterable[str], language: Language) -> dict[str, tuple[str, ...]]:
@@ -237,7 +237,7 @@ def _long_form(short: str, tokens: list[str], language: Language) -> tuple[str, 
     """
     letters = list(normalise(short.removesuffix("s")))
     for taken, token in enumerate(reversed(tokens[-MAX_PHRASE_TOKENS:]), 1):
-        if shape_of(token) >= Shape.PAUSE:
+        if word_shape(token) >= Shape.PAUSE:
             break
         if normalise(token)[:1] == letters[-1]:
             letters.pop()

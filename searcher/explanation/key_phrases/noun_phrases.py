@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from index.base.arrays import Ints, Mask, offsets_of
+from index.base.arrays import Ints, Mask, to_offsets
 from index.text.words import Shape
 from searcher.explanation.key_phrases.collocations import Occurrences
 from searcher.explanation.key_phrases.corpus import Corpus
@@ -99,5 +99,5 @@ def _mostly(found: Occurrences, spans: Mask, share: float = 0.5) -> Mask:
 
 
 def _count_within(found: Occurrences, tokens: Mask) -> Ints:
-    before = offsets_of(tokens)
+    before = to_offsets(tokens)
     return before[found.ends] - before[found.starts]

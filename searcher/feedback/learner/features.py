@@ -12,7 +12,7 @@ import numpy as np
 
 from index.analysis.analysis import TITLE_LENGTH, TITLES
 from index.analysis.batch import Batch
-from index.base.arrays import DocIds, Ints, Matrix, key_of, offsets_of
+from index.base.arrays import DocIds, Ints, Matrix, hash64, to_offsets
 from index.base.progress import stop_if_cancelled
 from index.base.ragged import Ragged
 from index.store.collection import Snapshot
@@ -30,7 +30,7 @@ MAX_CHARACTERS = 10_000  # of a text's wording; the stored bags and vectors cove
 DOCUMENTS_AT_ONCE = 1_000
 _MULTIPLIER = np.int64(0x2545F4914F6CDD1D)  # odd, so that no bits are lost; overflow wraps
 
-_KEYS = SpellingCache(lambda token: struct.pack("<q", key_of(normalise(token) or token)))
+_KEYS = SpellingCache(lambda token: struct.pack("<q", hash64(normalise(token) or token)))
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def first_line(text: str) -> str:
 def tokenise(texts: Sequence[str]) -> Ragged:
     """Return the keys of each text's tokens, one for each of `index.text.tokens.spans`."""
     packed = [_KEYS.packed(mark_block_ends(text)) for text in texts]
-    offsets = offsets_of([len(keys) // 8 for keys in packed])
+    offsets = to_offsets([len(keys) // 8 for keys in packed])
     return Ragged(offsets, np.frombuffer(b"".join(packed), "<i8"))
 
 

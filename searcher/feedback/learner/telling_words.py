@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from index.base.arrays import Ints, Vector, key_of
+from index.base.arrays import Ints, Vector, hash64
 from index.text.language import Language
 from index.text.tokens import spans
 from searcher.feedback.learner.features import MAX_CHARACTERS, narrow, pair_keys, tokenise
@@ -29,7 +29,7 @@ def find_telling_words(
     for at, (term, word) in enumerate(zip(singles, written, strict=False)):
         if term not in found and _is_worth_showing(word):
             stem = language.stem(word)
-            found[term] = added[term] + (added.pop(key_of(stem), 0) if stem else 0), at, at
+            found[term] = added[term] + (added.pop(hash64(stem), 0) if stem else 0), at, at
     for at, term in enumerate(pairs):
         if (
             term not in found

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, hstack
 
 from index.analysis.analysis import ENCODER_SPACE, SUBWORD_SPACE, TITLES
 from index.analysis.fit import CENTRE_PRIOR, COLLECTION_SPACE
-from index.base.arrays import Array, Ints, Matrix, Vector, locate, offsets_of, unit_rows, values_at
+from index.base.arrays import Array, Ints, Matrix, Vector, locate, to_offsets, unit_rows, values_at
 from rerank.common.tfidf import Vectors, inverse_document_frequency
 from searcher.feedback.learner.features import FIRST_LINE, TEXT, WORDING, Features
 
@@ -103,7 +103,7 @@ class Vectoriser:
             values = values * inverse_document_frequency(frequencies, self.documents) ** 0.5
         values = (Vectors(bag.bags, values).unit().values * self.weights[name]).astype(np.float32)
         known = columns >= 0
-        offsets = offsets_of(known)[bag.bags.offsets].astype(np.int32)
+        offsets = to_offsets(known)[bag.bags.offsets].astype(np.int32)
         shape = len(bag.bags), len(self.vocabularies[name])
         return csr_array((values[known], columns[known].astype(np.int32), offsets), shape=shape)
 

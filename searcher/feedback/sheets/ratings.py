@@ -9,7 +9,7 @@ from index.readers.rows import TableRow, read_workbook
 from index.store.collection import QueryRating, Rating
 from searcher.feedback import ratings as recording
 from searcher.feedback.sheets.cells import is_resaved_score, typed_value
-from searcher.feedback.sheets.rows import Sheet, UnplacedError, is_result, stamp_of
+from searcher.feedback.sheets.rows import Sheet, UnplacedError, is_result, row_stamp
 from searcher.feedback.sheets.stamps import state_key
 from searcher.results import Conflict, SheetImport
 from searcher.search.engine import Engine
@@ -45,7 +45,7 @@ def import_ratings(engine: Engine, path: Path, *, overrule: bool) -> SheetImport
 
 def typed_rating(row: TableRow) -> Rating | None:
     """Return the row's rating, or None if its cell is blank or holds the score that we wrote."""
-    stamp, column = stamp_of(row), "rating"
+    stamp, column = row_stamp(row), "rating"
     if not typed_value(row.cell(column)) or (typed_value(row.cell("score")) and not is_result(row)):
         column, cell = "score", typed_value(row.cell("score"))
         if not cell or (stamp and is_resaved_score(stamp.score, cell)):
@@ -68,7 +68,7 @@ def plan_ratings(engine: Engine, rows: Sequence[TableRow], *, overrule: bool = F
     """Find the ratings that the index lacks. A list made by hand may rate a pair several times."""
     plan, recorded = RatingPlan(), scores_by_pair(engine.collection.annotations.ratings())
     typed = [(row, rating) for row in rows if (rating := typed_rating(row))]
-    plain = [(row, rating) for row, rating in typed if not stamp_of(row)]
+    plain = [(row, rating) for row, rating in typed if not row_stamp(row)]
     unmatched = Counter((pair, score) for pair, scores in recorded.items() for score in scores)
     spelt = recording.as_stored(engine, {id for _, each in plain for id in _pair(each)})
     for row, rating in plain:
@@ -79,7 +79,7 @@ def plan_ratings(engine: Engine, rows: Sequence[TableRow], *, overrule: bool = F
         else:
             plan.ratings.append(rating)
             plan.unsaved += 1
-    stamped = [(row, rating) for row, rating in typed if stamp_of(row)]
+    stamped = [(row, rating) for row, rating in typed if row_stamp(row)]
     for pair, edits in _placed(Sheet(engine, rows), stamped, plan).items():
         _plan_pair(plan, edits, recorded.get(pair, []), overrule)
     return plan
@@ -103,7 +103,7 @@ def _plan_pair(
     plan: RatingPlan, edits: list[tuple[TableRow, Rating]], recorded: list[float], overrule: bool
 ) -> None:
     row, rating = edits[0]
-    stamp, scores = stamp_of(row), {each.score for _, each in edits}
+    stamp, scores = row_stamp(row), {each.score for _, each in edits}
     keys = [state_key(recorded[:count]) for count in range(len(recorded) + 1)]
     since = (
         recorded[keys.index(stamp.ratings_key) :]

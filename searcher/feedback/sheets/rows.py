@@ -42,7 +42,7 @@ def is_result(row: TableRow) -> bool:
     return any(map(row.has, _RESULT_COLUMNS))
 
 
-def stamp_of(row: TableRow) -> Stamp | None:
+def row_stamp(row: TableRow) -> Stamp | None:
     return Stamp.parse(row.cell(STAMP_COLUMN))
 
 
@@ -53,7 +53,7 @@ class Sheet:
         self._engine, self.rows = engine, rows
 
     def subjects(self, row: TableRow) -> Iterator[Subject]:
-        stamp = stamp_of(row)
+        stamp = row_stamp(row)
         endings = ("",) if row.has("id") and not row.has("id_a") else PAIR_ENDINGS
         stamps = stamp.documents if stamp and len(stamp.documents) == len(endings) else (None, None)
         for ending, own in zip(endings, stamps, strict=False):
@@ -111,7 +111,7 @@ class Sheet:
 
     @cached_property
     def _stamps(self) -> dict[str, DocumentStamp]:
-        stamps = filter(None, map(stamp_of, self.rows))
+        stamps = filter(None, map(row_stamp, self.rows))
         return {each.id_key: each for stamp in stamps for each in stamp.documents}
 
     @cached_property

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from typing import Self
 from urllib.parse import quote, unquote
 
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.base.errors import SearcherError
 from index.readers.records.names import bare
 from index.store.collection import Entry, Label
@@ -121,12 +121,12 @@ class Stamp:
 
 def identity_key(text: str) -> str:
     """Hash an id or a text. At 48 bits, one of a million documents is not mistaken for another."""
-    return f"{key_of(text) % 2**48:012x}"
+    return f"{hash64(text) % 2**48:012x}"
 
 
 def state_key(state: object) -> str:
     """Hash a JSON value, to tell later whether it has changed. An empty value has an empty hash."""
-    return f"{key_of(json.dumps(state)) % 2**24:06x}" if state else ""
+    return f"{hash64(json.dumps(state)) % 2**24:06x}" if state else ""
 
 
 def columns_key(columns: Iterable[str]) -> str:

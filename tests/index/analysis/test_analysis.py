@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 
 from index.analysis.analyser import Analyser
 from index.analysis.rows import passage_offsets
-from index.base.arrays import key_of
+from index.base.arrays import hash64
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.subwords import bundled_subwords
 from index.text.bags import FAR, LEAD_WEIGHT
 from index.text.language import ENGLISH
 from index.text.passages import MAX_WHOLE_LENGTH, passage_spans
 from index.text.tokens import Tokens
-from index.text.words import TOKEN, normalise, words_of
+from index.text.words import TOKEN, normalise, split_words
 from searcher import Document
 from tests.support import example_documents
 
@@ -37,12 +37,12 @@ TEXTS = st.lists(st.sampled_from([each.text for each in example_documents()]), m
 
 
 def stems_of(text):
-    return [key_of(stem) for token in TOKEN.findall(text) if (stem := ENGLISH.stem(token))]
+    return [hash64(stem) for token in TOKEN.findall(text) if (stem := ENGLISH.stem(token))]
 
 
 @given(st.lists(st.sampled_from(WORDS)).map(" ".join))
 def test_bags_hold_what_a_plain_count_of_stems_does(text):
-    words = Tokens.of([text]).words
+    words = Tokens.from_texts([text]).words
     plain = stems_of(text)
     assert dict(zip(words.terms.tolist(), words.counts.tolist(), strict=True)) == Counter(plain)
     assert words.firsts.tolist() == [min(plain.index(term), FAR) for term in words.terms]
@@ -79,5 +79,5 @@ def test_a_texts_pieces_are_those_of_its_words_after_its_descriptors(texts):
     analysis, cut = ANALYSER.analyse(documents), bundled_subwords().vocabulary.cut
     own = analysis.pieces.own.merged(passage_offsets(analysis.offsets))
     for row, text in enumerate(texts):
-        expected = [p for word in words_of(f"Unbinding é {text}") for p in cut(normalise(word))]
+        expected = [p for word in split_words(f"Unbinding é {text}") for p in cut(normalise(word))]
         assert own.take(np.array([row])).values.tolist() == expected

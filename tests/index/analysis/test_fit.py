@@ -15,7 +15,7 @@ from index.knowledge.knowledge import Knowledge
 from index.knowledge.subwords import bundled_subwords
 from index.text import bags
 from index.text.language import ENGLISH
-from index.text.words import normalise, words_of
+from index.text.words import normalise, split_words
 from searcher import Document, Index
 from tests.support import ids, news
 
@@ -70,7 +70,9 @@ def test_an_index_of_two_documents_finds_one_by_meaning():
 @given(SENTENCES)
 def test_a_vector_is_the_weighted_sum_of_its_pieces(text):
     table, total = bundled_subwords(), np.zeros(256)
-    pieces = [piece for word in words_of(text) for piece in table.vocabulary.cut(normalise(word))]
+    pieces = [
+        piece for word in split_words(text) for piece in table.vocabulary.cut(normalise(word))
+    ]
     for piece, count in Counter(pieces).items():
         lead = bags.LEAD_WEIGHT * np.exp(-pieces.index(piece) / bags.LEAD_WORDS)
         total += (1 + np.log(count) + lead) * table.vectors(np.array([piece]))[0]

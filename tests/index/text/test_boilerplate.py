@@ -73,7 +73,7 @@ def test_huang_sees_the_whole_text():
         with index._collection.snapshot() as snapshot:
             words = snapshot.analyse([a]).whole.words
         assert index.compare(a, b, measure="huang").score > index.compare(a, b).score + 0.1
-    plain = Tokens.of([a]).words
+    plain = Tokens.from_texts([a]).words
     assert (words.terms.tolist(), words.counts.tolist()) == (
         plain.terms.tolist(),
         plain.counts.tolist(),
@@ -85,7 +85,7 @@ def test_a_number_in_a_form_is_the_documents_own_unless_all_share_it():
         f"Order number: {4000 + n}\nCall 555 0100\nMozilla/5.0 Gecko/{n}\n{story}"
         for n, story in enumerate(news()[:9])
     ]
-    runs = Boilerplate.of(texts).runs(
+    runs = Boilerplate.fit(texts).runs(
         "ORDER NUMBER 77\nCall 555-0100\nMozilla/5.0 Gecko/31\nLost parcel"
     )
     assert [text for text, is_shared in runs if not is_shared] == ["77", "31", "Lost parcel"]
@@ -93,8 +93,8 @@ def test_a_number_in_a_form_is_the_documents_own_unless_all_share_it():
 
 def test_a_few_versions_and_many_one_line_texts_are_no_boilerplate():
     versions = [f"{news()[0]}\nVersion {name}" for name in "abcdefgh"]
-    assert not Boilerplate.of([*versions, *news()[1:100]]).keys
-    assert not Boilerplate.of([f"Cancel order {number}" for number in range(50)]).keys
+    assert not Boilerplate.fit([*versions, *news()[1:100]]).keys
+    assert not Boilerplate.fit([f"Cancel order {number}" for number in range(50)]).keys
 
 
 LINES = [
@@ -110,9 +110,9 @@ LINES = [
 
 @given(st.lists(st.lists(st.sampled_from(LINES), max_size=6).map("\n".join), max_size=4))
 def test_the_marked_tokens_are_those_of_the_boilerplate_runs(texts):
-    boilerplate = Boilerplate.of([f"Drink water\nTicket {n}\n東京の天気" for n in range(6)])
+    boilerplate = Boilerplate.fit([f"Drink water\nTicket {n}\n東京の天気" for n in range(6)])
     runs = [boilerplate.runs(text) for text in texts]
-    tokens = Tokens.of(texts).with_runs(runs)
-    shared = Tokens.of([text for own in runs for text, is_shared in own if is_shared])
+    tokens = Tokens.from_texts(texts).with_runs(runs)
+    shared = Tokens.from_texts([text for own in runs for text, is_shared in own if is_shared])
     marked = tokens.word_keys[tokens.positions == BOILERPLATE]
     assert np.array_equal(marked, shared.sequence.values)

@@ -66,4 +66,4 @@ def test_the_papers_measures_go_by_the_text_alone():
     ],
 )
 def test_ids_labels_and_folders_describe_nothing(document, expected):
-    assert Descriptors.of(document) == expected
+    assert Descriptors.from_document(document) == expected

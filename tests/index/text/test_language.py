@@ -18,7 +18,7 @@ GERMAN = [
 
 
 def stems(text, language=ENGLISH):
-    return [stem for stem in Tokens.of([text], language).stems.tolist() if stem]
+    return [stem for stem in Tokens.from_texts([text], language).stems.tolist() if stem]
 
 
 @pytest.mark.parametrize("language", ["en", "fr", "tr", "zh"])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.sparse import block_diag, csr_array
 from sklearn.metrics import adjusted_rand_score
 
-from searcher.clustering.graph import points_of
+from searcher.clustering.graph import embed_points
 from searcher.clustering.spectral import Walk, _best_moves, modularity, refined, spectral
 
 
@@ -94,5 +94,5 @@ def test_islands_of_outliers_do_not_take_the_clusters():
 )
 def test_an_encoder_outweighs_the_other_spaces_which_count_alike(vectors, cosine):
     columns = {space: np.float32(values)[:, None] for space, values in vectors.items()}
-    points = points_of(SimpleNamespace(vectors=columns))
+    points = embed_points(SimpleNamespace(vectors=columns))
     assert points[0] @ points[:2].T == pytest.approx([1, cosine], abs=1e-6)

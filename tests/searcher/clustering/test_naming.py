@@ -6,7 +6,7 @@ from index.knowledge.knowledge import Knowledge
 from searcher import Document
 from searcher.clustering import grouping
 from searcher.clustering.grouping import without_small_groups
-from searcher.clustering.naming import Group, names_of
+from searcher.clustering.naming import Group, name_groups
 from searcher.explanation.key_phrases.dictionary import KeyPhrases
 from searcher.explanation.key_phrases.mining import mine
 from tests.support import texts_about
@@ -17,7 +17,7 @@ def names(*groups, concepts=(), tail=""):
     texts = [text + tail for text in texts_about(*(each for group in groups for each in group))]
     documents, profile = (Document("id", text) for text in texts), Profile.of(texts, "en")
     described = [Group(len(own), [next(documents) for _ in own], concepts) for own in groups]
-    return names_of(described, mine(texts, profile, Knowledge.open()))
+    return name_groups(described, mine(texts, profile, Knowledge.open()))
 
 
 def test_a_phrase_stands_for_its_words_and_what_all_groups_say_names_none():
@@ -61,7 +61,7 @@ def test_groups_that_cannot_be_told_apart_still_have_different_names():
     profile = Profile()
     for text, expected in ("Tea.", ["Tea", "Tea (2)"]), ("?", ["(no words)", "(no words) (2)"]):
         twins = [Group(1, [Document("id", text)], ())] * 2
-        assert names_of(twins, KeyPhrases.none(profile)) == expected
+        assert name_groups(twins, KeyPhrases.none(profile)) == expected
 
 
 @pytest.mark.parametrize(

@@ -223,6 +223,6 @@ def test_of_a_book_only_the_passages_nearest_the_other_text_are_read(index, monk
     query = "walrus tusks on pack ice"
     assert "walrus" in index.search(query, explain=True, where="id:book")[0].explanation.words
     read = []
-    monkeypatch.setattr(Profile, "prose_of", lambda _, text: read.append(text) or text)
+    monkeypatch.setattr(Profile, "extract_prose", lambda _, text: read.append(text) or text)
     index.search(query, explain=True, where="id:book")
     assert passage in max(read, key=len) and len(max(read, key=len)) < len(book) / 3

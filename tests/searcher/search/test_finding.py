@@ -26,7 +26,7 @@ def workers(tmp_path_factory):
 
 def test_texts_that_share_no_word_find_each_other(workers):
     heart = [each for each in example_documents() if each.id in ("angina", "lifestyle-and-risk")]
-    stems = [set(Tokens.of([each.text]).words.terms) for each in heart]
+    stems = [set(Tokens.from_texts([each.text]).words.terms) for each in heart]
     assert not stems[0] & stems[1]
     workers.add(heart)
     assert [ids(workers.related(each.id, 1)) for each in heart] == [[heart[1].id], [heart[0].id]]

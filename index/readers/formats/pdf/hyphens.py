@@ -76,6 +76,6 @@ def _idf(word: str) -> float:
     """Return the word's idf in Wikipedia: 0 for a stop word, and infinity for an unknown one."""
     if ENGLISH.stem(word) is None:
         return 0
-    knowledge, terms = Knowledge.open(), Tokens.of([word]).words.terms
+    knowledge, terms = Knowledge.open(), Tokens.from_texts([word]).words.terms
     is_known = knowledge.directions("words", terms).any()
     return float(knowledge.idf("words", terms).max()) if is_known else math.inf

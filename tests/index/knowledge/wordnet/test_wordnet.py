@@ -21,7 +21,7 @@ def wordnet():
 
 
 def linked(wordnet, text):
-    mentions, words = wordnet.link(Tokens.of([text])), spellings(text)
+    mentions, words = wordnet.link(Tokens.from_texts([text])), spellings(text)
     return {
         " ".join(words[start:end]): wordnet.title(concept)
         for start, end, concept in zip(

@@ -86,7 +86,9 @@ def spelt(text):
 @cache
 def concepts_in(text):
     system = Knowledge.open().concepts
-    mentions = system.link(Tokens.of([text[start:end] for start, end in passage_spans(text)]))
+    mentions = system.link(
+        Tokens.from_texts([text[start:end] for start, end in passage_spans(text)])
+    )
     return {system.title(concept) for concept in mentions.concepts}
 
 
