@@ -33,7 +33,7 @@ class BM25(scoring.WeightingModel):
     def relative_lengths(self, searcher: searching.Searcher, field: Field) -> Vector:
         """Return each row's length over the mean length, in this searcher's numbering of rows."""
         parent = searcher.get_parent()
-        first = 0 if parent is searcher else parent._offset_for_subsearcher(searcher)
+        first = 0 if parent is searcher else parent._offset_for_subsearcher(searcher)  # noqa: SLF001
         lengths: Vector = parent.reader().relative_lengths[field][first:]
         return lengths
 

@@ -46,6 +46,11 @@ class Outcome:
     note: str | None = field(default=None, compare=False)
     """What the reader chose for itself in this run, such as the columns of a table."""
 
+    @property
+    def is_faulty(self) -> bool:
+        """Whether something was skipped that was not left out on purpose."""
+        return self.kind not in (None, *DELIBERATE)
+
 
 def synchronise(
     writer: IndexWriter,

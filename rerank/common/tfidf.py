@@ -52,7 +52,7 @@ class Vectors:
     def inner_products(self, others: "Vectors") -> Matrix:
         """Return each vector's inner product with each of `others`, caching their inverted index.
         """
-        terms, offsets, rows, values = others._inverted
+        terms, offsets, rows, values = others.inverted
         columns = locate(terms, self.bags.terms)
         shared = (columns >= 0).nonzero()[0]
         columns, owners = columns[shared], self.bags.owners[shared]
@@ -69,7 +69,7 @@ class Vectors:
         return products
 
     @cached_property
-    def _inverted(self) -> tuple[Ints, Ints, Ints, Vector]:
+    def inverted(self) -> tuple[Ints, Ints, Ints, Vector]:
         """Return an inverted index: sorted terms, their offsets, and each posting's bag and value.
         """
         order = self.bags.terms.argsort()

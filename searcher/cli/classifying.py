@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
-from searcher import Index, Suggestion
+from searcher import ClassificationRow, Index, Suggestion
 from searcher.cli.labelling import NO_LABEL
 from searcher.cli.options import (
     AsJson,
@@ -19,7 +19,6 @@ from searcher.cli.options import (
 )
 from searcher.cli.output import counted, progress_bar, say, shown_path, write_json, write_table
 from searcher.cli.writing import Out, check_out, write_out
-from searcher.export.rows import ClassificationRow
 
 SHOWN_NEIGHBOURS = 3
 

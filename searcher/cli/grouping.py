@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from searcher import Duplicate, Index
-from searcher.api.internal import draw_clusters
+from searcher import ClusterRow, Duplicate, Index
 from searcher.cli.options import AsJson, Location, MeasureName, Where
 from searcher.cli.output import (
     counted,
@@ -18,7 +17,6 @@ from searcher.cli.output import (
     write_table,
 )
 from searcher.cli.writing import Out, check_out, write_out
-from searcher.export.rows import ClusterRow
 
 SHOWN_MEMBERS = 3
 NOTE_WIDTH = 90
@@ -49,7 +47,7 @@ def cluster(
         clusters = index.cluster(k, method=method, seed=seed, where=where, measure=measure)
     with Index(location) as index:
         if plot and clusters:
-            draw_clusters(index, clusters, plot)
+            index.draw_clusters(clusters, plot)
             say(f"wrote {plot}")
         if out:
             write_out(index, clusters, out)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
-from searcher.api.internal import pieces_of
+from searcher import Explanation, Hit, HitRow, Hits, pieces_of
 from searcher.cli.output import (
     Emphasised,
     json_line,
@@ -14,8 +14,6 @@ from searcher.cli.output import (
     write,
     write_table,
 )
-from searcher.export.rows import HitRow
-from searcher.results import Explanation, Hit
 
 COLUMNS = ("rank", "score", "margin", "phrase", "id", "label", "title", "nearest example")
 
@@ -24,11 +22,10 @@ _BEFORE_CODES = re.compile(r"(?=((?:%[0-9A-F]{2}){1,3}))%")
 
 
 def write_hits(
-    results: Iterable[tuple[str, list[Hit]]],
+    results: Iterable[tuple[str, Hits]],
     style: str,
     *,
     several: bool = False,
-    weak_score: float | None = None,
     is_ranked: bool = True,
 ) -> None:
     for number, (query, hits) in enumerate(results):
@@ -45,13 +42,7 @@ def write_hits(
                 write(f"{chr(10) * bool(number)}Like {shortened(shown_path(query), 1000)}:")
             rows = [_cells(hit, is_ranked=is_ranked) for hit in hits]
             write_table(COLUMNS, rows, [*map(_notes, hits)])
-        if (
-            hits
-            and weak_score is not None
-            and not hits[0].has_phrase
-            and hits[0].score < weak_score
-            and not (several and style != "table")
-        ):
+        if hits and hits.is_weak and not (several and style != "table"):
             say(f"no good match{whose}: the best score is {hits[0].score:.2f}")
 
 

@@ -8,8 +8,7 @@ from typing import Annotated, get_args
 
 from typer import Argument, BadParameter, Option
 
-from searcher import Index, Outcome, SearcherError
-from searcher.api.internal import DELIBERATE, Status
+from searcher import Index, Outcome, SearcherError, Status
 from searcher.cli.options import AsJson, KnowledgeName, Location
 from searcher.cli.output import counted, plain, progress_bar, say, shown_path, write, write_json
 from searcher.cli.skips import say_notes_and_skips
@@ -84,7 +83,7 @@ def index(
     (say if as_json else write)(summary)
     if outcomes or (paths and shard == "1/1"):
         _require_something_read(outcomes)
-    if strict and (faulty := sum(map(_is_faulty, outcomes))):
+    if strict and (faulty := sum(each.is_faulty for each in outcomes)):
         raise SearcherError(f"--strict: {counted(faulty, 'file')} skipped, in whole or in part")
 
 
@@ -135,13 +134,9 @@ def report(outcomes: Sequence[Outcome]) -> None:
         say(_counts(outcomes))
     elif all(outcome.status == "skipped" for outcome in outcomes):
         say_notes_and_skips(outcomes)
-    elif faulty := sum(map(_is_faulty, outcomes)):
+    elif faulty := sum(each.is_faulty for each in outcomes):
         say(f"{counted(faulty, 'file')} skipped, in whole or in part: `searcher index` says why")
     _require_something_read(outcomes)
-
-
-def _is_faulty(outcome: Outcome) -> bool:
-    return outcome.kind not in (None, *DELIBERATE)
 
 
 def _counts(outcomes: Sequence[Outcome]) -> str:

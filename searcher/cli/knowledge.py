@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from searcher.api.knowledge import build_knowledge, build_wordnet, describe_knowledge
+from searcher import build_knowledge, build_wordnet, describe_knowledge
 from searcher.cli.options import AsJson, KnowledgeName
 from searcher.cli.output import progress_bar, write_facts, write_json
 from searcher.cli.wildcards import WildcardCommand

@@ -5,9 +5,7 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from searcher import Index, SearcherError
-from searcher.api.inputs import read_ratings
-from searcher.api.knowledge import DEFAULT_MEASURE, describe_measures
+from searcher import DEFAULT_MEASURE, Index, SearcherError, describe_measures, read_ratings
 from searcher.cli.options import AsJson, Location
 from searcher.cli.output import counted, say, shown_path, write, write_json, write_table
 from searcher.cli.writing import Overrule, report_import

@@ -7,10 +7,8 @@ from typing import Annotated, TypeVar
 
 from typer import Argument, BadParameter, Option
 
-from searcher import Document, SearcherError
-from searcher.api.internal import NoWordsError, read_queries, read_query
+from searcher import TEXT_QUERY, Document, NoWordsError, SearcherError, read_queries, read_query
 from searcher.cli.output import say
-from searcher.export.rows import TEXT
 
 Answer = TypeVar("Answer")
 
@@ -57,7 +55,7 @@ def gather_queries(files: list[str] | None, text: str | None, batch: Path | None
         raise BadParameter("give a query: a file, - for stdin, --text or --queries")
     queries = [Query(file, read_query(file).text) for file in files or []]
     if text is not None:
-        queries.append(Query(TEXT, text, is_typed=True))
+        queries.append(Query(TEXT_QUERY, text, is_typed=True))
     if batch is not None:
         queries += [Query(query.id, query.text, query) for query in read_queries(batch)]
     return queries

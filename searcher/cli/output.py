@@ -7,8 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
-from searcher.api.internal import Progress, silently
-from searcher.export.rows import json_object
+from searcher import Progress, json_object, silently
 
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 TITLE_WIDTH = 60  # ids and paths are never cut

@@ -1,20 +1,22 @@
 """`search` and `related`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import compress
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from searcher import Document, Hit, Index
-from searcher.api.internal import (
+from searcher import (
+    EXAMPLES_QUERY,
+    FILTER_QUERY,
+    Document,
+    Hits,
+    Index,
+    SearcherError,
     UnknownIdError,
-    misses_every_word,
+    read_ids,
     read_query,
-    require_documents,
-    weak_score,
 )
 from searcher.cli.hits import write_hits
 from searcher.cli.options import (
@@ -32,7 +34,6 @@ from searcher.cli.options import (
 )
 from searcher.cli.output import progress_bar, say, shown_path
 from searcher.cli.writing import NeighboursOut, Out, Site, check_out, write_out
-from searcher.export.rows import EXAMPLES, FILTER
 
 Top = Annotated[int, Option("--top", min=1, help="How many documents to list.")]
 MinScore = Annotated[float | None, Option(help="Leave out documents that score less.")]
@@ -112,14 +113,12 @@ def search(
         show = partial(_show, index, out, style)
         if has_query:
             _search_queries(index, queries, count, options, show)
-            if text is not None and (meant := index.did_you_mean(text)):
-                say(f"did you mean: {meant}")
         elif has_likes:
             hits = index.search(None, count, **options)
-            show([(EXAMPLES, hits)])
+            show([(EXAMPLES_QUERY, hits)])
         else:
             hits = index.search(None, count and count + 1, **options)
-            show([(FILTER, hits[:count])], is_ranked=False)
+            show([(FILTER_QUERY, Hits(hits[:count]))], is_ranked=False)
             if count and len(hits) > count:
                 say(f"these are the first {count:,} by id. List every one with --all")
 
@@ -148,7 +147,8 @@ def related(
         raise BadParameter("--site goes with --out")
     check_out(out, location, as_json or trec, of_neighbours=True)
     with Index(location) as index:
-        require_documents(index, measure)
+        if not len(index):
+            raise SearcherError("the index is empty", "Add documents with: searcher index FOLDER")
         answers = index.related_many(
             ids or None,
             top,
@@ -163,8 +163,7 @@ def related(
         if out:
             write_out(index, answers, out, site)
         else:
-            weak = weak_score(index, measure, rerank=not no_rerank)
-            write_hits(answers, style, several=len(ids or index) > 1, weak_score=weak)
+            write_hits(answers, style, several=len(ids or index) > 1)
 
 
 def _search_queries(
@@ -174,25 +173,29 @@ def _search_queries(
     options: dict[str, Any],
     show: Callable[..., None],
 ) -> None:
-    texts, several = [query.text for query in queries], len(queries) > 1
+    several = len(queries) > 1
     asked = [each.text if each.is_typed else Document(each.name, each.text) for each in queries]
-    answers = index.search_many(asked, top, **options)
-    has_unlike = bool(options["unlike"] or options["unlike_where"])
-    weak = weak_score(index, options["measure"], rerank=options["rerank"], has_unlike=has_unlike)
-    for query in compress(queries, misses_every_word(index, texts)):
-        whose = shown_path(query.name) if several else "the query"
-        say(f"no document has any word of {whose}, so any hits rest on meaning alone")
-    show(answered(queries, map(_noting_missed_phrase, answers)), several=several, weak_score=weak)
+    results = answered(queries, index.search_many(asked, top, **options))
+    show(_say_doubts(results, several=several), several=several)
 
 
-def _noting_missed_phrase(hits: list[Hit] | None) -> list[Hit] | None:
-    if hits and hits[0].has_phrase is False:
-        say("no document that was searched holds the phrase, so the hits are only like it")
-    return hits
+def _say_doubts(
+    results: Iterable[tuple[str, Hits]], *, several: bool
+) -> Iterator[tuple[str, Hits]]:
+    """Pass the results on, and say what each query's hits should be read with."""
+    for query, hits in results:
+        if hits.misses_every_word:
+            whose = shown_path(query) if several else "the query"
+            say(f"no document has any word of {whose}, so any hits rest on meaning alone")
+        if hits and hits[0].has_phrase is False:
+            say("no document that was searched holds the phrase, so the hits are only like it")
+        yield query, hits
+        if hits.did_you_mean:
+            say(f"did you mean: {hits.did_you_mean}")
 
 
 def _show(
-    index: Index, out: Path | None, style: str, results: Iterable[tuple[str, list[Hit]]], **how: Any
+    index: Index, out: Path | None, style: str, results: Iterable[tuple[str, Hits]], **how: Any
 ) -> None:
     if out:
         write_out(index, results, out)
@@ -203,8 +206,6 @@ def _show(
 def _examples(index: Index, given: Examples, id_list: Path | None) -> list[str | Document]:
     examples = [_example(index, each) for each in given or []]
     if id_list:
-        from searcher.api.inputs import read_ids
-
         examples += read_ids(id_list)
     return examples
 

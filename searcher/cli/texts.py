@@ -6,9 +6,8 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from searcher import api
-from searcher.api.inputs import read_id_pairs
-from searcher.api.internal import concepts_in, exists, read_query
+import searcher
+from searcher import ComparisonRow, Index, read_id_pairs, read_query
 from searcher.cli.hits import explanation_lines
 from searcher.cli.options import (
     AsJson,
@@ -20,7 +19,6 @@ from searcher.cli.options import (
     gather_queries,
 )
 from searcher.cli.output import say, shown_path, write_json, write_table
-from searcher.export.rows import ComparisonRow
 
 
 def compare(
@@ -36,14 +34,14 @@ def compare(
     """Say how alike two files are, or pairs of indexed documents."""
     if len(files or []) != (0 if table else 2):
         raise BadParameter("give either two files or --pairs")
-    with api.Index(location) as index:
+    with Index(location) as index:
         if table:
             pairs = read_id_pairs(table)
             results = index.compare_pairs(pairs, measure=measure, explain=explain)
         else:
-            has_index = exists(index)
+            has_index = index.exists
             (id_a, a), (id_b, b) = (_named(index if has_index else None, x) for x in files or [])
-            scorer = index.compare if has_index else api.compare
+            scorer = index.compare if has_index else searcher.compare
             pairs, results = [(id_a, id_b)], [scorer(a, b, measure=measure, explain=explain)]
     compared = list(zip(pairs, results, strict=True))
     if as_json:
@@ -67,8 +65,8 @@ def concepts(
     if (file is None) == (text is None):
         raise BadParameter("give either a file or --text")
     (query,) = gather_queries([file] if file is not None else None, text, None)
-    with api.Index(location) as index:
-        mentions = concepts_in(index, query.text, kb)
+    with Index(location) as index:
+        mentions = index.concepts(query.text, kb=kb)
     if not mentions:
         say("no concepts found")
     elif as_json:
@@ -78,7 +76,7 @@ def concepts(
         write_table(["start", "end", "mention", "concept"], rows)
 
 
-def _named(index: api.Index | None, file_or_id: str) -> tuple[str, str]:
+def _named(index: Index | None, file_or_id: str) -> tuple[str, str]:
     is_file = file_or_id == "-" or os.path.exists(file_or_id)  # noqa: PTH110 (never raises)
     document = (
         index.get(file_or_id) if index is not None and not is_file else read_query(file_or_id)

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from typer import BadParameter, Option
 
 from searcher import Index, SearcherError, SheetImport
-from searcher.api.internal import check_destination
 from searcher.cli.output import counted, say, shown_path
 
 Out = Annotated[
@@ -45,7 +44,7 @@ def check_out(
     if is_printed:
         raise BadParameter("give --out without another form of output. For JSON, name a .jsonl")
     with Index(location) as index:
-        check_destination(index, out, filter(None, inputs), of_neighbours=of_neighbours)
+        index.check_destination(out, filter(None, inputs), neighbours=of_neighbours)
 
 
 def write_out(index: Index, results: Iterable[object], out: Path, site: Path | None = None) -> None:

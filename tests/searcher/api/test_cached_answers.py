@@ -11,7 +11,6 @@ from index.store.collection import Filter
 from index.store.opensearch.cache import clear_cache
 from index.store.opensearch.writer import OpenSearchWriter
 from searcher import Document, Index
-from searcher.api.internal import location_of
 from searcher.explanation import sampled
 from searcher.search import neighbour_graph
 from tests.support import news
@@ -51,7 +50,7 @@ def without_cache(index):
         clear_cache(state)
     else:
         shutil.rmtree("index/cache")
-    return Index(location_of(index))
+    return Index(index.location)
 
 
 def cached_things(index):
@@ -85,7 +84,7 @@ def test_after_any_change_the_answers_are_those_of_an_empty_cache(index, seed):
 def test_a_label_leaves_what_does_not_depend_on_labels(index, monkeypatch):
     def read():
         sampled.key_phrases_of.cache_clear()
-        fresh = Index(location_of(index))
+        fresh = Index(index.location)
         fresh.search(STORIES[0], explain=True)
         return [hits[0].id for _, hits in fresh.related_many()]
 

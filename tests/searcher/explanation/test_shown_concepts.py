@@ -6,7 +6,6 @@ import pytest
 from index.analysis.profile import Profile
 from index.knowledge.knowledge import Knowledge
 from searcher import Document, Explanation, Index, compare, concepts
-from searcher.api.internal import concepts_in
 from searcher.cli.hits import explanation_lines
 from searcher.explanation.explaining import strongest_links
 from searcher.explanation.shown_concepts import find_mentions
@@ -46,16 +45,16 @@ def test_a_sense_that_its_contexts_disagree_with_is_no_reason_but_still_filters(
         assert wrong in linked(TICKETS[int(id)]) & linked(TICKETS[int(hit.id)])
         assert right in hit.explanation.concepts
         assert wrong not in repr(hit.explanation)
-        assert wrong not in titles(concepts_in(index, TICKETS[int(id)]))
+        assert wrong not in titles(index.concepts(TICKETS[int(id)]))
         assert id in ids(index.search(TICKETS[int(id)], where=f'concept:"{wrong}"'))
 
 
 def test_the_verdict_follows_the_collection_as_it_changes(index):
     text = "Hibernate is slow again."
     index.add([Document("comet", "A comet passed the Sun.")])
-    assert "Hibernation" in titles(concepts_in(index, text))
+    assert "Hibernation" in titles(index.concepts(text))
     index.add(Document(str(number), text) for number, text in enumerate(TICKETS))
-    assert "Hibernation" not in titles(concepts_in(index, text))
+    assert "Hibernation" not in titles(index.concepts(text))
 
 
 @pytest.mark.parametrize(
@@ -124,7 +123,7 @@ def test_a_word_that_the_collection_uses_every_day_is_not_listed_as_a_concept():
     texts = [f"{ticket} The server stores the data and information." for ticket in TICKETS]
     with Index() as index:
         index.add(Document(str(number), text) for number, text in enumerate(texts))
-        assert "Information" in titles(concepts(texts[0])) - titles(concepts_in(index, texts[0]))
+        assert "Information" in titles(concepts(texts[0])) - titles(index.concepts(texts[0]))
 
 
 def test_a_common_word_that_both_texts_use_in_passing_is_no_reason():

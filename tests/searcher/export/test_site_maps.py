@@ -7,7 +7,6 @@ import networkx
 import pytest
 
 from searcher import Document, Index, SearcherError
-from searcher.api.internal import file_content
 from tests.support import write
 
 SECRET = "Basil and thyme grow well in clay pots."
@@ -108,7 +107,7 @@ def test_a_download_holds_no_draft():
     with Index() as index:
         index.update("blog")
         for format in "json", "graphml":
-            content = file_content(index, index.related_many(top=2), format, 10**6)
+            content = index.render_results(index.related_many(top=2), format)
             assert b"a.md" in content and b"x.md" not in content
 
 
