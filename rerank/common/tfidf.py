@@ -50,8 +50,7 @@ class Vectors:
         return Vectors(self.bags, self.values / lengths[self.bags.owners])
 
     def inner_products(self, others: "Vectors") -> Matrix:
-        """Return each vector's inner product with each of `others`, caching their inverted index.
-        """
+        """Return each vector's inner product with each of `others`."""
         terms, offsets, rows, values = others.inverted
         columns = locate(terms, self.bags.terms)
         shared = (columns >= 0).nonzero()[0]
@@ -70,8 +69,7 @@ class Vectors:
 
     @cached_property
     def inverted(self) -> tuple[Ints, Ints, Ints, Vector]:
-        """Return an inverted index: sorted terms, their offsets, and each posting's bag and value.
-        """
+        """The inverted index: sorted terms, their offsets, and each posting's bag and value."""
         order = self.bags.terms.argsort()
         terms = self.bags.terms[order]
         starts = run_starts(terms)
