@@ -125,8 +125,8 @@ def load_measure(name_or_file: str, statistics: Statistics) -> Measure:
     path = Path(name_or_file)
     if not (path.suffix == ".json" or len(path.parts) > 1 or path.is_file()):
         raise SearcherError(
-            f"there is no measure or model file {name_or_file!r}. "
-            f"Choose from: {', '.join(_MEASURES)}"
+            f"there is no measure or model file {name_or_file!r}",
+            f"Choose from: {', '.join(_MEASURES)}",
         )
     return load_model(read_model(path), path, statistics)
 
@@ -136,8 +136,8 @@ def load_model(content: Mapping[str, Any], path: Path, statistics: Statistics) -
     name = content["measure"]
     if name not in _MEASURES or not _MEASURES[name].has_model:
         raise SearcherError(
-            f"{path} is a model for {name!r}, which this release cannot train. "
-            "Upgrade searcher, or train the model again"
+            f"{path} is a model for {name!r}, which this release cannot train",
+            "Upgrade searcher, or train the model again",
         )
     with interpreting(path):
         return _MEASURES[name].load(_Request(name, statistics, Options(name), content))

@@ -22,8 +22,8 @@ def open_collection(
     if location.lower().startswith(("http://", "https://")):
         if not find_spec("opensearchpy"):
             raise SearcherError(
-                "an index at a URL needs opensearch-py. In a clone of searcher, run: "
-                "pip install '.[opensearch]'"
+                "an index at a URL needs opensearch-py",
+                "In a clone of searcher, run: pip install '.[opensearch]'",
             )
         from index.store.opensearch.collection import OpenSearchCollection
 

@@ -18,7 +18,7 @@ def add_documents(writer: IndexWriter, documents: Iterable[Document]) -> None:
             writer.delete_removal(document.id)
         if (holder := writer.holder(document.id)) and not is_upload(holder):
             raise SearcherError(
-                f"the id {document.id!r} is held by {holder}. Change that file, or use another id"
+                f"the id {document.id!r} is held by {holder}", "Change that file, or use another id"
             )
         writer.put(document, holder or "")
         writer.checkpoint()
@@ -28,12 +28,13 @@ def _storable(document: Document) -> Document:
     if not isinstance(document.id, str) or not document.id:
         raise SearcherError(f"the id {document.id!r} is not a string with something in it")
     if not isinstance(document.text, str) or not document.text.strip():
-        raise SearcherError(f"the document {document.id!r} has no text. Give it some")
+        raise SearcherError(f"the document {document.id!r} has no text", "Give it some")
     if not all(isinstance(part, str | None) for part in (document.title, document.label)):
         raise SearcherError(f"the title and label of {document.id!r} must be strings or None")
     if document.modified is not None and not is_date(document.modified):
         raise SearcherError(
-            f"the document {document.id!r} has no valid date. Give `modified` in seconds since 1970"
+            f"the document {document.id!r} has no valid date",
+            "Give `modified` in seconds since 1970",
         )
     try:
         parts = [document.id, document.text, document.title, document.label, document.path]

@@ -54,20 +54,22 @@ def move_files(writer: IndexWriter, old: str, new: str) -> list[str]:
         return [new_id]
     move = Move(id_of(Path(old)), id_of(Path(new)))
     if not _exists(move.new):
-        raise SearcherError(f"no file or folder at {new}. Move it there first, or check the path")
+        raise SearcherError(f"no file or folder at {new}", "Move it there first, or check the path")
     if move.old == move.new:
-        raise SearcherError(f"{old} and {new} are the same place. Give the old path, then the new")
+        raise SearcherError(
+            f"{old} and {new} are the same place", "Give the old path, then the new"
+        )
     files = [state.id for state in _files_under(writer, move)]
     left = [*unattached, *(removal.file for removal in writer.removals())]
     places = [*files, *(source.root for source in writer.sources()), *left]
     if not any(is_under(id, move.old) or id.startswith(f"{move.old}#") for id in places):
         raise SearcherError(
-            f"the index has no files at {move.old}. See its sources with: searcher info"
+            f"the index has no files at {move.old}", "See its sources with: searcher info"
         )
     if files and not any(path_of(move.of(file)).is_file() for file in files):
         raise SearcherError(
-            f"none of the files of {old} is at {new}, so nothing was changed. "
-            f"It would hold {move.of(files[0])}, for one. Check the path"
+            f"none of the files of {old} is at {new}, so nothing was changed",
+            f"It would hold {move.of(files[0])}, for one. Check the path",
         )
     moved = _apply(writer, move)
     attached = writer.text_keys([_move_id(move, id, None) for id in unattached])

@@ -31,7 +31,9 @@ class Shard:
 
     def __post_init__(self) -> None:
         if not 1 <= self.number <= self.of:
-            raise SearcherError(f"there is no shard {self.number}/{self.of}. Count from 1/N to N/N")
+            raise SearcherError(
+                f"there is no shard {self.number}/{self.of}", "Count from 1/N to N/N"
+            )
 
     def has(self, id: str) -> bool:
         return self.of == 1 or hash64(id) % self.of == self.number - 1

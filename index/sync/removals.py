@@ -75,8 +75,8 @@ def remove_documents(writer: IndexWriter, names: Sequence[str]) -> list[str]:
     holding = {path for file in files for path in (file, *folders_above(file))}
     if unknown := [name for path, name in paths.items() if path not in holding | roots]:
         raise SearcherError(
-            f"no document {unknown[0]!r} in the index, so nothing was removed. "
-            "List the ids with: searcher export"
+            f"no document {unknown[0]!r} in the index, so nothing was removed",
+            "List the ids with: searcher export",
         )
 
     for id, file in records.items():
@@ -118,8 +118,8 @@ def lift_removals(writer: IndexWriter, names: Sequence[str]) -> list[Removal]:
         ]
         if not found:
             raise SearcherError(
-                f"{name!r} has not been removed, so nothing was changed. "
-                "List what has with: searcher remove --list"
+                f"{name!r} has not been removed, so nothing was changed",
+                "List what has with: searcher remove --list",
             )
         lifted |= {each.id: each for each in found}
     for removal in lifted.values():

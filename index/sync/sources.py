@@ -152,16 +152,16 @@ class _Scanner:
         """
         root, folder = source.root, _folder_of(source.root)
         if source.device is None:
-            raise SearcherError(f"no file or folder at {root}. Check the path")
+            raise SearcherError(f"no file or folder at {root}", "Check the path")
         if known.keys() == {root}:
             ids = self.writer.documents_from(root).keys()
             is_in_place = _is_there(replace(source, root=folder))
             if not ids or (is_in_place and (ids == {root} or folder in self._folders_of_files)):
                 return
         raise SearcherError(
-            f"the source {root} is missing, so nothing was changed. If it is on a drive, mount it. "
-            f"If it has moved: searcher move {root} NEW. "
-            f"If it has gone for good: searcher remove {root}"
+            f"the source {root} is missing, so nothing was changed",
+            f"If it is on a drive, mount it. If it has moved: searcher move {root} NEW. If it has "
+            f"gone for good: searcher remove {root}",
         )
 
     @cached_property

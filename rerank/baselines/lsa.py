@@ -82,7 +82,7 @@ class Lsa(Measure):
     ) -> None:
         if not 1 <= dimensions <= MAX_DIMENSIONS:
             raise SearcherError(
-                f"lsa cannot have {dimensions} dimensions. Give from 1 to {MAX_DIMENSIONS}"
+                f"lsa cannot have {dimensions} dimensions", f"Give from 1 to {MAX_DIMENSIONS}"
             )
         self._statistics = statistics
         self._local = LOCAL_WEIGHTINGS[local_weighting]

@@ -24,7 +24,8 @@ def write_model(path: Path, measure: str, content: Mapping[str, Any], format: in
         write_atomically(path, [model.encode(), b"\n"], private=True)
     except OSError as error:
         raise SearcherError(
-            f"cannot write {path} ({error.strerror}). Name a file in a folder that you can write to"
+            f"cannot write {path} ({error.strerror})",
+            "Name a file in a folder that you can write to",
         ) from error
 
 
@@ -33,17 +34,15 @@ def read_model(path: Path) -> dict[str, Any]:
     try:
         model = json.loads(path.read_bytes(), parse_constant=_refuse_constant)
     except OSError as error:
-        raise SearcherError(
-            f"cannot read the model {path} ({error.strerror}). {_REMEDY}"
-        ) from error
+        raise SearcherError(f"cannot read the model {path} ({error.strerror})", _REMEDY) from error
     except (ValueError, RecursionError) as error:
         raise DamagedFileError(
-            f"{path} is damaged, or is not a model ({error}). {_REMEDY}"
+            f"{path} is damaged, or is not a model ({error})", _REMEDY
         ) from error
     if not isinstance(model, dict) or not isinstance(model.get("measure"), str):
-        raise SearcherError(f"{path} is not a model: it names no measure. {_REMEDY}")
+        raise SearcherError(f"{path} is not a model: it names no measure", _REMEDY)
     if not isinstance(model.get("format"), int):
-        raise SearcherError(f"{path} is not a model: it has no format number. {_REMEDY}")
+        raise SearcherError(f"{path} is not a model: it has no format number", _REMEDY)
     require_format(model["format"], FORMAT, f"the model {path}")
     return model
 
@@ -55,7 +54,7 @@ def interpreting(path: Path) -> Iterator[None]:
         yield
     except (LookupError, OverflowError, TypeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise DamagedFileError(f"the model {path} is damaged ({cause}). {_REMEDY}") from error
+        raise DamagedFileError(f"the model {path} is damaged ({cause})", _REMEDY) from error
 
 
 def to_numbers(values: Array) -> Any:

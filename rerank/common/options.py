@@ -24,7 +24,7 @@ class Options:
         taken = [word for word in self._words if fits(word)]
         if len(taken) > 1:
             raise SearcherError(
-                f"{self._measure} cannot be both {taken[0]} and {taken[1]}. Give one of them"
+                f"{self._measure} cannot be both {taken[0]} and {taken[1]}", "Give one of them"
             )
         self._words = [word for word in self._words if word not in taken]
         return taken[0] if taken else default
@@ -34,4 +34,4 @@ class Options:
         if self._words:
             offered = "; ".join(self._offered)
             remedy = f"Choose from: {offered}" if offered else "It takes none"
-            raise SearcherError(f"{self._measure} has no option {self._words[0]!r}. {remedy}")
+            raise SearcherError(f"{self._measure} has no option {self._words[0]!r}", remedy)

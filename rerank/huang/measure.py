@@ -83,6 +83,7 @@ class Model:
 @dataclass(frozen=True)
 class Huang(Measure):
     """Huang et al.'s measure: a regression on features of two documents' words and concepts."""
+
     name: str
     """The name, `huang` or `huang-wordnet`, since a model suits only one concept system."""
     variant: Variant
@@ -169,8 +170,8 @@ class Huang(Measure):
     def _with_model(self, content: Mapping[str, Any]) -> Self:
         if content["measure"] != self.name:
             raise SearcherError(
-                "the model was fitted to Wikipedia's concepts, and this index has WordNet's. "
-                "Fit one here with: searcher train --measure huang-wordnet --out FILE"
+                "the model was fitted to Wikipedia's concepts, and this index has WordNet's",
+                "Fit one here with: searcher train --measure huang-wordnet --out FILE",
             )
         width = len(columns_of(self.variant.features))
         numbers = content["regression"]
@@ -181,7 +182,8 @@ class Huang(Measure):
         if self.model is None:
             name = f"{self.name}:{self.variant}"
             raise SearcherError(
-                f"no model is shipped for {name}. Fit one with: searcher train PAIRS.tsv "
-                f"--measure {name} --out FILE, and then use --measure FILE"
+                f"no model is shipped for {name}",
+                f"Fit one with: searcher train PAIRS.tsv --measure {name} --out FILE, and then use "
+                "--measure FILE",
             )
         return self.model

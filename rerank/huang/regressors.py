@@ -67,8 +67,8 @@ def fit_regression(
     """Fit a regressor. With `additive`, fit it repeatedly, each time to the residuals."""
     if len(ratings) > (limit := MAX_KERNEL_PAIRS.get(regressor, len(ratings))):
         raise SearcherError(
-            f"the {regressor} regressor takes up to {limit:,} rated pairs, not {len(ratings):,}. "
-            "Train on a sample, or with the linear regressor"
+            f"the {regressor} regressor takes up to {limit:,} rated pairs, not {len(ratings):,}",
+            "Train on a sample, or with the linear regressor",
         )
     standardise = Standardiser.fit(attributes)
     points = standardise(attributes)

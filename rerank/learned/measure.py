@@ -60,6 +60,7 @@ PLAIN_WORDS = {
 @dataclass(frozen=True)
 class Learned(Measure):
     """The default measure, which blends its weights by collection size and text length."""
+
     statistics: Statistics
     weights: Vector
     """The weights, as a flattened array of `SHAPE`."""
@@ -78,8 +79,9 @@ class Learned(Measure):
             and not statistics.has_encoder
         ):
             raise SearcherError(
-                "the model was fitted with a sentence encoder, and there is none here. Add it "
-                "with `searcher index --encoder`, or go back with `searcher measures --use learned`"
+                "the model was fitted with a sentence encoder, and there is none here",
+                "Add it with `searcher index --encoder`, or go back with `searcher measures --use "
+                "learned`",
             )
         rated = content.get("rated_pairs", content.get("precedents"))  # its name in format 1
         return cls(statistics, weights, None if rated is None else RatedPairs.read(rated))

@@ -147,4 +147,4 @@ def _counts(outcomes: Sequence[Outcome]) -> str:
 
 def _require_something_read(outcomes: Sequence[Outcome]) -> None:
     if all(outcome.status == "skipped" for outcome in outcomes):
-        raise SearcherError("nothing could be read. Give files or folders that hold documents")
+        raise SearcherError("nothing could be read", "Give files or folders that hold documents")

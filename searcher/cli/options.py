@@ -75,4 +75,4 @@ def answered(
             refused += 1
             say(f"skipped {query.name}: {NoWordsError.about(query.text)}")
     if refused == len(queries):
-        raise SearcherError("no query had words to search for. Give them some text")
+        raise SearcherError("no query had words to search for", "Give them some text")

@@ -62,7 +62,7 @@ def check(location: Location = None, as_json: AsJson = False) -> None:
         say(fault)
     if faults:
         raise SearcherError(
-            f"found {counted(len(faults), 'fault')}. Repair the index with: searcher rebuild"
+            f"found {counted(len(faults), 'fault')}", "Repair the index with: searcher rebuild"
         )
 
 

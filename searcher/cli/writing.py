@@ -62,6 +62,6 @@ def report_import(imported: SheetImport[Any]) -> None:
     if imported.conflicts:
         raise SearcherError(
             f"did not apply {counted(len(imported.conflicts), 'cell')}, and applied "
-            f"{len(imported.applied):,}. Mend those rows, or add --overrule to replace the "
-            "decisions in the index"
+            f"{len(imported.applied):,}",
+            "Mend those rows, or add --overrule to replace the decisions in the index",
         )

@@ -47,7 +47,7 @@ class Dataset:
 
     def __post_init__(self) -> None:
         if self.folder and not self.folder.exists():
-            raise SearcherError(f"no data set at {self.folder}. Check the path")
+            raise SearcherError(f"no data set at {self.folder}", "Check the path")
 
     def find(self, *names: str) -> Path | None:
         """Return the first of these names that the folder has, as records or as a sub-folder."""
@@ -91,7 +91,8 @@ def open_documents(
         if dataset.kb or dataset.encoder:
             raise SearcherError(
                 "--kb and --encoder say how to index a data set's documents, and there are none "
-                "to index. Leave them out, or change the index with `searcher index`"
+                "to index",
+                "Leave them out, or change the index with `searcher index`",
             )
         with open_index(dataset.location, dataset.progress) as engine:
             yield engine
@@ -122,6 +123,6 @@ def build_index(
                 add_documents(writer, extra)
         if not engine.collection.facts()["documents"]:
             raise SearcherError(
-                f"no documents could be read from {dataset.folder}. "
-                "Give a folder with docs.jsonl, or one of text files"
+                f"no documents could be read from {dataset.folder}",
+                "Give a folder with docs.jsonl, or one of text files",
             )

@@ -93,11 +93,11 @@ def _figure(path: Path, width: float, height: float) -> Iterator[Any]:
         from matplotlib.figure import Figure
     except ImportError as error:
         raise SearcherError(
-            "plots need matplotlib. In a clone of searcher, run: pip install '.[plot]'"
+            "plots need matplotlib", "In a clone of searcher, run: pip install '.[plot]'"
         ) from error
     kind = path.suffix.lower().removeprefix(".")
     if kind not in FORMATS:
-        raise SearcherError(f"cannot draw {path}. End its name in one of: {', '.join(FORMATS)}")
+        raise SearcherError(f"cannot draw {path}", f"End its name in one of: {', '.join(FORMATS)}")
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
         figure = Figure((width, height), layout="constrained")
         yield figure

@@ -18,6 +18,7 @@ MAX_GRADE = 1000  # far above any scale in use; trec_eval's memory grows with th
 @dataclass(frozen=True)
 class Topic:
     """A query and its relevance judgements."""
+
     id: str
     text: str
     grades: Mapping[str, int]
@@ -31,19 +32,19 @@ def read_topics(dataset: Dataset, part: str = "test") -> list[Topic]:
     queries, judged = dataset.find("queries"), dataset.find(f"qrels/{part}", "qrels")
     if judged and judged.is_dir():
         offered = ", ".join(sorted(path.name.partition(".")[0] for path in judged.iterdir()))
-        raise SearcherError(f"no {part}.tsv in {judged}. Choose a --part from: {offered}")
+        raise SearcherError(f"no {part}.tsv in {judged}", f"Choose a --part from: {offered}")
     if not queries or not judged:
         raise SearcherError(
-            f"no {'qrels.tsv' if queries else 'queries.jsonl'} in {dataset.folder}. "
-            "Give a folder with queries.jsonl, and qrels.tsv or qrels/test.tsv"
+            f"no {'qrels.tsv' if queries else 'queries.jsonl'} in {dataset.folder}",
+            "Give a folder with queries.jsonl, and qrels.tsv or qrels/test.tsv",
         )
     grades: dict[str, dict[str, int]] = {}
     for row in read_table(judged, [QUERY, DOCUMENT, GRADE]):
         grade = row.number(GRADE)
         if not grade.is_integer() or abs(grade) > MAX_GRADE:
             raise SearcherError(
-                f"{judged}, line {row.line}: the score {grade:g} is not a grade. "
-                f"Give a whole number up to {MAX_GRADE}, with 0 for not relevant"
+                f"{judged}, line {row.line}: the score {grade:g} is not a grade",
+                f"Give a whole number up to {MAX_GRADE}, with 0 for not relevant",
             )
         grades.setdefault(row.cells[QUERY], {})[row.cells[DOCUMENT]] = max(int(grade), 0)
     topics = [
@@ -54,8 +55,8 @@ def read_topics(dataset: Dataset, part: str = "test") -> list[Topic]:
     ]
     if grades:
         raise SearcherError(
-            f"{judged} judges the query {next(iter(grades))!r}, which is not in {queries}. "
-            "Add it, or remove its judgements"
+            f"{judged} judges the query {next(iter(grades))!r}, which is not in {queries}",
+            "Add it, or remove its judgements",
         )
     return topics
 
@@ -75,8 +76,8 @@ def resolve_topics(snapshot: Snapshot, dataset: Dataset, topics: list[Topic]) ->
     missing = sorted(name for name in relevant if ids[name] is None)
     if not usable or len(missing) == len(relevant):
         raise SearcherError(
-            "no document is judged relevant to a query. Check that corpus-id holds the "
-            "documents' ids, and that some scores are above 0"
+            "no document is judged relevant to a query",
+            "Check that corpus-id holds the documents' ids, and that some scores are above 0",
         )
     if missing:
         dataset.warn(

@@ -41,7 +41,8 @@ class Labelled:
         if len(names) < 2:
             raise SearcherError(
                 f"the documents have {'one label' if len(names) else 'no labels'}, and an "
-                "evaluation needs two. Sort the files into sub-folders, or label the records"
+                "evaluation needs two",
+                "Sort the files into sub-folders, or label the records",
             )
         return cls([entry.id for entry in entries], names.tolist(), labels)
 

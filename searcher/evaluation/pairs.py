@@ -52,12 +52,14 @@ class PairSet:
     def require_enough(self, what: str = "rated pairs") -> None:
         if len(self) < MIN_PAIRS:
             raise SearcherError(
-                f"a correlation needs at least {MIN_PAIRS} {what}, not {len(self)}. Give more pairs"
+                f"a correlation needs at least {MIN_PAIRS} {what}, not {len(self)}",
+                "Give more pairs",
             )
         if not np.ptp(self.ratings):
             raise SearcherError(
                 f"all the {what} have the score {self.ratings[0]:g}, so nothing can correlate "
-                "with them. Give both alike and unlike pairs"
+                "with them",
+                "Give both alike and unlike pairs",
             )
 
 
@@ -68,20 +70,20 @@ def read_pairs(path: Path, *, concepts: bool = False) -> PairSet:
     """
     rows = read_table(path, ["score"])
     if not rows:
-        raise SearcherError(f"{path} has no pairs. Give a row for each under its header")
+        raise SearcherError(f"{path} has no pairs", "Give a row for each under its header")
     columns = rows[0].cells
     kinds = ("title", "text") if concepts else ("id", "text")
     kind = next((kind for kind in kinds if {f"{kind}_a", f"{kind}_b"} <= columns.keys()), None)
     if kind is None:
         raise SearcherError(
-            f"{path} does not say what is rated. Give it the columns "
-            + ", or ".join(f"{kind}_a and {kind}_b" for kind in kinds)
+            f"{path} does not say what is rated",
+            "Give it the columns " + ", or ".join(f"{kind}_a and {kind}_b" for kind in kinds),
         )
     rated = []
     for row in rows:
         a, b = (row.cells.get(f"{kind}_{side}", "").strip() for side in "ab")
         if not (a and b) and not concepts:
-            raise SearcherError(f"{path}, line {row.line}: a {kind} is empty. Give both of them")
+            raise SearcherError(f"{path}, line {row.line}: a {kind} is empty", "Give both of them")
         require_unit_rating(score := row.number("score"), f"{path}, line {row.line}: ")
         rated.append(Rating(a, b, score))
     parts = np.array([row.cells.get("split", "").strip().lower() for row in rows])

@@ -36,8 +36,8 @@ def evaluate_raters(dataset: Dataset, seed: int = 0) -> Report:
     ratings, counts = trials.ratings, np.bincount(pairs)
     if (counts > 1).sum() < MIN_PAIRS:
         raise SearcherError(
-            f"fewer than {MIN_PAIRS} pairs are rated more than once, so raters cannot be "
-            "compared. Give every rater's ratings, a row each"
+            f"fewer than {MIN_PAIRS} pairs are rated more than once, so raters cannot be compared",
+            "Give every rater's ratings, a row each",
         )
     differences = ratings - _means(pairs, ratings, len(counts))[pairs]
     swapped = trials.left > trials.right
@@ -60,8 +60,7 @@ def evaluate_raters(dataset: Dataset, seed: int = 0) -> Report:
 
 
 def inter_rater_correlation(pairs: Ints, ratings: Vector, seed: int = 0) -> float:
-    """Return the correlation of one random rating of each pair with the mean of its other ratings.
-    """
+    """Correlate one random rating of each pair with the mean of its other ratings."""
     random, counts = np.random.default_rng(seed), np.bincount(pairs)
     several = counts > 1
     starts, sums = (counts.cumsum() - counts)[several], np.bincount(pairs, ratings)[several]
@@ -77,8 +76,8 @@ def _read_trials(dataset: Dataset) -> PairSet:
     )
     if path is None:
         raise SearcherError(
-            f"no ratings.tsv in {dataset.folder or 'the index'}. "
-            "Give a folder that has one, with id_a, id_b and rating"
+            f"no ratings.tsv in {dataset.folder or 'the index'}",
+            "Give a folder that has one, with id_a, id_b and rating",
         )
     rows = read_table(path, ["id_a", "id_b", "rating"])
     trials = PairSet.of(

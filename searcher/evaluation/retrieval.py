@@ -99,8 +99,8 @@ def judge(topics: Sequence[Topic], run: Run, metrics: Sequence[str]) -> dict[str
         import ir_measures
     except ImportError as error:
         raise SearcherError(
-            "evaluating retrieval needs ir_measures. "
-            "In a clone of searcher, run: pip install '.[evaluate]'"
+            "evaluating retrieval needs ir_measures",
+            "In a clone of searcher, run: pip install '.[evaluate]'",
         ) from error
     names = {}
     for metric in metrics:  # its own `parse_measure` fails from Python 3.14 on

@@ -122,8 +122,8 @@ def open_pairs(
     if background:
         if not (path := dataset.find("background")) or not (paths or texts):
             raise SearcherError(
-                "--background needs a data set with its documents and a background.jsonl. "
-                "Give one, or leave the option out"
+                "--background needs a data set with its documents and a background.jsonl",
+                "Give one, or leave the option out",
             )
         paths.append(path)
     with open_documents(dataset, paths, texts) as engine:
@@ -137,7 +137,8 @@ def open_pairs(
         if None in ids:
             raise SearcherError(
                 f"the pairs name {pairs.names[ids.index(None)]!r}, which is not among the "
-                f"documents of {paths[0] if paths else 'the index'}. Add it, or remove its pairs"
+                f"documents of {paths[0] if paths else 'the index'}",
+                "Add it, or remove its pairs",
             )
         yield engine, replace(pairs, names=list(filter(None, ids)))
 
@@ -155,7 +156,8 @@ def compare_measures(
     if Split.GIVEN in splits and TRAINING_PART not in pairs.parts:
         raise SearcherError(
             f"--split given needs pairs whose split column says {TRAINING_PART}, and others to "
-            "test on. Choose another split"
+            "test on",
+            "Choose another split",
         )
     rows: list[dict[str, Any]] = []
     panels = []
@@ -219,7 +221,8 @@ def _table_of(dataset: Dataset) -> Path:
     if path := dataset.find("pairs"):
         return path
     raise SearcherError(
-        f"no pairs.tsv in {dataset.folder or 'the index'}. Give a folder that has one, or the file"
+        f"no pairs.tsv in {dataset.folder or 'the index'}",
+        "Give a folder that has one, or the file",
     )
 
 

@@ -80,8 +80,8 @@ def cross_validate(
 ) -> Validation:
     if any(len(np.unique(ratings[fold.train])) < 2 for fold in folds):
         raise SearcherError(
-            "the pairs are too few to split: a fold leaves no two different ratings to learn "
-            "from. Give more pairs, or choose another --split"
+            "the pairs are too few to split: a fold leaves no two different ratings to learn from",
+            "Give more pairs, or choose another --split",
         )
     scores = np.full((folds[-1].repeat + 1, len(ratings)), np.nan)
     for fold in folds:

@@ -31,19 +31,23 @@ def require_saved(engine: Engine, path: Path, columns: Sequence[str] | None = No
     pairs = [row for row in rows if row.has("id_a") and row.has("id_b")]
     try:
         if count := labels.plan_labels(engine, rows).unsaved:
-            raise _refusal(path, _unsaved(count, "label", f"label --from {path}"))
+            raise _refusal(path, *_unsaved(count, "label", f"label --from {path}"))
         if pairs and (count := ratings.plan_ratings(engine, pairs).unsaved):
-            raise _refusal(path, _unsaved(count, "rating", f"judge --pairs {path}"))
+            raise _refusal(path, *_unsaved(count, "rating", f"judge --pairs {path}"))
     except _RefusalError:
         raise
     except SearcherError as error:
-        raise _refusal(path, f"it may hold decisions ({error}). Mend it, {_OTHERWISE}") from error
+        raise _refusal(
+            path, f"it may hold decisions ({error.cause})", f"Mend it, {_OTHERWISE}"
+        ) from error
     if workbook.other_sheets and is_own_output(path):
         raise _refusal(
-            path, f"the sheet {workbook.other_sheets[0]!r} was added. Move it, {_OTHERWISE}"
+            path, f"the sheet {workbook.other_sheets[0]!r} was added", f"Move it, {_OTHERWISE}"
         )
     if columns is not None and (added := _added_columns(rows, columns)):
-        raise _refusal(path, f"the column {listed(added)} would be lost. Delete it, {_OTHERWISE}")
+        raise _refusal(
+            path, f"the column {listed(added)} would be lost", f"Delete it, {_OTHERWISE}"
+        )
 
 
 class _RefusalError(SearcherError):
@@ -60,7 +64,7 @@ def _read(path: Path) -> Workbook | None:
         is_broken = kind in (SkipKind.MALFORMED, SkipKind.UNREADABLE) and is_own_output(path)
         if is_broken or kind in (SkipKind.ENCRYPTED, SkipKind.TOO_LARGE):
             raise _refusal(
-                path, f"it may hold decisions ({error}). Mend it, {_OTHERWISE}"
+                path, f"it may hold decisions ({error.cause})", f"Mend it, {_OTHERWISE}"
             ) from error
         return None
 
@@ -76,13 +80,13 @@ def _added_columns(rows: Sequence[TableRow], new_columns: Sequence[str]) -> list
     return [*added]
 
 
-def _unsaved(count: int, noun: str, command: str) -> str:
+def _unsaved(count: int, noun: str, command: str) -> tuple[str, str]:
     what = f"{count:,} {noun}s that are" if count > 1 else f"a {noun} that is"
-    return f"it holds {what} not in the index. Run `searcher {command}` first, {_OTHERWISE}"
+    return f"it holds {what} not in the index", f"Run `searcher {command}` first, {_OTHERWISE}"
 
 
-def _refusal(path: Path, cause: str) -> _RefusalError:
-    return _RefusalError(f"cannot write {path}: {cause}")
+def _refusal(path: Path, cause: str, remedy: str) -> _RefusalError:
+    return _RefusalError(f"cannot write {path}: {cause}", remedy)
 
 
 def choose_format(path: Path, formats: Sequence[str]) -> str:

@@ -239,7 +239,7 @@ def find_doc_ids(snapshot: Snapshot, ids: Sequence[str], *, exact: bool) -> DocI
     doc_ids = []
     for id, doc_id in zip(ids, snapshot.doc_ids_of(ids), strict=True):
         if doc_id is None and exact:
-            raise UnknownIdError(f"no document has the id {id!r}. It may have been removed")
+            raise UnknownIdError(f"no document has the id {id!r}", "It may have been removed")
         if doc_id is None and (path := id_of_argument(id)):
             (doc_id,) = snapshot.doc_ids_of([path])
         if doc_id is None:

@@ -17,13 +17,13 @@ def explaining_failures(model: str, action: str = "load") -> Iterator[None]:
         yield
     except ImportError as error:
         raise SearcherError(
-            f"the encoder needs {error.name}. Install the extra, from a clone of searcher: "
-            'pip install ".[encoder]"'
+            f"the encoder needs {error.name}",
+            'Install the extra, from a clone of searcher: pip install ".[encoder]"',
         ) from error
     except Exception as error:  # the hub, the runtime and the tokenizer share no base class
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise SearcherError(
-            f"cannot {action} the encoder {model} ({cause}). Give --encoder-model the hub name or "
-            "folder of a sentence encoder with tokenizer.json and model.onnx, "
-            "or index with --no-encoder"
+            f"cannot {action} the encoder {model} ({cause})",
+            "Give --encoder-model the hub name or folder of a sentence encoder with "
+            "tokenizer.json and model.onnx, or index with --no-encoder",
         ) from error

@@ -45,10 +45,10 @@ def build_knowledge_base(
     work = workspace_of(out)
     is_ours = (out / MANIFEST).exists() or (work / SAVING).exists()
     if out.exists() and not is_ours and (out.is_file() or any(out.iterdir())):
-        raise SearcherError(f"{out} holds something else. Give --out a new or empty folder")
+        raise SearcherError(f"{out} holds something else", "Give --out a new or empty folder")
     for dump in dumps:
         if not dump.is_file():
-            raise SearcherError(f"no dump at {dump}. Give a MediaWiki pages-articles file")
+            raise SearcherError(f"no dump at {dump}", "Give a MediaWiki pages-articles file")
     with working_in(work):
         chunks = spill(dumps, work, progress)
         if not (vectors := work / f"{name_for(dumps)}.vectors").exists():

@@ -69,7 +69,7 @@ def choose_concepts(chunks: Sequence[Path], most: int) -> Catalogue:
 
     articles = every("articles") if chunks else np.empty(0, np.int64)
     if not len(articles):
-        raise SearcherError("the dumps hold no articles. Give a pages-articles dump")
+        raise SearcherError("the dumps hold no articles", "Give a pages-articles dump")
     linking = articles[every("has_links")]
     share = min(HELD_OUT_SHARE, MAX_HELD_OUT / max(len(linking), 1))
     sources, targets = _follow_redirects(every("redirects"), articles)

@@ -47,11 +47,11 @@ def read_pages(dump: Path) -> Iterator[Page]:
         with dump.open("rb") as raw, _UNPACKERS.get(raw.peek(2)[:2], nullcontext)(raw) as file:
             yield from _parse(file, dump)
     except FileNotFoundError as error:
-        raise SearcherError(f"no dump at {dump}. {_REMEDY}") from error
+        raise SearcherError(f"no dump at {dump}", _REMEDY) from error
     except EOFError as error:
         raise _truncated(dump) from error
     except (OSError, lzma.LZMAError, zlib.error) as error:
-        raise SearcherError(f"cannot read {dump} ({error}). {_REMEDY}") from error
+        raise SearcherError(f"cannot read {dump} ({error})", _REMEDY) from error
 
 
 def _parse(file: Any, dump: Path) -> Iterator[Page]:
@@ -84,9 +84,9 @@ def _parse(file: Any, dump: Path) -> Iterator[Page]:
         if is_dump and not file.read(1):
             raise _truncated(dump) from error
         if is_dump:
-            raise SearcherError(f"{dump} is damaged ({error.msg}). Download it again") from error
+            raise SearcherError(f"{dump} is damaged ({error.msg})", "Download it again") from error
     if not is_dump:
-        raise SearcherError(f"{dump} is not a MediaWiki XML dump. {_REMEDY}")
+        raise SearcherError(f"{dump} is not a MediaWiki XML dump", _REMEDY)
 
 
 def _article(page: Any, site: Site) -> Page | None:
@@ -102,4 +102,4 @@ def _article(page: Any, site: Site) -> Page | None:
 
 
 def _truncated(dump: Path) -> SearcherError:
-    return SearcherError(f"{dump} is truncated: it ends in mid-stream. Download it again")
+    return SearcherError(f"{dump} is truncated: it ends in mid-stream", "Download it again")

@@ -39,13 +39,15 @@ def working_in(folder: Path) -> Iterator[None]:
         with FileLock(folder / "lock", timeout=0):
             yield
     except Timeout as error:
-        raise SearcherError(f"another build is working in {folder}. Wait for it to end") from error
+        raise SearcherError(
+            f"another build is working in {folder}", "Wait for it to end"
+        ) from error
     except (SearcherError, OSError, MemoryError) as error:
         if not any(folder.glob("*.chunk")):
             shutil.rmtree(folder, ignore_errors=True)
             raise
         cause = str(error) or "the build ran out of memory"
         raise SearcherError(
-            f"{cause}. The work so far is kept in {folder}, and the same command resumes it"
+            cause, f"The work so far is kept in {folder}, and the same command resumes it"
         ) from error
     shutil.rmtree(folder, ignore_errors=True)

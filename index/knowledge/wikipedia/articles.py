@@ -31,8 +31,9 @@ class Articles:
     def open(cls, folder: Path) -> "Articles":
         if not (folder / ARTICLES).exists():
             raise SearcherError(
-                "this knowledge base lacks the articles' words, which ESA needs. Build one with "
-                "`searcher kb build DUMP --esa --out DIR`, then run `searcher index --kb DIR`"
+                "this knowledge base lacks the articles' words, which ESA needs",
+                "Build one with `searcher kb build DUMP --esa --out DIR`, then run `searcher "
+                "index --kb DIR`",
             )
         file = ArrayFile.open(folder / ARTICLES)
         require_format(file.facts["format"], FORMAT, str(file.path))

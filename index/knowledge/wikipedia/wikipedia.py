@@ -58,11 +58,12 @@ class Wikipedia:
                 raise DamagedFileError("its files are from different builds")
         except (FileNotFoundError, NotADirectoryError) as error:
             raise SearcherError(
-                f"no knowledge base at {folder}. Create one with: searcher kb build DUMP --out DIR"
+                f"no knowledge base at {folder}",
+                "Create one with: searcher kb build DUMP --out DIR",
             ) from error
         except (DamagedFileError, ValueError, KeyError, AttributeError) as error:
             raise SearcherError(
-                f"the knowledge base at {folder} is damaged: {error}. Build or install it again"
+                f"the knowledge base at {folder} is damaged: {error}", "Build or install it again"
             ) from error
         concepts, models, words = files["concepts"], files["linker"], files["word-vectors"]
         vectors = files["concept-vectors"]

@@ -40,7 +40,7 @@ class Sense(NamedTuple):
 def compile_wordnet(source: Path, out: Path) -> None:
     """Compile the database in `source` into the folder `out`, with its licence."""
     if out.exists() and not (out / WORDNET_FILE).exists() and (out.is_file() or any(out.iterdir())):
-        raise SearcherError(f"{out} holds something else. Give --out a new or empty folder")
+        raise SearcherError(f"{out} holds something else", "Give --out a new or empty folder")
     with read_wordnet(source) as reader:
         synsets = sorted(reader.all_synsets(), key=lambda synset: synset.name())
         numbers = {synset.name(): number for number, synset in enumerate(synsets)}

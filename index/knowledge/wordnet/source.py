@@ -26,8 +26,8 @@ def read_wordnet(source: Path) -> Iterator[Any]:
     """Open nltk's reader on a folder such as Debian's /usr/share/wordnet."""
     if missing := [name for name in FILES if not (source / name).is_file()]:
         raise SearcherError(
-            f"{source} is not a WordNet database: it lacks {missing[0]}. "
-            "Name the folder that holds WordNet's data.noun"
+            f"{source} is not a WordNet database: it lacks {missing[0]}",
+            "Name the folder that holds WordNet's data.noun",
         )
     import nltk
     from nltk.corpus.reader.wordnet import WordNetCorpusReader, WordNetError
@@ -50,7 +50,7 @@ def read_wordnet(source: Path) -> Iterator[Any]:
             yield reader
         except (WordNetError, AttributeError, StopIteration, ValueError) as error:
             raise SearcherError(
-                f"the WordNet database in {source} is damaged ({error}). Install it again"
+                f"the WordNet database in {source} is damaged ({error})", "Install it again"
             ) from error
         finally:
             nltk.data.path.remove(folder)

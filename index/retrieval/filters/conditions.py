@@ -69,7 +69,7 @@ def equal_to(field: str, value: str, quoted: bool, knowledge: Knowledge) -> Cond
         if named := knowledge.concepts.named(value):
             return any_of([Term("concepts", concept) for concept in named])
         raise FilterError(
-            f"no concept is named {value!r}. See a text's concepts with: searcher concepts FILE"
+            f"no concept is named {value!r}", "See a text's concepts with: searcher concepts FILE"
         )
     if field == MODIFIED:
         return between(field, value, value)
@@ -92,7 +92,7 @@ def between(
 ) -> Condition:
     """Return the condition for a range: of numbers or dates if its bounds are, else of text."""
     if field in (TEXT, TITLE, CONCEPT):
-        raise FilterError(f"{field} takes no range. Try a field such as modified:[2024 to]")
+        raise FilterError(f"{field} takes no range", "Try a field such as modified:[2024 to]")
     if low is None and high is None:
         return having(field)
     typed = Range(field, low, high, with_low, with_high)
@@ -109,9 +109,9 @@ def with_key_phrase(value: str, quoted: bool, phrases: PhraseDictionary) -> Cond
     The words need not be a key phrase, so a saved filter still works after the collection changes.
     """
     if not quoted and "*" in value:
-        raise FilterError(f"{value!r} has a wildcard, which phrases lack. Join phrases with OR")
+        raise FilterError(f"{value!r} has a wildcard, which phrases lack", "Join phrases with OR")
     if len(_require_words(value)) > MAX_PHRASE_WORDS:
-        raise FilterError(f"a phrase has more than {MAX_PHRASE_WORDS} words. Shorten it")
+        raise FilterError(f"a phrase has more than {MAX_PHRASE_WORDS} words", "Shorten it")
     return any_of([Phrase(wording, ()) for wording in phrases.find_wordings(value)])
 
 
@@ -134,7 +134,7 @@ def _in_title(value: str, quoted: bool, language: Language) -> Condition:
 def _require_words(value: str) -> list[str]:
     if words := split_words(value):
         return words
-    raise FilterError(f"{value!r} holds no word. The operators are AND, OR and NOT")
+    raise FilterError(f"{value!r} holds no word", "The operators are AND, OR and NOT")
 
 
 def _like(field: str, value: str) -> Condition:
@@ -142,11 +142,11 @@ def _like(field: str, value: str) -> Condition:
         return having(field)
     if field in (TEXT, TITLE, CONCEPT, MODIFIED):
         raise FilterError(
-            f"{value!r} has a wildcard, which only label, id, path and metadata take. "
-            "Join the alternatives with OR"
+            f"{value!r} has a wildcard, which only label, id, path and metadata take",
+            "Join the alternatives with OR",
         )
     if value.count("*") > MAX_STARS:
-        raise FilterError(f"{value!r} has more than {MAX_STARS} wildcards. Use fewer")
+        raise FilterError(f"{value!r} has more than {MAX_STARS} wildcards", "Use fewer")
     spellings = _as_typed_or_absolute(value) if field in (ID, PATH) else [value]
     patterns = [keyword(field, Kind.TEXT, _stored_form(field, each)) for each in spellings]
     return any_of([Pattern(tuple(pattern.split("*"))) for pattern in patterns])

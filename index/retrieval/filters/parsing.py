@@ -97,9 +97,9 @@ def parse(where: str, lexicon: Lexicon, occurs: Callable[[Condition], bool]) -> 
     A misspelt field is an error, and so is a range whose answer depends on an ambiguous value.
     """
     if len(where) > MAX_FILTER_LENGTH:
-        raise FilterError(f"it is longer than {MAX_FILTER_LENGTH:,} characters. Shorten it")
+        raise FilterError(f"it is longer than {MAX_FILTER_LENGTH:,} characters", "Shorten it")
     if re.search("[\0\ud800-\udfff]", where):
-        raise FilterError("it holds bytes that are not text. Check the terminal's encoding")
+        raise FilterError("it holds bytes that are not text", "Check the terminal's encoding")
     tokens = _checked(_PARSER.tag(where), where)
     fields = {_node_field(token) for token in tokens if isinstance(token, qparser.FieldnameNode)}
     absent = {field for field in fields - BUILT_IN if not occurs(having(field))}
@@ -107,16 +107,18 @@ def parse(where: str, lexicon: Lexicon, occurs: Callable[[Condition], bool]) -> 
     condition = _condition(tree, lexicon, absent & PHRASE_FIELDS)
     condition = drop_absent_readings(condition, cache(occurs))
     if sum(1 for _ in leaves(condition)) > MAX_LEAVES:
-        raise FilterError("it has too many conditions. Use a range or a * in place of a long list")
+        raise FilterError(
+            "it has too many conditions", "Use a range or a * in place of a long list"
+        )
     if unknown := absent - PHRASE_FIELDS - {LABEL_STATUS}:
         known = ", ".join(sorted([*BUILT_IN, "phrase"]))
         raise FilterError(
-            f"no document has the field {min(unknown)!r}. Use {known} or a "
-            "field of your records; quote a word that holds a colon"
+            f"no document has the field {min(unknown)!r}",
+            f"Use {known} or a field of your records; quote a word that holds a colon",
         )
-    for doubtful, cause in find_doubts(condition):
+    for doubtful, error in find_doubts(condition):
         if occurs(doubtful):
-            raise FilterError(cause)
+            raise error
     return condition
 
 
@@ -130,27 +132,27 @@ def _checked(tagged: Node, where: str) -> list[Node]:
             _check_word(typed, isinstance(last, qparser.FieldnameNode) or depth > 0)
         if isinstance(token, qparser.InfixOperator | _CLOSE):
             if not after_operand:
-                raise FilterError(f"a condition is missing before {typed!r}. Add it")
+                raise FilterError(f"a condition is missing before {typed!r}", "Add it")
         elif last and after_operand and last.endchar == token.startchar:
             run = where[last.startchar : token.endchar]
-            raise FilterError(f"{run!r} lacks a space. Add one, or quote the whole value")
+            raise FilterError(f"{run!r} lacks a space", "Add one, or quote the whole value")
         elif isinstance(last, qparser.FieldnameNode) and isinstance(
             token, qparser.FieldnameNode | qparser.PrefixOperator
         ):
-            raise FilterError(f"{last.original!r} lacks a value. Add it")
+            raise FilterError(f"{last.original!r} lacks a value", "Add it")
         depth += isinstance(token, _OPEN) - isinstance(token, _CLOSE)
         if depth < 0:
-            raise FilterError("it closes a bracket that it never opened. Remove that one")
+            raise FilterError("it closes a bracket that it never opened", "Remove that one")
         if depth > MAX_DEPTH:
-            raise FilterError(f"its brackets nest more than {MAX_DEPTH} deep. Simplify it")
+            raise FilterError(f"its brackets nest more than {MAX_DEPTH} deep", "Simplify it")
         if isinstance(token, qparser.PrefixOperator) and isinstance(last, qparser.PrefixOperator):
             tokens.pop()  # Whoosh misreads NOT NOT
         else:
             tokens.append(token)
     if not tokens or not isinstance(tokens[-1], qparser.TextNode | qparser.RangeNode | _CLOSE):
-        raise FilterError("a condition is missing at its end. Write one such as label:sport")
+        raise FilterError("a condition is missing at its end", "Write one such as label:sport")
     if depth:
-        raise FilterError("it opens a bracket that it never closes. Close it")
+        raise FilterError("it opens a bracket that it never closes", "Close it")
     return tokens
 
 
@@ -171,7 +173,7 @@ def _condition(node: Node, lexicon: Lexicon, phrase_fields: set[str]) -> Conditi
         return any_of(parts) if is_choice else And(tuple(parts))
     comparison = isinstance(node, qparser.WordNode) and _COMPARISON.fullmatch(node.text)
     if (comparison or isinstance(node, qparser.RangeNode)) and _node_field(node) in phrase_fields:
-        raise FilterError('phrase takes no range. Write one such as phrase:"interest rates"')
+        raise FilterError("phrase takes no range", 'Write one such as phrase:"interest rates"')
     if comparison:
         bound, is_included = _value(comparison["bound"]), bool(comparison["or_equal"])
         low, high = (bound, None) if comparison["sign"] == ">" else (None, bound)
@@ -182,7 +184,8 @@ def _condition(node: Node, lexicon: Lexicon, phrase_fields: set[str]) -> Conditi
     quoted = not isinstance(node, qparser.WordNode)
     if not quoted and not node.fieldname and _MEANT_AS_AN_OPERATOR.match(node.text):
         raise FilterError(
-            f"{node.text!r} is not an operator. Write AND, OR or NOT in capitals, or quote the word"
+            f"{node.text!r} is not an operator",
+            "Write AND, OR or NOT in capitals, or quote the word",
         )
     value = _unescaped(node.text) if quoted else node.text
     if _node_field(node) in phrase_fields:
@@ -207,7 +210,9 @@ def _unescaped(quoted: str) -> str:
 
 def _value(typed: str) -> str:
     if not typed.strip():
-        raise FilterError("it has empty quotes. To find documents without a field: NOT label:*")
+        raise FilterError("it has empty quotes", "To find documents without a field: NOT label:*")
     if len(typed) > MAX_TYPED_VALUE_LENGTH:
-        raise FilterError(f"a value is longer than {MAX_TYPED_VALUE_LENGTH} characters. Shorten it")
+        raise FilterError(
+            f"a value is longer than {MAX_TYPED_VALUE_LENGTH} characters", "Shorten it"
+        )
     return typed

@@ -22,10 +22,15 @@ _NAME_OF_A_DATE = re.compile(
     r"(_?(at|on|date|time|utc|ms))*$|_(at|on)$|^date_|^(time|ts|epoch|stamp)$"
 )
 _DOUBTS = {
-    Kind.POSSIBLE_NUMBER: "numbers such as 1,234, whose separator may mark decimals or thousands. "
-    "Save them with two decimals, or without thousands separators",
-    Kind.POSSIBLE_TIME: "dates such as 03/04/2024, which may have the day or the month first, or "
-    "with a zone such as IST, which has several meanings. Save them as 2024-04-03T10:00+05:30",
+    Kind.POSSIBLE_NUMBER: (
+        "numbers such as 1,234, whose separator may mark decimals or thousands",
+        "Save them with two decimals, or without thousands separators",
+    ),
+    Kind.POSSIBLE_TIME: (
+        "dates such as 03/04/2024, which may have the day or the month first, or "
+        "with a zone such as IST, which has several meanings",
+        "Save them as 2024-04-03T10:00+05:30",
+    ),
 }
 
 
@@ -64,7 +69,7 @@ def modified_in(typed: Range) -> Condition:
     if dates := typed.over(_modified_extent, Kind.TIME):
         return dates[0]
     wrong = next(bound for bound in typed.bounds if not _modified_extent(bound))
-    raise FilterError(f"{wrong!r} is not a date. Write 2024, 2024-03 or 2024-03-15T09:30")
+    raise FilterError(f"{wrong!r} is not a date", "Write 2024, 2024-03 or 2024-03-15T09:30")
 
 
 def metadata_in(typed: Range) -> list[Condition]:
@@ -111,18 +116,20 @@ def drop_absent_readings(condition: Condition, occurs: Callable[[Condition], boo
     return condition
 
 
-def find_doubts(condition: Condition) -> Iterator[tuple[Condition, str]]:
+def find_doubts(condition: Condition) -> Iterator[tuple[Condition, FilterError]]:
     """Yield, for each range, the documents that only some of their readings put in it, and why."""
     for leaf in dict.fromkeys(leaves(condition)):
         if isinstance(leaf, Between):
             field = leaf.low.partition(":")[0]
-            for kind, doubt in _DOUBTS.items():
+            for kind, (doubt, remedy) in _DOUBTS.items():
                 if leaf.low.startswith(heading := keyword(field, kind)):
                     outside = Between(heading, leaf.low), Between(leaf.high, after_all(heading))
                     yield (
                         And((leaf, Or(outside))),
-                        f"the answer depends on ambiguous values: {field} has {doubt}, "
-                        "and index the file again",
+                        FilterError(
+                            f"the answer depends on ambiguous values: {field} has {doubt}",
+                            f"{remedy}, and index the file again",
+                        ),
                     )
 
 
@@ -134,9 +141,9 @@ def only(value: str) -> Extent:
 def _refuse_ambiguous_bounds(typed: Range) -> None:
     for bound in typed.bounds:
         if len(read_date(bound)) > 1:
-            raise FilterError(f"the date {bound!r} is ambiguous. Write it as year-month-day")
+            raise FilterError(f"the date {bound!r} is ambiguous", "Write it as year-month-day")
         if not sortable_number(bound) and len({*read_number(bound).values()}) > 1:
-            raise FilterError(f"the number {bound!r} is ambiguous. Write it as 1234 or 1.234")
+            raise FilterError(f"the number {bound!r} is ambiguous", "Write it as 1234 or 1.234")
 
 
 def _number_extent(value: str) -> Extent | None:

@@ -38,9 +38,9 @@ def backup_path(path: Path) -> Path:
     """Return the file to write, which is new, empty or a backup."""
     path = path / BACKUP if path.is_dir() else path
     if not path.parent.is_dir():
-        raise SearcherError(f"no folder at {path.parent}. Create it, or give another path")
+        raise SearcherError(f"no folder at {path.parent}", "Create it, or give another path")
     if path.exists() and not (path.is_file() and (_is_marked(path) or not path.stat().st_size)):
-        raise SearcherError(f"{path} is not a backup, and was left as it is. Give another path")
+        raise SearcherError(f"{path} is not a backup, and was left as it is", "Give another path")
     return path
 
 
@@ -83,8 +83,8 @@ def _require_replaceable(path: Path, origin: Origin, store: DocumentStore) -> No
         if _is_backup_of(backup, origin, store):
             return
     raise SearcherError(
-        f"{path} may be the backup of another index, and was left as it is. "
-        "Give another file name, or delete it if you no longer need it"
+        f"{path} may be the backup of another index, and was left as it is",
+        "Give another file name, or delete it if you no longer need it",
     )
 
 
@@ -111,11 +111,12 @@ def open_backup(path: Path) -> Iterator[DocumentStore]:
     """Verified, and in a read transaction. A copy of an index's folder serves as well."""
     files = [path / BACKUP, path / STORE] if path.is_dir() else [path]
     if not (file := next(filter(Path.is_file, files), None)):
-        raise SearcherError(f"no backup at {path}. Give a file that `searcher backup` wrote")
+        raise SearcherError(f"no backup at {path}", "Give a file that `searcher backup` wrote")
     if not _is_sound(file):
         raise SearcherError(
-            f"{file} is not a backup, or is damaged, so nothing was changed. Give a file that "
-            "`searcher backup` wrote; one from `export` is read by `searcher index`"
+            f"{file} is not a backup, or is damaged, so nothing was changed",
+            "Give a file that `searcher backup` wrote; one from `export` is read by `searcher "
+            "index`",
         )
     with closing(DocumentStore(file.parent, name=file.name)) as store:
         store.begin_reading()

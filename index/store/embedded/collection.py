@@ -238,7 +238,8 @@ class EmbeddedCollection:
                     pass
         except SearcherError as error:
             raise SearcherError(
-                f"{cause}, so the index must be brought up to date, but: {error}"
+                f"{cause}, so the index must be brought up to date, but: {error.cause}",
+                error.remedy,
             ) from error
 
     def _writer(
@@ -297,7 +298,7 @@ class EmbeddedCollection:
         with explaining_failures(self._folder):
             if not self.exists:
                 raise SearcherError(
-                    f"no index at {self._shown}. Create one with: searcher index FOLDER"
+                    f"no index at {self._shown}", "Create one with: searcher index FOLDER"
                 )
 
 

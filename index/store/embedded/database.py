@@ -262,8 +262,8 @@ class Database:
     def _create_schema(self, create: bool) -> None:
         if not create:
             raise EmptyStoreError(
-                f"no index at {self._shown}: its {STORE} is empty. Run: searcher restore "
-                "BACKUP, or create the index with: searcher index FOLDER"
+                f"no index at {self._shown}: its {STORE} is empty",
+                "Run: searcher restore BACKUP, or create the index with: searcher index FOLDER",
             )
         try:
             self._sql.executescript(_SCHEMA)
@@ -285,7 +285,7 @@ class Database:
 
 def cannot_write(folder: Path, cause: str) -> SearcherError:
     return SearcherError(
-        f"cannot write in {folder} ({cause}). Check the free space and the permissions"
+        f"cannot write in {folder} ({cause})", "Check the free space and the permissions"
     )
 
 

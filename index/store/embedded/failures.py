@@ -29,25 +29,25 @@ class DamagedStoreError(SearcherError):
 
 def busy(folder: Path) -> BusyError:
     return BusyError(
-        f"another process is writing to the index at {folder}. Try again when it has finished"
+        f"another process is writing to the index at {folder}", "Try again when it has finished"
     )
 
 
 def unusable(folder: Path, cause: str) -> SearcherError:
     return SearcherError(
-        f"cannot use the index at {folder} ({cause}). It is as its last commit left it: "
-        "check the free space and the permissions, and try again"
+        f"cannot use the index at {folder} ({cause})",
+        "It is as its last commit left it: check the free space and the permissions, and try again",
     )
 
 
 def needs_rebuild(fault: object) -> SearcherError:
-    return SearcherError(f"{fault}. Repair the index with: searcher rebuild")
+    return SearcherError(str(fault), "Repair the index with: searcher rebuild")
 
 
 def read_only(folder: Path, change: str = "") -> SearcherError:
     return SearcherError(
-        f"the index at {folder} is read-only{change and f', and {change}'}. "
-        "Get permission to write to it, or work on a copy"
+        f"the index at {folder} is read-only{change and f', and {change}'}",
+        "Get permission to write to it, or work on a copy",
     )
 
 

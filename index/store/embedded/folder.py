@@ -39,7 +39,8 @@ def claim_folder(folder: Path, shown: Path, *, is_restoring: bool = False) -> It
         elif folder.is_file() or _holds_other_things(folder, is_restoring):
             raise SearcherError(
                 f"{shown} holds something other than an index (there is no {STORE} in it), "
-                "and was left as it is. Give --index a new or empty folder"
+                "and was left as it is",
+                "Give --index a new or empty folder",
             )
         folder.mkdir(PRIVATE, parents=True, exist_ok=True)
         _protect(folder)

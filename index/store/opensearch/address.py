@@ -27,7 +27,7 @@ class Address:
     @classmethod
     def parse(cls, url: str) -> "Address":
         if "@" in url:  # the URL is not repeated, since it holds a secret
-            raise SearcherError(f"the URL holds credentials. Put them in {USER} and {PASSWORD}")
+            raise SearcherError("the URL holds credentials", f"Put them in {USER} and {PASSWORD}")
         scheme, _, rest = url.partition("://")
         hosts, _, tail = rest.partition("/")
         parts = urlsplit(f"/{tail.lstrip('/')}")
@@ -41,8 +41,9 @@ class Address:
             and int(options.get("shards", 1))
         ):
             raise SearcherError(
-                "cannot read the index's URL. Write https://HOST:PORT/NAME, with NAME in lower "
-                "case; it may list hosts with commas, and end in ?shards=4&replicas=1"
+                "cannot read the index's URL",
+                "Write https://HOST:PORT/NAME, with NAME in lower case; it may list hosts with "
+                "commas, and end in ?shards=4&replicas=1",
             )
         prefix = quote(os.fsencode(prefix), safe="/%:+,=")
         nodes = tuple(f"{scheme.lower()}://{host}{prefix}" for host in hosts.split(","))
@@ -65,7 +66,9 @@ def authority_file() -> str | None:
     if not (path := os.environ.get(AUTHORITY)):
         return None
     if not (file := Path(path).expanduser()).is_file():
-        raise SearcherError(f"no file at {path}. Put the path of a PEM certificate in {AUTHORITY}")
+        raise SearcherError(
+            f"no file at {path}", f"Put the path of a PEM certificate in {AUTHORITY}"
+        )
     return str(file)
 
 

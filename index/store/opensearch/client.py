@@ -142,8 +142,8 @@ class Client:
 
     def refused(self, causes: Sequence[str], remedy: str = "") -> SearcherError:
         return SearcherError(
-            f"{self.address} refused {len(causes):,} of the changes ({causes[0]}). "
-            f"The rest are stored{remedy and ': '}{remedy}"
+            f"{self.address} refused {len(causes):,} of the changes ({causes[0]})",
+            f"The rest are stored{remedy and ': '}{remedy}",
         )
 
     def refresh(self, index: str) -> None:
@@ -184,11 +184,13 @@ class Client:
             raise self._not_opensearch() from None
 
     def _not_opensearch(self) -> SearcherError:
-        return SearcherError(f"{last_node.get()} does not answer as OpenSearch does. Check the URL")
+        return SearcherError(
+            f"{last_node.get()} does not answer as OpenSearch does", "Check the URL"
+        )
 
     def _partial(self) -> SearcherError:
         return SearcherError(
-            f"only part of {self.address} answered. Try again when the cluster is healthy"
+            f"only part of {self.address} answered", "Try again when the cluster is healthy"
         )
 
     def _explain(self, error: exceptions.TransportError) -> SearcherError:
@@ -196,34 +198,37 @@ class Client:
         match error:
             case exceptions.SSLError():
                 return SearcherError(
-                    f"cannot verify {node} over TLS. Check that it speaks https, and put the "
-                    f"path of its authority's certificate in {AUTHORITY}"
+                    f"cannot verify {node} over TLS",
+                    "Check that it speaks https, and put the path of its authority's certificate "
+                    f"in {AUTHORITY}",
                 )
             case exceptions.ConnectionTimeout():
                 return SearcherError(
-                    f"{node} did not answer in time. Try again when it is less busy"
+                    f"{node} did not answer in time", "Try again when it is less busy"
                 )
             case exceptions.ConnectionError():
-                return SearcherError(f"cannot reach {node}. Check the URL, and that it is running")
+                return SearcherError(
+                    f"cannot reach {node}", "Check the URL, and that it is running"
+                )
             case exceptions.AuthenticationException():
-                return SearcherError(f"{node} refused the login. Check {USER} and {PASSWORD}")
+                return SearcherError(f"{node} refused the login", f"Check {USER} and {PASSWORD}")
             case exceptions.AuthorizationException():
-                return SearcherError(f"{self.address} forbids this. Check the rights of {USER}")
+                return SearcherError(f"{self.address} forbids this", f"Check the rights of {USER}")
             case exceptions.ConflictError():
-                return ConflictError(f"another client changed {self.address}. Try again")
+                return ConflictError(f"another client changed {self.address}", "Try again")
             case exceptions.NotFoundError() if _is_from_opensearch(error):
                 return MissingError(
-                    f"no index at {self.address}. Create one with: searcher index FOLDER"
+                    f"no index at {self.address}", "Create one with: searcher index FOLDER"
                 )
         if error.error == "resource_already_exists_exception":
             return ConflictError(f"{self.address} exists already")
         if error.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
-            return SearcherError(f"a request is too large for {node}. Raise {_SIZE_LIMITS}")
+            return SearcherError(f"a request is too large for {node}", f"Raise {_SIZE_LIMITS}")
         if error.status_code in _WRONG_URL_STATUSES or "no handler found" in str(error.error):
             return self._not_opensearch()
         return SearcherError(
-            f"{node} failed ({error.status_code} {str(error.error)[:200]}). "
-            "Try again when the cluster is healthy"
+            f"{node} failed ({error.status_code} {str(error.error)[:200]})",
+            "Try again when the cluster is healthy",
         )
 
 

@@ -57,7 +57,7 @@ class OpenSearchCollection:
         while (sample := self._sample_named(header.fit, self._analyser_for(header))) is None:
             if header == (header := self._state.header()):  # else a writer has just replaced it
                 raise SearcherError(
-                    f"{self._client.address} has lost its statistics. Run: searcher rebuild"
+                    f"{self._client.address} has lost its statistics", "Run: searcher rebuild"
                 )
         analyser, labels = self._analyser_for(header), self._labels_at(header)
         yield OpenSearchSnapshot(self._state, analyser, sample, header, labels, self._key_phrases)
@@ -78,8 +78,8 @@ class OpenSearchCollection:
 
     def whoosh(self) -> NoReturn:
         raise SearcherError(
-            f"{self._client.address} is searched by OpenSearch, so it has no Whoosh searcher. "
-            "Use an index in a folder"
+            f"{self._client.address} is searched by OpenSearch, so it has no Whoosh searcher",
+            "Use an index in a folder",
         )
 
     def rebuild(self, progress: Progress) -> None:
@@ -126,8 +126,8 @@ class OpenSearchCollection:
 
     def check(self) -> list[str]:
         raise SearcherError(
-            "check does not work on OpenSearch, which verifies its own files. "
-            f"See the cluster's health at {self._client.address.nodes[0]}/_cluster/health"
+            "check does not work on OpenSearch, which verifies its own files",
+            f"See the cluster's health at {self._client.address.nodes[0]}/_cluster/health",
         )
 
     def back_up(self, path: Path) -> Path:
@@ -140,8 +140,9 @@ class OpenSearchCollection:
         """Only under a new name: the cluster could not replace an index in one step."""
         if self.exists:
             raise SearcherError(
-                f"there is an index at {self._client.address}, and it was left as it is. Restore "
-                f"under a new name, or first delete {self._state.documents} and {self._state.index}"
+                f"there is an index at {self._client.address}, and it was left as it is",
+                f"Restore under a new name, or first delete {self._state.documents} and "
+                f"{self._state.index}",
             )
         with open_backup(path) as backup:
             restore(self, self._state, backup, progress)
@@ -186,14 +187,15 @@ class OpenSearchCollection:
         analyser = Analyser.open(header.knowledge, header.encoder)
         if not header.fingerprint:
             raise SearcherError(
-                f"{self._client.address} is being rebuilt. Wait, or if that was cut off, "
-                "run: searcher rebuild"
+                f"{self._client.address} is being rebuilt",
+                "Wait, or if that was cut off, run: searcher rebuild",
             )
         if analyser.fingerprint != header.fingerprint:
             raise SearcherError(
                 "this client's knowledge base or encoder differs from that of "
-                f"{self._client.address}. Use the same as its other clients, "
-                "or upgrade all of them and run: searcher rebuild"
+                f"{self._client.address}",
+                "Use the same as its other clients, or upgrade all of them and run: searcher "
+                "rebuild",
             )
         return analyser.with_profile(Profile.parse(header.profile))
 

@@ -155,7 +155,7 @@ class OpenSearchSnapshot:
         ):
             if record is None:
                 raise RemovedMeanwhileError(
-                    "a document was removed while it was being read. Try again"
+                    "a document was removed while it was being read", "Try again"
                 )
             found[key] = record
         return [found[key] for key in wanted]

@@ -160,7 +160,7 @@ class State:
             (found,) = client.call(client.api.indices.get_mapping, index=index).values()
             if "searcher" not in found["mappings"].get("_meta", {}):
                 raise SearcherError(
-                    f"{index} at {address.nodes[0]} holds something else. Choose another name"
+                    f"{index} at {address.nodes[0]} holds something else", "Choose another name"
                 ) from None
             client.call(client.api.cluster.health, index=index, wait_for_status="yellow")
 

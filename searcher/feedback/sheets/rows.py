@@ -82,7 +82,7 @@ class Sheet:
             return UnplacedError("the id is empty")
         if subject.is_misnamed:
             return UnplacedError(
-                f"the row was written with another id. If this one is right, empty {STAMP_COLUMN}"
+                "the row was written with another id", f"If this one is right, empty {STAMP_COLUMN}"
             )
         if id and not (stamp and stamp.is_query):
             return id
