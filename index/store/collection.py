@@ -178,9 +178,6 @@ KeyPhraseSource = Callable[[Snapshot], "PhraseDictionary"]
 
 def refuse_key_phrases(snapshot: Snapshot) -> NoReturn:
     """Raise an error. This is the `KeyPhraseSource` of a collection that was given none."""
-    from importlib import import_module
-
-    return import_module("searcher.explanation.sampled").key_phrases_of(snapshot)  # type: ignore[misc]
     raise SearcherError(
         "this collection was opened without key phrases", "Pass key_phrases to open_collection"
     )

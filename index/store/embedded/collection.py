@@ -169,11 +169,6 @@ class EmbeddedCollection:
         with self._store() as store:
             return find_faults(self._read_folder, store)
 
-    def __getattr__(self, name: str) -> Any:
-        if name != "holders" and (name.startswith("_") or not hasattr(Annotations, name)):
-            raise AttributeError(name)
-        return self.source_files if name == "holders" else getattr(self.annotations, name)
-
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()

@@ -99,12 +99,6 @@ class EmbeddedSnapshot:
 
         return cached_arrays(folder, self.version, name, compute, key, is_outdated)
 
-    def __getattr__(self, name: str):  # type: ignore[no-untyped-def]
-        new = {"labels": "in_force", "label_history": "histories", "labels_version": "version"}
-        if name not in new:
-            raise AttributeError(name)
-        return getattr(self.given_labels, new[name])
-
     def analyse(self, texts: Sequence[str]) -> Batch:
         return self._generation.analyse(texts)
 

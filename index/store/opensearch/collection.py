@@ -147,11 +147,6 @@ class OpenSearchCollection:
         with open_backup(path) as backup:
             restore(self, self._state, backup, progress)
 
-    def __getattr__(self, name: str) -> Any:
-        if name != "holders" and (name.startswith("_") or not hasattr(Annotations, name)):
-            raise AttributeError(name)
-        return self.source_files if name == "holders" else getattr(self.annotations, name)
-
     def close(self) -> None:
         self._sample = self._labels = None
 

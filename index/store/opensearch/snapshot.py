@@ -86,12 +86,6 @@ class OpenSearchSnapshot:
     ) -> Mapping[str, Array]:
         return cached_arrays(self._state, self.version, name, compute, key)
 
-    def __getattr__(self, name: str):  # type: ignore[no-untyped-def]
-        new = {"labels": "in_force", "label_history": "histories", "labels_version": "version"}
-        if name not in new:
-            raise AttributeError(name)
-        return getattr(self.given_labels, new[name])
-
     def analyse(self, texts: Sequence[str]) -> Batch:
         return weigh(self._analyser.analyse(texts), self.knowledge, self.fit, lambda: texts)
 
