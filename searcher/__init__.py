@@ -10,8 +10,10 @@ from index.base.errors import BusyError, SearcherError
 from index.base.progress import Progress, cancelled_when, silently
 from index.readers import read_queries, read_query
 from index.readers.id_lists import read_ids
+from index.readers.skips import Skipped
 from index.store.collection import Label, QueryRating, Rating
 from index.sync.refresh import Outcome, Status
+from index.sync.summaries import SourceSummary, TableColumns
 from index.sync.uploads import Receipt, TooLargeError, Upload
 from index.text.documents import Document
 from searcher.api import Index, compare, concepts
@@ -111,8 +113,11 @@ __all__ = [
     "SheetImport",
     "Side",
     "SideBySide",
+    "Skipped",
+    "SourceSummary",
     "Status",
     "Suggestion",
+    "TableColumns",
     "TooLargeError",
     "Topics",
     "Training",

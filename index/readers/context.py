@@ -41,6 +41,8 @@ class ReadContext:
     cache: TextCache = field(default_factory=TextCache)
     note: Callable[[str], None] = lambda _: None
     """A callback for notes on what a reader chose by itself, such as the columns of a table."""
+    chose_columns: Callable[[Fields], None] = lambda _: None
+    """A callback for the names of the columns that the file's first document was built from."""
     is_member: bool = False
     """Whether the file is inside an archive."""
     renamed: Callable[[str, str], None] | None = None

@@ -45,11 +45,14 @@ def read_documents(context: ReadContext) -> Iterator[Document | Skipped]:
 
 
 def read_bytes(
-    name: str, content: bytes, fields: Fields | None = None
+    name: str,
+    content: bytes,
+    fields: Fields | None = None,
+    chose_columns: Callable[[Fields], None] = lambda _: None,
 ) -> Iterator[Document | Skipped]:
     """Read a file in memory as `read_documents` does. `name` gives the format and the id."""
     file = FoundFile(Path(name), name, None, len(content), 0, 0)
-    context = ReadContext(file, fields or Fields())
+    context = ReadContext(file, fields or Fields(), chose_columns=chose_columns)
     for outcome in read_opened(lambda: nullcontext(io.BytesIO(content)), context):
         if isinstance(outcome, Document):
             outcome = replace(outcome, path=None, modified=outcome.modified or None)

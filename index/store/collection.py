@@ -13,6 +13,7 @@ from index.base.arrays import Array, DocIds, Ints, Vector
 from index.base.errors import SearcherError
 from index.base.progress import Progress
 from index.base.ragged import Ragged
+from index.sync.summaries import SourceSummary
 from index.sync.writer import IndexWriter
 from index.text.documents import Document
 from index.text.language import AUTOMATIC, ENGLISH
@@ -211,6 +212,9 @@ class Upkeep(Protocol):
 
     def facts(self) -> Mapping[str, Any]:
         """Return what `searcher info` shows, with at least `documents` and `format`."""
+
+    def sources(self) -> list[SourceSummary]:
+        """Return a summary of each source, in order of id."""
 
     def check(self) -> list[str]:
         """Return a description of each fault that is found."""

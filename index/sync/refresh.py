@@ -9,6 +9,7 @@ from typing import Literal
 
 from index.base.progress import Progress, tracked
 from index.readers import (
+    Fields,
     FoundFile,
     ReadContext,
     SkipKind,
@@ -158,7 +159,10 @@ class _Run:
         earlier = Signature.parse(before.signature) if before else signature
         may_migrate = earlier.readers != signature.readers or self.follower.untraced
         renamed = format_2_ids.__setitem__ if may_migrate else None
-        context = ReadContext(file, source.fields, self.cache, notes.append, renamed=renamed)
+        columns: list[Fields] = []
+        context = ReadContext(
+            file, source.fields, self.cache, notes.append, columns.append, renamed=renamed
+        )
         # A file whose name does not show that it holds records has gone to one writer, whole.
         shard = self.shard if holds_records(file.path) else Shard()
         changes = self.reconciler.reconcile(
@@ -174,7 +178,9 @@ class _Run:
             )
         )
         self.notes[file.id] = notes + changes.notes
-        state = FileState(file.id, source.root, "", tuple(changes.skips), changes.tolerated)
+        state = FileState(
+            file.id, source.root, "", tuple(changes.skips), changes.tolerated, *columns[:1]
+        )
         has_changed = bool(changes.added or changes.updated or changes.deleted)
         has_failed = any(skip.line is None for skip in changes.skips)
         if not changes.read or (has_failed and not has_changed):

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from pathlib import PurePosixPath
 
@@ -84,6 +84,7 @@ class _Batch:
         self._writer, self._fields, self._allowance = writer, fields, allowance
         self._sources = {name_of(s.root): s for s in writer.sources() if is_upload(s.root)}
         self._stored_now: set[str] = set()
+        self._columns: dict[str, Fields] = {}
         self.reconciler = Reconciler(writer)
 
     def store(self, upload: Upload) -> Receipt:
@@ -113,10 +114,11 @@ class _Batch:
         changes = self.reconciler.reconcile(
             Reading(file, outcomes, upload.modified or 0, tolerated)
         )
-        self._writer.put_file(FileState(file, file, "", tuple(changes.skips), changes.tolerated))
         ids = changes.added, changes.updated, changes.unchanged, changes.deleted
         added, updated, unchanged, removed = map(tuple, ids)
         skips, notes = tuple(changes.skips), tuple(changes.notes)
+        columns = self._columns.get(name)
+        self._writer.put_file(FileState(file, file, "", skips, changes.tolerated, columns))
         return Receipt(upload.name, name, added, updated, unchanged, removed, skips, notes)
 
     def _place(self, upload: Upload) -> tuple[Source, Outcomes]:
@@ -166,7 +168,8 @@ class _Batch:
 
     def _read(self, upload: Upload, source: Source) -> Outcomes:
         name, outcomes, size = name_of(source.root), Outcomes(), 0
-        for each in read_bytes(name, upload.content, source.fields):
+        note_columns = partial(self._columns.__setitem__, name)
+        for each in read_bytes(name, upload.content, source.fields, note_columns):
             if isinstance(each, Document):
                 label, modified = each.label or upload.label, each.modified or upload.modified
                 each = replace(each, label=label, path=name, modified=modified)

@@ -57,6 +57,8 @@ class FileState:
     skips: tuple[Skipped, ...] = ()
     tolerated: int = 0
     """How many bad records it had when its documents were last known to be complete."""
+    columns: Fields | None = None
+    """The columns that its records were built from, if it has records."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Self
 
 from index.base.progress import Progress, silently
+from index.store.collection import Snapshot
 from index.text.documents import Document
 from searcher.api.classifying import Classifying
 from searcher.api.clustering import Clustering
@@ -20,6 +21,7 @@ from searcher.api.upkeep import Upkeep
 from searcher.search.engine import Engine, retry_on_removal
 
 if TYPE_CHECKING:
+    from index.retrieval.filters.conditions import PhraseDictionary
     from searcher.api.catalog import Catalog
     from searcher.api.highlights import Highlights
     from searcher.api.labels import Labels
@@ -56,7 +58,9 @@ class Index(
         progress: Progress = silently,
         exact_ids: bool = False,
     ) -> None:
-        self._engine = Engine(optional_path(location), progress, exact_ids=exact_ids)
+        self._engine = Engine(
+            optional_path(location), progress, exact_ids=exact_ids, key_phrases=_load_key_phrases
+        )
         self._collection = self._engine.collection
 
     @property
@@ -126,3 +130,9 @@ class Index(
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _load_key_phrases(snapshot: Snapshot) -> "PhraseDictionary":
+    from searcher.explanation.sampled import key_phrases_of
+
+    return key_phrases_of(snapshot)

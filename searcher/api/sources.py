@@ -16,6 +16,7 @@ from index.sync.reconcile import Shard
 from index.sync.refresh import Outcome, synchronise
 from index.sync.removals import lift_removals, remove_documents
 from index.sync.sources import ReadOptions, folders_above
+from index.sync.summaries import SourceSummary
 from index.sync.uploads import Allowance, Receipt, Upload, store_uploads
 from index.sync.writer import is_upload
 from index.text.documents import Document
@@ -153,11 +154,15 @@ class Sources:
         with self._engine.collection.writing(Settings(), self._engine.progress) as writer:
             return store_uploads(writer, uploads, fields, allowance)
 
+    def sources(self) -> list[SourceSummary]:
+        """Return the folders, files and uploads that were added, with their columns and skips."""
+        return self._engine.collection.sources()
+
     def remove(self, *ids: str) -> list[str]:
         """Keep documents out of the index until `reinstate`. Their labels and ratings are kept.
 
         Args:
-            *ids: Ids, or the paths of files and folders whose documents are all to go.
+            *ids: Ids, or the paths of files and folders, or sources, whose documents are all to go.
 
         Returns:
             The ids of the documents that were removed.
@@ -167,10 +172,11 @@ class Sources:
         """
         engine = self._engine
         engine.require_index()
-        # `stored_ids` refuses an unknown id, which would otherwise be tried as a path.
-        named = engine.stored_ids(ids) if engine.exact_ids else ids
+        if engine.exact_ids:  # refuse an unknown id, which would otherwise be tried as a path
+            roots = set(engine.collection.facts()["sources"])
+            engine.stored_ids([id for id in ids if id not in roots])
         with engine.collection.writing(Settings(), engine.progress) as writer:
-            return remove_documents(writer, named)
+            return remove_documents(writer, ids)
 
     def removed(self) -> list[str]:
         """Return the ids and paths that `remove` keeps out of the index."""

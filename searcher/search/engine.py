@@ -16,7 +16,13 @@ from index.analysis.statistics import Statistics
 from index.base.arrays import DocId
 from index.base.parallel import MIN_JOBS, in_parallel, warm_up
 from index.base.progress import Progress, silently, stop_if_cancelled
-from index.store.collection import Collection, RemovedMeanwhileError, Snapshot
+from index.store.collection import (
+    Collection,
+    KeyPhraseSource,
+    RemovedMeanwhileError,
+    Snapshot,
+    refuse_key_phrases,
+)
 from index.store.locations import open_collection
 from index.text.documents import Document
 from rerank.common.measure import Measure
@@ -99,11 +105,16 @@ class Engine:
     """Opens a `Ranker` for each piece of work, and caches the loaded measures."""
 
     def __init__(
-        self, location: str | None, progress: Progress = silently, *, exact_ids: bool = False
+        self,
+        location: str | None,
+        progress: Progress = silently,
+        *,
+        exact_ids: bool = False,
+        key_phrases: KeyPhraseSource = refuse_key_phrases,
     ) -> None:
         """Open nothing yet. If `exact_ids`, never try an id as a path: callers may be remote."""
-        self.collection: Collection = open_collection(location, progress)
-        self.progress, self.exact_ids = progress, exact_ids
+        self.collection: Collection = open_collection(location, progress, key_phrases)
+        self.progress, self.exact_ids, self._key_phrases = progress, exact_ids, key_phrases
         self._measures: MeasureCache | None = None
 
     @contextmanager
@@ -148,7 +159,8 @@ class Engine:
             return
         if measure and not names_a_measure(measure):
             measure = str(Path(measure).absolute())  # a worker may have another working directory
-        in_worker = partial(_run_in_worker, self.collection.location, self.exact_ids, work, measure)
+        opening = self.collection.location, self.exact_ids, self._key_phrases
+        in_worker = partial(_run_in_worker, *opening, work, measure)
         yield from chain.from_iterable(
             in_parallel(in_worker, _chunks(chain(first, items), per_job))
         )
@@ -190,7 +202,9 @@ class Engine:
             trial = ranker.snapshot.analyse(["a trial"])
             ranker.measure.score(trial, trial)  # one that cannot score must not become the default
         choice = measure if names_a_measure(measure) else json.dumps(read_model(Path(measure)))
-        self.collection.annotations.set_default_measure(None if choice == DEFAULT_MEASURE else choice)
+        self.collection.annotations.set_default_measure(
+            None if choice == DEFAULT_MEASURE else choice
+        )
 
     def default_name(self) -> str:
         return name_of(self.collection.annotations.default_measure())
@@ -240,11 +254,12 @@ def _run_block(
 def _run_in_worker(
     location: str,
     exact_ids: bool,
+    key_phrases: KeyPhraseSource,
     work: Work[Item, Result],
     measure: str | None,
     items: Sequence[Item],
 ) -> Sequence[Result]:
-    return _run_block(_open_in_worker(location, exact_ids), work, measure, items)
+    return _run_block(_open_in_worker(location, exact_ids, key_phrases), work, measure, items)
 
 
 @retry_on_removal
@@ -254,6 +269,6 @@ def _prepare_in_worker(location: str, work: Callable[[Snapshot], object]) -> Non
 
 
 @lru_cache(maxsize=1)
-def _open_in_worker(location: str, exact_ids: bool) -> Engine:
+def _open_in_worker(location: str, exact_ids: bool, key_phrases: KeyPhraseSource) -> Engine:
     """Return the worker's engine, which is cached so that each job need not open the index."""
-    return Engine(location, exact_ids=exact_ids)
+    return Engine(location, exact_ids=exact_ids, key_phrases=key_phrases)

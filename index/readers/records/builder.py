@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from index.readers.cleaning import clean_text, clean_value, with_title
-from index.readers.context import ReadContext
+from index.readers.context import Fields, ReadContext
 from index.readers.identity import RecordIds, publication_key, serialise_record
 from index.readers.own_output import STAMP_COLUMN
 from index.readers.records.columns import Columns, MissingFieldError, choose_columns
@@ -111,6 +111,8 @@ class DocumentBuilder:
         if document.id in self._line_by_id:
             cause = f"{document.id!r} is already on line {self._line_by_id[document.id]}"
             raise UnreadableError(SkipKind.REPEATED_ID, cause)
+        if not self._line_by_id:
+            self._context.chose_columns(Fields(layout.text, layout.id, layout.label, layout.title))
         self._line_by_id[document.id] = line
         return document
 

@@ -45,6 +45,7 @@ from index.store.embedded.whoosh_index import WhooshIndex
 from index.store.embedded.writer import EmbeddedWriter
 from index.store.labels import apply_history
 from index.sync.moves import find_move, follow_index
+from index.sync.summaries import SourceSummary, summarise
 from index.sync.writer import IndexWriter
 from index.text.documents import Document
 
@@ -164,6 +165,13 @@ class EmbeddedCollection:
                 "segments": len(manifest.segments),
                 "bytes": sum(_file_size(path) for path in paths),
             }
+
+    def sources(self) -> list[SourceSummary]:
+        with self._store() as store:
+            store.begin_reading()
+            state = SyncState(store)
+            counts = dict(store.rows("SELECT file, count(*) FROM documents GROUP BY file"))
+            return [summarise(each, state.files(each.root), counts) for each in state.sources()]
 
     def check(self) -> list[str]:
         with self._store() as store:

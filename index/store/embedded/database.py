@@ -72,6 +72,11 @@ _ADDED_TABLES = (
     ) WITHOUT ROWID""",
 )
 """An older format may lack these tables. The first write makes them, so a reader may find none."""
+_ADDED_COLUMNS = (
+    ("files", "columns", "TEXT"),
+    ("traces", "record_key", "INTEGER NOT NULL DEFAULT 0"),
+)
+"""The first write adds these columns too, in this order."""
 
 
 class Database:
@@ -119,8 +124,9 @@ class Database:
             self.run("BEGIN IMMEDIATE")
         for table in _ADDED_TABLES:
             self.run(f"CREATE TABLE IF NOT EXISTS {table}")
-        if "record_key" not in self.columns("traces"):
-            self.run("ALTER TABLE traces ADD COLUMN record_key INTEGER NOT NULL DEFAULT 0")
+        for table, column, definition in _ADDED_COLUMNS:
+            if column not in self.columns(table):
+                self.run(f"ALTER TABLE {table} ADD COLUMN {column} {definition}")
 
     def commit(self) -> None:
         self.run("COMMIT")

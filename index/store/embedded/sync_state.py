@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple
 
 from index.base.arrays import hash64
-from index.readers import Skipped
+from index.readers import Fields, Skipped
 from index.store.annotations import find_annotated_ids, rename_ids
 from index.store.embedded.annotations import EmbeddedAnnotations
 from index.store.embedded.document_store import DocumentStore
@@ -38,17 +38,16 @@ class SyncState:
         self._store.run("DELETE FROM sources WHERE root = ?", root)
 
     def files(self, root: str) -> list[FileState]:
-        query = "SELECT id, signature, skips, tolerated FROM files WHERE root = ?"
-        rows = self._store.rows(query, root)
         return [
-            FileState(id, root, signature, _parse_skips(id, skips), tolerated)
-            for id, signature, skips, tolerated in rows
+            _parse_file(*row)
+            for row in self._store.rows("SELECT * FROM files WHERE root = ?", root)
         ]
 
     def put_file(self, state: FileState) -> None:
         skips = json.dumps([(skip.reason, skip.line, skip.kind) for skip in state.skips])
-        row = (state.id, state.root, state.signature, skips, state.tolerated)
-        self._store.run("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", *row)
+        columns = json.dumps(asdict(state.columns)) if state.columns else None
+        row = (state.id, state.root, state.signature, skips, state.tolerated, columns)
+        self._store.run("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", *row)
 
     def delete_file(self, file: str) -> None:
         self._store.run("DELETE FROM files WHERE id = ?", file)
@@ -120,7 +119,10 @@ class SyncState:
             raise self._store.damaged("in its sources") from error
 
 
-def _parse_skips(file: str, text: str) -> tuple[Skipped, ...]:
-    return (
-        () if text == "[]" else tuple(Skipped.from_stored(file, *skip) for skip in json.loads(text))
-    )
+def _parse_file(
+    id: str, root: str, signature: str, skips: str, tolerated: int, columns: str | None = None
+) -> FileState:
+    rows = () if skips == "[]" else json.loads(skips)
+    parsed = tuple(Skipped.from_stored(id, *row) for row in rows)
+    fields = Fields(**json.loads(columns)) if columns else None
+    return FileState(id, root, signature, parsed, tolerated, fields)

@@ -1,5 +1,6 @@
 """A collection in an OpenSearch cluster. A client keeps nothing but a copy of the current fit."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -30,7 +31,9 @@ from index.store.opensearch.records import decode_document, unpack
 from index.store.opensearch.sample import Sample
 from index.store.opensearch.snapshot import OpenSearchSnapshot
 from index.store.opensearch.state import FORMAT, Header, State
-from index.store.opensearch.writer import OpenSearchWriter
+from index.store.opensearch.writer import OpenSearchWriter, decode_file_state
+from index.sync.summaries import SourceSummary, summarise
+from index.sync.writer import Source
 from index.text.documents import Document
 
 MAX_LABELS = 1_000  # that `info` lists
@@ -123,6 +126,16 @@ class OpenSearchCollection:
             "encoder": header.encoder or None,
             "shards": found["_shards"]["total"],
         }
+
+    def sources(self) -> list[SourceSummary]:
+        state = self._state
+        state.header()  # fails if there is no index
+        records = self._client.scan(state.documents, queries.EVERYTHING, ["file"])
+        counts = Counter(record["file"] for record in records)
+        return [
+            summarise(each, [*map(decode_file_state, state.values("file", each.root))], counts)
+            for each in sorted(map(Source.read, state.values("source")), key=lambda s: s.root)
+        ]
 
     def check(self) -> list[str]:
         raise SearcherError(

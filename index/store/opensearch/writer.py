@@ -17,7 +17,7 @@ from index.analysis.fit import MAX_SAMPLED, is_stale
 from index.analysis.profile import Profile
 from index.base.arrays import hash64
 from index.base.progress import Progress
-from index.readers import SkipKind, Skipped
+from index.readers import Fields, SkipKind, Skipped
 from index.store.opensearch import queries
 from index.store.opensearch.annotations import AnnotationWriter
 from index.store.opensearch.cache import clear_cache
@@ -71,7 +71,9 @@ class OpenSearchWriter(AnnotationWriter):
         self._deleted_sources.append(root)
 
     def files(self, root: str) -> list[FileState]:
-        stored = {each.id: each for each in map(_file_state, self._state.values("file", root))}
+        stored = {
+            each.id: each for each in map(decode_file_state, self._state.values("file", root))
+        }
         return [each for each in (stored | self._files).values() if each and each.root == root]
 
     def put_file(self, state: FileState) -> None:
@@ -206,7 +208,7 @@ class OpenSearchWriter(AnnotationWriter):
 
     def _file(self, file: str) -> FileState | None:
         if file not in self._files and (stored := self._state.get("file", file)):
-            self._files[file] = _file_state(stored)
+            self._files[file] = decode_file_state(stored)
         return self._files.get(file)
 
     def _flush(self) -> None:
@@ -314,6 +316,7 @@ class OpenSearchWriter(AnnotationWriter):
         return name
 
 
-def _file_state(content: Json) -> FileState:
+def decode_file_state(content: Json) -> FileState:
     skips = tuple(Skipped.from_stored(**skip) for skip in content.pop("skips"))
-    return FileState(**content, skips=skips)
+    columns = content.pop("columns", None)
+    return FileState(**content, skips=skips, columns=Fields(**columns) if columns else None)

@@ -131,7 +131,7 @@ def test_a_label_for_a_document_that_has_just_gone_is_refused(on_each_backend):
     rename("a z")
     index.update()
     with pytest.raises(SearcherError, match="a moment ago"):
-        index._collection.add_labels([Label(old, "late")])
+        index._collection.annotations.add_labels([Label(old, "late")])
 
 
 def test_an_edit_keeps_its_rating_even_beside_an_old_copy():
