@@ -193,7 +193,7 @@ class Engine:
             return [entry.id for entry in snapshot.entries(doc_ids)]
 
     def require_index(self) -> None:
-        self.collection.annotations.default_measure()  # the cheapest read, which fails if there is no index
+        self.collection.annotations.default_measure()  # a cheap read that needs an index
 
     @retry_on_removal
     def use_by_default(self, measure: str) -> None:
