@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from index.base.errors import SearcherError
 
 Decision = TypeVar("Decision")
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,24 @@ class Hit:
     """How far the score stands above those of other neighbours, if `margin` was asked for."""
 
 
-class Hits(list[Hit]):
+@dataclass(frozen=True)
+class PassageHit:
+    """A passage that a search found. Offsets count code points in its document's text."""
+
+    rank: int
+    id: str
+    """The id of its document, whose `title` and `label` follow."""
+    score: float
+    title: str | None
+    label: str | None
+    text: str
+    start: int
+    end: int
+    page: int | None
+    """The page of the sentence that matches best, if the document has pages."""
+
+
+class Results(list[Found]):
     """The hits of one search, the best first: a list that also says how far to trust them.
 
     Attributes:
@@ -114,7 +132,7 @@ class Hits(list[Hit]):
 
     def __init__(
         self,
-        hits: Iterable[Hit] = (),
+        hits: Iterable[Found] = (),
         *,
         is_weak: bool = False,
         misses_every_word: bool = False,
@@ -141,6 +159,14 @@ class Hits(list[Hit]):
         with suppress(SearcherError):  # The hits can be pickled after the index has gone.
             suggestion = self.did_you_mean
         return vars(self) | {"_did_you_mean": suggestion}
+
+
+class Hits(Results[Hit]):
+    """The documents that a search found, the best first. `Results` has the attributes."""
+
+
+class PassageHits(Results[PassageHit]):
+    """The passages that a search found, the best first. `Results` has the attributes."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from searcher.api.options import (
     parse_request,
 )
 from searcher.explanation.hits import hits_of, search, search_block, search_without_query
-from searcher.results import Comparison, Hits, Mention
+from searcher.results import Comparison, Hits, Mention, PassageHits
 from searcher.search.engine import Engine, retry_on_removal
 from searcher.search.ranking import NoWordsError
 from searcher.search.searching import add_examples
@@ -98,6 +98,44 @@ class Searching:
             None if hits is None else self._add_spelling(text, hits)
             for hits, text in zip(found, answered, strict=True)
         )
+
+    @retry_on_removal
+    def passages(
+        self,
+        text: str | Document,
+        top: int = 10,
+        *,
+        where: str | None = None,
+        under: StrPath | None = None,
+        min_score: float | None = None,
+        measure: StrPath | None = None,
+    ) -> PassageHits:
+        """Find the passages that best answer a question, or are most like a text.
+
+        A document of up to 2,400 characters is one passage. A longer one has passages of up to
+        1,600, and several of them may be among the hits.
+
+        Args:
+            text: The query, as for `search`.
+            top: How many passages to return.
+            where: A filter that the passages' documents must pass.
+            under: An indexed folder. Only the documents in it are searched.
+            min_score: Leave out the passages that score less.
+            measure: A measure's name, or a model file. By default, the index's own.
+
+        Returns:
+            The passages, the best first.
+
+        Raises:
+            NoWordsError: The query is empty, or has only stop words and punctuation.
+            SearcherError: The index is missing or empty, or an option is invalid.
+        """
+        from searcher.explanation.passage_hits import search_passages
+
+        options = SearchOptions(where=where, under=under, min_score=min_score, measure=measure)
+        request, chosen = parse_request(top, options)
+        with self._engine.ranker(chosen) as ranker:
+            return search_passages(ranker, text, request)
 
     @expand_options
     @retry_on_removal

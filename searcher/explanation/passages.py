@@ -57,22 +57,25 @@ def best_passages(
     rest = (best < 0).nonzero()[0]
     best[rest] = closest_passages(queries, analysed, lefts[rest], rights[rest])
     for pair, right in zip(rest.tolist(), rights[rest].tolist(), strict=True):
-        if _is_contents(documents[right], spans[right][best[pair]]):
-            prose = [not _is_contents(documents[right], span) for span in spans[right]]
+        if is_contents(documents[right], spans[right][best[pair]]):
+            prose = [not is_contents(documents[right], span) for span in spans[right]]
             if kept := np.flatnonzero(prose).tolist():
                 alone = _with_only(analysed, right, kept)
                 (at,) = closest_passages(queries, alone, lefts[[pair]], np.zeros(1, np.intp))
                 best[pair] = kept[at]
 
     def passage(left: int, right: int, at: int) -> Passage:
-        document, span = documents[right], spans[right][at]
-        pages = {document.page_at(span[0]), document.page_at(max(span[0], span[1] - 1))}
-        if len(pages) > 1:
-            match = Match.of(query_at(left).whole, document, span, language)
-            pages = {document.page_at(match.centre)}
-        return Passage(document.text[slice(*span)], *span, pages.pop())
+        return cut_passage(query_at(left), documents[right], spans[right][at], language)
 
     return [*map(passage, lefts.tolist(), rights.tolist(), best.tolist())]
+
+
+def cut_passage(query: Batch, document: Document, span: Span, language: Language) -> Passage:
+    """Return a span of a document as a passage, with the page on which it best matches a query."""
+    page = document.page_at(span[0])
+    if page != document.page_at(max(span[0], span[1] - 1)):
+        page = document.page_at(Match.of(query.whole, document, span, language).centre)
+    return Passage(document.text[slice(*span)], *span, page)
 
 
 def _quoting(query: Batch, analysed: Batch) -> list[list[int]]:
@@ -109,13 +112,14 @@ def _coverage(query: Batch, analysed: Batch, field: str) -> Vector:
     return shares
 
 
-def _is_contents(document: Document, span: Span) -> bool:
+def is_contents(document: Document, span: Span) -> bool:
+    """Return whether the passage is a table of contents or an index."""
     return len(LEADER.findall(document.text, *span)) >= MIN_LEADERS
 
 
 def _only_lists(document: Document, span: Span, query: Batch, language: Language) -> bool:
     """Return whether the passage has some of the query's words only in a table of contents."""
-    if not _is_contents(document, span):
+    if not is_contents(document, span):
         return False
     text = document.text[slice(*span)]
     prose = "\n".join(line for line in text.split("\n") if not LEADER.search(line))

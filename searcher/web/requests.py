@@ -89,6 +89,16 @@ class Search(Ranking):
         return self
 
 
+class Passages(Strict):
+    """A search for the passages that best answer a question."""
+
+    text: Text
+    top: Top = 10
+    where: Name | None = Field(None, description="A filter, such as `label:sport`.")
+    measure: MeasureName | None = None
+    min_score: float | None = None
+
+
 class Related(Ranking):
     id: Id
     top: Top = 10

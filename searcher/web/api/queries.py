@@ -21,7 +21,9 @@ from searcher import (
     Hits,
     Index,
     Mention,
+    PassageHit,
     Rating,
+    Results,
     Topics,
     Upload,
     read_upload,
@@ -56,6 +58,12 @@ async def search(asked: requests.Search, context: RequestContext) -> Json:
     return Json(*await context.workers.run(_find, find=Index.search, name=name, **vars(asked)))
 
 
+@router.post("/passages", response_model=list[PassageHit], responses=_WITH_HEADERS)
+async def passages(asked: requests.Passages, context: RequestContext) -> Json:
+    """Return the passages that best answer a question. Several may come from one document."""
+    return Json(*await context.workers.run(_find_passages, **vars(asked)))
+
+
 @router.get("/spelling", response_model=responses.Spelling)
 async def spelling(text: requests.Name, context: RequestContext) -> Json:
     """Respell the words of a short query that no document has. Null means that it is fine."""
@@ -74,10 +82,18 @@ def _find(
 ) -> tuple[list[HitRow], int, dict[str, str]]:
     """Run a search, perhaps in a worker, and return the response's rows, status and headers."""
     hits = find(index, **options)
-    meant = options["explain"] and hits.did_you_mean  # a plain search does not pay for spelling
+    return [HitRow.of(name, hit) for hit in hits], 200, _make_headers(hits, options["explain"])
+
+
+def _find_passages(index: Index, **options: Any) -> tuple[list[PassageHit], int, dict[str, str]]:
+    hits = index.passages(**options)
+    return [*hits], 200, _make_headers(hits, explain=False)
+
+
+def _make_headers(hits: Results[Any], explain: bool) -> dict[str, str]:
+    meant = explain and hits.did_you_mean  # a plain search does not pay for spelling
     values = hits.is_weak and "true", hits.misses_every_word and "true", meant and quote(meant)
-    headers = {header: value for header, value in zip(_HEADERS, values, strict=True) if value}
-    return [HitRow.of(name, hit) for hit in hits], 200, headers
+    return {header: value for header, value in zip(_HEADERS, values, strict=True) if value}
 
 
 @router.post("/compare", response_model=ComparisonRow)
