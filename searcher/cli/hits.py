@@ -1,21 +1,26 @@
 """Printing ranked documents: as a table, JSON Lines or a TREC run."""
 
 import re
+import textwrap
 from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
-from searcher import Explanation, Hit, HitRow, Hits, pieces_of
+from searcher import Explanation, Hit, HitRow, Hits, PassageHits, pieces_of
 from searcher.cli.output import (
     Emphasised,
     json_line,
+    plain,
     say,
     shortened,
     shown_path,
     write,
+    write_json,
     write_table,
 )
 
 COLUMNS = ("rank", "score", "margin", "phrase", "id", "label", "title", "nearest example")
+PASSAGE_COLUMNS = ("rank", "score", "id", "page", "title")
+PASSAGE_WIDTH = 94  # characters in a line of a passage, which is indented
 
 _UNSAFE = re.compile(r"[\s\0-\x1f\x7f-\x9f]")
 _BEFORE_CODES = re.compile(r"(?=((?:%[0-9A-F]{2}){1,3}))%")
@@ -44,6 +49,26 @@ def write_hits(
             write_table(COLUMNS, rows, [*map(_notes, hits)])
         if hits and hits.is_weak and not (several and style != "table"):
             say(f"no good match{whose}: the best score is {hits[0].score:.2f}")
+
+
+def write_passages(
+    results: Iterable[tuple[str, PassageHits]], style: str, *, several: bool
+) -> None:
+    """Print each query's passages in full, as a table or as JSON Lines."""
+    for number, (query, hits) in enumerate(results):
+        whose = f" for {shown_path(query)}" if several else ""
+        if not hits:
+            say(f"no matches{whose}")
+        elif style == "json":
+            write_json({"query": query, **vars(hit)} for hit in hits)
+        else:
+            if several:
+                write(f"{chr(10) * bool(number)}For {shortened(shown_path(query), 1000)}:")
+            rows = [(h.rank, h.score, shown_path(h.id), h.page, shortened(h.title)) for h in hits]
+            texts = [textwrap.wrap(plain(hit.text), PASSAGE_WIDTH) for hit in hits]
+            write_table(PASSAGE_COLUMNS, rows, texts)
+        if hits and hits.is_weak and not (several and style != "table"):
+            say(f"no good match{whose}")
 
 
 def explanation_lines(explanation: Explanation | None) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from typer import Argument, BadParameter, Option
 
@@ -13,12 +13,15 @@ from searcher import (
     Document,
     Hits,
     Index,
+    NoWordsError,
+    PassageHits,
+    Results,
     SearcherError,
     UnknownIdError,
     read_ids,
     read_query,
 )
-from searcher.cli.hits import write_hits
+from searcher.cli.hits import write_hits, write_passages
 from searcher.cli.options import (
     AsJson,
     Explain,
@@ -41,6 +44,9 @@ FoldCopies = Annotated[bool, Option("--fold-copies", help="List near-copies as o
 NoRerank = Annotated[bool, Option("--no-rerank", help="Keep the candidates' BM25 order.")]
 Trec = Annotated[bool, Option("--trec", help="Print a TREC run.")]
 Examples = list[str] | None
+Found = TypeVar("Found", bound=Results[Any])
+
+_PASSAGE_OPTIONS = ("where", "under", "min_score", "measure")
 
 
 def search(
@@ -53,6 +59,9 @@ def search(
         Path | None, Option("--in", metavar="FOLDER", help="Index this first, and search only it.")
     ] = None,
     where: Where = None,
+    passages: Annotated[
+        bool, Option("--passages", help="List the best passages, in place of documents.")
+    ] = False,
     like: Annotated[
         Examples, Option(metavar="ID|FILE", help="More like this. With it, no query is needed.")
     ] = None,
@@ -85,6 +94,12 @@ def search(
     has_query = bool(files) or text is not None or batch is not None
     if not (has_query or has_likes or where is not None):
         raise BadParameter("give a query (a file, -, --text or --queries), --like or --where")
+    steers = has_likes or unlike or unlike_ids or unlike_where or not has_query
+    if passages and (steers or everything or fold_copies or no_rerank or explain or margin or trec):
+        raise BadParameter(
+            "--passages needs a query, and takes only --top, --in, --where, --min-score, "
+            "--measure, --json and --out"
+        )
     queries = gather_queries(files, text, batch) if has_query else []
     inputs = [*(files or []), batch, *(like or []), *(unlike or []), like_ids, unlike_ids, folder]
     check_out(out, location, as_json or trec, inputs)
@@ -111,7 +126,9 @@ def search(
         }
         count = None if everything else top
         show = partial(_show, index, out, style)
-        if has_query:
+        if passages:
+            _search_passages(index, queries, top, options, out, style)
+        elif has_query:
             _search_queries(index, queries, count, options, show)
         elif has_likes:
             hits = index.search(None, count, **options)
@@ -174,20 +191,47 @@ def _search_queries(
     show: Callable[..., None],
 ) -> None:
     several = len(queries) > 1
-    asked = [each.text if each.is_typed else Document(each.name, each.text) for each in queries]
-    results = answered(queries, index.search_many(asked, top, **options))
+    results = answered(queries, index.search_many(map(_as_asked, queries), top, **options))
     show(_say_doubts(results, several=several), several=several)
 
 
+def _search_passages(
+    index: Index,
+    queries: list[Query],
+    top: int,
+    options: dict[str, Any],
+    out: Path | None,
+    style: str,
+) -> None:
+    def find(query: Query) -> PassageHits | None:
+        try:
+            return index.passages(_as_asked(query), top, **{n: options[n] for n in _PASSAGE_OPTIONS})
+        except NoWordsError:
+            return None
+
+    several = len(queries) > 1
+    results = _say_doubts(answered(queries, map(find, queries)), several=several)
+    if out:
+        rows = ({"query": query, **vars(hit)} for query, hits in results for hit in hits)
+        write_out(index, rows, out)
+    else:
+        write_passages(results, style, several=several)
+
+
+def _as_asked(query: Query) -> str | Document:
+    """Return a typed query as a string, which may be a look-up, and any other as a document."""
+    return query.text if query.is_typed else Document(query.name, query.text)
+
+
 def _say_doubts(
-    results: Iterable[tuple[str, Hits]], *, several: bool
-) -> Iterator[tuple[str, Hits]]:
+    results: Iterable[tuple[str, Found]], *, several: bool
+) -> Iterator[tuple[str, Found]]:
     """Pass the results on, and say what each query's hits should be read with."""
     for query, hits in results:
         if hits.misses_every_word:
             whose = shown_path(query) if several else "the query"
             say(f"no document has any word of {whose}, so any hits rest on meaning alone")
-        if hits and hits[0].has_phrase is False:
+        if isinstance(hits, Hits) and hits and hits[0].has_phrase is False:
             say("no document that was searched holds the phrase, so the hits are only like it")
         yield query, hits
         if hits.did_you_mean:

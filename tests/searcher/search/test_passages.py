@@ -1,6 +1,8 @@
 """Ranking passages."""
 
+import csv
 import pickle
+from pathlib import Path
 
 import pytest
 
@@ -81,3 +83,16 @@ def test_passages_can_be_cut_by_score_and_say_when_they_are_weak(examples):
     assert examples.passages("knitting patterns for socks").is_weak
     with pytest.raises(NoWordsError):
         examples.passages("the")
+
+
+def test_the_command_prints_passages_and_saves_them(run):
+    Index().add([manual(), *example_documents()])
+    command = "search", "--text", "open the valve of a radiator", "--passages", "--top", 2
+    first, _ = run(*command, "--json").rows
+    assert {"query", "id", "title", "score", "text", "start", "end", "page"} <= first.keys()
+    assert VALVES in first["text"] and VALVES in " ".join(run(*command).out.split())
+    run(*command, "--out", "hits.csv")
+    saved = next(csv.DictReader(Path("hits.csv").read_text("utf-8-sig").splitlines(True)))
+    assert (saved["id"], saved["text"]) == ("manual", first["text"])
+    assert run(*command, "--like", "manual").code == run("search", "--passages").code == 2
+    assert "stop words" in run("search", "--text", "the", "--passages").err

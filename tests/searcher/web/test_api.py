@@ -183,3 +183,11 @@ def test_an_uploaded_record_may_have_an_impossible_date(serve):
     record = {"id": "a", "text": "Sales rose.", "metadata": {}, "modified": 10**23}
     record |= dict.fromkeys(["title", "label", "path"])
     assert serve().post("api/v1/files?name=a.jsonl", json=record).json()[0]["status"] == "added"
+
+
+def test_passages_are_served_with_their_verdict(serve):
+    client, question = serve(), "Why does a comet have a tail?"
+    answer = client.post("api/v1/passages", json={"text": question, "top": 2})
+    assert answer.json() == [vars(hit) for hit in Index().passages(question, 2)]
+    assert "Searcher-Weak" not in answer.headers
+    assert client.post("api/v1/passages", json={"text": "knit socks"}).headers["Searcher-Weak"]
