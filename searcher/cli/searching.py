@@ -205,7 +205,9 @@ def _search_passages(
 ) -> None:
     def find(query: Query) -> PassageHits | None:
         try:
-            return index.passages(_as_asked(query), top, **{n: options[n] for n in _PASSAGE_OPTIONS})
+            return index.passages(
+                _as_asked(query), top, **{n: options[n] for n in _PASSAGE_OPTIONS}
+            )
         except NoWordsError:
             return None
 

@@ -20,7 +20,9 @@ def search_passages(ranker: Ranker, query: str | Document, request: Request) -> 
     found = [each for each in found if floor is None or each.score >= floor]
     found = [each for each in found if not is_contents(each.document, each.span)] or found
     language = ranker.snapshot.knowledge.language
-    hits = [_make_hit(*pair, queries.batch, language) for pair in enumerate(found[: request.top], 1)]
+    hits = [
+        _make_hit(*pair, queries.batch, language) for pair in enumerate(found[: request.top], 1)
+    ]
     (ranking,) = searching.rank(ranker, queries, plain, [scored])
     (verdict,) = searching.assess(ranker, queries, plain, [ranking.hits])
     return PassageHits(hits, is_weak=verdict.is_weak, misses_every_word=verdict.misses_every_word)
