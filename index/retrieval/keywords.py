@@ -10,7 +10,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from index.retrieval.keyword_values import is_zero_padded, period_of, sortable_number, sortable_time
-from index.text.dates import read_date, read_serial, read_stamp
+from index.text.dates import possible_orders, read_date, read_serial, read_stamp
 from index.text.documents import LABEL_STATUS, READ_AS, SUGGESTED, Document
 from index.text.language import Language
 from index.text.numbers import DECIMAL_COMMA, read_number
@@ -26,6 +26,7 @@ REMEMBERED = 50_000  # field names and title words; about 10 MB
 
 _NOT_IN_A_NAME = re.compile(r"\W+")
 _DIGIT = re.compile(r"\d")
+_SEPARATED_DIGITS = re.compile(r"\d[.,/-] ?\d")
 _ADDRESS = re.compile(r"(?<![\w.+='-])([\w.+='-]++@[\w.-]++)")
 
 
@@ -43,6 +44,8 @@ class Kind(StrEnum):
     POSSIBLE_NUMBER = "?#"
     POSSIBLE_TIME = "?@"
     """The two possible kinds hold each reading of an ambiguous value."""
+    CONVENTION = "!"
+    """The decimal mark, or the order of day and month, that a value is known to have."""
     TOKENS = "~"
     """Normalised words in order, each between spaces."""
 
@@ -70,6 +73,7 @@ def keywords_of(document: Document, language: Language) -> list[str]:
                 text = str(value).strip()
                 if 0 < len(text) <= MAX_VALUE_LENGTH:
                     keywords += _metadata_keywords(field, text, convention)
+                    keywords += _convention_keywords(field, text, convention)
                 if field in ADDRESS_FIELDS:
                     keywords += [keyword(field, Kind.TEXT, each) for each in _correspondents(text)]
     return keywords
@@ -146,6 +150,15 @@ def _metadata_keywords(field: str, text: str, convention: str | None) -> list[st
     numbers = {*filter(None, map(sortable_number, plain))}
     kind = Kind.NUMBER if len(numbers) == 1 else Kind.POSSIBLE_NUMBER
     return [as_text, *(keyword(field, kind, n) for n in numbers), *_stamp_keywords(field, text)]
+
+
+def _convention_keywords(field: str, text: str, convention: str | None) -> list[str]:
+    """Return the convention that a value shows, by which a filter's own values are then read."""
+    if not _SEPARATED_DIGITS.search(text):
+        return []
+    possible = set(read_number(text)) or possible_orders(text)
+    known = possible if len(possible) == 1 else possible & {convention}
+    return [keyword(field, Kind.CONVENTION, each) for each in known]
 
 
 def _stamp_keywords(field: str, text: str) -> list[str]:

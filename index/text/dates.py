@@ -114,6 +114,16 @@ def possible_orders(text: str) -> set[str]:
     return {order for order, (day, month) in parts.items() if 0 < day <= 31 and 0 < month <= 12}
 
 
+def spell_month(text: str, order: str) -> str:
+    """Return a date such as `3/4/2021` with its month as a name, so that it has one reading."""
+
+    def respell(match: re.Match[str]) -> str:
+        day, month = (match[1], match[3]) if order == DAY_FIRST else (match[3], match[1])
+        return f"{day}/{[*_MONTH_NAMES][int(month) - 1]}/{match[4]}"
+
+    return _ORDERED.sub(respell, text, 1)
+
+
 def is_dotted(text: str) -> bool:
     """Return whether a date is written as `3.4.2021`, which by custom has the day first."""
     return bool((match := _ORDERED.search(text)) and match[2] == ".")

@@ -2,11 +2,21 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
 from index.knowledge.knowledge import Knowledge
-from index.retrieval.filters.ranges import Range, metadata_in, modified_in, only
+from index.retrieval.filters.ranges import (
+    Occurs,
+    Range,
+    disambiguate,
+    metadata_in,
+    modified_in,
+    only,
+    require_comparable,
+    require_unambiguous,
+)
 from index.retrieval.filters.tree import (
     Between,
     Condition,
@@ -57,7 +67,9 @@ def having(field: str) -> Between:
     return Between(f"{field}:", after_all(f"{field}:"))
 
 
-def equal_to(field: str, value: str, quoted: bool, knowledge: Knowledge) -> Condition:
+def equal_to(
+    field: str, value: str, quoted: bool, knowledge: Knowledge, occurs: Occurs
+) -> Condition:
     """Return the condition for `field:value`."""
     if not quoted and "*" in value:
         return _like(field, value)
@@ -72,7 +84,7 @@ def equal_to(field: str, value: str, quoted: bool, knowledge: Knowledge) -> Cond
             f"no concept is named {value!r}", "See a text's concepts with: searcher concepts FILE"
         )
     if field == MODIFIED:
-        return between(field, value, value)
+        return modified_in(Range(field, value, value))
     if field == ID:
         return any_of([Keyword(keyword(ID, Kind.TEXT, id)) for id in _as_typed_or_absolute(value)])
     if field == PATH:
@@ -82,24 +94,27 @@ def equal_to(field: str, value: str, quoted: bool, knowledge: Knowledge) -> Cond
     as_text = Keyword(keyword(field, Kind.TEXT, caseless(value)))
     if field == LABEL or is_zero_padded(value):
         return as_text
+    value = disambiguate(field, value, occurs)
+    require_unambiguous(field, value, occurs)
     ways = metadata_in(Range(field, value, value))
     is_never_text = sortable_number(value) or period_of(value)
     return any_of(ways if is_never_text else [as_text, *ways])
 
 
-def between(
-    field: str, low: str | None, high: str | None, with_low: bool = True, with_high: bool = True
-) -> Condition:
+def between(typed: Range, occurs: Occurs) -> Condition:
     """Return the condition for a range: of numbers or dates if its bounds are, else of text."""
+    field = typed.field
     if field in (TEXT, TITLE, CONCEPT):
         raise FilterError(f"{field} takes no range", "Try a field such as modified:[2024 to]")
-    if low is None and high is None:
+    if not typed.bounds:
         return having(field)
-    typed = Range(field, low, high, with_low, with_high)
     if field == MODIFIED:
         return modified_in(typed)
-    if field not in (ID, LABEL, PATH) and (ways := metadata_in(typed)):
-        return any_of(ways)
+    if field not in (ID, LABEL, PATH):
+        low, high = (each and disambiguate(field, each, occurs) for each in (typed.low, typed.high))
+        require_comparable(typed := replace(typed, low=low, high=high), occurs)
+        if ways := metadata_in(typed):
+            return any_of(ways)
     return any_of(typed.over(lambda value: only(_stored_form(field, value)), Kind.TEXT))
 
 

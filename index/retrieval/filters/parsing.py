@@ -20,7 +20,7 @@ from index.retrieval.filters.conditions import (
     having,
     with_key_phrase,
 )
-from index.retrieval.filters.ranges import drop_absent_readings, find_doubts
+from index.retrieval.filters.ranges import Occurs, Range, drop_absent_readings, find_doubts
 from index.retrieval.filters.tree import And, Condition, FilterError, Not, leaves
 from index.retrieval.keywords import BUILT_IN, TEXT, field_name
 from index.retrieval.quiet_whoosh import quietly
@@ -91,7 +91,7 @@ class Lexicon:
     """The source of key phrases. Only `phrase:` calls it, since the first call may mine them."""
 
 
-def parse(where: str, lexicon: Lexicon, occurs: Callable[[Condition], bool]) -> Condition:
+def parse(where: str, lexicon: Lexicon, occurs: Occurs) -> Condition:
     """Return a filter's tree. `occurs` says whether any document meets a condition.
 
     A misspelt field is an error, and so is a range whose answer depends on an ambiguous value.
@@ -100,12 +100,13 @@ def parse(where: str, lexicon: Lexicon, occurs: Callable[[Condition], bool]) -> 
         raise FilterError(f"it is longer than {MAX_FILTER_LENGTH:,} characters", "Shorten it")
     if re.search("[\0\ud800-\udfff]", where):
         raise FilterError("it holds bytes that are not text", "Check the terminal's encoding")
+    occurs = cache(occurs)
     tokens = _checked(_PARSER.tag(where), where)
     fields = {_node_field(token) for token in tokens if isinstance(token, qparser.FieldnameNode)}
     absent = {field for field in fields - BUILT_IN if not occurs(having(field))}
     tree = _PARSER.filterize(qparser.AndGroup(tokens))
-    condition = _condition(tree, lexicon, absent & PHRASE_FIELDS)
-    condition = drop_absent_readings(condition, cache(occurs))
+    condition = _condition(tree, lexicon, absent & PHRASE_FIELDS, occurs)
+    condition = drop_absent_readings(condition, occurs)
     if sum(1 for _ in leaves(condition)) > MAX_LEAVES:
         raise FilterError(
             "it has too many conditions", "Use a range or a * in place of a long list"
@@ -164,9 +165,9 @@ def _check_word(word: str, may_have_field: bool) -> None:
             raise FilterError(f"{word!r} {problem}")
 
 
-def _condition(node: Node, lexicon: Lexicon, phrase_fields: set[str]) -> Condition:
+def _condition(node: Node, lexicon: Lexicon, phrase_fields: set[str], occurs: Occurs) -> Condition:
     if isinstance(node, qparser.GroupNode):
-        parts = [_condition(part, lexicon, phrase_fields) for part in node]
+        parts = [_condition(part, lexicon, phrase_fields, occurs) for part in node]
         if isinstance(node, qparser.NotGroup):
             return Not(parts[0])
         is_choice = isinstance(node, qparser.OrGroup) or len(parts) == 1
@@ -177,10 +178,11 @@ def _condition(node: Node, lexicon: Lexicon, phrase_fields: set[str]) -> Conditi
     if comparison:
         bound, is_included = _value(comparison["bound"]), bool(comparison["or_equal"])
         low, high = (bound, None) if comparison["sign"] == ">" else (None, bound)
-        return between(_node_field(node), low, high, is_included, is_included)
+        return between(Range(_node_field(node), low, high, is_included, is_included), occurs)
     if isinstance(node, qparser.RangeNode):
         low, high = _bound(node.start), _bound(node.end)
-        return between(_node_field(node), low, high, not node.startexcl, not node.endexcl)
+        typed = Range(_node_field(node), low, high, not node.startexcl, not node.endexcl)
+        return between(typed, occurs)
     quoted = not isinstance(node, qparser.WordNode)
     if not quoted and not node.fieldname and _MEANT_AS_AN_OPERATOR.match(node.text):
         raise FilterError(
@@ -190,7 +192,7 @@ def _condition(node: Node, lexicon: Lexicon, phrase_fields: set[str]) -> Conditi
     value = _unescaped(node.text) if quoted else node.text
     if _node_field(node) in phrase_fields:
         return with_key_phrase(_value(value), quoted, lexicon.key_phrases())
-    return equal_to(_node_field(node), _value(value), quoted, lexicon.knowledge)
+    return equal_to(_node_field(node), _value(value), quoted, lexicon.knowledge, occurs)
 
 
 def _node_field(node: Node) -> str:

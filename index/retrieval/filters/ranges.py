@@ -5,17 +5,30 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from index.retrieval.filters.tree import And, Between, Condition, FilterError, Not, Or, leaves
+from index.retrieval.filters.tree import (
+    And,
+    Between,
+    Condition,
+    FilterError,
+    Keyword,
+    Not,
+    Or,
+    leaves,
+)
 from index.retrieval.keyword_values import period_of, sortable_number, sortable_time
-from index.retrieval.keywords import Kind, after_all, keyword
-from index.text.dates import read_date, read_stamp
+from index.retrieval.keywords import Kind, after_all, caseless, keyword
+from index.text.dates import possible_orders, read_date, read_stamp, spell_month
 from index.text.numbers import read_number
 
 Extent = tuple[str, str]
 """The first stored value that a typed value covers, and the first one past it."""
+Occurs = Callable[[Condition], bool]
+"""A test of whether any document meets a condition."""
 
 _PACKED_DATE = re.compile(r"(\d{4})(\d\d)(\d\d)?")  # as Whoosh spells dates
 _CLOCK = re.compile(r"\d:\d\d(:\d\d)?")
+_HAS_NUMBER = re.compile(r"(^|\s)[^\w\s]*\d")  # as in "10x" and "Marhc 2024", but not in "T-10"
+_NUMBERS, _TIMES = (Kind.NUMBER, Kind.POSSIBLE_NUMBER), (Kind.TIME, Kind.POSSIBLE_TIME)
 _YEAR = re.compile(r"(19|20)\d\d")
 _NAME_OF_A_DATE = re.compile(
     r"(^|_)(date|datetime|timestamp|created|updated|modified|opened|closed|resolved|published|due)"
@@ -78,22 +91,68 @@ def metadata_in(typed: Range) -> list[Condition]:
     `2024` is a number and a year, so it bounds both. A stamp such as 1710496800 is both too. It
     counts as a date if the bounds can only be dates, or may be and the field is named as a date.
     """
-    if typed.low != typed.high:
-        _refuse_ambiguous_bounds(typed)
-    numbers = typed.over(_number_extent, Kind.NUMBER, Kind.POSSIBLE_NUMBER)
-    times = typed.over(_time_extent, Kind.TIME, Kind.POSSIBLE_TIME)
+    numbers, times = typed.over(_number_extent, *_NUMBERS), typed.over(_time_extent, *_TIMES)
     stamps = typed.over(_time_extent, Kind.STAMP)
     if not numbers:
         return times + stamps
     may_be_dates = all(_YEAR.fullmatch(each) or read_stamp(each) for each in typed.bounds)
     if may_be_dates and _NAME_OF_A_DATE.search(typed.field):
-        heading = keyword(typed.field, Kind.STAMP)
-        is_no_stamp = Not(Between(heading, after_all(heading)))
+        is_no_stamp = Not(_having(typed.field, Kind.STAMP))
         return [And((Or(tuple(numbers)), is_no_stamp)), *times, *stamps]
     return numbers + times
 
 
-def drop_absent_readings(condition: Condition, occurs: Callable[[Condition], bool]) -> Condition:
+def disambiguate(field: str, value: str, occurs: Occurs) -> str:
+    """Respell a value such as `1.000` or `03/04/2024` as its field means it, if that is known."""
+    numbers = read_number(value)
+    orders = possible_orders(value) if not numbers and read_date(value) else ()
+    spellings = numbers or {order: spell_month(value, order) for order in orders}
+    if len({*spellings.values()}) < 2:
+        return value
+    shown = [each for each in spellings if occurs(Keyword(keyword(field, Kind.CONVENTION, each)))]
+    return spellings[shown[0]] if len(shown) == 1 else value
+
+
+def require_comparable(typed: Range, occurs: Occurs) -> None:
+    """Raise if the field holds numbers or dates, and the bounds cannot be compared with them."""
+
+    def holds(*kinds: Kind) -> bool:
+        return occurs(_having(typed.field, *kinds))
+
+    def fits(bounds: list[str]) -> bool:
+        are_numbers, are_times = all(map(_number_extent, bounds)), all(map(_time_extent, bounds))
+        return (are_numbers and holds(*_NUMBERS)) or (are_times and holds(*_TIMES, Kind.STAMP))
+
+    _refuse_ambiguous_bounds(typed)
+    if fits(typed.bounds) or not holds(*_NUMBERS, *_TIMES):
+        return
+    has_words = And(
+        (_having(typed.field, Kind.TEXT), Not(_having(typed.field, *_NUMBERS, *_TIMES)))
+    )
+    if not any(map(_HAS_NUMBER.search, typed.bounds)) and occurs(has_words):
+        return
+    wrong = next((bound for bound in typed.bounds if not fits([bound])), typed.bounds[-1])
+    kind, example = ("date", "2024-03-15") if holds(*_TIMES) else ("number", "12.5")
+    raise FilterError(
+        f"{typed.field} holds {kind}s, and {wrong!r} is not one",
+        f"Write a {kind} such as {example}",
+    )
+
+
+def require_unambiguous(field: str, value: str, occurs: Occurs) -> None:
+    """Raise if a value has two readings, and the field has numbers or dates for it to miss."""
+    if not _time_extent(value) and not _number_extent(value):
+        is_spelt_so = occurs(Keyword(keyword(field, Kind.TEXT, caseless(value))))
+        if not is_spelt_so and occurs(_having(field, *_NUMBERS, *_TIMES)):
+            _refuse_ambiguous_bounds(Range(field, value, value))
+
+
+def _having(field: str, *kinds: Kind) -> Condition:
+    headings = [keyword(field, kind) for kind in kinds]
+    return Or(tuple(Between(heading, after_all(heading)) for heading in headings))
+
+
+def drop_absent_readings(condition: Condition, occurs: Occurs) -> Condition:
     """Return the condition without its ranges over ambiguous values in fields that have none.
 
     Few fields have any, and a server limits the number of clauses.

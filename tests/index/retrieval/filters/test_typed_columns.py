@@ -94,3 +94,36 @@ def test_an_exported_record_keeps_the_convention_of_its_column(run):
     with Index() as index:
         index.update("one.jsonl")
         assert passing(index, "due:2024-03") == "a"
+
+
+def test_a_typed_value_is_read_as_its_column_reads_it(on_each_backend):
+    columns = {name: COLUMNS[name] for name in ("British", "American", "Comma", "Point")}
+    columns["Timed"] = ["03/04/2024 10:00", "04/03/2024 10:00", "15/03/2024 10:00"]
+    columns["Shown"] = ["1.000,00", "1", "12,50"]
+    on_each_backend.update(write_table(columns))
+    expected = {
+        "comma:1.234 point:1,234 shown:1.000 shown:>=1.000 point:>1,000": "a",
+        "shown:1,000": "b",
+        "comma:<1.000 point:<1,000": "bc",
+        "british:4/3/2024 american:3/4/24 timed:03/04/2024 timed:>=01/04/2024": "a",
+        "british:[01/04/2024 to 05/04/2024] american:>04/01/2024": "b",
+    }
+    assert {where: passing(on_each_backend, where) for where in expected} == expected
+
+
+def test_a_bound_that_the_column_cannot_be_compared_with_is_refused(on_each_backend):
+    columns = {"due": ["2024-03-15", "2024-04-03", "TBD"], "cost": ["1", "20", "3"]}
+    on_each_backend.update(write_table(columns | {"name": ["Ann", "3", "Zoe"]}))
+    assert passing(on_each_backend, "name:[a to m]") == "a"
+    for where, cause in {
+        "cost:[abc to 10]": "holds numbers, and 'abc' is not",
+        "cost:>abc": "'abc' is not",
+        "cost:[1 to 1O]": "'1O' is not",
+        "cost:>2024-03": "'2024-03' is not",
+        "due:[2024-01 to soon]": "holds dates, and 'soon' is not",
+        "due:>2024-13-45": "'2024-13-45' is not",
+        "due:>10": "'10' is not",
+        "due:03/04/2024": "is ambiguous",
+    }.items():
+        with pytest.raises(SearcherError, match=cause):
+            passing(on_each_backend, where)
