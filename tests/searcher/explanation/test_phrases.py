@@ -113,10 +113,11 @@ def test_an_explanation_from_before_phrases_has_none():
     assert pickle.loads(pickle.dumps(old)).phrases == ()
 
 
-def test_they_are_mined_once_for_each_fit(index, monkeypatch):
+def test_they_are_mined_once_until_the_documents_change(index, monkeypatch):
     fill(index, WORDINGS)
     before = passing(index, 'phrase:"large language model"')
-    monkeypatch.setattr("index.analysis.fit.ALWAYS_REFIT", 0)
-    monkeypatch.delattr("searcher.explanation.sampled.mine")
+    with monkeypatch.context() as patched:
+        patched.delattr("searcher.explanation.sampled.mine")
+        assert passing(index, "phrase:LLM") == before
     index.add([Document("new", "Two LLMs were compared.")])
     assert passing(index, 'phrase:"large language model"') == {*before, "new"}
