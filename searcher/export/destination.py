@@ -1,4 +1,4 @@
-"""Refusing to overwrite a table that holds work which is nowhere else."""
+"""Refuses to overwrite a file that holds work which is nowhere else."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -17,6 +17,8 @@ from searcher.feedback.sheets.rows import row_stamp
 from searcher.feedback.sheets.stamps import columns_key
 from searcher.search.engine import Engine
 
+_UNREAD = (SkipKind.MALFORMED, SkipKind.UNREADABLE, SkipKind.ENCRYPTED, SkipKind.TOO_LARGE)
+_PLACEHOLDER_BYTES = 64
 _OTHERWISE = "choose another name, or delete the file"
 
 
@@ -40,7 +42,7 @@ def require_saved(engine: Engine, path: Path, columns: Sequence[str] | None = No
         raise _refusal(
             path, f"it may hold decisions ({error.cause})", f"Mend it, {_OTHERWISE}"
         ) from error
-    if workbook.other_sheets and is_own_output(path):
+    if workbook.other_sheets:
         raise _refusal(
             path, f"the sheet {workbook.other_sheets[0]!r} was added", f"Move it, {_OTHERWISE}"
         )
@@ -61,8 +63,7 @@ def _read(path: Path) -> Workbook | None:
     except SearcherError as error:
         cause = error.__cause__
         kind = cause.kind if isinstance(cause, UnreadableError) else None
-        is_broken = kind in (SkipKind.MALFORMED, SkipKind.UNREADABLE) and is_own_output(path)
-        if is_broken or kind in (SkipKind.ENCRYPTED, SkipKind.TOO_LARGE):
+        if kind in _UNREAD and is_own_output(path):
             raise _refusal(
                 path, f"it may hold decisions ({error.cause})", f"Mend it, {_OTHERWISE}"
             ) from error
@@ -97,7 +98,7 @@ def choose_format(path: Path, formats: Sequence[str]) -> str:
 
 
 def writable(path: Path, collection: Collection, inputs: Iterable[str] = ()) -> Path:
-    """The file itself, behind any link. `inputs` are the ids of other files to spare."""
+    """Return the file behind any link, or raise if it must stay. `inputs` are ids to spare."""
     target = _as_spelt_on_disk(path_of(id_of(path)))
     id, cause = id_of(target), None
     if not target.parent.is_dir():
@@ -114,9 +115,17 @@ def writable(path: Path, collection: Collection, inputs: Iterable[str] = ()) -> 
         cause = "this command reads it. Choose another name"
     elif target.exists() and collection.exists and collection.has_read(id):
         cause = "it is a source of the index, and those are never changed. Choose another name"
+    elif target.exists() and not _is_placeholder(target) and not is_own_output(target):
+        cause = "it is not a file that searcher wrote. Choose another name, or delete the file"
     if cause:
         raise SearcherError(f"cannot write {path}: {cause}")
     return target
+
+
+def _is_placeholder(path: Path) -> bool:
+    """Return whether the file holds nothing, as does a temporary file or a site's first map."""
+    is_small = path.stat().st_size <= _PLACEHOLDER_BYTES and os.access(path, os.R_OK)
+    return is_small and b"".join(path.read_bytes().split()) in (b"", b"{}", b"[]")
 
 
 def _as_spelt_on_disk(path: Path) -> Path:

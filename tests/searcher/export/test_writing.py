@@ -137,9 +137,12 @@ def test_a_table_that_cannot_be_written_changes_nothing(index, run, out, message
 def test_neither_the_queries_nor_an_old_table_are_lost(index, run):
     write("new.csv", f"text\n{BANK}\n")
     assert run("search", "--queries", "new.csv", "--out", "new.csv").failed_with("reads it")
-    assert run("related", "9", "nobody", "--out", "new.csv").failed_with("no document 'nobody'")
+    run("related", "9", "--out", "old.csv")
+    before = Path("old.csv").read_bytes()
+    assert run("related", "9", "nobody", "--out", "old.csv").failed_with("no document 'nobody'")
     with pytest.raises(SearcherError, match="no document 'gone'"):
-        index.write_results([Duplicate("9", "gone", 1)], "new.csv")
+        index.write_results([Duplicate("9", "gone", 1)], "old.csv")
+    assert Path("old.csv").read_bytes() == before
     assert Path("new.csv").read_text() == f"text\n{BANK}\n"
 
 
@@ -173,3 +176,14 @@ def test_pages_of_two_sources_stay_apart(run):
     run("index", write("site/blog/a.md", COMET).parent, write("site/docs/a.md", BANK).parent)
     assert run("related", "--all", "--out", "related.json").code == 0
     assert list(json.loads(Path("related.json").read_text())) == ["blog/a.md", "docs/a.md"]
+
+
+@pytest.mark.parametrize("format", ["csv", "tsv", "xlsx", "jsonl", "json", "graphml"])
+def test_only_our_own_file_or_an_empty_one_is_replaced(index, run, format):
+    command, mine = ("related", "--all", "--out", f"out.{format}"), '{"budget": 100}\n'
+    path = write(command[-1], mine)
+    assert run(*command).failed_with("not a file that searcher wrote")
+    assert path.read_text() == mine
+    path.write_text("")
+    for options in [], ["--min-score", "1", "--where", "id:none"], []:
+        assert run(*command, *options).code == 0
