@@ -59,12 +59,19 @@ from searcher.search.ranking import NoWordsError, UnknownIdError
 if TYPE_CHECKING:
     from searcher.api.catalog import Listing, Overview, read_upload
     from searcher.api.review import LatestRating, Proposal, Proposals
+    from searcher.api.screening import Screening
     from searcher.api.workers import Workers
     from searcher.clustering.islands import Island
     from searcher.estimators import DocumentClassifier, DocumentClusterer
     from searcher.explanation.cards import Card
     from searcher.explanation.side_by_side import Pane, Side, SideBySide, Topics
     from searcher.feedback.retraining import Trial
+    from searcher.screening.results import (
+        PrismaCount,
+        ScreeningDecision,
+        ScreeningProgress,
+        ScreeningRecord,
+    )
 
 __all__ = [
     "DEFAULT_MEASURE",
@@ -106,6 +113,7 @@ __all__ = [
     "PassageHit",
     "PassageHits",
     "Piece",
+    "PrismaCount",
     "Progress",
     "Proposal",
     "Proposals",
@@ -114,6 +122,10 @@ __all__ = [
     "Receipt",
     "RelatedOptions",
     "Results",
+    "Screening",
+    "ScreeningDecision",
+    "ScreeningProgress",
+    "ScreeningRecord",
     "SearchOptions",
     "SearcherError",
     "SheetImport",
@@ -159,8 +171,13 @@ _LAZY = {
     "Listing": "searcher.api.catalog",
     "Overview": "searcher.api.catalog",
     "Pane": "searcher.explanation.side_by_side",
+    "PrismaCount": "searcher.screening.results",
     "Proposal": "searcher.api.review",
     "Proposals": "searcher.api.review",
+    "Screening": "searcher.api.screening",
+    "ScreeningDecision": "searcher.screening.results",
+    "ScreeningProgress": "searcher.screening.results",
+    "ScreeningRecord": "searcher.screening.results",
     "Side": "searcher.explanation.side_by_side",
     "SideBySide": "searcher.explanation.side_by_side",
     "Topics": "searcher.explanation.side_by_side",

@@ -4,6 +4,7 @@ Those modules import what a search does not need where they use it, so a cold se
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from index.base.progress import Progress, silently
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from searcher.api.highlights import Highlights
     from searcher.api.labels import Labels
     from searcher.api.review import Review
+    from searcher.api.screening import Screening
 
 
 class Index(
@@ -100,6 +102,13 @@ class Index(
         from searcher.api.review import Review
 
         return Review(self._engine)
+
+    @cached_property
+    def screening(self) -> "Screening":
+        """The methods that screen the documents as the records of a review."""
+        from searcher.api.screening import Screening
+
+        return Screening(self._engine)
 
     def get(self, id: str) -> Document:
         """Return one document, with its whole text.

@@ -19,6 +19,7 @@ COMMANDS = {
     "concepts": "texts",
     "classify": "classifying",
     "label": "labelling",
+    "screen": "screening",
     "cluster": "grouping",
     "duplicates": "grouping",
     "serve": "serving",

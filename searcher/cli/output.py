@@ -20,6 +20,13 @@ def plain(text: str) -> str:
     return _CONTROLS.sub("\ufffd", " ".join(text.split()))
 
 
+def printable(text: str) -> str:
+    """Return the text with its line breaks and its length, but nothing that a terminal acts on."""
+    return _CONTROLS.sub(
+        lambda c: c[0] if c[0] == "\n" else " " if c[0].isspace() else "\ufffd", text
+    )
+
+
 class Emphasised(str):
     """A line that is `plain` already, but for its emphasis."""
 

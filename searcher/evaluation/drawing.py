@@ -14,6 +14,7 @@ from index.base.errors import SearcherError
 from searcher.evaluation.reports import Grid, Panel, Plot
 
 PANEL_INCHES = 4.8, 3.4
+CURVE_INCHES = 7.5, 4.5
 GRID_INCHES = 6.5, 6.5
 MAX_NUMBERED = 40  # rows of a grid that leave room for its counts
 MAP_INCHES = 11
@@ -83,6 +84,18 @@ def draw_map(names: Sequence[str], positions: Sequence[Matrix], path: Path) -> N
                 textwrap.shorten(part, 28, placeholder="…") for part in name.split(", ")
             )
             axes.text(*points[0], lines, ha="center", va="center", fontsize=8, bbox=box)
+
+
+def draw_recall(found_at: Sequence[int], read: int, total: int, path: Path) -> None:
+    """Draw the includes found against the records read, in a collection of `total` records."""
+    with _figure(path, *CURVE_INCHES) as figure:
+        axes = figure.add_subplot(xlabel="Records read", ylabel="Includes found", xlim=(0, total))
+        found = len(found_at)
+        axes.step([0, *found_at, read], [*range(found + 1), found], where="post", label="As read")
+        axes.plot([0, total], [0, found], "--", color="grey", label="The same, spread evenly")
+        axes.set_ylim(bottom=0)
+        axes.locator_params(integer=True)
+        axes.legend(frameon=False, loc="lower right")
 
 
 @contextmanager

@@ -26,6 +26,7 @@ from searcher.export.rows import (
 )
 from searcher.export.site import Site
 from searcher.export.table import SIDES, Row, Table, own_columns, to_record
+from searcher.feedback.decisions import SCREENING_RANK
 from searcher.feedback.sheets.ratings import scores_by_pair
 from searcher.feedback.sheets.stamps import (
     Decisions,
@@ -36,6 +37,7 @@ from searcher.feedback.sheets.stamps import (
     state_key,
 )
 from searcher.results import Classification, Cluster, Hit
+from searcher.screening.results import ScreeningRecord
 from searcher.search.engine import Engine, retry_on_removal
 
 _IDLE_COLUMNS = {TEXT: ["query"], EXAMPLES: ["query"], FILTER: ["query", "rank", "score"]}
@@ -137,6 +139,8 @@ def _rows(result: object, queries: dict[str, Document]) -> Sequence[object]:
             return [HitRow.of(TEXT, result)]
         case Classification():
             return [ClassificationRow.of(TEXT, result)]
+        case ScreeningRecord():
+            return [{SCREENING_RANK: result.rank, "id": result.id, "score": result.score}]
         case Cluster():
             return ClusterRow.of_all([result])
         case (str(name), Classification() as answer):

@@ -34,12 +34,15 @@ def given_labels(engine: Engine) -> list[Label]:
     return sorted((each for each in labels if not _is_withdrawal(each)), key=lambda each: each.id)
 
 
-def add_labels(engine: Engine, labels: Iterable[Label]) -> list[Label]:
-    """Store labels. If a document gets several, the last one of the strongest origin counts."""
+def add_labels(engine: Engine, labels: Iterable[Label], *, in_turn: bool = False) -> list[Label]:
+    """Store labels. If a document gets several, the last one of the strongest origin counts.
+
+    With `in_turn`, each label is a change of its own, so that the log keeps their order.
+    """
     ordered = sorted(map(checked, labels), key=lambda label: STRENGTH[label.origin])
     latest = dict(zip(_entries(engine, [label.id for label in ordered]), ordered, strict=True))
     given = [replace(new, id=old.id) for old, new in latest.items() if new.label or old.label]
-    return _store(engine, given)
+    return _store(engine, given, in_turn=in_turn)
 
 
 def confirm(engine: Engine, ids: Sequence[str] | None) -> list[Label]:
@@ -111,14 +114,15 @@ def _name_clusters(clusters: Sequence[Cluster]) -> Iterator[Label]:
 
 
 @retry_on_removal
-def _store(engine: Engine, labels: list[Label]) -> list[Label]:
+def _store(engine: Engine, labels: list[Label], *, in_turn: bool = False) -> list[Label]:
     """Store the labels that differ from those in force, so that no change to undo is empty."""
     with engine.collection.snapshot() as snapshot:
         in_force = {
             label.id: label for label in snapshot.given_labels.in_force([x.id for x in labels])
         }
     if changed := [label for label in labels if label != in_force.get(label.id)]:
-        engine.collection.annotations.add_labels(changed)
+        changes = [[label] for label in changed] if in_turn else [changed]
+        engine.collection.annotations.add_labels(*changes)
     return sorted(labels, key=lambda label: label.id)
 
 

@@ -1,8 +1,9 @@
 """Imports the labels that were typed in a sheet."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from index.readers.rows import TableRow, read_workbook
 from index.store.collection import Label
 from index.text.documents import LABEL_STATUS, SUGGESTED
 from searcher.feedback import labels as labelling
+from searcher.feedback.decisions import SCREENING_RANK, spell_decision
 from searcher.feedback.sheets.cells import is_resaved, typed_value
 from searcher.feedback.sheets.rows import Sheet, Subject, UnplacedError, is_result
 from searcher.feedback.sheets.stamps import Decisions
@@ -22,6 +24,8 @@ CLEAR = "(none)"
 """The word that clears a label when it is typed in the label's cell."""
 CONFIRMED = "confirmed"
 """The word that accepts a row's suggestion when it is typed in `label_status`."""
+
+_RANK = re.compile(r"[0-9]{1,9}(?:[.,]0+)?")
 
 
 @dataclass(frozen=True)
@@ -49,11 +53,14 @@ class LabelPlan:
 def import_labels(engine: Engine, path: Path, *, overrule: bool) -> SheetImport[Label]:
     engine.require_index()
     workbook = read_workbook(path, LAYOUTS)
-    plan = plan_labels(engine, workbook.rows, overrule=overrule)
+    rows = workbook.rows
+    if is_ranked := all(_RANK.fullmatch(row.cell(SCREENING_RANK)) for row in rows):
+        rows = sorted(rows, key=lambda row: row.number(SCREENING_RANK))
+    plan = plan_labels(engine, rows, overrule=overrule)
     notes = [f"the sheet {name!r} has no id and label columns" for name in workbook.other_sheets]
     if plan.emptied:
         notes.append(f"an emptied cell changes nothing. To clear a label, type {CLEAR}")
-    applied = labelling.add_labels(engine, plan.labels)
+    applied = labelling.add_labels(engine, plan.labels, in_turn=is_ranked)
     return SheetImport(tuple(applied), tuple(plan.conflicts), tuple(notes))
 
 
@@ -103,6 +110,8 @@ def _edits(subject: Subject, plan: LabelPlan) -> Iterator[_Edit]:
             row.number("confidence") if is_rated else None,
         )
         try:
+            if label.label and row.has(SCREENING_RANK):
+                label = replace(label, label=spell_decision(label.label))
             yield _Edit(subject, labelling.checked(label))
         except SearcherError as error:
             plan.conflicts.append(Conflict(subject.id, value[:80], row.place, str(error)))

@@ -43,7 +43,7 @@ async def table(
     format: TableFormat = "csv",
 ) -> Response:
     """Turn any list that this API returned into a table, and add its documents' columns."""
-    return await context.executors.clusters.run(_download, context.index, rows, format, "table")
+    return await context.executors.clusters.run(download, context.index, rows, format, "table")
 
 
 @router.get("/related/all", response_class=Response)
@@ -54,12 +54,12 @@ async def every_related(
 
     def work() -> Response:
         found = context.index.related_many(**asked.model_dump(exclude={"format", "site"}))
-        return _download(context.index, found, asked.format, "related", asked.site)
+        return download(context.index, found, asked.format, "related", asked.site)
 
     return await context.executors.clusters.run(work)
 
 
-def _download(
+def download(
     index: Index, results: Iterable[object], format: str, name: str, site: str | None = None
 ) -> Response:
     content = index.render_results(results, format, max_bytes=limits.MAX_DOWNLOAD_BYTES, site=site)
