@@ -2,22 +2,17 @@
 
 import re
 import time
-import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-import yaml
-from pathspec import GitIgnoreSpec
-
-from index.base.errors import SearcherError
 from index.readers import limits
 from index.readers.formats.markdown.front_matter import split_front_matter
 from index.readers.records.names import bare
 from index.readers.skips import UnreadableError, failures_as_reasons
 from index.readers.streams import decode
-from index.text.dates import read_modified
+from index.text.dates import read_date, read_modified
+from searcher.export.generators import Project, as_mappings
 
 PAGE_SUFFIXES = (
     ".md",
@@ -34,9 +29,34 @@ PAGE_SUFFIXES = (
     ".xhtml",
 )
 
-_HIDING_FLAGS = ("draft", "private", "hidden", "unlisted", "headless", "noindex", "password")
-_SHOWING_FLAGS = ("published", "publish", "public", "sitemap")
-_STATES = ("status", "poststatus", "visibility")
+_HIDING_FLAGS = (
+    "draft",
+    "isdraft",
+    "unpublished",
+    "wip",
+    "secret",
+    "eleventyexcludefromcollections",
+    "private",
+    "hidden",
+    "unlisted",
+    "headless",
+    "noindex",
+    "password",
+)
+_OPT_IN_FLAGS = ("publish", "dgpublish", "share")  # Obsidian Publish, Quartz and their plugins
+_SHOWING_FLAGS = (
+    *_OPT_IN_FLAGS,
+    "published",
+    "public",
+    "visible",
+    "listed",
+    "sitemap",
+    "permalink",
+    "render",
+    "insearchindex",
+)
+_HIDING_TAGS = {"draft", "drafts", "private", "unpublished", "wip"}
+_STATES = ("status", "state", "poststatus", "visibility")
 _HIDDEN_STATES = {
     "draft",
     "private",
@@ -47,74 +67,28 @@ _HIDDEN_STATES = {
     "future",
     "trash",
     "skip",
+    "wip",
+    "scheduled",
 }
-_START_DATES = ("publishdate", "pubdate", "published", "date")  # The first that is given counts.
-_END_DATES = ("expirydate", "unpublishdate")
+_START_DATES = (
+    "publishdate",
+    "pubdate",
+    "pubdatetime",
+    "publishedat",
+    "publishat",
+    "published",
+    "date",
+)
+"""The names of the date from which a page is shown. The first that is given counts."""
+_END_DATES = ("expirydate", "unpublishdate", "expires", "expirationdate")
 _NO = ("false", "no", "off", "0")
-_DRAFT_FOLDERS = {"_drafts", "drafts", "_draft", "_private", "private"}
+_DRAFT_FOLDERS = {"drafts", "draft", "private", "unpublished"}
+_DRAFT_NAME = re.compile(r"(?i)^_draft|[._]draft\.\w+$")
 _DATED_NAME = re.compile(r"\d{4}-\d\d-\d\d(?=-)")
-_BARE_FIELDS = re.compile(r"^:?([A-Za-z]\w*): +(\S.*)$", re.MULTILINE)
+_BARE_FIELDS = re.compile(r"^(?::|\.\. )?(?:page-)?([A-Za-z][\w-]*)::? +(\S.*)$", re.MULTILINE)
 _NOINDEX = re.compile(r"""(?i)<meta\b(?=[^<>]*name=["']?robots)[^<>]*noindex""")
 _SECTION_PAGES = ("_index.md", "_index.markdown", "_index.html")
-
-_HUGO = ("hugo.toml", "hugo.yaml", "hugo.yml", "hugo.json", "config.toml")
-_MKDOCS = ("mkdocs.yml", "mkdocs.yaml")
-_JEKYLL = ("_config.yml", "_config.yaml")
-_OTHERS = (
-    "docusaurus.config.js",
-    "docusaurus.config.ts",
-    "astro.config.mjs",
-    "pelicanconf.py",
-    "_quarto.yml",
-    "eleventy.config.js",
-    ".eleventy.js",
-)
-
-
-@dataclass(frozen=True)
-class Project:
-    """A folder that holds a generator's configuration, and what that leaves out of the site."""
-
-    root: Path
-    content: Path
-    """The folder whose pages are published."""
-    excluded: GitIgnoreSpec
-    defaults: tuple[tuple[GitIgnoreSpec, Mapping[str, Any]], ...] = ()
-    """Front matter that the configuration gives to the pages that match a pattern."""
-    has_bundles: bool = False
-    """Whether a folder's index.md speaks for the files beside it, as in Hugo."""
-
-    @classmethod
-    def at(cls, folder: Path) -> Self | None:
-        nothing = GitIgnoreSpec.from_lines([])
-        if (config := _config(folder, _MKDOCS)) is not None:
-            lines = f"{config.get('exclude_docs', '')}\n{config.get('draft_docs', '')}".splitlines()
-            content = folder / str(config.get("docs_dir", "docs"))
-            return cls(folder, content.resolve(), GitIgnoreSpec.from_lines(map(str.strip, lines)))
-        if (config := _config(folder, _JEKYLL)) is not None:
-            excluded = GitIgnoreSpec.from_lines(_jekyll_exclusions(config))
-            return cls(folder, folder, excluded, tuple(_jekyll_defaults(config)))
-        if (config := _config(folder, _HUGO)) is not None:
-            content = folder / str(config.get("contentDir", "content"))
-            if content.is_dir():  # Many other programs have a config.toml.
-                return cls(folder, content.resolve(), nothing, tuple(_hugo_defaults(config)), True)
-        if any((folder / name).is_file() for name in _OTHERS):
-            return cls(folder, folder, nothing)
-        return None
-
-    def overlaps(self, source: Path) -> bool:
-        """Return whether the source holds the project's pages, and not just its output."""
-        is_inside = source.is_relative_to(self.content) and "_site" not in source.parts
-        return is_inside or self.content.is_relative_to(source)
-
-    def publishes(self, path: Path) -> bool:
-        is_content = path.is_relative_to(self.content)
-        return is_content and not self.excluded.match_file(path.relative_to(self.content))
-
-    def defaults_for(self, path: Path) -> dict[str, Any]:
-        relative = path.relative_to(self.content)
-        matching = (fields for pages, fields in self.defaults if pages.match_file(relative))
-        return {name: value for fields in matching for name, value in fields.items()}
+_FOLDER_FIELDS = (".meta.yml", "_metadata.yml")  # Material for MkDocs, and Quarto
 
 
 class Publisher:
@@ -130,9 +104,12 @@ class Publisher:
         project = self.find_project(path.parent)
         if (project and not project.publishes(path)) or self._is_hidden(path.parent):
             return False
+        if _DRAFT_NAME.search(path.name):
+            return False
         dated = _DATED_NAME.match(path.name) if "_posts" in path.parts else None
         defaults = project.defaults_for(path) if project else {}
-        return is_published(defaults | ({"date": dated[0]} if dated else {}) | _front_matter(path))
+        fields = defaults | ({"date": dated[0]} if dated else {}) | _front_matter(path)
+        return is_published(fields) and (not (project and project.is_opt_in) or opts_in(fields))
 
     def find_project(self, folder: Path) -> Project | None:
         """Return the nearest project at or above this folder whose pages the site has."""
@@ -149,11 +126,11 @@ class Publisher:
         ):
             return False
         if folder not in self._hidden_folders:
-            is_named = folder.name.lower() in _DRAFT_FOLDERS and (
+            is_named = folder.name.lower().lstrip("_") in _DRAFT_FOLDERS and (
                 folder != self._root or folder.name.startswith("_")
             )
             is_bundled = project is not None and project.has_bundles and folder != project.content
-            names = (*_SECTION_PAGES, *["index.md"] * is_bundled)
+            names = (*_SECTION_PAGES, *_FOLDER_FIELDS, *["index.md"] * is_bundled)
             inherited = (
                 each for name in names for each in _inherited(_front_matter(folder / name))
             )
@@ -172,12 +149,14 @@ def is_published(front_matter: Mapping[str, Any]) -> bool:
         name: str(value).strip().lower() for name, value in fields.items() if value is not None
     }
     build = fields.get("build")
-    starts = [date for name in _START_DATES if (date := read_modified(words.get(name, "").upper()))]
-    ends = [date for name in _END_DATES if (date := read_modified(words.get(name, "").upper()))]
+    starts = next(filter(None, (_times(fields.get(name)) for name in _START_DATES)), ())
+    ends = [date for name in _END_DATES for date in _times(fields.get(name))]
+    tags = re.split(r"[\s,#'\[\]]+", f"{words.get('tags')} {words.get('tag')}")
     return not (
         any(words.get(name, "") not in ("", *_NO) for name in _HIDING_FLAGS)
         or any(words.get(name) in _NO for name in _SHOWING_FLAGS)
-        or any(words.get(name) in _HIDDEN_STATES for name in _STATES)
+        or any(words.get(name, "").strip("[']") in _HIDDEN_STATES for name in _STATES)
+        or not _HIDING_TAGS.isdisjoint(tags)
         or "noindex" in words.get("robots", "")
         or (
             isinstance(build, dict)
@@ -185,32 +164,38 @@ def is_published(front_matter: Mapping[str, Any]) -> bool:
                 str(build.get(name)).lower() in ("never", "false") for name in ("list", "render")
             )
         )
-        or any(date > time.time() for date in starts[:1])
+        or any(date > time.time() for date in starts)
         or any(date <= time.time() for date in ends)
     )
+
+
+def opts_in(front_matter: Mapping[str, Any]) -> bool:
+    """Return whether the fields ask for the page to be published, as a vault's notes do."""
+    flags = (value for name, value in front_matter.items() if bare(str(name)) in _OPT_IN_FLAGS)
+    return any(str(value).lower() in ("true", "yes") for value in flags)
+
+
+def _times(value: object) -> set[float]:
+    """Return each time that a field may mean. Material for MkDocs nests it under `created`."""
+    text = str(value.get("created") if isinstance(value, dict) else value).strip()
+    return read_date(text) or {*filter(None, [read_modified(text)])}
 
 
 def _inherited(section: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     """Yield the fields that a section's page passes down to the pages under it."""
     yield {name: value for name, value in section.items() if bare(name) != "build"}
-    yield from _mappings(section.get("cascade"))
-
-
-def _mappings(value: object) -> list[dict[str, Any]]:
-    """Return a setting that is one mapping, or a list of them, as a list."""
-    return [
-        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)
-    ]
+    yield from as_mappings(section.get("cascade"))
 
 
 def _front_matter(path: Path) -> dict[str, Any]:
     """Read a page's fields from disk. Generators also take them from HTML, or without fences."""
-    if path.suffix.lower() not in PAGE_SUFFIXES:
+    if path.suffix.lower() not in PAGE_SUFFIXES and path.name not in _FOLDER_FIELDS:
         return {}
     try:
         with failures_as_reasons(), path.open("rb") as file:
             head = decode(file.read(limits.MAX_FRONT_MATTER_CHARACTERS))
-            fields = split_front_matter(head.lstrip())[0]
+            fenced = f"---\n{head}\n---\n" if path.name in _FOLDER_FIELDS else head.lstrip()
+            fields = split_front_matter(fenced.replace("\r\n", "\n"))[0]
     except UnreadableError:  # The index may be shared with a machine that lacks the files.
         return {}
     if not fields:
@@ -218,58 +203,3 @@ def _front_matter(path: Path) -> dict[str, Any]:
         fields = dict(_BARE_FIELDS.findall("\n".join(opening)))
     is_html = "htm" in path.suffix.lower()
     return fields | ({"noindex": True} if is_html and _NOINDEX.search(head) else {})
-
-
-def _config(folder: Path, names: tuple[str, ...]) -> dict[str, Any] | None:
-    if not (path := next((folder / name for name in names if (folder / name).is_file()), None)):
-        return None
-    try:
-        with failures_as_reasons():
-            text = decode(path.read_bytes())
-            # The base loader builds only strings, and passes over tags such as !ENV.
-            config = (
-                tomllib.loads(text) if path.suffix == ".toml" else yaml.load(text, yaml.BaseLoader)
-            )
-    except UnreadableError as error:
-        raise SearcherError(
-            "cannot tell what the site publishes", f"Mend {path} ({error})"
-        ) from error
-    return config if isinstance(config, dict) else {}
-
-
-def _jekyll_exclusions(config: Mapping[str, Any]) -> list[str]:
-    """Return patterns for what Jekyll leaves out: `exclude`, and names that start with _."""
-
-    def listed(name: str) -> list[str]:
-        return [*map(str, value)] if isinstance(value := config.get(name), list) else []
-
-    collections = config.get("collections")
-    shown = [
-        f"_{name}"
-        for name, own in (collections.items() if isinstance(collections, dict) else ())
-        if isinstance(own, dict) and str(own.get("output")).lower() == "true"
-    ]
-    kept = [f"!{name}" for name in ("_posts", *shown, *listed("include"))]
-    excluded = [f"/{name.removeprefix('./').lstrip('/')}" for name in listed("exclude")]
-    return ["_*", "/node_modules", "/vendor", *kept, *excluded]
-
-
-def _jekyll_defaults(config: Mapping[str, Any]) -> Iterator[tuple[GitIgnoreSpec, dict[str, Any]]]:
-    for default in _mappings(config.get("defaults")):
-        scope = next(iter(_mappings(default.get("scope"))), {})
-        path, kind = str(scope.get("path", "")).strip("./"), scope.get("type")
-        patterns = [f"/{path}" if path else "*"]
-        if kind == "pages":
-            patterns.append("!**/_posts/**")
-        elif kind and not path:
-            patterns = [f"_{kind}/"]
-        for values in _mappings(default.get("values")):
-            yield GitIgnoreSpec.from_lines(patterns), values
-
-
-def _hugo_defaults(config: Mapping[str, Any]) -> Iterator[tuple[GitIgnoreSpec, dict[str, Any]]]:
-    for cascade in _mappings(config.get("cascade")):
-        target = next(iter(_mappings(cascade.get("target", cascade.get("_target")))), {})
-        if target.get("kind", "page") == "page":
-            paths = str(target.get("path", "*")).strip("{}").split(",")
-            yield GitIgnoreSpec.from_lines(paths), cascade

@@ -1,6 +1,6 @@
 """Limits a site map to the published pages of one site, and refills the lists that this cuts."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -9,28 +9,14 @@ from index.base.errors import SearcherError
 from index.readers import id_of, path_of
 from index.sync.sources import folders_above, is_under
 from searcher.export.neighbours import read_documents
-from searcher.export.publishing import PAGE_SUFFIXES, Publisher, is_published
+from searcher.export.publishing import PAGE_SUFFIXES, Publisher, is_published, opts_in
 from searcher.results import Hit
 from searcher.search.engine import Engine
 from searcher.search.ranking import Request
-from searcher.search.related import related_many
+from searcher.search.related import RelatedHits, related_many
 
 _SITE_NAMES = ("site", "website", "www")
 _GROWTH = 3  # How many times longer each new request for a short list is.
-
-
-class RelatedHits(list[Hit]):
-    """A page's neighbours, with the request that gave them, so that more can be asked for."""
-
-    def __init__(self, hits: Iterable[Hit], request: Request, measure: str | None) -> None:
-        super().__init__(hits)
-        self.request, self.measure = request, measure
-
-
-def refillable(
-    related: Iterable[tuple[str, list[Hit]]], request: Request, measure: str | None
-) -> Iterator[tuple[str, list[Hit]]]:
-    return ((id, RelatedHits(hits, request, measure)) for id, hits in related)
 
 
 class Site:
@@ -61,7 +47,12 @@ class Site:
             self.sources = _sources_in(on_disk, folder if engine.exact_ids else id_of(Path(folder)))
         if self.sources:
             ids = self._published_files(files)
-        self.ids = {each.id for each in read_documents(engine, ids) if is_published(each.metadata)}
+        documents = (each for each in read_documents(engine, ids) if is_published(each.metadata))
+        has_opted_in = {each.id: opts_in(each.metadata) for each in documents}
+        self.ids = set(has_opted_in)
+        # A vault is mostly private. Once some notes ask to be published, the others are not.
+        if any(has_opted_in.values()) and any(_is_in_vault(path_of(x)) for x in self.sources):
+            self.ids = {*compress(has_opted_in, has_opted_in.values())}
 
     def keep_published(self, neighbours: Mapping[str, list[Hit]]) -> dict[str, list[Hit]]:
         """Return the published pages' lists, with unpublished hits replaced by further ones."""
@@ -147,6 +138,10 @@ def _choose_sources(sources: Sequence[str], pages: Sequence[str]) -> list[str]:
         f"{path_of(candidates[0]).name} and {path_of(candidates[1]).name}",
         "Name its folder with --site",
     )
+
+
+def _is_in_vault(source: Path) -> bool:
+    return any((folder / ".obsidian").is_dir() for folder in (source, *source.parents))
 
 
 def _project_root(source: Path) -> Path | None:

@@ -38,6 +38,9 @@ def test_unpublished_pages_give_up_their_places():
         *("draft: true", "Draft: 'yes'", "published: false", "private: true", "unlisted: true"),
         *("publishDate: 2999-01-01T10:00:00Z", "date: 2999-01-01", "expiryDate: 2001-01-01"),
         *("status: draft", "_build: {list: never}", "date: 2999-01-01 10:00:00 +0100"),
+        *("tags: [garden, draft]", "tags: '#private'", "status: [Draft]", "dg-publish: false"),
+        *("date: {created: 2999-01-01}", "date: 03/04/2999", "pubDatetime: 2999-01-01T10:00:00Z"),
+        *("isDraft: true", "eleventyExcludeFromCollections: true", "permalink: false"),
     )
     for number, mark in enumerate(marks):
         page(f"blog/{number}.md", mark)
@@ -46,6 +49,11 @@ def test_unpublished_pages_give_up_their_places():
     write("blog/robots.html", f'<meta name="robots" content="noindex"><p>{SECRET}</p>')
     page("blog/fenced.html", "published: false")
     page("blog/_drafts/x.md")
+    page("blog/Draft/x.md")
+    page("blog/x.draft.md")
+    write("blog/later/.meta.yml", "draft: true")
+    page("blog/later/x.md")
+    write("blog/windows.md", f"---\r\ndraft: true\r\n---\r\n{SECRET}")
     page("blog/_posts/2999-01-01-x.md")
     page("blog/soon/_index.md", "cascade:\n  draft: true", "")
     page("blog/soon/deep/x.md")
@@ -74,6 +82,17 @@ def test_unpublished_pages_give_up_their_places():
             ["content/wip/x.md"],
         ),
         ("hugo.toml", "title = 'x'", "content", ["README.md", "archetypes/x.md"]),
+        (
+            "config/_default/hugo.yaml",
+            "ignoreFiles: ['old/.*md$']",
+            "content",
+            ["content/old/x.md"],
+        ),
+        ("config.yaml", "title: x", "content", ["README.md"]),
+        ("mkdocs.yml", "plugins: [search, exclude: {glob: [wip/*]}]", "docs", ["docs/wip/x.md"]),
+        ("mkdocs.yml", "site_name: x", "docs", ["docs/templates/x.md"]),
+        ("docusaurus.config.js", "", "docs", ["docs/_x.mdx", "docs/_wip/x.md", "README.md"]),
+        ("quartz.config.ts", 'ignorePatterns: ["a", "diary"],', "content", ["content/diary/x.md"]),
     ],
 )
 def test_what_a_generator_leaves_out_is_left_out(config, text, pages, hidden):
@@ -118,3 +137,17 @@ def test_a_graph_of_tickets_keeps_the_pending_ones(run):
     )
     run("related", "--all", "--out", "t.graphml")
     assert "T-1" in Path("t.graphml").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("config", "text"),
+    [("content/.obsidian/app.json", "{}"), ("quartz.config.ts", "[Plugin.ExplicitPublish()]")],
+)
+def test_where_notes_opt_in_the_others_are_private(config, text):
+    write(f"vault/{config}", text)
+    for name, text in PAGES.items():
+        page(f"vault/content/{name}.md", "publish: true", text)
+    write("vault/content/diary.md", SECRET)
+    with Index() as index:
+        index.update("vault/content")
+        assert_only_published(index)
