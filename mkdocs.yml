@@ -28,6 +28,7 @@ plugins:
         python:
           options:
             filters: ["!^_"]
+            inherited_members: true
             members_order: source
             merge_init_into_class: true
             show_if_no_docstring: true

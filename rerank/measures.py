@@ -109,6 +109,7 @@ _MEASURES = {
 
 
 def describe_measures() -> list[MeasureDescription]:
+    """Return the name and a line of description for each measure."""
     return [MeasureDescription(name, entry.description) for name, entry in _MEASURES.items()]
 
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from index.base.errors import BusyError, SearcherError
-from index.base.progress import Progress, cancelled_when, silently
+from index.base.progress import Progress, cancelled_when
 from index.readers import read_queries, read_query
 from index.readers.id_lists import read_ids
 from index.readers.skips import Skipped
@@ -16,13 +16,13 @@ from index.sync.refresh import Outcome, Status
 from index.sync.summaries import SourceSummary, TableColumns
 from index.sync.uploads import Receipt, TooLargeError, Upload
 from index.text.documents import Document
+from rerank.measures import describe_measures
 from searcher.api import Index, compare, concepts
 from searcher.api.inputs import read_id_pairs, read_ratings
 from searcher.api.knowledge import (
     build_knowledge,
     build_wordnet,
     describe_knowledge,
-    describe_measures,
 )
 from searcher.api.options import RelatedOptions, SearchOptions
 from searcher.explanation.excerpts import Piece, pieces_of
@@ -159,7 +159,6 @@ __all__ = [
     "read_query",
     "read_ratings",
     "read_upload",
-    "silently",
 ]
 
 _LAZY = {

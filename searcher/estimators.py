@@ -55,6 +55,18 @@ class DocumentClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         self.k, self.measure, self.encoder = k, measure, encoder
 
     def fit(self, X: Iterable[str], y: Any) -> Self:
+        """Index the texts, and choose how their labels vote.
+
+        Args:
+            X: The texts.
+            y: Each text's label.
+
+        Returns:
+            This estimator.
+
+        Raises:
+            ValueError: `X` is not a list of strings, or is empty.
+        """
         texts, labels = _texts_of(X), column_or_1d(y, warn=True)
         check_consistent_length(texts, labels)
         check_classification_targets(labels)
@@ -66,7 +78,14 @@ class DocumentClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Iterable[str]) -> Array:
-        """The labels that `Index.classify` elects; for a text with no neighbours, the commonest."""
+        """Return each text's label, as `Index.classify` elects it.
+
+        Args:
+            X: The texts. One without neighbours gets the commonest label.
+
+        Raises:
+            ValueError: `X` is not a list of strings, or is empty.
+        """
         numbers = [
             int(self._shares.argmax() if answer.label is None else answer.label)
             for answer in self._classify(X)
@@ -75,7 +94,14 @@ class DocumentClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         return labels
 
     def predict_proba(self, X: Iterable[str]) -> Matrix:
-        """Shares of the vote. For a text with no neighbours, the classes' shares in training."""
+        """Return each class's share of the vote, with a row for each text.
+
+        Args:
+            X: The texts. One without neighbours gets the classes' shares of the training set.
+
+        Raises:
+            ValueError: `X` is not a list of strings, or is empty.
+        """
         answers = self._classify(X)
         shares: Matrix = np.tile(self._shares, (len(answers), 1))
         for row, answer in zip(shares, answers, strict=True):
@@ -141,6 +167,18 @@ class DocumentClusterer(ClusterMixin, _Estimator):  # type: ignore[misc]
         self.encoder, self.random_state = encoder, random_state
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
+        """Group the texts, and set `labels_` and `names_`.
+
+        Args:
+            X: The texts.
+            y: Ignored. scikit-learn's pipelines pass it.
+
+        Returns:
+            This estimator.
+
+        Raises:
+            ValueError: `X` is not a list of strings, or is empty.
+        """
         texts = _texts_of(X)
         temporary = _TemporaryIndex(texts, [None] * len(texts), self.encoder)
         with Index(temporary.folder.path) as index:

@@ -15,7 +15,11 @@ _is_cancelled = ContextVar[Callable[[], bool] | None]("is_cancelled", default=No
 
 @contextmanager
 def cancelled_when(condition: Callable[[], bool] | None) -> Iterator[None]:
-    """Cancel this thread's work within the block once `condition` is true. None never cancels."""
+    """Return a context in which this thread's work stops once a condition is true.
+
+    Args:
+        condition: A function that long jobs call now and then. None never cancels.
+    """
     token = _is_cancelled.set(condition)
     try:
         stop_if_cancelled()

@@ -1,5 +1,6 @@
 """Reads a list of ids, given one per line or as the `id` column of a table."""
 
+import os
 from pathlib import Path
 
 from index.base.errors import SearcherError
@@ -10,7 +11,16 @@ from index.readers.streams import as_text, format_suffix, open_bytes
 from index.readers.tables.headers import MissingColumnsError
 
 
-def read_ids(path: Path) -> list[str]:
+def read_ids(path: str | os.PathLike[str]) -> list[str]:
+    """Return the ids that a file lists.
+
+    Args:
+        path: A file with one id on each line, or a table with an `id` column.
+
+    Raises:
+        SearcherError: The file cannot be read, or has no ids.
+    """
+    path = Path(path)
     try:
         cells = [row.cells["id"] for row in read_table(path, ["id"])]
     except SearcherError as error:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from index.base.errors import SearcherError
 from index.readers import limits
-from index.readers.context import Fields, ReadContext
+from index.readers.context import ReadContext
 from index.readers.documents import read_bytes, read_documents
 from index.readers.folders import FoundFile
 from index.readers.identity import escape
@@ -21,12 +21,18 @@ from index.readers.streams import open_bytes, read_whole
 from index.text.documents import Document
 
 STANDARD_INPUT = "-"
-_USUAL_FIELDS = Fields()
 _SHOWN_CHARACTERS = 200  # a whole text may have been typed where its path belongs
 
 
 def read_query(argument: str) -> Document:
-    """Return the document in a file or on standard input, with the id that indexing would give."""
+    """Return the document in a file, with the id that indexing would give it.
+
+    Args:
+        argument: The path of a file in any format, or `-` for standard input.
+
+    Raises:
+        SearcherError: The file cannot be read, or holds several records.
+    """
     if argument == STANDARD_INPUT:
         return _read_standard_input()
     path, shown = Path(argument), escape(argument[:_SHOWN_CHARACTERS])
@@ -43,18 +49,22 @@ def read_query(argument: str) -> Document:
     return _single_document(read_documents(ReadContext(file)), shown)
 
 
-def read_queries(path: Path, fields: Fields = _USUAL_FIELDS) -> list[Document]:
-    """Return a batch of queries from a file of records, which is JSON Lines by default.
+def read_queries(path: str | os.PathLike[str]) -> list[Document]:
+    """Return a batch of queries. One without an id is named by its place, counted from 1.
 
-    A query without an id is named by its place in the batch, counted from 1.
+    Args:
+        path: A table, or any other file of records. The default format is JSON Lines.
+
+    Raises:
+        SearcherError: The file, or one of its records, cannot be read.
     """
-    queries: list[Document] = []
+    path, queries = Path(path), list[Document]()
     try:
         with failures_as_reasons(), open_bytes(path) as stream:
             file = _found(path)
             format = detect_format(stream, path)
             reader = format.read if format.holds_records else FORMATS["json"].read
-            outcomes = list(reader(stream, ReadContext(file, fields)))
+            outcomes = list(reader(stream, ReadContext(file)))
     except UnreadableError as error:
         raise _refusal(
             escape(path), str(error), "Give a file of records with id and text"

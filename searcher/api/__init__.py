@@ -1,7 +1,4 @@
-"""The Python API, through which the command line and the web layer do everything.
-
-What this file exports is public. The other modules serve only our own front ends, and may change.
-"""
+"""The Python API, through which the front ends do everything. `searcher` exports its names."""
 
 from searcher.api.index import Index
 from searcher.api.texts import compare, concepts

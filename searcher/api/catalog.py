@@ -179,7 +179,7 @@ class Catalog:
 
 
 def read_upload(upload: Upload, max_characters: float = math.inf) -> Document:
-    """Read a file that is in memory as one query. Nothing is stored.
+    """Return the document in a file that is in memory, to use as a query. Nothing is stored.
 
     Args:
         upload: The file. Its name tells the format.

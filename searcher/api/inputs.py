@@ -1,20 +1,35 @@
-"""Reading the tables that a command names: ids, pairs and ratings."""
+"""Reads tables of pairs and ratings, as `compare_pairs` and `train` take them."""
 
 from pathlib import Path
 
-from index.readers.id_lists import read_ids
 from index.readers.rows import read_table, read_workbook
 from index.store.collection import Rating
-
-__all__ = ["read_id_pairs", "read_ids", "read_ratings"]
-
-
-def read_id_pairs(path: Path) -> list[tuple[str, str]]:
-    return [(row.cells["id_a"], row.cells["id_b"]) for row in read_table(path, ["id_a", "id_b"])]
+from searcher.api.options import StrPath
 
 
-def read_ratings(path: Path) -> list[Rating]:
-    """Read the ratings in a table, or in what `export --ratings` writes. Our scores are none."""
+def read_id_pairs(path: StrPath) -> list[tuple[str, str]]:
+    """Return the pairs of ids in a table.
+
+    Args:
+        path: A table with the columns `id_a` and `id_b`.
+
+    Raises:
+        SearcherError: The table cannot be read, or lacks a column.
+    """
+    rows = read_table(Path(path), ["id_a", "id_b"])
+    return [(row.cells["id_a"], row.cells["id_b"]) for row in rows]
+
+
+def read_ratings(path: StrPath) -> list[Rating]:
+    """Return the ratings in a table. A score that searcher wrote there is not a rating.
+
+    Args:
+        path: A table of rated pairs, or what `export --ratings` writes.
+
+    Raises:
+        SearcherError: The table cannot be read, lacks a column, or has an invalid rating.
+    """
     from searcher.feedback.sheets.ratings import LAYOUTS, typed_rating
 
-    return [rating for row in read_workbook(path, LAYOUTS).rows if (rating := typed_rating(row))]
+    rows = read_workbook(Path(path), LAYOUTS).rows
+    return [rating for row in rows if (rating := typed_rating(row))]

@@ -1,41 +1,67 @@
-"""The measures and knowledge bases that an index can use."""
+"""Builds and describes the knowledge bases that an index can use."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
-from index.base.progress import Progress
+from index.base.progress import Progress, silently
 from index.knowledge.knowledge import WIKIPEDIA, Knowledge
-from rerank.measures import describe_measures
-from searcher.search.engine import DEFAULT_MEASURE
-
-__all__ = [
-    "DEFAULT_MEASURE",
-    "build_knowledge",
-    "build_wordnet",
-    "describe_knowledge",
-    "describe_measures",
-]
+from searcher.api.options import StrPath
 
 
 def build_knowledge(
-    dumps: Sequence[Path], out: Path, max_concepts: int | None, esa: bool, progress: Progress
+    dumps: Iterable[StrPath],
+    out: StrPath,
+    *,
+    max_concepts: int | None = None,
+    esa: bool = False,
+    progress: Progress = silently,
 ) -> None:
+    """Compile a knowledge base from Wikipedia's dumps. The same call resumes a broken build.
+
+    Args:
+        dumps: MediaWiki pages-articles files: .xml, .bz2, .gz or .xz.
+        out: A new or empty folder, which `Index.update` then takes as `kb`.
+        max_concepts: The most concepts to keep.
+        esa: If True, add the articles' words, which the measures `esa` and `esa-g` need.
+        progress: A function that is told how far the build has come.
+
+    Raises:
+        SearcherError: A dump is missing or damaged, or the folder holds something else.
+    """
     from index.knowledge.build.build import MAX_CONCEPTS, build_knowledge_base
 
-    build_knowledge_base(dumps, out, max_concepts or MAX_CONCEPTS, progress, esa)
+    files = [*map(Path, dumps)]
+    build_knowledge_base(files, Path(out), max_concepts or MAX_CONCEPTS, progress, esa)
 
 
-def build_wordnet(source: Path, out: Path, progress: Progress) -> None:
-    """From a folder of Princeton's database files."""
+def build_wordnet(source: StrPath, out: StrPath, *, progress: Progress = silently) -> None:
+    """Compile a knowledge base from WordNet.
+
+    Args:
+        source: The folder of Princeton's database files.
+        out: A new or empty folder, which `Index.update` then takes as `kb`.
+        progress: A function that is told when the work starts.
+
+    Raises:
+        SearcherError: The database is incomplete or damaged, or the folder holds something else.
+    """
     from index.knowledge.wordnet import compile_wordnet
 
     progress("Compiling WordNet", 0, None)
-    compile_wordnet(source, out)
+    compile_wordnet(Path(source), Path(out))
 
 
-def describe_knowledge(name: str | None) -> dict[str, object]:
-    """`name` is wikipedia, wordnet or a folder. By default, the bundled Wikipedia."""
-    knowledge = Knowledge.open(name or WIKIPEDIA)
+def describe_knowledge(kb: StrPath | None = None) -> dict[str, object]:
+    """Return facts about a knowledge base, such as how many concepts it has.
+
+    Args:
+        kb: wikipedia, wordnet or a folder. The default is the bundled Wikipedia.
+
+    Raises:
+        SearcherError: The knowledge base is missing or damaged.
+    """
+    knowledge = Knowledge.open(os.fspath(kb or WIKIPEDIA))
     system = knowledge.concepts
     facts = {"name": knowledge.name, "concepts": len(system), "fingerprint": system.fingerprint}
     if system is knowledge.wikipedia:

@@ -57,7 +57,7 @@ class Review:
     def vote(
         self, query: str | Document, k: int | None = None, *, measure: str | None = None
     ) -> Classification:
-        """Suggest a label as `Index.classify` does. An indexed document does not vote for itself.
+        """Return the label that `Index.classify` suggests. A document does not vote for itself.
 
         Args:
             query: An id, or a document that is not in the index.
@@ -74,7 +74,7 @@ class Review:
 
     @retry_on_removal
     def proposals(self, *, start: int = 0, count: int = 20) -> Proposals:
-        """Suggest labels for one page of the documents that lack a confirmed label.
+        """Return suggested labels for one page of the documents that lack a confirmed one.
 
         Args:
             start: How many of those documents to skip.

@@ -1,4 +1,4 @@
-"""What works without an index. Everything here is public."""
+"""The public functions that work on texts without an index."""
 
 import os
 
@@ -10,10 +10,23 @@ from searcher.search.engine import DEFAULT_MEASURE
 
 
 def compare(a: str, b: str, *, measure: StrPath | None = None, explain: bool = False) -> Comparison:
-    """The similarity of two texts, with no index.
+    """Score two texts, with no index.
 
     >>> compare("The comet passed the Sun.", "The comet passed the Sun.").score
     1.0
+
+    Args:
+        a: The first text.
+        b: The second text.
+        measure: A measure's name, or a model file. The default is `learned`.
+        explain: Whether to say why the texts are alike.
+
+    Returns:
+        The score, with the explanation if it was asked for.
+
+    Raises:
+        NoWordsError: A text is empty, or has only stop words and punctuation.
+        SearcherError: The measure is unknown, or needs an index.
     """
     from index.analysis.weighting import EmptyCollection
     from searcher.explanation.comparing import compare_texts
@@ -25,10 +38,20 @@ def compare(a: str, b: str, *, measure: StrPath | None = None, explain: bool = F
 
 
 def concepts(text: str, *, kb: StrPath = WIKIPEDIA) -> list[Mention]:
-    """The concepts that a text mentions, in order, less those whose sense is doubtful.
+    """List the concepts that a text mentions, with no index.
 
     >>> [mention.concept for mention in concepts("Zimbabwe is a country in Africa.")]
     ['Zimbabwe', 'Country', 'Africa']
+
+    Args:
+        text: Any text.
+        kb: The knowledge base: wikipedia, wordnet or a folder.
+
+    Returns:
+        The mentions in order, without those whose sense is doubtful.
+
+    Raises:
+        SearcherError: The knowledge base cannot be opened.
     """
     from searcher.explanation.shown_concepts import ShownConcepts, shown_mentions
 

@@ -25,7 +25,7 @@ def build(
 ) -> None:
     """Compile a knowledge base from pages-articles dumps, for `index --kb DIR`."""
     with progress_bar() as progress:
-        build_knowledge(dumps, out, concepts, esa, progress)
+        build_knowledge(dumps, out, max_concepts=concepts, esa=esa, progress=progress)
     info(str(out.absolute()), None, as_json)
 
 
@@ -39,7 +39,7 @@ def wordnet(
 ) -> None:
     """Compile a WordNet database, for `index --kb DIR`."""
     with progress_bar() as progress:
-        build_wordnet(source, out, progress)
+        build_wordnet(source, out, progress=progress)
     info(str(out.absolute()), None, as_json)
 
 

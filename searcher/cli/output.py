@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
-from searcher import Progress, json_object, silently
+from searcher import Progress, json_object
 
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 TITLE_WIDTH = 60  # ids and paths are never cut
@@ -115,7 +115,7 @@ def shortened(text: str | None, length: int = TITLE_WIDTH) -> str | None:
 def progress_bar() -> Iterator[Progress]:
     """On a terminal only. It vanishes when the work is done."""
     if not sys.stderr.isatty():
-        yield silently
+        yield lambda step, done, total: None
         return
     from rich import progress
     from rich.console import Console

@@ -235,9 +235,13 @@ def cut(text: str, marks: Iterable[Mark]) -> list[Piece]:
 
 
 def pieces_of(excerpt: Excerpt) -> list[Piece]:
-    """Split an excerpt into pieces for display on one line.
+    """Split an excerpt into marked and plain pieces, for display on one line.
 
-    A dot separates paragraphs, and an ellipsis shows where a sentence was cut.
+    Args:
+        excerpt: A hit's excerpt.
+
+    Returns:
+        The pieces. A dot separates paragraphs, and an ellipsis shows where a sentence was cut.
     """
     pieces = [
         replace(piece, text=_PARAGRAPH_BREAK.sub(" · ", piece.text))

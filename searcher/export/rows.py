@@ -87,9 +87,10 @@ class ClusterRow:
 
 
 def json_object(value: object) -> dict[str, Any]:
-    """Return a dataclass's fields, for `json.dumps(default=...)`.
+    """Return a result's fields, for `json.dumps(default=json_object)`.
 
-    A row omits the optional fields that still have their defaults.
+    Args:
+        value: A result or a row. A row omits the optional fields that still have their defaults.
     """
     if (defaults := _DEFAULTS.get(type(value))) is None:
         return vars(value)

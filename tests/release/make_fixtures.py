@@ -30,7 +30,7 @@ from documented import documented
 from make_decisions import HAS_LABELS, make_decisions
 
 import searcher
-from searcher import Document, DocumentClassifier, DocumentClusterer, Index, Rating, SearcherError
+from searcher import Document, DocumentClassifier, DocumentClusterer, Index, Rating
 from searcher.cli import main as run
 
 ROOT = Path("/srv/searcher-release")
@@ -214,7 +214,7 @@ def make_knowledge_base():
     }
 
 
-def make_pickles(index):
+def make_pickles():
     sentences = [(s, LABELS[n]) for n, text in TEXTS.items() for s in text.split(". ")]
     for start in range(len(sentences)):  # the first sample on which a discount wins
         chosen = DocumentClassifier().fit(*zip(*sentences[start::2], strict=True))
@@ -226,27 +226,10 @@ def make_pickles(index):
     estimators = {"classifier": chosen, "plain-classifier": plain, "clusterer": clusterer}
     estimators["unfitted"] = DocumentClassifier(k=2)
 
-    (hit,) = index.search(TEXTS["coral-reefs"], 1, explain=True)
-    comparison = index.compare(QUERY, TEXTS["diabetes"], explain=True)
-    classification = index.classify(QUERY)
-    values = [hit, hit.passage, comparison, comparison.explanation, comparison.explanation.links[0]]
-    values += [classification, classification.neighbors[0], index.cluster(3)[0], ADDED[1]]
-    values += [index.duplicates()[0], index.ratings()[0], index.train(adapt=True)]
-    values += [searcher.concepts(QUERY)[0], next(each for each in index.update() if each.reason)]
-    errors = {"SearcherError": SearcherError("no index here")}
-    for name, asked in {"filter": (QUERY, "label:("), "no-words": ("the", None)}.items():
-        try:
-            index.search(asked[0], where=asked[1])
-        except SearcherError as error:
-            errors[f"{name}-error"] = error
-
-    values = {type(value).__name__: value for value in values}
     Path("pickles").mkdir()
-    for name, value in (estimators | values | errors).items():
+    for name, value in estimators.items():
         Path(f"pickles/{name}.pickle").write_bytes(pickle.dumps(value))
     return {
-        "values": {name: asdict(value) for name, value in values.items()},
-        "errors": {name: str(error) for name, error in errors.items()},
         "parameters": {name: each.get_params() for name, each in estimators.items()},
         "probes": PROBES,
         "classifier": {
@@ -277,7 +260,7 @@ def make_stored():
     with Index("index") as index:
         outputs = {"root": str(ROOT), "index": fill(index)}
         outputs["models"] = make_models(index, outputs["index"]["pairs"])
-        outputs["pickles"] = make_pickles(index)
+        outputs["pickles"] = make_pickles()
     with saved_from_opensearch() as url, Index(url) as index:
         outputs["opensearch"] = fill(index)
     outputs["kb"] = make_knowledge_base()

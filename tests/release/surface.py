@@ -108,7 +108,7 @@ def python_names():
             names["Index().labels"] = type(index.labels)
     for name, public in names.items():
         if not inspect.isclass(public):
-            surface[name] = signature_of(public)
+            surface[name] = signature_of(public) if inspect.isroutine(public) else entry([])
             continue
         offers = [f"is a {base.__name__}" for base in BASES if issubclass(public, base)]
         if is_dataclass(public):

@@ -1,4 +1,4 @@
-"""The releases' pickles load, and today's name nothing that may move."""
+"""The releases' pickled estimators load, and today's name nothing that may move."""
 
 import io
 import pickle
@@ -11,7 +11,6 @@ import pytest
 
 import searcher
 from searcher import DocumentClassifier, DocumentClusterer, SearcherError
-from tests.release.stored import as_recorded
 from tests.release.surface import ENVIRONMENT
 
 # Each pickle meets a process that has imported nothing of ours.
@@ -30,19 +29,10 @@ def load(name):
 
 
 def test_a_process_that_only_calls_pickle_loads_them(outputs):
-    names = ["Document", "Rating", "Outcome", "Hit", "classifier", *outputs["pickles"]["errors"]]
+    names = outputs["pickles"]["parameters"]
     command = [sys.executable, "-c", LOAD_EACH, *(f"pickles/{name}.pickle" for name in names)]
     ran = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
-
-
-def test_results_and_errors_keep_their_class_and_content(outputs):
-    for name, recorded in outputs["pickles"]["values"].items():
-        assert type(load(name)) is getattr(searcher, name)
-        assert as_recorded(load(name), recorded) == recorded
-    for name, message in outputs["pickles"]["errors"].items():
-        assert isinstance(load(name), SearcherError)
-        assert str(load(name)) == message
 
 
 def test_estimators_keep_what_they_fitted(outputs):

@@ -9,6 +9,11 @@ from index.text.bags import Field
 
 class FilterError(SearcherError):
     """A filter that cannot be used as it was typed."""
+
+    def __init__(self, cause: str, remedy: str | None = None) -> None:
+        super().__init__(cause, remedy)  # Unpickling calls this again, so `args` has no prefix.
+        self.cause = f"cannot use the filter: {cause}"
+
     def __str__(self) -> str:
         return f"cannot use the filter: {super().__str__()}"
 
@@ -34,6 +39,7 @@ class Phrase:
 @dataclass(frozen=True)
 class Keyword:
     """The condition that the document has exactly this keyword."""
+
     keyword: str
 
 
