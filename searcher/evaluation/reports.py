@@ -46,6 +46,7 @@ class Grid:
 @dataclass(frozen=True)
 class Plot:
     """A figure of one or more panels, which `draw` saves as a picture."""
+
     name: str
     """The file's name, without a suffix."""
     panels: Sequence[Panel | Grid]
@@ -56,6 +57,7 @@ class Plot:
 @dataclass(frozen=True)
 class Report:
     """The table and plots that an evaluation returns."""
+
     rows: Sequence[Mapping[str, Any]]
     """The table's rows, each a JSON object. An undefined value is None."""
     plots: Sequence[Plot] = ()

@@ -5,12 +5,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from searcher.api.serving import PageViews
 
 import searcher
 from index.store.collection import RemovedMeanwhileError
 from index.store.opensearch import client
 from searcher import Document, Index, SearcherError
-from searcher.api.serving import PageViews
 from searcher.search import engine
 from tests.index.store.proxy import Proxy
 from tests.support import QUERY, example_documents, ids

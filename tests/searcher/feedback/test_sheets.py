@@ -265,7 +265,9 @@ def test_our_own_files_are_read_only_when_they_are_named():
 
 
 def test_a_stored_cluster_name_does_not_hide_a_source_s_label(index):
-    index._collection.annotations.add_labels([Label("c", "group", "cluster"), Label("d", "group", "cluster")])
+    index._collection.annotations.add_labels(
+        [Label("c", "group", "cluster"), Label("d", "group", "cluster")]
+    )
     assert labels_of(index) == {"c": "money", "d": "group"}
     assert index.info()["labels"] == {"group": 1, "money": 1}
 
