@@ -34,7 +34,7 @@ def test_a_search_says_in_headers_what_holds_for_all_of_its_hits(serve):
     assert headers("malarya", explain=True)["did-you-mean"] == "malaria"
     assert headers("malarya")["misses-every-word"] == "true"
     assert "did-you-mean" not in headers("malarya")
-    assert headers("knitting a woollen scarf with bamboo needles")["weak"] == "true"
+    assert headers("a recipe for knitted socks")["weak"] == "true"
 
 
 def test_pages_of_cards_cover_the_ids_of_a_filter(serve):

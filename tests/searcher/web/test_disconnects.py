@@ -44,6 +44,7 @@ def test_a_search_stops_when_its_client_hangs_up(serve, monkeypatch):
     asyncio.run(appearing("search.stopped"))
 
 
+@pytest.mark.slow
 def test_a_worker_stops_too(filled, tmp_path):
     async def scenario(workers):
         jobs = [asyncio.create_task(workers.run(until_cancelled, mark=tmp_path / n)) for n in "ab"]

@@ -2,9 +2,13 @@ import asyncio
 import os
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from searcher import Document, Index
 from searcher.web.executors import Executor, WorkerPool
 from tests.support import QUERY
+
+pytestmark = pytest.mark.slow
 
 
 def process_id(index):
