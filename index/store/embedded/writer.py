@@ -23,6 +23,7 @@ from index.base.files import delete_files
 from index.base.parallel import MIN_JOBS
 from index.base.progress import Progress
 from index.readers import TextCache
+from index.store.cluster_names import prune_cluster_names
 from index.store.collection import Settings, unchosen_language
 from index.store.embedded.cache import CACHE, cached_files
 from index.store.embedded.document_store import DocumentStore
@@ -66,7 +67,7 @@ class EmbeddedWriter(SyncState):
         if _model_names(self._manifest) != _model_names(self._published) or not manifest.home:
             self._manifest = replace(self._manifest, home=home)
         self._is_derived_afresh, self._deletions = False, 0
-        self._format = store.format
+        self._format, self._changed_ids = store.format, set[str]()
         if not self._is_current() or self._changes_language():
             self.derive_all()
 
@@ -84,6 +85,7 @@ class EmbeddedWriter(SyncState):
                 self._to_forget += self._store.documents([doc_id])
             self._store.run("DELETE FROM documents WHERE number = ?", doc_id)
             self._deletions += 1
+            self._changed_ids.add(id)
             if self._added.pop(doc_id, None) is None:
                 self._deleted.append(doc_id)
 
@@ -110,6 +112,7 @@ class EmbeddedWriter(SyncState):
             self._begin()
 
     def finish(self) -> None:
+        prune_cluster_names(self._annotations, self._changed_ids, self.documents)
         self._commit(is_last=True)
         has_upgraded = self._format < self._store.format
         # SQLite zeroes a deleted row, but not the copies that it left when it moved the row.

@@ -18,6 +18,7 @@ from index.analysis.profile import Profile
 from index.base.arrays import hash64
 from index.base.progress import Progress
 from index.readers import Fields, SkipKind, Skipped
+from index.store.cluster_names import prune_cluster_names
 from index.store.opensearch import queries
 from index.store.opensearch.annotations import AnnotationWriter
 from index.store.opensearch.cache import clear_cache
@@ -49,6 +50,7 @@ class OpenSearchWriter(AnnotationWriter):
         self._by_file: dict[str, dict[str, Stored]] = {}
         """What this writer has stored or deleted, which a search may not show yet."""
         self._gone: set[str] = set()
+        self._changed_ids: set[str] = set()
         self._holders: dict[str, str | None] = {}
         self._without_documents: set[str] = set()
         """Both are looked up ahead, and answer once."""
@@ -127,8 +129,10 @@ class OpenSearchWriter(AnnotationWriter):
             document.fingerprint, document.modified
         )
         self._characters += len(document.text)
+        self._changed_ids.add(document.id)
 
     def delete(self, id: str) -> None:
+        self._changed_ids.add(id)
         self._documents[id] = None
         self._holders.pop(id, None)
         self._gone.add(id)
@@ -168,6 +172,7 @@ class OpenSearchWriter(AnnotationWriter):
     def finish(self) -> None:
         """Makes the changes visible, and fits the collection again if it has changed enough."""
         self._flush()
+        prune_cluster_names(self._annotations(), self._changed_ids, self.documents)
         self._client.write(
             self._state.delete_action("source", root) for root in self._deleted_sources
         )
