@@ -1,6 +1,7 @@
 """Model files: JSON that holds a format, the name of a measure, and that measure's numbers."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from index.base.files import require_format, write_atomically
 
 FORMAT = 2
 """The newest format that this release reads. A model is written in the oldest that holds it."""
+_REPLACEABLE = re.compile(rb'\s*(\Z|\{\s*"format":\s*\d+,\s*"measure":)')  # nothing, or a model
 _REMEDY = "Make one with: searcher train --out FILE"
 
 
@@ -21,6 +23,10 @@ def write_model(path: Path, measure: str, content: Mapping[str, Any], format: in
     """Write a model file atomically. On failure, `path` is unchanged."""
     model = json.dumps({"format": format, "measure": measure, **content}, allow_nan=False)
     try:
+        if path.is_file() and not _REPLACEABLE.match(path.read_bytes()):
+            raise SearcherError(
+                f"cannot write {path}: it is not a model", "Choose another name, or delete the file"
+            )
         write_atomically(path, [model.encode(), b"\n"], private=True)
     except OSError as error:
         raise SearcherError(

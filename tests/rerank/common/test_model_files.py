@@ -38,3 +38,12 @@ def test_foreign_damaged_and_newer_files_are_told_apart(content, message, tmp_pa
 def test_a_missing_folder_is_named_when_writing(tmp_path):
     with pytest.raises(SearcherError, match=r"cannot write .*absent"):
         write_model(tmp_path / "absent" / "m.json", "huang", {})
+
+
+def test_a_model_replaces_only_a_model(tmp_path):
+    for _ in range(2):
+        write_model(tmp_path / "m.json", "huang", {})
+    (mine := tmp_path / "package.json").write_text('{"name": "mine"}')
+    with pytest.raises(SearcherError, match="not a model"):
+        write_model(mine, "huang", {})
+    assert "mine" in mine.read_text()
