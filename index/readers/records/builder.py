@@ -71,6 +71,7 @@ class DocumentBuilder:
     def __init__(self, context: ReadContext, unmarked: Callable[[str], str]) -> None:
         self._context, self._file, self._unmarked = context, context.file, unmarked
         self._line_by_id: dict[str, int] = {}
+        self._labels: dict[str, str] = {}  # Each label is spelt as the file first spells it.
         self._ids = RecordIds(self._file.id)
 
     def documents(
@@ -155,7 +156,7 @@ class DocumentBuilder:
             id,
             text,
             title,
-            label or self._file.label,
+            self._labels.setdefault(label.casefold(), label) if label else self._file.label,
             self._file.id,
             conventions.annotate(metadata),
             self._file.modified_ns / 1e9 if modified is None else modified,
