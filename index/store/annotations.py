@@ -3,6 +3,7 @@
 A backend only reads and writes rows, as an `AnnotationStore`. Every rule about them is here.
 """
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -16,7 +17,8 @@ from index.store.labels import History, group_by_id
 from index.sync.writer import Removal
 
 Log = Literal["labels", "ratings"]
-MeasureSlot = Literal["default", "earlier"]
+Setting = Literal["default", "earlier", "imports"]
+"""The measure in use, the one before it, and which rows of which sheets have been imported."""
 
 
 class AnnotationStore(Protocol):
@@ -41,9 +43,9 @@ class AnnotationStore(Protocol):
 
     def write_queries(self, texts: Mapping[str, str | None]) -> None: ...
 
-    def read_measure(self, slot: MeasureSlot) -> str | None: ...
+    def read_setting(self, slot: Setting) -> str | None: ...
 
-    def write_measure(self, slot: MeasureSlot, measure: str | None) -> None: ...
+    def write_setting(self, slot: Setting, value: str | None) -> None: ...
 
     def read_removals(self) -> list[Removal]:
         """Return the removals in order of id. An `IndexWriter` writes them with the documents."""
@@ -102,6 +104,17 @@ class Annotations:
             store.write_labels(dict.fromkeys(latest, ()))
             return _sort_by_id(chain.from_iterable(latest.values()))
 
+    def imported_rows(self, sheet: str) -> set[str]:
+        """Return the keys of the rows that have been imported from the sheet with this key."""
+        with self._reading() as store:
+            return set(json.loads(store.read_setting("imports") or "{}").get(sheet, ()))
+
+    def add_imported_rows(self, sheet: str, rows: Iterable[str]) -> None:
+        with self._writing() as store:
+            imports = json.loads(store.read_setting("imports") or "{}")
+            imports[sheet] = sorted({*imports.get(sheet, ()), *rows})
+            store.write_setting("imports", json.dumps(imports))
+
     def ratings(self) -> list[Rating]:
         """Return every rating, oldest first."""
         with self._reading() as store:
@@ -139,19 +152,19 @@ class Annotations:
     def default_measure(self) -> str | None:
         """Return a measure's name or the text of a model file, or None for the shipped default."""
         with self._reading() as store:
-            return store.read_measure("default")
+            return store.read_setting("default")
 
     def earlier_measure(self) -> str | None:
         """Return what `default_measure` returned before its latest change."""
         with self._reading() as store:
-            return store.read_measure("earlier")
+            return store.read_setting("earlier")
 
     def set_default_measure(self, measure: str | None) -> None:
         """Change the default measure, and remember the one that it replaces."""
         with self._writing() as store:
-            if (earlier := store.read_measure("default")) != measure:
-                store.write_measure("earlier", earlier)
-            store.write_measure("default", measure)
+            if (earlier := store.read_setting("default")) != measure:
+                store.write_setting("earlier", earlier)
+            store.write_setting("default", measure)
 
 
 def find_annotated_ids(store: AnnotationStore) -> set[str]:
@@ -182,11 +195,11 @@ def rename_ids(store: AnnotationStore, new_ids: Mapping[str, str]) -> None:
 
 
 def copy_annotations(source: AnnotationStore, target: AnnotationStore) -> None:
-    """Append one store's ratings and labels to another's, in order, and copy its measures."""
+    """Append one store's ratings and labels to another's, in order, and copy its settings."""
     _append_ratings(target, _attach_texts(source, source.read_ratings().values()))
     _append_changes(target, source.read_labels().values())
-    target.write_measure("earlier", source.read_measure("earlier"))
-    target.write_measure("default", source.read_measure("default"))
+    for slot in "imports", "earlier", "default":
+        target.write_setting(slot, source.read_setting(slot))
 
 
 def _require_documents(store: AnnotationStore, ids: Sequence[str]) -> None:

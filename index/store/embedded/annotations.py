@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from index.store.annotations import Log, MeasureSlot
+from index.store.annotations import Log, Setting
 from index.store.collection import Entry, Label, Rating
 from index.store.embedded.document_store import DocumentStore
 from index.store.labels import GivenLabels, History, group_by_id
@@ -15,7 +15,7 @@ from index.sync.writer import Removal
 
 _LABEL = "id, label, origin, confidence"
 _AMONG = "IN (SELECT value FROM json_each(?))"
-_MEASURE_SETTINGS = {"default": "measure", "earlier": "earlier measure"}
+_SETTINGS = {"default": "measure", "earlier": "earlier measure", "imports": "imports"}
 _NUMBER_COLUMNS = {"labels": "change", "ratings": "number"}
 
 
@@ -64,11 +64,11 @@ class EmbeddedAnnotations:
             else:
                 self._store.run("REPLACE INTO queries VALUES (?, ?)", id, text)
 
-    def read_measure(self, slot: MeasureSlot) -> str | None:
-        return self._store.setting(_MEASURE_SETTINGS[slot])
+    def read_setting(self, slot: Setting) -> str | None:
+        return self._store.setting(_SETTINGS[slot])
 
-    def write_measure(self, slot: MeasureSlot, measure: str | None) -> None:
-        self._store.set_setting(_MEASURE_SETTINGS[slot], measure)
+    def write_setting(self, slot: Setting, value: str | None) -> None:
+        self._store.set_setting(_SETTINGS[slot], value)
 
     def read_removals(self) -> list[Removal]:
         return [Removal(*row) for row in self._select("*", "removals", "ORDER BY id")]

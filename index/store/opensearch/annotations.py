@@ -13,7 +13,7 @@ from itertools import chain, groupby
 from operator import itemgetter
 
 from index.base.arrays import hash64
-from index.store.annotations import Log, MeasureSlot, find_annotated_ids, rename_ids
+from index.store.annotations import Log, Setting, find_annotated_ids, rename_ids
 from index.store.collection import Entry, Label, Rating
 from index.store.labels import GivenLabels, History, group_by_id
 from index.store.opensearch.client import ConflictError, Json
@@ -22,7 +22,12 @@ from index.store.opensearch.state import Header, State
 from index.sync.writer import Removal, Trace
 
 LABELS_PER_RECORD = 50_000  # about 5 MB
-_MEASURE_NAMES = {"default": "", "earlier": "earlier"}
+_SETTINGS = {
+    "default": ("measure", ""),
+    "earlier": ("measure", "earlier"),
+    "imports": ("imports", ""),
+}
+"""The kind and the name of each setting's record."""
 
 
 class OpenSearchAnnotations:
@@ -80,12 +85,12 @@ class OpenSearchAnnotations:
             for id, text in texts.items()
         )
 
-    def read_measure(self, slot: MeasureSlot) -> str | None:
-        measure: str | None = self._state.get("measure", _MEASURE_NAMES[slot])
-        return measure
+    def read_setting(self, slot: Setting) -> str | None:
+        value: str | None = self._state.get(*_SETTINGS[slot])
+        return value
 
-    def write_measure(self, slot: MeasureSlot, measure: str | None) -> None:
-        self._state.put("measure", _MEASURE_NAMES[slot], measure)
+    def write_setting(self, slot: Setting, value: str | None) -> None:
+        self._state.put(*_SETTINGS[slot], value)
 
     def read_removals(self) -> list[Removal]:
         return [Removal(*row) for row in sorted(self._state.values("removal"))]
