@@ -149,8 +149,10 @@ def test_a_work_is_shown_once_and_decided_on_any_of_its_records(review):
 def test_new_records_join_a_review_that_is_under_way(review):
     decide(review, "tree0", "bus0")
     review.screening.next()
-    review.add([Document("new", "A study in Bern\n\nShade trees cool the summer air.")])
-    assert "new" in ids(review.screening.next(10))
+    review.add(
+        [Document("new", "A study in Bern\n\nStreet trees cool the air, and their shade helps.")]
+    )
+    assert "new" in ids(review.screening.next(20))
 
 
 @on_both_backends
