@@ -21,6 +21,7 @@ MAP_INCHES = 11
 MAP_INK = 60_000  # the total area of a map's dots, in square points
 FORMATS = ("png", "svg", "pdf", "jpg")
 PANELS_PER_ROW = 2
+CREATOR = "Drawn by searcher"
 DOTS_PER_INCH = 90  # legible on a page, at some tens of kB
 MARKERS = "osD^v<>PX"  # so that lines differ in more than colour
 BARS_WIDTH = 0.85
@@ -71,6 +72,7 @@ def draw(plot: Plot, folder: Path) -> Path:
 
 def draw_map(names: Sequence[str], positions: Sequence[Matrix], path: Path) -> None:
     """Draw named clusters at the positions that `map_positions` gave them."""
+    _require_replaceable(path)
     with _figure(path, MAP_INCHES, MAP_INCHES) as figure:
         axes = figure.add_subplot(aspect="equal")
         axes.set_axis_off()
@@ -88,6 +90,7 @@ def draw_map(names: Sequence[str], positions: Sequence[Matrix], path: Path) -> N
 
 def draw_recall(found_at: Sequence[int], read: int, total: int, path: Path) -> None:
     """Draw the includes found against the records read, in a collection of `total` records."""
+    _require_replaceable(path)
     with _figure(path, *CURVE_INCHES) as figure:
         axes = figure.add_subplot(xlabel="Records read", ylabel="Includes found", xlim=(0, total))
         found = len(found_at)
@@ -96,6 +99,14 @@ def draw_recall(found_at: Sequence[int], read: int, total: int, path: Path) -> N
         axes.set_ylim(bottom=0)
         axes.locator_params(integer=True)
         axes.legend(frameon=False, loc="lower right")
+
+
+def _require_replaceable(path: Path) -> None:
+    if path.is_file() and (old := path.read_bytes()) and CREATOR.encode() not in old:
+        raise SearcherError(
+            f"cannot draw {path}: it is not a picture that searcher drew",
+            "Choose another name, or delete the file",
+        )
 
 
 @contextmanager
@@ -111,11 +122,14 @@ def _figure(path: Path, width: float, height: float) -> Iterator[Any]:
     kind = path.suffix.lower().removeprefix(".")
     if kind not in FORMATS:
         raise SearcherError(f"cannot draw {path}", f"End its name in one of: {', '.join(FORMATS)}")
+    mark: dict[str, Any] = {"metadata": {"Creator": CREATOR}}
+    if kind == "jpg":
+        mark = {"pil_kwargs": {"comment": CREATOR}}
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
         figure = Figure((width, height), layout="constrained")
         yield figure
         with warnings.catch_warnings(action="ignore"):  # it warns of missing glyphs
-            figure.savefig(path, format=kind, dpi=DOTS_PER_INCH)
+            figure.savefig(path, format=kind, dpi=DOTS_PER_INCH, **mark)
 
 
 def _draw_grid(grid: Grid, axes: Any) -> None:
