@@ -32,7 +32,7 @@ def require_saved(engine: Engine, path: Path, columns: Sequence[str] | None = No
     rows = workbook.rows
     pairs = [row for row in rows if row.has("id_a") and row.has("id_b")]
     try:
-        if count := labels.plan_labels(engine, rows).unsaved:
+        if count := labels.plan_labels(engine, path, rows).unsaved:
             raise _refusal(path, *_unsaved(count, "label", f"label --from {path}"))
         if pairs and (count := ratings.plan_ratings(engine, pairs).unsaved):
             raise _refusal(path, *_unsaved(count, "rating", f"judge --pairs {path}"))

@@ -40,9 +40,28 @@ def add_labels(engine: Engine, labels: Iterable[Label], *, in_turn: bool = False
     With `in_turn`, each label is a change of its own, so that the log keeps their order.
     """
     ordered = sorted(map(checked, labels), key=lambda label: STRENGTH[label.origin])
-    latest = dict(zip(_entries(engine, [label.id for label in ordered]), ordered, strict=True))
+    entries = _entries(engine, [label.id for label in ordered])
+    latest = dict(zip(entries, respell(engine, ordered), strict=True))
     given = [replace(new, id=old.id) for old, new in latest.items() if new.label or old.label]
     return _store(engine, given, in_turn=in_turn)
+
+
+def respell(engine: Engine, labels: Sequence[Label], but: str | None = None) -> list[Label]:
+    """Return the labels as the index spells them, where only letter case sets them apart.
+
+    A new label is spelt as it is first given. `but` is a label of the index to pass over.
+    """
+    if not any(each.label for each in labels):
+        return [*labels]
+    counts = Counter(engine.collection.facts()["labels"])
+    del counts[but]
+    usual = {caseless(name): name for name, _ in reversed(counts.most_common())}
+    return [
+        replace(each, label=usual.setdefault(caseless(each.label), each.label))
+        if each.label and each.label not in counts
+        else each
+        for each in labels
+    ]
 
 
 def confirm(engine: Engine, ids: Sequence[str] | None) -> list[Label]:
@@ -78,7 +97,8 @@ def rename(engine: Engine, old: str, new: str) -> list[Label]:
             f"no document has the label {old!r}, so nothing was changed",
             "List the labels with: searcher info",
         )
-    return _store(engine, [replace(given.get(e.id, Label(e.id, old)), label=name) for e in entries])
+    renamed = [replace(given.get(e.id, Label(e.id, old)), label=name) for e in entries]
+    return _store(engine, respell(engine, renamed, but=entries[0].label))
 
 
 def apply(engine: Engine, results: Sequence[Suggestion | Cluster]) -> list[Label]:
@@ -98,7 +118,8 @@ def apply(engine: Engine, results: Sequence[Suggestion | Cluster]) -> list[Label
         is_replaceable = label.origin == "cluster" and entry.id in clustered
         if entry.label is None or entry.suggested or is_replaceable:
             free[entry.id] = checked(replace(label, id=entry.id))
-    return [label for label in _store(engine, [*free.values()]) if not _is_withdrawal(label)]
+    stored = _store(engine, respell(engine, [*free.values()]))
+    return [label for label in stored if not _is_withdrawal(label)]
 
 
 def _name_clusters(clusters: Sequence[Cluster]) -> Iterator[Label]:

@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from index.base.errors import SearcherError
+from index.readers import id_of
 from index.readers.rows import TableRow, read_workbook
 from index.store.collection import Label
 from index.text.documents import LABEL_STATUS, SUGGESTED
 from searcher.feedback import labels as labelling
 from searcher.feedback.decisions import SCREENING_RANK, spell_decision
 from searcher.feedback.sheets.cells import is_resaved, typed_value
-from searcher.feedback.sheets.rows import Sheet, Subject, UnplacedError, is_result
-from searcher.feedback.sheets.stamps import Decisions
+from searcher.feedback.sheets.rows import Sheet, Subject, is_result
+from searcher.feedback.sheets.stamps import Decisions, identity_key
 from searcher.results import Conflict, SheetImport
 from searcher.search.engine import Engine, retry_on_removal
 
@@ -34,6 +35,8 @@ class _Edit:
 
     subject: Subject
     label: Label
+    is_reverted: bool = False
+    """Whether the cell holds what it was written with, after another label came from this file."""
 
     def conflict(self, reason: str) -> Conflict:
         return Conflict(self.subject.id, self.label.label or CLEAR, self.subject.row.place, reason)
@@ -48,6 +51,8 @@ class LabelPlan:
     unsaved: int = 0
     """How many decisions the index has never held, and so would be lost with the sheet."""
     emptied: int = 0
+    row_keys: set[str] = field(default_factory=set)
+    """The keys of the stamped rows that `labels` come from."""
 
 
 def import_labels(engine: Engine, path: Path, *, overrule: bool) -> SheetImport[Label]:
@@ -56,27 +61,39 @@ def import_labels(engine: Engine, path: Path, *, overrule: bool) -> SheetImport[
     rows = workbook.rows
     if is_ranked := all(_RANK.fullmatch(row.cell(SCREENING_RANK)) for row in rows):
         rows = sorted(rows, key=lambda row: row.number(SCREENING_RANK))
-    plan = plan_labels(engine, rows, overrule=overrule)
+    plan = plan_labels(engine, path, rows, overrule=overrule)
     notes = [f"the sheet {name!r} has no id and label columns" for name in workbook.other_sheets]
     if plan.emptied:
         notes.append(f"an emptied cell changes nothing. To clear a label, type {CLEAR}")
     applied = labelling.add_labels(engine, plan.labels, in_turn=is_ranked)
+    if plan.row_keys and (sheet := _sheet_key(path)):
+        engine.collection.annotations.add_imported_rows(sheet, plan.row_keys)
     return SheetImport(tuple(applied), tuple(plan.conflicts), tuple(notes))
 
 
+def _sheet_key(path: Path) -> str | None:
+    """Return what tells this file from other people's copies, which have the same stamps."""
+    return None if str(path) == "-" else identity_key(id_of(path))
+
+
 @retry_on_removal
-def plan_labels(engine: Engine, rows: Sequence[TableRow], *, overrule: bool = False) -> LabelPlan:
+def plan_labels(
+    engine: Engine, path: Path, rows: Sequence[TableRow], *, overrule: bool = False
+) -> LabelPlan:
     """Compare each edited cell with what its row held, and with what the index holds now."""
     plan, sheet = LabelPlan(), Sheet(engine, rows)
     subjects = (subject for row in rows for subject in sheet.subjects(row))
-    edits = [edit for subject in subjects for edit in _edits(subject, plan)]
+    imported = engine.collection.annotations.imported_rows(_sheet_key(path) or "")
+    edits = [edit for subject in subjects for edit in _edits(subject, plan, imported)]
+    labels = labelling.respell(engine, [edit.label for edit in edits])
+    edits = [replace(edit, label=label) for edit, label in zip(edits, labels, strict=True)]
     by_id = defaultdict[str, list[_Edit]](list)
     for edit, id in zip(edits, sheet.place([edit.subject for edit in edits]), strict=True):
-        if isinstance(id, UnplacedError):
+        if isinstance(id, str):
+            by_id[id].append(edit)
+        elif not edit.is_reverted:
             plan.conflicts.append(edit.conflict(str(id)))
             plan.unsaved += 1
-        else:
-            by_id[id].append(edit)
     with engine.collection.snapshot() as snapshot:
         histories = snapshot.given_labels.histories([*by_id])
     for id, own in by_id.items():
@@ -87,19 +104,26 @@ def plan_labels(engine: Engine, rows: Sequence[TableRow], *, overrule: bool = Fa
     return plan
 
 
-def _edits(subject: Subject, plan: LabelPlan) -> Iterator[_Edit]:
-    """Yield the subject's label, unless the cell is blank or holds what it was written with."""
+def _edits(subject: Subject, plan: LabelPlan, imported: set[str]) -> Iterator[_Edit]:
+    """Yield the subject's label, unless the cell is blank or untouched.
+
+    `imported` has the keys of the rows that this file has given labels from before.
+    """
     row, stamp, column = subject.row, subject.stamp, "label" + subject.ending
     origin: Any = row.cell("origin") if not is_result(row) else ""
     is_exported = origin in labelling.ORIGINS
     values = [value for cell in row.all_cells(column) if (value := typed_value(cell))]
     if not values and is_exported and column in row.nulls:
         values = [CLEAR]
-    plan.emptied += bool(stamp and stamp.label and row.has(column) and not values)
+    was_imported = bool(stamp and stamp.row_key in imported)
+    was_filled = was_imported or bool(stamp and stamp.label)
+    plan.emptied += was_filled and row.has(column) and not values
     is_accepted = typed_value(subject.cell(LABEL_STATUS)).lower() == CONFIRMED
     for value in values:
+        is_reverted = False
         if stamp and is_resaved(stamp.label, value):
-            if not (stamp.is_suggestion and is_accepted):
+            is_reverted = not (stamp.is_suggestion and is_accepted)
+            if is_reverted and not was_imported:
                 continue
             value = stamp.label
         is_rated = origin == SUGGESTED and row.cell("confidence")
@@ -112,7 +136,7 @@ def _edits(subject: Subject, plan: LabelPlan) -> Iterator[_Edit]:
         try:
             if label.label and row.has(SCREENING_RANK):
                 label = replace(label, label=spell_decision(label.label))
-            yield _Edit(subject, labelling.checked(label))
+            yield _Edit(subject, labelling.checked(label), is_reverted)
         except SearcherError as error:
             plan.conflicts.append(Conflict(subject.id, value[:80], row.place, str(error)))
             plan.unsaved += 1
@@ -121,7 +145,9 @@ def _edits(subject: Subject, plan: LabelPlan) -> Iterator[_Edit]:
 def _plan_document(
     plan: LabelPlan, id: str, edits: list[_Edit], decisions: Decisions, overrule: bool
 ) -> None:
-    edits = [edit for edit in edits if not _was_written(edit, decisions)]
+    edits = [edit for edit in edits if not (edit.is_reverted or _was_written(edit, decisions))] or [
+        edit for edit in edits if edit.is_reverted and _is_outdated(edit, decisions)
+    ]
     plan.unsaved += len({edit.label.label for edit in edits if not _is_saved(edit, decisions)})
     manual = [edit for edit in edits if edit.label.origin == "manual"]
     if len({edit.label.label for edit in manual}) > 1:
@@ -136,6 +162,11 @@ def _plan_document(
             plan.labels.append(
                 Label(id, edit.label.label, edit.label.origin, edit.label.confidence)
             )
+            plan.row_keys |= {edit.subject.stamp.row_key} if edit.subject.stamp else set()
+
+
+def _is_outdated(edit: _Edit, decisions: Decisions) -> bool:
+    return bool(edit.subject.stamp and edit.subject.stamp.decided_since(decisions))
 
 
 def _was_written(edit: _Edit, decisions: Decisions) -> bool:

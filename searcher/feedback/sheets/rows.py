@@ -8,12 +8,15 @@ from functools import cached_property
 from index.readers import id_of_argument
 from index.readers.own_output import STAMP_COLUMN
 from index.readers.rows import TableRow
+from index.sync.following import are_versions
+from index.text.documents import Document
 from searcher.feedback.sheets.cells import is_resaved
 from searcher.feedback.sheets.stamps import DocumentStamp, Stamp, identity_key
 from searcher.search.engine import Engine, retry_on_removal
 
 PAIR_ENDINGS = ("_a", "_b")
 
+_NO_TEXT = identity_key("")  # A classified text may have come with nothing but its name.
 _RESULT_COLUMNS = ("rank", "cluster", "neighbors", "label_status", "text", "text_a", STAMP_COLUMN)
 
 
@@ -71,10 +74,32 @@ class Sheet:
         """Return each subject's id in the index, or why it has none.
 
         An id that has gone follows its text, if exactly one document has that text and the sheet
-        does not name that document in another row.
+        does not name that document in another row. An id that is now another text's is refused.
         """
         stored = self._stored_ids(subject.id for subject in subjects)
-        return [self._place(subject, stored.get(subject.id)) for subject in subjects]
+        ids = [*{stored[each.id] for each in subjects if each.stamp and each.id in stored}]
+        documents = dict(zip(ids, self._engine.documents(ids), strict=True))
+        places = (self._place(subject, stored.get(subject.id)) for subject in subjects)
+        return [
+            self._check_text(subject, documents[id])
+            if isinstance(id, str) and id in documents
+            else id
+            for subject, id in zip(subjects, places, strict=True)
+        ]
+
+    def _check_text(self, subject: Subject, document: Document) -> str | UnplacedError:
+        """Return the document's id if it has the text that the row showed, perhaps edited."""
+        key = subject.stamp.text_key if subject.stamp else _NO_TEXT
+        if key in (_NO_TEXT, identity_key(document.text)):
+            return document.id
+        shown = Document(document.id, subject.cell("text") or subject.cell("title"))
+        others = self._ids_by_text.get(key)
+        if not others and shown.text and are_versions(shown, document):
+            return document.id
+        moved = f", and the row's text has the id {others[0]}" if others else ""
+        return UnplacedError(
+            f"this id has another text now{moved}. Check the id, and empty {STAMP_COLUMN}"
+        )
 
     def _place(self, subject: Subject, id: str | None) -> str | UnplacedError:
         stamp = subject.stamp

@@ -73,6 +73,11 @@ class DocumentStamp:
         keys = self.id_key, self.text_key, self.source_key, self.manual_key
         return ".".join([*keys, flags, quote(self.label, safe="", errors="replace")])
 
+    @property
+    def row_key(self) -> str:
+        """A name for the document as it stood when the row was written."""
+        return self.id_key + self.manual_key
+
     def decided_since(self, decisions: Decisions) -> tuple[str | None, ...]:
         """Return the labels that the document was given after the row was written."""
         manual = decisions.manual

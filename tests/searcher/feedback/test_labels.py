@@ -74,6 +74,7 @@ def test_labels_outlast_edits_renames_removal_and_a_rebuild(empty):
     Path("docs/old/bank.txt").rename("docs/new/rates.txt")
     empty.remove("docs/old/goal.txt")
     assert len(list(empty.labels)) == 2
+    empty.reinstate("docs/old/goal.txt")
     empty.update()
     empty.rebuild()
     expected = {"comet": "mine", "rates": "mine", "goal": "mine", "orbit": "old", "loan": "old"}

@@ -212,11 +212,10 @@ def test_a_table_without_stamps_loses_no_decision(index):
     rows = load(fill(listing(index, "s.csv"), a="trees"))
     save("s.csv", [{name: row[name] for name in row if name != STAMP} for row in rows])
     index.labels.set("d", "new")
-    with pytest.raises(SearcherError, match="a label that is not"):
+    with pytest.raises(SearcherError, match="cannot write"):
         listing(index, "s.csv")
     imported = index.labels.import_sheet("s.csv")
     assert (imported.applied, conflicts(imported)) == ((Label("a", "trees"),), [("d", "old")])
-    listing(index, "s.csv")
 
 
 def test_an_id_that_has_gone_follows_its_text_only_if_one_document_has_it(index):
@@ -278,3 +277,42 @@ def test_results_with_an_unknown_id_are_not_stored(index):
     with pytest.raises(SearcherError, match="no document 'a'"):
         index.labels.apply(clusters)
     assert index.labels.undo() == []
+
+
+def test_a_decision_does_not_land_on_another_text_that_has_taken_the_id(index):
+    sheet = fill(listing(index, "s.csv"), a="trees", b="roofs", c="bonds", d="yields")
+    index.write_results([Duplicate("a", "d", 0.5)], "p.csv")
+    now = {"a": TEXTS["b"], "b": "Printers jam.", "c": TEXTS["c"] + " They rose later."}
+    index.add(Document(id, text) for id, text in now.items())
+    imported = index.labels.import_sheet(sheet, overrule=True)
+    assert imported.applied == (Label("c", "bonds"), Label("d", "yields"))
+    assert conflicts(imported) == [("a", "trees"), ("b", "roofs")]
+    assert "has the id a" in imported.conflicts[1].reason
+    rated = index.import_ratings(fill("p.csv", "score", "id_a", a=1))
+    assert (rated.applied, conflicts(rated)) == ((), [("a and d", "1")])
+
+
+def test_a_cell_that_is_changed_back_is_an_edit_but_another_person_s_copy_is_not(index, run):
+    listing(index, "theirs.csv")
+    assert run("label", "--from", fill(listing(index, "s.csv"), c="bonds")).code == 0
+    assert run("label", "--from", "theirs.csv", "--overrule").code == 0
+    ran = run("label", "--from", fill("s.csv", c="money"))
+    assert ran.code == 1 and "'money' for c" in ran.err and labels_of(index) == {"c": "bonds"}
+    with pytest.raises(SearcherError, match="label --from"):
+        listing(index, "s.csv")
+    assert run("label", "--from", "s.csv", "--overrule").code == 0
+    assert labels_of(index) == {"c": "money"}
+    assert run("label", "--from", "s.csv").code == 0
+
+
+def test_letter_case_makes_no_second_label(index, run):
+    one = fill(listing(index, "one.csv"), a="Trees", b="trees", d="MONEY")
+    two = fill(listing(index, "two.csv"), a="TREES")
+    assert [run("label", "--from", sheet).code for sheet in (one, two)] == [0, 0]
+    assert index.info()["labels"] == {"Trees": 2, "money": 2}
+    run("label", "b", "--as", "Money")
+    index.labels.rename("money", "Money")
+    assert index.info()["labels"] == {"Money": 3, "Trees": 1}
+    index.labels.rename("Trees", "MONEY")
+    index.update(write("t.csv", "id,text,label\n1,Sums fail,excel\n2,Cells freeze,Excel\n"))
+    assert index.info()["labels"] == {"Money": 4, "excel": 2}
