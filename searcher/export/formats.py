@@ -4,7 +4,6 @@ import codecs
 import csv
 import io
 import json
-import math
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -22,8 +21,11 @@ MAX_SHEET_ROWS, MAX_SHEET_COLUMNS, MAX_CELL_LENGTH = 1_048_576, 16_384, 32_767  
 MAX_COLUMN_WIDTH = 60  # characters
 
 _NAMES = {*SIDES, "query", "label", "filed", "title", "text"}  # These are never numbers.
-_PLAIN_NUMBER = re.compile(r"(?=.{1,15}$)-?[1-9][0-9]*(\.[0-9]*[1-9])?|0(\.[0-9]{0,12}[1-9])?")
-"""A number that a spreadsheet shows as it is spelt, with no zero dropped or digit rounded."""
+_PLAIN_NUMBER = re.compile(r"(?=.{1,15}$)-?[1-9][0-9]{0,10}(\.[0-9]*[1-9])?|0(\.[0-9]{0,12}[1-9])?")
+"""A number that a spreadsheet shows as it is spelt, with no zero dropped or digit rounded.
+
+From twelve digits on, as in an ISBN, it would show an exponent.
+"""
 _NOT_IN_TEXT_FILES = re.compile("[\0\ud800-\udfff]")
 
 
@@ -90,7 +92,7 @@ def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
 
 def _is_number(cell: object, column: str) -> bool:
     if isinstance(cell, float):
-        return math.isfinite(cell)
+        return abs(cell) < 1e11
     is_plain = isinstance(cell, str | int) and bool(_PLAIN_NUMBER.fullmatch(str(cell)))
     return is_plain and column not in _NAMES
 

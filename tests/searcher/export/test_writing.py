@@ -187,3 +187,13 @@ def test_only_our_own_file_or_an_empty_one_is_replaced(index, run, format):
     path.write_text("")
     for options in [], ["--min-score", "1", "--where", "id:none"], []:
         assert run(*command, *options).code == 0
+
+
+@pytest.mark.parametrize("isbn", ["9780306406157", 9780306406157])
+def test_a_long_number_is_written_as_text_so_that_it_shows_no_exponent(isbn):
+    book = {"id": "a", "text": COMET, "isbn": isbn, "copies": 99_999_999_999}
+    with Index() as books:
+        books.update(write_records("books.jsonl", [book]))
+        books.write_results(books.search(COMET), "books.xlsx")
+    (row,) = read("books.xlsx")
+    assert (row["isbn"], row["copies"]) == ("9780306406157", 99_999_999_999)
