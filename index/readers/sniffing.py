@@ -8,11 +8,12 @@ from typing import IO
 
 from index.readers.registry import FORMATS, Format, format_named
 from index.readers.skips import SkipKind, UnreadableError
-from index.readers.streams import format_suffix, peek
+from index.readers.streams import BLOCK_BYTES, format_suffix, peek
 
 _HEAD_BYTES = 1024
 _TAR_MAGIC_AT = 257
 _ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")
+_MANIFEST = "META-INF/manifest.xml"  # lists the parts of an OpenDocument file
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"  # the container of old and of encrypted Office files
 _OLE_SECTOR_SHIFTS = (b"\x09\0\6\0", b"\x0c\0\6\0")  # sectors of 512 or 4,096 bytes, and of 64
 
@@ -29,7 +30,8 @@ _TEXT_SIGNATURES = {
     "html": r"(?i)<!doctype html|<html",
     "mailbox": r"From (?:-?|\S+ .*\d:\d\d.*)\r?\n[\w-]+:",
     "tagged": r"(?:.{0,100}\n){0,12}?(?:TY  - [A-Z]+|PMID- \d+)\s*\n"
-    r"|FN (?:Clarivate|Thomson|ISI)|%0 [A-Z][a-z].*\n%",
+    r"|FN (?:Clarivate|Thomson|ISI)|%0 [A-Z][a-z].*\n%"
+    r"|(?:.{0,100}\n){0,12}?RT [A-Z][a-z].*\n(?:[A-Z][A-Z\d] .*\n){0,20}?(?:A1|T1|SR) ",
     "table": r"PT\tAU\t",  # Web of Science names its table savedrecs.txt
 }
 _MAIL = re.compile(r"(?:From .*\n)?[\w-]+:.*\n(?:[\w-]+:|[ \t])")
@@ -75,6 +77,9 @@ def _zip_format(stream: IO[bytes], suffix: str) -> str:
     with open_zip(stream) as archive:
         names = set(archive.namelist())
         mimetype = archive.open("mimetype").read(100) if "mimetype" in names else b""
+        manifest = archive.open(_MANIFEST).read(BLOCK_BYTES) if _MANIFEST in names else b""
+    if b"opendocument" in mimetype and b"encryption-data" in manifest:
+        raise UnreadableError(SkipKind.ENCRYPTED, "the document needs a password")
     if any(re.fullmatch(r"word/document\d*\.xml", name) for name in names):
         return "docx"
     if names & {"xl/workbook.xml", "xl/workbook.bin"} or b".spreadsheet" in mimetype:

@@ -118,7 +118,7 @@ def _encoding(sample: bytes, declared: str | None) -> str:
     if not _WIDE_OR_BINARY.search(sample):
         if not sample.isascii() and _is_utf8(sample):  # whatever it declares
             return "utf-8-sig"
-        if codec := declared and _legacy_codec(declared):  # ISO-2022-JP looks like ASCII
+        if codec := declared and legacy_codec(declared):  # ISO-2022-JP looks like ASCII
             return codec
         if sample.isascii():
             return "utf-8-sig"
@@ -132,7 +132,7 @@ def _encoding(sample: bytes, declared: str | None) -> str:
     return guess["encoding"]
 
 
-def _legacy_codec(label: str) -> str | None:
+def legacy_codec(label: str) -> str | None:
     """Return the codec that browsers use for a charset label.
 
     The result is None for an unknown label, and for Unicode, which the bytes themselves show.

@@ -104,6 +104,7 @@ def _paragraphs(xml: bytes) -> Iterator[str | tuple[str, str]]:
     """Yield each paragraph's text, and a (kind, id) pair for each reference to another part."""
     open_paragraphs: list[list[str]] = [[]]  # a text box puts paragraphs inside a paragraph
     unread, is_drop_cap, drop_cap = 0, False, ""
+    may_hide = b"vanish" in xml
     for event, element in etree.iterparse(
         io.BytesIO(xml), ("start", "end"), tag=_TAGS, resolve_entities=False, huge_tree=True
     ):
@@ -126,9 +127,14 @@ def _paragraphs(xml: bytes) -> Iterator[str | tuple[str, str]]:
             is_drop_cap = _attribute(element, "dropCap") in ("drop", "margin")
         elif name in _REFERENCES:
             yield name, _attribute(element, _REFERENCES[name])
-        else:
+        elif not (may_hide and _is_hidden(element.getparent())):
             open_paragraphs[-1].append(_CHARACTERS.get(name) or element.text or "")
     yield drop_cap.strip()
+
+
+def _is_hidden(run: Any) -> bool:
+    mark = None if run is None else run.find("{*}rPr/{*}vanish")
+    return mark is not None and _attribute(mark, "val") not in ("0", "false", "off")
 
 
 def _attribute(element: Any, name: str) -> str:

@@ -17,6 +17,7 @@ from index.readers import limits
 from index.readers.cleaning import clean_text, one_line
 from index.readers.content import Content
 from index.readers.formats.properties import read_properties
+from index.readers.formats.rtf import without_unseen_text
 from index.readers.omissions import UNREAD_PAGES
 from index.readers.skips import SkipKind, UnreadableError, too_large
 from index.readers.streams import read_whole
@@ -48,9 +49,13 @@ _ODP_MARK = (
 
 def read(stream: IO[bytes]) -> Content:
     content = read_whole(stream, limits.MAX_FILE_BYTES)
+    if content.startswith(b"{\\rtf"):
+        content = without_unseen_text(content)
     if not content.startswith(b"PK"):
         return Content(_joined(_extract_paragraphs(content)))
     with open_zip(io.BytesIO(content)) as archive:
+        if _is_deck_without_slides(archive):
+            raise UnreadableError(SkipKind.EMPTY, "the presentation has no slides")
         paragraphs = _extract_paragraphs(_repack(archive))
         title, metadata = read_properties(archive)
     if not any(paragraph.startswith(_SLIDE_MARK) for paragraph in paragraphs):
@@ -62,6 +67,15 @@ def read(stream: IO[bytes]) -> Content:
     starts = accumulate((len(slide) + 2 for slide in slides[:-1]), initial=0)
     # The first line is the title: the property is mostly the template's, or "Presentation1".
     return Content("\n\n".join(slides), None, metadata, tuple(starts))
+
+
+def _is_deck_without_slides(archive: ZipFile) -> bool:
+    """Return whether it is a presentation that lists no slide, as a template does."""
+    if "ppt/presentation.xml" not in archive.namelist():
+        return False
+    listing = archive.getinfo("ppt/presentation.xml")
+    part = read_member(archive, listing, limits.MAX_OFFICE_XML_BYTES)
+    return b"sldMasterId" in part and not re.search(rb"\bsldId\b", part)
 
 
 def _repack(archive: ZipFile) -> bytes:

@@ -35,7 +35,14 @@ _ATTACHED, _LONG_FILE_NAME, _FILE_NAME, _CONTENT_ID = 0x3701, 0x3707, 0x3704, 0x
 _ATTACHED_MESSAGE = "__substg1.0_3701000D"
 _RECIPIENT_TYPES = {"To": 1, "Cc": 2}
 _EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
-_CHARSETS = {932: "shift_jis", 936: "gbk", 950: "big5", 20866: "koi8-r", 28591: "iso-8859-1"}
+_CHARSETS = {
+    **{866: "ibm866", 932: "shift_jis", 936: "gbk", 950: "big5", 10000: "macintosh"},
+    **{20866: "koi8-r", 21866: "koi8-u", 38598: "iso-8859-8", 51932: "euc-jp", 54936: "gb18030"},
+    **dict.fromkeys((50220, 50221, 50222), "iso-2022-jp"),
+    **{28590 + part: f"iso-8859-{part}" for part in range(1, 16)},
+    51949: "euc-kr",
+}
+"""The labels of the code pages that are not called windows-N."""
 
 
 def read(stream: IO[bytes]) -> Content:
@@ -53,19 +60,28 @@ class _Storage:
     """The properties of a message, a recipient or an attachment."""
 
     def __init__(
-        self, file: olefile.OleFileIO, entry: Any, path: list[str], header_bytes: int = 8
+        self,
+        file: olefile.OleFileIO,
+        entry: Any,
+        path: list[str],
+        header_bytes: int = 8,
+        charset: str | None = None,
     ) -> None:
         self._file, self._path = file, path
         self._entries = {kid.name.lower(): kid for kid in entry.kids}
         table = self._stream("__properties_version1.0")[header_bytes:]
         rows = struct.iter_unpack("<2xH4xQ", table[: len(table) // 16 * 16])
         self.numbers: dict[int, int] = dict(rows)
-        page = (self.numbers.get(_CODE_PAGE) or self.numbers.get(_INTERNET_CODE_PAGE, 0)) % 2**32
-        self._charset = _CHARSETS.get(page, f"windows-{page}")
+        # Recipients and attachments have no code page but their message's.
+        self._charset = self.charset(_CODE_PAGE) or self.charset(_INTERNET_CODE_PAGE) or charset
+
+    def charset(self, property: int) -> str | None:
+        page = self.numbers.get(property, 0) % 2**32
+        return _CHARSETS.get(page, f"windows-{page}") if page else None
 
     def children(self, prefix: str, header_bytes: int = 8) -> list["_Storage"]:
         return [
-            _Storage(self._file, entry, [*self._path, name], header_bytes)
+            _Storage(self._file, entry, [*self._path, name], header_bytes, self._charset)
             for name, entry in sorted(self._entries.items())
             if name.startswith(prefix.lower())
         ]
@@ -73,11 +89,11 @@ class _Storage:
     def binary(self, property: int) -> bytes:
         return self._stream(f"__substg1.0_{property:04x}0102")
 
-    def text(self, property: int) -> str:
+    def text(self, property: int, charset: str | None = None) -> str:
         if wide := self._stream(f"__substg1.0_{property:04x}001f"):
             return clean_text(wide.decode("utf-16-le", "replace"))
         narrow = self._stream(f"__substg1.0_{property:04x}001e") or self.binary(property)
-        return clean_text(decode(narrow.rstrip(b"\0"), self._charset))
+        return clean_text(decode(narrow.rstrip(b"\0"), charset or self._charset))
 
     def _stream(self, name: str) -> bytes:
         if name not in self._entries:
@@ -104,7 +120,9 @@ def _message(storage: _Storage, depth: int) -> Message:
                 message.set_payload([message_from_bytes(content)])
                 break
             part = MIMEApplication(content)
-            part.set_type(mimetypes.guess_type(name)[0] or "application/octet-stream")
+            kind = mimetypes.guess_type(name)[0]
+            if kind and not kind.startswith(("message/", "multipart/")):  # These allow no Base64.
+                part.set_type(kind)
             is_shown = part.get_content_maintype() == "image" and attachment.text(_CONTENT_ID)
             if is_shown:
                 part["Content-ID"] = "<picture>"
@@ -138,7 +156,7 @@ def _address(storage: _Storage, name: int, addresses: tuple[int, ...]) -> str:
 def _body(storage: _Storage) -> Message:
     if plain := storage.text(_BODY).strip():
         return MIMEText(plain, "plain", "utf-8")
-    if html := storage.text(_HTML):
+    if html := storage.text(_HTML, storage.charset(_INTERNET_CODE_PAGE)):
         return MIMEText(html, "html", "utf-8")
     text = ""
     if packed := storage.binary(_RTF):

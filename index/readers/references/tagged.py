@@ -1,4 +1,4 @@
-"""Reads references whose lines start with a tag: RIS, PubMed, Web of Science and EndNote."""
+"""Reads references whose lines start with a tag: RIS, PubMed, EndNote and their kin."""
 
 import re
 from collections import defaultdict
@@ -94,6 +94,26 @@ _ENDNOTE = _Dialect(
     },
     list_tags=("%K", "%U"),
 )
+_REFWORKS = _Dialect(
+    # Only its own tags count, since an abstract may go on with a line such as "UK farms were".
+    re.compile(
+        r"(A[1-6BDNV]|C[DLNR]|D[BOS]|ED|FD|I[DPS]|J[FO]|K1|L[AKL]|NO|O[LPT]|P[BP]|PMC?ID|"
+        r"R[DT]|S[FLNPRT]|T[1-3]|U[L\d]|U1[0-5]|VO|W[PTV]|YR)(?: (.*)|$)"
+    ),
+    "RT",
+    {
+        "title": "T1 OT ST",
+        "abstract": "AB",
+        "authors": "A1 A2",
+        "year": "YR FD",
+        "doi": "DO",
+        "journal": "JF T2 JO",
+        "keywords": "K1",
+        "type": "RT",
+        "url": "UL LK",
+    },
+    list_tags=("K1", "UL", "LK"),
+)
 
 
 def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
@@ -105,7 +125,7 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
 def _detect_dialect(head: str) -> _Dialect:
     """Detect the dialect from the content, since Web of Science also names its own format .ris."""
     for line in head.replace("\ufeff", "").splitlines():
-        for dialect in (_RIS, _PUBMED, _WEB_OF_SCIENCE, _ENDNOTE):
+        for dialect in (_RIS, _PUBMED, _WEB_OF_SCIENCE, _ENDNOTE, _REFWORKS):
             if (match := dialect.line.match(line)) and match[1] == dialect.first_tag:
                 return dialect
     if not head.strip():
@@ -151,4 +171,6 @@ def _reference(values: dict[str, list[list[str]]], dialect: _Dialect) -> object:
         chosen = present[:1] if name in ("authors", "abstract") else present
         fields[name] = [text for texts in chosen for text in texts]
     fields["keywords"] = [word.strip(" *") for x in fields["keywords"] for word in x.split(";")]
+    if dialect is _REFWORKS:  # Some databases put all the authors on one line.
+        fields["authors"] = [name.strip() for x in fields["authors"] for name in x.split(";")]
     return reference(fields)

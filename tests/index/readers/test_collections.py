@@ -93,6 +93,9 @@ REFERENCES = {
     "PT B\nTI Herons\nER\n\nPT J\nER\n\nEF",
     "a.enw": "%0 Journal Article\n%T Café otters\n%A Müller, A\n%A Otter Trust\n%D 2020\n"
     "%X Some 5% live in towns.\n%K rivers\ntowns\n%R 10.1/a_b\n\n%0 Book\n%T Herons\n\n%0 Book\n",
+    "refworks.txt": "RT Journal Article\nA1 Müller, A;Otter Trust\nT1 Café otters\nYR 2020\n"
+    "AB Some 5% live\nin towns.\nK1 rivers\nK1 towns\nDO 10.1/a_b\n\n"
+    "RT Book, Whole\nT1 Herons\n\nRT Book, Whole\n",
     "a.bib": r"""% Saved by me@example.org
 @String{Ot = "otters"} @comment{groups}
 @Article{k, TITLE = {{C}af\'{e} } # ot, author = "M{\"u}ller, A and
@@ -116,7 +119,9 @@ def test_a_reference_reads_the_same_in_every_format(read, name):
     }
     assert (herons.text, untitled.kind) == ("Herons", SkipKind.EMPTY)
     assert (
-        REFERENCES[name].split("\n")[untitled.line - 1].startswith(("TY", "PMID", "PT", "%0", "@"))
+        REFERENCES[name]
+        .split("\n")[untitled.line - 1]
+        .startswith(("TY", "PMID", "PT", "%0", "@", "RT"))
     )
     if name != "a.bib":
         assert [x.text for x in read("export.txt", content)[:2]] == [otters.text, "Herons"]

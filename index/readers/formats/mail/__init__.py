@@ -1,6 +1,7 @@
 """Reads an e-mail's subject, its body and the text of its attachments."""
 
 import codecs
+import re
 from email import message_from_bytes
 from email.message import Message
 from typing import IO, Any
@@ -10,7 +11,7 @@ from index.readers.cleaning import with_title
 from index.readers.content import Content
 from index.readers.formats.mail.attachments import is_secret, read_attachments
 from index.readers.formats.mail.bodies import body_text
-from index.readers.formats.mail.headers import LENIENT, file_name, header, parse_date
+from index.readers.formats.mail.headers import LENIENT, file_name, gmail_labels, header, parse_date
 from index.readers.omissions import SECRET_ATTACHMENTS, UNREAD_ATTACHMENTS
 from index.readers.skips import SkipKind, UnreadableError
 from index.readers.streams import decode, read_whole
@@ -21,10 +22,23 @@ MIN_BODY_LENGTH = 100
 _HEADERS = ("from", "to", "cc", "date")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _BODIES = ("text/plain", "text/html")
+_EMLX_LENGTH = re.compile(rb"(?:\xef\xbb\xbf)?\s*\d+[ \t]*\r?\n")
 
 
 def read(stream: IO[bytes]) -> Content:
-    return read_message(read_whole(stream, limits.MAX_FILE_BYTES))
+    return read_message(_without_emlx_frame(read_whole(stream, limits.MAX_FILE_BYTES)))
+
+
+def _without_emlx_frame(content: bytes) -> bytes:
+    """Remove the length that Apple Mail puts before a message, and the property list after it.
+
+    The length is not used, since it is wrong once the file's line ends have been converted.
+    """
+    if not (length := _EMLX_LENGTH.match(content)):
+        return content
+    end = content.rfind(b"<?xml")
+    has_list = end >= 0 and b"<plist" in content[end : end + 300]
+    return content[length.end() : end if has_list else None]
 
 
 def read_message(content: bytes) -> Content:
@@ -41,6 +55,7 @@ def read_message(content: bytes) -> Content:
     metadata: dict[str, Any] = {name: header(message, name) for name in _HEADERS}
     if date := parse_date(metadata["date"]):
         metadata["date"] = date.isoformat()
+    metadata["labels"] = gmail_labels(message)
     metadata["attachments"] = [name for part in message.walk() if (name := file_name(part))]
     metadata |= {UNREAD_ATTACHMENTS: attached.unread, SECRET_ATTACHMENTS: attached.secret}
     subject = header(message, "subject")

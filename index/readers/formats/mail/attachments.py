@@ -98,6 +98,8 @@ def _read(part: Message, room: int) -> tuple[str, set[SkipKind]]:
     if is_secret(part):
         return "", {SkipKind.SECRET}
     content: Any = part.get_payload(decode=True)
+    if "X-Apple-Content-Length" in part and not content.strip():  # It is in a file of its own.
+        return "", _UNREAD
     if charset := part.get_content_maintype() == "text" and part.get_content_charset():
         with suppress(UnreadableError):  # the file's own reader would not know the charset
             content = decode(content, charset).encode()
