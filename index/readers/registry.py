@@ -47,14 +47,14 @@ FORMATS = {
     ),
     "notebook": Format("formats.notebook", ".ipynb"),
     "rst": Format("formats.rst", ".rst .rest"),
-    "latex": Format("formats.latex", ".tex .ltx .latex"),
+    "latex": Format("formats.latex", ".tex .ltx .latex", version=2),
     "json": Format("records.json_values", ".jsonl .ndjson .json", version=3),
-    "table": Format("tables.delimited", ".csv .tsv .tab", version=3),
-    "sheets": Format("tables.sheets", ".xlsx .xlsm .xlsb .xls .ods", version=2),
-    "tagged": Format("references.tagged", ".ris .nbib .medline .ciw .enw", version=2),
-    "bibtex": Format("references.bibtex", ".bib .bibtex", version=2),
-    "mailbox": Format("records.mailbox", ".mbox .mbx", version=2),
-    "archive": Format("records.archive", ".zip", version=2),
+    "table": Format("tables.delimited", ".csv .tsv .tab", version=4),
+    "sheets": Format("tables.sheets", ".xlsx .xlsm .xlsb .xls .ods", version=3),
+    "tagged": Format("references.tagged", ".ris .nbib .medline .ciw .enw", version=3),
+    "bibtex": Format("references.bibtex", ".bib .bibtex", version=3),
+    "mailbox": Format("records.mailbox", ".mbox .mbx", version=3),
+    "archive": Format("records.archive", ".zip", version=3),
 }
 _BY_SUFFIX = {suffix: each for each in FORMATS.values() for suffix in each.suffixes.split()}
 

@@ -134,7 +134,7 @@ def _workbook(stream: IO[bytes], layouts: Layouts, suffix: str, source: str) -> 
 
 
 def _from_sheets(stream: IO[bytes], layouts: Layouts, source: str) -> Workbook:
-    from index.readers.tables.sheets import filled_sheets
+    from index.readers.tables.workbooks import filled_sheets
 
     sheets, rows, errors = filled_sheets(stream), list[TableRow](), {}
     for sheet in sheets:

@@ -38,6 +38,33 @@ def _each(names: str, value: int = 1) -> dict[str, int]:
     return dict.fromkeys(names.split(), value)
 
 
+MORE_SYMBOLS = {
+    **dict.fromkeys(("textless", "lt"), "<"),
+    **dict.fromkeys(("textgreater", "gt"), ">"),
+    "textbar": "|",
+    "textunderscore": "_",
+    "textbraceleft": "{",
+    "textbraceright": "}",
+    "textleq": "≤",
+    "textgeq": "≥",
+    "slash": "/",
+    "S": "§",
+    "pounds": "£",
+    "euro": "€",
+    **{
+        prefix + name: letter
+        for prefix in ("text", "up")
+        for name, letter in zip(
+            _each("alpha beta gamma delta epsilon eta theta kappa lambda pi rho sigma tau chi"),
+            "αβγδεηθκλπρστχ",
+            strict=True,
+        )
+    },
+    "upmu": "μ",
+}
+"""The symbols that reference managers write and pylatexenc does not name."""
+
+
 _UNREAD_ARGUMENTS = {
     **_each("label ref eqref pageref autoref cref Cref vref nameref url href hyperref index"),
     **_each("input include includegraphics includepdf lstinputlisting graphicspath bibitem"),
@@ -231,6 +258,8 @@ def _symbols() -> dict[str, str]:
 
     macros = get_default_latex_context_db().iter_macro_specs()
     texts = {macro.macroname: macro.simplify_repl for macro in macros}
-    return {"%": "%"} | {
-        name: text for name, text in texts.items() if isinstance(text, str) and len(text) == 1
-    }
+    return (
+        {"%": "%"}
+        | MORE_SYMBOLS
+        | {name: text for name, text in texts.items() if isinstance(text, str) and len(text) == 1}
+    )

@@ -36,8 +36,16 @@ _ATTACHED_MESSAGE = "__substg1.0_3701000D"
 _RECIPIENT_TYPES = {"To": 1, "Cc": 2}
 _EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
 _CHARSETS = {
-    **{866: "ibm866", 932: "shift_jis", 936: "gbk", 950: "big5", 10000: "macintosh"},
-    **{20866: "koi8-r", 21866: "koi8-u", 38598: "iso-8859-8", 51932: "euc-jp", 54936: "gb18030"},
+    866: "ibm866",
+    932: "shift_jis",
+    936: "gbk",
+    950: "big5",
+    10000: "macintosh",
+    20866: "koi8-r",
+    21866: "koi8-u",
+    38598: "iso-8859-8",
+    51932: "euc-jp",
+    54936: "gb18030",
     **dict.fromkeys((50220, 50221, 50222), "iso-2022-jp"),
     **{28590 + part: f"iso-8859-{part}" for part in range(1, 16)},
     51949: "euc-kr",

@@ -1,8 +1,9 @@
 """The files in a ZIP archive, read in memory as they would be on disk."""
 
 import io
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -22,6 +23,11 @@ from index.readers.zips import open_zip, read_member
 from index.text.documents import Document
 
 _UTF8_FLAG = 0x800
+_NAME_ENCODINGS = (
+    *("cp850", "cp852", "cp857", "cp866", "cp737", "cp862", "cp720", "cp874", "cp1251", "cp1252"),
+    *("gb18030", "big5", "cp932", "cp949"),
+)
+"""The code pages in which Windows writes the names in a ZIP, without saying which."""
 
 
 def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
@@ -44,9 +50,10 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
             folders = name.split("/")[has_one_root:-1]
             file = _file(context.file, name, member, folders[0] if folders else None)
             file = replace(file, id=file.id + suffix)
-            for outcome in _read_member(
-                archive, member, replace(context, file=file, is_member=True)
-            ):
+            former = f"{context.file.id}#{_tidy(_decode_name(member, 'cp437'))}{suffix}"
+            renamed = context.renamed and _report_renaming(context.renamed, former, file.id)
+            inner = replace(context, file=file, is_member=True, renamed=renamed)
+            for outcome in _read_member(archive, member, inner):
                 if isinstance(outcome, Document) and outcome.id in ids:
                     cause = f"{outcome.id!r} is in an earlier file"
                     outcome = Skipped.because(file.id, SkipKind.REPEATED_ID, cause)
@@ -60,7 +67,11 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
 
 
 def _members(archive: ZipFile) -> list[tuple[str, ZipInfo]]:
-    members = [(_name(member), member) for member in archive.infolist()]
+    encoding = _detect_name_encoding(archive.infolist())
+    members = [
+        (_tidy(_unicode_path(member) or _decode_name(member, encoding)), member)
+        for member in archive.infolist()
+    ]
     return [
         (name, member)
         for name, member in sorted(members, key=itemgetter(0))
@@ -88,11 +99,51 @@ def _id_suffixes(members: list[tuple[str, ZipInfo]]) -> Iterator[str]:
         yield "" if names[name] == 1 else f"#{checksum:08x}" + (f"-{copy}" if copy > 1 else "")
 
 
-def _name(member: ZipInfo) -> str:
-    name = member.filename
-    if not member.flag_bits & _UTF8_FLAG:  # macOS writes UTF-8 and does not say so
-        with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
+def _report_renaming(
+    renamed: Callable[[str, str], None], former: str, id: str
+) -> Callable[[str, str], None]:
+    """Report the id that a member had while its name was garbled, and do so for its records."""
+    if former != id:
+        renamed(former, id)
+    return lambda old, new: renamed(old.replace(id, former, 1), new)
+
+
+def _legacy_name(member: ZipInfo) -> bytes:
+    """Return the bytes of a name that is not UTF-8. macOS writes UTF-8 and does not say so."""
+    if member.flag_bits & _UTF8_FLAG:
+        return b""
+    name = member.orig_filename.encode("cp437")
+    return b"" if name.decode(errors="ignore").encode() == name else name
+
+
+def _decode_name(member: ZipInfo, encoding: str) -> str:
+    if member.flag_bits & _UTF8_FLAG:
+        return member.filename
+    name = member.orig_filename.encode("cp437")
+    return name.decode(encoding if _legacy_name(member) else "utf-8", "replace")
+
+
+def _detect_name_encoding(members: list[ZipInfo]) -> str:
+    """Guess one code page from all the names. Their ASCII parts would only mislead the guess."""
+    parts = (part for member in members for part in re.split(rb"[/.]", _legacy_name(member)))
+    if not (sample := b"\n".join(sorted({part for part in parts if not part.isascii()}))):
+        return "cp437"
+    import chardet
+
+    guess = chardet.detect(sample, prefer_superset=True, include_encodings=_NAME_ENCODINGS)
+    return guess["encoding"] or "cp437"
+
+
+def _unicode_path(member: ZipInfo) -> str | None:
+    """Return the name in Info-ZIP's extra field, unless the file has been renamed since."""
+    mark = b"\1" + crc32(_legacy_name(member)).to_bytes(4, "little")
+    if not (field := re.search(b"up(..)" + re.escape(mark), member.extra, re.DOTALL)):
+        return None
+    end = field.end(1) + int.from_bytes(field[1], "little")
+    return member.extra[field.end() : end].decode(errors="replace")
+
+
+def _tidy(name: str) -> str:
     parts = one_line(name).replace("\\", "/").split("/")
     return "/".join(part for part in parts if part not in (".", ".."))
 

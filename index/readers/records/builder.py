@@ -6,16 +6,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from index.readers.cleaning import clean_text, clean_value, with_title
+from index.readers.cleaning import clean_text, clean_value, one_line, with_title
 from index.readers.context import Fields, ReadContext
 from index.readers.identity import RecordIds, publication_key, serialise_record
 from index.readers.own_output import STAMP_COLUMN
 from index.readers.records.columns import Columns, MissingFieldError, choose_columns
 from index.readers.records.conventions import Conventions, settle_conventions
-from index.readers.records.exports import DOIS, NO_TEXT
+from index.readers.records.exports import DOIS, NO_TEXT, WIKI_FIELDS
+from index.readers.records.former_ids import FormerIds
 from index.readers.records.lines import Record
 from index.readers.records.names import find_name
 from index.readers.records.values import as_name, as_text, with_lists
+from index.readers.records.wiki import wiki_text
 from index.readers.skips import SkipKind, Skipped, UnreadableError
 from index.text.dates import read_modified
 from index.text.documents import Document, is_date
@@ -52,7 +54,7 @@ def _layout(keys: tuple[str, ...], columns: Columns) -> _Layout:
         raise MissingFieldError("id", columns.id, keys)
     if not texts and title is None:
         raise MissingFieldError("text", (*columns.text, columns.title)[0], keys)
-    taken = {*texts, title, label, STAMP_COLUMN}
+    taken = {title, label, STAMP_COLUMN, *(() if columns.are_texts_fields else texts)}
     taken |= set() if columns.is_id_a_field and id != "id" else {id}  # so that pmid:123 filters
     taken |= {modified} if columns.modified == "modified" else set()
     is_exported = _EXPORTED <= set(keys) <= _EXPORTED_IN_FULL
@@ -73,13 +75,14 @@ class DocumentBuilder:
         self._line_by_id: dict[str, int] = {}
         self._labels: dict[str, str] = {}  # Each label is spelt as the file first spells it.
         self._ids = RecordIds(self._file.id)
+        self._former_ids = context.renamed and FormerIds(self._file.id, context.renamed)
 
     def documents(
         self, records: Records, columns: Columns | None = None
     ) -> Iterator[Document | Skipped]:
-        """Without `columns`, they are chosen from the first records."""
+        """Without `columns`, the records are a table's rows, and the first show its columns."""
         if columns is None:
-            columns, note = choose_columns(records(), self._context.fields)
+            columns, note = choose_columns(records, self._context.fields, is_table=True)
             if note:
                 self._context.note(note)
         conventions = settle_conventions(records(), columns, self._context.note)
@@ -140,18 +143,21 @@ class DocumentBuilder:
         parts = [
             part for key in layout.text if (part := as_text(record[key])) not in ("", *NO_TEXT)
         ]
+        if columns.is_wiki and not any(isinstance(record[key], dict) for key in layout.text):
+            parts = [*map(wiki_text, parts)]
+            metadata |= {key: _unwiki(metadata[key]) for key in WIKI_FIELDS if key in metadata}
         title = (self._plain(raw_title) or None) if raw_title else None
+        title = one_line(title) if title and title != raw_title else title
         text = _checked(with_title(title, "\n\n".join(filter(None, map(self._plain, parts)))))
         given = record.get(layout.id)
         if id := as_name(given):
-            id = f"{self._file.id}#{id}" if columns.is_id_local else id
+            id = f"{self._file.id}#{columns.id_prefix}{id}" if columns.is_id_local else id
         elif given and not isinstance(given, str):
             raise UnreadableError(SkipKind.MALFORMED, "its id is not a string or a number")
         else:  # from the record as written, so that the id outlasts a better reader
             id = self._ids.identify(_publication_key(record, layout), serialise_record(record))
-        if self._context.renamed:
-            written = with_title(raw_title, "\n\n".join(parts)).encode()
-            self._context.renamed(self._ids.format_2_id(written), id)
+        if self._former_ids:
+            self._former_ids.report(record, columns, id)
         return Document(
             id,
             text,
@@ -201,6 +207,12 @@ def _publication_keys(records: Records, columns: Columns) -> Iterator[bytes | No
 
 def _publication_key(record: dict[Any, Any], layout: _Layout) -> bytes | None:
     return publication_key(record.get(layout.doi), record.get(layout.title))
+
+
+def _unwiki(value: Any) -> Any:
+    if isinstance(value, list):
+        return [*map(_unwiki, value)]
+    return wiki_text(value) if isinstance(value, str) else value
 
 
 def _checked(text: str) -> str:

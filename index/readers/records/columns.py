@@ -1,11 +1,23 @@
 """Chooses which fields of a file's records are the text, the title, the id and so on."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from index.readers.context import Fields
-from index.readers.records.exports import DATES, DOIS, EXPORTS, IDS, TEXTS, TITLES, Export
+from index.readers.records.exports import (
+    CITING,
+    DATES,
+    DOIS,
+    EXPORTS,
+    IDS,
+    SHORT_TITLE,
+    TEXTS,
+    TITLES,
+    Export,
+)
 from index.readers.records.lines import Record
 from index.readers.records.names import find_name, listed
 from index.readers.skips import SkipKind, UnreadableError
@@ -15,6 +27,8 @@ SAMPLED_RECORDS = 1000
 
 MIN_PROSE_WORDS = 12
 """A value this long may be the text of its record, whatever its field is called."""
+
+_WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}[.,:;!?]?(?!\S)")
 
 
 class MissingFieldError(UnreadableError):
@@ -47,10 +61,23 @@ class Columns:
     is_id_a_field: bool = False
     """Whether the id column also stays among the record's fields."""
     has_dois: bool = True
+    id_prefix: str = ""
+    """What stands between the file's name and a local id."""
+    are_texts_fields: bool = False
+    """Whether the text columns also stay among the record's fields."""
+    is_wiki: bool = False
+    """Whether the text is in Jira's wiki markup."""
+    former: "Columns | None" = None
+    """The columns that formats 1 and 2 took, if they took others."""
 
 
-def choose_columns(records: Iterable[Record], fields: Fields) -> tuple[Columns, str | None]:
-    """Return the columns, and a note that names them if they were recognised and not given."""
+def choose_columns(
+    records: Callable[[], Iterable[Record]], fields: Fields, is_table: bool = False
+) -> tuple[Columns, str | None]:
+    """Return the columns, and a note that names them if they were recognised and not given.
+
+    `records` starts a pass over the records.
+    """
     given = Columns(
         fields.text or ("text",),
         fields.title or "title",
@@ -59,13 +86,13 @@ def choose_columns(records: Iterable[Record], fields: Fields) -> tuple[Columns, 
         is_id_required=bool(fields.id),
     )
     required = [pair for pair in fields.given() if pair[0] != "label"]
-    names, prose = _survey(records, [*given.text, *(name for _, name in required)])
+    names, prose = _survey(records(), [*given.text, *(name for _, name in required)])
     if not names:
         return given, None  # each record is refused for its own fault
     for role, name in required:
         if not find_name(name, names):
             raise MissingFieldError(role, name, names)
-    given = replace(given, has_dois=bool(_first(DOIS, names)))
+    given = replace(given, has_dois=bool(_first(DOIS, names)), is_wiki=_is_jira(names))
     if not fields.id:
         given = _with_id_column(given, names)
     if len(fields.text) > 1 and not find_name(given.title, names):
@@ -73,7 +100,43 @@ def choose_columns(records: Iterable[Record], fields: Fields) -> tuple[Columns, 
     if fields.text or find_name("text", names):
         return given, None
     columns = _recognise_columns(given, fields, names, prose)
+    if columns.title.replace("_", " ") == SHORT_TITLE and not fields.title:
+        columns = replace(columns, former=Columns(columns.text))
+    elif is_table and not (columns.text or columns.export or fields.title):
+        columns = _with_wordy_columns(columns, records(), names)
     return columns, _describe_columns(columns, names)
+
+
+def _is_jira(names: Sequence[str]) -> bool:
+    """Return whether these are Jira's own fields. A table that has `text` came from elsewhere."""
+    return not find_name("text", names) and any(
+        export.name == "Jira" and all(find_name(mark, names) for mark in export.marks)
+        for export in EXPORTS
+    )
+
+
+def _with_wordy_columns(columns: Columns, records: Iterable[Record], names: list[str]) -> Columns:
+    """Make the text of a table that has only a title, such as a list of contacts.
+
+    A column counts if most of its cells differ and hold words, which a status does not.
+    """
+    roles = (columns.title, columns.id, columns.label, columns.modified, *CITING)
+    cells = defaultdict[str, list[object]](list)
+    for _, record in islice(records, SAMPLED_RECORDS):
+        for name, cell in record.items() if isinstance(record, dict) else ():
+            cells[name] += [cell] if cell else []
+    texts = [
+        name
+        for name, filled in cells.items()
+        if 2 * len({cell for cell in filled if _WORD.search(str(cell))}) > len(filled)
+        and not _first(roles, [name])
+    ]
+    if not texts:
+        return columns
+    title = columns.title
+    if name := _first(("name", "full name"), texts):  # Beside a name, the title is a job's.
+        title, texts = name, [columns.title, *(each for each in texts if each != name)]
+    return replace(columns, text=tuple(texts), title=title, are_texts_fields=True, former=columns)
 
 
 def _with_id_column(columns: Columns, names: Sequence[str]) -> Columns:

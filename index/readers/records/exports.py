@@ -23,6 +23,12 @@ class Export:
     """Other spellings of the id column, which only this export's id has."""
 
 
+SHORT_TITLE = "short description"
+"""ServiceNow's name for a title, which formats 1 and 2 did not know."""
+
+WIKI_FIELDS = ("comment", "environment")
+"""The fields that Jira writes in its wiki markup, besides the description."""
+
 EXPORTS = (
     Export(
         "Zotero",
@@ -65,6 +71,7 @@ EXPORTS = (
     Export("Jira", ("issue key",), "summary", "description", "issue key"),
     Export("Jira", ("work item key",), "summary", "description", "work item key"),
     Export("Jira", ("key", "issue type"), "summary", "description", "key"),
+    Export("ServiceNow", ("number", "short description"), SHORT_TITLE, "description", "number"),
     Export(
         "GitHub",
         ("number", "title", "body"),
@@ -96,7 +103,7 @@ IDS = (
 
 DOIS = ("doi", "di", "doi link")
 
-TITLES = ("title", "article title", "document title", "headline", "subject", "summary")
+TITLES = ("title", "article title", "document title", "headline", "subject", "summary", SHORT_TITLE)
 """The usual names of a title column, in order of preference."""
 
 TEXTS = (
@@ -105,7 +112,16 @@ TEXTS = (
 )
 """The usual names of a text column. If a table has two of them, its user must choose."""
 
-DATES = ("modified", "date modified", "last modified", "updated", "updated at", "last updated")
+DATES = (
+    *("modified", "date modified", "last modified", "updated", "updated at", "last updated"),
+    "sys updated on",
+)
+
+CITING = (
+    *("author", "authors", "author(s)", "journal", "source title", "publication title"),
+    *("publisher", "url", "link", *DOIS),
+)
+"""The usual names of columns that cite a work, and say nothing about its subject."""
 
 NO_TEXT = ("[No abstract available]", "[No title available]")
 """The placeholders that Scopus writes in empty cells."""

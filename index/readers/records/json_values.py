@@ -41,7 +41,7 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
         values = _lines(text) if by_line else _Scanner(text).records(context.fields)
         return ((line, _flatten_jira_issue(value)) for line, value in values)
 
-    columns, note = choose_columns(records(), context.fields)
+    columns, note = choose_columns(records, context.fields)
     if note:
         _refuse_settings([value for _, value in islice(records(), 2)], columns, head)
         context.note(note)

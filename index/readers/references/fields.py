@@ -8,7 +8,7 @@ from index.readers.context import ReadContext
 from index.readers.records.builder import DocumentBuilder, Records
 from index.readers.records.columns import Columns
 from index.readers.records.exports import NO_TEXT
-from index.readers.records.markup import cell_text
+from index.readers.records.markup import reference_text
 from index.readers.records.names import find_name
 from index.readers.skips import SkipKind, Skipped, UnreadableError
 from index.text.documents import Document
@@ -46,7 +46,7 @@ def build_documents(
         columns = replace(columns, text=fields.text)
     if fields.id and find_name(fields.id, (*FIELDS, id)):
         columns = replace(columns, id=fields.id, is_id_local=False)
-    return DocumentBuilder(context, cell_text).documents(records, columns)
+    return DocumentBuilder(context, reference_text).documents(records, columns)
 
 
 def _matches(pattern: re.Pattern[str], values: Sequence[str]) -> list[str]:

@@ -13,7 +13,14 @@ from index.readers.records.builder import DocumentBuilder
 from index.readers.records.markup import cell_text
 from index.readers.skips import SkipKind, Skipped, UnreadableError
 from index.readers.streams import as_text, bounded_lines, format_suffix, record_too_large
-from index.readers.tables.headers import Cells, Header, RowNamer, header_for, header_with
+from index.readers.tables.headers import (
+    Cells,
+    Header,
+    RowNamer,
+    describe_titles,
+    header_for,
+    header_with,
+)
 from index.text.documents import Document
 
 SEPARATORS = ",\t;|"
@@ -29,6 +36,9 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
     text = as_text(stream)
     top = _top_rows(text, _separators(format_suffix(context.file.path)))
     header = header_for(context.fields, top)
+    above = (row for row in top if row.separator == header.separator and row.line < header.line)
+    if titles := [name for row in above for name in row.names if name]:
+        context.note(describe_titles(titles))
     quoted, namer = _is_quoted(text, header), RowNamer(header)
     builder = DocumentBuilder(context, cell_text)
     return builder.documents(lambda: _rows(text, header, quoted, namer))

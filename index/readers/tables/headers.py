@@ -126,6 +126,11 @@ def header_for(fields: Fields, rows: Sequence[Header]) -> Header:
         raise MissingFieldError(roles[missing], missing, error.found) from error
 
 
+def describe_titles(cells: Sequence[str]) -> str:
+    """Return the note that says what stood above a table's header."""
+    return f"left out what stands above the header ({listed(cells)})"
+
+
 def _has_usual_names(row: Header, rows: Sequence[Header]) -> bool:
     """Return whether the row is a header with a usual name for a title or a text.
 

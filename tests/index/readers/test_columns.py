@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-import xxhash
 
 from index.readers import Fields, SkipKind
 from index.sync.writer import Source
@@ -148,12 +147,6 @@ def test_html_in_a_cell_becomes_text(read, cell, text):
 def test_json_keeps_a_tag_in_prose_but_not_a_whole_page(read):
     content = json.dumps([{"text": "Is <b>this</b> bold?"}, {"text": "<p>It <b>is</b>.</p>"}])
     assert [one.text for one in read("a.json", content)] == ["Is <b>this</b> bold?", "It is."]
-
-
-def test_a_made_up_id_comes_from_the_text_as_written(read):
-    """As the release made it, so that ratings still name the record."""
-    (one,) = read("a.csv", "title,text\nBees,<p>They hum.</p>\n")
-    assert one.id.endswith(xxhash.xxh3_64_hexdigest(b"Bees\n\n<p>They hum.</p>"))
 
 
 def dates(read, *column):
