@@ -113,6 +113,14 @@ def describe_measures() -> list[MeasureDescription]:
     return [MeasureDescription(name, entry.description) for name, entry in _MEASURES.items()]
 
 
+def describe_usable_measures(knowledge: Path) -> list[MeasureDescription]:
+    """Describe the measures that work with the knowledge base in this folder."""
+    from index.knowledge.wikipedia.articles import ARTICLES
+
+    has_esa = (knowledge / ARTICLES).exists()
+    return [x for x in describe_measures() if has_esa or _MEASURES[x.name].load is not _esa]
+
+
 def names_a_measure(name_or_file: str) -> bool:
     """Return whether this is a measure's name and not a file. `./NAME` forces a file."""
     return _split(name_or_file)[0] in _MEASURES

@@ -65,6 +65,7 @@ if TYPE_CHECKING:
     from searcher.estimators import DocumentClassifier, DocumentClusterer
     from searcher.explanation.cards import Card
     from searcher.explanation.side_by_side import Pane, Side, SideBySide, Topics
+    from searcher.feedback.labels import EditedLabel, LabelEdit
     from searcher.feedback.retraining import Trial
     from searcher.screening.results import (
         PrismaCount,
@@ -91,6 +92,7 @@ __all__ = [
     "DocumentClassifier",
     "DocumentClusterer",
     "Duplicate",
+    "EditedLabel",
     "Excerpt",
     "Explanation",
     "Hit",
@@ -99,6 +101,7 @@ __all__ = [
     "Index",
     "Island",
     "Label",
+    "LabelEdit",
     "LatestRating",
     "Link",
     "Listing",
@@ -165,7 +168,9 @@ _LAZY = {
     "Card": "searcher.explanation.cards",
     "DocumentClassifier": "searcher.estimators",
     "DocumentClusterer": "searcher.estimators",
+    "EditedLabel": "searcher.feedback.labels",
     "Island": "searcher.clustering.islands",
+    "LabelEdit": "searcher.feedback.labels",
     "LatestRating": "searcher.api.review",
     "Listing": "searcher.api.catalog",
     "Overview": "searcher.api.catalog",

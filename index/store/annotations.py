@@ -20,6 +20,12 @@ Log = Literal["labels", "ratings"]
 Setting = Literal["default", "earlier", "imports"]
 """The measure in use, the one before it, and which rows of which sheets have been imported."""
 
+_EXAMPLES = ""
+"""An example is stored as a rating against this id, which no document has.
+
+So it follows its document, and is in backups, as ratings are.
+"""
+
 
 class AnnotationStore(Protocol):
     """A backend's plain reads and writes of annotations.
@@ -118,7 +124,7 @@ class Annotations:
     def ratings(self) -> list[Rating]:
         """Return every rating, oldest first."""
         with self._reading() as store:
-            return _attach_texts(store, store.read_ratings().values())
+            return _attach_texts(store, _read_rated_pairs(store).values())
 
     def add_ratings(self, ratings: Sequence[Rating], required: Sequence[str] = ()) -> None:
         """Store ratings in order, unless one of the `required` documents has gone."""
@@ -139,10 +145,26 @@ class Annotations:
     def undo_rating(self) -> Rating | None:
         """Delete the latest rating, and return it."""
         with self._writing() as store:
-            latest = dict([*store.read_ratings().items()][-1:])
+            latest = dict([*_read_rated_pairs(store).items()][-1:])
             undone = _attach_texts(store, latest.values())
             _delete_ratings(store, latest)
             return undone[0] if undone else None
+
+    def examples(self) -> dict[str, bool]:
+        """Return whether each example is liked, by id, oldest first."""
+        with self._reading() as store:
+            rows = store.read_ratings().values()
+            return {each.id_b: bool(each.score) for each in rows if each.id_a == _EXAMPLES}
+
+    def set_examples(self, liked: Mapping[str, bool | None]) -> None:
+        """Make documents liked or unliked examples. None takes one out."""
+        new = [Rating(_EXAMPLES, id, float(own)) for id, own in liked.items() if own is not None]
+        with self._writing() as store:
+            _require_documents(store, [each.id_b for each in new])
+            rows = store.read_ratings().items()
+            old = [at for at, each in rows if each.id_a == _EXAMPLES and each.id_b in liked]
+            _append_ratings(store, new)
+            store.write_ratings(dict.fromkeys(old))
 
     def removals(self) -> list[Removal]:
         """Return what the user has removed, in order of id."""
@@ -155,15 +177,21 @@ class Annotations:
             return store.read_setting("default")
 
     def earlier_measure(self) -> str | None:
-        """Return what `default_measure` returned before its latest change."""
+        """Return the measure that `set_default_measure` remembered."""
         with self._reading() as store:
             return store.read_setting("earlier")
 
     def set_default_measure(self, measure: str | None) -> None:
-        """Change the default measure, and remember the one that it replaces."""
+        """Change the default measure, and remember the one that it replaces.
+
+        A remembered model stays while the user tries measures by name, since it has no name by
+        which it could be chosen again.
+        """
         with self._writing() as store:
-            if (earlier := store.read_setting("default")) != measure:
-                store.write_setting("earlier", earlier)
+            replaced, earlier = store.read_setting("default"), store.read_setting("earlier")
+            keeps_model = _is_model(earlier) and not (_is_model(replaced) or _is_model(measure))
+            if replaced != measure and not keeps_model:
+                store.write_setting("earlier", replaced)
             store.write_setting("default", measure)
 
 
@@ -200,6 +228,14 @@ def copy_annotations(source: AnnotationStore, target: AnnotationStore) -> None:
     _append_changes(target, source.read_labels().values())
     for slot in "imports", "earlier", "default":
         target.write_setting(slot, source.read_setting(slot))
+
+
+def _read_rated_pairs(store: AnnotationStore) -> dict[int, Rating]:
+    return {at: each for at, each in store.read_ratings().items() if each.id_a != _EXAMPLES}
+
+
+def _is_model(measure: str | None) -> bool:
+    return (measure or "").startswith("{")
 
 
 def _require_documents(store: AnnotationStore, ids: Sequence[str]) -> None:

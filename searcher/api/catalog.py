@@ -34,6 +34,7 @@ class Overview:
         format: The version of the stored format, or None if there is no index yet.
         labels: How many documents have each label.
         measure: The name of the default measure.
+        version: A name that changes whenever a document does. Labels do not change it.
     """
 
     documents: int = 0
@@ -41,6 +42,7 @@ class Overview:
     labels: Mapping[str, int] = field(default_factory=dict)
     measure: str = DEFAULT_MEASURE
     ratings: int = 0
+    version: str = ""
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,9 @@ class Catalog:
         if not self._collection.exists:
             return Overview()
         facts, ratings = self._collection.facts(), len(self._collection.annotations.ratings())
-        measure = self._engine.default_name()
-        return Overview(facts["documents"], facts["format"], facts["labels"], measure, ratings)
+        with self._collection.snapshot() as snapshot:
+            own = self._engine.default_name(), ratings, snapshot.version
+        return Overview(facts["documents"], facts["format"], facts["labels"], *own)
 
     @retry_on_removal
     def revision(self) -> str:

@@ -1,17 +1,21 @@
 """`Index.review` serves a person who checks suggested labels, ratings and retraining."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from index.base.arrays import DocId
+from index.base.errors import SearcherError
 from index.base.progress import cancelled_when
 from index.store.collection import QueryRating
 from index.text.documents import Document
+from rerank.measures import MeasureDescription, describe_usable_measures
 from searcher.classification.classifier import LABELLED, Classifier
 from searcher.explanation.cards import Card, build_cards
 from searcher.explanation.side_by_side import AnalysedText
+from searcher.feedback.labels import EditedLabel, LabelEdit, edit_labels
 from searcher.results import Classification
 from searcher.search.engine import Engine, name_of, retry_on_removal
 
@@ -19,6 +23,9 @@ if TYPE_CHECKING:
     from searcher.feedback.retraining import Trial
 
 QUERY_CHARACTERS = 300  # enough to recognise a rated text
+
+ExampleSide = Literal["like", "unlike"]
+_IS_LIKED = {"like": True, "unlike": False, None: None}
 
 
 @dataclass(frozen=True)
@@ -90,6 +97,49 @@ class Review:
             votes = dict(self._engine.each_stored(classify, [card.id for card in cards]))
         return Proposals(len(waiting), [Proposal(card, votes.get(card.id)) for card in cards])
 
+    def edit_labels(self, edits: Iterable[LabelEdit]) -> list[EditedLabel]:
+        """Set labels as one change, without replacing any that someone has changed meanwhile.
+
+        Args:
+            edits: The new labels, which are spelt as by `Labels.set`.
+
+        Returns:
+            What became of each edit, in order.
+
+        Raises:
+            UnknownIdError: No document has one of the ids. Then nothing is changed.
+        """
+        return edit_labels(self._engine, [*edits])
+
+    def examples(self) -> dict[str, ExampleSide]:
+        """Return the stored examples by id, oldest first, for a search's `like` and `unlike`.
+
+        A removed document is left out until it comes back.
+        """
+        liked = self._collection.annotations.examples()
+        with self._collection.snapshot() as snapshot:
+            found = zip(liked, snapshot.doc_ids_of([*liked]), strict=True)
+        return {id: "like" if liked[id] else "unlike" for id, at in found if at is not None}
+
+    def set_examples(self, sides: Mapping[str, ExampleSide | None]) -> dict[str, ExampleSide]:
+        """Store examples in the index. They are neither labels nor ratings, and train nothing.
+
+        Args:
+            sides: `like` or `unlike` for each id. None takes a document out of the examples.
+
+        Returns:
+            All the examples, as `examples` returns them.
+
+        Raises:
+            UnknownIdError: No document has one of the ids. Then nothing is changed.
+            SearcherError: A side is neither of the two.
+        """
+        if wrong := set(sides.values()) - _IS_LIKED.keys():
+            raise SearcherError(f"{wrong.pop()!r} is no side", "Use like, unlike or None")
+        liked = zip(self._engine.stored_ids([*sides]), sides.values(), strict=True)
+        self._collection.annotations.set_examples({id: _IS_LIKED[side] for id, side in liked})
+        return self.examples()
+
     def latest_ratings(self) -> list[LatestRating]:
         """Return each rated pair once, with its latest rating. The newest comes first."""
         latest: dict[frozenset[str], LatestRating] = {}
@@ -115,8 +165,16 @@ class Review:
 
         return retrain(self._engine, regardless=regardless)
 
+    def usable_measures(self) -> list[MeasureDescription]:
+        """Return the measures that work with this index's knowledge base."""
+        with self._collection.snapshot() as snapshot:
+            return describe_usable_measures(snapshot.knowledge.folder)
+
     def earlier_measure(self) -> str | None:
-        """Return the name of the previous default measure, or None if it was never changed."""
+        """Return the name of the previous default measure, or None if it was never changed.
+
+        A trained model stays the previous one, however many measures are chosen by name after it.
+        """
         earlier = self._collection.annotations.earlier_measure()
         return (
             None if earlier == self._collection.annotations.default_measure() else name_of(earlier)

@@ -21,7 +21,8 @@ def mark_differences(card: Card, own: Document, other: Document, span: Span | No
     around = passages_around(own.text, span[0] if span else marks[0].start if marks else 0)
     start, end = around[0][0], around[-1][1]
     shown = tuple(mark for mark in marks if start <= mark.start < end)
-    return Side(card, own, (start, end), span or (0, 0), shown)
+    page = own.page_at(span[0]) if span else None
+    return Side(card, own, (start, end), span or (0, 0), shown, page)
 
 
 def _find_unshared(text: str, other: str, span: Span) -> Iterator[Mark]:

@@ -16,7 +16,7 @@ from searcher.explanation.concept_graph import ConceptGraph, build_concept_graph
 from searcher.explanation.excerpts import Match, Span
 from searcher.explanation.passages import best_passages
 from searcher.explanation.shown_concepts import ShownConcepts, find_mentions
-from searcher.results import Explanation, Hit, Mark
+from searcher.results import Explanation, Hit, Mark, Passage
 from searcher.search.engine import Engine
 from searcher.search.hits import hits_of
 from searcher.search.ranking import SCORE_DECIMALS, Queries, Ranker, Request
@@ -35,6 +35,7 @@ class Side:
         match: The start and end of the part that is most like the other text. It is (0, 0) if
             no part stands out.
         marks: The marked words and concepts. They may overlap.
+        page: The page of the match's best sentence, if there are pages and a match.
     """
 
     card: Card
@@ -42,6 +43,7 @@ class Side:
     shown: Span
     match: Span
     marks: tuple[Mark, ...]
+    page: int | None
 
 
 @dataclass(frozen=True)
@@ -121,15 +123,16 @@ def mark_matches(engine: Engine, ranker: Ranker, query: str | Document, id: str)
     marked = (excerpt.text[m.start : m.end] for m in excerpt.marks if m.kind == "word")
     words = " ".join([*why.words, *why.phrases, *marked])
     ours, theirs = {x.concept_a for x in why.links}, {x.concept_b for x in why.links}
+    page = hit.passage.page if hit.passage else None
 
-    def build(own: AnalysedText, match: Span, linked: set[str]) -> Pane:
+    def build(own: AnalysedText, match: Passage, linked: set[str]) -> Pane:
         return _build_pane(engine, ranker, own, match, {*why.concepts, *linked}, words)
 
     return SideBySide(
         hit.score,
         why,
         build(asked, _find_match(ranker, asked, excerpt.text), ours),
-        build(other, (excerpt.start, excerpt.end), theirs),
+        build(other, Passage(excerpt.text, excerpt.start, excerpt.end, page), theirs),
     )
 
 
@@ -140,31 +143,33 @@ def _explain_as_hit(ranker: Ranker, query: AnalysedText, other: AnalysedText) ->
     return hits_of(ranker, query.block, Request(top=1, explain=True), [scored])[0][0]
 
 
-def _find_match(ranker: Ranker, own: AnalysedText, excerpt: str) -> Span:
+def _find_match(ranker: Ranker, own: AnalysedText, excerpt: str) -> Passage:
     """Return the part of the text that is most like the other text's excerpt."""
     snapshot, language = ranker.snapshot, ranker.snapshot.knowledge.language
     wanted, first = snapshot.analyse([excerpt]), np.zeros(1, np.intp)
     (best,) = best_passages(wanted, own.analysed, first, first, [own.document], snapshot)
     if best.text == own.document.text:  # the text is short enough to read whole
-        return 0, 0
-    found = Match.of(wanted.whole, own.document, (best.start, best.end), language).excerpt(language)
-    return found.start, found.end
+        return Passage("", 0, 0, None)
+    match = Match.of(wanted.whole, own.document, (best.start, best.end), language)
+    found = match.excerpt(language)
+    return Passage(found.text, found.start, found.end, own.document.page_at(match.centre))
 
 
 def _build_pane(
-    engine: Engine, ranker: Ranker, own: AnalysedText, match: Span, named: set[str], words: str
+    engine: Engine, ranker: Ranker, own: AnalysedText, match: Passage, named: set[str], words: str
 ) -> Pane:
     system, shown = ranker.snapshot.concepts, ShownConcepts.of(ranker.snapshot)
     by_title = {system.title(each): each for each in own.analysed.whole.concepts.terms.tolist()}
     drawn = [*(by_title[title] for title in sorted(named)), *own.rank_concepts(shown).tolist()]
-    around = passages_around(own.document.text, match[0])
+    around = passages_around(own.document.text, match.start)
     marks = tuple(_find_marks(own, around, named, words, shown))
     return Pane(
         build_cards(engine, [own.document])[0],
         own.document,
         (around[0][0], around[-1][1]),
-        match,
+        (match.start, match.end),
         marks,
+        match.page,
         build_concept_graph([*dict.fromkeys(drawn)], system),
         {title: system.url(concept) for title, concept in by_title.items()},
     )

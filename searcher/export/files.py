@@ -123,13 +123,26 @@ def _table(engine: Engine, results: Iterable[object]) -> Table:
         if all(row.get("query") == query for row in rows):
             rows = [{key: cell for key, cell in row.items() if key not in idle} for row in rows]
     named = (row[side] for row in rows for side in SIDES if side in row and not _is_of_text(row))
-    indexed = [id for id in dict.fromkeys(named) if id not in queries]
+    absent = _find_absent(engine, [row for row in rows if "rating" in row])
+    indexed = [id for id in dict.fromkeys(named) if id not in queries and id not in absent]
     documents = chain(queries.items(), zip(indexed, read_documents(engine, indexed), strict=True))
     records, text_keys = {}, {}
     for id, document in documents:
         records[id], text_keys[id] = to_record(document), identity_key(document.text)
     foreign = {id for id, query in queries.items() if query.text}
-    return stamp_table(engine, Table.join(rows, records), text_keys, foreign)
+    table = stamp_table(engine, Table.join(rows, records), text_keys, foreign)
+    # Such a rating has no document to be checked against, so it comes back as one typed by hand.
+    is_plain = (any(row.get(side) in absent for side in SIDES) for row in rows)
+    stamps = ["" if plain else own for own, plain in zip(table.stamps, is_plain, strict=True)]
+    return replace(table, stamps=stamps)
+
+
+def _find_absent(engine: Engine, ratings: Sequence[Row]) -> set[str]:
+    """Return the ids in these rows that are a typed query's, or a removed document's."""
+    ids = [*{row[side] for row in ratings for side in SIDES if side in row}]
+    with engine.collection.snapshot() as snapshot:
+        found = zip(ids, snapshot.doc_ids_of(ids), strict=True)
+    return {id for id, doc_id in found if doc_id is None}
 
 
 def _rows(result: object, queries: dict[str, Document]) -> Sequence[object]:

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Final
 
 from index.base.errors import SearcherError
@@ -16,6 +17,24 @@ from searcher.search.ranking import find_doc_ids
 
 MAX_LABEL_LENGTH = 1_000  # A label of more characters is a text in the wrong column.
 ORIGINS: Final = ("manual", "cluster", "suggested")
+
+
+@dataclass(frozen=True)
+class LabelEdit:
+    """A new label for a document. `expected` is the confirmed label that the editor saw."""
+
+    id: str
+    label: str | None
+    expected: str | None = None
+
+
+@dataclass(frozen=True)
+class EditedLabel:
+    """The confirmed label that a document has after an edit, and whether the edit was applied."""
+
+    id: str
+    label: str | None
+    is_applied: bool
 
 
 @retry_on_removal
@@ -61,6 +80,19 @@ def respell(engine: Engine, labels: Sequence[Label], but: str | None = None) -> 
         if each.label and each.label not in counts
         else each
         for each in labels
+    ]
+
+
+def edit_labels(engine: Engine, edits: Sequence[LabelEdit]) -> list[EditedLabel]:
+    """Apply each edit whose document still has the label that the editor saw, or the new one."""
+    entries = _entries(engine, [edit.id for edit in edits])
+    found = [None if entry.suggested else entry.label for entry in entries]
+    applies = [own in (edit.expected, edit.label) for edit, own in zip(edits, found, strict=True)]
+    typed = [Label(edit.id, edit.label) for edit in compress(edits, applies)]
+    stored = {each.id: each.label for each in add_labels(engine, typed)}
+    return [
+        EditedLabel(entry.id, stored.get(entry.id, own), is_applied)
+        for entry, own, is_applied in zip(entries, found, applies, strict=True)
     ]
 
 

@@ -116,7 +116,7 @@ async def lay_out_differences(asked: Versions, context: RequestContext) -> Json:
 def _lay_out_side(side: Side) -> Mapping[str, object]:
     reading = lay_out(side.document, side.shown, side.marks, side.match)
     concepts = {"graph": side.graph, "urls": side.urls} if isinstance(side, Pane) else {}
-    return {"card": side.card, "reading": reading, **concepts}
+    return {"card": side.card, "reading": reading, "page": side.page, **concepts}
 
 
 def lay_out(

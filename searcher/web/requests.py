@@ -20,6 +20,7 @@ FileName = Annotated[
 Text = Annotated[str, Field(max_length=limits.MAX_QUERY_CHARACTERS)]
 Top = Annotated[int, Field(ge=1, le=limits.MAX_TOP)]
 Examples = Annotated[list[Id], Field(max_length=limits.MAX_EXAMPLES)]
+Side = Literal["like", "unlike"]
 Offset = Annotated[int, Field(ge=0, lt=2**31)]
 
 FILE_AS_BODY = {

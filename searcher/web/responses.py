@@ -64,7 +64,8 @@ class Info:
     """The main facts about the index and the server.
 
     `key` tells this index from others that the same address may serve. `max_bytes` is the
-    largest request body. `format` is null until the first upload creates the index.
+    largest request body. `format` is null until the first upload creates the index. `version`
+    changes whenever a document does.
     """
 
     documents: int
@@ -72,6 +73,7 @@ class Info:
     labels: dict[str, int]
     measure: str
     ratings: int
+    version: str
     read_only: bool
     key: str
     max_bytes: int

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse
 from pydantic import Field
 
-from searcher import Card, LatestRating, Listing, describe_measures
+from searcher import Card, LatestRating, Listing
 from searcher.web import limits, requests, responses
 from searcher.web.context import RequestContext
 from searcher.web.responses import Json
@@ -67,12 +67,6 @@ async def draw_map(asked: Annotated[MapOptions, Query()], context: RequestContex
     return Json(responses.Map(await context.map(clusters), chosen))
 
 
-@router.get("/removals", response_model=list[str])
-async def list_removals(context: RequestContext) -> Json:
-    """Return the ids and paths that were removed, and that indexing therefore leaves out."""
-    return Json(await context.executors.queries.run(context.index.removed))
-
-
 @router.get("/ratings/current", response_model=list[LatestRating])
 async def list_current_ratings(context: RequestContext) -> Json:
     """Return each rated pair once, with its latest rating. The newest comes first."""
@@ -85,9 +79,16 @@ async def look_up_ratings(asked: requests.Subject, context: RequestContext) -> J
     return Json(await context.executors.queries.run(context.index.ratings_of, asked.query()))
 
 
+@router.get("/examples", response_model=dict[str, requests.Side])
+async def list_examples(context: RequestContext) -> Json:
+    """Return the stored examples by id, oldest first, for a search's `like` and `unlike`."""
+    return Json(await context.executors.queries.run(context.index.review.examples))
+
+
 @router.get("/measures", response_model=responses.Measures)
 async def list_measures(context: RequestContext) -> Json:
-    """Return the measures to choose from, and the name of the previous default."""
+    """Return the measures that this index can use, and the name of the previous default."""
     earlier = await context.executors.queries.run(context.index.review.earlier_measure)
-    measures = [responses.Measure(each.name, each.description) for each in describe_measures()]
+    usable = await context.executors.queries.run(context.index.review.usable_measures)
+    measures = [responses.Measure(each.name, each.description) for each in usable]
     return Json(responses.Measures(measures, earlier))

@@ -23,6 +23,9 @@ from searcher.web.context import RequestContext
 from searcher.web.responses import HttpError, Json, UploadSummary
 
 NewDocuments = Annotated[list[requests.NewDocument], Body(max_length=limits.MAX_ADDED_DOCUMENTS)]
+NewExamples = Annotated[
+    dict[requests.Name, requests.Side | None], Body(max_length=2 * limits.MAX_EXAMPLES)
+]
 
 
 async def require_writable(context: RequestContext) -> None:
@@ -94,17 +97,11 @@ async def add_files(request: Request, context: RequestContext) -> Json:
     return Json([*map(UploadSummary.from_receipt, receipts)])
 
 
-@router.delete("/removals", response_model=list[Outcome])
-async def reinstate(id: requests.Id, context: RequestContext) -> Json:
-    """Undo a removal. A row of an upload comes back when its file is next uploaded."""
-    ids = await context.executors.changes.run(context.index.reinstate, id)
-    return Json([Outcome(id, "added") for id in ids])
-
-
 @router.delete("/documents", response_model=Outcome)
 async def remove_document(id: requests.Id, context: RequestContext) -> Json:
     """Take one document out of the index. Its file, if it has one, and its ratings stay."""
-    await context.executors.changes.run(context.index.remove, id)
+    # `remove` also takes a whole source, so `get` first makes sure that this is a document.
+    await context.executors.changes.run(lambda: context.index.remove(context.index.get(id).id))
     return Json(Outcome(id, "removed"))
 
 
@@ -130,6 +127,12 @@ async def undo_rating(context: RequestContext) -> Json:
     if (undone := await context.executors.changes.run(context.index.undo_rating)) is None:
         raise HttpError(HTTPStatus.NOT_FOUND, "there is no rating to take back")
     return Json(undone)
+
+
+@router.patch("/examples", response_model=dict[str, requests.Side])
+async def change_examples(sides: NewExamples, context: RequestContext) -> Json:
+    """Make documents examples, by id. Null takes one out. Answers with all the examples."""
+    return Json(await context.executors.changes.run(context.index.review.set_examples, sides))
 
 
 @router.post("/train", response_model=Training)

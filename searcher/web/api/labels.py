@@ -9,7 +9,16 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Depends, Query, Request
 from pydantic import Field
 
-from searcher import Index, Label, Proposals, SearcherError, SheetImport, Suggestion
+from searcher import (
+    EditedLabel,
+    Index,
+    Label,
+    LabelEdit,
+    Proposals,
+    SearcherError,
+    SheetImport,
+    Suggestion,
+)
 from searcher.web import limits, requests
 from searcher.web.api.changes import require_writable
 from searcher.web.context import RequestContext
@@ -26,6 +35,12 @@ class NewLabel(Strict):
     label: Name | None = Field(description="Null leaves the document without a label.")
     origin: Literal["manual", "cluster", "suggested"] = "manual"
     confidence: float | None = Field(None, ge=0, le=1)
+
+
+class Edit(Strict):
+    id: Id
+    label: Name | None = Field(description="Null leaves the document without a label.")
+    expected: Name | None = Field(None, description="The confirmed label that the editor saw.")
 
 
 class Confirmation(Strict):
@@ -68,6 +83,15 @@ async def add_labels(
     """Set or clear labels, as one change. If an id is unknown, nothing changes."""
     new = [Label(**vars(each)) for each in given]
     return Json(await context.executors.changes.run(context.index.labels.add, new))
+
+
+@router.post("/labels/edits", response_model=list[EditedLabel], dependencies=_CHANGE)
+async def edit_labels(
+    given: Annotated[list[Edit], Body(max_length=limits.MAX_ROWS)], context: RequestContext
+) -> Json:
+    """Set or clear labels as one change, except those that someone has changed meanwhile."""
+    edits = [LabelEdit(**vars(each)) for each in given]
+    return Json(await context.executors.changes.run(context.index.review.edit_labels, edits))
 
 
 @router.post(

@@ -20,8 +20,10 @@ export function addressOf(state) {
 
 export const refresh = () => dispatchEvent(new Event("hashchange"));
 
-export function go(state, { replace = false } = {}) {
+/** Shows a state. `isNew` says that it has another list than now, even if its address is the same. */
+export function go(state, { replace = false, isNew = false } = {}) {
   const address = addressOf(state);
+  if (isNew) history.replaceState(null, "");
   if (address === location.hash) refresh();
   else if (replace) location.replace(address);
   else location.hash = address;

@@ -2,10 +2,11 @@
 
 import { addressOf, current, refresh } from "./address.js";
 import { failure, html } from "./dom.js";
+import { restoreDrafts } from "./drafts.js";
 import { info, refreshInfo } from "./info.js";
 import { notify, reporting } from "./notice.js";
 import { droppedFiles } from "./parts/dropped.js";
-import { showExampleCount } from "./parts/examples.js";
+import { loadExamples } from "./parts/examples.js";
 import { scrollToMatch } from "./parts/pane.js";
 import { searchFile } from "./parts/query.js";
 import { leave } from "./position.js";
@@ -13,7 +14,7 @@ import { leaveView } from "./server.js";
 import { addView, offerFiles } from "./views/add.js";
 import { collectionView } from "./views/collection.js";
 import { documentView } from "./views/document.js";
-import { duplicatesView, forgetDuplicates } from "./views/duplicates.js";
+import { duplicatesView } from "./views/duplicates.js";
 import { examplesView } from "./views/examples.js";
 import { labelsView } from "./views/labels.js";
 import { mapView } from "./views/map.js";
@@ -40,9 +41,8 @@ async function show() {
 
 async function viewOf(state) {
   await refreshInfo();
-  showExampleCount();
+  await loadExamples();
   shownName = !info.documents ? "add" : VIEWS.has(state.view) ? state.view : "search";
-  if (shownName !== "duplicates") forgetDuplicates();
   const [view, tab = shownName] = VIEWS.get(shownName);
   for (const link of document.querySelectorAll("header nav a")) link.ariaCurrent = link.hash === addressOf({ view: tab }) ? "page" : null;
   if (state.held && !state.text) throw new Error("This browser no longer has that long query. Paste it, or choose its file, again.");
@@ -52,6 +52,7 @@ async function viewOf(state) {
 function display(content) {
   const arrive = leave(main);
   main.replaceChildren(content);
+  restoreDrafts(main);
   main.ariaBusy = "false";
   document.title = [content.dataset.title, "searcher"].filter(Boolean).join(" · ");
   arrive();
@@ -66,8 +67,15 @@ addEventListener("locked", () => {
   leaveView();
   display(tokenView());
 });
+for (const name of ["changed", "focus"]) addEventListener(name, () => main.querySelector("#token") || refreshInfo().catch(console.warn));
+document.getElementById("forget").addEventListener("click", () => {
+  localStorage.removeItem("token");
+  location.reload();
+});
 addEventListener("storage", (event) => event.key === "token" && refresh());
 addEventListener("keydown", (event) => {
+  // A key that is held down would act on one row after another, faster than anyone can read them.
+  if (event.repeat && event.key === "Enter" && !event.target.matches("textarea")) event.preventDefault();
   if (event.key !== "/" || event.target.matches("input, textarea, select")) return;
   event.preventDefault();
   document.querySelector("#query, #where")?.focus();

@@ -53,19 +53,26 @@ export const ask = (path, body) => send(body ? "POST" : "GET", path, body, view.
 
 export const look = async (path, body) => (await ask(path, body)).json();
 
-/** Fetches a download. Unlike `ask`, it goes on when the user leaves the view. */
+/** Returns a response as `ask` does, but goes on when the user leaves the view. */
 export const fetchWhole = (path, body) => send(body ? "POST" : "GET", path, body);
 
+/** Sends a change once the earlier ones are made. `body` may be a function, which is called then. */
 export function change(method, path, body) {
   pending += 1;
   const sign = setTimeout(() => (saving.textContent ||= "Saving…"), SLOW_MS);
-  const made = changes.then(() => untilAccepted(method, path, body)).finally(() => {
+  const made = changes.then(() => untilAccepted(method, path, typeof body === "function" ? body() : body)).finally(() => {
     clearTimeout(sign);
-    if (!--pending) saving.textContent = "";
+    if (--pending) return;
+    saving.textContent = "";
+    dispatchEvent(new Event("changed"));
   });
-  changes = made.catch(() => {});
+  // The pause lets the caller take in the answer before the next body is built.
+  changes = made.catch(() => {}).then(() => new Promise((resume) => setTimeout(resume)));
   return made;
 }
+
+/** Waits until every change that was sent so far has been answered. */
+export const changesMade = () => changes;
 
 async function untilAccepted(method, path, body) {
   for (;;) {

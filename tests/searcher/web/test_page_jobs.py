@@ -88,10 +88,6 @@ def test_messages_advise_no_command(visit):
     expect(page.get_by_role("alert")).to_have_text(re.compile("named 'No such thing'.$"))
     choose(page, "Choose a file", {"t.csv": b"text\nThe printer jams\nNo login\n"})
     expect(page.locator("#notice")).to_contain_text("Add the file to the collection")
-    open_view(page, "view=ratings").get_by_label("Measure").select_option("esa")
-    button(page, "Use").click()
-    expect(page.locator("#notice")).to_have_class("error")
-    expect(page.locator("#notice")).not_to_contain_text("--")
 
 
 def test_examples_are_collected_and_rank_the_rest(visit):
@@ -146,7 +142,7 @@ def test_ratings_are_listed_and_removed_and_the_measure_is_chosen(visit):
     Index().rate("angina", "malaria", 1)
     Index().rate(Document("", "a long tail"), "comets", 0)
     page = visit("#view=ratings")
-    assert [row["query"] for row in csv_rows(page)] == ["a long tail", "angina"]
+    assert [row["id_b"] for row in csv_rows(page)] == ["comets", "malaria"]
     button(page, "Remove").first.click()
     expect(page.locator(".rated")).to_have_count(1)
     assert [each.id_a for each in Index().ratings()] == ["angina"]

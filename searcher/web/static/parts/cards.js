@@ -29,10 +29,10 @@ export const removeButton = (card, then = refresh) => !info.read_only && button(
   if (!confirm(`Remove “${nameOf(card)}” from the collection? ${fate}`)) return;
   await change("DELETE", withQuery("api/v1/documents", { id: card.id }));
   notify(`Removed “${nameOf(card)}”.`);
-  then();
+  await then();
 }), { class: "small" });
 
-export const cardActions = (card) => [moreLike(card), originalButton(card), exampleToggle(card.id)];
+export const cardActions = (card) => [moreLike(card), originalButton(card), exampleToggle(card)];
 
 export const cardItem = (card, ...rest) =>
   html("li", { class: "card" }, html("h2", {}, cardLink(card)), html("p", { class: "quiet" }, card.opening), rest);

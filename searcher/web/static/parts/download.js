@@ -2,8 +2,9 @@
 
 import { button, html } from "../dom.js";
 import { notify, reporting } from "../notice.js";
-import { fetchWhole } from "../server.js";
+import { fetchWhole, withQuery } from "../server.js";
 
+const TABLES = ["csv", "xlsx"];
 const KEEP_MS = 60_000; // time for the browser to write the file
 
 export async function save(name, path, body) {
@@ -15,9 +16,14 @@ export async function save(name, path, body) {
   notify();
 }
 
-/** Returns the CSV and XLSX buttons. A click calls `rows` for the list, and the server adds its documents' columns. */
-export const downloads = (name, rows) => html("span", { class: "downloads" }, ["csv", "xlsx"].map((format) =>
-  button(format.toUpperCase(), reporting(async () => {
-    notify("Collecting the rows…");
-    await save(`${name}.${format}`, `api/v1/table?format=${format}`, await rows());
-  }), { class: "small", title: "Download this list" })));
+const buttons = (formats, download) => html("span", { class: "downloads" }, formats.map((format) =>
+  button(format.toUpperCase(), reporting(() => download(format)), { class: "small", title: "Download this list" })));
+
+/** Returns a button for each format. A click calls `rows` for the list, and the server adds its documents' columns. */
+export const downloads = (name, rows, formats = TABLES) => buttons(formats, async (format) => {
+  notify("Collecting the rows…");
+  await save(`${name}.${format}`, withQuery("api/v1/table", { format }), await rows());
+});
+
+/** Returns a button for each format of the file that a route answers with. */
+export const downloadsOf = (name, path, formats = TABLES) => buttons(formats, (format) => save(`${name}.${format}`, withQuery(path, { format })));

@@ -27,9 +27,9 @@ export async function findHits(path, body) {
 
 /** Returns the list. `opens` gives the state that a hit leads to, and `actions` gives its buttons. */
 export const hitList = (state, hits, { opens, actions, rows = () => hits.map(({ hit }) => hit) }) => hits.length > 0 && [
-  html("ol", { class: "cards" }, hits.map((shown) => hitItem(state, shown, opens(shown), actions(shown)))),
+  html("ol", { class: "cards", id: "hits" }, hits.map((shown) => hitItem(state, shown, opens(shown), actions(shown)))),
   html("div", { class: "row" },
-    hits.length === topOf(state) && hits.length < MAX_HITS && showMore(state, hits.length + PAGE),
+    hits.length === topOf(state) && hits.length < MAX_HITS && showMore(state, hits.length + PAGE, "hits"),
     html("span", { class: "actions" }, downloads("hits", rows)),
   ),
 ];

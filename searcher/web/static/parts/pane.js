@@ -14,9 +14,9 @@ export function readingOf({ stretches }, name, concept) {
   );
 }
 
-export function pane(name, heading, reading, actions, concept) {
+/** Returns a text under its heading. `page` is the page on which the list of hits says that the match lies. */
+export function pane(name, heading, { reading, page }, actions, concept) {
   const text = readingOf(reading, name, concept);
-  const page = pageOfMatch(reading);
   return html("article", {},
     html("h2", {}, heading, page > 1 && quiet(`match on page ${page}`)),
     text,
@@ -26,9 +26,6 @@ export function pane(name, heading, reading, actions, concept) {
     ),
   );
 }
-
-const pageOfMatch = ({ stretches }) =>
-  stretches.slice(0, stretches.findIndex((each) => each.is_match) + 1).findLast((each) => each.page)?.page;
 
 export function scrollToMatch(reading) {
   const match = reading.querySelector(".match") ?? reading.querySelector(".difference");

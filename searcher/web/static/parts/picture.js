@@ -8,11 +8,12 @@ const WIDE = { width: 700, margin: 48, span: 215, letters: 26 };
 const NARROW = { width: 380, margin: 6, span: 152, letters: 16 };
 const KEY = [["same", "in both texts"], ["linked", "related across them, from 0 to 1"], ["arc", "related within one text"]];
 
-export function conceptPicture(left, right, shared, links) {
+export function conceptPicture(left, right, links) {
   if (!left.groups.length || !right.groups.length) return html("p", { class: "empty" }, "One of the texts names no concept.");
   const size = innerWidth < 600 ? NARROW : WIDE;
   const { width, margin, span } = size;
   const [ours, theirs] = [column(left, false, size), column(right, true, size)];
+  const shared = [...ours.rows.keys()].filter((concept) => theirs.rows.has(concept));
   const across = (a, b, kind, strength) => {
     if (!ours.rows.has(a) || !theirs.rows.has(b)) return null;
     const [x1, y1, x2, y2] = [margin + span, ours.rows.get(a), width - margin - span, theirs.rows.get(b)];

@@ -1,26 +1,24 @@
 // Builds the rating thumbs. Click the other thumb to change a rating, or the same one to undo it.
 
-import { button, html } from "../dom.js";
+import { button, html, nameOf } from "../dom.js";
 import { info } from "../info.js";
-import { reporting } from "../notice.js";
+import { reporting, saveDecision } from "../notice.js";
 import { change } from "../server.js";
 
 const THUMBS = [["Alike", "up", 1], ["Not alike", "down", 0]];
 
-export function thumbs(subject, hitId, rating) {
+export function thumbs(subject, card, rating) {
   if (info.read_only) return null;
   let saved = rating == null ? null : Math.round(rating);
   let wanted = saved;
   const light = () => buttons.forEach((each, at) => (each.ariaPressed = String(THUMBS[at][2] === saved)));
   const rate = (score) => reporting(async () => {
-    wanted = wanted === score ? null : score;
-    try {
-      saved = (await change("PUT", "api/v1/ratings", { ...subject, hit_id: hitId, score: wanted }))?.score ?? null;
-    } catch (error) {
-      wanted = saved;
-      throw error;
-    }
-    light();
+    const sent = (wanted = wanted === score ? null : score);
+    const isSaved = await saveDecision(JSON.stringify(["rating", subject, card.id]), `the rating of “${nameOf(card)}”`, async () => {
+      saved = (await change("PUT", "api/v1/ratings", { ...subject, hit_id: card.id, score: sent }))?.score ?? null;
+      light();
+    });
+    if (!isSaved) wanted = saved;
   });
   const buttons = THUMBS.map(([name, kind, score]) => button("", rate(score), { class: `thumb ${kind}`, title: name, "aria-label": name }));
   light();

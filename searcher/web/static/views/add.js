@@ -2,8 +2,8 @@
 
 import { addressOf, go } from "../address.js";
 import { button, counted, empty, html, titled } from "../dom.js";
-import { info, refreshInfo } from "../info.js";
-import { reporting } from "../notice.js";
+import { info } from "../info.js";
+import { dismissUnsaved, notify, reporting, warnUnsaved } from "../notice.js";
 import { downloads } from "../parts/download.js";
 import { filePicker, isHidden } from "../parts/dropped.js";
 import { capitalised, change } from "../server.js";
@@ -45,8 +45,12 @@ export function offerFiles(files, { isConfirmed }) {
 
 async function add(files) {
   const isRunning = done < total;
-  if (!isRunning) [done, total, failed] = [0, 0, []];
-  [waiting, offered, total] = [waiting.concat(files), [], total + files.length];
+  if (!isRunning) {
+    [done, total, failed] = [0, 0, []];
+    receipts.clear();
+    dismissUnsaved("upload");
+  }
+  [waiting, offered, total] = [waiting.concat(withLabels(files)), [], total + files.length];
   if (isRunning) return showReport();
   while (waiting.length) {
     showReport();
@@ -57,7 +61,21 @@ async function add(files) {
     done += parcel.length;
   }
   showReport();
-  await refreshInfo();
+  if (!report.isConnected) announce();
+}
+
+/** Labels each file by its sub-folder. If several folders came together, one without a sub-folder takes its folder's name. */
+function withLabels(files) {
+  const foldersOf = ({ name }) => name.split("/").slice(0, -1);
+  const areSeveral = new Set(files.map((each) => foldersOf(each)[0]).filter(Boolean)).size > 1;
+  return files.map((each) => ({ label: foldersOf(each)[1] ?? (areSeveral ? foldersOf(each)[0] : null), ...each }));
+}
+
+/** Says how an upload went to a user who has gone to another view. */
+function announce() {
+  notify(`${summary()} `, html("a", { href: addressOf({ view: "add" }) }, "See the report"));
+  const lost = failed.filter(({ name }) => !isHidden(name));
+  if (lost.length) warnUnsaved("upload", `${counted(lost.length, "file")} of your upload`, reasonsOf(receipts.get(lost[0].name))[0] ?? "", () => add(lost));
 }
 
 function nextParcel() {
@@ -73,7 +91,7 @@ async function send(parcel) {
   const sent = parcel.filter((_, at) => !reasons[at]);
   const [text, title, label, id] = columns.map((input) => input.value.trim() || null);
   const header = {
-    files: sent.map(({ name, file }) => ({ name, size: file.size, modified: file.lastModified / 1000, label: name.split("/").slice(1, -1)[0] })),
+    files: sent.map(({ name, file, label }) => ({ name, label, size: file.size, modified: file.lastModified / 1000 })),
     columns: { text: text?.split(/\s*,\s*/).filter(Boolean), title, label, id },
   };
   const body = new Blob([JSON.stringify(header), "\n", ...sent.map(({ file }) => file)]);
@@ -87,19 +105,30 @@ async function whyNot({ name, file }) {
   return canOpen ? null : "The browser cannot open it. Choose it again";
 }
 
+const sum = (key) => [...receipts.values()].reduce((count, receipt) => count + receipt[key], 0);
+
+const summary = () => `${[
+  `Added ${counted(sum("added"), "document")}`,
+  sum("replaced") && `replaced ${sum("replaced")}`,
+  sum("removed") && `removed ${sum("removed")} that the newer file lacks`,
+  sum("skipped") && `skipped ${sum("skipped")}`,
+].filter(Boolean).join(", ")}.`;
+
+const reasonsOf = ({ skipped, reasons }) => [
+  ...reasons.map((reason) => capitalised(reason.replace(COLUMN_FLAG, "above, and try again"))),
+  ...(skipped > reasons.length ? [`And ${skipped - reasons.length} more`] : []),
+];
+
 function showReport() {
   const all = [...receipts.values()];
-  const sum = (key) => all.reduce((count, receipt) => count + receipt[key], 0);
-  const skips = all.flatMap(({ name, skipped, reasons }) =>
-    [...reasons.map((reason) => capitalised(reason.replace(COLUMN_FLAG, "above, and try again"))), ...(skipped > reasons.length ? [`And ${skipped - reasons.length} more`] : [])].map((reason) => ({ file: name, reason })));
-  const counts = [`Added ${counted(sum("added"), "document")}`, sum("replaced") && `replaced ${sum("replaced")}`, sum("removed") && `removed ${sum("removed")} that the newer file lacks`, sum("skipped") && `skipped ${sum("skipped")}`];
+  const skips = all.flatMap((receipt) => reasonsOf(receipt).map((reason) => ({ file: receipt.name, reason })));
   columnForm.open ||= all.some(({ reasons }) => reasons.some((reason) => COLUMN_FLAG.test(reason)));
   const isIdle = done === total;
   report.replaceChildren(html("div", {},
     offered.length > 0 && html("div", { class: "row" }, "A query is a single file.",
       button(`Add ${counted(offered.length, "file")} to the collection`, reporting(() => add(offered)), { class: "primary" })),
     !isIdle && html("label", { class: "row" }, html("progress", { max: total, value: done || null }), `${done} of ${counted(total, "file")}`),
-    all.length > 0 && html("div", { class: "row", role: "status" }, `${counts.filter(Boolean).join(", ")}.`,
+    all.length > 0 && html("div", { class: "row", role: "status" }, summary(),
       isIdle && sum("added") + sum("replaced") > 0 && html("a", { href: addressOf({ view: "collection" }) }, "Browse the collection")),
     all.filter(({ name, stored_as }) => stored_as && stored_as !== name).map(({ name, stored_as }) => html("p", { class: "quiet" }, `${name} is stored as ${stored_as}.`)),
     skips.length > 0 && [

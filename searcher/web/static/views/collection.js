@@ -20,12 +20,12 @@ export const collectionView = async (state) => titled("Collection",
 );
 
 async function documents(state) {
-  const [where, start] = [whereOf(state), startOf(state)];
+  const [where, start] = [await whereOf(state), startOf(state)];
   const { total, cards } = await look(withQuery("api/v1/cards", { where, start, count: PAGE }));
   if (!total) return empty("No document passes these filters.");
   const ids = () => look(withQuery("api/v1/ids", { where }));
   const asExamples = reporting(async () => {
-    setExamples(await ids(), "like");
+    await setExamples((await ids()).map((id) => [id, "like"]));
     go({ view: "examples" });
   });
   return [
@@ -33,7 +33,7 @@ async function documents(state) {
       where && total <= MAX_EXAMPLES && button("Use as examples", asExamples, { class: "small" }),
       downloads("documents", async () => (await ids()).map((id) => ({ id }))),
     )),
-    html("ul", { class: "cards" }, cards.map((card) =>
+    html("ul", { class: "cards", id: "documents" }, cards.map((card) =>
       cardItem(card, html("div", { class: "row" }, html("span", { class: "actions" }, cardActions(card), removeButton(card)))))),
     pager(state, start, PAGE, total),
   ];

@@ -1,7 +1,8 @@
 // The view that lists pairs of duplicates, and shows each pair side by side.
 
-import { addressOf, refresh } from "../address.js";
+import { addressOf, go } from "../address.js";
 import { counted, empty, html, nameOf, quiet, scoreBar, titled } from "../dom.js";
+import { info, refreshInfo } from "../info.js";
 import { cardLink, cardsOf, originalButton, removeButton } from "../parts/cards.js";
 import { downloads } from "../parts/download.js";
 import { pager, startOf } from "../parts/paging.js";
@@ -13,12 +14,14 @@ import { sides } from "./pair.js";
 const PAGE = 25;
 const KINDS = new Map([["", "Copies"], ["reworded", "Reworded"], ["passages", "Shared passages"]]);
 
-// Finding the pairs is slow, so the list is cached while documents are removed.
+// Finding the pairs is slow, so the lists are kept until a document changes other than by this view.
 const found = new Map();
-export const forgetDuplicates = () => found.clear();
+let version = null;
 
 export async function duplicatesView(state) {
   const kind = KINDS.has(state.kind) ? state.kind : "";
+  if (version !== info.version) found.clear();
+  version = info.version;
   if (!found.has(kind)) found.set(kind, await look(`api/v1/duplicates${kind && `?${kind}=true`}`));
   const pairs = found.get(kind);
   const start = startOf(state, pairs.length);
@@ -41,9 +44,12 @@ export async function duplicatesView(state) {
 
 async function review(state, pairs, at) {
   const { id_a, id_b, score, passage_a, passage_b } = pairs[at];
-  const actions = (card) => [originalButton(card), removeButton(card, () => {
-    for (const [kind, all] of found) found.set(kind, all.filter((pair) => pair.id_a !== card.id && pair.id_b !== card.id));
-    refresh();
+  const actions = (card) => [originalButton(card), removeButton(card, async () => {
+    const stays = (pair) => pair.id_a !== card.id && pair.id_b !== card.id;
+    for (const [kind, all] of found) found.set(kind, all.filter(stays));
+    await refreshInfo();
+    version = info.version;
+    go({ ...state, start: pairs.slice(0, at).filter(stays).length }, { replace: true, isNew: true });
   })];
   const spanOf = (passage) => passage && [passage.start, passage.end];
   const reworded = state.kind === "reworded" && (await look("page/pair", { id: id_a, hit_id: id_b }));
@@ -52,12 +58,12 @@ async function review(state, pairs, at) {
     html("div", { class: "row" },
       html("a", { href: addressOf({ ...state, open: null, start: at - (at % PAGE) }) }, "← All pairs"),
       scoreBar(score),
-      reworded && thumbs({ id: id_a }, id_b, reworded.rating),
+      reworded && thumbs({ id: id_a }, reworded.hit.card, reworded.rating),
       html("div", { class: "actions" }, pager(state, at, 1, pairs.length)),
     ),
     reworded ? sides(reworded, actions) : [
-      html("div", { class: "sides" }, versions.map(({ card, reading }) =>
-        pane(nameOf(card), [cardLink(card), html("div", { class: "quiet" }, card.id)], reading, actions(card)))),
+      html("div", { class: "sides" }, versions.map((side) =>
+        pane(nameOf(side.card), [cardLink(side.card), html("div", { class: "quiet" }, side.card.id)], side, actions(side.card)))),
       html("p", { class: "quiet key" }, passage_a && html("span", { class: "match" }, "the shared passage"), html("mark", { class: "difference" }, "only in this one")),
     ],
   );

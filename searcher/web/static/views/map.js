@@ -58,8 +58,8 @@ async function members(state, { name, ids, number }, back) {
     state.named && state.named !== name && empty(`The groups have changed. This one now holds the most typical document of “${state.named}”.`),
     html("div", { class: "row" }, quiet(`${counted(ids.length, "document")}, the most typical first`),
       downloads("group", () => ids.map((id) => ({ id, cluster: number, name })))),
-    html("ul", { class: "plain" }, [...cards.values()].map((card) => html("li", {}, cardLink(card, { id: card.id })))),
-    top < ids.length && showMore(state, 2 * top),
+    html("ul", { class: "plain", id: "members" }, [...cards.values()].map((card) => html("li", {}, cardLink(card, { id: card.id })))),
+    top < ids.length && showMore(state, 2 * top, "members"),
   ];
 }
 

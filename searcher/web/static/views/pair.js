@@ -1,8 +1,10 @@
 // The view that shows a query beside a hit, and why they are alike.
 
 import { addressOf, subjectOf } from "../address.js";
-import { html, nameOf, scoreBar } from "../dom.js";
-import { cardActions, cardLink } from "../parts/cards.js";
+import { html, nameOf, quiet, scoreBar } from "../dom.js";
+import { cardActions, cardLink, cardsOf } from "../parts/cards.js";
+import { examples, exampleSides } from "../parts/examples.js";
+import { fieldIs } from "../parts/filters.js";
 import { pane } from "../parts/pane.js";
 import { conceptPicture } from "../parts/picture.js";
 import { thumbs } from "../parts/thumbs.js";
@@ -10,17 +12,20 @@ import { look } from "../server.js";
 
 export async function pairView(state) {
   const pair = await look("page/pair", { ...subjectOf(state), hit_id: state.hit });
-  const { concepts, links, phrases, words, evidence } = pair.explanation;
+  const { concepts, links, phrases, words } = pair.explanation;
+  const ranked = state.view === "examples" ? await rankByExamples(state.hit) : pair;
+  const evidence = ranked?.explanation.evidence ?? {};
   const back = { ...state, hit: null, id: state.view !== "examples" && state.id };
   return html("section", { class: "wide", "data-title": nameOf(pair.hit.card) },
     html("div", { class: "row" },
       html("a", { href: addressOf(back) }, "← Results"),
-      state.view !== "examples" && scoreBar(pair.score),
-      html("span", { class: "actions" }, thumbs(subjectOf(state), state.hit, pair.rating)),
+      ranked && scoreBar(ranked.score),
+      state.view === "examples" && quiet(ranked ? "Scored by all of your examples, and shown beside the nearest." : "Your examples no longer rank this document."),
+      html("span", { class: "actions" }, thumbs(subjectOf(state), pair.hit.card, pair.rating)),
     ),
     sides(pair, cardActions, state.file),
     html("div", { class: "why" },
-      html("div", {}, html("h2", {}, "Concepts"), conceptPicture(pair.query.graph, pair.hit.graph, concepts, links)),
+      html("div", {}, html("h2", {}, "Concepts"), conceptPicture(pair.query.graph, pair.hit.graph, links)),
       html("div", {},
         Object.keys(evidence).length > 0 && html("h2", {}, "What the score is made of"),
         html("ul", { class: "plain evidence" }, Object.entries(evidence).map(([kind, part]) => html("li", {}, kind, scoreBar(part, kind)))),
@@ -31,6 +36,13 @@ export async function pairView(state) {
   );
 }
 
+/** Returns the document's hit in the Examples view, whose score is not that of the pair. */
+async function rankByExamples(id) {
+  const sides = exampleSides(await cardsOf(examples.keys()));
+  if (!sides.like.length) return null;
+  return (await look("api/v1/search", { ...sides, where: fieldIs("id", id), explain: true })).find((hit) => hit.id === id);
+}
+
 const conceptLink = (concept, urls, text = concept, attributes = {}) =>
   html("a", { title: concept, href: urls[concept], target: "_blank", rel: "noreferrer", ...attributes }, text);
 
@@ -38,10 +50,11 @@ export function sides({ query, hit, explanation }, actions, queryName = "Your qu
   const related = new Set(explanation.links.flatMap((link) => [link.concept_a, link.concept_b]));
   const kindOf = (concept) =>
     Object.hasOwn(query.urls, concept) && Object.hasOwn(hit.urls, concept) ? "shared" : related.has(concept) ? "related" : "own";
-  const side = ({ card, reading, urls }) => {
+  const side = (own) => {
+    const { card, urls } = own;
     // The Tab key skips these links, which may be hundreds. The shared concepts are listed below.
     const mention = ({ name, text }) => conceptLink(name, urls, text, { class: kindOf(name), tabindex: -1 });
-    return card.id ? pane(nameOf(card), cardLink(card), reading, actions(card), mention) : pane(queryName, queryName, reading, null, mention);
+    return card.id ? pane(nameOf(card), cardLink(card), own, actions(card), mention) : pane(queryName, queryName, own, null, mention);
   };
   return [
     html("div", { class: "sides" }, side(query), side(hit)),

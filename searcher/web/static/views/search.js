@@ -4,7 +4,7 @@ import { addressOf, subjectOf } from "../address.js";
 import { empty, failure, html, nameOf, percent, shortened } from "../dom.js";
 import { info } from "../info.js";
 import { cardActions, cardLink } from "../parts/cards.js";
-import { filters, whereOf } from "../parts/filters.js";
+import { filters, isFiltered, whereOf } from "../parts/filters.js";
 import { findHits, hitList, topOf } from "../parts/hits.js";
 import { queryForm } from "../parts/query.js";
 import { thumbs } from "../parts/thumbs.js";
@@ -12,8 +12,7 @@ import { look, withQuery } from "../server.js";
 
 export async function searchView(state) {
   const content = await (state.id || state.text ? results(state) : welcome())
-    .catch((error) => html("div", {}, whereOf(state) && filters(state), failure(error)));
-  // The box is built last, so that it keeps what was typed while the hits were loading.
+    .catch((error) => html("div", {}, isFiltered(state) && filters(state), failure(error)));
   return html("section", { "data-title": content.dataset.title }, queryForm(state), content);
 }
 
@@ -24,7 +23,7 @@ const welcome = async () => html("div", {},
 
 async function results(state) {
   const subject = subjectOf(state);
-  const asked = { ...subject, where: whereOf(state), top: topOf(state), explain: true };
+  const asked = { ...subject, where: await whereOf(state), top: topOf(state), explain: true };
   const [{ hits, isWeak, missesEveryWord, meant }, { card: query, concepts }, ratings] = await Promise.all([
     state.id ? findHits(withQuery("api/v1/related", asked)) : findHits("api/v1/search", asked),
     look("api/v1/topics", subject),
@@ -32,15 +31,15 @@ async function results(state) {
   ]);
   return html("div", { "data-title": state.id ? nameOf(query) : state.file ?? shortened(query.opening, 50) },
     state.id && html("div", { class: "subject" }, html("h1", {}, "Like ", cardLink(query)), html("p", { class: "quiet" }, query.opening)),
-    meant && html("p", {}, "Did you mean ", html("a", { href: addressOf({ text: meant }) }, meant), "?"),
+    meant && html("p", {}, "Did you mean ", html("a", { href: addressOf({ ...state, text: meant, top: null }) }, meant), "?"),
     !query.label && suggestion(subject),
     filters(state, concepts),
-    !hits.length && empty(whereOf(state) ? "No match passes these filters." : "No matches."),
+    !hits.length && empty(isFiltered(state) ? "No match passes these filters." : "No matches."),
     missesEveryWord && hits.length > 0 && empty("No document has any of these words. These hits rest on meaning alone."),
     isWeak && empty("No good match. These are the nearest."),
     hitList(state, hits, {
       opens: ({ card }) => ({ ...state, hit: card.id }),
-      actions: ({ card }) => [cardActions(card), thumbs(subject, card.id, ratings.get(card.id))],
+      actions: ({ card }) => [cardActions(card), thumbs(subject, card, ratings.get(card.id))],
     }),
   );
 }
