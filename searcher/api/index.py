@@ -19,6 +19,7 @@ from searcher.api.ratings import Ratings
 from searcher.api.searching import Searching
 from searcher.api.sources import Sources
 from searcher.api.upkeep import Upkeep
+from searcher.api.watching import Watching
 from searcher.search.engine import Engine, retry_on_removal
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 
 class Index(
+    Watching,
     Sources,
     Searching,
     Classifying,

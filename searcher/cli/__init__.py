@@ -23,6 +23,7 @@ COMMANDS = {
     "cluster": "grouping",
     "duplicates": "grouping",
     "serve": "serving",
+    "mcp": "serving",
     "index": "indexing",
     "remove": "indexing",
     "move": "indexing",

@@ -12,6 +12,7 @@ from searcher import Index, Outcome, SearcherError, Status
 from searcher.cli.options import AsJson, KnowledgeName, Location
 from searcher.cli.output import counted, plain, progress_bar, say, shown_path, write, write_json
 from searcher.cli.skips import say_notes_and_skips
+from searcher.cli.watching import Watch, watch_until_interrupted
 
 Globs = list[str] | None
 FieldName = str | None
@@ -49,12 +50,15 @@ def index(
     ] = "1/1",
     strict: Annotated[bool, Option("--strict", help="Fail if anything is skipped.")] = False,
     verbose: Annotated[bool, Option("--verbose", help="Give each skipped file a line.")] = False,
+    watch: Watch = False,
     location: Location = None,
     as_json: AsJson = False,
 ) -> None:
     """Create the index, or bring it up to date with these files and folders."""
     if not (share := re.fullmatch(r"(\d+)/(\d+)", shard)):
         raise BadParameter("write --shard as I/N, from 1/N to N/N")
+    if watch and shard != "1/1":
+        raise BadParameter("--watch follows every file, so it takes no --shard")
     with progress_bar() as progress, Index(location, progress=progress) as opened:
         outcomes = opened.update(
             *paths or [],
@@ -81,10 +85,12 @@ def index(
             "unattached. List them with: searcher export --unattached"
         )
     (say if as_json else write)(summary)
-    if outcomes or (paths and shard == "1/1"):
+    if not watch and (outcomes or (paths and shard == "1/1")):  # A watched folder may fill up.
         _require_something_read(outcomes)
     if strict and (faulty := sum(each.is_faulty for each in outcomes)):
         raise SearcherError(f"--strict: {counted(faulty, 'file')} skipped, in whole or in part")
+    if watch:
+        watch_until_interrupted(location, as_json)
 
 
 def remove(
