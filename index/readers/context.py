@@ -43,6 +43,8 @@ class ReadContext:
     """A callback for notes on what a reader chose by itself, such as the columns of a table."""
     chose_columns: Callable[[Fields], None] = lambda _: None
     """A callback for the names of the columns that the file's first document was built from."""
+    read_neighbour: Callable[[str], bytes | None] = lambda _: None
+    """Returns another file of the same export, by its path from this file's folder."""
     is_member: bool = False
     """Whether the file is inside an archive."""
     renamed: Callable[[str, str], None] | None = None

@@ -72,6 +72,7 @@ _API_SECRET = (
 )
 _SECRET_FIELD = re.compile(rf"(?:.*[\W_])?(?:{_PASSWORD}|{_API_SECRET})", re.IGNORECASE)
 _SECRET_SETTING = re.compile(rf"(?:{_PASSWORD}|{_API_SECRET}|secret|token|_pass)$", re.IGNORECASE)
+_OTHER_SECRET_SETTINGS = ("auth", "authorization", "cookie", "pass", "pin", "pw", "psk")
 _ACCOUNT_FIELD = re.compile(
     r"(?:login.?)?(?:user.?(?:name|id)?|login(?:.?name)?|account|benutzer(?:name)?|identifiant"
     r"|usuario|access.?key.?id)",
@@ -154,6 +155,20 @@ def refuse_by_text(text: str, name: str) -> None:
     settings = [match for line in lines if (match := _SETTING.fullmatch(line))]
     if len(settings) >= MIN_SETTINGS_SHARE * len(lines) and any(map(_sets_a_secret, settings)):
         raise _refusal("it is a settings file with a password or a key in it")
+
+
+def holds_secret(name: str, value: str) -> bool:
+    """Return whether a setting of unknown XML or JSON is a password, a key or a token."""
+    is_named = _names_a_secret_setting(name) and len(value.split(None, 4)) <= 4
+    is_in_value = ("=" in value and _SECRET_IN_CODE.search(value)) or (
+        "@" in value and _URL_WITH_PASSWORD.search(value)
+    )
+    return is_named or bool(is_in_value and not _has_sentences([value]))
+
+
+@lru_cache(maxsize=1024)
+def _names_a_secret_setting(name: str) -> bool:
+    return bool(_SECRET_SETTING.search(name)) or name.lower() in _OTHER_SECRET_SETTINGS
 
 
 def refuse_login(record: Document) -> None:

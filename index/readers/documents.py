@@ -1,10 +1,13 @@
 """Reads a file into the documents that it holds."""
 
 import io
+import os
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
+from functools import cache, lru_cache
 from pathlib import Path
+from stat import S_ISREG
 from typing import IO
 
 from index.readers import credentials, limits
@@ -22,7 +25,7 @@ from index.text.documents import Document
 MAX_TITLE_LINE_LENGTH = 120
 """A longer first line is prose, not a title."""
 
-_TEXT_OF_CREDENTIALS = [FORMATS[name] for name in ("plain", "json", "table")]
+_TEXT_OF_CREDENTIALS = [FORMATS[name] for name in ("plain", "json", "xml", "table")]
 """The formats in which programs keep credentials. A file's first bytes show whether it has any."""
 
 _OFFICE_DOCUMENTS = [FORMATS[name] for name in ("docx", "office")]
@@ -41,7 +44,22 @@ def read_documents(context: ReadContext) -> Iterator[Document | Skipped]:
     A `Skipped` without a line comes last, and fails the file. A document that lacks a part of its
     content is followed by a `Skipped` with the line 0.
     """
-    return read_opened(lambda: context.file.path.open("rb"), context)
+    path = context.file.path
+    beside = cache(lambda name: _read_neighbour(Path(os.path.normpath(path.parent / name))))
+    return read_opened(lambda: path.open("rb"), replace(context, read_neighbour=beside))
+
+
+def _read_neighbour(path: Path) -> bytes | None:
+    with suppress(OSError):
+        status = path.lstat()
+        if S_ISREG(status.st_mode) and status.st_size <= limits.MAX_TEXT_BYTES:
+            return _read_version(path, status.st_mtime_ns, status.st_size)
+    return None
+
+
+@lru_cache(maxsize=1)  # Thousands of files in a row may ask for the same one.
+def _read_version(path: Path, *_: int) -> bytes:
+    return path.read_bytes()
 
 
 def read_bytes(

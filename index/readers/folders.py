@@ -20,7 +20,7 @@ HIDDEN_PREFIXES = (".", "~$")  # Office keeps a hidden ~$ file beside each open 
 _ASSET = re.compile(
     r"\.(?:svgz?|eps|drawio|excalidraw|css|scss|sass|less|m?js|js\.download|map|webmanifest|lock"
     r"|aux|toc|lo[ft]|bbl|blg|fls|fdb_latexmk|synctex|sty|cls|bst|msf|emlxpart)(?:\.gz)?$"
-    r"|^(?:package-lock\.json|desktop\.ini|info\.plist|thumbs\.db)$",
+    r"|^(?:(?:package(?:-lock)?|[jt]sconfig|composer)\.json|desktop\.ini|info\.plist|thumbs\.db)$",
     re.IGNORECASE,
 )
 """The names of text files that only serve a web page, a build or a program."""

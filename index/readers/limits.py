@@ -37,6 +37,15 @@ GZIP_ALLOWANCE_BYTES = 100 * MB
 MAX_HTML_DEPTH = 5000
 """The deepest nesting of HTML blocks. Parsing time is quadratic in it, and browsers stop at 512."""
 
+MAX_XML_DEPTH = 200
+"""The deepest nesting of XML. Documents reach about 30."""
+
+MAX_XML_ELEMENTS = 3_000_000
+"""The most elements of a record, or of an XML file that is one document. Each takes memory."""
+
+MAX_XML_ENTITY_CHARACTERS = 200
+"""The length at which an entity that an XML file declares is cut, so that none can multiply."""
+
 MAX_FRONT_MATTER_CHARACTERS = 100_000
 """The longest front matter, since parsing YAML is slow. A longer block is read as text."""
 

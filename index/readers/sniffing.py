@@ -27,7 +27,8 @@ _OLE_STREAMS = {
     "Book": "sheets",
 }
 _TEXT_SIGNATURES = {
-    "html": r"(?i)<!doctype html|<html",
+    "html": r"(?i)(?:<\?xml[^<>]*>\s*)?(?:<!doctype html|<html)",
+    "xml": r"<\?xml\s",
     "mailbox": r"From (?:-?|\S+ .*\d:\d\d.*)\r?\n[\w-]+:",
     "tagged": r"(?:.{0,100}\n){0,12}?(?:TY  - [A-Z]+|PMID- \d+)\s*\n"
     r"|FN (?:Clarivate|Thomson|ISI)|%0 [A-Z][a-z].*\n%"
@@ -52,6 +53,8 @@ def detect_format(stream: IO[bytes], path: Path) -> Format:
     if head.startswith((b"ustar\0", b"ustar  \0"), _TAR_MAGIC_AT):
         raise UnreadableError(SkipKind.BINARY, "a tar archive. Unpack it first")
     named = format_named(suffix)
+    if named is FORMATS["xml"] and b"office:spreadsheet" in head and b"<Workbook" in head:
+        return FORMATS["sheets"]  # Excel 2003's XML
     if named and named is not FORMATS["plain"] and named not in _CONTAINERS:
         return named
     is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

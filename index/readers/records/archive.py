@@ -1,12 +1,14 @@
 """The files in a ZIP archive, read in memory as they would be on disk."""
 
 import io
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import lru_cache, partial
 from operator import itemgetter
 from pathlib import Path
 from typing import IO
@@ -45,6 +47,7 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
         if not members:
             raise UnreadableError(SkipKind.EMPTY, "the archive has no documents")
         has_one_root = len({name.partition("/")[0] for name, _ in members}) == 1
+        read_neighbour = _neighbour_reader(archive, dict(members))
         ids: set[str] = set()
         for (name, member), suffix in zip(members, _id_suffixes(members), strict=True):
             folders = name.split("/")[has_one_root:-1]
@@ -52,7 +55,10 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
             file = replace(file, id=file.id + suffix)
             former = f"{context.file.id}#{_tidy(_decode_name(member, 'cp437'))}{suffix}"
             renamed = context.renamed and _report_renaming(context.renamed, former, file.id)
-            inner = replace(context, file=file, is_member=True, renamed=renamed)
+            beside = partial(read_neighbour, posixpath.dirname(name))
+            inner = replace(
+                context, file=file, is_member=True, renamed=renamed, read_neighbour=beside
+            )
             for outcome in _read_member(archive, member, inner):
                 if isinstance(outcome, Document) and outcome.id in ids:
                     cause = f"{outcome.id!r} is in an earlier file"
@@ -97,6 +103,20 @@ def _id_suffixes(members: list[tuple[str, ZipInfo]]) -> Iterator[str]:
         copies[name, checksum] += 1
         copy = copies[name, checksum]
         yield "" if names[name] == 1 else f"#{checksum:08x}" + (f"-{copy}" if copy > 1 else "")
+
+
+def _neighbour_reader(
+    archive: ZipFile, members: dict[str, ZipInfo]
+) -> Callable[[str, str], bytes | None]:
+    """Return a function that reads a member, given a folder and a path from there."""
+
+    @lru_cache(maxsize=1)
+    def read_named(name: str) -> bytes | None:
+        with suppress(KeyError, UnreadableError):
+            return read_member(archive, members[name], limits.MAX_TEXT_BYTES)
+        return None
+
+    return lambda folder, path: read_named(posixpath.normpath(posixpath.join(folder, path)))
 
 
 def _report_renaming(

@@ -39,6 +39,7 @@ class MissingFieldError(UnreadableError):
             f"{cause} among the fields ({listed(names)}). Name the right one with --{role}-field",
             heading=f"no {role} field",
         )
+        self.role = role
 
 
 class AmbiguousTextError(MissingFieldError):

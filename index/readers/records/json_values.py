@@ -1,22 +1,18 @@
-"""Reads JSON and JSON Lines. People swap the extensions, so the content decides which it is."""
+"""Parses JSON and JSON Lines. People swap the extensions, so the content decides which it is."""
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Container, Iterator, Sequence
+from pathlib import Path
 from typing import IO
 
 from index.readers import limits
-from index.readers.context import Fields, ReadContext
-from index.readers.records.builder import DocumentBuilder
-from index.readers.records.columns import Columns, MissingFieldError, choose_columns
+from index.readers.context import Fields
 from index.readers.records.exports import TEXTS, TITLES
 from index.readers.records.lines import Record
-from index.readers.records.markup import value_text
 from index.readers.records.names import find_name
-from index.readers.skips import SkipKind, Skipped, UnreadableError
+from index.readers.skips import SkipKind, UnreadableError
 from index.readers.streams import as_text, bounded_lines, format_suffix, record_too_large
-from index.text.documents import Document
 
 SCAN_BYTES = 2 * limits.MB
 """Only this many bytes are scanned for the encoding, since JSON is UTF-8 by its standard."""
@@ -28,33 +24,49 @@ _COMMENTS = ("#", "//", "```")
 _NOT_PADDING = re.compile(f"[^{_PADDING}]")
 _SPANS_LINES = re.compile(r"\[\s*[{\]]|\{[ \t]*\n\s*\"")
 _WHOLE_LINE = re.compile(r"\{.*\}[ \t]*\n\s*\{")
+_WHOLE_SUFFIXES = (".json", ".jsonld", ".geojson")
+
+NestedItem = tuple[int, object, dict[str, object]]
+"""An item's line and value, and the fields that stand before its array."""
 
 
-def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped]:
-    text = as_text(stream, scan=SCAN_BYTES)
-    head = text.read(_CHUNK_CHARACTERS).lstrip(_PADDING)
-    is_json = format_suffix(context.file.path) == ".json"
-    by_line = _WHOLE_LINE.match(head) if is_json else not _SPANS_LINES.match(head)
+class JsonFile:
+    """The values of a file. Each method starts a pass over it."""
 
-    def records() -> Iterator[Record]:
-        text.seek(0)
-        values = _lines(text) if by_line else _Scanner(text).records(context.fields)
+    def __init__(self, stream: IO[bytes], path: Path, fields: Fields) -> None:
+        self._text, self._fields = as_text(stream, scan=SCAN_BYTES), fields
+        self.head = self._text.read(_CHUNK_CHARACTERS).lstrip(_PADDING)
+        is_json = format_suffix(path) in _WHOLE_SUFFIXES
+        self._by_line = (
+            _WHOLE_LINE.match(self.head) if is_json else not _SPANS_LINES.match(self.head)
+        )
+        self.is_whole = is_json and not self._by_line
+        """Whether it is JSON by name and by content, and not JSON Lines."""
+        self.envelope: dict[str, object] | None = None
+        """What stood around the records in the last pass, if they were in an envelope."""
+
+    def records(self) -> Iterator[Record]:
+        """Yield each line's value, each item of an array or an envelope, and any other value."""
+        self._text.seek(0)
+        values = _lines(self._text) if self._by_line else self._unwrapped()
         return ((line, _flatten_jira_issue(value)) for line, value in values)
 
-    columns, note = choose_columns(records, context.fields)
-    if note:
-        _refuse_settings([value for _, value in islice(records(), 2)], columns, head)
-        context.note(note)
-    return DocumentBuilder(context, value_text).documents(records, columns)
+    def values(self) -> Iterator[object]:
+        """Yield the items of each top-level array, and each other top-level value whole."""
+        self._text.seek(0)
+        return (value for _, value, _ in _Scanner(self._text).values())
 
+    def nested_items(self, name: str, parents: Container[str]) -> Iterator[NestedItem]:
+        """Yield the items of each array with this name, at the top or under `parents`."""
+        self._text.seek(0)
+        return _Scanner(self._text).nested_items(name, parents)
 
-def _refuse_settings(first: list[object], columns: Columns, head: str) -> None:
-    """Raise for a lone object with a description but no title, such as package.json."""
-    if head.startswith("{") and len(first) == 1 and isinstance(first[0], dict):
-        names = list(first[0])
-        has_both = columns.text and find_name(columns.title, names)
-        if not has_both and len(names) > 2 and not columns.export:
-            raise MissingFieldError("text", "text", names)
+    def _unwrapped(self) -> Iterator[Record]:
+        for line, value, is_item in _Scanner(self._text).values():
+            records = None if is_item else _find_records(value, self._fields)
+            if records and isinstance(value, dict):
+                self.envelope = _without(value, records)
+            yield from ((line, record) for record in records or [value])
 
 
 def _flatten_jira_issue(value: object) -> object:
@@ -100,19 +112,37 @@ class _Scanner:
         self._position = 0
         self._line = 1
 
-    def records(self, fields: Fields) -> Iterator[Record]:
-        """Yield the items of each top-level array, and each other top-level value."""
+    def values(self) -> Iterator[tuple[int, object, bool]]:
+        """Yield each top-level value with its line, or its items if it is an array, and which."""
         while character := self._next_character():
             if character == "[":
-                yield from self._items()
+                yield from ((*self._value(), True) for _ in self._entries("]"))
             else:
-                line, value = self._value()
-                for record in _unwrap(value, fields):
-                    yield line, record
+                yield *self._value(), False
 
-    def _items(self) -> Iterator[Record]:
+    def nested_items(self, name: str, parents: Container[str]) -> Iterator[NestedItem]:
+        if (character := self._next_character()) == "[":
+            for _ in self._entries("]"):
+                yield from self.nested_items(name, parents)
+        elif character == "{":
+            owner: dict[str, object] = {}
+            for _ in self._entries("}"):
+                key = str(self._value()[1])
+                if self._next_character() == ":":
+                    self._advance(self._position + 1)
+                if self._next_character() == "[" and key == name:
+                    yield from ((*self._value(), owner) for _ in self._entries("]"))
+                elif key in parents:
+                    yield from self.nested_items(name, parents)
+                else:
+                    owner[key] = self._value()[1]
+        else:
+            self._value()
+
+    def _entries(self, closing: str) -> Iterator[None]:
+        """Stop at the start of each entry of an array or an object, for the caller to read it."""
         self._advance(self._position + 1)
-        while (character := self._next_character()) != "]":
+        while (character := self._next_character()) != closing:
             if not character:
                 raise UnreadableError(
                     SkipKind.UNREADABLE, f"the JSON is cut short at line {self._line}"
@@ -120,7 +150,7 @@ class _Scanner:
             if character == ",":
                 self._advance(self._position + 1)
             else:
-                yield self._value()
+                yield
         self._advance(self._position + 1)
 
     def _value(self) -> Record:
@@ -168,10 +198,12 @@ class _Scanner:
         return bool(more)
 
 
-def _unwrap(value: object, fields: Fields) -> list[object]:
-    """Return the records in an envelope such as {"results": [...]}, or else the value itself."""
+def _find_records(value: object, fields: Fields) -> list[object] | None:
+    """Return the records in an envelope such as {"results": [...]}, or None if it is none."""
     if not isinstance(value, dict) or _has_any(value, fields.text or ["text"]):
-        return [value]
+        return None
+    if value.get("message-type") == "work-list":  # Crossref has two envelopes.
+        return _find_records(value.get("message"), fields)
     lists = [
         items
         for items in value.values()
@@ -182,7 +214,15 @@ def _unwrap(value: object, fields: Fields) -> list[object]:
         lists = [items for items in lists if _has_any(items[0], wanted)] or lists
     else:  # an issue with a list of labels is no envelope, but a titled feed of articles is
         lists = [items for items in lists if _has_any(items[0], ("text", *TITLES))]
-    return lists[0] if len(lists) == 1 else [value]
+    return lists[0] if len(lists) == 1 else None
+
+
+def _without(envelope: dict[str, object], records: list[object]) -> dict[str, object]:
+    return {
+        name: _without(value, records) if isinstance(value, dict) else value
+        for name, value in envelope.items()
+        if value is not records
+    }
 
 
 def _has_any(record: dict[str, object], names: Sequence[str]) -> bool:

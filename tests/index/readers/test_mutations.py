@@ -12,6 +12,7 @@ import pytest
 from index.readers import FoundFile, ReadContext, Skipped
 from index.readers.skips import UnreadableError
 from index.readers.sniffing import detect_format
+from tests.index.readers import exports
 from tests.index.readers.office_files import docx_with
 from tests.index.readers.test_collections import REFERENCES, SAME_SHEET, mbox
 from tests.index.readers.test_office import LATEX, RST, outlook_message, paragraph
@@ -19,6 +20,10 @@ from tests.index.readers.test_office import LATEX, RST, outlook_message, paragra
 ROUNDS = 150
 SAMPLES = {
     **REFERENCES,
+    **exports.SAMPLES,
+    "a.emlx": '20\nSubject: =?windows-874?B?u8PQ?=\nX-Gmail-Labels: a,"b"\n\nHi<?xml?><plist>',
+    "a.rtf": r"{\rtf1 One {\v two \u8364? \bin1 x}\deleted three\plain four}",
+    "jira.csv": 'Summary,Issue key,Description\nT,K-1,"h2. *a* {code}b{code} [c|#d] \\{"\n',
     "a.tex": LATEX,
     "a.rst": RST,
     "a.mbox": mbox("Bees\n>From here", "Wasp"),

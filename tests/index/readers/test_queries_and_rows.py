@@ -35,7 +35,7 @@ def test_a_query_that_cannot_be_read_names_the_cause_and_the_remedy(tmp_path, wr
 
 
 def test_a_plain_query_loads_no_format_library(write):
-    code = "import sys, index.ingest.readers as r; r.read_query(sys.argv[1]); print(*sys.modules)"
+    code = "import sys, index.readers as r; r.read_query(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, write("q.txt", "é")], text=True)
     heavy = {"chardet", "dateutil", "lxml", "markdown_it", "pypdfium2", "selectolax", "yaml"}
     assert not heavy & set(loaded.split())
