@@ -2,9 +2,7 @@
 
 A compressed array cannot be memory-mapped. Its bytes follow its type code, such as `<i4`.
 
-Storing differences and grouping bytes by significance does most of the work. On the bundled files,
-zstandard alone is 20% larger at level 19, and in place of zlib it saves only 3%. Stored knowledge
-bases need zlib in any case.
+Storing differences and grouping bytes by significance does most of the work.
 """
 
 import zlib

@@ -1,8 +1,4 @@
-"""Runs a function over many jobs in worker processes or threads.
-
-This uses loky directly, and not through joblib. When the consumer is slow, joblib's generator reads
-all its input ahead. Its workers also outlive a killed parent, and import from the working folder.
-"""
+"""Runs a function over many jobs in worker processes or threads."""
 
 import os
 import sys

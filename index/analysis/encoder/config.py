@@ -1,15 +1,16 @@
-"""A model's configuration, read from its sentence-transformers and transformers files."""
+"""A model's configuration, read from its own files, and the errors of a model that cannot run."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from index.analysis.encoder.errors import UnusableModelError
 from index.base.arrays import Matrix, Vector
+from index.base.errors import SearcherError
 
 POOLINGS: dict[str, Callable[[Matrix], Vector]] = {
     "cls": lambda states: states[0],
@@ -130,3 +131,26 @@ def _network_limit(network: Json, tokenizer: Json) -> int:
     if positions and not (stated and stated <= positions):
         return int(positions) - 2  # RoBERTa and MPNet keep two positions for padding
     return int(stated) if stated and stated < 1e9 else USUAL_TOKENS
+
+
+class UnusableModelError(Exception):
+    """A model that cannot be used. The message is a clause, such as "it has no tokenizer.json"."""
+
+
+@contextmanager
+def explaining_failures(model: str, action: str = "load") -> Iterator[None]:
+    """Turn any failure in the block into a `SearcherError` that names the model."""
+    try:
+        yield
+    except ImportError as error:
+        raise SearcherError(
+            f"the encoder needs {error.name}",
+            'Install the extra, from a clone of searcher: pip install ".[encoder]"',
+        ) from error
+    except Exception as error:  # the hub, the runtime and the tokenizer share no base class
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise SearcherError(
+            f"cannot {action} the encoder {model} ({cause})",
+            "Give --encoder-model the hub name or folder of a sentence encoder with "
+            "tokenizer.json and model.onnx, or index with --no-encoder",
+        ) from error

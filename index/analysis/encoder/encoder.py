@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from index.analysis.encoder.errors import explaining_failures
+from index.analysis.encoder.config import explaining_failures
 from index.analysis.encoder.files import Model, is_folder
 from index.analysis.encoder.network import Network
 from index.analysis.encoder.tokens import WindowTokenizer

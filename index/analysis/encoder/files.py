@@ -7,8 +7,7 @@ from pathlib import Path, PurePosixPath
 
 import xxhash
 
-from index.analysis.encoder.config import ModelConfig
-from index.analysis.encoder.errors import UnusableModelError, explaining_failures
+from index.analysis.encoder.config import ModelConfig, UnusableModelError, explaining_failures
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the shipped weights fit this one
@@ -16,7 +15,7 @@ GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx"
 """Where a model keeps its graph, the quickest first."""
 TOKENIZER = "tokenizer.json"
 
-_CONFIG_FILE = re.compile(r"(\d+_\w+/)?(modules|\w*config\w*)\.json")
+_SMALL_FILES = [TOKENIZER, "modules.json", "*config*.json"]
 # An ONNX tensor that is stored outside the graph has the protobuf entry {"location": path}.
 _EXTERNAL_DATA = re.compile(rb"\x0a\x08location\x12([\x01-\x7f]|[\x80-\xff][\x01-\x7f])")
 
@@ -98,32 +97,21 @@ def _download(name: str, revision: str | None) -> Path:
 
     Offline, return the cached folder.
     """
-    from huggingface_hub import hf_hub_download, model_info
+    from huggingface_hub import snapshot_download
 
-    try:
-        info = model_info(name, revision=revision)
-    except Exception:  # the errors are those of whichever HTTP library the client uses
-        if folder := _cached(name, revision):
+    folder = Path(snapshot_download(name, revision=revision, allow_patterns=_SMALL_FILES))
+    ModelConfig.read(folder)  # Refuse an unusable model before its large files are fetched.
+    if not (folder / TOKENIZER).is_file():
+        raise UnusableModelError(f"it has no {TOKENIZER}")
+    for file in GRAPHS:
+        snapshot_download(name, revision=folder.name, allow_patterns=[file])
+        if (graph := folder / file).is_file():
+            if weights := [
+                each.relative_to(folder).as_posix() for each in _external_weights(graph)
+            ]:
+                snapshot_download(name, revision=folder.name, allow_patterns=weights)
             return folder
-        raise
-    listed = [file.rfilename for file in info.siblings or ()]
-
-    def fetch(file: str) -> Path:
-        if file not in listed:
-            raise UnusableModelError(f"it has no {PurePosixPath(file).name}")
-        return Path(hf_hub_download(name, file, revision=info.sha))
-
-    # Asking by the given revision makes the cache remember its commit, for use offline.
-    if TOKENIZER in listed:
-        hf_hub_download(name, TOKENIZER, revision=revision)
-    folder = fetch(TOKENIZER).parent
-    for file in filter(_CONFIG_FILE.fullmatch, listed):
-        fetch(file)
-    ModelConfig.read(folder)  # refuse before the large files
-    graph = fetch(next((file for file in GRAPHS if file in listed), GRAPHS[-1]))
-    for weights in _external_weights(graph):
-        fetch(weights.relative_to(folder).as_posix())
-    return folder
+    raise UnusableModelError(f"it has no {GRAPHS[-1]}")
 
 
 def _cached(name: str, revision: str | None) -> Path | None:

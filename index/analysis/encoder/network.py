@@ -4,8 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from index.analysis.encoder.config import ModelConfig
-from index.analysis.encoder.errors import UnusableModelError
+from index.analysis.encoder.config import ModelConfig, UnusableModelError
 from index.analysis.encoder.tokens import Window
 from index.base.arrays import Vector
 

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from index.analysis.encoder.config import ModelConfig
-from index.analysis.encoder.errors import UnusableModelError
+from index.analysis.encoder.config import ModelConfig, UnusableModelError
 
 
 @dataclass(frozen=True)

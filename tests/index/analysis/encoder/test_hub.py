@@ -1,10 +1,11 @@
 import hashlib
 import shutil
+from fnmatch import fnmatch
 from pathlib import Path
-from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
+from huggingface_hub import snapshot_download
 
 from index.analysis.encoder import pinned
 from index.analysis.encoder.encoder import _opened
@@ -21,11 +22,15 @@ class Hub:
     def __init__(self, cache):
         self.cache, self.main, self.is_online, self.fetched = cache, FIRST, True, set()
 
-    def model_info(self, name, revision=None):
+    def snapshot_download(self, name, revision, allow_patterns):
+        if not self.is_online:
+            return snapshot_download(name, revision=revision, local_files_only=True)
         commit = self._commit(revision)
-        files = [path.relative_to(commit) for path in Path(commit).rglob("*") if path.is_file()]
-        siblings = [SimpleNamespace(rfilename=file.as_posix()) for file in files]
-        return SimpleNamespace(sha=commit, siblings=siblings)
+        for path in filter(Path.is_file, Path(commit).rglob("*")):
+            file = path.relative_to(commit).as_posix()
+            if any(fnmatch(file, pattern) for pattern in allow_patterns):
+                self.hf_hub_download(name, file, revision)
+        return str(self.cache / "models--owner--tiny" / "snapshots" / commit)
 
     def hf_hub_download(self, name, file, revision=None):
         commit, repository = self._commit(revision), self.cache / "models--owner--tiny"
@@ -52,7 +57,7 @@ class Hub:
 def hub(tmp_path, monkeypatch):
     hub = Hub(tmp_path / "hub")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(hub.cache))
-    for function in "model_info", "hf_hub_download":
+    for function in "snapshot_download", "hf_hub_download":
         monkeypatch.setattr(huggingface_hub, function, getattr(hub, function))
     _opened.cache_clear()
     return hub
@@ -104,5 +109,5 @@ def test_a_cross_encoder_is_refused_before_its_graph_is_downloaded(hub):
 
 def test_a_model_that_was_never_downloaded_needs_the_hub(hub):
     hub.is_online = False
-    with pytest.raises(SearcherError, match="out of reach"):
+    with pytest.raises(SearcherError, match="cannot load the encoder"):
         pinned(NAME)
