@@ -1,6 +1,6 @@
-"""python -m benchmarks.headlines: the README's table, from the tables in docs/."""
+"""python -m benchmarks.headlines: the README's table, from the tables in docs/internals/."""
 
-from benchmarks.pages import DOCS, read_table, write_table
+from benchmarks.pages import CHECKOUT, DOCS, read_table, write_table
 
 RESULTS, PERFORMANCE = DOCS / "results.md", DOCS / "performance.md"
 
@@ -33,7 +33,7 @@ def main() -> None:
             _named(times, "MiniLM", "bm25s", "tantivy"),
         ),
     ]
-    write_table(DOCS.parent / "README.md", "headlines", ["", "searcher", "For comparison"], rows)
+    write_table(CHECKOUT / "README.md", "headlines", ["", "searcher", "For comparison"], rows)
 
 
 def _named(figures: dict[str, str], *names: str) -> str:

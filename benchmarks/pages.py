@@ -1,4 +1,4 @@
-"""Writing measured tables and plots into the docs."""
+"""Writes measured tables and plots into the docs."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,11 +7,13 @@ from pathlib import Path
 from searcher.evaluation.drawing import draw
 from searcher.evaluation.reports import Plot
 
-DOCS = Path(__file__).parents[1] / "docs"
+CHECKOUT = Path(__file__).parents[1]
+DOCS = CHECKOUT / "docs" / "internals"
+"""The folder of the pages that hold measured figures."""
 
 
 def write_table(page: Path, name: str, header: Sequence[str], rows: Iterable[Sequence]) -> None:
-    """Replaces the page's block of this name, or adds one at its end."""
+    """Replace the page's block of this name, or add one at its end."""
     lines = [header, ["---"] * len(header), *rows]
     table = "".join(f"| {' | '.join(map(_cell, line))} |\n" for line in lines)
     print(f"{name}\n{table}", flush=True)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.pages import DOCS
+from benchmarks.pages import CHECKOUT
 from searcher import Index
 from searcher.web import server
 
-EXAMPLES = DOCS.parent / "data" / "examples"
+EXAMPLES = CHECKOUT / "data" / "examples"
 WIDTH = 1200
 
 
@@ -36,7 +36,7 @@ def main() -> None:
         thread = threading.Thread(target=running.run, args=[[listener]])
         thread.start()
         try:
-            photograph(server.address_of(listener), DOCS / "page.png")
+            photograph(server.address_of(listener), CHECKOUT / "docs" / "page.png")
         finally:
             running.should_exit = True
             thread.join()

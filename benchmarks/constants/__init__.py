@@ -1,1 +1,1 @@
-"""The experiment behind each tuned constant, on development data."""
+"""The experiment behind the constants of the candidate stage, on development data."""

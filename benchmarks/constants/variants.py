@@ -1,4 +1,4 @@
-"""A copy of the code in which one constant has another value."""
+"""The other values to try for each constant, and a copy of the code that has one of them."""
 
 import ast
 import shutil
@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks.pages import CHECKOUT
 from index.base.files import bundled
-
-CHECKOUT = Path(__file__).parents[2]
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Change:
         return self.module.startswith(("index.text", "index.analysis", "index.knowledge"))
 
     def applied_to(self, source: str) -> str:
-        """With an assignment just after the constant's own."""
+        """Return the source with an assignment just after the constant's own."""
         definition = next(
             statement
             for statement in ast.parse(source).body
@@ -49,9 +48,30 @@ class Change:
         return "\n".join(lines)
 
 
+def _vary(module: str, **values: list[object]) -> list[Change]:
+    return [Change(module, name, repr(value)) for name, own in values.items() for value in own]
+
+
+TRIALS = [
+    *_vary(
+        "index.retrieval.fusion",
+        TERM_OVERSAMPLING=[1, 4],
+        VECTOR_OVERSAMPLING=[2, 10],
+        BM25_WEIGHT=[0, 0.15, 0.6],
+        PASSAGE_SHARE=[0, 0.5],
+        MAX_PASSAGE_SHARE=[0.5, 5],
+    ),
+    *_vary(
+        "index.retrieval.query_terms",
+        MAX_TERMS=[{"words": 14, "concepts": 4}, {"words": 56, "concepts": 16}],
+        FIELD_BOOSTS=[{"words": 1, "concepts": 0}, {"words": 1, "concepts": 1}],
+    ),
+]
+
+
 @contextmanager
 def variant(change: Change | None) -> Iterator[Path]:
-    """A folder to put on Python's path."""
+    """Yield a folder with the changed code, to put on Python's path."""
     with tempfile.TemporaryDirectory() as scratch:
         code = Path(scratch)
         for package in "index", "rerank", "searcher", "benchmarks":

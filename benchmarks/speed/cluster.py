@@ -11,7 +11,6 @@ from unittest.mock import patch
 import httpx
 import numpy as np
 
-from benchmarks.pages import write_table
 from benchmarks.speed.bench import Bench, seconds_of
 from index.store.opensearch.client import Client, Json, Refusal
 from searcher import Index, SearcherError
@@ -27,7 +26,6 @@ DOCUMENTS = 7_500
 
 
 def run(bench: Bench) -> None:
-    page = bench.docs / "opensearch.md"
     with _three_nodes(bench.opensearch) as nodes:
         header = [
             "Backend",
@@ -36,8 +34,8 @@ def run(bench: Bench) -> None:
             "Top 10 in common",
             "CSFCube nDCG@10",
         ]
-        write_table(page, "agreement", header, _agreement(bench))
-        write_table(page, "failure", ["", "Documents"], _losing(bench, nodes[0]))
+        bench.table("agreement", header, _agreement(bench))
+        bench.table("failure", ["", "Documents"], _losing(bench, nodes[0]))
 
 
 def _agreement(bench: Bench) -> list[tuple]:

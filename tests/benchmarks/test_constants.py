@@ -1,15 +1,11 @@
 import subprocess
 import sys
 
-import pytest
-
-from benchmarks.constants.trials import TRIALS
-from benchmarks.constants.variants import Change, variant
+from benchmarks.constants.variants import TRIALS, Change, variant
 
 
-@pytest.mark.parametrize("experiment", TRIALS)
-def test_every_trial_changes_a_constant_that_exists(experiment):
-    assert [change for change in TRIALS[experiment] if change.shipped == change.value] == []
+def test_every_trial_changes_a_constant_that_exists():
+    assert [change for change in TRIALS if change.shipped == change.value] == []
 
 
 def test_what_is_computed_from_a_constant_follows_it():
