@@ -43,10 +43,6 @@ def sortable_time(seconds: float) -> str:
     return f"{max(int(seconds // 1) + _SECONDS_BIAS, 0):012d}"
 
 
-def looks_like_date(text: str) -> bool:
-    return _DATE.fullmatch(text) is not None
-
-
 def period_of(text: str) -> tuple[float, float] | None:
     """Return the first second of a whole or partial ISO date, and the first second after it.
 

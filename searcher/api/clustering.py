@@ -54,7 +54,7 @@ class Clustering:
         Raises:
             SearcherError: The extra is not installed, or the file cannot be written.
         """
-        from searcher.clustering.layout import map_positions
+        from searcher.clustering.islands import map_positions
         from searcher.evaluation.drawing import draw_map
 
         with self._engine.collection.snapshot() as snapshot:

@@ -72,9 +72,6 @@ class Report:
         write_atomically(path, [json.dumps(self.rows, indent=1).encode(), b"\n"])
 
 
-SIGNIFICANCE = 0.05  # as in Huang et al.
-
-
 def corrected_t_test(a: Vector, b: Vector, test_to_train: float) -> float:
     """Return the two-sided p of Nadeau and Bengio's corrected t-test, from one score per fold.
 

@@ -108,9 +108,3 @@ def _require_phrase(phrase: str, doc_filter: Filter) -> Filter:
     words = " ".join(split_words(phrase))  # Bare words need no escaping.
     parts = [f'"{part}"' for part in textwrap.wrap(words, PART_LENGTH)]
     return replace(doc_filter, where=" ".join(filter(None, [doc_filter.where, *parts])))
-
-
-def __getattr__(name):  # Until the page has moved to the public API.
-    if name not in ("search", "search_without_query"):
-        raise AttributeError(name)
-    return getattr(__import__("searcher.explanation.hits", fromlist=[name]), name)

@@ -83,7 +83,6 @@ class SegmentSet:
         self.doc_ids: DocIds = joined([part.segment.doc_ids for part in parts], DocId)
         """The stored id of each `Doc`, ascending."""
         self.live: Mask = joined([part.live for part in parts], np.bool_)
-        self.live_count = int(self.live.sum())
 
     @cached_property
     def row_offsets(self) -> Ints:
