@@ -65,15 +65,17 @@ def xml_texts(element: Element) -> Iterator[str]:
     for name, value in element.items():
         if name in _TEXT_ATTRIBUTES or (is_phrase(value) and not _STYLE_ATTRIBUTES.search(name)):
             yield from _readable(setting if name == "value" else name, value)
-    name = setting if holds_secret(setting, "value 1") else element.tag
+    name = setting if _names_secret(setting) else element.tag
     pieces: list[str] = []
+    is_secret_next = False  # as after <key>Password</key>
     for piece in _contents(element):
         if isinstance(piece, str):
             pieces.append(piece)
         else:
             yield from _readable(name, _unwrapped(pieces))
-            yield from xml_texts(piece)
+            yield from () if is_secret_next else xml_texts(piece)
             pieces = []
+            is_secret_next = piece.tag.lower() in ("key", "name") and _names_secret(piece.text)
     yield from _readable(name, _unwrapped(pieces))
 
 
@@ -96,15 +98,15 @@ def _contents(element: Element, is_in_text: bool = False) -> Iterator[str | Elem
     yield own[0]
     for child, tail in zip(element, own[1:], strict=True):
         is_block = _BLOCK.fullmatch(child.tag) or _UNSEEN.fullmatch(child.tag)
-        if _INLINE.fullmatch(child.tag) or (is_in_text and not is_block and not _is_secret(child)):
+        if _INLINE.fullmatch(child.tag) or (is_in_text and not is_block and not _names_secret(child.tag)):
             yield from _contents(child, is_in_text=True)
         else:
             yield child
         yield tail
 
 
-def _is_secret(element: Element) -> bool:
-    return holds_secret(element.tag, element.text or "")
+def _names_secret(name: str | None) -> bool:
+    return holds_secret((name or "").strip()[:MAX_WORD_LENGTH], "")
 
 
 def setting_name(fields: Mapping[str, object]) -> str:
