@@ -222,6 +222,15 @@ def rename_ids(store: AnnotationStore, new_ids: Mapping[str, str]) -> None:
     store.write_labels(changes)
 
 
+def hand_down_labels(store: AnnotationStore, id: str, heirs: Sequence[str]) -> None:
+    """Move a document's labels to each of its heirs, within the changes that gave them."""
+    changes = {}
+    for number, labels in store.read_labels().items():
+        if given := [replace(each, id=heir) for each in labels if each.id == id for heir in heirs]:
+            changes[number] = [each for each in labels if each.id != id] + given
+    store.write_labels(changes)
+
+
 def copy_annotations(source: AnnotationStore, target: AnnotationStore) -> None:
     """Append one store's ratings and labels to another's, in order, and copy its settings."""
     _append_ratings(target, _attach_texts(source, source.read_ratings().values()))

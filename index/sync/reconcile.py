@@ -1,6 +1,6 @@
 """Makes the stored documents of one file or upload equal to those that were just read from it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
@@ -123,6 +123,7 @@ class Reconciler:
         if bad_records <= changes.tolerated and not has_failed:
             changes.tolerated, changes.deleted = bad_records, sorted(unseen)
             self._migrate_ids(reading, unseen)
+            self._split_decisions(reading, unseen, changes.added)
             self.follower.delete(changes.deleted, file)
             self.removals.note_absent(file, unseen_removals)
         elif unseen and not has_failed:
@@ -194,6 +195,25 @@ class Reconciler:
             counters = (id for id in sample if id.isdecimal() and id in departures)
             agreed.update(departures[id].text_key == key_text(sample[id]) for id in counters)
         return agreed[False] > 1 and agreed[True] <= MAX_CHANCE_AGREEMENT * agreed.total()
+
+    def _split_decisions(self, reading: Reading, gone: set[str], added: Sequence[str]) -> None:
+        """Pass on the labels of a file that was one document, and that is now read as records.
+
+        A rating is about the whole, so it moves only if there is one record.
+        """
+        if not (reading.is_untouched and gone and added):
+            return
+        decided = self._writer.annotated_ids()
+        parts = defaultdict[str, list[str]](list)
+        for id in (id for id in added if id not in decided):
+            parts[name_of(reading.file)].append(id)
+            if (member := id.rpartition("#")[0]) != name_of(reading.file):  # of an archive
+                parts[member].append(id)
+        for whole in gone & decided & parts.keys():
+            if len(heirs := parts[whole]) == 1:
+                self._writer.rename_annotations({whole: heirs[0]})
+            else:
+                self._writer.hand_down_labels(whole, heirs)
 
     def _migrate_ids(self, reading: Reading, gone: set[str]) -> None:
         """Move decisions from ids that hashed a record's text, even if it is now read otherwise."""

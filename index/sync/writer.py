@@ -154,6 +154,9 @@ class IndexWriter(KnownFiles, Protocol):
     def rename_annotations(self, new_ids: Mapping[str, str]) -> None:
         """All at once, so that ids may swap, and together with the changes to the traces."""
 
+    def hand_down_labels(self, id: str, heirs: Sequence[str]) -> None:
+        """Move a document's labels to each of the records that it has been split into."""
+
     def traces(self) -> list[Trace]: ...
 
     def put_trace(self, trace: Trace) -> None: ...

@@ -98,7 +98,9 @@ def _contents(element: Element, is_in_text: bool = False) -> Iterator[str | Elem
     yield own[0]
     for child, tail in zip(element, own[1:], strict=True):
         is_block = _BLOCK.fullmatch(child.tag) or _UNSEEN.fullmatch(child.tag)
-        if _INLINE.fullmatch(child.tag) or (is_in_text and not is_block and not _names_secret(child.tag)):
+        if _INLINE.fullmatch(child.tag) or (
+            is_in_text and not is_block and not _names_secret(child.tag)
+        ):
             yield from _contents(child, is_in_text=True)
         else:
             yield child

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -92,5 +92,7 @@ class ReadOnlyWriter(SyncState):
         raise read_only(self._folder, f"{id} would come back")
 
     def rename_annotations(self, new_ids: Mapping[str, str]) -> None: ...
+
+    def hand_down_labels(self, id: str, heirs: Sequence[str]) -> None: ...
 
     def checkpoint(self) -> None: ...

@@ -6,7 +6,7 @@ from dataclasses import asdict, astuple
 
 from index.base.arrays import hash64
 from index.readers import Fields, Skipped
-from index.store.annotations import find_annotated_ids, rename_ids
+from index.store.annotations import find_annotated_ids, hand_down_labels, rename_ids
 from index.store.embedded.annotations import EmbeddedAnnotations
 from index.store.embedded.document_store import DocumentStore
 from index.sync.writer import FileState, Removal, Source, Stored, Trace
@@ -87,6 +87,9 @@ class SyncState:
 
     def rename_annotations(self, new_ids: Mapping[str, str]) -> None:
         rename_ids(self._annotations, new_ids)
+
+    def hand_down_labels(self, id: str, heirs: Sequence[str]) -> None:
+        hand_down_labels(self._annotations, id, heirs)
 
     def traces(self) -> list[Trace]:
         if "traces" not in self._store.tables():

@@ -13,7 +13,7 @@ from itertools import chain, groupby
 from operator import itemgetter
 
 from index.base.arrays import hash64
-from index.store.annotations import Log, Setting, find_annotated_ids, rename_ids
+from index.store.annotations import Log, Setting, find_annotated_ids, hand_down_labels, rename_ids
 from index.store.collection import Entry, Label, Rating
 from index.store.labels import GivenLabels, History, group_by_id
 from index.store.opensearch.client import ConflictError, Json
@@ -159,6 +159,11 @@ class AnnotationWriter:
             rename_ids(store, new_ids)
             store.send()
             self._deleted_traces.clear()
+
+    def hand_down_labels(self, id: str, heirs: Sequence[str]) -> None:
+        store = self._annotations()
+        hand_down_labels(store, id, heirs)
+        store.send()
 
     def traces(self) -> list[Trace]:
         stored = {_trace_name(Trace(*row)): Trace(*row) for row in self._state.values("trace")}
