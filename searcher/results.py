@@ -102,6 +102,8 @@ class Hit:
     """Whether the document holds the phrase, if the query is one quoted phrase."""
     margin: float | None = None
     """How far the score stands above those of other neighbours, if `margin` was asked for."""
+    matched: str | None = None
+    """The field by which a typed query names the document, such as `id`, `doi` or `authors`."""
 
 
 @dataclass(frozen=True)
@@ -128,6 +130,9 @@ class Results(list[Found]):
         is_weak: Whether even the best hit scores too low to be on the query's topic.
         misses_every_word: Whether no document has any word of the query, so that the hits rest
             on meaning alone.
+        searched_as: The query that was searched in place of the typed one, if that had typos.
+        suggested_filter: A filter that leaves out the words which the query has as `-word` or
+            `NOT word`. The query itself searches for them.
     """
 
     def __init__(
@@ -140,6 +145,8 @@ class Results(list[Found]):
     ) -> None:
         super().__init__(hits)
         self.is_weak, self.misses_every_word = is_weak, misses_every_word
+        self.searched_as: str | None = None
+        self.suggested_filter: str | None = None
         self._did_you_mean = did_you_mean
 
     @property
@@ -152,6 +159,10 @@ class Results(list[Found]):
         if callable(suggestion):
             suggestion = self._did_you_mean = suggestion()
         return suggestion
+
+    @did_you_mean.setter
+    def did_you_mean(self, suggestion: str | Callable[[], str | None] | None) -> None:
+        self._did_you_mean = suggestion
 
     def __getstate__(self) -> dict[str, Any]:
         """Return the state without the index, whose address may hold a password."""

@@ -5,29 +5,29 @@ These strings are stored, so a change to them needs a new `DERIVATION`.
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from functools import lru_cache
 
 from index.retrieval.keyword_values import is_zero_padded, period_of, sortable_number, sortable_time
+from index.retrieval.names import PEOPLE, Name, field_role, find_names
 from index.text.dates import possible_orders, read_date, read_serial, read_stamp
 from index.text.documents import LABEL_STATUS, READ_AS, SUGGESTED, Document
 from index.text.language import Language
 from index.text.numbers import DECIMAL_COMMA, read_number
+from index.text.people import given_name_first, split_people
 from index.text.words import normalise, split_words
 
 CONCEPT, ID, LABEL, MODIFIED = "concept", "id", "label", "modified"
 PATH, TEXT, TITLE = "path", "text", "title"
 BUILT_IN = frozenset({CONCEPT, ID, LABEL, MODIFIED, PATH, TEXT, TITLE})
-ADDRESS_FIELDS = frozenset({"from", "to", "cc"})
 MAX_VALUE_LENGTH = 200  # characters of metadata; more is prose, which nobody types out in a filter
 MAX_TITLE_LENGTH = 1_000  # characters; more is a text in the wrong column
-REMEMBERED = 50_000  # field names and title words; about 10 MB
+REMEMBERED = 50_000  # field names, people and title words; about 10 MB
 
 _NOT_IN_A_NAME = re.compile(r"\W+")
 _DIGIT = re.compile(r"\d")
 _SEPARATED_DIGITS = re.compile(r"\d[.,/-] ?\d")
-_ADDRESS = re.compile(r"(?<![\w.+='-])([\w.+='-]++@[\w.-]++)")
 
 
 class Kind(StrEnum):
@@ -65,18 +65,20 @@ def keywords_of(document: Document, language: Language) -> list[str]:
     if document.title:
         keywords += _title_keywords(document.title[:MAX_TITLE_LENGTH], language)
     conventions = document.metadata.get(READ_AS)
-    for name, values in document.metadata.items():
+    for name, text in _scalars(document):
         field = _metadata_field(name)
-        convention = str(conventions.get(name)) if isinstance(conventions, Mapping) else None
-        for value in values if isinstance(values, list | tuple) else (values,):
-            if isinstance(value, str | int | float):
-                text = str(value).strip()
-                if 0 < len(text) <= MAX_VALUE_LENGTH:
-                    keywords += _metadata_keywords(field, text, convention)
-                    keywords += _convention_keywords(field, text, convention)
-                if field in ADDRESS_FIELDS:
-                    keywords += [keyword(field, Kind.TEXT, each) for each in _correspondents(text)]
-    return keywords
+        if len(text) <= MAX_VALUE_LENGTH:
+            convention = str(conventions.get(name)) if isinstance(conventions, Mapping) else None
+            keywords += _metadata_keywords(field, text, convention)
+            keywords += _convention_keywords(field, text, convention)
+        if field_role(field) in PEOPLE:
+            keywords += _people_keywords(field, text)
+    return keywords + [name.keyword for name in names_in(document)]
+
+
+def names_in(document: Document) -> Iterator[Name]:
+    """Yield the names by which a typed query finds the document."""
+    return find_names(document, ((_metadata_field(n), text) for n, text in _scalars(document)))
 
 
 def keyword(field: str, kind: Kind, value: str = "") -> str:
@@ -101,13 +103,25 @@ def caseless(text: str) -> str:
     return " ".join(composed(text.casefold()).split())
 
 
-def _correspondents(header: str) -> list[str]:
-    """Return the addresses, domains, names and words of names in a header such as From."""
-    pieces = _ADDRESS.split(caseless(header))
-    addresses, names = pieces[1::2], [piece.strip(" ,;<>()\"'") for piece in pieces[::2]]
-    domains = [address.partition("@")[2] for address in addresses]
-    found = [*addresses, *domains, *names, *split_words(" ".join(names))] if addresses else []
-    return [each for each in found if 0 < len(each) <= MAX_VALUE_LENGTH]
+def _scalars(document: Document) -> Iterator[tuple[str, str]]:
+    """Yield each value of the metadata as text, with its key. A list gives each of its items."""
+    for name, values in document.metadata.items():
+        for value in values if isinstance(values, list | tuple) else (values,):
+            if isinstance(value, str | int | float) and (text := str(value).strip()):
+                yield name, text
+
+
+@lru_cache(REMEMBERED)
+def _people_keywords(field: str, value: str) -> list[str]:
+    """Return the addresses, domains, names and words of names in a field such as `from`."""
+    people, addresses = split_people(value)
+    found = [*addresses, *(address.partition("@")[2] for address in addresses)]
+    for person in people:
+        surname = person.spelling.partition(",")[0]
+        found += [person.spelling, given_name_first(person.spelling), surname]
+        found += [*split_words(person.spelling), *person.words]  # with and without accents
+    values = dict.fromkeys(map(caseless, found))
+    return [keyword(field, Kind.TEXT, each) for each in values if 0 < len(each) <= MAX_VALUE_LENGTH]
 
 
 def _title_keywords(title: str, language: Language) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Protocol
 
@@ -20,6 +20,7 @@ from index.text.language import AUTOMATIC, ENGLISH
 
 if TYPE_CHECKING:
     from index.retrieval.filters.conditions import PhraseDictionary
+    from index.retrieval.filters.tree import Condition
     from index.store.annotations import Annotations
     from index.store.labels import GivenLabels
 
@@ -36,6 +37,8 @@ class Filter:
     """In the language of `index.retrieval.filters`."""
     under: str | None = None
     """The id of a file or folder."""
+    condition: "Condition | None" = field(default=None, kw_only=True)
+    """A condition that the program made, such as a look-up's."""
     labelled: bool = False
     """Only those with a label that is more than a suggestion."""
 

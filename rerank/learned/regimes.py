@@ -20,9 +20,14 @@ def size_shares(documents: int) -> Vector:
     return -np.diff([1, *(documents / (documents + half) for half in HALF_TRUSTED), 0])
 
 
+def shortness(lengths: Ints) -> Vector:
+    """Return how far each text counts as short, from 1 down to 0, given its content words."""
+    return 1 - _passed(lengths, SHORT, ORDINARY)
+
+
 def length_shares(a: Ints, b: Ints) -> Array:
     """Return each pair's shares of `LENGTHS` on the last axis, given its two texts' lengths."""
-    short_a, short_b = (1 - _passed(each, SHORT, ORDINARY) for each in (a, b))
+    short_a, short_b = shortness(a), shortness(b)
     both_short, both_long = (
         short_a * short_b,
         _passed(a, ORDINARY, LONG) * _passed(b, ORDINARY, LONG),

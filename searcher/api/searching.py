@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import tee
-from typing import Unpack
+from typing import TypeVar, Unpack
 
 from index.base.errors import SearcherError
 from index.text.documents import Document
@@ -23,6 +23,8 @@ from searcher.results import Comparison, Hits, Mention, PassageHits
 from searcher.search.engine import Engine, retry_on_removal
 from searcher.search.ranking import NoWordsError
 from searcher.search.searching import add_examples
+
+Found = TypeVar("Found", Hits, PassageHits)
 
 
 class Searching:
@@ -135,7 +137,8 @@ class Searching:
         options = SearchOptions(where=where, under=under, min_score=min_score, measure=measure)
         request, chosen = parse_request(top, options)
         with self._engine.ranker(chosen) as ranker:
-            return search_passages(ranker, text, request)
+            hits = search_passages(ranker, text, request)
+        return self._add_spelling(text, hits)
 
     @expand_options
     @retry_on_removal
@@ -288,11 +291,9 @@ class Searching:
         with self._engine.collection.snapshot() as snapshot:
             return max(len(snapshot), 1)
 
-    def _add_spelling(self, query: str | Document, hits: Hits) -> Hits:
-        """Return the hits with a lazy spelling check. A document was not typed, so it gets none."""
-        return Hits(
-            hits,
-            is_weak=hits.is_weak,
-            misses_every_word=hits.misses_every_word,
-            did_you_mean=partial(self.did_you_mean, query) if isinstance(query, str) else None,
-        )
+    def _add_spelling(self, query: str | Document, hits: Found) -> Found:
+        """Give the hits a lazy spelling check, unless the query is a document or a name."""
+        is_name = isinstance(hits, Hits) and any(hit.matched for hit in hits[:1])
+        if isinstance(query, str) and not is_name:
+            hits.did_you_mean = partial(self.did_you_mean, hits.searched_as or query)
+        return hits

@@ -18,7 +18,17 @@ from searcher.cli.output import (
     write_table,
 )
 
-COLUMNS = ("rank", "score", "margin", "phrase", "id", "label", "title", "nearest example")
+COLUMNS = (
+    "rank",
+    "score",
+    "margin",
+    "phrase",
+    "matched",
+    "id",
+    "label",
+    "title",
+    "nearest example",
+)
 PASSAGE_COLUMNS = ("rank", "score", "id", "page", "title")
 PASSAGE_WIDTH = 94  # characters in a line of a passage, which is indented
 
@@ -95,7 +105,7 @@ def _cells(hit: Hit, *, is_ranked: bool) -> list[object]:
     ranking = (hit.rank, hit.score) if is_ranked else (None, None)
     label = f"{hit.label} (suggested)" if hit.suggested else hit.label
     entry = shown_path(hit.id), label, shortened(hit.title), shown_path(hit.nearest_example)
-    return [*ranking, hit.margin, "yes" if hit.has_phrase else None, *entry]
+    return [*ranking, hit.margin, "yes" if hit.has_phrase else None, hit.matched, *entry]
 
 
 def _notes(hit: Hit) -> list[str]:

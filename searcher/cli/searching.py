@@ -1,5 +1,6 @@
 """`search` and `related`."""
 
+import shlex
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -230,6 +231,13 @@ def _say_doubts(
 ) -> Iterator[tuple[str, Found]]:
     """Pass the results on, and say what each query's hits should be read with."""
     for query, hits in results:
+        if hits.searched_as:
+            say(f"searched for: {hits.searched_as}")
+        if hits.suggested_filter:
+            say(
+                "in a query, - and NOT leave nothing out, and their words are searched for. "
+                f"Take them out of it, and add: --where {shlex.quote(hits.suggested_filter)}"
+            )
         if hits.misses_every_word:
             whose = shown_path(query) if several else "the query"
             say(f"no document has any word of {whose}, so any hits rest on meaning alone")

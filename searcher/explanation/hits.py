@@ -23,6 +23,8 @@ from searcher.search.example_ranking import Examples, rank_from_examples
 from searcher.search.hits import Ranking
 from searcher.search.ranking import ROWS_AT_ONCE, NoWordsError, Queries, Ranker, Request, has_words
 from searcher.search.rocchio import WEIGHTS
+from searcher.search.typed import Reading, rank_reading, read_query
+from searcher.search.verdicts import assess
 
 MAX_DETAILED = 200  # hits from examples that get details without `explain`; each takes a few ms
 
@@ -40,13 +42,16 @@ def search_block(
 ) -> list[Hits | None]:
     """Return each query's hits, or None for a query without words.
 
-    A string may be a quoted phrase. A document never is.
+    A string is read as something typed: see `searcher.search.typed`. A document never is.
     """
-    phrases = [searching.phrase_of(each) if isinstance(each, str) else None for each in queries]
-    texts = [each if isinstance(each, str) else each.text for each in queries]
-    plain = [text for text, phrase in zip(texts, phrases, strict=True) if phrase is None]
-    found = iter(ranker.answer_texts(plain, lambda block: hits_of(ranker, block, request)))
-    return [next(found) if p is None else _search_phrase(ranker, p, request) for p in phrases]
+    readings = [read_query(ranker, query, request) for query in queries]
+    plain = [each.text for each in readings if each.is_plain]
+    answers = iter(ranker.answer_texts(plain, lambda block: hits_of(ranker, block, request)))
+    found = [next(answers) if r.is_plain else _search_named(ranker, r, request) for r in readings]
+    for hits, reading in zip(found, readings, strict=True):
+        if hits is not None:
+            reading.annotate(hits)
+    return found
 
 
 def search_without_query(
@@ -66,17 +71,18 @@ def hits_of(
     """Return each analysed query's hits. Pass their candidates as `scored` if they are known."""
     rankings = searching.rank(ranker, queries, request, scored)
     found = _add_details(ranker, queries.batch, request, rankings)
-    return searching.assess(ranker, queries, request, found)
+    return assess(ranker, queries, request, [*map(Ranking.with_hits, rankings, found)])
 
 
 @on_one_thread()
-def _search_phrase(ranker: Ranker, phrase: str, request: Request) -> Hits:
-    query = Queries(ranker.snapshot.analyse([phrase]))
-    ranking = searching.rank_phrase(ranker, query, phrase, request)
+def _search_named(ranker: Ranker, reading: Reading, request: Request) -> Hits:
+    """Return the hits of a quoted phrase or a look-up, which may be all stop words."""
+    query = Queries(ranker.snapshot.analyse([reading.text]))
+    ranking, shown = rank_reading(ranker, query, reading, request)
     if not has_words(query.batch):
         return Hits(ranking.hits)
-    found = _add_details(ranker, query.batch, request, [ranking])
-    return searching.assess(ranker, query, request, found)[0]
+    (hits,) = _add_details(ranker, shown.batch, request, [ranking])
+    return assess(ranker, query, request, [ranking.with_hits(hits)])[0]
 
 
 @on_one_thread()
@@ -156,7 +162,7 @@ def _add_explanations(
         stop_if_cancelled()
         analysed = snapshot.batch(doc_ids[at : at + 1])
         why = explain(query, analysed, ranker.measure, shown)
-        if not request.rerank:  # The score is BM25's, so the measure cannot account for it.
+        if not request.rerank or (hit.matched and hit.score == 1):  # The measure gave no score.
             why = replace(why, evidence={})
         elif why.evidence and (request.like or request.unlike):
             liked = None if likes is None else float(ranker.measure.score(likes, analysed).mean())

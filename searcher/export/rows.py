@@ -44,6 +44,7 @@ class HitRow:
     nearest_example: str | None = None
     has_phrase: bool | None = None
     margin: float | None = None
+    matched: str | None = None
 
     @classmethod
     def of(cls, query: str, hit: Hit) -> Self:

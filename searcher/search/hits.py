@@ -1,7 +1,7 @@
 """Turns scored candidates into plain hits: orders them, cuts the list and folds copies."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,24 @@ class Ranking:
     hits: list[Hit]
     doc_ids: DocIds
     has_pages: Mask
+
+    @classmethod
+    def chain(cls, rankings: Sequence["Ranking"], top: int) -> "Ranking":
+        """Return the rankings one after another, with each document once and new ranks."""
+        hits, places, seen = [hit for each in rankings for hit in each.hits], [], set[str]()
+        for at, hit in enumerate(hits):
+            if hit.id not in seen and len(places) < top:
+                places.append(at)
+                seen.update([hit.id, *hit.copies])
+        return cls(
+            [replace(hits[at], rank=rank) for rank, at in enumerate(places, 1)],
+            joined([each.doc_ids for each in rankings], DocId)[places],
+            joined([each.has_pages for each in rankings], np.bool_)[places],
+        )
+
+    def with_hits(self, hits: Iterable[Hit]) -> "Ranking":
+        """Return the ranking with other hits for the same documents."""
+        return replace(self, hits=[*hits])
 
     def take(self, places: Ints) -> "Ranking":
         hits = [self.hits[at] for at in places]
@@ -79,9 +97,3 @@ def _make_ranking(snapshot: Snapshot, rows: list[Ranked], request: Request) -> R
     ]
     doc_ids = np.array([doc_id for _, _, doc_id in rows], DocId)
     return Ranking(hits, doc_ids, np.array([entry.has_pages for _, entry, _ in rows], bool))
-
-
-def __getattr__(name):  # Until the page has moved to the public API.
-    if name != "hits_of":
-        raise AttributeError(name)
-    return getattr(__import__("searcher.explanation.hits", fromlist=[name]), name)

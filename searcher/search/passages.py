@@ -32,6 +32,10 @@ class ScoredPassage:
     span: tuple[int, int]
     score: float
 
+    @property
+    def text(self) -> str:
+        return self.document.text[slice(*self.span)]
+
 
 @on_one_thread()
 def rank_passages(ranker: Ranker, query: Batch, doc_ids: DocIds, top: int) -> list[ScoredPassage]:

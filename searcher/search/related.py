@@ -8,10 +8,11 @@ import numpy as np
 from index.base.arrays import DocId
 from index.store.collection import Candidates, Filter
 from searcher.results import Hits
-from searcher.search import searching
 from searcher.search.engine import QUERIES_PER_JOB, Engine, answer_stored, retry_on_removal
 from searcher.search.neighbour_graph import TOP, NeighbourGraph
 from searcher.search.ranking import Queries, Ranker, Request
+from searcher.search.searching import rank
+from searcher.search.verdicts import assess
 
 MAX_GRAPH_DOCUMENTS = 200_000  # with more, building the graph would delay the first answer too long
 HITS_PER_JOB = 1_000  # documents in a worker's job, when their neighbours are already known
@@ -30,9 +31,10 @@ class RelatedHits(Hits):
         self.request, self.measure = request, measure
 
 
-def _plain(ranker, queries, request, scored):
-    found = [each.hits for each in searching.rank(ranker, queries, request, scored)]
-    return searching.assess(ranker, queries, request, found)
+def _find_plain(
+    ranker: Ranker, queries: Queries, request: Request, scored: Sequence[Candidates] | None
+) -> list[Hits]:
+    return assess(ranker, queries, request, rank(ranker, queries, request, scored))
 
 
 @retry_on_removal
@@ -41,7 +43,7 @@ def related_many(
     ids: Sequence[str] | None,
     request: Request,
     measure: str | None,
-    find: FindHits = _plain,
+    find: FindHits = _find_plain,
 ) -> Iterator[tuple[str, Hits]]:
     """Return each id with its neighbours, lazily. With no `ids`, do so for every document.
 

@@ -1,4 +1,4 @@
-"""Ranks documents for a query or a quoted phrase, lists them by a filter, and judges the result."""
+"""Ranks documents for a query or a quoted phrase, and lists them by a filter."""
 
 import re
 import textwrap
@@ -10,7 +10,6 @@ import numpy as np
 from index.base.errors import SearcherError
 from index.store.collection import Candidates, Filter
 from index.text.words import split_words
-from searcher.results import Hit, Hits
 from searcher.search.example_ranking import Examples
 from searcher.search.hits import Ranking, rank_candidates
 from searcher.search.ranking import Queries, Ranker, Request, has_words
@@ -28,29 +27,6 @@ def rank(
     return rank_candidates(ranker.snapshot, scored or ranker.scored(queries, request), request)
 
 
-def assess(
-    ranker: Ranker, queries: Queries, request: Request, found: list[list[Hit]]
-) -> list[Hits]:
-    """Return each query's hits, with how far they can be trusted and any margins requested.
-
-    A result is weak if its best score is below the measure's threshold, unless that hit holds
-    the quoted phrase. BM25 scores, and those that `unlike` has lowered, have no threshold.
-    """
-    if request.margin:
-        from searcher.search.margins import add_margins
-
-        found = add_margins(ranker, queries, request, found)
-    threshold = ranker.weak_score() if request.rerank and not request.unlike else None
-
-    def is_weak(best: Hit) -> bool:
-        return threshold is not None and best.score < threshold and not best.has_phrase
-
-    return [
-        Hits(hits, is_weak=bool(hits) and is_weak(hits[0]), misses_every_word=misses)
-        for hits, misses in zip(found, ranker.find_unmatched(queries), strict=True)
-    ]
-
-
 def phrase_of(text: str) -> str | None:
     """Return what is between the quotes if the whole text is one quoted phrase, or else None."""
     quoted = _QUOTED.fullmatch(text.strip()) if len(text) <= MAX_PHRASE_LENGTH else None
@@ -66,15 +42,9 @@ def rank_phrase(ranker: Ranker, query: Queries, phrase: str, request: Request) -
         (holders,) = rank(ranker, query, narrowed)
     else:  # "To be or not to be" has no score, but can be found.
         holders = others = list_documents(ranker, narrowed)
-    held = {id for hit in holders.hits for id in (hit.id, *hit.copies)}
-    is_new = np.array([hit.id not in held for hit in others.hits], bool)
-    rest = others.take(is_new.nonzero()[0][: request.top - len(holders.hits)])
-    hits = enumerate([*holders.hits, *rest.hits], 1)
-    return Ranking(
-        [replace(hit, rank=place, has_phrase=hit.id in held) for place, hit in hits],
-        np.concatenate([holders.doc_ids, rest.doc_ids]),
-        np.concatenate([holders.has_pages, rest.has_pages]),
-    )
+    parts = (holders, True), (others, False)
+    marked = [own.with_hits(replace(hit, has_phrase=has) for hit in own.hits) for own, has in parts]
+    return Ranking.chain(marked, request.top)
 
 
 def list_documents(ranker: Ranker, request: Request) -> Ranking:

@@ -1,6 +1,7 @@
 """A reader's view of an embedded index: one generation, and the store as it was with it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import xxhash
@@ -145,6 +146,9 @@ class EmbeddedSnapshot:
         return self.given_labels.relabel_documents(self._store.documents(doc_ids.tolist()))
 
     def _allowed(self, doc_filter: Filter) -> Mask:
+        if doc_filter.condition is not None:  # It is used once, so it must not crowd the cache.
+            rest = self._allowed(replace(doc_filter, condition=None))
+            return rest & self._matching(doc_filter.condition)
         masks, generation = self._published.masks, self._generation
         if (known := masks.get(key := (doc_filter, self.given_labels.version))) is not None:
             return known

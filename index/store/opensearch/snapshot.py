@@ -212,6 +212,8 @@ class OpenSearchSnapshot:
         parts = []
         if doc_filter.under is not None:
             parts.append(queries.under(doc_filter.under))
+        if doc_filter.condition is not None:
+            parts.append(queries.translate(doc_filter.condition))
         if doc_filter.labelled:
             parts.append(queries.translate(self.given_labels.rewrite_condition(CONFIRMED)))
         if doc_filter.where is not None:

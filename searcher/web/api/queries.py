@@ -38,6 +38,8 @@ router = APIRouter()
 _HEADERS = {
     "Searcher-Weak": "`true` if even the best hit is on another topic.",
     "Searcher-Misses-Every-Word": "`true` if no document has any word of the query.",
+    "Searcher-Searched-As": "The query with its typos corrected, percent-encoded. It was searched.",
+    "Searcher-Suggested-Filter": "The filter that `-word` or `NOT word` meant, percent-encoded.",
     "Searcher-Did-You-Mean": "The respelt query, percent-encoded. Sent only with `explain`.",
 }
 _WITH_HEADERS: dict[int | str, dict[str, Any]] = {
@@ -92,8 +94,9 @@ def _find_passages(index: Index, **options: Any) -> tuple[list[PassageHit], int,
 
 def _make_headers(hits: Results[Any], explain: bool) -> dict[str, str]:
     meant = explain and hits.did_you_mean  # a plain search does not pay for spelling
-    values = hits.is_weak and "true", hits.misses_every_word and "true", meant and quote(meant)
-    return {header: value for header, value in zip(_HEADERS, values, strict=True) if value}
+    flags = hits.is_weak and "true", hits.misses_every_word and "true"
+    values = zip(_HEADERS, [*flags, hits.searched_as, hits.suggested_filter, meant], strict=True)
+    return {header: quote(value, errors="replace") for header, value in values if value}
 
 
 @router.post("/compare", response_model=ComparisonRow)

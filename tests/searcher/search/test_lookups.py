@@ -65,7 +65,7 @@ def test_the_command_says_when_no_document_holds_the_phrase_or_a_word(run):
     assert "holds the phrase" in missed.err and missed.rows[0]["has_phrase"] is False
     from_file = run("search", write("query.txt", '"attack haert"'), "--json")
     assert "has_phrase" not in from_file.rows[0] and "did you mean" not in from_file.err
-    assert "did you mean: heart attack" in run("search", "--text", "haert attack").err
+    assert "did you mean: inflation" in run("search", "--text", "inflaitoon").err
 
 
 def test_a_word_that_no_document_has_gets_the_nearest_that_one_has(any_backend):

@@ -1,0 +1,29 @@
+"""Whether a search found a good match."""
+
+import pytest
+
+from searcher import Document
+from tests.support import EXAMPLES
+
+
+@pytest.mark.parametrize(
+    "query", ["baking a loaf", "which oil is best for frying", "best price for a car wash"]
+)
+def test_an_off_topic_question_is_no_good_match_though_a_document_would_pass(examples, query):
+    hits = examples.search(query)
+    assert hits.is_weak and hits[0].score > 0.35
+    assert examples.search(Document("file", query)).is_weak and examples.passages(query).is_weak
+
+
+@pytest.mark.parametrize(
+    "query", ["comet", "why do prices keep going up", "soccer", "mosquito borne illness"]
+)
+def test_a_question_that_a_document_answers_passes_even_in_other_words(examples, query):
+    assert not examples.search(query).is_weak
+
+
+def test_a_whole_document_keeps_the_measures_threshold(examples):
+    text = (EXAMPLES / "query.txt").read_text("utf-8")
+    results = [examples.search(text, where=f'id:"{hit.id}"') for hit in examples.search(text, 12)]
+    assert any(0.35 <= hits[0].score < 0.5 for hits in results)
+    assert all(hits.is_weak == (hits[0].score < 0.35) for hits in results)
