@@ -22,12 +22,12 @@ _ESCAPE = re.compile(rf"\\{_CODE}")
 
 
 def id_of(path: Path) -> str:
-    """The id of the file or folder at this path, which need not exist."""
+    """Return the id of the file or folder at this path, which need not exist."""
     return escape(os.path.realpath(path))
 
 
 def id_of_argument(argument: str) -> str | None:
-    """As `id_of`, for what a user typed. None if no path can be spelt so."""
+    """Return the id of a path that a user typed, or None if it cannot be a path."""
     try:
         return id_of(Path(argument)) if argument else None
     except ValueError:  # a NUL, or a surrogate that stands for no byte
@@ -35,7 +35,7 @@ def id_of_argument(argument: str) -> str | None:
 
 
 def path_of(identifier: str) -> Path:
-    """The resolved path that has this id."""
+    """Return the resolved path that has this id."""
     return Path(_ESCAPE.sub(lambda match: chr(int(match[1], 16)), identifier))
 
 
@@ -45,6 +45,7 @@ def escape(name: str | Path) -> str:
 
 _DOI = re.compile(r"10\.\d+/\S+")
 _ROW_NUMBERS = re.compile(r"|unnamed: ?\d+")  # what pandas and R call their row index
+_HASHED = re.compile(r"#([0-9a-f]{16})(-\d+)?$")
 
 
 class RecordIds:
@@ -75,6 +76,17 @@ class RecordIds:
         """Records that are identical in every field can only be counted."""
         copies[digest := _digest(content)] += 1
         return f"{self._file}#{digest}" + (f"-{copies[digest]}" if copies[digest] > 1 else "")
+
+
+def is_hashed(id: str) -> bool:
+    """Return whether `RecordIds` made this id."""
+    return _HASHED.search(id) is not None
+
+
+def record_hash(id: str) -> int:
+    """Return the part of a hashed id that is the same in every file, or 0 if it has none."""
+    match = _HASHED.search(id)
+    return int(match[1], 16) if match and not match[2] else 0
 
 
 def publication_key(doi: object, title: object) -> bytes | None:

@@ -14,7 +14,7 @@ from typing import Literal, Protocol
 from index.base.errors import SearcherError
 from index.store.collection import Label, QueryRating, Rating, rated_documents
 from index.store.labels import History, group_by_id
-from index.sync.writer import Removal
+from index.sync.writer import Removal, Trace
 
 Log = Literal["labels", "ratings"]
 Setting = Literal["default", "earlier", "imports"]
@@ -55,6 +55,9 @@ class AnnotationStore(Protocol):
 
     def read_removals(self) -> list[Removal]:
         """Return the removals in order of id. An `IndexWriter` writes them with the documents."""
+
+    def read_traces(self) -> list[Trace]:
+        """Return the traces, which an `IndexWriter` also writes."""
 
     def next_number(self, log: Log) -> int:
         """Return a number from which on all are unused in this log."""
@@ -171,6 +174,11 @@ class Annotations:
         with self._reading() as store:
             return store.read_removals()
 
+    def traces(self) -> list[Trace]:
+        """Return what is known of the documents that have gone while decisions name them."""
+        with self._reading() as store:
+            return store.read_traces()
+
     def default_measure(self) -> str | None:
         """Return a measure's name or the text of a model file, or None for the shipped default."""
         with self._reading() as store:
@@ -199,6 +207,12 @@ def find_annotated_ids(store: AnnotationStore) -> set[str]:
     """Return the ids that have a rating, or a label that was given in the index."""
     rated = {id for each in store.read_ratings().values() for id in (each.id_a, each.id_b)}
     return rated | {label.id for labels in store.read_labels().values() for label in labels}
+
+
+def find_manual_labels(store: AnnotationStore) -> dict[str, str | None]:
+    """Return the latest label that a person gave to each id. None is a cleared label."""
+    labels = chain.from_iterable(store.read_labels().values())
+    return {each.id: each.label for each in labels if each.origin == "manual"}
 
 
 def rename_ids(store: AnnotationStore, new_ids: Mapping[str, str]) -> None:

@@ -13,10 +13,10 @@ def add_documents(writer: IndexWriter, documents: Iterable[Document]) -> None:
     """Store documents. One replaces another with its id, and undoes that id's removal."""
     removed = {removal.id for removal in writer.removals()}
     storable = map(_storable, documents)
-    for document in with_prefetch(storable, lambda ds: writer.expect_documents([d.id for d in ds])):
+    for document in with_prefetch(storable, lambda ds: writer.prefetch_ids([d.id for d in ds])):
         if document.id in removed:
             writer.delete_removal(document.id)
-        if (holder := writer.holder(document.id)) and not is_upload(holder):
+        if (holder := writer.source_file(document.id)) and not is_upload(holder):
             raise SearcherError(
                 f"the id {document.id!r} is held by {holder}", "Change that file, or use another id"
             )

@@ -1,19 +1,29 @@
 """Files that have moved: on their own, or together with the index."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from index.base.arrays import hash64
 from index.base.errors import SearcherError
 from index.readers import id_of, path_of
 from index.readers.folders import INDEX_MARKER
 from index.readers.identity import spellings
-from index.sync.following import are_versions, is_missing, key_departure
+from index.sync.following import describe_departure, is_on_disk, set_aside_id
+from index.sync.likeness import are_versions
 from index.sync.prefetch import with_prefetch
 from index.sync.sources import folders_above, is_under
-from index.sync.writer import FileState, IndexWriter, KnownFiles, Source, Trace, is_upload
+from index.sync.writer import (
+    FileState,
+    IndexWriter,
+    KnownFiles,
+    Source,
+    all_files,
+    is_upload,
+    rebase_id,
+)
 
 SAMPLED_FILES = 50  # of a source, that are looked for in its new place
 
@@ -27,7 +37,7 @@ class Move:
     staying: frozenset[str] = frozenset()
     """Sources under `old` that did not come along."""
 
-    def of(self, path: str) -> str:
+    def map_path(self, path: str) -> str:
         if not is_under(path, self.old) or (
             self.staying and not self.staying.isdisjoint([path, *folders_above(path)])
         ):
@@ -35,10 +45,9 @@ class Move:
         rest = path.removeprefix(self.old).lstrip(os.sep)
         return self.new.rstrip(os.sep) + os.sep + rest if rest else self.new
 
-    def of_id(self, id: str, file: str) -> str:
+    def map_id(self, id: str, file: str) -> str:
         """A record that brings an id of its own keeps it."""
-        is_derived = id == file or id.startswith(f"{file}#")
-        return self.of(file) + id.removeprefix(file) if is_derived else id
+        return rebase_id(id, file, self.map_path(file))
 
 
 def move_files(writer: IndexWriter, old: str, new: str) -> list[str]:
@@ -48,12 +57,12 @@ def move_files(writer: IndexWriter, old: str, new: str) -> list[str]:
     """
     unattached = _unattached_ids(writer)
     old_id = next((id for id in spellings(old) if id in unattached), None)
-    new_id = next((id for id in spellings(new) if writer.holder(id) is not None), None)
+    new_id = next((id for id in spellings(new) if writer.source_file(id) is not None), None)
     if old_id and new_id:
-        writer.rename_annotations({old_id: new_id})
+        _merge_annotations(writer, {old_id: new_id})
         return [new_id]
     move = Move(id_of(Path(old)), id_of(Path(new)))
-    if not _exists(move.new):
+    if not is_on_disk(move.new):
         raise SearcherError(f"no file or folder at {new}", "Move it there first, or check the path")
     if move.old == move.new:
         raise SearcherError(
@@ -66,10 +75,10 @@ def move_files(writer: IndexWriter, old: str, new: str) -> list[str]:
         raise SearcherError(
             f"the index has no files at {move.old}", "See its sources with: searcher info"
         )
-    if files and not any(path_of(move.of(file)).is_file() for file in files):
+    if files and not any(path_of(move.map_path(file)).is_file() for file in files):
         raise SearcherError(
             f"none of the files of {old} is at {new}, so nothing was changed",
-            f"It would hold {move.of(files[0])}, for one. Check the path",
+            f"It would hold {move.map_path(files[0])}, for one. Check the path",
         )
     moved = _apply(writer, move)
     attached = writer.text_keys([_move_id(move, id, None) for id in unattached])
@@ -88,7 +97,7 @@ def follow_index(writer: IndexWriter, named: Sequence[str] = ()) -> None:
             break
         _apply(writer, move)
     for source in writer.sources():
-        if writer.home and not source.home and _exists(source.root):
+        if writer.home and not source.home and is_on_disk(source.root):
             writer.put_source(replace(source, home=writer.home))
 
 
@@ -103,10 +112,10 @@ def find_move(known: KnownFiles, named: Sequence[str] = ()) -> Move | None:
     for source in (source for source in sources if source.home != here):
         for home in [source.home] if source.home else _likely_homes(source, here):
             move = _move_with_index(source.root, home, here)
-            if move is None or not _exists(root := move.of(source.root)):
+            if move is None or not is_on_disk(root := move.map_path(source.root)):
                 continue
             is_named = any(is_under(path, root) or is_under(root, path) for path in named)
-            is_likely = source.home or is_named or _exists(source.root)
+            is_likely = source.home or is_named or is_on_disk(source.root)
             if is_likely and _has_files_of(known, source, move):
                 others = (each for each in sources if not is_under(source.root, each.root))
                 staying = (each.root for each in others if _stays(each, move, here))
@@ -116,13 +125,14 @@ def find_move(known: KnownFiles, named: Sequence[str] = ()) -> Move | None:
 
 def found_with_index(path: str, home: str, here: str) -> str:
     """The path, or if nothing is there any more, where it went with the index."""
-    move = _move_with_index(path, home, here) if home and not _exists(path) else None
-    return move.of(path) if move and _exists(move.of(path)) else path
+    move = _move_with_index(path, home, here) if home and not is_on_disk(path) else None
+    return move.map_path(path) if move and is_on_disk(move.map_path(path)) else path
 
 
 def _stays(source: Source, move: Move, here: str) -> bool:
     return is_under(source.root, move.old) and (
-        source.home == here or (_exists(source.root) and not _exists(move.of(source.root)))
+        source.home == here
+        or (is_on_disk(source.root) and not is_on_disk(move.map_path(source.root)))
     )
 
 
@@ -130,7 +140,7 @@ def _likely_homes(source: Source, here: str) -> Iterator[str]:
     """Format 1 did not record where the index was. A copy can tell by the original being there."""
     for folder in source.root, *folders_above(source.root):
         home = str(Path(folder, Path(here).name))
-        if not _exists(source.root) or _exists(str(Path(home, INDEX_MARKER))):
+        if not is_on_disk(source.root) or is_on_disk(str(Path(home, INDEX_MARKER))):
             yield home
 
 
@@ -147,17 +157,16 @@ def _has_files_of(known: KnownFiles, source: Source, move: Move) -> bool:
     """While the original is there too, a file or two of the same name prove nothing."""
     files = [state.id for state in known.files(source.root) if is_under(state.id, source.root)]
     sample = files[:: len(files) // SAMPLED_FILES + 1]
-    found = sum(_exists(move.of(file)) for file in sample)
-    return 2 * found >= len(sample) if _exists(source.root) else found > 0 or not sample
-
-
-def _exists(id: str) -> bool:
-    return not is_upload(id) and not is_missing(id)
+    found = sum(is_on_disk(move.map_path(file)) for file in sample)
+    return 2 * found >= len(sample) if is_on_disk(source.root) else found > 0 or not sample
 
 
 def _files_under(writer: IndexWriter, move: Move) -> list[FileState]:
-    states = (state for source in writer.sources() for state in writer.files(source.root))
-    return [s for s in states if move.of(s.id) != s.id or move.of(s.root) != s.root]
+    return [
+        s
+        for s in all_files(writer)
+        if move.map_path(s.id) != s.id or move.map_path(s.root) != s.root
+    ]
 
 
 def _apply(writer: IndexWriter, move: Move) -> list[str]:
@@ -166,12 +175,16 @@ def _apply(writer: IndexWriter, move: Move) -> list[str]:
         {source.root: source for source in writer.sources()},
         _files_under(writer, move),
     )
-    after = {root: source for root, source in before.items() if move.of(root) == root}
-    after |= {move.of(root): source for root, source in before.items() if move.of(root) != root}
+    after = {root: source for root, source in before.items() if move.map_path(root) == root}
+    after |= {
+        move.map_path(root): source
+        for root, source in before.items()
+        if move.map_path(root) != root
+    }
     # Files that leave their source join the one at the new place, or become one.
     outer = next((root for root in (move.new, *folders_above(move.new)) if root in after), move.new)
     for at, state in enumerate(states):
-        if (root := move.of(state.root)) == state.root and is_under(state.id, root):
+        if (root := move.map_path(state.root)) == state.root and is_under(state.id, root):
             after.setdefault(root := outer, before[state.root])
         states[at] = replace(state, root=root)
 
@@ -179,7 +192,7 @@ def _apply(writer: IndexWriter, move: Move) -> list[str]:
     _move_decisions(writer, move)
     for root, source in after.items():
         if root != source.root:
-            device = path_of(root).stat().st_dev if _exists(root) else source.device
+            device = path_of(root).stat().st_dev if is_on_disk(root) else source.device
             writer.put_source(replace(source, root=root, device=device, home=writer.home))
     # A folder may move into itself, or out. In this order no file lands on one that has yet to go.
     states.sort(key=lambda state: len(state.id), reverse=len(move.new) > len(move.old))
@@ -190,7 +203,7 @@ def _apply(writer: IndexWriter, move: Move) -> list[str]:
 
 
 def _move_file(writer: IndexWriter, move: Move, state: FileState) -> list[str]:
-    old, new = state.id, move.of(state.id)
+    old, new = state.id, move.map_path(state.id)
     ids = list(writer.documents_from(old))
     if new != old and ids:
         for id in writer.documents_from(new):
@@ -200,22 +213,26 @@ def _move_file(writer: IndexWriter, move: Move, state: FileState) -> list[str]:
     )
     for document in writer.documents(ids):
         path = new if document.path == old else document.path
-        writer.move(document.id, replace(document, id=move.of_id(document.id, old), path=path), new)
+        writer.move(
+            document.id, replace(document, id=move.map_id(document.id, old), path=path), new
+        )
         writer.checkpoint()
     if new != old:
         writer.delete_file(old)
-    return [move.of_id(id, old) for id in ids]
+    return [move.map_id(id, old) for id in ids]
 
 
 def _set_aside_overwritten(writer: IndexWriter, move: Move, states: Sequence[FileState]) -> None:
     """A file that another was moved over has gone. Its decisions wait for its text to return."""
     decided, moving, new_ids = writer.annotated_ids(), {state.id for state in states}, {}
-    for file in (id for id in moving if move.of(id) in decided and move.of(id) not in moving):
-        pair = {document.id: document for document in writer.documents([file, move.of(file)])}
-        if len(pair) == 2 and not are_versions(*pair.values()):
-            keys = key_departure(pair[id := move.of(file)], id)
-            new_ids[id] = f"{id} (replaced {keys[0] % 2**32:08x})"
-            writer.put_trace(Trace("left", new_ids[id], *keys))
+    for file in (
+        id for id in moving if move.map_path(id) in decided and move.map_path(id) not in moving
+    ):
+        pair = {document.id: document for document in writer.documents([file, move.map_path(file)])}
+        if len(pair) == 2 and not are_versions(*(document.text for document in pair.values())):
+            trace = describe_departure(pair[id := move.map_path(file)], id)
+            new_ids[id] = set_aside_id(id, trace.text_key)
+            writer.put_trace(replace(trace, id=new_ids[id]))
     writer.rename_annotations(new_ids)
 
 
@@ -223,28 +240,46 @@ def _move_id(move: Move, id: str, file: str | None) -> str:
     """`file` holds the document, or is None if the document has gone."""
     if file is None:
         file = move.old if id.startswith(f"{move.old}#") else id
-    return move.of_id(id, file)
+    return move.map_id(id, file)
 
 
 def _move_decisions(writer: IndexWriter, move: Move) -> None:
     """The decisions about documents that have gone move too, since their files may come back."""
-    removals = [each for each in writer.removals() if move.of(each.file) != each.file]
+    removals = [each for each in writer.removals() if move.map_path(each.file) != each.file]
     for removal in removals:
         writer.delete_removal(removal.id)
     for removal in removals:
-        id, file = move.of_id(removal.id, removal.file), move.of(removal.file)
+        id, file = move.map_id(removal.id, removal.file), move.map_path(removal.file)
         writer.put_removal(replace(removal, id=id, file=file))
-        if writer.holder(id) == file and move.of(file) == file:  # indexed at the new place since
+        if (
+            writer.source_file(id) == file and move.map_path(file) == file
+        ):  # indexed at the new place since
             writer.delete(id)
     traces, new_ids = writer.traces(), {}
     ids = writer.annotated_ids() | {trace.id for trace in traces}
     nearby = (id for id in ids if id.startswith(move.old))
-    for id in with_prefetch(nearby, writer.expect_documents):
-        if (new := _move_id(move, id, writer.holder(id))) != id:
+    for id in with_prefetch(nearby, writer.prefetch_ids):
+        if (new := _move_id(move, id, writer.source_file(id))) != id:
             new_ids[id] = new
-    traces = [trace for trace in traces if trace.id in new_ids]
+    traces = [
+        each for each in traces if each.id in new_ids or move.map_path(each.file) != each.file
+    ]
     for trace in traces:
         writer.delete_trace(trace)
     for trace in traces:
-        writer.put_trace(replace(trace, id=new_ids[trace.id]))
-    writer.rename_annotations(new_ids)
+        id, file = new_ids.get(trace.id, trace.id), move.map_path(trace.file)
+        writer.put_trace(replace(trace, id=id, file=file))
+    _merge_annotations(writer, new_ids)
+
+
+def _merge_annotations(writer: IndexWriter, new_ids: Mapping[str, str]) -> None:
+    """Move decisions to ids that may have their own. Of two labels, one is kept as unattached.
+
+    The label that moves wins, unless it was cleared.
+    """
+    labels, renames = writer.manual_labels(), dict(new_ids)
+    for old, new in new_ids.items():
+        if old in labels and new in labels and new not in new_ids and labels[old] != labels[new]:
+            loser = old if labels[old] is None else new
+            renames[loser] = set_aside_id(new, hash64(f"{old} {labels[loser]}"))
+    writer.rename_annotations(renames)

@@ -1,25 +1,24 @@
 """Makes the stored documents of one file or upload equal to those that were just read from it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from index.base.arrays import hash64
 from index.base.errors import SearcherError
 from index.readers import SkipKind, Skipped
 from index.readers.skips import WITHOUT_DOCUMENTS
-from index.sync.following import Follower, are_versions, is_missing, key_text
+from index.sync.claims import Claims
+from index.sync.following import Follower, is_missing
+from index.sync.overlaps import Overlaps, describe_overlap, is_newer
 from index.sync.prefetch import with_prefetch
 from index.sync.removals import Removals
 from index.sync.writer import IndexWriter, Stored, is_upload, name_of
 from index.text.documents import Document
 
-SAMPLED_RECORDS = 200  # that show whether a table's ids are another table's
-MAX_CHANCE_AGREEMENT = 0.1  # unrelated tables may share a form's wording in a few rows
-
 _HIDING_KINDS = (SkipKind.MALFORMED, SkipKind.UNREADABLE, SkipKind.TOO_LARGE, SkipKind.ENCRYPTED)
 """A record that is skipped for one of these reasons may be one that seems to have gone."""
+_RENAMED = "an unrelated table has the same ids, so this file's name comes before them: FILE#ID"
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,8 @@ class Changes:
     updated: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     deleted: list[str] = field(default_factory=list)
+    shadowed: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The ids of the records that newer files supply, by those files."""
     skips: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     tolerated: int = 0
@@ -67,12 +68,13 @@ class Reading:
     tolerated: int | None = None
     """As in `Changes`. None if the file is new."""
     shard: Shard = field(default_factory=Shard)
-    is_returning: bool = False
-    """Whether the user has just asked for this removed file back."""
     format_2_ids: Mapping[str, str] = field(default_factory=dict)
     """Each record's id by the one that older formats gave it. Reading `outcomes` fills it."""
     is_untouched: bool = False
     """Whether the file is as it was when those older ids were given."""
+
+    def has_own_date(self, document: Document) -> bool:
+        return abs((document.modified or 0) - self.modified) > 1e-3
 
 
 class Reconciler:
@@ -81,6 +83,14 @@ class Reconciler:
     def __init__(self, writer: IndexWriter) -> None:
         self._writer = writer
         self.follower, self.removals = Follower(writer), Removals(writer)
+        self.overlaps = Overlaps(writer)
+
+    def drop_file(self, file: str) -> list[str]:
+        """Forget a file, delete its documents, and return their ids."""
+        ids = self.overlaps.release([*self._writer.documents_from(file)], file)
+        self.follower.delete(ids, file, with_file=True)
+        self._writer.delete_file(file)
+        return ids
 
     def reconcile(self, reading: Reading) -> Changes:
         """Add, replace and delete the file's documents."""
@@ -92,11 +102,19 @@ class Reconciler:
 
         def prefetch(batch: Sequence[Document | Skipped]) -> None:
             ids = (each.id for each in batch if isinstance(each, Document))
-            writer.expect_documents(
-                [id for id in ids if reading.shard.has(id) and id not in stored]
-            )
+            writer.prefetch_ids([id for id in ids if reading.shard.has(id) and id not in stored])
 
-        for document in with_prefetch(self._with_free_ids(reading, stored, changes), prefetch):
+        is_new = reading.tolerated is None
+        claims = Claims(
+            writer,
+            self.follower,
+            self.removals,
+            file,
+            stored,
+            is_new=is_new,
+            is_in_shard=reading.shard.has,
+        )
+        for document in with_prefetch(claims.assign_ids(reading.outcomes), prefetch):
             if isinstance(document, Skipped):
                 changes.skips.append(document)
                 continue
@@ -104,14 +122,20 @@ class Reconciler:
             unseen_removals.discard(document.id)
             if not reading.shard.has(document.id):
                 continue
-            if self.removals.keeps_out(document, file):
+            if self.removals.keeps_out(document, file, reading.modified):
                 left_out += 1
             else:
                 unseen.discard(document.id)
                 self._store(document, stored.get(document.id), reading, changes)
                 writer.checkpoint()
+        self.overlaps.save()
+        changes.skips += [describe_overlap(file, *each) for each in changes.shadowed.items()]
+        if claims.has_renamed:
+            changes.notes.append(_RENAMED)
         if left_out:
-            changes.notes.append(f"left out {left_out:,} removed (see: searcher remove --list)")
+            changes.notes.append(
+                f"left out {_count_records(left_out)} that you removed (see: searcher remove --list)"
+            )
 
         # Documents are deleted only if there are no more bad records than when the file was
         # last in step, since a record that seems to have gone may be one of the bad ones.
@@ -121,13 +145,17 @@ class Reconciler:
         is_known = reading.tolerated is not None and had_records
         changes.tolerated = (reading.tolerated or 0) if is_known else bad_records
         if bad_records <= changes.tolerated and not has_failed:
-            changes.tolerated, changes.deleted = bad_records, sorted(unseen)
+            changes.tolerated = bad_records
+            changes.deleted = self.overlaps.release(sorted(unseen), file)
             self._migrate_ids(reading, unseen)
             self._split_decisions(reading, unseen, changes.added)
             self.follower.delete(changes.deleted, file)
-            self.removals.note_absent(file, unseen_removals)
+            self.removals.mark_absent(unseen_removals)
         elif unseen and not has_failed:
-            changes.notes.append(f"kept {len(unseen):,} that a bad record may hide. Mend it")
+            changes.notes.append(
+                f"kept {_count_records(len(unseen))} that the file no longer shows, in case a bad "
+                "line hides them. Mend that line"
+            )
         return changes
 
     def _store(
@@ -137,64 +165,34 @@ class Reconciler:
         if old is not None:
             is_edited = old.fingerprint != document.fingerprint
             # Editing other records must not redate one that only has its file's date.
-            has_own_date = abs((document.modified or 0) - reading.modified) > 1e-3
+            has_own_date = reading.has_own_date(document)
             is_redated = old.modified != document.modified and (has_own_date or document.id == file)
             if is_edited or is_redated:
                 writer.put(document, file)
             (changes.updated if is_edited else changes.unchanged).append(document.id)
-        elif (holder := writer.holder(document.id)) is None:
+        elif (other_file := writer.source_file(document.id)) is None:
             self.follower.add(document, file)
             changes.added.append(document.id)
-        elif self._may_take_over(document, file, holder):
-            writer.delete(document.id)
-            writer.put(document, file)
+        elif other_file == document.path != file:
+            return  # this file is an export of ours, and the document's own file is indexed too
+        elif self._supersedes(document, reading, other_file):
+            self.overlaps.take_over(document, file, other_file)
             changes.updated.append(document.id)
-        elif holder != document.path:  # else it is an export, beside the file that it came from
-            cause = f"{document.id!r} is held by {holder or 'a document that was added directly'}"
-            changes.skips.append(Skipped.because(file, SkipKind.DUPLICATE_ID, cause, 0))
+        else:
+            changes.shadowed[other_file].append(document.id)
             changes.read -= 1
 
-    def _may_take_over(self, document: Document, file: str, holder: str) -> bool:
-        """A file takes what was exported from it, and its own records from a file that has gone."""
-        is_abandoned = is_missing(holder) or (is_upload(file) and not holder)
-        return any(
-            held.path == file or (is_abandoned and are_versions(held, document))
-            for held in self._writer.documents([document.id])
-        )
-
-    def _with_free_ids(
-        self, reading: Reading, stored: Mapping[str, Stored], changes: Changes
-    ) -> Iterator[Document | Skipped]:
-        """Put the file's name before its records' ids, if an unrelated table has the same ids."""
-        outcomes, name = iter(reading.outcomes), name_of(reading.file)
-        first = list(islice(outcomes, SAMPLED_RECORDS))
-        sample = {
-            each.id: each
-            for each in first
-            if isinstance(each, Document) and each.path == name and not each.id.startswith(name)
-        }
-        known = {*stored, *self.removals.ids_in(reading.file)}
-        is_local = any(f"{name}#{id}" in known for id in sample)
-        if sample and not is_local and all(id.startswith(name) for id in known):
-            is_local = self._are_taken(sample, reading)
-            if is_local:
-                changes.notes.append("other records have the same ids, so these are FILE#ID")
-        for each in chain(first, outcomes):
-            if is_local and isinstance(each, Document) and not each.id.startswith(name):
-                each = replace(each, id=f"{name}#{each.id}")
-            yield each
-
-    def _are_taken(self, sample: Mapping[str, Document], reading: Reading) -> bool:
-        """Tell whether these ids belong to other documents, or to decisions about others."""
-        agreed = Counter(
-            held.path == reading.file or are_versions(held, sample[held.id])
-            for held in self._writer.documents([*sample])
-        )
-        if reading.tolerated is None and not reading.is_returning:
-            departures = self.follower.departures
-            counters = (id for id in sample if id.isdecimal() and id in departures)
-            agreed.update(departures[id].text_key == key_text(sample[id]) for id in counters)
-        return agreed[False] > 1 and agreed[True] <= MAX_CHANCE_AGREEMENT * agreed.total()
+    def _supersedes(self, document: Document, reading: Reading, other_file: str) -> bool:
+        """Return whether a record is a later version than the one stored from another file."""
+        stored = next(self._writer.documents([document.id]), None)
+        if stored is None or stored.path == reading.file or is_missing(other_file):
+            return True
+        if not other_file:  # formats 1 and 2 stored the documents of uploads without a file
+            return is_upload(reading.file)
+        dates = document.modified or 0, stored.modified or 0
+        if reading.has_own_date(document) and dates[0] != dates[1]:
+            return dates[0] > dates[1]
+        return is_newer(reading.file, reading.modified, other_file, stored)
 
     def _split_decisions(self, reading: Reading, gone: set[str], added: Sequence[str]) -> None:
         """Pass on the labels of a file that was one document, and that is now read as records.
@@ -238,3 +236,7 @@ class Reconciler:
                 if new in texts and new not in decided and is_certain(old, new)
             }
         )
+
+
+def _count_records(count: int) -> str:
+    return "1 record" if count == 1 else f"{count:,} records"

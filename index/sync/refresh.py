@@ -1,6 +1,6 @@
 """Bringing a collection up to date with files: reading what changed, and reporting on each."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import closing
 from dataclasses import astuple, dataclass, field, replace
 from functools import partial
@@ -21,17 +21,18 @@ from index.readers import (
 )
 from index.readers.skips import DELIBERATE
 from index.sync.moves import follow_index
+from index.sync.overlaps import is_shadowed
 from index.sync.prefetch import with_prefetch
 from index.sync.reconcile import Reading, Reconciler, Shard
-from index.sync.removals import lift_if_named_alone
+from index.sync.removals import Removals
 from index.sync.signatures import Signature
-from index.sync.sources import ReadOptions, Scan, drop_file, scan
+from index.sync.sources import ReadOptions, Scan, scan
 from index.sync.writer import FileState, IndexWriter, Source
 
 Status = Literal["added", "updated", "unchanged", "removed", "skipped"]
 MAX_REASONS = 20  # in one file's outcome; the rest are counted
 
-_REMOVED = "it was removed. To bring it back, run: searcher remove --undo PATH"
+_REMOVED = "removed: you took it out of the index. To bring it back: searcher remove --undo PATH"
 
 
 @dataclass(frozen=True)
@@ -59,30 +60,43 @@ def synchronise(
     options: ReadOptions,
     shard: Shard,
     progress: Progress,
+    *,
+    keep_removed: bool = False,
 ) -> list[Outcome]:
-    """With no paths, refresh every known source. A missing one stops the run before any change."""
+    """Refresh these paths, or with none every source. A missing one stops the run at its start.
+
+    A run that names only removed paths asks for them back, unless `keep_removed`. One that names
+    others too, as `docs/*` does, leaves them out.
+    """
     writer.verify()
-    if paths:
-        follow_index(writer, [*map(id_of, paths)])
-    returning = lift_if_named_alone(writer, [*map(id_of, paths)])
+    named = [*map(id_of, paths)]
+    if named:
+        follow_index(writer, named)
+        removals = Removals(writer)
+        if not keep_removed and all(map(removals.covering, named)):
+            for path in named:
+                removals.lift_path(path)
     with closing(TextCache(writer.cache_folder)) as cache:
-        return _Run(writer, shard, cache, returning).apply(scan(writer, paths, options), progress)
+        return _Run(writer, shard, cache).apply(scan(writer, paths, options), named, progress)
 
 
 class _Run:
-    def __init__(
-        self, writer: IndexWriter, shard: Shard, cache: TextCache, returning: Container[str]
-    ) -> None:
-        self.writer, self.shard, self.cache, self.returning = writer, shard, cache, returning
+    """One refresh, which collects an outcome for each file."""
+
+    def __init__(self, writer: IndexWriter, shard: Shard, cache: TextCache) -> None:
+        self.writer, self.shard, self.cache = writer, shard, cache
         self.outcomes: dict[str, Outcome] = {}
         self.notes: dict[str, list[str]] = {}
-        self.files_with_taken_ids: set[str] = set()
+        self.states: dict[str, FileState] = {}
         self.reconciler = Reconciler(writer)
         self.follower, self.removals = self.reconciler.follower, self.reconciler.removals
 
-    def apply(self, scans: Sequence[Scan], progress: Progress) -> list[Outcome]:
+    def apply(
+        self, scans: Sequence[Scan], named: Sequence[str], progress: Progress
+    ) -> list[Outcome]:
         known = {file: state for scanned in scans for file, state in scanned.known.items()}
         found = {file.id: (file, scanned.source) for scanned in scans for file in scanned.found}
+        self.removals.follow_files({id: each[0] for id, each in found.items()}, known, named)
         for scanned in scans:
             if scanned.is_deleted and self.shard.has(scanned.source.root):
                 self.writer.delete_source(scanned.source.root)
@@ -102,24 +116,19 @@ class _Run:
         ids = with_prefetch(found, partial(self._prefetch_files, known))
         for id in tracked(ids, progress, "Reading files", len(found)):
             self._refresh(*found[id], known.get(id))
-        # A record that moved to an earlier file found its id taken. That id is free by now.
-        for id in [id for id in found if id in self.files_with_taken_ids]:
-            first = self.outcomes[id]
-            self._refresh(*found[id], known.get(id))
-            if self.outcomes[id].status == "unchanged":
-                self.outcomes[id] = replace(self.outcomes[id], status=first.status)
+        self._refresh_shadowed(found)
         if gone := {file for scanned in scans for file in scanned.gone_elsewhere}:
-            for file in gone & {self.writer.holder(id) for id in self.follower.copied()}:
+            for file in gone & {self.writer.source_file(id) for id in self.follower.copied()}:
                 self._remove(file)
         for refusal in self.writer.take_refusals():
             self.outcomes[refusal.source] = _with_refusal(self.outcomes[refusal.source], refusal)
         for removal in self.follower.settle(is_shard=self.shard.of > 1):
-            if removal.id == removal.file:
+            if removal.is_path:
                 self.outcomes[removal.id] = Outcome(removal.id, "skipped", _REMOVED)
         return sorted(self.outcomes.values(), key=lambda outcome: outcome.source)
 
     def _remove(self, file: str) -> None:
-        if drop_file(self.writer, self.follower, file):
+        if self.reconciler.drop_file(file):
             self.outcomes.setdefault(file, Outcome(file, "removed"))
 
     def _refresh(self, file: FoundFile, source: Source, before: FileState | None) -> None:
@@ -135,14 +144,30 @@ class _Run:
                 state = replace(state, signature=str(signature))
         if state != before:
             self.writer.put_file(state)
-        if any(skip.kind is SkipKind.DUPLICATE_ID for skip in state.skips):
-            self.files_with_taken_ids.add(file.id)
+        self.states[file.id] = state
         notes = list(dict.fromkeys(self.notes.pop(file.id, [])))
         outcome = _outcome(file.id, status, state.skips)
         self.outcomes[file.id] = (
             replace(outcome, note="; ".join(notes[:MAX_REASONS])) if notes else outcome
         )
+        if notes and self.removals.covering(file.id):  # its text shows that it is a removed file
+            self.writer.delete_file(file.id)
+            self.outcomes[file.id] = Outcome(file.id, "skipped", _REMOVED)
         self.writer.checkpoint()
+
+    def _refresh_shadowed(self, found: Mapping[str, tuple[FoundFile, Source]]) -> None:
+        """Read again the files that have lost records to newer ones, or may now regain some."""
+        overlaps, done = self.reconciler.overlaps, set[str]()
+        if overlaps.has_freed_ids:
+            overlaps.to_read |= {id for id, state in self.states.items() if is_shadowed(state)}
+        while pending := (overlaps.to_read & found.keys()) - done:
+            # The newest goes first, so that each record is stored only once.
+            done.add(id := max(pending, key=lambda id: (found[id][0].modified_ns, id)))
+            first = self.outcomes[id]
+            self._refresh(*found[id], replace(self.states[id], signature=""))
+            last = self.outcomes[id]
+            status = first.status if first.status in ("added", "updated") else last.status
+            self.outcomes[id] = replace(last, status=status, note=first.note or last.note)
 
     def _gave_documents(self, state: FileState) -> bool:
         whole_file_failed = any(skip.line is None for skip in state.skips)
@@ -172,7 +197,6 @@ class _Run:
                 modified=file.modified_ns / 1e9,
                 tolerated=before.tolerated if before else None,
                 shard=shard,
-                is_returning=file.id in self.returning or source.root in self.returning,
                 format_2_ids=format_2_ids,
                 is_untouched=before is not None and earlier.file == signature.file,
             )
@@ -190,13 +214,12 @@ class _Run:
         return state, "updated" if has_changed else "unchanged"
 
     def _prefetch_files(self, known: Container[str], files: Sequence[str]) -> None:
-        self.writer.expect_files([file for file in files if file not in known])
+        self.writer.prefetch_files([file for file in files if file not in known])
 
 
 def _may_clear(skip: Skipped) -> bool:
-    """Whether it may go while the file stays the same, which is then read on every run."""
-    is_inaccessible = skip.kind is SkipKind.UNREADABLE and skip.line is None
-    return is_inaccessible or skip.kind is SkipKind.DUPLICATE_ID
+    """Return whether a skip may end while its file stays the same, which must be read again."""
+    return skip.kind is SkipKind.UNREADABLE and skip.line is None
 
 
 def _with_refusal(outcome: Outcome, refusal: Skipped) -> Outcome:

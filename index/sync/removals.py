@@ -1,176 +1,237 @@
-"""Takes documents out of a collection, and keeps them out until the user asks for them back."""
+"""Keeps what the user has removed out of the index, as files are edited, renamed and deleted."""
 
+import os
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
-from index.base.errors import SearcherError
-from index.readers import id_of_argument
-from index.readers.identity import spellings
-from index.sync.following import Follower, has_left_its_source, is_missing, key_departure
-from index.sync.sources import drop_file, folders_above, is_under
-from index.sync.writer import UPLOAD, IndexWriter, Removal, is_upload, name_of
+import xxhash
+
+from index.readers import FoundFile, path_of
+from index.readers.streams import BLOCK_BYTES
+from index.sync.following import describe_departure, has_left_its_source, is_missing, set_aside_id
+from index.sync.overlaps import is_newer
+from index.sync.sources import folders_above, is_under
+from index.sync.writer import FileStamp, IndexWriter, Removal, Trace, all_files, rebase_id
 from index.text.documents import Document
 
 
 class Removals:
-    """What the user has removed, as one run consults and updates it."""
+    """The removals, as one run consults and updates them."""
 
     def __init__(self, writer: IndexWriter) -> None:
         self._writer = writer
         self._by_id = {removal.id: removal for removal in writer.removals()}
-        self._ids_by_file = defaultdict[str, list[str]](list)
-        for removal in self._by_id.values():
-            self._ids_by_file[removal.file].append(removal.id)
 
-    def __contains__(self, id: str) -> bool:
-        return id in self._by_id
+    def __iter__(self) -> Iterator[Removal]:
+        return iter(list(self._by_id.values()))
+
+    def get(self, id: str) -> Removal | None:
+        return self._by_id.get(id)
+
+    def put(self, removal: Removal) -> None:
+        if removal != self._by_id.get(removal.id):
+            self._writer.put_removal(removal)
+            self._by_id[removal.id] = removal
+            self._ids_by_file[removal.file].add(removal.id)
+
+    def delete(self, id: str) -> None:
+        self._writer.delete_removal(id)
+        del self._by_id[id]
 
     def covering(self, file: str) -> str | None:
         """Return the removed path that is this file or holds it, if there is one."""
-        paths = (file, *folders_above(file)) if self._by_id else ()
-        return next((path for path in paths if path in self._ids_by_file.get(path, ())), None)
-
-    def keeps_out(self, document: Document, file: str) -> bool:
-        """Tell whether a document that was just read is removed, and note where it is now."""
-        if (removal := self._by_id.get(document.id)) is None:
-            return False
-        if removal.file == file or has_left_its_source(removal):
-            self._update(Removal(document.id, file, *key_departure(document, file)))
-        return True
-
-    def note_absent(self, file: str, is_absent: Container[str]) -> None:
-        """Note the removed records that their file has lost. Their removal may follow the text."""
-        for id in self.ids_in(file):
-            if id in is_absent:
-                self._update(replace(self._by_id[id], file=""))
+        return find_covering(file, self._by_id)
 
     def ids_in(self, file: str) -> list[str]:
-        return self._ids_by_file.get(file, [])
+        """Return the ids of the removed records that were last seen in this file."""
+        removals = filter(None, map(self._by_id.get, self._ids_by_file.get(file, ())))
+        return [each.id for each in removals if each.file == file and not each.is_path]
 
-    def _update(self, removal: Removal) -> None:
-        if removal != self._by_id[removal.id]:
-            self._writer.put_removal(removal)
-            self._by_id[removal.id] = removal
+    def keeps_out(self, document: Document, file: str, modified: float) -> bool:
+        """Return whether a document that was just read is removed, and note where it is now."""
+        if (removal := self._by_id.get(document.id)) is None:
+            return False
+        has_moved = has_left_its_source(removal, self._by_id)
+        if removal.file == file or has_moved or is_newer(file, modified, removal.file):
+            seen = record_removal(document, file)
+            self.put(replace(seen, stamp=stamp_file(file)) if seen.is_path else seen)
+        return True
 
+    def mark_absent(self, ids: Iterable[str]) -> None:
+        """Note that these removed records or files are no longer where they were."""
+        for id in ids:
+            self.put(replace(self._by_id[id], is_absent=True))
 
-def remove_documents(writer: IndexWriter, names: Sequence[str]) -> list[str]:
-    """Remove documents, files, folders or uploads, and return the ids of their documents.
+    def lift(self, id: str) -> Removal:
+        """Delete a removal, and return it. If its document has gone, a trace takes its place."""
+        removal = self._by_id[id]
+        self.delete(id)
+        if removal.sketch and (removal.is_absent or is_missing(removal.file)):
+            keys = removal.text_key, removal.record_key, removal.sketch
+            self._writer.put_trace(Trace("left", id, *keys, removal.file, with_file=True))
+        return removal
 
-    If one name is unknown, nothing is removed.
-    """
-    follower, roots = Follower(writer), {source.root for source in writer.sources()}
-    records, paths = dict[str, str](), dict[str, str]()
-    writer.expect_documents(names)
-    for name in names:
-        found = ((id, writer.holder(id)) for id in spellings(name))
-        id, file = next((pair for pair in found if pair[1] is not None), ("", None))
-        if file is None:
-            paths[UPLOAD + name if UPLOAD + name in roots else _path_of(name, roots)] = name
-        elif id == name_of(file):
-            paths[file] = name
-        else:
-            records[id] = file
-    files = _files_under(writer, paths, roots)
-    holding = {path for file in files for path in (file, *folders_above(file))}
-    if unknown := [name for path, name in paths.items() if path not in holding | roots]:
-        raise SearcherError(
-            f"no document {unknown[0]!r} in the index, so nothing was removed",
-            "List the ids with: searcher export",
+    def lift_path(self, path: str) -> list[Removal]:
+        """Let a removed file or folder back in, and return the removals that were deleted.
+
+        What was removed from it separately stays out, and so does the rest of a folder around it.
+        """
+        lifted = []
+        while outer := self.covering(path):
+            if outer == path:
+                lifted.append(self.lift(path))
+            else:
+                folder = self._by_id[outer]
+                exceptions = (*folder.exceptions, os.path.relpath(path, outer))
+                self.put(replace(folder, exceptions=exceptions))
+        inside = [] if path_of(path).is_file() else [r for r in self if is_under(r.file, path)]
+        for removal in sorted(inside, key=lambda each: each.id):
+            if removal.with_folder and not self.covering(next(folders_above(removal.file))):
+                lifted.append(self.lift(removal.id))
+        return lifted
+
+    def set_aside(self, ids: Iterable[str]) -> dict[str, str]:
+        """Free these ids for unrelated documents. Return the ids that their removals have now."""
+        new_ids = {}
+        for removal in filter(None, map(self._by_id.get, ids)):
+            self.delete(removal.id)
+            new_ids[removal.id] = id = set_aside_id(removal.id, removal.text_key)
+            self.put(replace(removal, id=id, is_absent=True))
+        return new_ids
+
+    def follow_files(
+        self, found: Mapping[str, FoundFile], known: Container[str], scanned: Collection[str]
+    ) -> None:
+        """Update the removals of whole files, before any of the `found` files is read.
+
+        A removal follows its file to a new path. If the file is simply gone, the removal is marked
+        as absent. `scanned` are the paths of this run, and none stands for all.
+        """
+        missing = []
+        for removal in (each for each in self if each.stamp):
+            if removal.is_path and removal.id in found:
+                self._refresh_stamp(removal, found[removal.id])
+            elif not removal.is_path or is_missing(removal.file):
+                missing.append(removal)
+        if missing:
+            new_files = [f for id, f in found.items() if id not in known and not self.covering(id)]
+            self._move_files(self._match_files(missing, new_files))
+        self.mark_absent(
+            each.id
+            for each in missing
+            if each.id in self._by_id
+            and (not scanned or any(is_under(each.file, path) for path in scanned))
         )
 
-    for id, file in records.items():
-        _record_removals(writer, [id], file)
-        follower.delete([id], file)
-    removed = [*records]
-    for path in paths:
-        if not (is_upload(path) or is_missing(path)):
-            writer.put_removal(Removal(path, path))
-    for file, root in files.items():
-        # A source that is dropped whole may be indexed again in another place.
-        if not (is_missing(file) or is_upload(file)) and (file == root or not _is_in(root, paths)):
-            ids = [*writer.documents_from(file)]
-            _record_removals(writer, ids if file != root or ids == [file] else [], file)
-        removed += drop_file(writer, follower, file)
-    for root in roots:
-        if _is_in(root, paths):
-            writer.delete_source(root)
-    follower.settle()
-    return list(dict.fromkeys(removed))
+    @cached_property
+    def _ids_by_file(self) -> defaultdict[str, set[str]]:
+        """The ids that have been seen in each file. `ids_in` drops those that are out of date."""
+        ids = defaultdict[str, set[str]](set)
+        for removal in self._by_id.values():
+            ids[removal.file].add(removal.id)
+        return ids
+
+    def _refresh_stamp(self, removal: Removal, file: FoundFile) -> None:
+        old = removal.stamp
+        if not removal.is_absent and old and old[:2] == (file.size, file.modified_ns):
+            return
+        stamp = stamp_file(file.id) or old
+        if not removal.is_absent or (stamp and old and stamp.digest == old.digest):
+            self.put(replace(removal, stamp=stamp, is_absent=False))
+        elif not removal.sketch:  # another table has the name. A document is judged by its text
+            self.delete(removal.id)
+
+    def _match_files(self, missing: Sequence[Removal], new: Sequence[FoundFile]) -> dict[str, str]:
+        """Return the new path of each removed file that is among the new files, byte for byte."""
+        removed, arrived = defaultdict[int, list[Removal]](list), defaultdict[int, list[str]](list)
+        for removal in missing:
+            removed[removal.stamp.digest if removal.stamp else 0].append(removal)
+        sizes = {removal.stamp.size for removal in missing if removal.stamp}
+        for file in new:
+            if file.size in sizes and (stamp := stamp_file(file.id)):
+                arrived[stamp.digest].append(file.id)
+        paths: dict[str, str] = {}
+        for digest in removed.keys() & arrived.keys():
+            removals, files = removed[digest], arrived[digest]
+            kept = self._missing_kept_files.get(removals[0].text_key, [])
+            pairs = _pair_by_path([*(each.file for each in removals), *kept], files)
+            is_sole_explanation = not kept and not any(each.is_absent for each in removals)
+            if is_sole_explanation and len(pairs) < len(removals) == len(files):
+                pairs = dict(zip(sorted(r.file for r in removals), sorted(files), strict=True))
+            paths |= {each.id: pairs[each.file] for each in removals if each.file in pairs}
+        return paths
+
+    @cached_property
+    def _missing_kept_files(self) -> dict[int, list[str]]:
+        """The files that have gone without being removed, by the hash of their text.
+
+        A new file may be one of these, and not its removed copy. Tables are all under the key 0.
+        """
+        gone = [state.id for state in all_files(self._writer) if is_missing(state.id)]
+        keys = dict.fromkeys(gone, 0) | self._writer.text_keys(gone)
+        keys |= {t.id: t.text_key for t in self._writer.traces() if t.event == "left"}
+        files = defaultdict[int, list[str]](list)
+        for file in keys.keys() - self._by_id.keys():
+            files[keys[file]].append(file)
+        return files
+
+    def _move_files(self, paths: Mapping[str, str]) -> None:
+        """Move removed files to new paths, with the decisions about them and their records."""
+        if not paths:
+            return
+        files, new_ids = {self._by_id[id].file: path for id, path in paths.items()}, {}
+        for each in self:
+            if each.id in paths:
+                new_ids[each.id] = path = paths[each.id]
+                moved = replace(each, id=path, file=path, is_absent=False, with_folder=False)
+            elif each.file in files and not each.stamp:
+                new_ids[each.id] = id = rebase_id(each.id, each.file, files[each.file])
+                moved = replace(each, id=id, file=files[each.file])
+            else:
+                continue
+            self.delete(each.id)
+            self.put(moved)
+        for trace in self._writer.traces():
+            if trace.file in files:
+                self._writer.put_trace(replace(trace, file=files[trace.file]))
+        self._writer.rename_annotations(new_ids)
 
 
-def lift_removals(writer: IndexWriter, names: Sequence[str]) -> list[Removal]:
-    """Forget the removals of these ids, and of all below these paths. Returns them.
-
-    Their documents come back when their files are next read. If one name is unknown, none do.
-    """
-    removals = {removal.id: removal for removal in writer.removals()}
-    lifted: dict[str, Removal] = {}
-    for name in names:
-        path = id_of_argument(name) or ""
-        found = [
-            removals[id] for id in spellings(name) if id in removals and removals[id].file != id
-        ]
-        found = found[:1] or [
-            each
-            for each in removals.values()
-            if (path and is_under(each.file, path)) or each.file in (name, UPLOAD + name)
-        ]
-        if not found:
-            raise SearcherError(
-                f"{name!r} has not been removed, so nothing was changed",
-                "List what has with: searcher remove --list",
-            )
-        lifted |= {each.id: each for each in found}
-    for removal in lifted.values():
-        writer.delete_removal(removal.id)
-    for file in {removal.file for removal in lifted.values() if removal.file}:
-        writer.mark_unread(file)
-        for path in removals.keys() & {file, *folders_above(file)}:
-            writer.delete_removal(path)  # the other documents there have removals of their own
-    return list(lifted.values())
+def find_covering(file: str, removals: Mapping[str, Removal]) -> str | None:
+    """Return the removed path that is this file or holds it. `removals` are by id."""
+    for path in (file, *folders_above(file)) if removals else ():
+        if (removal := removals.get(path)) and removal.is_path and not removal.is_absent:
+            if any(is_under(file, os.path.join(path, each)) for each in removal.exceptions):  # noqa: PTH118
+                return None
+            return path
+    return None
 
 
-def lift_if_named_alone(writer: IndexWriter, paths: Sequence[str]) -> list[str]:
-    """A run that names only removed paths asks for them back. Returns those paths.
-
-    One that names others too, as `docs/*` does, leaves them out.
-    """
-    removals = Removals(writer)
-    if not paths or not all(map(removals.covering, paths)):
-        return []
-    roots = {source.root for source in writer.sources()}
-    known = {each.file for each in writer.removals()}
-    for path in paths:
-        if _is_in(path, roots) and any(is_under(file, path) for file in known):
-            lift_removals(writer, [path])
-        else:  # a source that was dropped whole keeps the removals of its rows and files
-            writer.delete_removal(removals.covering(path) or path)
-    return list(paths)
+def record_removal(document: Document, file: str) -> Removal:
+    trace = describe_departure(document, file, with_sketch=True)
+    return Removal(document.id, file, trace.text_key, trace.record_key, trace.sketch)
 
 
-def _record_removals(writer: IndexWriter, ids: Sequence[str], file: str) -> None:
-    """A document that was added directly has no source that could bring it back."""
-    for document in writer.documents(ids if file else []):
-        writer.put_removal(Removal(document.id, file, *key_departure(document, file)))
+def stamp_file(file: str) -> FileStamp | None:
+    """Return the size, date and hash of a file on disk, or None if it cannot be read."""
+    with suppress(OSError), path_of(file).open("rb") as stream:
+        facts, digest = os.fstat(stream.fileno()), xxhash.xxh3_64()
+        while block := stream.read(BLOCK_BYTES):
+            digest.update(block)
+        return FileStamp(facts.st_size, facts.st_mtime_ns, digest.intdigest())
+    return None
 
 
-def _files_under(writer: IndexWriter, paths: Iterable[str], roots: Iterable[str]) -> dict[str, str]:
-    """Return the root of each file that has documents and lies at or below one of the paths."""
-    paths = set(paths)
-    above = {folder for path in paths for folder in folders_above(path)}
-    return {
-        state.id: root
-        for root in roots
-        if root in above or _is_in(root, paths)
-        for state in writer.files(root)
-        if _is_in(root, paths) or (_is_in(state.id, paths) and writer.documents_from(state.id))
-    }
-
-
-def _path_of(name: str, roots: Container[str]) -> str:
-    return name if name in roots else id_of_argument(name) or ""
-
-
-def _is_in(path: str, folders: Container[str]) -> bool:
-    return any(each in folders for each in (path, *folders_above(path)))
+def _pair_by_path(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
+    """Pair the paths that end alike, in a way that no other old or new path does."""
+    pairs = {}
+    for length in range(1, 1 + max(path.count(os.sep) for path in old)):
+        sides = defaultdict[tuple[str, ...], tuple[list[str], list[str]]](lambda: ([], []))
+        for side, paths in enumerate((old, new)):
+            for path in paths:
+                sides[tuple(path.split(os.sep)[-length:])][side].append(path)  # noqa: PTH206
+        pairs |= {olds[0]: news[0] for olds, news in sides.values() if len(olds) == len(news) == 1}
+    return pairs

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from index.base.errors import SearcherError
 from index.readers import Fields, FoundFile, SkipKind, Skipped, id_of, path_of, walk
-from index.sync.following import Follower
 from index.sync.writer import FileState, IndexWriter, Source, is_upload
 
 
@@ -85,13 +84,6 @@ def scan(writer: IndexWriter, paths: Sequence[Path], options: ReadOptions) -> li
             by_root[_above(root, by_root) or ""].known.update(known)
             writer.delete_source(root)
     return scans
-
-
-def drop_file(writer: IndexWriter, follower: Follower, file: str) -> list[str]:
-    ids = list(writer.documents_from(file))
-    follower.delete(ids, file)
-    writer.delete_file(file)
-    return ids
 
 
 class _Scanner:

@@ -11,7 +11,8 @@ from pathlib import PurePosixPath
 from index.base.errors import SearcherError
 from index.readers import Fields, SkipKind, Skipped, read_bytes
 from index.readers.folders import is_asset
-from index.sync.following import are_versions
+from index.readers.identity import is_hashed
+from index.sync.likeness import are_versions
 from index.sync.reconcile import Reading, Reconciler
 from index.sync.writer import UPLOAD, FileState, IndexWriter, Source, is_upload, name_of
 from index.text.documents import Document, is_date
@@ -118,7 +119,10 @@ class _Batch:
         added, updated, unchanged, removed = map(tuple, ids)
         skips, notes = tuple(changes.skips), tuple(changes.notes)
         columns = self._columns.get(name)
-        self._writer.put_file(FileState(file, file, "", skips, changes.tolerated, columns))
+        shadowed = tuple(id for ids in changes.shadowed.values() for id in ids)
+        self._writer.put_file(
+            FileState(file, file, "", skips, changes.tolerated, columns, shadowed)
+        )
         return Receipt(upload.name, name, added, updated, unchanged, removed, skips, notes)
 
     def _place(self, upload: Upload) -> tuple[Source, Outcomes]:
@@ -140,16 +144,16 @@ class _Batch:
         while True:
             if name not in self._sources:
                 outcomes = self._read(upload, source := Source(UPLOAD + name, fields=self._fields))
-                held = self._writer.documents([name])
-                if all(any(are_versions(old, new) for new in _documents(outcomes)) for old in held):
+                stored, texts = (
+                    self._writer.documents([name]),
+                    [d.text for d in _documents(outcomes)],
+                )
+                if all(any(are_versions(old.text, text) for text in texts) for old in stored):
                     return source, outcomes
             name = next(numbered)
 
     def _is_newer_version(self, outcomes: Outcomes, file: str, *, is_same_name: bool) -> bool:
-        """Tell whether at least half of the stored documents recur in the upload.
-
-        Under the very same name, it is enough that half of the upload's own are stored.
-        """
+        """Return whether at least half of the stored documents recur in the upload."""
         new = {document.id: document for document in _documents(outcomes)}
         old = list(self._writer.documents([*self._writer.documents_from(file)]))
         name, texts = name_of(file), {document.text for document in new.values()}
@@ -158,12 +162,14 @@ class _Batch:
 
         def recurs(document: Document) -> bool:
             twin = new.get(document.id) or new.get(document.id.removeprefix(f"{name}#"))
-            is_same_record = twin and document.id != name and _is_hash(document.id)
+            is_same_record = twin and document.id != name and is_hashed(document.id)
             return bool(
-                document.text in texts or is_same_record or (twin and are_versions(document, twin))
+                document.text in texts
+                or is_same_record
+                or (twin and are_versions(document.text, twin.text))
             )
 
-        needed = min(len(old), len(new)) if is_same_name else len(old) or 1
+        needed = len(old) if is_same_name else len(old) or 1
         return bool(new) and 2 * sum(map(recurs, old)) >= needed
 
     def _read(self, upload: Upload, source: Source) -> Outcomes:
@@ -190,10 +196,6 @@ class _Batch:
 
 def _documents(outcomes: Outcomes) -> Iterator[Document]:
     return (each for each in outcomes if isinstance(each, Document))
-
-
-def _is_hash(id: str) -> bool:
-    return bool(re.search(r"#[0-9a-f]{16}$", id))
 
 
 def _size(outcome: Document | Skipped) -> int:

@@ -1,9 +1,10 @@
 """A writer's view of a collection: which file gave which documents, and when."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from index.readers import Fields, Skipped
 from index.text.documents import Document
@@ -19,6 +20,17 @@ def is_upload(file: str) -> bool:
 def name_of(file: str) -> str:
     """Return the name from which the ids of a file's documents are made."""
     return file.removeprefix(UPLOAD)
+
+
+def is_derived(id: str, file: str) -> bool:
+    """Return whether an id was made from its file's name, and not given by a record."""
+    name = name_of(file)
+    return bool(name) and (id == name or id.startswith(f"{name}#"))
+
+
+def rebase_id(id: str, old_file: str, new_file: str) -> str:
+    """Return the id that a document has after its file has moved. A record keeps a given id."""
+    return new_file + id.removeprefix(old_file) if is_derived(id, old_file) else id
 
 
 @dataclass(frozen=True)
@@ -37,8 +49,8 @@ class Source:
     """Whether links that lead out of the source are followed."""
 
     @classmethod
-    def read(cls, content: Mapping[str, Any]) -> "Source":
-        """From the JSON of `asdict`."""
+    def from_json(cls, content: Mapping[str, Any]) -> "Source":
+        """Rebuild a source from the JSON of its `asdict`."""
         globs = tuple(content["include"]), tuple(content["exclude"])
         fields = Fields(**content["fields"])
         place = content["device"], content.get("home")
@@ -59,6 +71,8 @@ class FileState:
     """How many bad records it had when its documents were last known to be complete."""
     columns: Fields | None = None
     """The columns that its records were built from, if it has records."""
+    shadowed_ids: tuple[str, ...] = ()
+    """The ids of an upload's records whose stored versions come from newer files."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,13 +85,28 @@ class Stored:
 
 @dataclass(frozen=True)
 class Trace:
-    """A text has left an id, or arrived at one. An id has at most one trace of each."""
+    """A note that a text has left an id, or arrived at one. An id has at most one of each."""
 
     event: Literal["left", "arrived"]
     id: str
     text_key: int
+    """A hash of the text."""
     record_key: int = 0
     """A hash of all the fields, which tells records with one text apart. 0 for a whole file."""
+    sketch: str = ""
+    """A sketch of the text that left, by which an edited version is recognised."""
+    file: str = ""
+    """The file that it left."""
+    with_file: bool = False
+    """Whether that whole file went, so that a later file of its name may be unrelated."""
+
+
+class FileStamp(NamedTuple):
+    """What a removed file is recognised by after a rename."""
+
+    size: int
+    modified_ns: int
+    digest: int
 
 
 @dataclass(frozen=True)
@@ -86,13 +115,46 @@ class Removal:
 
     id: str
     file: str
-    """The file that holds it, or the path itself. Empty once the record has left its file."""
+    """The file in which it was last seen, or the removed path itself."""
     text_key: int = 0
     record_key: int = 0
-    """Both keys are as in `Trace`."""
+    sketch: str = ""
+    """These three are as in `Trace`. A table or a folder has none of them."""
+    is_absent: bool = False
+    """Whether a run has found it gone. An unrelated document may then have its id."""
+    stamp: FileStamp | None = None
+    """Only a whole file has a stamp."""
+    with_folder: bool = False
+    """Whether it went only as a part of a removed folder."""
+    exceptions: tuple[str, ...] = ()
+    """The paths in a removed folder, relative to it, that the user has asked for again."""
+    source: Source | None = None
+    """The options of a removed source, which undoing the removal restores."""
+
+    @property
+    def is_path(self) -> bool:
+        return self.id == self.file
+
+    def to_row(self) -> tuple[str, str, int, int, str]:
+        """Return the id, the file, the two keys, and the other attributes as JSON."""
+        rest = asdict(self)
+        first = rest.pop("id"), rest.pop("file"), rest.pop("text_key"), rest.pop("record_key")
+        return *first, json.dumps(rest)
+
+    @classmethod
+    def from_row(
+        cls, id: str, file: str, text_key: int, record_key: int, details: str = "{}"
+    ) -> "Removal":
+        rest = json.loads(details)
+        rest["stamp"] = FileStamp(*rest["stamp"]) if rest.get("stamp") else None
+        rest["source"] = Source.from_json(rest["source"]) if rest.get("source") else None
+        rest["exceptions"] = tuple(rest.get("exceptions", ()))
+        return cls(id, file, text_key, record_key, **rest)
 
 
 class KnownFiles(Protocol):
+    """The sources of a collection, and the files that were read from them."""
+
     home: str | None
     """The id of the index's folder. None if the backend has no local folder."""
 
@@ -101,14 +163,18 @@ class KnownFiles(Protocol):
     def files(self, root: str) -> list[FileState]: ...
 
 
+def all_files(known: KnownFiles) -> Iterator[FileState]:
+    return (state for source in known.sources() for state in known.files(source.root))
+
+
 class IndexWriter(KnownFiles, Protocol):
-    """Changes become visible at a checkpoint that commits, or at the end."""
+    """Changes a collection. Readers see the changes at a checkpoint that commits, or at the end."""
 
     cache_folder: Path | None
     """Where to keep what can be computed again. None if the backend has no local folder."""
 
     def verify(self) -> None:
-        """Raises if the store is damaged. It takes a look at every page."""
+        """Raise an error if the store is damaged. This reads all of it."""
 
     def put_source(self, source: Source) -> None: ...
 
@@ -117,25 +183,25 @@ class IndexWriter(KnownFiles, Protocol):
     def put_file(self, state: FileState) -> None: ...
 
     def delete_file(self, file: str) -> None:
-        """Forget its state. Its documents stay."""
+        """Forget a file's state. Its documents stay."""
 
     def mark_unread(self, file: str) -> None:
-        """Have it read again on the next run, changed or not."""
+        """Make the next run read a file again, even if it has not changed."""
 
-    def expect_files(self, files: Sequence[str]) -> None:
-        """These will be read next. A remote backend can look them up in one trip."""
+    def prefetch_files(self, files: Sequence[str]) -> None:
+        """Announce the files that are read next, so a remote backend can look them up at once."""
 
-    def expect_documents(self, ids: Sequence[str]) -> None:
-        """`holder` will be called for these next."""
+    def prefetch_ids(self, ids: Sequence[str]) -> None:
+        """Announce the ids that `source_file` is called with next."""
 
     def documents_from(self, file: str) -> dict[str, Stored]:
-        """By id."""
+        """Return what is stored from a file, by id."""
 
-    def holder(self, id: str) -> str | None:
-        """The file that holds this id; the empty string if it was added without one; else None."""
+    def source_file(self, id: str) -> str | None:
+        """Return a document's file, "" if it was added without one, or None if it is not stored."""
 
     def put(self, document: Document, file: str) -> None:
-        """Add it, or replace the one with its id."""
+        """Add a document, or replace the one with its id."""
 
     def delete(self, id: str) -> None: ...
 
@@ -143,16 +209,19 @@ class IndexWriter(KnownFiles, Protocol):
         """Replace a document with itself under another id, path or file."""
 
     def documents(self, ids: Sequence[str]) -> Iterator[Document]:
-        """Those that are stored, with the labels of their sources."""
+        """Yield the stored documents among these ids, with the labels of their sources."""
 
     def text_keys(self, ids: Sequence[str]) -> dict[str, int]:
-        """A hash of the text of each that is stored."""
+        """Return a hash of the text of each stored document among these ids."""
 
     def annotated_ids(self) -> set[str]:
-        """Those with a rating, or a label that was given in the index."""
+        """Return the ids that have a rating, or a label that was given in the index."""
+
+    def manual_labels(self) -> dict[str, str | None]:
+        """Return the latest label that a person gave to each id. None is a cleared label."""
 
     def rename_annotations(self, new_ids: Mapping[str, str]) -> None:
-        """All at once, so that ids may swap, and together with the changes to the traces."""
+        """Move ratings and labels to new ids, in one step with the changes to the traces."""
 
     def hand_down_labels(self, id: str, heirs: Sequence[str]) -> None:
         """Move a document's labels to each of the records that it has been split into."""
@@ -170,7 +239,7 @@ class IndexWriter(KnownFiles, Protocol):
     def delete_removal(self, id: str) -> None: ...
 
     def checkpoint(self) -> None:
-        """A point where the run could resume. Commits if the batch is full."""
+        """Mark a point at which the run could resume, and commit if the batch is full."""
 
     def take_refusals(self) -> list[Skipped]:
-        """Called last. The documents that the backend would not store; their files stay unread."""
+        """Return the documents that the backend would not store. Their files stay unread."""

@@ -7,18 +7,16 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from index.base.errors import SearcherError
-from index.readers import Fields, path_of
+from index.readers import Fields
 from index.store.collection import Settings
+from index.sync import removing
 from index.sync.additions import add_documents
-from index.sync.following import is_missing
 from index.sync.moves import move_files
 from index.sync.reconcile import Shard
 from index.sync.refresh import Outcome, synchronise
-from index.sync.removals import lift_removals, remove_documents
-from index.sync.sources import ReadOptions, folders_above
+from index.sync.sources import ReadOptions
 from index.sync.summaries import SourceSummary
 from index.sync.uploads import Allowance, Receipt, Upload, store_uploads
-from index.sync.writer import is_upload
 from index.text.documents import Document
 from index.text.language import AUTOMATIC, Language
 from searcher.api.options import StrPath, as_items, optional_path
@@ -45,8 +43,9 @@ class Sources:
         shard: tuple[int, int] = (1, 1),
         language: str | None = None,
         follow_links: bool | None = None,
+        keep_removed: bool = False,
     ) -> list[Outcome]:
-        """Bring the index up to date with files and folders. All but `shard` is remembered.
+        """Bring the index up to date with files and folders. How to read them is remembered.
 
         Args:
             *paths: The files and folders. With none, all that the index knows.
@@ -62,6 +61,7 @@ class Sources:
             shard: This writer's share of the work, such as (2, 8).
             language: A code such as "de", or "auto", the default, to go by the documents.
             follow_links: If True, also read what lies behind links that lead out of a source.
+            keep_removed: If True, a removed path stays out even if you name nothing else.
 
         Returns:
             What became of each document or file.
@@ -82,7 +82,9 @@ class Sources:
                     raise SearcherError(f"no file or folder at {path}", "Check the path")
         share = Shard(*shard)
         with engine.collection.writing(settings, engine.progress) as writer:
-            return synchronise(writer, sources, options, share, engine.progress)
+            return synchronise(
+                writer, sources, options, share, engine.progress, keep_removed=keep_removed
+            )
 
     def add(self, documents: Iterable[Document]) -> None:
         """Store documents that come from no file. One with a known id replaces the old one.
@@ -176,7 +178,7 @@ class Sources:
             roots = set(engine.collection.facts()["sources"])
             engine.stored_ids([id for id in ids if id not in roots])
         with engine.collection.writing(Settings(), engine.progress) as writer:
-            return remove_documents(writer, ids)
+            return removing.remove_documents(writer, ids, engine.progress)
 
     def removed(self) -> list[str]:
         """Return the ids and paths that `remove` keeps out of the index."""
@@ -202,10 +204,7 @@ class Sources:
             raise SearcherError(f"{min(unknown)!r} has not been removed, so nothing was changed")
         before = set(engine.stored_ids(None))
         with engine.collection.writing(Settings(), engine.progress) as writer:
-            files = {removal.file for removal in lift_removals(writer, ids)}
-            files = {each for each in files if each and not (is_upload(each) or is_missing(each))}
-            if paths := [path_of(file) for file in files if files.isdisjoint(folders_above(file))]:
-                synchronise(writer, paths, ReadOptions(), Shard(), engine.progress)
+            removing.reinstate_documents(writer, ids, engine.progress)
         return [id for id in engine.stored_ids(None) if id not in before]
 
     def unattached(self) -> list[Unattached]:
@@ -233,15 +232,7 @@ class Sources:
 
 
 def list_removed(engine: Engine) -> list[str]:
-    """Return the removed ids and paths. A removed file or folder stands for all that it holds."""
-    removals = engine.collection.annotations.removals()
-    paths = {removal.id for removal in removals if removal.id == removal.file}
-    return [
-        removal.id
-        for removal in removals
-        if removal.file and not is_missing(removal.file)
-        if paths.isdisjoint({removal.file, *folders_above(removal.file)} - {removal.id})
-    ]
+    return removing.list_removed(engine.collection.annotations.removals())
 
 
 @retry_on_removal
@@ -258,7 +249,8 @@ def list_unattached(engine: Engine) -> list[Unattached]:
         id for each in collection.annotations.ratings() for id in (each.id_a, each.id_b)
     )
     decided = {id for id, label in labels.items() if label} | ratings.keys()
-    decided -= {removal.id for removal in collection.annotations.removals()}
+    annotations = collection.annotations
+    decided -= removing.find_removed_ids(annotations.removals(), annotations.traces())
     if not (ids := sorted(id for id in decided if not id.startswith(QUERY_PREFIX))):
         return []
     with collection.snapshot() as snapshot:

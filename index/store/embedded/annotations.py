@@ -11,7 +11,7 @@ from index.store.annotations import Log, Setting
 from index.store.collection import Entry, Label, Rating
 from index.store.embedded.document_store import DocumentStore
 from index.store.labels import GivenLabels, History, group_by_id
-from index.sync.writer import Removal
+from index.sync.writer import Removal, Trace
 
 _LABEL = "id, label, origin, confidence"
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -71,7 +71,10 @@ class EmbeddedAnnotations:
         self._store.set_setting(_SETTINGS[slot], value)
 
     def read_removals(self) -> list[Removal]:
-        return [Removal(*row) for row in self._select("*", "removals", "ORDER BY id")]
+        return [Removal.from_row(*row) for row in self._select("*", "removals", "ORDER BY id")]
+
+    def read_traces(self) -> list[Trace]:
+        return [Trace(*row) for row in self._select("*", "traces")]
 
     def next_number(self, log: Log) -> int:
         return int(self._store.value(f"SELECT max({_NUMBER_COLUMNS[log]}) FROM {log}") or 0) + 1

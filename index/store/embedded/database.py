@@ -74,7 +74,12 @@ _ADDED_TABLES = (
 """An older format may lack these tables. The first write makes them, so a reader may find none."""
 _ADDED_COLUMNS = (
     ("files", "columns", "TEXT"),
+    ("files", "shadowed_ids", "TEXT"),
     ("traces", "record_key", "INTEGER NOT NULL DEFAULT 0"),
+    ("traces", "sketch", "TEXT NOT NULL DEFAULT ''"),
+    ("traces", "file", "TEXT NOT NULL DEFAULT ''"),
+    ("traces", "with_file", "INTEGER NOT NULL DEFAULT 0"),
+    ("removals", "details", "TEXT NOT NULL DEFAULT '{}'"),
 )
 """The first write adds these columns too, in this order."""
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, astuple
 
 from index.base.arrays import hash64
 from index.readers import Fields, Skipped
-from index.store.annotations import find_annotated_ids, hand_down_labels, rename_ids
+from index.store.annotations import find_annotated_ids, find_manual_labels, hand_down_labels, rename_ids
 from index.store.embedded.annotations import EmbeddedAnnotations
 from index.store.embedded.document_store import DocumentStore
 from index.sync.writer import FileState, Removal, Source, Stored, Trace
@@ -46,8 +46,9 @@ class SyncState:
     def put_file(self, state: FileState) -> None:
         skips = json.dumps([(skip.reason, skip.line, skip.kind) for skip in state.skips])
         columns = json.dumps(asdict(state.columns)) if state.columns else None
-        row = (state.id, state.root, state.signature, skips, state.tolerated, columns)
-        self._store.run("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", *row)
+        shadowed = json.dumps(state.shadowed_ids) if state.shadowed_ids else None
+        row = (state.id, state.root, state.signature, skips, state.tolerated, columns, shadowed)
+        self._store.run("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
 
     def delete_file(self, file: str) -> None:
         self._store.run("DELETE FROM files WHERE id = ?", file)
@@ -55,10 +56,10 @@ class SyncState:
     def mark_unread(self, file: str) -> None:
         self._store.run("UPDATE files SET signature = '' WHERE id = ?", file)
 
-    def expect_files(self, files: Sequence[str]) -> None:
+    def prefetch_files(self, files: Sequence[str]) -> None:
         """The store is near enough to be asked one at a time."""
 
-    def expect_documents(self, ids: Sequence[str]) -> None:
+    def prefetch_ids(self, ids: Sequence[str]) -> None:
         """Likewise."""
 
     def take_refusals(self) -> list[Skipped]:
@@ -70,7 +71,7 @@ class SyncState:
         )
         return {id: Stored(fingerprint, modified) for id, fingerprint, modified in rows}
 
-    def holder(self, id: str) -> str | None:
+    def source_file(self, id: str) -> str | None:
         file: str | None = self._store.value_for_id("file", id)
         return file
 
@@ -85,6 +86,9 @@ class SyncState:
     def annotated_ids(self) -> set[str]:
         return find_annotated_ids(self._annotations)
 
+    def manual_labels(self) -> dict[str, str | None]:
+        return find_manual_labels(self._annotations)
+
     def rename_annotations(self, new_ids: Mapping[str, str]) -> None:
         rename_ids(self._annotations, new_ids)
 
@@ -92,12 +96,10 @@ class SyncState:
         hand_down_labels(self._annotations, id, heirs)
 
     def traces(self) -> list[Trace]:
-        if "traces" not in self._store.tables():
-            return []
-        return [Trace(*row) for row in self._store.rows("SELECT * FROM traces")]
+        return self._annotations.read_traces()
 
     def put_trace(self, trace: Trace) -> None:
-        self._store.run("REPLACE INTO traces VALUES (?, ?, ?, ?)", *astuple(trace))
+        self._store.run("REPLACE INTO traces VALUES (?, ?, ?, ?, ?, ?, ?)", *astuple(trace))
 
     def delete_trace(self, trace: Trace) -> None:
         self._store.run("DELETE FROM traces WHERE event = ? AND id = ?", trace.event, trace.id)
@@ -106,7 +108,7 @@ class SyncState:
         return self._annotations.read_removals()
 
     def put_removal(self, removal: Removal) -> None:
-        self._store.run("REPLACE INTO removals VALUES (?, ?, ?, ?)", *astuple(removal))
+        self._store.run("REPLACE INTO removals VALUES (?, ?, ?, ?, ?)", *removal.to_row())
         self._store.mark_format()
 
     def delete_removal(self, id: str) -> None:
@@ -117,15 +119,29 @@ class SyncState:
 
     def _source(self, text: str) -> Source:
         try:
-            return Source.read(json.loads(text))
+            return Source.from_json(json.loads(text))
         except (ValueError, KeyError, TypeError) as error:
             raise self._store.damaged("in its sources") from error
 
 
 def _parse_file(
-    id: str, root: str, signature: str, skips: str, tolerated: int, columns: str | None = None
+    id: str,
+    root: str,
+    signature: str,
+    skips: str,
+    tolerated: int,
+    columns: str | None = None,
+    shadowed: str | None = None,
 ) -> FileState:
     rows = () if skips == "[]" else json.loads(skips)
     parsed = tuple(Skipped.from_stored(id, *row) for row in rows)
     fields = Fields(**json.loads(columns)) if columns else None
-    return FileState(id, root, signature, parsed, tolerated, fields)
+    return FileState(
+        id,
+        root,
+        signature,
+        parsed,
+        tolerated,
+        fields,
+        tuple(json.loads(shadowed) if shadowed else ()),
+    )

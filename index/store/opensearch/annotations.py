@@ -13,7 +13,7 @@ from itertools import chain, groupby
 from operator import itemgetter
 
 from index.base.arrays import hash64
-from index.store.annotations import Log, Setting, find_annotated_ids, hand_down_labels, rename_ids
+from index.store.annotations import Log, Setting, find_annotated_ids, find_manual_labels, hand_down_labels, rename_ids
 from index.store.collection import Entry, Label, Rating
 from index.store.labels import GivenLabels, History, group_by_id
 from index.store.opensearch.client import ConflictError, Json
@@ -93,7 +93,10 @@ class OpenSearchAnnotations:
         self._state.put(*_SETTINGS[slot], value)
 
     def read_removals(self) -> list[Removal]:
-        return [Removal(*row) for row in sorted(self._state.values("removal"))]
+        return [Removal.from_row(*row) for row in sorted(self._state.values("removal"))]
+
+    def read_traces(self) -> list[Trace]:
+        return [Trace(*row) for row in self._state.values("trace")]
 
     def next_number(self, log: Log) -> int:
         """Return the time, so that clients need no shared counter.
@@ -151,6 +154,9 @@ class AnnotationWriter:
     def annotated_ids(self) -> set[str]:
         return find_annotated_ids(self._annotations())
 
+    def manual_labels(self) -> dict[str, str | None]:
+        return find_manual_labels(self._annotations())
+
     def rename_annotations(self, new_ids: Mapping[str, str]) -> None:
         # Ratings and traces go in one request, since repeating a swap would undo it.
         deletions = [self._state.delete_action("trace", name) for name in self._deleted_traces]
@@ -191,7 +197,7 @@ class AnnotationWriter:
         """Write the pending ones. This must precede the changes to documents that they record."""
         state = self._state
         actions = [
-            state.put_action("removal", id, astuple(each))
+            state.put_action("removal", id, each.to_row())
             if each
             else state.delete_action("removal", id)
             for id, each in self._removals.items()

@@ -69,7 +69,7 @@ def restore(
             writer.put_source(replace(source, home=None))
             files |= {file.id: file for file in sync_state.files(source.root)}
         for _, document in backup.every_document():
-            file = sync_state.holder(document.id) or ""
+            file = sync_state.source_file(document.id) or ""
             if file in files:  # as unread, until all its documents are there
                 writer.put_file(replace(files[file], signature=""))
             writer.put(document, file)

@@ -134,7 +134,7 @@ class OpenSearchCollection:
         counts = Counter(record["file"] for record in records)
         return [
             summarise(each, [*map(decode_file_state, state.values("file", each.root))], counts)
-            for each in sorted(map(Source.read, state.values("source")), key=lambda s: s.root)
+            for each in sorted(map(Source.from_json, state.values("source")), key=lambda s: s.root)
         ]
 
     def check(self) -> list[str]:

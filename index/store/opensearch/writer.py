@@ -51,7 +51,7 @@ class OpenSearchWriter(AnnotationWriter):
         """What this writer has stored or deleted, which a search may not show yet."""
         self._gone: set[str] = set()
         self._changed_ids: set[str] = set()
-        self._holders: dict[str, str | None] = {}
+        self._source_files: dict[str, str | None] = {}
         self._without_documents: set[str] = set()
         """Both are looked up ahead, and answer once."""
         self._deleted_sources: list[str] = []
@@ -63,7 +63,7 @@ class OpenSearchWriter(AnnotationWriter):
         """The cluster verifies its own files."""
 
     def sources(self) -> list[Source]:
-        return sorted(map(Source.read, self._state.values("source")), key=lambda s: s.root)
+        return sorted(map(Source.from_json, self._state.values("source")), key=lambda s: s.root)
 
     def put_source(self, source: Source) -> None:
         self._state.put("source", source.root, asdict(source), refresh="true")
@@ -88,7 +88,7 @@ class OpenSearchWriter(AnnotationWriter):
         if state := self._file(file):
             self.put_file(replace(state, signature=""))
 
-    def expect_files(self, files: Sequence[str]) -> None:
+    def prefetch_files(self, files: Sequence[str]) -> None:
         if not files:
             return
         by_file = {"files": {"terms": {"field": "file", "size": len(files)}}}
@@ -96,13 +96,13 @@ class OpenSearchWriter(AnnotationWriter):
         found = self._client.search(self._index, query=query, size=0, aggs=by_file)
         holding = {bucket["key"] for bucket in found["aggregations"]["files"]["buckets"]}
         self._without_documents = set(files) - holding
-        self.expect_documents(files)
+        self.prefetch_ids(files)
 
-    def expect_documents(self, ids: Sequence[str]) -> None:
-        asked = [id for id in ids if id not in self._documents and id not in self._holders]
+    def prefetch_ids(self, ids: Sequence[str]) -> None:
+        asked = [id for id in ids if id not in self._documents and id not in self._source_files]
         records = self._client.fetch(self._index, [*map(hash64, asked)], ["file"])
         for id, record in zip(asked, records, strict=True):
-            self._holders[id] = record["file"] if record else None
+            self._source_files[id] = record["file"] if record else None
 
     def documents_from(self, file: str) -> dict[str, Stored]:
         if file in self._without_documents:
@@ -114,17 +114,17 @@ class OpenSearchWriter(AnnotationWriter):
         stored = {id: each for id, each in stored.items() if id not in self._gone}
         return stored | self._by_file.get(file, {})
 
-    def holder(self, id: str) -> str | None:
+    def source_file(self, id: str) -> str | None:
         if id in self._documents:
             pending = self._documents[id]
             return pending[1] if pending else None
-        self.expect_documents([id])
-        return self._holders.pop(id)
+        self.prefetch_ids([id])
+        return self._source_files.pop(id)
 
     def put(self, document: Document, file: str) -> None:
         state = self._file(file) if file else None
         self._documents[document.id] = document, file, state.root if state else ""
-        self._holders.pop(document.id, None)
+        self._source_files.pop(document.id, None)
         self._by_file.setdefault(file, {})[document.id] = Stored(
             document.fingerprint, document.modified
         )
@@ -133,8 +133,10 @@ class OpenSearchWriter(AnnotationWriter):
 
     def delete(self, id: str) -> None:
         self._changed_ids.add(id)
+        if pending := self._documents.get(id):
+            self._by_file[pending[1]].pop(id, None)
         self._documents[id] = None
-        self._holders.pop(id, None)
+        self._source_files.pop(id, None)
         self._gone.add(id)
 
     def move(self, id: str, document: Document, file: str) -> None:
@@ -324,4 +326,5 @@ class OpenSearchWriter(AnnotationWriter):
 def decode_file_state(content: Json) -> FileState:
     skips = tuple(Skipped.from_stored(**skip) for skip in content.pop("skips"))
     columns = content.pop("columns", None)
+    content["shadowed_ids"] = tuple(content.get("shadowed_ids", ()))
     return FileState(**content, skips=skips, columns=Fields(**columns) if columns else None)

@@ -112,7 +112,7 @@ def test_text_fields_are_joined_in_order_and_each_must_exist(read, suffix):
 def test_a_source_that_the_release_stored_has_one_text_field():
     fields = {"text": "Summary", "id": None, "label": "Team"}
     stored = {"root": "/a", "include": [], "exclude": [], "fields": fields, "device": 1}
-    assert Source.read(stored).fields == Fields(["Summary"], label="Team")
+    assert Source.from_json(stored).fields == Fields(["Summary"], label="Team")
 
 
 def test_repeated_columns_become_a_list(read):
