@@ -37,23 +37,26 @@ def estimate_overlap(first: str, second: str) -> float:
     return equal / max(1, min(len(each) - each.count(0) for each in sketches))
 
 
+def share_wording(first: str, second: str) -> bool:
+    """Return whether most of the shorter text's word pairs are in the other."""
+    pairs = [_word_pairs(_WORD.findall(text.casefold()) or [text]) for text in (first, second)]
+    return len(pairs[0] & pairs[1]) > MIN_OVERLAP * min(map(len, pairs))
+
+
 def are_versions(first: str, second: str) -> bool:
-    """Return whether one text is an edit of the other.
+    """Return whether one text is so surely an edit of the other that it may replace it.
 
-    Two letters from one form also share most of their wording, but each has names or numbers that
-    the other lacks.
+    Two letters from one form also share their wording, but each has names or numbers that the
+    other lacks.
     """
-    words = [_WORD.findall(text) or [text] for text in (first, second)]
-    pairs = [_word_pairs([word.casefold() for word in each]) for each in words]
-    return len(pairs[0] & pairs[1]) > MIN_OVERLAP * min(map(len, pairs)) and not (
-        _has_own_names(words[0], words[1]) and _has_own_names(words[1], words[0])
-    )
+    are_two_letters = _has_own_names(first, second) and _has_own_names(second, first)
+    return share_wording(first, second) and not are_two_letters
 
 
-def _has_own_names(words: list[str], others: list[str]) -> bool:
-    """Return whether a number or a word that is not in lower case is missing from `others`."""
-    known = {word.casefold() for word in others}
-    return any(word.casefold() not in known for word in words if not _is_plain(word))
+def _has_own_names(text: str, other: str) -> bool:
+    """Return whether the text has a number or a capitalised word that the other lacks."""
+    known = set(_WORD.findall(other.casefold()))
+    return any(word.casefold() not in known for word in _WORD.findall(text) if not _is_plain(word))
 
 
 def _is_plain(word: str) -> bool:

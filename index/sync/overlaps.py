@@ -72,7 +72,9 @@ class Overlaps:
 
 
 def is_shadowed(state: FileState) -> bool:
-    return any(skip.kind is SkipKind.DUPLICATE_ID for skip in state.skips)
+    """Return whether a file may have records that the index holds from another file."""
+    is_unread_table = state.columns is not None and not state.signature
+    return is_unread_table or any(skip.kind is SkipKind.DUPLICATE_ID for skip in state.skips)
 
 
 def is_newer(file: str, modified: float, other: str, other_record: Document | None = None) -> bool:

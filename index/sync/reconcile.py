@@ -134,7 +134,8 @@ class Reconciler:
             changes.notes.append(_RENAMED)
         if left_out:
             changes.notes.append(
-                f"left out {_count_records(left_out)} that you removed (see: searcher remove --list)"
+                f"left out {_count_records(left_out)} that you removed. "
+                "To see which, run: searcher remove --list"
             )
 
         # Documents are deleted only if there are no more bad records than when the file was

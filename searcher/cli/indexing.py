@@ -79,11 +79,7 @@ def index(
     if as_json:
         write_json(outcomes)
     say_notes_and_skips(outcomes, verbose)
-    if unattached:
-        say(
-            f"the labels or ratings of {counted(unattached, 'missing document')} are kept, but "
-            "unattached. List them with: searcher export --unattached"
-        )
+    _say_unattached(unattached)
     (say if as_json else write)(summary)
     if not watch and (outcomes or (paths and shard == "1/1")):  # A watched folder may fill up.
         _require_something_read(outcomes)
@@ -115,7 +111,12 @@ def remove(
     else:
         write(f"{'brought back' if undo else 'removed'} {counted(len(found), 'document')}")
         if undo and not found:
-            say("a row of an upload comes back when you upload its file again")
+            say(
+                "the removal is undone, but no file in the index has those documents now. "
+                "If they came from an upload, upload it again"
+            )
+        elif not found:
+            say("every record of it is also in another file, and stays in the index")
 
 
 def move(
@@ -127,6 +128,7 @@ def move(
     """Follow a file or folder that you have moved, with its ratings and labels."""
     with progress_bar() as progress, Index(location, progress=progress) as opened:
         moved = opened.move(old, new)
+        _say_unattached(len(opened.unattached()))
     if as_json:
         write_json({"id": id} for id in moved)
     else:
@@ -143,6 +145,14 @@ def report(outcomes: Sequence[Outcome]) -> None:
     elif faulty := sum(each.is_faulty for each in outcomes):
         say(f"{counted(faulty, 'file')} skipped, in whole or in part: `searcher index` says why")
     _require_something_read(outcomes)
+
+
+def _say_unattached(count: int) -> None:
+    if count:
+        say(
+            f"the labels or ratings of {counted(count, 'missing document')} are kept, but "
+            "unattached. List them with: searcher export --unattached"
+        )
 
 
 def _counts(outcomes: Sequence[Outcome]) -> str:

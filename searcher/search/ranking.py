@@ -244,7 +244,8 @@ def find_doc_ids(snapshot: Snapshot, ids: Sequence[str], *, exact: bool) -> DocI
             (doc_id,) = snapshot.doc_ids_of([path])
         if doc_id is None:
             raise UnknownIdError(
-                f"no document {id!r} in the index", "List the ids with: searcher export"
+                f"no document {id!r} in the index",
+                "List the ids with: searcher export. If you removed it: searcher remove --undo ID",
             )
         doc_ids.append(doc_id)
     return np.array(doc_ids, DocId)

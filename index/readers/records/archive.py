@@ -3,7 +3,7 @@
 import io
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import replace
@@ -18,7 +18,7 @@ from zlib import crc32
 from index.readers import limits
 from index.readers.cleaning import one_line
 from index.readers.context import ReadContext
-from index.readers.documents import read_opened
+from index.readers.documents import holds_records, read_opened
 from index.readers.folders import HIDDEN_PREFIXES, FoundFile, is_asset
 from index.readers.skips import SkipKind, Skipped, UnreadableError, too_large
 from index.readers.zips import open_zip, read_member
@@ -48,7 +48,7 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
             raise UnreadableError(SkipKind.EMPTY, "the archive has no documents")
         has_one_root = len({name.partition("/")[0] for name, _ in members}) == 1
         read_neighbour = _neighbour_reader(archive, dict(members))
-        ids: set[str] = set()
+        readings = []
         for (name, member), suffix in zip(members, _id_suffixes(members), strict=True):
             folders = name.split("/")[has_one_root:-1]
             file = _file(context.file, name, member, folders[0] if folders else None)
@@ -59,9 +59,17 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
             inner = replace(
                 context, file=file, is_member=True, renamed=renamed, read_neighbour=beside
             )
+            readings.append((name, member, inner))
+        clashing = _tables_whose_ids_clash(archive, [each[1:] for each in readings])
+        ids: set[str] = set()
+        for name, member, inner in readings:
+            file = inner.file
             for outcome in _read_member(archive, member, inner):
+                if isinstance(outcome, Document) and file.id in clashing:
+                    own = outcome.id.removeprefix(f"{file.id}#")
+                    outcome = replace(outcome, id=f"{file.id}#{own}")
                 if isinstance(outcome, Document) and outcome.id in ids:
-                    cause = f"{outcome.id!r} is in an earlier file"
+                    cause = f"{outcome.id!r} is in an earlier file, with the same text"
                     outcome = Skipped.because(file.id, SkipKind.REPEATED_ID, cause)
                 if isinstance(outcome, Skipped):
                     yield Skipped(context.file.id, outcome.kind, f"{name}: {outcome}", 0)
@@ -70,6 +78,23 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
                 else:
                     ids.add(outcome.id)
                     yield replace(outcome, path=context.file.id)
+
+
+def _tables_whose_ids_clash(
+    archive: ZipFile, members: list[tuple[ZipInfo, ReadContext]]
+) -> set[str]:
+    """Return the members that give one id to different texts, as when each counts from 1.
+
+    None of them keeps its bare ids, or dropping one would hand its labels to another's rows.
+    """
+    tables = [(member, context) for member, context in members if holds_records(context.file.path)]
+    texts = defaultdict[str, dict[str, int]](dict)
+    for member, context in tables if len(tables) > 1 else ():
+        quiet = ReadContext(context.file, context.fields, is_member=True)
+        for outcome in _read_member(archive, member, quiet):
+            if isinstance(outcome, Document):
+                texts[outcome.id][context.file.id] = hash(outcome.text)
+    return {file for by_file in texts.values() if len({*by_file.values()}) > 1 for file in by_file}
 
 
 def _members(archive: ZipFile) -> list[tuple[str, ZipInfo]]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from index.readers import id_of_argument
 from index.readers.own_output import STAMP_COLUMN
 from index.readers.rows import TableRow
-from index.sync.following import are_versions
+from index.sync.likeness import share_wording
 from index.text.documents import Document
 from searcher.feedback.sheets.cells import is_resaved
 from searcher.feedback.sheets.stamps import DocumentStamp, Stamp, identity_key
@@ -92,9 +92,9 @@ class Sheet:
         key = subject.stamp.text_key if subject.stamp else _NO_TEXT
         if key in (_NO_TEXT, identity_key(document.text)):
             return document.id
-        shown = Document(document.id, subject.cell("text") or subject.cell("title"))
+        shown = subject.cell("text") or subject.cell("title")
         others = self._ids_by_text.get(key)
-        if not others and shown.text and are_versions(shown, document):
+        if not others and shown and share_wording(shown, document.text):
             return document.id
         moved = f", and the row's text has the id {others[0]}" if others else ""
         return UnplacedError(

@@ -188,7 +188,7 @@ def test_the_members_of_a_zip_are_read_as_files_are(read):
     }
     bees, inner, row, bad_row, again = read("a.zip", zip_bytes(members))
     assert (bees.id, bees.text, bees.label) == (f"{bees.path}#all/bees/a.docx", "Bees hum", "bees")
-    assert (row.id, row.path, again.kind) == ("7", bees.path, SkipKind.REPEATED_ID)
+    assert [row.id, again.id] == [f"{row.path}#all/{name}.csv#7" for name in ("one", "two")]
     assert str(inner).startswith("all/inner.zip: unsupported")
     assert str(bad_row).startswith("all/one.csv: line 3: malformed")
     assert inner.line == bad_row.line == 0

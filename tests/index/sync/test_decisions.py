@@ -4,13 +4,14 @@ The model knows each thing by a serial number, which the index never sees in an 
 """
 
 import csv
+import os
 import shutil
 import tempfile
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -44,6 +45,7 @@ class Office(RuleBasedStateMachine):
         self.index = Index(self.folder / "index")
         self.things, self.labels, self.removed, self.sheets = {}, {}, set(), []
         self.is_reversed = False
+        self.shelf, self.export, self.strangers = "shelf", "keyed.csv", {}
         for place in PLACES * 3:
             self.create(place)
         self.publish()
@@ -63,9 +65,11 @@ class Office(RuleBasedStateMachine):
         shutil.rmtree(docs, ignore_errors=True)
         for thing in self.things.values():
             if thing.place == FILES:
-                write(docs / f"{thing.name}.txt", thing.text)
-        write(docs / "keyed.csv", self.table(KEYED, "id,text,status"))
+                write(docs / self.shelf / f"{thing.name}.txt", thing.text)
+        write(docs / self.export, self.table(KEYED, "id,text,status"))
         write(docs / "plain.csv", self.table(PLAIN, "customer,text,status"))
+        for name, rows in self.strangers.items():
+            write(docs / name, "\n".join(["id,text,path", *rows]))
         self.index.update(docs)
         self.index.upload(Upload("sent.csv", self.table(UPLOADED, "id,text,status").encode()))
 
@@ -75,7 +79,8 @@ class Office(RuleBasedStateMachine):
         for each in self.index.documents():
             name = each.metadata.get("customer") or Path(each.id).stem
             if name not in PLACES and "path" not in each.metadata:
-                found[serials[name]] = each
+                is_by_folder = each.label == self.shelf
+                found[serials[name]] = each.relabelled(None) if is_by_folder else each
         return found
 
     def draw(self, data, among=None):
@@ -146,6 +151,34 @@ class Office(RuleBasedStateMachine):
         rows = [f"{name},Recipe r{next(self.serials)} r{next(self.serials)},x" for name in names]
         self.index.upload(Upload("sent.csv", "\n".join(["id,text,path", *rows]).encode()))
 
+    @rule(data=st.data())
+    def add_an_unrelated_table(self, data):
+        keyed = [thing.name for thing in self.things.values() if thing.place == KEYED]
+        names = data.draw(st.lists(st.sampled_from(keyed), min_size=1, unique=True))
+        rows = [f"{name},Recipe r{next(self.serials)} r{next(self.serials)},x" for name in names]
+        self.strangers[f"a{next(self.serials)}.csv"] = rows
+        self.publish()
+
+    @rule()
+    def rename_the_folder(self):
+        if all(map(self.is_unique, self.labels)):
+            self.shelf = f"shelf{next(self.serials)}"
+            self.publish()
+
+    @rule(removes_the_old=st.booleans())
+    def add_a_newer_export(self, removes_the_old):
+        old, self.export = self.folder / "docs" / self.export, f"keyed{next(self.serials)}.csv"
+        for serial in (serial for serial, x in self.things.items() if x.place == KEYED):
+            self.things[serial] = replace(self.things[serial], status=self.export)
+        if removes_the_old:
+            self.index.remove(str(old))
+        os.utime(old, (0, 0))
+        self.index.update(write(old.with_name(self.export), self.table(KEYED, "id,text,status")))
+        self.each_document_has_its_own_decisions()
+        keyed = [x for serial, x in self.documents().items() if self.things[serial].place == KEYED]
+        assert {each.metadata["status"] for each in keyed} <= {self.export}
+        self.publish()
+
     @rule()
     def write_a_sheet(self):
         path = self.folder / f"sheet{next(self.serials)}.csv"
@@ -175,6 +208,10 @@ class Office(RuleBasedStateMachine):
             serial: (self.things[serial].text, self.labels.get(serial)) for serial in self.present()
         }
         assert self.index.unattached() == []
+        strangers = [x for x in self.index.documents() if "path" in x.metadata]
+        assert not any(each.label for each in strangers)
+        on_disk = [each for each in strangers if Path(each.path).name in self.strangers]
+        assert len(on_disk) == sum(map(len, self.strangers.values()))
 
     def teardown(self):
         self.index.close()
@@ -182,4 +219,6 @@ class Office(RuleBasedStateMachine):
 
 
 def test_no_decision_is_lost_or_lands_on_another_document():
-    run_state_machine_as_test(Office, settings=settings(max_examples=6, stateful_step_count=20))
+    run_state_machine_as_test(
+        Office, settings=settings(max_examples=6, stateful_step_count=20, phases=[Phase.generate])
+    )

@@ -125,6 +125,30 @@ def test_move_attaches_a_renamed_folder_of_copies_after_the_refresh():
         assert [Path(each.id).name for each in index.labels] == ["y.txt"]
 
 
+@pytest.mark.parametrize("is_refreshed", [False, True])
+def test_move_onto_a_labelled_document_keeps_its_label_as_unattached(is_refreshed):
+    with Index() as index:
+        write("docs/final.txt", TEXTS["b"] + " Again.")
+        fill(index)
+        index.labels.set("docs/final.txt", "other")
+        rename("b final")
+        if is_refreshed:
+            index.update()
+        index.move("docs/b.txt", "docs/final.txt")
+        assert index.get("docs/final.txt").label == "money"
+        assert [each.label for each in index.unattached()] == ["other"]
+
+
+@pytest.mark.parametrize(("text", "label"), [(TEXTS["b"] + " Again.", "money"), ("Rain.", None)])
+def test_a_file_that_takes_a_deleted_ones_name_inherits_only_if_it_is_a_version(text, label):
+    with Index() as index:
+        fill(index)
+        Path("docs/b.txt").unlink()
+        index.update()
+        index.update(write("docs/b.txt", text))
+        assert (index.get("docs/b.txt").label, len(index.unattached())) == (label, label is None)
+
+
 def test_a_label_for_a_document_that_has_just_gone_is_refused(on_each_backend):
     fill(index := on_each_backend)
     old = index.get("docs/a.txt").id
@@ -384,6 +408,50 @@ def test_records_that_look_alike_keep_their_own_labels_in_any_order(name, head, 
             index.update(write(name, head + records))
             (labelled,) = (each for each in index.documents() if each.label)
             assert "Ann" in f"{labelled.text} {labelled.metadata}"
+
+
+def work(abstract):
+    return f"TY  - JOUR\nTI  - Comets\nAB  - {abstract}\nDO  - 10.1/a\nER  - \n"
+
+
+@pytest.mark.parametrize("steps", ["together", "copy first", "delete first", "remove"])
+@pytest.mark.parametrize(
+    ("suffix", "old", "new"),
+    [
+        ("mbox", message("Ann", "a"), message("Ann, again", "a")),
+        ("ris", work("Ice."), work("Dust.")),
+    ],
+    ids=["mail", "reference"],
+)
+def test_a_message_id_or_a_doi_carries_a_label_to_another_file(steps, suffix, old, new):
+    with Index() as index:
+        index.update((first := write(f"docs/old.{suffix}", old)).parent)
+        index.labels.set(next(index.documents()).id, "included")
+        if steps == "delete first":
+            first.unlink()
+            index.update()
+        write(f"docs/new.{suffix}", new)
+        if steps in ("copy first", "remove"):
+            index.update()
+        if steps == "remove":
+            index.remove(str(first))
+        else:
+            first.unlink(missing_ok=True)
+            index.update()
+        assert [(Path(x.path).stem, x.label) for x in index.documents()] == [("new", "included")]
+
+
+def test_a_removed_reference_stays_out_of_a_newer_export_but_takes_no_kept_copy():
+    with Index() as index:
+        index.update(write("docs/old.ris", work("Ice.")).parent)
+        index.remove(next(index.documents()).id)
+        write("docs/old.ris", work("Dust.")).rename("docs/new.ris")
+        index.update()
+        assert len(index) == 0
+        index.update(write("docs/kept.ris", work("Gas.")))
+        Path("docs/new.ris").unlink()
+        index.update()
+        assert len(index) == 1
 
 
 def test_another_editorial_does_not_inherit_from_one_that_has_gone():

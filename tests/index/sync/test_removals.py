@@ -105,3 +105,84 @@ def test_one_unknown_name_removes_nothing(index):
     with pytest.raises(SearcherError, match="no document 'docs/none'"):
         index.remove("docs/a.txt", "docs/none")
     assert (len(index), index.removed()) == (4, [])
+
+
+def names(index):
+    return sorted(Path(each.id).name for each in index.documents() if each.id.endswith(".txt"))
+
+
+@pytest.mark.parametrize("copy", ["copy.txt", "backup/b.txt"])
+def test_renaming_a_folder_keeps_its_removed_copy_out(index, copy):
+    index.update(write(f"docs/old/{copy}", "Bees"))
+    index.labels.set("docs/old/b.txt", "kept")
+    index.remove(f"docs/old/{copy}")
+    Path("docs/old").rename("docs/new")
+    index.update()
+    assert (names(index), index.get("docs/new/b.txt").label) == (["a.txt", "b.txt"], "kept")
+    assert index.removed() == [str(Path("docs/new", copy).resolve())]
+
+
+@pytest.mark.parametrize("refreshes", [0, 1])
+def test_the_removal_of_a_deleted_copy_never_passes_to_the_kept_one(index, refreshes):
+    index.update(write("docs/backup/b.txt", "Bees"))
+    index.remove("docs/backup/b.txt")
+    Path("docs/backup/b.txt").unlink()
+    for _ in range(refreshes):
+        index.update()
+    Path("docs/old").rename("docs/new")
+    index.update()
+    assert names(index) == ["a.txt", "b.txt"]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_in"), [("Bees hum a lot", False), ("Bees hum a lot today", False), ("Rain", True)]
+)
+def test_a_deleted_files_removal_holds_only_for_that_file(index, text, is_in):
+    index.update(write("docs/scan.txt", "Bees hum a lot"))
+    index.labels.set("docs/scan.txt", "private")
+    index.remove("docs/scan.txt")
+    Path("docs/scan.txt").unlink()
+    index.update()
+    write("docs/scan.txt", text)
+    for _ in range(2):
+        index.update()
+        assert (text in texts(index), len(index.removed())) == (is_in, not is_in)
+    assert "private" not in {each.label for each in index.documents()}
+
+
+def test_a_removed_table_stays_out_under_a_new_name(index):
+    index.remove("docs/rows.csv")
+    Path("docs/rows.csv").rename("docs/renamed.csv")
+    index.update()
+    assert texts(index) == ["Bees", "Comets"]
+
+
+def test_bringing_back_one_file_leaves_the_rest_of_its_folder_out(index):
+    index.remove("docs/old")
+    write("docs/old/newer.txt", "Whales")
+    index.reinstate("docs/old/b.txt")
+    write("docs/old/newest.txt", "Rain")
+    index.update()
+    assert (names(index), index.removed()) == (
+        ["a.txt", "b.txt"],
+        [str(Path("docs/old").resolve())],
+    )
+
+
+def test_bringing_back_a_source_restores_its_options_and_its_own_removals(index):
+    write("more/private.txt", "Whales")
+    write("more/copy.txt", "Rain")
+    write("more/kept.txt", "Rain")
+    index.update("more", exclude="private.*")
+    index.remove("more/copy.txt")
+    index.remove("more")
+    assert [Path(id).name for id in index.reinstate("more")] == ["kept.txt"]
+
+
+def test_searching_in_a_removed_folder_leaves_it_removed(run):
+    write("docs/a.txt", "Comets")
+    run("index", write("docs/old/b.txt", "Bees").parents[1])
+    run("remove", "docs/old")
+    assert "searcher remove --undo" in run("search", "--text", "bees", "--in", "docs/old").err
+    assert run("remove", "--list").out == "docs/old\n"
+    assert run("remove", "docs/old/b.txt").failed_with("was already removed")

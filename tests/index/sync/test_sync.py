@@ -225,7 +225,7 @@ def test_new_readers_read_a_file_again_and_its_ratings_stay(index, monkeypatch):
 def test_references_replace_the_one_document_that_an_older_reader_made_of_them(index, monkeypatch):
     write("refs.ris", f"TY  - JOUR\nTI  - {COMET}\nER  -\nTY  - JOUR\nER  -\n")
     with monkeypatch.context() as older:
-        older.setattr(documents, "format_of", lambda *_: FORMATS["plain"])
+        older.setattr(documents, "detect_format", lambda *_: FORMATS["plain"])
         older.setattr(signatures, "_READERS", "older")
         index.update("refs.ris")
     assert index.update()[0].status == "updated"
@@ -264,7 +264,7 @@ def test_the_command_line_takes_several_text_fields_and_remembers_them(run):
 def test_no_readers_library_is_loaded_before_a_file_needs_it():
     libraries = "{'anydoc', 'bibtexparser', 'lxml', 'olefile', 'pylatexenc', 'sqlitedict'}"
     code = (
-        "import sys, searcher.cli; from index.ingest.readers import read_bytes;"
+        "import sys, searcher.cli; from index.readers import read_bytes;"
         f"list(read_bytes('a.txt', b'words')); print({libraries} & set(sys.modules))"
     )
     root = Path(searcher.__file__).parents[1]

@@ -61,6 +61,41 @@ def test_a_file_replaces_its_older_version_but_not_a_namesake(index):
     assert held(index)["notes (2).txt"] == ("Buy basil and garlic.", None)
 
 
+def test_another_letter_from_the_same_form_is_stored_beside_the_first(index):
+    form = "Dear {}, thank you for your order. We will send the goods to you within {} days."
+    index.upload(Upload("letter.txt", form.format("Ann", 3).encode()))
+    index.labels.set("letter.txt", "sent")
+    index.upload(Upload("letter.txt", form.format("Cy", 3).encode()))
+    assert held(index)["letter.txt"] == (form.format("Ann", 3), "sent")
+    assert held(index)["letter (2).txt"] == (form.format("Cy", 3), None)
+
+
+def test_a_small_part_of_a_table_does_not_replace_the_whole(index):
+    before = held(index)
+    (receipt,) = index.upload(Upload("tickets.csv", table([(1, SUBJECTS[0])], "id,text")))
+    assert held(index) == before
+    assert index.remove(receipt.stored_as) == []
+    assert held(index) == before
+
+
+def test_a_removed_uploads_name_and_ids_pass_nothing_on_to_an_unrelated_one(index):
+    index.upload(Upload("notes.txt", b"The board met in March."))
+    index.labels.set("notes.txt", "board")
+    index.remove("3")
+    index.remove("tickets.csv", "notes.txt")
+    recipes = table(enumerate(["Tomato soup", "Apple pie", "Fish stew"], 1), "id,text")
+    index.upload(Upload("tickets.csv", recipes), Upload("notes.txt", b"Buy basil."))
+    assert [label for _, label in held(index).values()] == [None] * 4
+
+    index.upload(Upload("minutes.txt", b"The board met in March."))
+    index.upload(Upload("old.csv", table(enumerate(SUBJECTS, 1), "id,text")))
+    assert {text for text, label in held(index).values() if label} == {
+        *SUBJECTS[:2],
+        "The board met in March.",
+    }
+    assert SUBJECTS[2] not in {text for text, _ in held(index).values()}
+
+
 def test_an_upload_that_cannot_be_read_changes_nothing(index):
     before = held(index)
     (receipt,) = index.upload(Upload("tickets.csv", b"\x00\x01\x02" * 99))

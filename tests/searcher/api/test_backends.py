@@ -59,7 +59,7 @@ def test_classifies_and_clusters_and_describes_itself(filled):
     assert filled.classify(QUERY).label == "health"
     assert sum(len(cluster.ids) for cluster in filled.cluster(7)) == 40
     facts = filled.info()
-    assert (facts["documents"], facts["format"], facts["labels"]["space"]) == (40, 2, 6)
+    assert (facts["documents"], facts["format"], facts["labels"]["space"]) == (40, 3, 6)
 
 
 def test_only_what_changed_is_touched(index, tmp_path):
@@ -103,12 +103,12 @@ def test_a_missing_source_is_an_error_and_deletes_nothing(index):
     assert index.info()["sources"] == []
 
 
-def test_an_id_of_another_source_is_skipped(index):
+def test_a_record_whose_id_another_source_has_is_kept_under_its_files_name(index):
     write_records("one.jsonl", [{"id": "x", "text": COMET}])
     write_records("two.jsonl", [{"id": "x", "text": BANK}, {"id": "y", "text": GOAL}])
     *_, second = index.update("one.jsonl", "two.jsonl")
-    assert "duplicate id" in second.reason
-    assert (len(index), index.get("x").text) == (2, COMET)
+    assert (len(index), index.get("x").text) == (3, COMET)
+    assert index.get(f"{second.source}#x").text == BANK
 
 
 def test_shards_together_index_each_document_once(index):

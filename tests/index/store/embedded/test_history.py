@@ -142,7 +142,8 @@ class Project(RuleBasedStateMachine):
         project = transfer(self.docs.parent, self.scratch / f"project-{next(self.serial)}")
         self.docs, self.index = project / self.docs.name, Index(project / "index")
         if transfer is shutil.copytree:
-            self.saved = None  # it may belong to either
+            self.saved = None  # the copy is another index, which may not replace this backup
+            (self.scratch / "saved").unlink(missing_ok=True)
 
     @rule()
     def move_the_source(self):
