@@ -108,7 +108,7 @@ def search(
         from searcher.cli.indexing import report
 
         with progress_bar() as progress, Index(location, progress=progress) as index:
-            report(index.update(folder))
+            report(index.update(folder, keep_removed=True))
     with Index(location) as index:
         options: dict[str, Any] = {
             "where": where,

@@ -6,7 +6,12 @@ from dataclasses import asdict, astuple
 
 from index.base.arrays import hash64
 from index.readers import Fields, Skipped
-from index.store.annotations import find_annotated_ids, find_manual_labels, hand_down_labels, rename_ids
+from index.store.annotations import (
+    find_annotated_ids,
+    find_manual_labels,
+    hand_down_labels,
+    rename_ids,
+)
 from index.store.embedded.annotations import EmbeddedAnnotations
 from index.store.embedded.document_store import DocumentStore
 from index.sync.writer import FileState, Removal, Source, Stored, Trace

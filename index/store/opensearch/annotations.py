@@ -13,7 +13,14 @@ from itertools import chain, groupby
 from operator import itemgetter
 
 from index.base.arrays import hash64
-from index.store.annotations import Log, Setting, find_annotated_ids, find_manual_labels, hand_down_labels, rename_ids
+from index.store.annotations import (
+    Log,
+    Setting,
+    find_annotated_ids,
+    find_manual_labels,
+    hand_down_labels,
+    rename_ids,
+)
 from index.store.collection import Entry, Label, Rating
 from index.store.labels import GivenLabels, History, group_by_id
 from index.store.opensearch.client import ConflictError, Json
