@@ -34,7 +34,6 @@ class Bench:
     sizes: Sequence[int]
     dumps: Sequence[Path]
     opensearch: Path | None
-    release: Path | None
 
     @cached_property
     def records(self) -> list[Record]:
