@@ -164,6 +164,13 @@ class Results(list[Found]):
     def did_you_mean(self, suggestion: str | Callable[[], str | None] | None) -> None:
         self._did_you_mean = suggestion
 
+    def _repr_html_(self) -> str:
+        """Return the table that a notebook shows."""
+        from searcher.notebooks import render_hits
+
+        notes = [f"Searched as: {self.searched_as}"] * bool(self.searched_as)
+        return render_hits(self, notes + ["No good match."] * self.is_weak)
+
     def __getstate__(self) -> dict[str, Any]:
         """Return the state without the index, whose address may hold a password."""
         suggestion = None

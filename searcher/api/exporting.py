@@ -1,8 +1,9 @@
-"""The methods of `Index` that write results to files."""
+"""The methods of `Index` that turn results into tables and files."""
 
 import math
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from searcher.api.options import StrPath, optional_path
 from searcher.results import Classification
@@ -10,9 +11,27 @@ from searcher.search.engine import Engine
 
 
 class Exporting:
-    """The methods of `Index` that write results to files."""
+    """The methods of `Index` that turn results into tables and files."""
 
     _engine: Engine
+
+    def tabulate(self, results: Iterable[object] | Classification) -> list[dict[str, Any]]:
+        """Turn what a method returned into flat rows, such as `pandas.DataFrame` takes.
+
+        Args:
+            results: As for `write_results`.
+
+        Returns:
+            A dict for each row, with the columns that `write_results` gives a table: those of
+            the result, then its document's fields. A list is joined with semicolons.
+
+        Raises:
+            SearcherError: An item is not a result.
+        """
+        from searcher.export.files import flatten_results
+
+        listed = [results] if isinstance(results, Classification) else results
+        return flatten_results(self._engine, listed)
 
     def write_results(
         self,

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 from index.base.progress import Progress, silently
 from index.store.collection import Snapshot
 from index.text.documents import Document
+from searcher.api.arguments import check_methods
 from searcher.api.classifying import Classifying
 from searcher.api.clustering import Clustering
 from searcher.api.duplicates import Duplicates
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from searcher.api.screening import Screening
 
 
+@check_methods
 class Index(
     Watching,
     Sources,
@@ -46,7 +48,7 @@ class Index(
 
     `update`, `add` and `upload` create the index. Until then, the methods that read it raise
     `SearcherError`. Those that change it raise `BusyError` if another process is still writing
-    after ten seconds.
+    after ten seconds. An argument of the wrong type raises a `SearcherError` too.
 
     Args:
         location: A folder or an OpenSearch URL. The default is the environment's

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from index.store.collection import Label
+from searcher.api.arguments import check_methods
 from searcher.feedback import labels as labelling
 from searcher.results import Cluster, SheetImport, Suggestion
 from searcher.search.engine import Engine
 
 
+@check_methods
 class Labels:
     """The labels that were given in an index. They lie over those of the sources, which stay.
 

@@ -3,8 +3,9 @@
 import math
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from index.base.errors import SearcherError
 from index.readers import Fields
@@ -86,17 +87,34 @@ class Sources:
                 writer, sources, options, share, engine.progress, keep_removed=keep_removed
             )
 
-    def add(self, documents: Iterable[Document]) -> None:
+    def add(
+        self,
+        documents: Any,
+        *,
+        text_field: str | Sequence[str] | None = None,
+        title_field: str | None = None,
+        id_field: str | None = None,
+        label_field: str | None = None,
+    ) -> None:
         """Store documents that come from no file. One with a known id replaces the old one.
 
         Args:
-            documents: The documents. They may be a long stream.
+            documents: `Document`s, which may be a long stream; or dicts, or a pandas or Polars
+                data frame. Those are read as a table's rows are, and a warning names any that
+                are skipped.
+            text_field: The column that holds the text, or several to join.
+            title_field: The column that holds the title.
+            id_field: The column that holds the id.
+            label_field: The column that holds the label.
 
         Raises:
-            SearcherError: A document is invalid.
+            SearcherError: A `Document` is invalid, or no column can be the text.
         """
+        from searcher.api.records import to_documents
+
+        given = to_documents(documents, Fields(text_field, id_field, label_field, title_field))
         with self._engine.collection.writing(Settings(), self._engine.progress) as writer:
-            add_documents(writer, documents)
+            add_documents(writer, given)
 
     @retry_on_removal
     def upsert(self, documents: Sequence[Document]) -> list[Outcome]:

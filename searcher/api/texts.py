@@ -4,11 +4,13 @@ import os
 
 from index.knowledge.knowledge import WIKIPEDIA, Knowledge
 from rerank.measures import load_measure
+from searcher.api.arguments import check_arguments
 from searcher.api.options import StrPath
 from searcher.results import Comparison, Mention
 from searcher.search.engine import DEFAULT_MEASURE
 
 
+@check_arguments
 def compare(a: str, b: str, *, measure: StrPath | None = None, explain: bool = False) -> Comparison:
     """Score two texts, with no index.
 
@@ -37,6 +39,7 @@ def compare(a: str, b: str, *, measure: StrPath | None = None, explain: bool = F
     return compare_texts(empty.analyse([a, b]), scorer, ShownConcepts(empty.knowledge), explain)
 
 
+@check_arguments
 def concepts(text: str, *, kb: StrPath = WIKIPEDIA) -> list[Mention]:
     """List the concepts that a text mentions, with no index.
 

@@ -79,6 +79,19 @@ def write_results(
     return notes
 
 
+def flatten_results(engine: Engine, results: Iterable[object]) -> list[dict[str, Any]]:
+    """Return the rows of a table of the results, with one plain value in each cell."""
+    table = _table(engine, results)
+    columns = table.columns[:-1]  # The stamp serves only a sheet that comes back.
+    return [
+        {
+            name: cell_text(cell) if isinstance(cell, list | tuple | dict) else cell
+            for name, cell in zip(columns, table.cells(row), strict=True)
+        }
+        for row in table.rows
+    ]
+
+
 def rendered(
     engine: Engine,
     results: Iterable[object],

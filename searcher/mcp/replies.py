@@ -44,6 +44,8 @@ class Match(Named):
     """Where `text` starts in the document, in characters, as `read` counts them."""
     end: int
     page: int | None = optional()
+    matched: str | None = optional()
+    """The field, such as `doi`, whose value the query names."""
 
 
 class Matches(Reply):
@@ -111,8 +113,12 @@ def describe_matches(hits: Hits | PassageHits) -> Matches:
     """Return as many of the hits as fit in a reply, with the reasons to doubt them."""
     matches = take_what_fits(map(_describe_match, hits))
     notes = []
-    if hits.did_you_mean:
+    if hits.searched_as:
+        notes.append(f"The query had unknown words, and was searched as: {hits.searched_as}")
+    elif hits.did_you_mean:
         notes.append(f"Did you mean: {hits.did_you_mean}")
+    if hits.suggested_filter:
+        notes.append(f"A query cannot leave words out. Use `where`: {hits.suggested_filter}")
     if not hits:
         notes.append("Nothing was found. If you gave `where`, loosen it.")
     elif isinstance(hits[0], Hit) and hits[0].has_phrase is False:
@@ -132,8 +138,8 @@ def _describe_match(hit: Hit | PassageHit) -> Match:
     else:
         shown, page = hit.excerpt, hit.passage.page if hit.passage else None
         text, start, end = (shown.text, shown.start, shown.end) if shown else ("", 0, 0)
-    score = round(hit.score, DECIMALS)
-    return Match(**name_fields(hit), score=score, text=text, start=start, end=end, page=page)
+    found = {"score": round(hit.score, DECIMALS), "matched": getattr(hit, "matched", None)}
+    return Match(**(name_fields(hit) | found), text=text, start=start, end=end, page=page)
 
 
 def name_fields(document: Any) -> dict[str, Any]:

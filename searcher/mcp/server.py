@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from importlib.metadata import version
+from typing import Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -24,9 +25,21 @@ MAX_ERROR_CHARACTERS = 1_000  # an error may repeat what the model sent
 _ONLY_READS = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 
 
+class _StrictServer(MCPServer):
+    """Refuses an unknown argument. The SDK ignores one, so a misnamed filter would go unnoticed."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := arguments.keys() - known):
+                takes = ", ".join(known) or "none"
+                raise ToolError(f"{name} has no argument {min(unknown)[:80]!r}. It takes: {takes}")
+        return await super().call_tool(name, arguments, *rest, **more)
+
+
 def build_server(index: Index) -> MCPServer:
     """Return a server for the index, which should have been opened with `exact_ids`."""
-    server = MCPServer(
+    server = _StrictServer(
         "searcher", instructions=INSTRUCTIONS, version=version("searcher"), log_level="WARNING"
     )
     for name, tool in inspect.getmembers(Tools(index), inspect.ismethod):

@@ -70,8 +70,14 @@ def test_doubts_are_put_in_words(index):
 
     assert "No good match" in notes("zzyzx qwfp")
     assert "malaria" in notes("malarai")
+    assert "Use `where`: NOT" in notes("heart -angina")
     assert "quoted phrase" in notes('"heart of a comet"')
     assert "Nothing was found" in notes("heart", where="label:health AND label:sport")
+
+
+def test_a_look_up_says_which_field_it_matched(index):
+    best = call(index, "search", query="Ada Lovelace")["matches"][0]
+    assert (best["id"], best["matched"]) == ("manual", "author") and best["text"]
 
 
 def test_passages_answer_from_inside_a_long_document(index):
@@ -130,6 +136,7 @@ def test_describe_gives_what_a_filter_needs():
 
 def test_a_mistake_comes_back_with_its_remedy(index):
     assert "Close it" in call(index, "search", query="heart", where="(label:health")
+    assert "It takes: query, top, where" in call(index, "search", query="heart", filter="a:b")
     assert "stop words" in call(index, "search", query="the")
     assert "less than or equal to 50" in call(index, "search", query="heart", top=10_000)
 
