@@ -14,11 +14,11 @@ from index.text.tokens import Tokens, spans
 from searcher.explanation.cards import Card, build_cards
 from searcher.explanation.concept_graph import ConceptGraph, build_concept_graph
 from searcher.explanation.excerpts import Match, Span
+from searcher.explanation.hits import hits_of
 from searcher.explanation.passages import best_passages
 from searcher.explanation.shown_concepts import ShownConcepts, find_mentions
 from searcher.results import Explanation, Hit, Mark, Passage
 from searcher.search.engine import Engine
-from searcher.search.hits import hits_of
 from searcher.search.ranking import SCORE_DECIMALS, Queries, Ranker, Request
 from searcher.search.searching import phrase_of
 
