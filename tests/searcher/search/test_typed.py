@@ -4,20 +4,20 @@ import pytest
 
 from searcher import Document, Index
 from searcher.search import spelling
-from tests.support import example_documents, ids
+from tests.support import example_documents, ids, write
 
 
 def test_a_clear_typo_is_searched_as_its_neighbour(any_backend, monkeypatch):
     monkeypatch.delattr(spelling._Speller, "_vocabulary")  # The collection is never read for it.
     any_backend.add([Document("boxes", "Callouts are boxes that set a warning apart.")])
     for typed, meant in {
-        "calout": "callout",
+        "calout": "callouts",
         "Malarya vacines, in 2024?": "Malaria vaccines, in 2024?",
         "haert attack": "heart attack",
     }.items():
         hits = any_backend.search(typed)
         assert (hits.searched_as, hits) == (meant, any_backend.search(meant))
-    assert any_backend.passages("calout").searched_as == "callout"
+    assert any_backend.passages("calout").searched_as == "callouts"
     assert ids(any_backend.passages("calout", 1)) == ["boxes"]
 
 
@@ -32,17 +32,20 @@ def test_other_words_are_searched_as_typed(examples, query):
 
 def test_a_word_between_two_neighbours_is_only_suggested():
     with Index() as index:
-        index.add([Document("a", "A mattock."), Document("b", "A hattock, a hattock.")])
-        hits = index.search("zattock")
-        assert (hits.searched_as, hits.did_you_mean) == (None, "hattock")
+        index.add([Document("a", "A mattock."), Document("b", "A muttock, a muttock.")])
+        hits = index.search("mottock")
+        assert (hits.searched_as, hits.did_you_mean) == (None, "muttock")
         index.add(Document(f"c{n}", f"Mattock number {n}.") for n in range(4))
-        assert index.search("zattock").searched_as == "mattock"
+        assert index.search("mottock").searched_as == "mattock"
+        assert index.search("battock").searched_as is None  # The first letter is trusted.
 
 
-def test_typos_are_corrected_in_other_alphabets():
+def test_without_a_vocabulary_no_letter_is_replaced():
+    write("texts/a.txt", "Die Schuld liegt bei der Bibliothek. Библиотека закрыта.")
     with Index() as index:
-        index.add([Document("a", "Библиотека закрыта."), Document("b", "Магазин открыт.")])
-        assert index.search("библеотека").searched_as == "библиотека"
+        index.update("texts", language="de")
+        assert index.search("Schule").searched_as is None
+        assert index.search("Bibliotek бибилотека").searched_as == "Bibliothek библиотека"
 
 
 @pytest.mark.parametrize(
