@@ -7,7 +7,7 @@ from tests.support import EXAMPLES
 
 
 @pytest.mark.parametrize(
-    "query", ["baking a loaf", "how do I train a puppy", "best price for a car wash"]
+    "query", ["baking a loaf", "where can I rent a boat", "best price for a car wash"]
 )
 def test_an_off_topic_question_is_no_good_match_though_a_document_would_pass(examples, query):
     hits = examples.search(query)
