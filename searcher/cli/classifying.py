@@ -62,13 +62,13 @@ def classify(
             results = rows = index.misfiled(k, min_confidence=min_confidence, measure=measure)
         elif unlabelled:
             found += index.classify_unlabelled(k, min_confidence=min_confidence, measure=measure)
-            results = rows = [ClassificationRow.of(each.id, each) for each in found]
+            results = rows = [ClassificationRow.from_result(each.id, each) for each in found]
         else:
             texts = [query.text for query in queries]
             answers = list(
                 index.classify_many(texts, k, min_confidence=min_confidence, measure=measure)
             )
-            rows = [ClassificationRow.of(*answer) for answer in answered(queries, answers)]
+            rows = [ClassificationRow.from_result(*answer) for answer in answered(queries, answers)]
             results = [
                 (q.record or q.name, answer) for q, answer in zip(queries, answers, strict=True)
             ]

@@ -56,7 +56,7 @@ def cluster(
         if not clusters:
             say("no document passes the filter")
         elif as_json:
-            write_json(ClusterRow.of_all(clusters))
+            write_json(ClusterRow.from_clusters(clusters))
         else:
             rows = [(each.number, len(each.ids), each.name) for each in clusters]
             notes = [[_member(index, id) for id in each.ids[:SHOWN_MEMBERS]] for each in clusters]

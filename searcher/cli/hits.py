@@ -48,7 +48,7 @@ def write_hits(
         if not hits:
             say(f"no matches{whose}")
         elif style == "json":
-            write("\n".join(json_line(HitRow.of(query, hit)) for hit in hits))
+            write("\n".join(json_line(HitRow.from_hit(query, hit)) for hit in hits))
         elif style == "trec":
             for hit in hits:
                 write(f"{_token(query)} Q0 {_token(hit.id)} {hit.rank} {hit.score} searcher")

@@ -45,7 +45,7 @@ def compare(
             pairs, results = [(id_a, id_b)], [scorer(a, b, measure=measure, explain=explain)]
     compared = list(zip(pairs, results, strict=True))
     if as_json:
-        write_json(ComparisonRow.of(*pair, result) for pair, result in compared)
+        write_json(ComparisonRow.from_comparison(*pair, result) for pair, result in compared)
     else:
         write_table(
             ["score", "id_a", "id_b"],

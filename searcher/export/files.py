@@ -162,21 +162,21 @@ def _rows(result: object, queries: dict[str, Document]) -> Sequence[object]:
     """Return a result's rows. A classified text that came as a record is put in `queries`."""
     match result:
         case Hit():
-            return [HitRow.of(TEXT, result)]
+            return [HitRow.from_hit(TEXT, result)]
         case Classification():
-            return [ClassificationRow.of(TEXT, result)]
+            return [ClassificationRow.from_result(TEXT, result)]
         case ScreeningRecord():
             return [{SCREENING_RANK: result.rank, "id": result.id, "score": result.score}]
         case Cluster():
-            return ClusterRow.of_all([result])
+            return ClusterRow.from_clusters([result])
         case (str(name), Classification() as answer):
             return _rows((Document(name, ""), answer), queries)
         case (Document() as query, Classification() as answer):
             queries[query.id] = query
-            row = vars(ClassificationRow.of(query.id, answer))
+            row = vars(ClassificationRow.from_result(query.id, answer))
             return [{"id": query.id, "filed": query.label} | row]
         case (Document(id=name) | str(name), list(hits)):
-            return [HitRow.of(name, hit) for hit in hits]
+            return [HitRow.from_hit(name, hit) for hit in hits]
         case (_, None) | None:  # a text without words
             return []
         case dict():

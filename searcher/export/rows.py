@@ -47,7 +47,7 @@ class HitRow:
     matched: str | None = None
 
     @classmethod
-    def of(cls, query: str, hit: Hit) -> Self:
+    def from_hit(cls, query: str, hit: Hit) -> Self:
         return cls(query=query, page=hit.passage.page if hit.passage else None, **vars(hit))
 
 
@@ -59,7 +59,7 @@ class ComparisonRow:
     explanation: Explanation | None = None
 
     @classmethod
-    def of(cls, id_a: str, id_b: str, comparison: Comparison) -> Self:
+    def from_comparison(cls, id_a: str, id_b: str, comparison: Comparison) -> Self:
         return cls(id_a, id_b, comparison.score, comparison.explanation)
 
 
@@ -72,7 +72,7 @@ class ClassificationRow:
     reason: str | None = None
 
     @classmethod
-    def of(cls, id: str, result: Classification | Suggestion) -> Self:
+    def from_result(cls, id: str, result: Classification | Suggestion) -> Self:
         return cls(id, result.label, result.confidence, result.neighbors, result.reason)
 
 
@@ -83,7 +83,7 @@ class ClusterRow:
     name: str
 
     @classmethod
-    def of_all(cls, clusters: Iterable[Cluster]) -> list[Self]:
+    def from_clusters(cls, clusters: Iterable[Cluster]) -> list[Self]:
         return [cls(id, each.number, each.name) for each in clusters for id in each.ids]
 
 

@@ -84,7 +84,11 @@ def _find(
 ) -> tuple[list[HitRow], int, dict[str, str]]:
     """Run a search, perhaps in a worker, and return the response's rows, status and headers."""
     hits = find(index, **options)
-    return [HitRow.of(name, hit) for hit in hits], 200, _make_headers(hits, options["explain"])
+    return (
+        [HitRow.from_hit(name, hit) for hit in hits],
+        200,
+        _make_headers(hits, options["explain"]),
+    )
 
 
 def _find_passages(index: Index, **options: Any) -> tuple[list[PassageHit], int, dict[str, str]]:
@@ -109,7 +113,9 @@ async def compare(asked: requests.Compare, context: RequestContext) -> Json:
         return context.index.compare(a, b, measure=asked.measure, explain=asked.explain)
 
     result = await context.executors.queries.run(score)
-    return Json(ComparisonRow.of(asked.id_a or TEXT_QUERY, asked.id_b or TEXT_QUERY, result))
+    return Json(
+        ComparisonRow.from_comparison(asked.id_a or TEXT_QUERY, asked.id_b or TEXT_QUERY, result)
+    )
 
 
 @router.post("/concepts", response_model=list[Mention])
@@ -130,14 +136,14 @@ async def classify(asked: requests.Classify, context: RequestContext) -> Json:
     result = await context.executors.votes.run(
         context.index.review.vote, asked.query(), asked.k, measure=asked.measure
     )
-    return Json(ClassificationRow.of(asked.id or TEXT_QUERY, result))
+    return Json(ClassificationRow.from_result(asked.id or TEXT_QUERY, result))
 
 
 @router.get("/clusters", response_model=list[ClusterRow])
 async def clusters(asked: Annotated[requests.Clustering, Query()], context: RequestContext) -> Json:
     """Return every document's cluster: the largest first, and its most typical document first."""
     groups = await context.cluster(asked.k, asked.seed)
-    return Json(ClusterRow.of_all(groups))
+    return Json(ClusterRow.from_clusters(groups))
 
 
 @router.get("/duplicates", response_model=list[Duplicate])
