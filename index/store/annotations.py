@@ -105,7 +105,7 @@ class Annotations:
             changes = store.read_labels(latest_only=wanted is None).items()
             return dict([each for each in changes if wanted is None or wanted(each[1])][-1:])
 
-        with self._reading() as store:  # so that nothing to undo needs no right to write
+        with self._reading() as store:  # If there is nothing to undo, a reader may ask too.
             if not find_latest(store):
                 return []
         with self._writing() as store:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class RemovedMeanwhileError(SearcherError):
-    """From a backend whose snapshots cannot keep what is deleted. A new snapshot will do."""
+    """A document was deleted during a read, which OpenSearch cannot hide. Open a new snapshot."""
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,13 @@ class Filter:
     """Which documents a search may return. It applies before any cut."""
 
     where: str | None = None
-    """In the language of `index.retrieval.filters`."""
+    """A filter in the language of `index.retrieval.filters`."""
     under: str | None = None
     """The id of a file or folder."""
     condition: "Condition | None" = field(default=None, kw_only=True)
     """A condition that the program made, such as a look-up's."""
     labelled: bool = False
-    """Only those with a label that is more than a suggestion."""
+    """Whether to allow only the documents with a confirmed label."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Members:
 
     doc_ids: DocIds
     digests: Ints
-    """Of their texts."""
+    """The hashes of their texts."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Entry:
     label: str | None
     path: str | None
     has_pages: bool
-    """True also where only reading the whole document would tell."""
+    """Whether it may have pages. It is also True if only the whole document would tell."""
     suggested: bool = False
     """Whether the label is a suggestion that nobody has confirmed."""
 
@@ -84,7 +84,7 @@ class Rating:
 
 @dataclass(frozen=True)
 class QueryRating(Rating):
-    """Of a text that is not in the collection, and a document. `id_a` is made from the text."""
+    """A rating of a document against a text from outside. `id_a` is made from that text."""
 
     text: str
 
@@ -99,7 +99,7 @@ class Label:
     origin: Literal["manual", "cluster", "suggested"] = "manual"
     """A `suggested` label does not vote, and never displaces one that does."""
     confidence: float | None = None
-    """Of a suggestion."""
+    """The confidence of a suggested label."""
 
 
 def rated_documents(ratings: Sequence[Rating]) -> list[str]:
@@ -119,8 +119,11 @@ class Settings:
     """A code, or `AUTOMATIC`."""
 
 
-def unchosen_language(default_measure: str | None) -> str:
-    """For a new index, or one of format 1. A model adapted there holds hashes of English stems."""
+def default_language(default_measure: str | None) -> str:
+    """Return the language of an index whose user has chosen none.
+
+    It is English if the index has a model from format 1, since that holds hashes of English stems.
+    """
     return ENGLISH.code if '"precedents"' in (default_measure or "") else AUTOMATIC
 
 

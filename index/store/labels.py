@@ -24,26 +24,26 @@ STRENGTH = {"suggested": 0, "cluster": 1, "manual": 2}
 """A label never hides one of a stronger origin. A source's label is as strong as a manual one."""
 
 History = Mapping[str, Sequence[Label]]
-"""By id, oldest first."""
+"""The labels that each id was given, oldest first."""
 
 
 class GivenLabels(ABC):
-    """The log at one moment. A backend keeps it; what it means for a reader is worked out here."""
+    """The log of labels at one moment. A backend reads it, and this class applies it."""
 
     version: str
     """A name that changes whenever the log does."""
 
     @abstractmethod
     def read_history(self, ids: Sequence[str] | None = None) -> History:
-        """Of at least these ids; by default of all, whether or not their documents are there."""
+        """Return the history of at least these ids or, by default, of every id in the log."""
 
     @abstractmethod
     def read_entries(self, ids: Sequence[str]) -> Mapping[int, Entry]:
-        """Of those that are in the index, by `DocId`, with the labels of their sources."""
+        """Return the stored entries of these ids by `DocId`, with the labels of their sources."""
 
     @cached_property
     def _overlaid(self) -> dict[int, tuple[Entry, Label]]:
-        """By `DocId`: each stored entry whose label is overlaid, and what overlays it."""
+        """Each entry that has a given label in force, with that label, by `DocId`."""
         return self._in_force_for(None)
 
     def in_force(self, ids: Sequence[str] | None = None) -> list[Label]:
@@ -72,7 +72,7 @@ class GivenLabels(ABC):
         return [apply_history(document, history) for document in documents]
 
     def adjust_counts(self, counts: Mapping[str, int]) -> dict[str, int]:
-        """From how many documents have each label in their sources."""
+        """Return how many documents have each label, given the counts of the sources' labels."""
         total = Counter(counts)
         for entry, given in self._overlaid.values():
             total[entry.label or ""] -= 1

@@ -1,4 +1,4 @@
-"""From what `--index` says to a collection."""
+"""Opens the collection that `--index` names."""
 
 import os
 from importlib.util import find_spec
@@ -17,7 +17,7 @@ def open_collection(
     progress: Progress = silently,
     key_phrases: KeyPhraseSource = refuse_key_phrases,
 ) -> Collection:
-    """Nothing is read or created until the collection is used."""
+    """Return the collection at a folder or URL. Nothing is read or created until it is used."""
     location = location or os.environ.get("SEARCHER_INDEX") or DEFAULT_LOCATION
     if location.lower().startswith(("http://", "https://")):
         if not find_spec("opensearchpy"):

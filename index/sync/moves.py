@@ -1,4 +1,4 @@
-"""Files that have moved: on their own, or together with the index."""
+"""Follows files that have moved, on their own or together with the index."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -25,12 +25,12 @@ from index.sync.writer import (
     rebase_id,
 )
 
-SAMPLED_FILES = 50  # of a source, that are looked for in its new place
+SAMPLED_FILES = 50  # This many of a source's files are looked for in its new place.
 
 
 @dataclass(frozen=True)
 class Move:
-    """From the id of one file or folder to that of another."""
+    """A move from the id of one file or folder to that of another."""
 
     old: str
     new: str
@@ -46,12 +46,12 @@ class Move:
         return self.new.rstrip(os.sep) + os.sep + rest if rest else self.new
 
     def map_id(self, id: str, file: str) -> str:
-        """A record that brings an id of its own keeps it."""
+        """Return a document's id after the move. A record keeps an id that it gave itself."""
         return rebase_id(id, file, self.map_path(file))
 
 
 def move_files(writer: IndexWriter, old: str, new: str) -> list[str]:
-    """Record a move that the user has made. Returns the ids that its documents have now.
+    """Record a move that the user has made, and return the ids that its documents have now.
 
     It also attaches the decisions of ids that have gone to the documents at the new place.
     """
@@ -80,7 +80,7 @@ def move_files(writer: IndexWriter, old: str, new: str) -> list[str]:
             f"none of the files of {old} is at {new}, so nothing was changed",
             f"It would hold {move.map_path(files[0])}, for one. Check the path",
         )
-    moved = _apply(writer, move)
+    moved = _apply_move(writer, move)
     attached = writer.text_keys([_move_id(move, id, None) for id in unattached])
     return list(dict.fromkeys([*moved, *attached]))
 
@@ -95,14 +95,16 @@ def follow_index(writer: IndexWriter, named: Sequence[str] = ()) -> None:
     for _ in writer.sources():  # each move takes at least one
         if not (move := find_move(writer, named)):
             break
-        _apply(writer, move)
+        _apply_move(writer, move)
     for source in writer.sources():
         if writer.home and not source.home and is_on_disk(source.root):
             writer.put_source(replace(source, home=writer.home))
 
 
 def find_move(known: KnownFiles, named: Sequence[str] = ()) -> Move | None:
-    """A source came along if its files lie to the index as they lay before.
+    """Return the move of a source that went with the index, if there is one.
+
+    Such a source lies in the same place relative to the index as before.
 
     `named` are paths that the user has just given.
     """
@@ -118,18 +120,18 @@ def find_move(known: KnownFiles, named: Sequence[str] = ()) -> Move | None:
             is_likely = source.home or is_named or is_on_disk(source.root)
             if is_likely and _has_files_of(known, source, move):
                 others = (each for each in sources if not is_under(source.root, each.root))
-                staying = (each.root for each in others if _stays(each, move, here))
+                staying = (each.root for each in others if _stays_behind(each, move, here))
                 return replace(move, staying=frozenset(staying))
     return None
 
 
 def found_with_index(path: str, home: str, here: str) -> str:
-    """The path, or if nothing is there any more, where it went with the index."""
+    """Return the path or, if nothing is there any more, the place where it went with the index."""
     move = _move_with_index(path, home, here) if home and not is_on_disk(path) else None
     return move.map_path(path) if move and is_on_disk(move.map_path(path)) else path
 
 
-def _stays(source: Source, move: Move, here: str) -> bool:
+def _stays_behind(source: Source, move: Move, here: str) -> bool:
     return is_under(source.root, move.old) and (
         source.home == here
         or (is_on_disk(source.root) and not is_on_disk(move.map_path(source.root)))
@@ -137,7 +139,7 @@ def _stays(source: Source, move: Move, here: str) -> bool:
 
 
 def _likely_homes(source: Source, here: str) -> Iterator[str]:
-    """Format 1 did not record where the index was. A copy can tell by the original being there."""
+    """Yield the folders where the index may have been, which format 1 did not record."""
     for folder in source.root, *folders_above(source.root):
         home = str(Path(folder, Path(here).name))
         if not is_on_disk(source.root) or is_on_disk(str(Path(home, INDEX_MARKER))):
@@ -145,7 +147,7 @@ def _likely_homes(source: Source, here: str) -> Iterator[str]:
 
 
 def _move_with_index(root: str, home: str, here: str) -> Move | None:
-    """That of the folder which holds both the source and the index."""
+    """Return the move of the folder that holds both the source and the index."""
     with suppress(ValueError, IndexError):  # another drive, or no such folder above the index
         old = os.path.commonpath([root, home])
         new = str([Path(here), *Path(here).parents][len(Path(home).relative_to(old).parts)])
@@ -154,7 +156,10 @@ def _move_with_index(root: str, home: str, here: str) -> Move | None:
 
 
 def _has_files_of(known: KnownFiles, source: Source, move: Move) -> bool:
-    """While the original is there too, a file or two of the same name prove nothing."""
+    """Return whether a source's files are at the new place.
+
+    Half of them must be, if the original is still there too.
+    """
     files = [state.id for state in known.files(source.root) if is_under(state.id, source.root)]
     sample = files[:: len(files) // SAMPLED_FILES + 1]
     found = sum(is_on_disk(move.map_path(file)) for file in sample)
@@ -169,8 +174,8 @@ def _files_under(writer: IndexWriter, move: Move) -> list[FileState]:
     ]
 
 
-def _apply(writer: IndexWriter, move: Move) -> list[str]:
-    """What is indexed at the new place already gives way."""
+def _apply_move(writer: IndexWriter, move: Move) -> list[str]:
+    """Apply a move, and return the new ids. Documents at the new place are replaced."""
     before, states = (
         {source.root: source for source in writer.sources()},
         _files_under(writer, move),
@@ -223,7 +228,7 @@ def _move_file(writer: IndexWriter, move: Move, state: FileState) -> list[str]:
 
 
 def _set_aside_overwritten(writer: IndexWriter, move: Move, states: Sequence[FileState]) -> None:
-    """A file that another was moved over has gone. Its decisions wait for its text to return."""
+    """Set aside the decisions about each file that another was moved over."""
     decided, moving, new_ids = writer.annotated_ids(), {state.id for state in states}, {}
     for file in (
         id for id in moving if move.map_path(id) in decided and move.map_path(id) not in moving
@@ -237,14 +242,14 @@ def _set_aside_overwritten(writer: IndexWriter, move: Move, states: Sequence[Fil
 
 
 def _move_id(move: Move, id: str, file: str | None) -> str:
-    """`file` holds the document, or is None if the document has gone."""
+    """Return an id after the move. `file` is None if its document has gone."""
     if file is None:
         file = move.old if id.startswith(f"{move.old}#") else id
     return move.map_id(id, file)
 
 
 def _move_decisions(writer: IndexWriter, move: Move) -> None:
-    """The decisions about documents that have gone move too, since their files may come back."""
+    """Move labels, ratings and removals, even for missing documents, which may return."""
     removals = [each for each in writer.removals() if move.map_path(each.file) != each.file]
     for removal in removals:
         writer.delete_removal(removal.id)

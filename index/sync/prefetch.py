@@ -1,4 +1,4 @@
-"""Reading a stream a little ahead, so that a remote backend can look its items up in one trip."""
+"""Reads a stream a little ahead, so that a remote backend can look its items up in one trip."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -12,7 +12,7 @@ BATCH_CHARACTERS = 2_000_000
 
 
 def with_prefetch(items: Iterable[Item], prefetch: Callable[[list[Item]], None]) -> Iterator[Item]:
-    """The same items. `prefetch` is called with each batch before its first item is yielded."""
+    """Yield the items, calling `prefetch` with each batch before its first item."""
     batch, characters = list[Item](), 0
     for item in items:
         batch.append(item)

@@ -13,7 +13,7 @@ from index.sync.following import Follower, is_missing
 from index.sync.overlaps import Overlaps, describe_overlap, is_newer
 from index.sync.prefetch import with_prefetch
 from index.sync.removals import Removals
-from index.sync.writer import IndexWriter, Stored, is_upload, name_of
+from index.sync.writer import IndexWriter, Stored, is_derived, is_upload, name_of
 from index.text.documents import Document
 
 _HIDING_KINDS = (SkipKind.MALFORMED, SkipKind.UNREADABLE, SkipKind.TOO_LARGE, SkipKind.ENCRYPTED)
@@ -66,7 +66,7 @@ class Reading:
     modified: float
     """The file's own date, which a record without a date takes."""
     tolerated: int | None = None
-    """As in `Changes`. None if the file is new."""
+    """How many bad records the file had before, as in `Changes`. None if the file is new."""
     shard: Shard = field(default_factory=Shard)
     format_2_ids: Mapping[str, str] = field(default_factory=dict)
     """Each record's id by the one that older formats gave it. Reading `outcomes` fills it."""
@@ -78,12 +78,14 @@ class Reading:
 
 
 class Reconciler:
-    """Applies the readings of one run. Whoever makes one calls `follower.settle` last."""
+    """Applies the readings of one run. Its owner calls `follower.settle` last."""
 
     def __init__(self, writer: IndexWriter) -> None:
         self._writer = writer
         self.follower, self.removals = Follower(writer), Removals(writer)
         self.overlaps = Overlaps(writer)
+        self._rivals: dict[str, Document] = {}
+        """The documents from other files that have the ids of the current batch."""
 
     def drop_file(self, file: str) -> list[str]:
         """Forget a file, delete its documents, and return their ids."""
@@ -102,7 +104,10 @@ class Reconciler:
 
         def prefetch(batch: Sequence[Document | Skipped]) -> None:
             ids = (each.id for each in batch if isinstance(each, Document))
-            writer.prefetch_ids([id for id in ids if reading.shard.has(id) and id not in stored])
+            new_ids = [id for id in ids if reading.shard.has(id) and id not in stored]
+            writer.prefetch_ids(new_ids)
+            rivals = writer.documents([id for id in new_ids if not is_derived(id, file)])
+            self._rivals = {each.id: each for each in rivals}
 
         is_new = reading.tolerated is None
         claims = Claims(
@@ -185,7 +190,7 @@ class Reconciler:
 
     def _supersedes(self, document: Document, reading: Reading, other_file: str) -> bool:
         """Return whether a record is a later version than the one stored from another file."""
-        stored = next(self._writer.documents([document.id]), None)
+        stored = self._rivals.get(document.id) or next(self._writer.documents([document.id]), None)
         if stored is None or stored.path == reading.file or is_missing(other_file):
             return True
         if not other_file:  # formats 1 and 2 stored the documents of uploads without a file
@@ -226,7 +231,7 @@ class Reconciler:
         every = gone | reading.format_2_ids.keys()
 
         def is_certain(old: str, new: str) -> bool:
-            """Copies were numbered by position, and an unchanged text is left to the follower."""
+            """Rule out copies, which were numbered by position, and unchanged texts."""
             has_copies = "-" in old.rpartition("#")[2] or f"{old}-2" in every
             return reading.is_untouched or (texts.get(old) != texts[new] and not has_copies)
 

@@ -1,4 +1,4 @@
-"""Bringing a collection up to date with files: reading what changed, and reporting on each."""
+"""Brings a collection up to date with its files, and reports what became of each."""
 
 from collections.abc import Container, Mapping, Sequence
 from contextlib import closing
@@ -30,7 +30,7 @@ from index.sync.sources import ReadOptions, Scan, scan
 from index.sync.writer import FileState, IndexWriter, Source
 
 Status = Literal["added", "updated", "unchanged", "removed", "skipped"]
-MAX_REASONS = 20  # in one file's outcome; the rest are counted
+MAX_REASONS = 20  # One file's outcome lists this many reasons, and counts the rest.
 
 _REMOVED = "removed: you took it out of the index. To bring it back: searcher remove --undo PATH"
 
@@ -132,7 +132,7 @@ class _Run:
             self.outcomes.setdefault(file, Outcome(file, "removed"))
 
     def _refresh(self, file: FoundFile, source: Source, before: FileState | None) -> None:
-        signature = Signature.of(file, source.fields, astuple(self.shard))
+        signature = Signature.from_file(file, source.fields, astuple(self.shard))
         status: Status
         if before and signature.matches(Signature.parse(before.signature)):
             state = replace(before, root=source.root)
@@ -140,7 +140,7 @@ class _Run:
         else:
             state, status = self._read(file, source, before, signature)
             signature = replace(signature, cache_keys=tuple(self.cache.take_used_keys()))
-            if not any(map(_may_clear, state.skips)):
+            if not any(map(_may_be_temporary, state.skips)):
                 state = replace(state, signature=str(signature))
         if state != before:
             self.writer.put_file(state)
@@ -217,7 +217,7 @@ class _Run:
         self.writer.prefetch_files([file for file in files if file not in known])
 
 
-def _may_clear(skip: Skipped) -> bool:
+def _may_be_temporary(skip: Skipped) -> bool:
     """Return whether a skip may end while its file stays the same, which must be read again."""
     return skip.kind is SkipKind.UNREADABLE and skip.line is None
 

@@ -1,4 +1,4 @@
-"""Whether a file must be read again."""
+"""Tells whether a file must be read again."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,10 @@ _READERS = f"{hash64(repr(sorted(FORMATS.items()))):x}"
 
 @dataclass(frozen=True)
 class Signature:
-    """Stored as its parts with spaces between. The first release stored only the first part."""
+    """What a file was last read as.
+
+    It is stored with spaces between its parts, and format 1 stored only the first.
+    """
 
     file: str
     """A hash of the file's size, times and label, and of the options it was read with."""
@@ -20,7 +23,7 @@ class Signature:
     """The entries of the text cache that the file uses."""
 
     @classmethod
-    def of(cls, file: FoundFile, fields: Fields, shard: tuple[int, ...]) -> "Signature":
+    def from_file(cls, file: FoundFile, fields: Fields, shard: tuple[int, ...]) -> "Signature":
         stamps = (file.size, file.modified_ns, file.changed_ns, file.label, *shard)
         return cls(f"{hash64(repr((*stamps, *vars(fields).values()))):x}", _READERS)
 

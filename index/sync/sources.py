@@ -33,10 +33,10 @@ class Scan:
     is_deleted: bool = False
     """Whether the source itself has gone for good."""
     gone_elsewhere: frozenset[str] = frozenset()
-    """For a part of a source: the missing files of the rest, which may have moved here."""
+    """The missing files outside the scanned part of a source. They may have moved into it."""
 
     def missing(self) -> Iterator[str]:
-        """Known files that were not found, and are not merely in a folder that cannot be listed."""
+        """Yield the known files that have gone. A folder that cannot be listed proves nothing."""
         unlisted = {skip.source for skip in self.skipped if skip.kind is SkipKind.UNREADABLE}
         for file in sorted(self.known.keys() - {file.id for file in self.found}):
             if not _nearest(file, unlisted):
@@ -57,8 +57,8 @@ def is_under(path: str, root: str) -> bool:
 
 
 def folders_above(path: str) -> Iterator[str]:
-    """The nearest first."""
-    while (folder := _folder_of(path)) != path:
+    """Yield the folders that hold a path, the nearest first."""
+    while (folder := _parent_folder(path)) != path:
         yield (path := folder)
 
 
@@ -95,7 +95,7 @@ class _Scanner:
         self.with_options = {root for root, source in self.sources.items() if _has_options(source)}
 
     def scan_each(self, roots: set[str], options: ReadOptions) -> list[Scan]:
-        """A part of a known source keeps the labels that the source gives it."""
+        """Scan these paths. A part of a known source is scanned as such, to keep its labels."""
         parts = defaultdict[str, set[str]](set)
         for root in roots - self.sources.keys() if options == ReadOptions() else ():
             if outer := _above(root, self.sources):
@@ -137,12 +137,12 @@ class _Scanner:
         return own is not None and own != root and is_under(own, root)
 
     def _require_deleted(self, source: Source, known: Mapping[str, FileState]) -> None:
-        """An unmounted drive or a moved folder must not look like a mass deletion.
+        """Raise an error unless a missing source was surely deleted, and not unmounted or moved.
 
         A file counts as deleted while its folder is there. For a file of records, which may be a
         whole collection, another file must have been named beside it.
         """
-        root, folder = source.root, _folder_of(source.root)
+        root, folder = source.root, _parent_folder(source.root)
         if source.device is None:
             raise SearcherError(f"no file or folder at {root}", "Check the path")
         if known.keys() == {root}:
@@ -158,10 +158,10 @@ class _Scanner:
 
     @cached_property
     def _folders_of_files(self) -> set[str]:
-        return {_folder_of(root) for root in self.sources if path_of(root).is_file()}
+        return {_parent_folder(root) for root in self.sources if path_of(root).is_file()}
 
 
-def _folder_of(path: str) -> str:
+def _parent_folder(path: str) -> str:
     return os.path.dirname(path)  # noqa: PTH120 (many times quicker than Path)
 
 
@@ -180,7 +180,7 @@ def _has_options(source: Source) -> bool:
 
 
 def _is_there(source: Source) -> bool:
-    """An empty folder on another device than before is a mount point without its drive."""
+    """Return whether a source is there. An empty folder on another device is a mount point."""
     path = path_of(source.root)
     if not path.exists():
         return False

@@ -31,7 +31,7 @@ class Upload:
     """A file in memory."""
 
     name: str
-    """It tells the format, and names the source. It may include folders."""
+    """The file's name, which tells its format and names the source. It may include folders."""
     content: bytes
     label: str | None = None
     """The label of the documents that bring none."""
@@ -73,7 +73,7 @@ def tidy_name(name: str) -> str:
 def store_uploads(
     writer: IndexWriter, uploads: Iterable[Upload], fields: Fields, allowance: Allowance
 ) -> list[Receipt]:
-    """Store each upload as a source. One that cannot be read changes nothing, and spoils none."""
+    """Store each upload as a source. One that cannot be read is skipped, and changes nothing."""
     batch = _Batch(writer, fields, allowance)
     receipts = [batch.store(upload) for upload in uploads]
     removed = {removal.id for removal in batch.reconciler.follower.settle()}

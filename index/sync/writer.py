@@ -10,7 +10,7 @@ from index.readers import Fields, Skipped
 from index.text.documents import Document
 
 UPLOAD = "upload:"
-"""Comes before an upload's name, to make the id of its source and of its file."""
+"""The prefix that makes an upload's name into the id of its source and of its file."""
 
 
 def is_upload(file: str) -> bool:
@@ -42,7 +42,7 @@ class Source:
     exclude: tuple[str, ...] = ()
     fields: Fields = field(default_factory=Fields)
     device: int | None = None
-    """Tells an empty mount point from a folder that was emptied."""
+    """The device that it was on, which tells an empty mount point from an emptied folder."""
     home: str | None = None
     """The index's folder when the source was last read, which tells if the two moved together."""
     follow_links: bool = False
@@ -119,7 +119,7 @@ class Removal:
     text_key: int = 0
     record_key: int = 0
     sketch: str = ""
-    """These three are as in `Trace`. A table or a folder has none of them."""
+    """With the two keys, this is as in `Trace`. A table or a folder has none of them."""
     is_absent: bool = False
     """Whether a run has found it gone. An unrelated document may then have its id."""
     stamp: FileStamp | None = None

@@ -18,7 +18,7 @@ from index.store.embedded.failures import STORE, DamagedStoreError, EmptyStoreEr
 from index.store.embedded.manifest import Manifest
 
 BACKUP = "searcher-backup.sqlite"
-"""Its name, if the user gives only a folder."""
+"""The name of a backup, if the user gives only a folder."""
 REPLACED = "replaced-"
 _ORIGIN = "backup of"  # a setting that only backups have
 _MARK = int.from_bytes(b"SRCH")  # SQLite's application_id; a live store has none
@@ -29,7 +29,7 @@ class Origin:
     """The index that a backup was made of."""
 
     identity: str | None
-    """Drawn when the index was created. An embedded index of format 1 or 2 has none."""
+    """The index's random name. An embedded index of format 1 or 2 has none."""
     folder: str = ""
     """Where an embedded index lay. It tells the index from its copies, which share an identity."""
 
@@ -45,7 +45,7 @@ def backup_path(path: Path) -> Path:
 
 
 def write_backup(store: DocumentStore, path: Path, origin: Origin | None = None) -> None:
-    """Write a verified backup, over none but one of the same index. On failure `path` is unchanged.
+    """Write a verified backup. It replaces only a backup of the same index, and only on success.
 
     `origin` is for a store that only stands in for the index.
     """
@@ -108,7 +108,7 @@ def _recorded_home(backup: DocumentStore) -> str:
 
 @contextmanager
 def open_backup(path: Path) -> Iterator[DocumentStore]:
-    """Verified, and in a read transaction. A copy of an index's folder serves as well."""
+    """Verify a backup, and yield it in a read transaction. A copied index folder serves too."""
     files = [path / BACKUP, path / STORE] if path.is_dir() else [path]
     if not (file := next(filter(Path.is_file, files), None)):
         raise SearcherError(f"no backup at {path}", "Give a file that `searcher backup` wrote")
@@ -124,7 +124,7 @@ def open_backup(path: Path) -> Iterator[DocumentStore]:
 
 
 def set_store_aside(folder: Path) -> Path:
-    """Returns a free name under which to keep the store. A damaged one is moved there now."""
+    """Return a free path at which to keep the store. A damaged store is moved there now."""
     names = (folder / f"{REPLACED}{number}.sqlite" for number in count(1))
     kept = next(path for path in names if not path.exists())
     if not _is_sound(folder / STORE):
@@ -136,7 +136,7 @@ def set_store_aside(folder: Path) -> Path:
 
 
 def load_backup(store: DocumentStore, backup: DocumentStore) -> None:
-    """Within a transaction, in which a writer then derives the rest."""
+    """Copy a backup's rows over the store's, in the caller's transaction."""
     generation = store.manifest_or_blank().generation  # readers still use its files
     for table in store.tables():
         store.run(f'DELETE FROM "{table}"')

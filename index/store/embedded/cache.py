@@ -16,9 +16,9 @@ from index.base.files import ArrayFile, delete_files, files_named, write_arrays
 from index.base.progress import stop_if_cancelled
 
 CACHE = "cache"
-POLL_SECONDS = 0.1  # seconds of waiting for a lock, between looks at whether to give up
+POLL_SECONDS = 0.1  # seconds between checks for cancellation, while waiting for a lock
 _FILE_NAME = re.compile(r"[0-9a-f]{16}(-[0-9a-f]{16})*\.(arrays|lock|kept)")
-"""Earlier releases wrote the `.kept` files."""
+"""The names of cache files. Earlier releases wrote those that end in `.kept`."""
 
 
 def cached_arrays(
@@ -48,7 +48,7 @@ def cached_arrays(
         with suppress(OSError):  # a read-only index works, only slower
             delete_files(path.parent.glob(f"{stem}-*.arrays"))
             write_arrays(path, arrays, facts)
-            if is_outdated():  # the writer's sweep has passed, and deleted words may be in here
+            if is_outdated():  # it may hold deleted words, and the writer has missed it
                 path.unlink()
     return arrays
 
@@ -58,7 +58,7 @@ def cached_files(folder: Path) -> list[Path]:
 
 
 def _acquire_lock(path: Path) -> AbstractContextManager[object]:
-    """Waits however long the holder computes, unless this work is cancelled."""
+    """Take a lock, waiting as long as its owner computes, unless this work is cancelled."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(path)

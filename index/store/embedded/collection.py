@@ -57,7 +57,7 @@ class EmbeddedCollection:
         progress: Progress = silently,
         key_phrases: KeyPhraseSource = refuse_key_phrases,
     ) -> None:
-        """`progress` hears of the re-derivation that a new knowledge base sets off."""
+        """Open nothing yet. `progress` is told if the documents must be analysed again."""
         self._folder, self._progress = folder.absolute(), progress
         self._shown, self._key_phrases = folder, key_phrases
         self._idle: list[DocumentStore] = []
@@ -114,7 +114,7 @@ class EmbeddedCollection:
         return path
 
     def restore(self, path: Path, progress: Progress) -> Path | None:
-        """In one transaction, so readers go from the old content to the restored."""
+        """Load a backup in one transaction, so that readers never see a mixture."""
         with (
             open_backup(path) as backup,
             claim_folder(self._folder, self._shown, is_restoring=True),
@@ -192,7 +192,7 @@ class EmbeddedCollection:
 
     @contextmanager
     def _published_store(self) -> Iterator[tuple[SharedGeneration, DocumentStore]]:
-        """A read transaction, and the generation that it sees."""
+        """Yield the latest generation, and the store in a read transaction that matches it."""
         failed = None
         while True:
             with self._store() as store:
@@ -211,13 +211,13 @@ class EmbeddedCollection:
             self._catch_up("the release or the knowledge base has changed")
 
     def _open(self, text: str, store: DocumentStore) -> SharedGeneration | None:
-        """None if another knowledge base or release derived this generation."""
+        """Open a manifest's generation. Return None if it must be derived again."""
         if (published := self._published) and published.manifest_text == text:
             return published
         manifest = Manifest.parse(text).at(id_of(self._folder))
         try:
             analyser = Analyser.open(manifest.knowledge, manifest.encoder, store.folder / CACHE)
-        except SearcherError as error:  # not for `rebuild` to mend, even if a file is damaged
+        except SearcherError as error:  # `rebuild` cannot mend a damaged knowledge base
             raise SearcherError(f"the index at {self._shown} cannot be read: {error}") from error
         if manifest.segments and manifest.fingerprint != analyser.fingerprint:
             return None
@@ -227,7 +227,7 @@ class EmbeddedCollection:
         return published
 
     def _catch_up(self, cause: str) -> None:
-        """A writer derives what is out of date and follows moved sources as it starts."""
+        """Run an empty write, which derives what is out of date and follows moved sources."""
 
         def write(folder: Path) -> None:
             with closing(DocumentStore(folder)) as store:

@@ -19,11 +19,11 @@ from index.store.embedded.failures import (
 )
 
 FORMAT = 3
-"""Format 2 has no removals, and names a record without an id by its text alone.
+"""The store's format. Format 2 has no removals, and names a record without an id by its text alone.
 
 Format 1 also lacks `_ADDED_TABLES`, the language and the profile, and compresses no text.
 """
-WAIT_SECONDS = 10  # for another writer: a small update ends within this, and of a long run we tell
+WAIT_SECONDS = 10  # A small update by another writer ends within this. A long one is reported.
 IDENTITY = "identity"
 """The setting that tells this index from every other."""
 
@@ -107,7 +107,7 @@ class Database:
 
     @property
     def is_current(self) -> bool:
-        """Whether it still sees new commits. The index may have been deleted and made anew."""
+        """Whether the connection still sees new commits. The index may have been made anew."""
         return self._identity is not None and self._identity == _inode(self._path)
 
     def close(self) -> None:
@@ -138,19 +138,19 @@ class Database:
         self.empty_log()
 
     def empty_log(self) -> None:
-        """So that the main file is the whole store, even after a kill. A reader may put it off."""
+        """Move the write-ahead log into the main file, unless a reader is still using it."""
         self.run("PRAGMA busy_timeout = 0")
         with suppress(sqlite3.Error):
             self._sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
         self.run(f"PRAGMA busy_timeout = {1000 * WAIT_SECONDS}")
 
     def refuse_writes(self, folder: Path) -> None:
-        """For a private copy of the index in this folder, which messages then name."""
+        """Make this private copy refuse writes, with messages that name the original `folder`."""
         self.run("PRAGMA query_only = ON")
         self._shown = folder
 
     def verify(self, *, quickly: bool = False) -> None:
-        """`quickly` leaves out comparing each table with its indexes."""
+        """Raise an error if the file is damaged. `quickly` skips checking the tables' indexes."""
         fault = self.value(f"PRAGMA {'quick' if quickly else 'integrity'}_check(1)")
         if fault != "ok":
             raise self.damaged(fault.rpartition("\n")[2])
@@ -161,7 +161,7 @@ class Database:
     def copy_to(self, path: Path, shown: Path | None = None) -> None:
         """Copy the store as it is at one moment. An error names the folder `shown`, if given."""
         try:
-            self._sql.execute("VACUUM INTO ?", (_uri_of(path.absolute()),))
+            self._sql.execute("VACUUM INTO ?", (_to_uri(path.absolute()),))
         except sqlite3.Error as error:
             if _result_code(error) not in _CANNOT_WRITE:
                 raise self._explain(error) from error
@@ -216,11 +216,11 @@ class Database:
         return [row[0] for row in self.rows(query, *parameters)]
 
     def mark_format(self) -> None:
-        """So that an earlier release refuses what this one has written."""
+        """Store the current format, so that an earlier release refuses the index."""
         self.run(f"PRAGMA user_version = {FORMAT}")
 
     def _connect(self, create: bool) -> int:
-        """Returns the format."""
+        """Open the connection, and return the store's format."""
         try:
             return self._connect_as("mode=rwc" if create else "mode=rw")
         except sqlite3.OperationalError as error:
@@ -234,7 +234,7 @@ class Database:
 
     def _connect_as(self, mode: str) -> int:
         self._sql = sqlite3.connect(
-            f"{_uri_of(self._path.absolute())}?{mode}",
+            f"{_to_uri(self._path.absolute())}?{mode}",
             timeout=WAIT_SECONDS,
             isolation_level=None,
             check_same_thread=False,
@@ -300,14 +300,14 @@ def cannot_write(folder: Path, cause: str) -> SearcherError:
     )
 
 
-def _uri_of(path: PurePath) -> str:
-    """SQLite takes no host in a URI, so that of a Windows UNC path goes into the path."""
+def _to_uri(path: PurePath) -> str:
+    """Return a path's URI. SQLite takes no host, so a Windows share's host goes into the path."""
     uri = path.as_uri()
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 def _result_code(error: sqlite3.Error) -> int:
-    """The primary result code, without the detail in its upper bits."""
+    """Return the primary result code, without the detail in its upper bits."""
     return (getattr(error, "sqlite_errorcode", None) or 0) & 0xFF
 
 

@@ -1,4 +1,4 @@
-"""SQLite: the truth. Everything else in an index can be derived from it."""
+"""The documents in SQLite. Everything else in an index can be derived from this store."""
 
 import json
 import os
@@ -29,7 +29,7 @@ class DocumentStore(Database):
     """The settings and the documents."""
 
     def manifest_text(self) -> str:
-        """Before the first commit, that of an empty generation."""
+        """Return the stored manifest or, before the first commit, that of an empty generation."""
         if (text := self.setting("manifest")) is not None:
             return text
         if self.value("SELECT 1 FROM documents LIMIT 1"):
@@ -37,7 +37,7 @@ class DocumentStore(Database):
         return Manifest().text()
 
     def manifest_or_blank(self) -> Manifest:
-        """A damaged manifest counts as a blank one, whose fingerprint matches no analyser."""
+        """Return the manifest. A damaged one counts as blank, so everything is derived again."""
         try:
             return Manifest.parse(self.manifest_text())
         except DamagedFileError:
@@ -54,7 +54,7 @@ class DocumentStore(Database):
             self.run("REPLACE INTO settings VALUES (?, ?)", name, value)
 
     def insert(self, document: Document, file: str) -> int:
-        """Returns its `DocId`."""
+        """Store a document, and return its `DocId`."""
         row = (
             document.id,
             self._compress(document.text),
@@ -89,7 +89,7 @@ class DocumentStore(Database):
             return None
 
     def doc_ids_under(self, root: str) -> list[int]:
-        """Of the documents from files at or below a path, or reached from it by a link."""
+        """Return the documents from files at or below a path, or reached from it by a link."""
         return self.column(
             "SELECT number FROM documents WHERE file = ?1 OR (file >= ?2 AND file < ?3) "
             "OR file IN (SELECT id FROM files WHERE root = ?1)",
@@ -117,7 +117,7 @@ class DocumentStore(Database):
         return (self._decompress(text) for (text,) in rows)
 
     def compress_texts(self) -> None:
-        """Those that format 1 stored."""
+        """Compress the texts that format 1 stored uncompressed."""
         query = "SELECT number FROM documents WHERE typeof(text) = 'text' AND length(text) >= ?"
         for doc_id in self.column(query, MIN_COMPRESSED):
             text = self.value("SELECT text FROM documents WHERE number = ?", doc_id)
@@ -157,6 +157,6 @@ class DocumentStore(Database):
 
 
 def range_below(root: str) -> tuple[str, str]:
-    """The ids below a folder are those from the first string up to, but without, the second."""
+    """Return the half-open range of strings that holds the ids below a folder."""
     folder = root.rstrip(os.sep)
     return folder + os.sep, folder + chr(ord(os.sep) + 1)

@@ -1,4 +1,4 @@
-"""What to tell the user when the folder of an index fails us."""
+"""The errors that say why an index's folder cannot be used."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,7 +53,7 @@ def read_only(folder: Path, change: str = "") -> SearcherError:
 
 @contextmanager
 def explaining_failures(folder: Path) -> Iterator[None]:
-    """For our own work on the folder. A caller's code must never run inside this."""
+    """Turn a failure of the disk into an error about the index. Never run a caller's code in it."""
     try:
         yield
     except OSError as error:

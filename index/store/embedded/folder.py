@@ -1,4 +1,4 @@
-"""Taking an index's folder for a write, and leaving it tidy."""
+"""Locks an index's folder for a write, and tidies it afterwards."""
 
 import stat
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ USUAL_MODES = (0o755, 0o775)  # what `mkdir` gives; any other mode was somebody'
 
 @contextmanager
 def claim_folder(folder: Path, shown: Path, *, is_restoring: bool = False) -> Iterator[None]:
-    """Holds the writer's lock. The folder must be an index, or else new or empty."""
+    """Hold the writer's lock. The folder must be an index, or else new or empty."""
     if is_read_only(folder):
         raise read_only(shown)
     with explaining_failures(folder):
@@ -51,7 +51,7 @@ def claim_folder(folder: Path, shown: Path, *, is_restoring: bool = False) -> It
 
 @contextmanager
 def open_for_writing(folder: Path) -> Iterator[DocumentStore]:
-    """For whoever holds the lock. A write that fails leaves none of its files behind."""
+    """Open the store under the writer's lock. A failed write leaves none of its files behind."""
     with closing(DocumentStore(folder, create=True)) as store:
         try:
             yield store
@@ -77,7 +77,7 @@ def _protect(folder: Path) -> None:
 
 
 def _holds_other_things(folder: Path, is_restoring: bool) -> bool:
-    """A restore may go into what is left of an index whose store was lost."""
+    """Return whether a folder has files that are not ours. A restore accepts an index's remains."""
     names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
     if STORE in names:  # another writer has just made it
         return False

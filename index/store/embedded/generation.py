@@ -70,13 +70,13 @@ class Generation:
         return values_at(vocabulary.frequencies, locate(vocabulary.terms, terms))
 
     def text_frequencies(self, field: Field, terms: Ints) -> Ints:
-        """Without the documents that have a term in their descriptors alone."""
+        """Count the documents that have each term in their text, and not only in a name or tag."""
         outside = self._terms_outside_texts[field]
         elsewhere = outside.searchsorted(terms, "right") - outside.searchsorted(terms)
         return self.frequencies(field, terms) - elsewhere
 
     def idf(self, field: Field, terms: Ints) -> Vector:
-        """For BM25: by the documents as they are now. Measures go by the fit's."""
+        """Return BM25's idf, from the documents as they are now. Measures use the fit's idf."""
         frequencies = self.frequencies(field, terms)
         return blended_idf(self.analyser.knowledge, field, terms, frequencies, len(self))
 

@@ -1,4 +1,4 @@
-"""Finding damage: what is cheap to see whenever a generation opens, and all of it for `check`."""
+"""Finds damage: with cheap checks whenever a generation opens, and with all of them in `check`."""
 
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from index.store.embedded.manifest import Manifest
 
 
 def open_generation(folder: Path, manifest: Manifest, analyser: Analyser) -> Generation:
-    """Raises `DamagedFileError` unless every file has the header and length that it was given."""
+    """Open a generation. Raise `DamagedFileError` if a file's header or length is wrong."""
     try:
         with explaining_failures(folder):
             return Generation(folder, manifest, analyser)
@@ -21,7 +21,10 @@ def open_generation(folder: Path, manifest: Manifest, analyser: Analyser) -> Gen
 
 
 def require_same_documents(generation: Generation, store: DocumentStore, *, quickly: bool) -> None:
-    """`quickly` compares only the last, which is enough to tell a store from an older copy."""
+    """Raise an error unless the generation has the store's documents.
+
+    `quickly` compares only the last one, which is enough to tell a store from an older copy.
+    """
     doc_ids = generation.segments.doc_ids
     if quickly:
         is_same = store.value("SELECT max(number) FROM documents") == max(
@@ -35,7 +38,7 @@ def require_same_documents(generation: Generation, store: DocumentStore, *, quic
 
 
 def find_faults(folder: Path, store: DocumentStore) -> list[str]:
-    """Those that `rebuild` mends. Damage to the store itself is raised, with its own remedy."""
+    """Return the faults that `rebuild` mends. Damage to the store itself raises an error."""
     store.verify()
     checked = None
     while True:

@@ -12,13 +12,13 @@ from index.store.embedded.failures import busy, explaining_failures
 
 LOCK = "searcher-index.lock"
 TURNSTILE = "searcher-index.next.lock"
-"""Held by the process that is next, so that the last writer cannot take the lock straight back."""
-TURNSTILE_WAITS = 6  # of `WAIT_SECONDS`; then its holder must be suspended, and is passed
+"""The lock of the next writer in line. It stops the last one from going again at once."""
+TURNSTILE_WAITS = 6  # times `WAIT_SECONDS`. A process that waits longer is suspended
 
 
 @contextmanager
 def writer_lock(folder: Path) -> Iterator[None]:
-    """Waits for this process's threads however long they take, and for another process a while."""
+    """Take the lock. Wait without limit for our own threads, and `WAIT_SECONDS` for a process."""
     from filelock import FileLock, Timeout
 
     with _threads.turn(folder), ExitStack() as held:
@@ -34,7 +34,7 @@ def writer_lock(folder: Path) -> Iterator[None]:
 
 
 class _ThreadQueues:
-    """First come, first served, for each folder."""
+    """A first-come, first-served queue of threads for each folder."""
 
     def __init__(self) -> None:
         self.clear()

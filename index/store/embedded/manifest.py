@@ -33,7 +33,7 @@ class FileEntry:
 class SegmentEntry:
     segment: FileEntry
     projection: FileEntry
-    """Its rows' tuned vectors, binary codes and summaries, which change with each fit."""
+    """The file of its rows' tuned vectors, binary codes and summaries. Each fit replaces it."""
 
 
 @dataclass(frozen=True)
@@ -42,18 +42,18 @@ class Manifest:
     knowledge: str = WIKIPEDIA
     encoder: str = ""
     language: str = AUTOMATIC
-    """As the user chose it."""
+    """The language that the user chose."""
     profile: str = ""
     """The `Profile` that the documents were analysed with."""
     fingerprint: str = ""
-    """Of the analyser that made the derived files."""
+    """The fingerprint of the analyser that made the derived files."""
     segments: tuple[SegmentEntry, ...] = ()
-    """In ascending order of their documents' numbers."""
+    """The segments, in ascending order of their documents' numbers."""
     space: FileEntry | None = None
-    """The `CollectionFit`."""
+    """The file of the `CollectionFit`."""
     changes_since_fit: int = 0
     stamp: str = ""
-    """Drawn at each commit, since an index that is made anew counts its generations anew."""
+    """A random name for this commit, since a new index reuses the numbers of generations."""
     home: str = ""
     """Where the index lay when `knowledge` and `encoder` were recorded."""
 
@@ -71,7 +71,7 @@ class Manifest:
             raise DamagedFileError(f"the manifest is damaged ({error})") from error
 
     def at(self, here: str) -> "Manifest":
-        """With a knowledge base or an encoder that has moved with the index in its new place."""
+        """Return the manifest with the new paths of any models that moved with the index."""
         knowledge, encoder = (
             found_with_index(name, self.home, here) if Path(name).is_absolute() else name
             for name in (self.knowledge, self.encoder)
@@ -82,7 +82,7 @@ class Manifest:
         return json.dumps(asdict(self))
 
     def orphan_files(self, folder: Path) -> list[Path]:
-        """What earlier generations and interrupted commits left behind."""
+        """Return the files that earlier generations and interrupted commits left behind."""
         named = {file.name for file in self.files()}
         present = files_named(folder / DERIVED, _FILE_NAME)
         return [path for path in present if path.name not in named]

@@ -1,4 +1,4 @@
-"""An index that cannot be written: refreshing it when nothing has changed, and a private copy."""
+"""Lets an index that cannot be written be refreshed if nothing changed, or copied if need be."""
 
 import os
 import shutil
@@ -15,7 +15,7 @@ from index.sync.writer import FileState, Removal, Source, Trace
 from index.text.documents import Document
 
 _copies: dict[Path, tuple[object, ScratchFolder]] = {}
-"""By the original's folder. Every `Index` of the process shares them, and they go when it ends."""
+"""The private copies, by the original's folder. They last as long as the process."""
 
 
 def is_read_only(folder: Path) -> bool:
@@ -24,7 +24,7 @@ def is_read_only(folder: Path) -> bool:
 
 
 def private_copy(folder: Path) -> Path | None:
-    """If one was made, and the original has not changed since."""
+    """Return the folder of an index's private copy, if it has one that is still current."""
     stamp, copy = _copies.get(folder, (None, None))
     return copy.path / folder.name if copy and stamp == _file_stamps(folder) else None
 
@@ -63,7 +63,7 @@ class ReadOnlyWriter(SyncState):
         self._folder = folder
 
     def put(self, document: Document, file: str) -> None:
-        """A file that was only touched, or copied with the index, has not changed."""
+        """Accept only an unchanged document, as from a file that was merely touched or copied."""
         stored = self._store.value_for_id("fingerprint", document.id)
         if not file or stored != document.fingerprint:
             raise read_only(self._folder, f"{document.id} is new or has changed")

@@ -36,7 +36,7 @@ from index.store.embedded.generation import Generation
 from index.store.embedded.manifest import DERIVED, FileEntry, Manifest, SegmentEntry
 from index.text.documents import Document
 
-SMALL_SEGMENT = 1_000  # rows; so cheap to rewrite that additions always join it
+SMALL_SEGMENT = 1_000  # Additions always merge into a segment with fewer rows than this.
 MAX_SEGMENT_ROWS = 200_000  # merging up to this takes under 2 GB
 MERGE_RATIO = 2  # a segment merges once those after it are this many times its size
 DOCUMENTS_AT_ONCE = 1_000
@@ -56,7 +56,7 @@ class _PendingSegment:
 
 
 class SegmentWriter(writing.IndexWriter):
-    """Takes documents in batches, since analysing them together is many times quicker."""
+    """A writer that takes documents in batches, since analysing them together is much quicker."""
 
     def __init__(self, current: Generation, progress: Progress) -> None:
         self._folder, self._analyser, self._progress = current.folder, current.analyser, progress
@@ -80,7 +80,7 @@ class SegmentWriter(writing.IndexWriter):
         self._changes += len(gone)
 
     def add_documents(self, documents: Mapping[int, Document]) -> None:
-        """By `DocId`. Those ascend, and are higher than any so far."""
+        """Add documents by `DocId`. The numbers must ascend, and be higher than any so far."""
         if not documents:
             return
         fresh = Contents(
@@ -103,7 +103,7 @@ class SegmentWriter(writing.IndexWriter):
     def change_keywords(
         self, doc_ids: Sequence[int], read: Callable[[Sequence[int]], list[Document]]
     ) -> None:
-        """For documents that have moved. Their analysis stays as it is."""
+        """Update the keywords of documents that have moved. Their analysis stays as it is."""
         segments, self._segments = self._segments, {}
         language = self._analyser.knowledge.language
         for entry, part in segments.items():
@@ -116,7 +116,7 @@ class SegmentWriter(writing.IndexWriter):
             self._write_segment(replace(old, keywords=keywords))
 
     def change_profile(self, profile: Profile, documents: Iterable[tuple[int, Document]]) -> None:
-        """To one of the same language. Of `documents`, by `DocId`, those it affects are redone."""
+        """Switch to another profile of one language, and redo the documents that it affects."""
         before, self._analyser = self._analyser.profile, self._analyser.with_profile(profile)
         if profile == before:
             return
@@ -138,7 +138,7 @@ class SegmentWriter(writing.IndexWriter):
         return is_stale(self._changes + further_changes, self._fit.documents)
 
     def commit(self, refit: bool = True) -> Manifest:
-        """The next generation, for the store to publish. With `refit`, a stale fit is redone."""
+        """Return the next generation's manifest. With `refit`, a stale fit is made again."""
         self._erase_deleted()
         space, entries = self._previous.space, list(self._segments)
         if refit and self.is_stale():
@@ -199,7 +199,7 @@ class SegmentWriter(writing.IndexWriter):
         return Analysis.join(parts) if parts else self._analyser.analyse([])
 
     def _reopen(self, entry: SegmentEntry) -> Segment:
-        """For one pass over it. The pages of a mapping that is kept would stay resident."""
+        """Open a segment for one pass. A mapping that we kept would keep its pages in memory."""
         return Segment(entry.segment.open(self._folder))
 
     def _write_segment(self, contents: Contents) -> None:
@@ -248,7 +248,7 @@ class SegmentWriter(writing.IndexWriter):
 
 
 def _count_unmerged(sizes: list[int], fresh: int) -> int:
-    """How many of the leading segments stay as they are, while the rest join the fresh rows."""
+    """Count the leading segments that stay as they are. The rest merge with the new rows."""
     for first, size in enumerate(sizes):
         later = sum(sizes[first + 1 :]) + fresh
         if size + later <= MAX_SEGMENT_ROWS and (

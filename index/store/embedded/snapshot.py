@@ -46,7 +46,7 @@ class SharedGeneration:
             VectorSearch(generation.segments, generation.fit),
         )
         self.masks: dict[tuple[Filter, str], Mask] = {}
-        """By the filter and the labels' stamp."""
+        """The documents that pass a filter, by that filter and the version of the labels."""
 
 
 class EmbeddedSnapshot:

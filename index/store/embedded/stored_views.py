@@ -48,7 +48,7 @@ class StoredViews(Views):
     def from_rows(
         cls, segments: SegmentSet, rows: Ints, idf_of: Callable[[str, Ints], Vector]
     ) -> Views:
-        """For at least one row, in any order."""
+        """Return the views of these rows, which may be in any order. There must be at least one."""
         owners = segments.first_rows.searchsorted(rows, "right") - 1
         order = owners.argsort(kind="stable")
         groups = np.split(rows[order], owners[order].searchsorted(range(1, len(segments.parts))))

@@ -19,7 +19,7 @@ from index.text.documents import Document
 
 
 class SyncState:
-    """It begins and ends no transaction."""
+    """Reads and writes what a refresh remembers, within its caller's transaction."""
 
     def __init__(self, store: DocumentStore, home: str | None = None) -> None:
         self._store, self.home = store, home
@@ -29,7 +29,7 @@ class SyncState:
         return [*map(self._source, self._store.column("SELECT source FROM sources ORDER BY root"))]
 
     def has_other_homes(self) -> bool:
-        """Whether a source was last read while the index lay elsewhere."""
+        """Return whether a source was last read while the index lay elsewhere."""
         query = "SELECT 1 FROM sources WHERE json_extract(source, '$.home') != ? LIMIT 1"
         return bool(self._store.value(query, self.home))
 
@@ -62,10 +62,10 @@ class SyncState:
         self._store.run("UPDATE files SET signature = '' WHERE id = ?", file)
 
     def prefetch_files(self, files: Sequence[str]) -> None:
-        """The store is near enough to be asked one at a time."""
+        """Do nothing, since a look-up in SQLite needs no round trip."""
 
     def prefetch_ids(self, ids: Sequence[str]) -> None:
-        """Likewise."""
+        """Do nothing, since a look-up in SQLite needs no round trip."""
 
     def take_refusals(self) -> list[Skipped]:
         return []

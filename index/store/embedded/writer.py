@@ -24,7 +24,7 @@ from index.base.parallel import MIN_JOBS
 from index.base.progress import Progress
 from index.readers import TextCache
 from index.store.cluster_names import prune_cluster_names
-from index.store.collection import Settings, unchosen_language
+from index.store.collection import Settings, default_language
 from index.store.embedded.cache import CACHE, cached_files
 from index.store.embedded.document_store import DocumentStore
 from index.store.embedded.failures import explaining_failures
@@ -41,12 +41,12 @@ from index.text.documents import Document
 
 BATCH_CHARACTERS = 40_000_000  # about 30,000 news stories, and 600 MB of memory
 BATCH_DOCUMENTS = 50_000
-BATCH_SECONDS = 30  # of reading; the most that an interruption loses, with their analysis
-VACUUM_BYTES = 16_000_000  # of the store, that one deletion is worth rewriting
+BATCH_SECONDS = 30  # An interruption loses at most this much reading, and its analysis.
+VACUUM_BYTES = 16_000_000  # One deletion justifies rewriting this much of the store.
 
 
 class EmbeddedWriter(SyncState):
-    """An `IndexWriter`. Whoever makes one holds the index's lock, and calls `finish`."""
+    """The embedded `IndexWriter`. Its owner holds the index's lock, and calls `finish` last."""
 
     _characters: int
 
@@ -60,7 +60,7 @@ class EmbeddedWriter(SyncState):
         self._published = store.manifest_or_blank()
         remembered = json.loads(store.setting("analysis") or "{}")
         chosen = {name: value for name, value in vars(settings).items() if value is not None}
-        remembered.setdefault("language", unchosen_language(store.setting("measure")))
+        remembered.setdefault("language", default_language(store.setting("measure")))
         manifest = replace(self._published, **remembered | chosen).at(home)
         self._analyser = Analyser.open(manifest.knowledge, manifest.encoder, folder / CACHE)
         self._manifest = replace(manifest, knowledge=self._analyser.knowledge.name)
@@ -90,7 +90,7 @@ class EmbeddedWriter(SyncState):
                 self._deleted.append(doc_id)
 
     def move(self, id: str, document: Document, file: str) -> None:
-        """It is analysed again only if its file's own name has changed."""
+        """Move a document. It is analysed again only if its file's own name has changed."""
         (old,), doc_id = self.documents([id]), self._store.doc_id_of(id)
         if (
             doc_id is None
@@ -157,7 +157,7 @@ class EmbeddedWriter(SyncState):
         return True
 
     def _changes_language(self) -> bool:
-        """Whether the user has just chosen another one than the documents were analysed in."""
+        """Return whether the user has chosen a language that the documents were not analysed in."""
         if self._manifest.language == self._published.language:
             return False
         return self._profile().language != Profile.parse(self._manifest.profile).language
@@ -196,7 +196,7 @@ class EmbeddedWriter(SyncState):
             analysis = {each.name: getattr(manifest, each.name) for each in fields(Settings)}
             self._store.set_setting("analysis", json.dumps(analysis))
             self._store.mark_format()
-            delete_files(cached_files(self._folder))  # also now, in case we are killed below
+            delete_files(cached_files(self._folder))  # early too, in case the process is killed
         if is_last:  # not earlier, so that a moved file still finds its text
             erase_cached_texts(self._folder, self._store)
         self._store.commit()
@@ -205,7 +205,10 @@ class EmbeddedWriter(SyncState):
             delete_files(cached_files(self._folder))
 
     def _derive_batch(self, is_last: bool) -> Manifest:
-        """The profile is taken with the first batch, and again with each new fit."""
+        """Analyse the batch into segments.
+
+        The first batch, and each new fit, renews the profile.
+        """
         profile = before = Profile.parse(self._manifest.profile)
         changes = len(self._added) + len(self._deleted)
         with explaining_failures(self._folder):

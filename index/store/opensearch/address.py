@@ -19,7 +19,7 @@ _HOST = re.compile(r"(?:\[[0-9a-fA-F:.]+\]|[\w.-]+)(?::([0-9]{1,5}))?")
 @dataclass(frozen=True)
 class Address:
     nodes: tuple[str, ...]
-    """URLs, with the path under which a proxy serves the cluster."""
+    """The nodes' URLs, each with the path under which a proxy serves the cluster."""
     name: str
     shards: int = 1
     replicas: int | None = None
@@ -54,7 +54,7 @@ class Address:
 
 
 def login_headers() -> dict[str, str]:
-    """In UTF-8, as OpenSearch reads them. opensearch-py's own `http_auth` is Latin-1."""
+    """Return the login headers in UTF-8. opensearch-py's own `http_auth` would use Latin-1."""
     if not (user := os.environ.get(USER)):
         return {}
     login = f"{user}:{os.environ.get(PASSWORD, '')}".encode(errors="surrogateescape")
@@ -62,7 +62,7 @@ def login_headers() -> dict[str, str]:
 
 
 def authority_file() -> str | None:
-    """The certificate of a private authority, if the user has named one."""
+    """Return the certificate file of a private authority, if the user has named one."""
     if not (path := os.environ.get(AUTHORITY)):
         return None
     if not (file := Path(path).expanduser()).is_file():

@@ -21,7 +21,7 @@ from index.sync.writer import FileState, IndexWriter
 
 
 def back_up(state: State, cluster: IndexWriter, path: Path) -> None:
-    """The cluster has no snapshots, so files are copied before their documents.
+    """Write a backup. Reads are not isolated, so the files' states go before their documents.
 
     A file that a writer changes meanwhile is then read again by the next refresh.
     """

@@ -1,4 +1,4 @@
-"""Talking to a cluster. Every failure leaves here as one message, and no answer in part.
+"""Sends requests to a cluster. A failure becomes one message, and never a partial answer.
 
 A request whose reply is lost is sent again, though the cluster may have applied it. So every write
 must be safe to repeat: it names its id, and a conflict may be with its own first attempt.
@@ -102,7 +102,7 @@ class Client:
         return int(found["hits"]["total"]["value"])
 
     def scan(self, index: str, query: Json, fields: list[str]) -> Iterator[Json]:
-        """Every match, however many, in the order of their keys.
+        """Yield every match, in the order of their keys.
 
         Each has `unchanged`, the condition under which a write replaces just that version.
         """
@@ -118,7 +118,7 @@ class Client:
             options["search_after"] = hits[-1]["sort"]
 
     def fetch(self, index: str, ids: Sequence[object], fields: list[str]) -> Iterator[Json | None]:
-        """As they are now, refreshed or not."""
+        """Yield these records as they are now, even before a refresh. A missing one is None."""
         for first in range(0, len(ids), PAGE):
             body = {"ids": list(map(str, ids[first : first + PAGE]))}
             answer = self.call(self.api.mget, index=index, body=body, _source_includes=fields)
@@ -128,12 +128,12 @@ class Client:
                 yield found["_source"] if found["found"] else None
 
     def write(self, actions: Iterable[Json]) -> None:
-        """On return each is acknowledged. One that is refused does not stop the others."""
+        """Apply the actions, and wait for each. One that is refused does not stop the others."""
         if refusals := self.offer(list(actions)):
             raise self.refused([refusal.cause for refusal in refusals])
 
     def offer(self, actions: Sequence[Json]) -> list[Refusal]:
-        """As `write`, but a change that is itself at fault is returned, not raised."""
+        """Apply the actions as `write` does, but return the refusals of faulty ones."""
         faults = self._faults(actions)
         lasting = HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE
         if passing := [_cause(fault) for fault in faults if fault["status"] not in lasting]:
@@ -150,7 +150,7 @@ class Client:
         self.call(self.api.indices.refresh, index=index)
 
     def _faults(self, actions: Sequence[Json]) -> list[Json]:
-        """The items of a bulk that failed. A request that is too large is sent again in halves."""
+        """Send a bulk request, and return its failed items. One that is too large is halved."""
         faults = list(self._bulk(actions))
         large = {fault["_id"] for fault in faults if _is_too_large(fault)}
         if len(large) < 2:  # it was alone in its request
@@ -233,7 +233,7 @@ class Client:
 
 
 def _is_from_opensearch(error: exceptions.TransportError) -> bool:
-    """A proxy's 404 for a wrong path does not mean that there is no index."""
+    """Return whether OpenSearch sent this error. A proxy's 404 says nothing about the index."""
     is_document = isinstance(error.info, dict) and "found" in error.info
     return is_document or error.error == "index_not_found_exception"
 

@@ -17,8 +17,8 @@ from index.store.annotations import Annotations
 from index.store.collection import (
     KeyPhraseSource,
     Settings,
+    default_language,
     refuse_key_phrases,
-    unchosen_language,
 )
 from index.store.embedded.backups import backup_path, open_backup
 from index.store.labels import apply_history
@@ -86,12 +86,12 @@ class OpenSearchCollection:
         )
 
     def rebuild(self, progress: Progress) -> None:
-        """With this client's knowledge base. Other clients are refused until it ends."""
+        """Analyse all again with this client's knowledge base. Others are refused until it ends."""
         header = self._state.header()
         analyser = Analyser.open(header.knowledge, header.encoder)
         writer = OpenSearchWriter(self._state, analyser, progress)  # fails if an index is missing
         if header.format == 1:
-            header = replace(header, language=unchosen_language(self.annotations.default_measure()))
+            header = replace(header, language=default_language(self.annotations.default_measure()))
         blank = {"fingerprint": "", "profile": "", "fit": "", "fitted_documents": 0}
         self._state.replace_header(replace(header, **blank, format=FORMAT))  # type: ignore[arg-type]
         self._state.delete_unused_fits(header.fit)
@@ -150,7 +150,7 @@ class OpenSearchCollection:
         return path
 
     def restore(self, path: Path, progress: Progress) -> None:
-        """Only under a new name: the cluster could not replace an index in one step."""
+        """Load a backup under a new name, since a cluster cannot replace an index in one step."""
         if self.exists:
             raise SearcherError(
                 f"there is an index at {self._client.address}, and it was left as it is",
@@ -174,7 +174,7 @@ class OpenSearchCollection:
         return labels
 
     def _create(self, chosen: Mapping[str, Any]) -> None:
-        """A state that has outlived its documents gives the settings that were not chosen."""
+        """Create the indexes. A surviving state index gives the settings that were not chosen."""
         left = self._state.header() if self.exists else Header(WIKIPEDIA, "", "")
         left = replace(left, **chosen)
         first = Analyser.open(left.knowledge or WIKIPEDIA, left.encoder)
@@ -183,7 +183,7 @@ class OpenSearchCollection:
         )
 
     def _current_header(self, progress: Progress) -> Header:
-        """What an earlier release derived is derived again first."""
+        """Return the header, after a rebuild if an earlier release analysed the documents."""
         header = self._state.header()
         derivation = header.fingerprint.partition("+")[0]
         if not derivation or (int(derivation) >= DERIVATION and header.format == FORMAT):

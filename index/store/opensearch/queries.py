@@ -60,18 +60,18 @@ def all_of(*queries: Json) -> Json:
 
 
 def any_of(queries: list[Json], within: Json = EVERYTHING) -> Json:
-    """Scored by the sum of those that match."""
+    """Return a query that is scored by the sum of the queries that match."""
     return {"bool": {"should": queries, "minimum_should_match": 1, "filter": within}}
 
 
 def under(root: str) -> Json:
-    """From files at or below a path, or reached from it by a link."""
+    """Return a query for the documents at or below a path, or reached from it by a link."""
     below = {"prefix": {"file": root.rstrip(os.sep) + os.sep}}
     return any_of([{"term": {"file": root}}, {"term": {"root": root}}, below])
 
 
 def bm25(field: str, term: int, weight: float) -> Json:
-    """The weight holds the idf, so no statistic of a shard enters the score."""
+    """Return a term's BM25 clause. The weight holds the idf, so shards cannot change scores."""
     return {
         "rank_feature": {"field": f"{field}.{term}", "saturation": {"pivot": K1}, "boost": weight}
     }

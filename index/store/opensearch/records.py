@@ -1,4 +1,4 @@
-"""A document as the cluster holds it. Of the collection, it depends only on the profile."""
+"""Encodes documents as OpenSearch records. A record depends on no other, only on the profile."""
 
 import base64
 import json
@@ -22,8 +22,8 @@ from index.text.documents import Document
 from index.text.language import Language
 
 USUAL_LENGTHS: dict[Field, int] = {"words": 100, "concepts": 20}
-"""Of a passage. BM25 takes these for the mean, which a shard would know only of its own part."""
-SEARCHED_DIMENSIONS = 48  # of a vector, the largest; an inverted index can then search it
+"""The mean lengths of a passage for BM25. They are fixed, since each shard's would differ."""
+SEARCHED_DIMENSIONS = 48  # Only a vector's largest parts are kept, so that postings can hold it.
 
 _STORED_ONLY = {"type": "object", "enabled": False}
 MAPPING = {
@@ -50,7 +50,7 @@ ALIGNMENT = 8  # a record has many small arrays, and is never memory-mapped
 def encode_records(
     documents: Sequence[tuple[Document, str, str]], analysis: Analysis, language: Language
 ) -> Iterator[Json]:
-    """Each document comes with its file and the root of that file's source."""
+    """Yield the records of documents, each given with its file and the root of its source."""
     for position, (document, file, root) in enumerate(documents):
         own = analysis.take(np.array([position]))
         record: Json = {"key": hash64(document.id), "file": file, "root": root, "directions": {}}
@@ -89,7 +89,7 @@ def decode_entry(record: Json) -> Entry:
 
 
 def decode_analysis(records: Sequence[Json]) -> Analysis:
-    """For at least one record. It lacks the token sequence, which only the cluster reads."""
+    """Return the analysis of one or more records, without their token sequences."""
     parts = []
     for record in records:
         arrays = unpack(record["analysis"])
@@ -108,7 +108,7 @@ def decode_analysis(records: Sequence[Json]) -> Analysis:
 
 
 def vector_features(space: str, vector: Vector) -> dict[str, float]:
-    """Its largest parts, named by dimension and sign, since a feature must be positive."""
+    """Return a vector's largest parts, named by dimension and sign: a feature must be positive."""
     chosen = largest(abs(vector), SEARCHED_DIMENSIONS)
     parts = zip(chosen.tolist(), vector[chosen].tolist(), strict=True)
     return {
@@ -119,13 +119,13 @@ def vector_features(space: str, vector: Vector) -> dict[str, float]:
 
 
 def _descriptor_words(document: Analysis) -> list[str]:
-    """Those that only its name or tags have, which a filter on words must not match."""
+    """Return the words that only a name or tag has, which a filter on words must not match."""
     words = document.bags["words"].take(np.array([0]))
     return [str(term) for term in words.terms[words.counts == 0].tolist()]
 
 
 def _normalised_counts(passages: Bags, usual_length: int) -> dict[str, float]:
-    """Each term's count over BM25's length factor, in the passage where that is greatest."""
+    """Return each term's count over BM25's length factor, in the passage where that is greatest."""
     counts = np.maximum(passages.counts, 1)
     lengths = reduce_rows(np.add, counts, passages.offsets)
     values = counts / (1 - B + B * lengths / usual_length)[passages.owners]

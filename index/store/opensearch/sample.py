@@ -14,7 +14,7 @@ from index.text.bags import FIELDS, Field
 class Sample:
     fit: CollectionFit
     counts: dict[str, Array]
-    """Its size, and for each field its sorted terms and their frequencies."""
+    """The sample's size, and for each field its sorted terms and their frequencies."""
 
     @classmethod
     def from_analysis(cls, sample: Analysis, documents: int) -> "Sample":
@@ -45,7 +45,7 @@ class Sample:
         return self._look_up("frequencies", field, terms)
 
     def text_frequencies(self, field: Field, terms: Ints) -> Ints:
-        """Without the documents that have a term in their descriptors alone."""
+        """Count the documents that have each term in their text, and not only in a name or tag."""
         return self._look_up("text_frequencies", field, terms)
 
     def _look_up(self, name: str, field: Field, terms: Ints) -> Ints:

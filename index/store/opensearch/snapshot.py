@@ -39,14 +39,14 @@ from index.text.documents import Document
 from index.text.tokens import Tokens
 
 FOR_RANKING = ["key", "digest", "entry", "analysis"]
-WORD_ALLOWANCE = 2.5  # times `count`: words must also find what the tuned vectors would
+WORD_ALLOWANCE = 2.5  # Words fetch this multiple of `count`, since no tuned vectors are searched.
 MAX_HITS = 10_000  # OpenSearch's own limit on one search
-MAX_PASSAGES = 20  # of a long query, spread evenly, that are each searched for
+MAX_PASSAGES = 20  # A long query is searched for by this many evenly spread passages.
 REMEMBERED_RECORDS = 20_000
 
 
 class OpenSearchSnapshot:
-    """A `DocId` is the hash of the document's id, stored as `key`."""
+    """A `Snapshot` of a cluster. A `DocId` is the hash of a document's id, stored as `key`."""
 
     def __init__(
         self,
@@ -70,7 +70,7 @@ class OpenSearchSnapshot:
         return self._size
 
     def frequencies(self, field: Field, terms: Ints) -> Ints:
-        """Estimated, where the collection is larger than the sample."""
+        """Return the terms' document frequencies, estimated from the sample."""
         scale = len(self) / max(len(self._sample), 1)
         estimates: Ints = np.rint(self._sample.text_frequencies(field, terms) * scale).astype(
             np.int64
@@ -168,7 +168,7 @@ class OpenSearchSnapshot:
         return Candidates(np.array([*scores], DocId), np.array([*scores.values()]))
 
     def _top_scores(self, clauses: list[Json], allowed: Json, count: int) -> dict[int, float]:
-        """Ties break by key, since their order in the shards depends on how many there are."""
+        """Return the best scores by `DocId`. Ties break by key, whatever the number of shards."""
         if not clauses:
             return {}
         answer = self._client.search(
@@ -195,14 +195,14 @@ class OpenSearchSnapshot:
         return clauses
 
     def _vector_clauses(self, query: Views) -> list[Json]:
-        """The tuned vectors are left out: they change with each fit, and the records do not."""
+        """Return the clauses for a query's vectors. Records hold no tuned vectors, which change."""
         clauses = [
             queries.along(direction, weight)
             for space, vectors in query.vectors.items()
             if space != COLLECTION_SPACE and vectors[0].any()
             for direction, weight in vector_features(space, vectors[0]).items()
         ]
-        # However far, so that a narrow filter still fills the list.
+        # Distant documents match too, so that a narrow filter still fills the list.
         return [*clauses, queries.EVERYTHING] if clauses else []
 
     def _allowed(self, doc_filter: Filter) -> Json:

@@ -16,7 +16,7 @@ from index.store.opensearch.queries import EVERYTHING, all_of
 from index.text.language import AUTOMATIC
 
 FORMAT = 3
-"""Format 2 has no removals, and names a record without an id by its text alone.
+"""The state's format. Format 2 has no removals, and names a record without an id by its text alone.
 
 Format 1 also lacks the language and the profile in its header, and packs arrays otherwise.
 """
@@ -35,24 +35,24 @@ MAPPING = {
 
 @dataclass(frozen=True)
 class Header:
-    """What a client reads first."""
+    """The settings and version of an index, which a client reads before anything else."""
 
     knowledge: str
     encoder: str
     fingerprint: str
-    """Of the analyser; empty during a rebuild."""
+    """The analyser's fingerprint. It is empty during a rebuild."""
     stamp: str = ""
-    """Drawn at each change."""
+    """A random name that each change replaces."""
     fit: str = ""
     """The name of the current `Sample`."""
     fitted_documents: int = 0
     changes_since_fit: int = 0
     language: str = AUTOMATIC
-    """As the user chose it."""
+    """The language that the user chose."""
     profile: str = ""
     """The `Profile` that documents are analysed with; empty until the first batch."""
     has_labels: bool = False
-    """Whether any were ever given in the index."""
+    """Whether any label was ever given in the index."""
     format: int = FORMAT
     seen: Json = field(default_factory=dict, compare=False)
     """The condition under which a write may replace this one."""
@@ -64,13 +64,13 @@ class State:
         self.index = f"{self.documents}-state"
 
     def create(self, header: Header) -> None:
-        """Makes what is missing of the two indexes. Several clients may do this at once."""
+        """Create whichever of the two indexes is missing. Several clients may do this at once."""
         if self.get("header", "") is not None:
             self._forget_documents(header)
         self._create_index(self.documents, records.MAPPING, self.client.address.shards)
         self._create_index(self.index, MAPPING, 1)
         self.client.refresh(self.documents)
-        if self.client.count(self.documents, EVERYTHING):  # they have outlived their state
+        if self.client.count(self.documents, EVERYTHING):  # the state index was deleted
             header = replace(header, fingerprint=UNKNOWN_DERIVATION)
         with suppress(ConflictError):
             self.replace_header(replace(header, seen={"op_type": "create"}))
@@ -90,7 +90,7 @@ class State:
         return Header(**content, seen=seen)
 
     def replace_header(self, header: Header) -> None:
-        """Raises `ConflictError` if another client has changed it since it was read.
+        """Store a header. Raise `ConflictError` if another client changed it since it was read.
 
         That client may have built on this very write, if the reply to it was lost.
         """
@@ -102,7 +102,7 @@ class State:
                 raise
 
     def delete_unused_fits(self, *names: str) -> None:
-        """For fits that no pending write names. What the header names now is kept."""
+        """Delete these fits, unless the header names them. No pending write may name them."""
         unused = set(names) - {"", self.header().fit}
         self.client.write(self.delete_action("fit", name) for name in unused)
 
@@ -133,7 +133,7 @@ class State:
         return {"_op_type": "delete", "_index": self.index, "_id": _record_id(kind, name)}
 
     def values(self, kind: str, group: str = "") -> Iterator[Any]:
-        """Those that a refresh has shown, in the order of their keys."""
+        """Yield the values of one kind that the last refresh made visible, in order of key."""
         query = all_of({"term": {"kind": kind}}, {"term": {"group": group}})
         found = self.client.scan(self.index, query, ["value"])
         return map(_decode_value, found)
@@ -145,7 +145,7 @@ class State:
         return max((hit["_source"]["key"] for hit in found["hits"]["hits"]), default=0)
 
     def _create_index(self, index: str, mapping: Json, shards: int) -> None:
-        """An index that is not ours is left alone."""
+        """Create an index. One that exists and is not ours is left alone, and raises an error."""
         client, address = self.client, self.client.address
         copies: Json = {"number_of_replicas": address.replicas}
         if address.replicas is None:
@@ -165,7 +165,10 @@ class State:
             client.call(client.api.cluster.health, index=index, wait_for_status="yellow")
 
     def _forget_documents(self, fresh: Header) -> None:
-        """If their index was deleted, every file must be read again. What users gave stays."""
+        """Forget the files' states if the documents' index was deleted.
+
+        The user's decisions stay.
+        """
         old = self.header()
         if self.has_documents_index():
             return

@@ -1,4 +1,4 @@
-"""One of any number of writers.
+"""Writes to a cluster, beside any number of other writers.
 
 A file is marked as read only once the cluster has acknowledged its documents. Cut off at any
 point, a writer leaves each document old or new, whole, and the next run completes the rest.
@@ -35,7 +35,7 @@ MAX_SHOWN_ID = 200
 
 
 class OpenSearchWriter(AnnotationWriter):
-    """A `IndexWriter`. Whoever makes one calls `finish`."""
+    """The cluster's `IndexWriter`. Its owner calls `finish` last."""
 
     cache_folder: Path | None = None
     home: str | None = None
@@ -53,14 +53,14 @@ class OpenSearchWriter(AnnotationWriter):
         self._changed_ids: set[str] = set()
         self._source_files: dict[str, str | None] = {}
         self._without_documents: set[str] = set()
-        """Both are looked up ahead, and answer once."""
+        """Prefetched values. Each entry is removed when it is read."""
         self._deleted_sources: list[str] = []
         self._refused: list[Skipped] = []
-        """`finish` raises those that nobody has taken."""
+        """The cluster's refusals. `finish` raises an error for any that were not taken."""
         self._refresh()
 
     def verify(self) -> None:
-        """The cluster verifies its own files."""
+        """Do nothing, since the cluster verifies its own files."""
 
     def sources(self) -> list[Source]:
         return sorted(map(Source.from_json, self._state.values("source")), key=lambda s: s.root)
@@ -153,7 +153,7 @@ class OpenSearchWriter(AnnotationWriter):
         return stored | {document.id: hash64(document.text) for document in pending}
 
     def rename_annotations(self, new_ids: Mapping[str, str]) -> None:
-        """After the documents, which must not be missing once their traces have gone."""
+        """Move the annotations once the documents are written, since their traces go with this."""
         self._flush()
         super().rename_annotations(new_ids)
 
@@ -172,7 +172,7 @@ class OpenSearchWriter(AnnotationWriter):
         self._analyse_again(lambda text: True)
 
     def finish(self) -> None:
-        """Makes the changes visible, and fits the collection again if it has changed enough."""
+        """Make the changes visible, and fit the collection again if it has changed enough."""
         self._flush()
         prune_cluster_names(self._annotations(), self._changed_ids, self.documents)
         self._client.write(
@@ -208,7 +208,7 @@ class OpenSearchWriter(AnnotationWriter):
     def _look_up(
         self, ids: Sequence[str], fields: list[str]
     ) -> tuple[list[Document], Iterator[Json]]:
-        """The documents that this writer has yet to send, and the records of the others."""
+        """Return the documents that this writer has yet to send, and the records of the others."""
         pending = [each[0] for id in ids if (each := self._documents.get(id))]
         keys = [hash64(id) for id in ids if id not in self._documents]
         return pending, filter(None, self._client.fetch(self._index, keys, fields))
@@ -229,7 +229,7 @@ class OpenSearchWriter(AnnotationWriter):
             for id, pending in self._documents.items()
             if pending is None
         ]
-        # First as unread, so that the next run knows whose documents these are.
+        # Store the files as unread first, so that a run that resumes knows their documents.
         touched = (self._files.get(file) for file in {file for _, file, _ in added})
         self._client.write(
             self._save_action(replace(state, signature="")) for state in touched if state
@@ -254,7 +254,7 @@ class OpenSearchWriter(AnnotationWriter):
         self._by_file, self._gone = {}, set()
 
     def _offer(self, actions: Sequence[Json]) -> None:
-        """A document that the cluster refuses is noted, and does not stop the run."""
+        """Send documents. One that the cluster refuses is noted, and does not stop the run."""
         by_id = {action["_id"]: action for action in actions}
         for refusal in self._client.offer(actions):
             record = by_id[refusal.id]["_source"]
@@ -271,7 +271,7 @@ class OpenSearchWriter(AnnotationWriter):
         ]
 
     def _agree_on_profile(self, texts: Sequence[str]) -> None:
-        """The first batch of any writer sets it, and all of them use that one."""
+        """Adopt the shared profile, which the first batch of any writer sets."""
         while not (header := self._state.header()).profile:
             with suppress(ConflictError):
                 profile = Profile.of(texts, header.language)
@@ -284,7 +284,7 @@ class OpenSearchWriter(AnnotationWriter):
         return Profile.of(texts, header.language)
 
     def _adopt(self, profile: Profile, header: Header) -> Profile:
-        """Documents are analysed again where this writer's profile or the header's differs."""
+        """Switch to a profile, and analyse again the documents for which that matters."""
         earlier = {self._analyser.profile, *map(Profile.parse, filter(None, [header.profile]))} - {
             profile
         }
@@ -294,7 +294,7 @@ class OpenSearchWriter(AnnotationWriter):
         return profile
 
     def _analyse_again(self, is_affected: Callable[[str], bool]) -> None:
-        """A document that another writer changes meanwhile is left as that writer stores it."""
+        """Analyse the affected documents again, but for any that another writer changes first."""
         found = self._client.scan(
             self._index, queries.EVERYTHING, ["entry", "content", "file", "root"]
         )
@@ -313,7 +313,7 @@ class OpenSearchWriter(AnnotationWriter):
         self._client.refresh(f"{self._index},{self._state.index}")
 
     def _refit(self, size: int) -> str:
-        """On the documents with the least keys: an even sample, whatever the shards."""
+        """Fit on the documents with the lowest keys, which are an even sample. Return its name."""
         self._progress("Tuning to the collection", 0, None)
         found = self._client.scan(self._index, queries.EVERYTHING, ["digest", "analysis"])
         sample = list(islice(found, MAX_SAMPLED))

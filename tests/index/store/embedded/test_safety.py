@@ -209,9 +209,9 @@ def test_a_damaged_text_is_never_passed_on():
 
 
 def test_the_host_of_a_windows_share_is_part_of_the_path():
-    uri = database._uri_of(PureWindowsPath(r"\\server\share\my index"))
+    uri = database._to_uri(PureWindowsPath(r"\\server\share\my index"))
     assert uri == "file:////server/share/my%20index"
-    assert database._uri_of(PureWindowsPath(r"C:\index")) == "file:///C:/index"
+    assert database._to_uri(PureWindowsPath(r"C:\index")) == "file:///C:/index"
 
 
 def test_a_damaged_cache_is_not_believed():
