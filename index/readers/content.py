@@ -17,3 +17,5 @@ class Content:
     """The date that the content gives itself, in seconds since the epoch."""
     is_titled_by_name: bool = False
     """Whether the file's name, not its first line, stands in for a missing title."""
+    is_titled_by_heading: bool = False
+    """Whether the title is only a Markdown heading, which in a vault's note opens a section."""

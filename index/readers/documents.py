@@ -14,7 +14,7 @@ from index.readers import credentials, limits
 from index.readers.cleaning import one_line
 from index.readers.content import Content
 from index.readers.context import Fields, ReadContext
-from index.readers.folders import FoundFile
+from index.readers.folders import FoundFile, is_in_vault
 from index.readers.omissions import report_omissions
 from index.readers.registry import FORMATS, Format, format_named
 from index.readers.skips import Skipped, UnreadableError, failures_as_reasons, too_large
@@ -139,16 +139,23 @@ def _screen(
 
 def build_document(content: Content, file: FoundFile) -> Document:
     first_line = None if content.is_titled_by_name else _title_line(content.text)
+    title = None if content.is_titled_by_heading and _is_note(file.path) else content.title
     return Document(
         file.id,
         content.text,
-        content.title or first_line or title_from_name(file.path),
+        title or first_line or title_from_name(file.path),
         file.label,
         file.id,
         content.metadata,
         file.modified_ns / 1e9 if content.modified is None else content.modified,
         content.page_starts,
     )
+
+
+def _is_note(path: Path) -> bool:
+    """Return whether the file is a note of an Obsidian vault, whose name is its title."""
+    is_named = path.stem.lower() not in ("index", "_index", "readme")
+    return is_named and path.is_absolute() and is_in_vault(path.parent)
 
 
 def _title_line(text: str) -> str | None:

@@ -58,6 +58,11 @@ def is_asset(name: str) -> bool:
     return bool(_ASSET.search(name))
 
 
+def is_in_vault(path: Path) -> bool:
+    """Return whether the path is an Obsidian vault, or lies in one."""
+    return any(os.path.isdir(each / ".obsidian") for each in (path, *path.parents))  # noqa: PTH112
+
+
 def walk(
     root: Path,
     include: Sequence[str] = (),

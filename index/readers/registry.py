@@ -33,7 +33,7 @@ class Format:
 
 FORMATS = {
     "plain": Format("formats.plain", ".txt", version=2),
-    "markdown": Format("formats.markdown", ".md .markdown .mdown .mkd .mdx .rmd .qmd", version=2),
+    "markdown": Format("formats.markdown", ".md .markdown .mdown .mkd .mdx .rmd .qmd", version=3),
     "html": Format("formats.html", ".html .htm .xhtml .shtml", version=2),
     "pdf": Format("formats.pdf", ".pdf", version=3, is_slow=True),
     "mail": Format("formats.mail", ".eml .emlx .mht .mhtml", version=4),

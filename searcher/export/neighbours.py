@@ -16,6 +16,9 @@ from searcher.search.engine import Engine
 DOCUMENTS_AT_ONCE = 200
 SCORE_DECIMALS = 3  # so that a site's history shows real changes only
 _ADDRESS_KEYS = {"url": "url", "permalink": "url", "slug": "slug"}  # Hugo, Jekyll, Docusaurus
+_PLACEHOLDER = re.compile(
+    r":[a-z_]|\{[{%]"
+)  # as in /:year/:title/, which only a generator can fill
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -27,7 +30,7 @@ class Page:
     title: str | None
     label: str | None
     addresses: Mapping[str, str]
-    """The `url` and `slug` of its front matter."""
+    """The `url` and `slug` of its front matter, unless they are patterns."""
 
     @classmethod
     def from_document(cls, document: Document, root: str) -> "Page":
@@ -35,7 +38,7 @@ class Page:
         addresses = {
             name: own[key]
             for key, name in reversed(_ADDRESS_KEYS.items())
-            if own.get(key) and isinstance(own[key], str)
+            if own.get(key) and isinstance(own[key], str) and not _PLACEHOLDER.search(own[key])
         }
         path = document.id
         if root and is_under(path, root):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from index.base.errors import SearcherError
 from index.readers import id_of, path_of
+from index.readers.folders import is_in_vault
 from index.sync.sources import folders_above, is_under
 from searcher.export.neighbours import read_documents
 from searcher.export.publishing import PAGE_SUFFIXES, Publisher, is_published, opts_in
@@ -51,7 +52,7 @@ class Site:
         has_opted_in = {each.id: opts_in(each.metadata) for each in documents}
         self.ids = set(has_opted_in)
         # A vault is mostly private. Once some notes ask to be published, the others are not.
-        if any(has_opted_in.values()) and any(_is_in_vault(path_of(x)) for x in self.sources):
+        if any(has_opted_in.values()) and any(is_in_vault(path_of(x)) for x in self.sources):
             self.ids = {*compress(has_opted_in, has_opted_in.values())}
 
     def keep_published(self, neighbours: Mapping[str, list[Hit]]) -> dict[str, list[Hit]]:
@@ -138,10 +139,6 @@ def _choose_sources(sources: Sequence[str], pages: Sequence[str]) -> list[str]:
         f"{path_of(candidates[0]).name} and {path_of(candidates[1]).name}",
         "Name its folder with --site",
     )
-
-
-def _is_in_vault(source: Path) -> bool:
-    return any((folder / ".obsidian").is_dir() for folder in (source, *source.parents))
 
 
 def _project_root(source: Path) -> Path | None:

@@ -105,7 +105,8 @@ def test_ticket_triage(follow):
 
 
 def test_related_pages(follow):
-    follow(*blocks("related-pages"))
+    first, *_, last = blocks("related-pages")  # test_site_templates.py runs those between.
+    follow(first, last)
     related = json.loads(Path("related.json").read_text("utf-8"))
     assert related["garden/herbs.md"][0]["url"] == "/garden/tomatoes/"
     assert all(Path(path).parent == Path(near[0]["path"]).parent for path, near in related.items())

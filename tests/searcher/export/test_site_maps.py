@@ -151,3 +151,33 @@ def test_where_notes_opt_in_the_others_are_private(config, text):
     with Index() as index:
         index.update("vault/content")
         assert_only_published(index)
+
+
+@pytest.mark.parametrize(
+    ("permalink", "is_kept"),
+    [("/a/", True), ("https://a.org:8/", True), ("/:year/:title/", False), ("/{{ x }}/", False)],
+)
+def test_a_permalink_is_a_url_unless_it_is_a_pattern(permalink, is_kept):
+    for name, text in PAGES.items():
+        page(f"site/{name}.md", f'permalink: "{permalink}"', text)
+    with Index() as index:
+        index.update("site")
+        related = json.loads(index.render_results(index.related_many(), "json"))
+    urls = {each.get("url") for near in related.values() for each in near}
+    assert urls == {permalink if is_kept else None}
+
+
+def test_a_note_in_a_vault_is_titled_by_its_name():
+    notes = {
+        "vault/ideas/Spaced repetition.md": ("## Summary\nReview cards.", "Spaced repetition"),
+        "vault/Rye v1.2.md": ("# Method\nMix the flour.", "Rye v1.2"),
+        "vault/202401.md": ("---\ntitle: Kites\n---\n# Wind\nFly them.", "Kites"),
+        "vault/index.md": ("# My garden\nWelcome.", "My garden"),
+        "blog/post.md": ("# Comets\nIce and dust.", "Comets"),
+    }
+    write("vault/.obsidian/app.json", "{}")
+    for path, (text, _) in notes.items():
+        write(path, text)
+    with Index() as index:
+        index.update("vault/ideas", "vault", "blog")
+        assert [index.get(path).title for path in notes] == [title for _, title in notes.values()]

@@ -38,7 +38,13 @@ def read(stream: IO[bytes]) -> Content:
         common = to_commonmark(body)
         paragraphs = markdown_paragraphs(common.source, common.indents_prose)
         text, heading = joined(paragraphs), _main_heading(paragraphs)
-    return Content(with_title(title, text), title or heading, metadata, is_titled_by_name=True)
+    return Content(
+        with_title(title, text),
+        title or heading,
+        metadata,
+        is_titled_by_name=True,
+        is_titled_by_heading=not title,
+    )
 
 
 def markdown_paragraphs(source: str, indents_prose: bool = False) -> list[Paragraph]:
