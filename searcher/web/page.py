@@ -28,6 +28,7 @@ router = APIRouter()
 class Opening(Strict):
     id: Id
     length: Offset
+    match: tuple[Offset, Offset] = (0, 0)
 
 
 class Pair(Subject):
@@ -80,11 +81,11 @@ async def lay_out_excerpts(
 
 @router.post("/document")
 async def lay_out_document(asked: Opening, context: RequestContext) -> Json:
-    """Return the start of a document, cut at its pages."""
+    """Return the start of a document, cut at its pages and its match."""
 
     def work() -> Json:
         card, document, metadata = context.index.catalog.open(asked.id)
-        reading = lay_out(document, (0, min(asked.length, len(document.text))))
+        reading = lay_out(document, (0, min(asked.length, len(document.text))), match=asked.match)
         return Json({"card": card, "metadata": metadata, "reading": reading})
 
     return await context.executors.queries.run(work)

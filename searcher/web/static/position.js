@@ -1,7 +1,7 @@
 // Keeps scroll and focus while views are replaced. A new list starts at its top, Back returns to where
 // the user was, and a list that is drawn again stays still. What has the focus is always in sight.
 
-const NARROWING = ["top", "start", "label", "concept", "where", "k", "group", "named", "kind", "field", "at"];
+const NARROWING = ["top", "start", "label", "concept", "where", "k", "group", "named", "kind", "field"];
 const CONTROLS = "a[href], button, input, select, textarea, summary";
 const positions = new Map(JSON.parse(sessionStorage.positions ?? "[]")); // by entry of the history
 let shown = null;
@@ -46,11 +46,12 @@ export function leave(view) {
   if (left) positions.set(left.key, here);
   const isSameList = left && (left.hash === shown.hash ? left.key === shown.key : differsOnlyIn(["top"], left.hash, shown.hash));
   const isNarrowed = left && differsOnlyIn(NARROWING, left.hash, shown.hash);
-  const { y, focus } = isSameList ? here : positions.get(shown.key) ?? { y: 0, focus: isNarrowed && here.focus?.id && { id: here.focus.id } };
+  const { y, focus } = isSameList ? here : positions.get(shown.key) ?? { focus: isNarrowed && here.focus?.id && { id: here.focus.id } };
   return () => {
     const control = focus && findFocus(view, focus);
     if (control && control.tagName !== "SUMMARY") control.closest("details")?.setAttribute("open", "");
-    scrollTo(0, y);
+    scrollTo(0, y ?? 0);
+    if (y === undefined) view.querySelector(".whole .match")?.scrollIntoView();
     if (control && isSameList && wasInSight) scrollBy(0, control.getBoundingClientRect().top - focus.top);
     (control && isInSight(control) ? control : view.querySelector("[autofocus]") ?? view).focus({ preventScroll: true });
   };

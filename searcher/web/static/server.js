@@ -21,7 +21,7 @@ export class Refusal extends Error {
 
 /** Returns the path with a query string. Parameters that are null or undefined are left out. */
 export const withQuery = (path, parameters) =>
-  `${path}?${new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null))}`;
+  `${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null))}`;
 
 async function send(method, path, body, signal) {
   const isFile = body instanceof Blob;

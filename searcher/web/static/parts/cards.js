@@ -13,10 +13,14 @@ export const cardsOf = async (ids) => new Map((await look("api/v1/cards", { ids:
 
 export const labelOf = ({ label, suggested }) => label && html("span", { class: "label" }, label, suggested && " (suggested)");
 
-export const cardLink = (card, state = { view: "document", id: card.id }) => [
-  html("a", { id: `open-${encodeURIComponent(card.id)}`, href: addressOf(state), title: card.id }, nameOf(card)),
+export const cardLink = (card, state = { view: "document", id: card.id }, linkId = `open-${encodeURIComponent(card.id)}`) => [
+  html("a", { id: linkId, href: addressOf(state), title: card.id }, nameOf(card)),
   labelOf(card),
 ];
+
+const shownValue = (value) => [value].flat().map((part) => (typeof part === "object" ? JSON.stringify(part) : part)).join(", ");
+
+export const fieldList = (fields) => html("dl", { class: "quiet" }, fields.map(([name, value]) => [html("dt", {}, name), html("dd", {}, shownValue(value))]));
 
 export const moreLike = ({ id }) => html("a", { href: addressOf({ id }) }, "More like this");
 
@@ -25,7 +29,7 @@ export const originalButton = ({ id, has_original }) => has_original && button("
   { class: "small", title: "Download the file" });
 
 export const removeButton = (card, then = refresh) => !info.read_only && button("Remove", reporting(async () => {
-  const fate = card.has_original ? "Its file stays where it is." : "To get it back, you must add it again.";
+  const fate = card.has_original ? "Its file stays where it is, and Sources can restore it." : "To get it back, you must add it again.";
   if (!confirm(`Remove “${nameOf(card)}” from the collection? ${fate}`)) return;
   await change("DELETE", withQuery("api/v1/documents", { id: card.id }));
   notify(`Removed “${nameOf(card)}”.`);

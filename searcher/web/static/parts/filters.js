@@ -83,6 +83,13 @@ function whereBox(state, apply) {
   return box;
 }
 
+/** Returns the links that switch between the kinds of a list. `kinds` maps each kind to its title. */
+export const kindChips = (state, kinds, ...rest) => html("div", { class: "row kinds" },
+  [...kinds].map(([kind, title]) =>
+    html("a", { id: `kind-${kind}`, href: addressOf({ ...state, kind, start: null, top: null }), "aria-current": kind === state.kind && "true" }, title)),
+  rest,
+);
+
 export function conceptChip(state, concept, id) {
   const isOn = concept === state.concept;
   return html("a", {

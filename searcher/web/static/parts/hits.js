@@ -19,19 +19,31 @@ export async function findHits(path, body) {
   const [cards, excerpts] = await Promise.all([cardsOf(rows.map(({ id }) => id)), look("page/excerpts", rows.map(({ excerpt }) => excerpt ?? null))]);
   return {
     hits: rows.map((hit, at) => ({ hit, card: cards.get(hit.id), excerpt: excerpts[at] })).filter(({ card }) => card),
-    isWeak: response.headers.has("Searcher-Weak"),
-    missesEveryWord: response.headers.has("Searcher-Misses-Every-Word"),
-    meant: decodeURIComponent(response.headers.get("Searcher-Did-You-Mean") ?? ""),
+    ...verdictsOf(response),
   };
 }
+
+export function verdictsOf({ headers }) {
+  const text = (name) => decodeURIComponent(headers.get(`Searcher-${name}`) ?? "");
+  return {
+    isWeak: headers.has("Searcher-Weak"),
+    missesEveryWord: headers.has("Searcher-Misses-Every-Word"),
+    meant: text("Did-You-Mean"),
+    searchedAs: text("Searched-As"),
+    suggestedFilter: text("Suggested-Filter"),
+  };
+}
+
+/** Returns the row below a list of `count` hits, which lengthens it or downloads its `rows`. */
+export const listEnd = (state, count, name, rows) => html("div", { class: "row" },
+  count === topOf(state) && count < MAX_HITS && showMore(state, count + PAGE, "hits"),
+  html("span", { class: "actions" }, downloads(name, rows)),
+);
 
 /** Returns the list. `opens` gives the state that a hit leads to, and `actions` gives its buttons. */
 export const hitList = (state, hits, { opens, actions, rows = () => hits.map(({ hit }) => hit) }) => hits.length > 0 && [
   html("ol", { class: "cards", id: "hits" }, hits.map((shown) => hitItem(state, shown, opens(shown), actions(shown)))),
-  html("div", { class: "row" },
-    hits.length === topOf(state) && hits.length < MAX_HITS && showMore(state, hits.length + PAGE, "hits"),
-    html("span", { class: "actions" }, downloads("hits", rows)),
-  ),
+  listEnd(state, hits.length, "hits", rows),
 ];
 
 function hitItem(state, { hit, card, excerpt }, opened, actions) {
@@ -42,6 +54,7 @@ function hitItem(state, { hit, card, excerpt }, opened, actions) {
       html("h2", {},
         cardLink(card, opened),
         hit.passage?.page && quiet(`page ${hit.passage.page}`),
+        hit.matched && hit.matched !== "text" && quiet(`found by its ${hit.matched}`),
         hit.has_phrase === false && quiet("without the phrase"),
       ),
       scoreBar(hit.score),

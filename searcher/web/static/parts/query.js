@@ -34,7 +34,7 @@ export function queryForm(state) {
     if (!box.value.trim() && state.id) return go({ id: state.id, ...takeFilters(state) });
     if (!box.value.trim()) throw new Error("Paste some text first, or choose a file.");
     forgetDraft(box);
-    go({ ...(await withText(box.value)), ...takeFilters(state), file: box.value === state.text && state.file });
+    go({ ...(await withText(box.value)), ...takeFilters(state), kind: state.kind, file: box.value === state.text && state.file });
   };
   const form = html("form", { role: "search", onsubmit: reporting(submit) }, box, picker,
     html("div", { class: "row" },

@@ -5,6 +5,7 @@ import { counted, empty, html, nameOf, quiet, scoreBar, titled } from "../dom.js
 import { info, refreshInfo } from "../info.js";
 import { cardLink, cardsOf, originalButton, removeButton } from "../parts/cards.js";
 import { downloads } from "../parts/download.js";
+import { kindChips } from "../parts/filters.js";
 import { pager, startOf } from "../parts/paging.js";
 import { pane } from "../parts/pane.js";
 import { thumbs } from "../parts/thumbs.js";
@@ -30,9 +31,7 @@ export async function duplicatesView(state) {
   const cards = await cardsOf(shown.flatMap((pair) => [pair.id_a, pair.id_b]));
   const name = (id) => nameOf(cards.get(id) ?? { id });
   return titled("Duplicates", pairs.length > 0 && downloads("duplicates", () => pairs),
-    html("div", { class: "row" }, [...KINDS].map(([own, title]) =>
-      html("a", { class: "chip", href: addressOf({ view: "duplicates", kind: own }), "aria-current": own === kind && "true" }, title)),
-    quiet(counted(pairs.length, "pair"))),
+    kindChips({ view: "duplicates", kind }, KINDS, quiet(counted(pairs.length, "pair"))),
     !pairs.length && empty("None found."),
     html("ul", { class: "cards" }, shown.map((pair, at) => html("li", { class: "card line" },
       html("a", { class: "pair", href: addressOf({ ...state, start: start + at, open: 1 }) }, html("div", {}, name(pair.id_a)), html("div", {}, name(pair.id_b))),

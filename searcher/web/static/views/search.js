@@ -4,11 +4,14 @@ import { addressOf, subjectOf } from "../address.js";
 import { empty, failure, html, nameOf, percent, shortened } from "../dom.js";
 import { info } from "../info.js";
 import { cardActions, cardLink } from "../parts/cards.js";
-import { filters, isFiltered, whereOf } from "../parts/filters.js";
+import { filters, isFiltered, kindChips, whereOf } from "../parts/filters.js";
 import { findHits, hitList, topOf } from "../parts/hits.js";
+import { findPassages, passageList } from "../parts/passages.js";
 import { queryForm } from "../parts/query.js";
 import { thumbs } from "../parts/thumbs.js";
 import { look, withQuery } from "../server.js";
+
+const KINDS = new Map([["", "Documents"], ["passages", "Passages"]]);
 
 export async function searchView(state) {
   const content = await (state.id || state.text ? results(state) : welcome())
@@ -24,24 +27,37 @@ const welcome = async () => html("div", {},
 async function results(state) {
   const subject = subjectOf(state);
   const asked = { ...subject, where: await whereOf(state), top: topOf(state), explain: true };
-  const [{ hits, isWeak, missesEveryWord, meant }, { card: query, concepts }, ratings] = await Promise.all([
-    state.id ? findHits(withQuery("api/v1/related", asked)) : findHits("api/v1/search", asked),
+  const inPassages = state.kind === "passages" && !state.id;
+  const [{ hits, ...verdicts }, { card: query, concepts }, ratings] = await Promise.all([
+    inPassages ? findPassages(asked) : state.id ? findHits(withQuery("api/v1/related", asked)) : findHits("api/v1/search", asked),
     look("api/v1/topics", subject),
     look("api/v1/ratings/lookup", subject).then((byId) => new Map(Object.entries(byId))),
   ]);
   return html("div", { "data-title": state.id ? nameOf(query) : state.file ?? shortened(query.opening, 50) },
     state.id && html("div", { class: "subject" }, html("h1", {}, "Like ", cardLink(query)), html("p", { class: "quiet" }, query.opening)),
-    meant && html("p", {}, "Did you mean ", html("a", { href: addressOf({ ...state, text: meant, top: null }) }, meant), "?"),
+    rewordings(state, verdicts),
     !query.label && suggestion(subject),
     filters(state, concepts),
+    !state.id && kindChips({ ...state, kind: inPassages ? "passages" : "" }, KINDS),
     !hits.length && empty(isFiltered(state) ? "No match passes these filters." : "No matches."),
-    missesEveryWord && hits.length > 0 && empty("No document has any of these words. These hits rest on meaning alone."),
-    isWeak && empty("No good match. These are the nearest."),
-    hitList(state, hits, {
+    verdicts.missesEveryWord && !verdicts.searchedAs && hits.length > 0 && empty("No document has any of these words. These hits rest on meaning alone."),
+    verdicts.isWeak && empty("No good match. These are the nearest."),
+    inPassages ? passageList(state, hits) : hitList(state, hits, {
       opens: ({ card }) => ({ ...state, hit: card.id }),
       actions: ({ card }) => [cardActions(card), thumbs(subject, card, ratings.get(card.id))],
     }),
   );
+}
+
+/** Returns the lines that say how else the query was, or could be, understood. */
+function rewordings(state, { meant, searchedAs, suggestedFilter }) {
+  const link = (text, changed) => html("a", { href: addressOf({ ...state, top: null, ...changed }) }, text);
+  return [
+    searchedAs
+      ? html("p", {}, "Showing results for ", html("b", {}, searchedAs), ". ", link("Search as typed", { text: `"${state.text.trim()}"` }))
+      : meant && html("p", {}, "Did you mean ", link(meant, { text: meant }), "?"),
+    suggestedFilter && !state.where && html("p", {}, "Every word of a query is searched for. To leave some out, use the filter ", link(suggestedFilter, { where: suggestedFilter }), "."),
+  ];
 }
 
 /** Returns the line for the suggested label. It is filled in later, since the first vote on an index takes seconds. */
