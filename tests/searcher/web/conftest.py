@@ -11,6 +11,7 @@ from searcher.web.guard import Access
 from tests.index.analysis.encoder.tiny_models import write_model
 from tests.support import example_documents, require
 
+WAIT_MS = 20_000
 HOSTILE = "<script>window.hacked = 1</script><img src=x onerror=window.hacked=1>"
 
 
@@ -68,7 +69,7 @@ def browser():
 
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     require(path, "no chromium on PATH")
-    expect.set_options(timeout=20_000)
+    expect.set_options(timeout=WAIT_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 
@@ -77,7 +78,7 @@ def browser():
 def visit(browser, serve):
     """Starts a server, and opens its page. A script's error fails the test."""
     context, faults = browser.new_context(), []
-    context.set_default_timeout(20_000)
+    context.set_default_timeout(WAIT_MS)
     context.on("weberror", lambda fault: faults.append(fault.error))
     context.on("dialog", lambda dialog: dialog.accept())
     page = context.new_page()

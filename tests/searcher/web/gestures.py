@@ -13,6 +13,10 @@ def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
 
 
+def focused(page):
+    return page.locator(":focus")
+
+
 def search(page, text):
     settled(page).get_by_label("Query text").fill(text)
     page.keyboard.press("Control+Enter")
@@ -47,14 +51,14 @@ def drop(page, *paths):
         session.send("Input.dispatchDragEvent", {"type": step, "x": 20, "y": 300, "data": data})
 
 
-def downloaded(page, name):
-    with page.expect_download() as download:
-        button(page, name).click()
+def downloaded(within, name):
+    with getattr(within, "page", within).expect_download() as download:
+        button(within, name).click()
     return download.value
 
 
-def csv_rows(page):
-    with downloaded(page, "CSV").path().open(encoding="utf-8-sig", newline="") as file:
+def csv_rows(within):
+    with downloaded(within, "CSV").path().open(encoding="utf-8-sig", newline="") as file:
         return [*csv.DictReader(file)]
 
 

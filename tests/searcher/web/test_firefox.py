@@ -59,8 +59,12 @@ def test_searching_rating_adding_and_every_view_work(serve, firefox):
     firefox.get(f"{home}#view=add")
     shown(".dropzone input[multiple]").send_keys(str(long))
     shown("#facts", "42 documents")
-    for view in "Collection", "Examples", "Labels", "Duplicates", "Ratings":
+    for view in "Collection", "Sources", "Examples", "Labels", "Duplicates", "Ratings":
         shown("nav a", view).click()
         shown("main h1", view)
+    shown("nav a", "Screen").click()
+    shown(".record")
+    shown("body").send_keys("i")
+    shown(".tally", "1 included")
     shown("nav a", "Map").click()
     shown(".map circle")

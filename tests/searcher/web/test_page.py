@@ -286,10 +286,10 @@ def test_an_error_goes_when_the_retry_succeeds(visit):
     thumb = page.get_by_label("Alike", exact=True).first
     page.route("**/api/v1/ratings", lambda route: route.abort(), times=1)
     thumb.click()
-    expect(page.locator("#notice")).to_contain_text("does not answer")
+    expect(page.locator("#unsaved")).to_contain_text("does not answer")
     thumb.click()
     expect(thumb).to_have_attribute("aria-pressed", "true")
-    expect(page.locator("#notice")).to_be_empty()
+    expect(page.locator("#unsaved")).to_be_empty()
 
 
 def test_the_token_is_asked_for_once_and_read_only_is_said(visit):

@@ -160,7 +160,7 @@ def test_no_view_has_a_serious_accessibility_fault_or_is_wider_than_a_phone(visi
     expect(page.locator(".hit")).to_have_count(10)
     page.set_viewport_size({"width": 375, "height": 700})
     names = "search collection add document&id=angina examples labels duplicates map ratings"
-    names += " duplicates&open=1 map&group=angina document&id=unknown"
+    names += " screen sources duplicates&open=1 map&group=angina document&id=unknown"
     others = ["id=angina", "id=angina&hit=lifestyle-and-risk", "text=hart attack"]
     for address in [*(f"view={name}" for name in names.split()), *others]:
         open_view(page, address)
