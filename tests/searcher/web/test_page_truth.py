@@ -70,7 +70,7 @@ def test_a_filter_box_shows_the_filter_that_is_in_force(visit):
     box.press("Enter")
     expect(page.locator(".card")).to_have_count(6)
     size = box.bounding_box()
-    box.click(position={"x": size["width"] - 16, "y": size["height"] / 2})  # its ×
+    box.click(position={"x": size["width"] - 16, "y": size["height"] / 2})  # the cross
     expect(page.locator(".card")).to_have_count(25)
     box.fill("comet")
     expect(page.get_by_text("Not applied yet")).to_be_visible()
@@ -195,6 +195,15 @@ def test_a_hit_from_examples_is_explained_by_its_own_score(visit):
     expect(page.locator(".score").first).to_have_text(score)
     parts = page.locator(".evidence .score").all_inner_texts()
     assert not parts or sum(map(float, parts)) == pytest.approx(float(score), abs=0.03)
+
+
+def test_a_corrected_query_is_named_and_explains_its_hit(visit):
+    page = visit("#text=mosquitoes and malarya")
+    expect(page.get_by_text("Showing results for mosquitoes and malaria")).to_be_visible()
+    score = page.locator(".hit .score").first.inner_text()
+    page.locator(".hit h2 a").first.click()
+    expect(page.locator(".sides")).to_be_visible()
+    expect(page.locator(".score").first).to_have_text(score)
 
 
 def test_a_long_column_name_leaves_room_for_its_value_on_a_phone(visit):

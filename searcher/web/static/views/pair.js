@@ -11,17 +11,21 @@ import { thumbs } from "../parts/thumbs.js";
 import { look } from "../server.js";
 
 export async function pairView(state) {
-  const pair = await look("page/pair", { ...subjectOf(state), hit_id: state.hit });
+  const [pair, ratings] = await Promise.all([
+    look("page/pair", { ...subjectOf({ ...state, text: state.as ?? state.text }), hit_id: state.hit }), // `as` has its typos corrected
+    look("api/v1/ratings/lookup", subjectOf(state)).then((byId) => new Map(Object.entries(byId))),
+  ]);
   const { concepts, links, phrases, words } = pair.explanation;
-  const ranked = state.view === "examples" ? await rankByExamples(state.hit) : pair;
+  const ranked = state.view === "examples" ? await rankByExamples(state.hit) : state.matched ? null : pair;
   const evidence = ranked?.explanation.evidence ?? {};
-  const back = { ...state, hit: null, id: state.view !== "examples" && state.id };
+  const back = { ...state, hit: null, as: null, matched: null, id: state.view !== "examples" && state.id };
   return html("section", { class: "wide", "data-title": nameOf(pair.hit.card) },
     html("div", { class: "row" },
       html("a", { href: addressOf(back) }, "← Results"),
       ranked && scoreBar(ranked.score),
+      state.matched && quiet(`Found by its ${state.matched}, and not by a score.`),
       state.view === "examples" && quiet(ranked ? "Scored by all of your examples, and shown beside the nearest." : "Your examples no longer rank this document."),
-      html("span", { class: "actions" }, thumbs(subjectOf(state), pair.hit.card, pair.rating)),
+      html("span", { class: "actions" }, thumbs(subjectOf(state), pair.hit.card, ratings.get(state.hit))),
     ),
     sides(pair, cardActions, state.file),
     html("div", { class: "why" },

@@ -43,7 +43,7 @@ async function results(state) {
     verdicts.missesEveryWord && !verdicts.searchedAs && hits.length > 0 && empty("No document has any of these words. These hits rest on meaning alone."),
     verdicts.isWeak && empty("No good match. These are the nearest."),
     inPassages ? passageList(state, hits) : hitList(state, hits, {
-      opens: ({ card }) => ({ ...state, hit: card.id }),
+      opens: ({ hit }) => ({ ...state, hit: hit.id, as: verdicts.searchedAs, matched: hit.matched }),
       actions: ({ card }) => [cardActions(card), thumbs(subject, card, ratings.get(card.id))],
     }),
   );
