@@ -11,7 +11,7 @@ from typing import Any, ParamSpec, TypedDict, TypeVar, get_args
 from index.readers import id_of
 from index.store.collection import Filter
 from index.text.documents import Document
-from searcher.search.example_ranking import Examples
+from searcher.feedback.examples import Examples
 from searcher.search.ranking import Request
 
 StrPath = str | os.PathLike[str]

@@ -18,11 +18,12 @@ from searcher.api.options import (
     parse_examples,
     parse_request,
 )
-from searcher.explanation.hits import hits_of, search, search_block, search_without_query
+from searcher.explanation.hits import hits_of, search, search_block
+from searcher.feedback.example_ranking import search_without_query
+from searcher.feedback.steering import add_steering
 from searcher.results import Comparison, Hits, Mention, PassageHits
 from searcher.search.engine import Engine, retry_on_removal
 from searcher.search.ranking import NoWordsError
-from searcher.search.searching import add_examples
 
 Found = TypeVar("Found", Hits, PassageHits)
 
@@ -61,10 +62,12 @@ class Searching:
         request, measure = parse_request(self._count_hits(top), options)
         if text is None and measure is not None:
             raise SearcherError("a measure scores against a query", "Add one, or leave it out")
+        if text is not None:
+            request = add_steering(self._engine, request, measure, *examples)
         with self._engine.ranker(measure) as ranker:
             if text is None:
                 return search_without_query(ranker, request, *examples)
-            hits = search(ranker, text, add_examples(ranker, request, *examples))
+            hits = search(ranker, text, request)
         return self._add_spelling(text, hits)
 
     @expand_options
@@ -91,9 +94,7 @@ class Searching:
         """
         examples = parse_examples(options)
         request, measure = parse_request(self._count_hits(top), options)
-        if any(examples):
-            with self._engine.ranker(measure) as ranker:
-                request = add_examples(ranker, request, *examples)
+        request = add_steering(self._engine, request, measure, *examples)
         asked, answered = tee(as_items(texts))
         found = self._engine.each(partial(search_block, request=request), asked, measure)
         return (
@@ -158,6 +159,7 @@ class Searching:
             SearcherError: The index is missing, or an option is invalid.
         """
         request, measure = parse_request(top, options)
+        request = add_steering(self._engine, request, measure)
         with self._engine.ranker(measure) as ranker:
             return hits_of(ranker, ranker.stored(id), request)[0]
 
@@ -183,6 +185,7 @@ class Searching:
         from searcher.search.related import related_many
 
         request, measure = parse_request(top, options)
+        request = add_steering(self._engine, request, measure)
         listed = None if ids is None else [*as_items(ids)]
         return related_many(self._engine, listed, request, measure, hits_of)
 

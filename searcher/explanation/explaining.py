@@ -29,6 +29,8 @@ MIN_COSINE = 0.5  # The vectors must agree too: WLM overrates pairs such as Wool
 MAX_LINKED = 12  # Links are sought among this many top concepts of each text.
 MAX_PASSAGES = 64  # About 30 pages. Reading a whole manual for each hit takes seconds.
 LIKED, UNLIKED = "examples you liked", "examples you did not like"
+RATED = "your ratings of these hits"
+ROUNDING_ERROR = 0.004  # of a sum of parts that have three decimals
 
 
 def explain(a: Batch, b: Batch, measure: Measure, shown: ShownConcepts) -> Explanation:
@@ -54,18 +56,11 @@ def explain(a: Batch, b: Batch, measure: Measure, shown: ShownConcepts) -> Expla
     )
 
 
-def steered(
-    why: Explanation, score: float, liked: float | None, *, has_unlike: bool
-) -> Explanation:
-    """Return the explanation with evidence that adds up to a score steered by examples.
-
-    `liked` is the hit's mean score against the liked examples, or None if there are none.
-    """
+def steered(why: Explanation, score: float, *, has_examples: bool) -> Explanation:
+    """Return the explanation with a part for what examples or ratings did to the score."""
     parts = dict(why.evidence)
-    if liked is not None:
-        parts = {name: part / 2 for name, part in (parts | {LIKED: liked}).items()}
-    if has_unlike:
-        parts[UNLIKED] = min(score - sum(parts.values()), 0)
+    if abs(shift := score - sum(parts.values())) > ROUNDING_ERROR:
+        parts[(LIKED if shift > 0 else UNLIKED) if has_examples else RATED] = shift
     ranked = ((name, round(parts[name], 3)) for name in sorted(parts, key=lambda n: -parts[n]))
     return replace(why, evidence={name: part for name, part in ranked if part})
 

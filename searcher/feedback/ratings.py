@@ -72,14 +72,14 @@ def _checked(rating: Rating) -> Rating:
     if not rating.text.strip():
         raise NoWordsError.about(rating.text)
     text = rating.text.encode(errors="replace").decode()
-    return QueryRating(_query_id(text), rating.id_b, float(rating.score), text)
+    return QueryRating(query_id(text), rating.id_b, float(rating.score), text)
 
 
 def _is_id(id: object) -> bool:
     return isinstance(id, str) and id != "" and id.encode(errors="replace").decode() == id
 
 
-def _query_id(text: str) -> str:
+def query_id(text: str) -> str:
     """Return the id of a typed query. Spacing is ignored, since browsers and editors change it."""
     words = text.encode(errors="replace").decode().split()
     return f"{QUERY_PREFIX}{hash64(' '.join(words)) % 2**64:016x}"
@@ -87,7 +87,7 @@ def _query_id(text: str) -> str:
 
 def _id_in_ratings(engine: Engine, query: str | Document) -> str:
     if isinstance(query, Document):
-        return _query_id(query.text)
+        return query_id(query.text)
     if not _is_id(query):
         return engine.stored_ids([query])[0]  # Resolve a path that is not UTF-8, or raise.
     return as_stored(engine, {query})[query]

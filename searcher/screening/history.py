@@ -81,7 +81,7 @@ class History:
         return cls(works, ordered)
 
     def having(self, decision: Decision) -> DocIds:
-        return np.array([each.work for each in self.decided if each.decision == decision], DocId)
+        return np.array(sorted(x.work for x in self.decided if x.decision == decision), DocId)
 
     def list_skipped(self) -> list[int]:
         """Return the skipped works, the one that has waited longest first."""

@@ -1,15 +1,13 @@
 """Orders the unread records, the likeliest include first, from all the decisions so far."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from index.base.arrays import DocId, DocIds, Ints, Vector
+from index.base.arrays import DocId, DocIds, Vector
 from index.base.errors import SearcherError
 from index.base.parallel import on_one_thread
 from index.store.collection import Candidates, Snapshot
 from searcher.feedback.decisions import EXCLUDE, INCLUDE
-from searcher.feedback.learner.relevance import WEIGHTS, Relevance, Rows, Space
+from searcher.feedback.learner.relevance import MAX_CACHED, Embedded, Relevance, Rows
 from searcher.results import Mark
 from searcher.screening.history import History
 from searcher.screening.marks import mark_telling_words
@@ -18,44 +16,13 @@ from searcher.search.engine import Engine, retry_on_removal
 from searcher.search.hits import best
 from searcher.search.ranking import SCORE_DECIMALS
 
-MAX_RECORDS = 200_000  # Their rows are held in memory, at about 6 kB each.
-
-
-@dataclass(frozen=True)
-class _Embedded:
-    """The rows of every document in one version of the collection."""
-
-    version: str
-    space: Space
-    doc_ids: DocIds
-    rows: Rows
-
-    @classmethod
-    def load(cls, snapshot: Snapshot) -> "_Embedded":
-        if len(snapshot) > MAX_RECORDS:
-            raise SearcherError(
-                f"the index has {len(snapshot):,} records",
-                f"Give the review an index of its own, with at most {MAX_RECORDS:,}",
-            )
-        space, doc_ids = Space.load(snapshot), np.sort(snapshot.doc_ids())
-        arrays = snapshot.cached(
-            "relevance rows", lambda: space.embed_stored(snapshot, doc_ids).arrays(), repr(WEIGHTS)
-        )
-        return cls(snapshot.version, space, doc_ids, Rows.read(arrays))
-
-    def find(self, doc_ids: DocIds) -> Ints:
-        return self.doc_ids.searchsorted(doc_ids)
-
-    def take(self, doc_ids: DocIds) -> Rows:
-        return self.rows.take(self.find(doc_ids))
-
 
 class Queue:
     """Ranks an index's unread records. It keeps their rows from one call to the next."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._embedded: _Embedded | None = None
+        self._embedded: tuple[str, Embedded] | None = None
 
     @retry_on_removal
     @on_one_thread()
@@ -65,9 +32,7 @@ class Queue:
             raise SearcherError(f"the count is {count}", "Ask for at least 1 record")
         with self._engine.ranker() as ranker:
             ranker.require_documents()
-            snapshot, embedded = ranker.snapshot, self._embedded
-            if embedded is None or embedded.version != snapshot.version:
-                embedded = self._embedded = _Embedded.load(snapshot)
+            snapshot, embedded = ranker.snapshot, self._load(ranker.snapshot)
             history = History.read(snapshot, self._engine.collection.annotations.label_changes())
             wanted = embedded.take(history.having(INCLUDE))
             if about is not None:
@@ -87,6 +52,17 @@ class Queue:
             is_skipped = embedded.doc_ids[row] not in history.unread
             records.append(ScreeningRecord(rank, *content, float(scores[row]), is_skipped, marks))
         return records
+
+    def _load(self, snapshot: Snapshot) -> Embedded:
+        if len(snapshot) > MAX_CACHED:
+            raise SearcherError(
+                f"the index has {len(snapshot):,} records",
+                f"Give the review an index of its own, with at most {MAX_CACHED:,}",
+            )
+        loaded = self._embedded
+        if loaded is None or loaded[0] != snapshot.version:
+            loaded = self._embedded = snapshot.version, Embedded.load(snapshot, snapshot.doc_ids())
+        return loaded[1]
 
 
 def _choose(snapshot: Snapshot, history: History, scores: Vector, count: int) -> DocIds:

@@ -21,7 +21,6 @@ Answer = TypeVar("Answer")
 SCORE_DECIMALS = 6  # single precision has no more, and equal scores must tie
 MAX_EXHAUSTIVE = 100  # an index this small is reranked whole: it is too small to tune vectors
 MAX_WIDENING = 10  # at most this many liked examples each add a query's worth of candidates
-MAX_UNLIKES = 5  # only the nearest lower a score: a product of hundreds would round to 0
 CHARACTERS_AT_ONCE = 500_000
 CANDIDATES_AT_ONCE = 2**13  # retrieved together, for a block's queries and their passages
 ROWS_AT_ONCE = 2**14  # candidates' passages that are reranked together: some tens of MB
@@ -59,6 +58,8 @@ class Request:
     like: tuple[str, ...] = ()
     """The texts of the liked examples. `unlike` holds texts too."""
     unlike: tuple[str, ...] = ()
+    steer: "Steer | None" = None
+    """What reorders the hits by those examples and by ratings. Without it they change no score."""
     rerank: bool = True
     min_score: float | None = None
     explain: bool = False
@@ -82,6 +83,8 @@ class Queries:
     batch: Batch
     own: DocIds | None = None
     """Each query's own document, if they are indexed. It is left out of that query's hits."""
+    typed: str | None = None
+    """What was typed, if this is one query that is searched as another text."""
 
     @classmethod
     def stored(cls, snapshot: Snapshot, doc_ids: DocIds) -> "Queries":
@@ -146,10 +149,10 @@ class Ranker:
 
     @on_one_thread()
     def scored(self, queries: Queries, request: Request) -> list[Candidates]:
-        """Return each query's candidates with their final scores, unsorted."""
+        """Return each query's candidates with the measure's scores, unsorted."""
         self.require_documents()
         # A measure's own candidate count holds only if that measure alone orders the hits.
-        orders = self.measure if request.rerank and not request.unlike else Measure
+        orders = self.measure if request.rerank else Measure
         count = orders.candidate_count * max(request.top, 10) // 10
         if len(self.snapshot) <= MAX_EXHAUSTIVE:
             count = max(count, len(self.snapshot))
@@ -179,11 +182,6 @@ class Ranker:
             distinct = union(doc_ids)
             batch, places = self.snapshot.batch(distinct), distinct.searchsorted(doc_ids)
             scores = self._rerank(queries.batch, batch, ends, places)
-            if likes:  # Together, the liked examples weigh as much as the query.
-                scores = (scores + self.measure.score(likes, batch).mean(axis=0)[places]) / 2
-            if unlikes := self.analyse_examples(request.unlike):
-                nearest = np.sort(self.measure.score(unlikes, batch), axis=0)[-MAX_UNLIKES:]
-                scores = scores * (1 - nearest).clip(0).prod(axis=0)[places]
         scores = scores.astype(np.float64).round(SCORE_DECIMALS)
         return [Candidates(doc_ids[run], scores[run]) for run in map(slice, ends, ends[1:])]
 
@@ -216,6 +214,10 @@ class Ranker:
         # Frequencies leave out names and tags, and may be estimates. A search settles it.
         (found,) = self.snapshot.candidates(self.snapshot.analyse([text]), Request.top, Filter())
         return not np.isin(self.snapshot.batch(found.doc_ids).whole.words.terms, words).any()
+
+
+Steer = Callable[[Ranker, Queries, Request, Sequence[Candidates] | None], Sequence[Candidates]]
+"""Returns each query's final scores, given its plain ones if they are known. It is picklable."""
 
 
 def has_words(analysed: Batch) -> bool:

@@ -7,10 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from index.base.errors import SearcherError
 from index.store.collection import Candidates, Filter
 from index.text.words import split_words
-from searcher.search.example_ranking import Examples
 from searcher.search.hits import Ranking, rank_candidates
 from searcher.search.ranking import Queries, Ranker, Request, has_words
 
@@ -24,6 +22,8 @@ def rank(
     ranker: Ranker, queries: Queries, request: Request, scored: Sequence[Candidates] | None = None
 ) -> list[Ranking]:
     """Return each query's plain hits. Pass their candidates as `scored` if they are known."""
+    if request.steer:
+        scored = request.steer(ranker, queries, request, scored)
     return rank_candidates(ranker.snapshot, scored or ranker.scored(queries, request), request)
 
 
@@ -53,24 +53,6 @@ def list_documents(ranker: Ranker, request: Request) -> Ranking:
     doc_ids = ranker.snapshot.doc_ids(request.doc_filter)
     scored = Candidates(doc_ids, np.ones(len(doc_ids)))
     return rank_candidates(ranker.snapshot, [scored], request)[0]
-
-
-def add_examples(ranker: Ranker, request: Request, like: Examples, unlike: Examples) -> Request:
-    """Return the request with the texts of the examples that are to steer a query."""
-    liked, unliked = (each.texts(ranker) if each else () for each in (like, unlike))
-    return replace(request, like=liked, unlike=unliked)
-
-
-def check_without_query(request: Request, like: Examples, unlike: Examples) -> None:
-    """Raise an error unless a search with these options makes sense without a query."""
-    if request.margin:
-        raise SearcherError("a margin needs a query", "Add one, or leave the margin out")
-    if like and not request.rerank:
-        raise SearcherError("examples have no BM25 order", "Leave reranking on")
-    if unlike and not like:
-        raise SearcherError("unlike alone ranks nothing", "Add a query, or examples that you like")
-    if not like and request.doc_filter == Filter():
-        raise SearcherError("there is nothing to search for", "Give a query, examples or a filter")
 
 
 def _require_phrase(phrase: str, doc_filter: Filter) -> Filter:

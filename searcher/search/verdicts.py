@@ -39,13 +39,13 @@ def _find_weak(
 ) -> list[bool]:
     """Return whether each query's best hit is no good match.
 
-    A hit that holds the phrase or has the name is a good one. BM25 scores, and those that `unlike`
-    has lowered, have no threshold.
+    A hit that holds the phrase or has the name is a good one. BM25 scores have no threshold, and
+    nor has a query whose best hits `unlike` may have pushed down.
     """
     threshold = ranker.weak_score()
     if threshold is None or request.unlike or not request.rerank:
         return [False] * len(rankings)
-    # An indexed document is no question, and liked examples make up half of the score.
+    # An indexed document is no question, and nor is a query with liked examples.
     is_question = queries.own is None and not request.like
     shares = shortness(queries.batch.lengths) * is_question
 

@@ -34,6 +34,7 @@ WANTED_WEIGHT = 3.0
 UNWANTED_WEIGHT = 0.07  # They are many, and resemble the wanted ones, so each says little.
 CENTROID_WEIGHT = 0.3  # The average document is unwanted, which matters until others are.
 MAX_SAMPLE = 5_000  # documents that the vocabulary comes from
+MAX_CACHED = 200_000  # documents whose rows are kept, at about 6 kB each
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,33 @@ class Space:
             stop_if_cancelled()
             parts.append(self.embed(snapshot.batch(doc_ids[start : start + DOCUMENTS_AT_ONCE])))
         return Rows.join(parts)
+
+
+@dataclass(frozen=True)
+class Embedded:
+    """The rows of some indexed documents, in ascending order of `doc_ids`."""
+
+    space: Space
+    doc_ids: DocIds
+    rows: Rows
+
+    @classmethod
+    def load(cls, snapshot: Snapshot, doc_ids: DocIds) -> "Embedded":
+        """Return at least these documents' rows. If they are most, all are made and cached."""
+        space = Space.load(snapshot)
+        if len(doc_ids) < len(snapshot) / 2 or len(snapshot) > MAX_CACHED:
+            return cls(space, np.sort(doc_ids), space.embed_stored(snapshot, np.sort(doc_ids)))
+        every = np.sort(snapshot.doc_ids())
+        arrays = snapshot.cached(
+            "relevance rows", lambda: space.embed_stored(snapshot, every).arrays(), repr(WEIGHTS)
+        )
+        return cls(space, every, Rows.read(arrays))
+
+    def find(self, doc_ids: DocIds) -> Ints:
+        return self.doc_ids.searchsorted(doc_ids)
+
+    def take(self, doc_ids: DocIds) -> Rows:
+        return self.rows.take(self.find(doc_ids))
 
 
 @dataclass(frozen=True)

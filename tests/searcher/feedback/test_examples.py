@@ -3,13 +3,12 @@
 from collections import Counter
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from index.readers.id_lists import read_ids
 from searcher import Document, Index, SearcherError
-from searcher.search import example_ranking
-from searcher.search import example_ranking as examples_module
+from searcher.feedback import example_ranking
+from searcher.feedback import examples as examples_module
 from tests.support import EXAMPLES, QUERY, example_documents, ids, news, write
 
 
@@ -52,6 +51,7 @@ def test_unlike_lowers_its_own_kind_most_and_the_parts_add_up(any_backend):
 
 
 def test_scores_are_those_of_a_plain_loop(stories, monkeypatch):
+    monkeypatch.setattr(examples_module, "DOCUMENTS_AT_ONCE", 70)
     monkeypatch.setattr(example_ranking, "DOCUMENTS_AT_ONCE", 70)
     liked = ["n003", "n050", "n200"]
     hits = stories.search(like=liked, top=None)
@@ -89,15 +89,30 @@ def test_the_centroids_candidates_hold_the_best(stories, monkeypatch):
     assert ids(stories.search(like=liked, top=5)) == best
 
 
-def test_with_a_query_every_like_counts_and_the_five_nearest_unlikes(stories):
-    texts = news()
-    hit = stories.search(texts[250], like_where="id:n1*", unlike_where="id:n0*")[0]
-    with stories._engine.ranker() as ranker:
-        own = ranker.snapshot.batch(ranker.doc_ids_of([hit.id]))
-        (scores,) = ranker.measure.score(own, ranker.snapshot.analyse(texts))
-    kept = np.prod(1 - np.sort(scores[:100])[-5:])
-    expected = (scores[250] + scores[100:200].mean()) / 2 * kept
-    assert hit.score == pytest.approx(expected, abs=1e-5) and hit.score > 0.001
+def test_many_unlikes_rank_as_screening_does(any_backend):
+    decided = [each for each in example_documents() if each.id not in ("malaria", "comets")][::2]
+    any_backend.labels.set([*ids(decided), "comets"], "exclude")
+    any_backend.labels.set("malaria", "include")
+    examples = {"like_where": "label:include", "unlike_where": "label:exclude"}
+    hits = any_backend.search(**examples, top=None, explain=True)
+    assert [(x.id, x.score) for x in hits] == [
+        (x.id, x.score) for x in any_backend.screening.next(40)
+    ]
+    assert hits[0].explanation.evidence == {example_ranking.LEARNED: round(hits[0].score, 3)}
+
+
+def test_the_learner_scores_a_few_candidates_as_it_scores_all(stories, monkeypatch):
+    examples = {"like": ["n003", Document("mine", news()[50])], "unlike_where": "id:n29*"}
+    best = stories.search(**examples, top=None, explain=False)[:3]
+    for name in "MIN_CANDIDATES", "LEARNER_CANDIDATES":
+        monkeypatch.setattr(example_ranking, name, 1)
+    hits = stories.search(**examples, top=3, explain=True)
+    assert [(x.id, x.score) for x in hits] == [
+        (x.id, pytest.approx(x.score, abs=1e-5)) for x in best
+    ]
+    evidence = hits[0].explanation.evidence
+    assert sum(evidence.values()) == pytest.approx(hits[0].score, abs=0.003)
+    assert {example_ranking.LEARNED, "shared words"} <= evidence.keys()
 
 
 def test_a_long_hit_has_the_passage_that_is_like_its_example_and_copies_fold():
