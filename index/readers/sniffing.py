@@ -59,6 +59,7 @@ def detect_format(stream: IO[bytes], path: Path) -> Format:
         return named
     is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     opening = head.decode("utf-16" if is_wide else "utf-8-sig", "replace").lstrip()
+    opening = re.sub("\r\n?", "\n", opening)
     if suffix == ".xls" and "\0" not in opening:
         return FORMATS["sheets" if opening.startswith("<") else "table"]
     if named in _CONTAINERS and (suffix not in _OFTEN_TEXT or "\0" in opening):

@@ -28,7 +28,8 @@ SAMPLED_RECORDS = 1000
 MIN_PROSE_WORDS = 12
 """A value this long may be the text of its record, whatever its field is called."""
 
-_WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}[.,:;!?]?(?!\S)")
+_WORD = re.compile(r"(?<!\S)(?![^\s\d@]*+[\d@]|\S*://)\S*?[^\W\d_]{2}")
+"""Matches a word, but not a code, an address or a link."""
 
 
 class MissingFieldError(UnreadableError):
@@ -129,7 +130,7 @@ def _with_wordy_columns(columns: Columns, records: Iterable[Record], names: list
     texts = [
         name
         for name, filled in cells.items()
-        if 2 * len({cell for cell in filled if _WORD.search(str(cell))}) > len(filled)
+        if 2 * len({cell for cell in filled if _WORD.search(str(cell)[:200])}) > len(filled)
         and not _first(roles, [name])
     ]
     if not texts:

@@ -21,6 +21,7 @@ _CHUNK_CHARACTERS = 1 << 16
 _DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string is allowed
 _PADDING = " \t\n\ufeff\x1a"  # joining files leaves byte-order marks and DOS end marks inside
 _COMMENTS = ("#", "//", "```")
+_COMMENT_LINES = re.compile(rf"\A(?:(?:{'|'.join(_COMMENTS)}).*\s*)+")
 _NOT_PADDING = re.compile(f"[^{_PADDING}]")
 _SPANS_LINES = re.compile(r"\[\s*[{\]]|\{[ \t]*\n\s*\"")
 _WHOLE_LINE = re.compile(r"\{.*\}[ \t]*\n\s*\{")
@@ -35,7 +36,7 @@ class JsonFile:
 
     def __init__(self, stream: IO[bytes], path: Path, fields: Fields) -> None:
         self._text, self._fields = as_text(stream, scan=SCAN_BYTES), fields
-        self.head = self._text.read(_CHUNK_CHARACTERS).lstrip(_PADDING)
+        self.head = _COMMENT_LINES.sub("", self._text.read(_CHUNK_CHARACTERS).lstrip(_PADDING), 1)
         is_json = format_suffix(path) in _WHOLE_SUFFIXES
         self._by_line = (
             _WHOLE_LINE.match(self.head) if is_json else not _SPANS_LINES.match(self.head)
@@ -175,13 +176,16 @@ class _Scanner:
                 return line, value
 
     def _next_character(self) -> str:
-        """Move to the next character that is not padding, and return it, or "" at the end."""
-        while not (match := _NOT_PADDING.search(self._buffer, self._position)):
-            self._advance(len(self._buffer))
-            if not self._refill():
+        """Move to the next character that is no padding or comment, and return it, if any."""
+        while True:
+            match = _NOT_PADDING.search(self._buffer, self._position)
+            self._advance(match.start() if match else len(self._buffer))
+            if match and match[0] not in "#/`":
+                return match[0]
+            if match and (end := self._buffer.find("\n", self._position)) >= 0:
+                self._advance(end)
+            elif not self._refill():
                 return ""
-        self._advance(match.start())
-        return match[0]
 
     def _advance(self, position: int) -> None:
         self._line += self._buffer.count("\n", self._position, position)

@@ -142,7 +142,7 @@ def _records(text: IO[str], dialect: _Dialect) -> Iterator[Record]:
     for number, line in enumerate(bounded_lines(text), 1):
         if line is None or (size := size + len(line)) > limits.MAX_RECORD_CHARACTERS:
             raise record_too_large()
-        match = dialect.line.match(line.lstrip("\ufeff").rstrip())
+        match = dialect.line.match(line.lstrip("\ufeff").replace("\xa0", " ").rstrip())
         if match and match[1] in (dialect.first_tag, dialect.last_tag):
             if start:
                 yield start, _reference(values, dialect)

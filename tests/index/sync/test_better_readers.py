@@ -8,7 +8,6 @@ from index.readers import Fields, FoundFile, ReadContext, documents, read_docume
 from index.readers.identity import RecordIds
 from index.readers.registry import FORMATS
 from index.sync import signatures
-from searcher import Index
 from tests.index.readers import exports
 from tests.index.readers.office_files import xlsx_bytes
 from tests.index.readers.test_archives import legacy_zip
@@ -16,14 +15,9 @@ from tests.index.readers.test_sheets import CONTACTS, FEBRUARY, JANUARY, padded_
 from tests.support import write
 
 
-@pytest.fixture
-def index(any_backend):
-    with Index() as index:
-        yield index
-
-
 @pytest.mark.parametrize(("content", "count"), [(exports.ENDNOTE, 2), (exports.JIRA, 1)])
-def test_the_label_of_a_file_passes_to_its_records(index, monkeypatch, content, count):
+def test_the_label_of_a_file_passes_to_its_records(on_each_backend, monkeypatch, content, count):
+    index = on_each_backend
     write("docs/a.xml", content)
     with monkeypatch.context() as older:
         older.setattr(documents, "detect_format", lambda *_: FORMATS["plain"])
