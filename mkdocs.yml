@@ -46,6 +46,7 @@ nav:
       - guides/related-pages.md
       - guides/web-page.md
       - guides/upkeep.md
+      - guides/assistants.md
       - guides/python.md
   - Reference:
       - reference/commands.md

@@ -1,16 +1,20 @@
 """Every command and example in docs/guides, run as it is printed."""
 
+import asyncio
 import csv
 import json
 import re
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import networkx
 import openpyxl
 import pytest
+from mcp import Client, StdioServerParameters
 
+from tests.release.surface import ENVIRONMENT
 from tests.support import EXAMPLES
 
 GUIDES = EXAMPLES.parents[1] / "docs" / "guides"
@@ -69,8 +73,33 @@ def test_upkeep(follow, run):
 
 
 def test_python(follow, capsys):
-    exec("".join(blocks("python", "python")), {})
+    names = {}
+    exec("".join(blocks("python", "python")).replace("index.close()", ""), names)
+    with names["index"]:
+        ask = names["retriever"].invoke
+        assert ask("What causes chest pain?")[0].metadata["id"].endswith("angina.txt")
+        assert ask("zzyzx qwfp") == ask("why?") == []
+    assert {"T113", "T200"} <= set(names["frame"]["id"])
     assert "\nsport " in capsys.readouterr().out
+
+
+@pytest.mark.slow
+def test_assistants(follow):
+    follow(*blocks("assistants"))
+    (server,) = json.loads(*blocks("assistants", "json"))["mcpServers"].values()
+    arguments = [each.replace("/full/path/to", str(Path.cwd())) for each in server["args"]]
+    command = [sys.executable, "-m", "searcher", *arguments]
+
+    async def ask():
+        started = StdioServerParameters(command=command[0], args=command[1:], env=ENVIRONMENT)
+        async with Client(started) as client:
+            found = await client.call_tool("passages", {"query": "What causes chest pain?"})
+            return found.structured_content["matches"], (await client.list_tools()).tools
+
+    matches, tools = asyncio.run(ask())
+    assert matches[0]["id"].endswith("angina.txt")
+    listed = re.findall(r"^\| `(\w+)` \|", (GUIDES / "assistants.md").read_text("utf-8"), re.M)
+    assert set(listed) == {tool.name for tool in tools}
 
 
 def sheet(path):
