@@ -40,6 +40,7 @@ from searcher.results import (
     Explanation,
     Hit,
     Hits,
+    LabelProbability,
     Link,
     Mark,
     Mention,
@@ -61,6 +62,7 @@ if TYPE_CHECKING:
     from searcher.api.review import LatestRating, Proposal, Proposals
     from searcher.api.screening import Screening
     from searcher.api.workers import Workers
+    from searcher.classification.quality import ClassificationQuality, LabelQuality
     from searcher.clustering.islands import Island
     from searcher.estimators import DocumentClassifier, DocumentClusterer
     from searcher.explanation.cards import Card
@@ -82,6 +84,7 @@ __all__ = [
     "BusyError",
     "Card",
     "Classification",
+    "ClassificationQuality",
     "ClassificationRow",
     "Cluster",
     "ClusterRow",
@@ -102,6 +105,8 @@ __all__ = [
     "Island",
     "Label",
     "LabelEdit",
+    "LabelProbability",
+    "LabelQuality",
     "LatestRating",
     "Link",
     "Listing",
@@ -166,11 +171,13 @@ __all__ = [
 
 _LAZY = {
     "Card": "searcher.explanation.cards",
+    "ClassificationQuality": "searcher.classification.quality",
     "DocumentClassifier": "searcher.estimators",
     "DocumentClusterer": "searcher.estimators",
     "EditedLabel": "searcher.feedback.labels",
     "Island": "searcher.clustering.islands",
     "LabelEdit": "searcher.feedback.labels",
+    "LabelQuality": "searcher.classification.quality",
     "LatestRating": "searcher.api.review",
     "Listing": "searcher.api.catalog",
     "Overview": "searcher.api.catalog",

@@ -1,6 +1,7 @@
 """scikit-learn estimators over lists of strings. Each keeps its texts in a temporary index."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -13,15 +14,18 @@ from index.base.arrays import Array, Matrix
 from index.base.files import require_format
 from index.base.scratch import ScratchFolder
 from index.text.documents import Document
+from index.text.words import split_words
 from searcher.api import Index
-from searcher.classification.classifier import Classifier, Hubs
-from searcher.classification.voting import Rule
-from searcher.results import Classification
+from searcher.classification.classifier import estimate_texts, fit_method
+from searcher.classification.estimate import Estimate, Method
+from searcher.classification.knn import Hubs, NeighbourVote
+from searcher.classification.targets import Targets
+from searcher.classification.voting import MAX_VOTERS, Rule
 from searcher.search.engine import Engine
 
 # ruff: noqa: N803 (scikit-learn names its input X)
 
-PICKLE_FORMAT = 2  # format 1 had no number, and held our own objects
+PICKLE_FORMAT = 3  # format 1 had no number, and held our own objects
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
@@ -42,7 +46,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
 
 class DocumentClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
-    """Labels texts by their `k` nearest neighbours; by default, the best `k` from 1 to 10.
+    """Labels texts as `Index.classify` does: by the learner and the vote of the nearest neighbours.
+
+    Giving `k`, or `method="knn"`, leaves the vote alone. `k_` is the number of voters.
 
     >>> texts = ["The striker scored a late goal.", "The bank raised interest rates."]
     >>> DocumentClassifier().fit(texts, ["sport", "money"]).predict(["a football match"]).tolist()
@@ -50,12 +56,16 @@ class DocumentClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     """
 
     def __init__(
-        self, k: int | None = None, measure: str | None = None, encoder: bool | str = False
+        self,
+        k: int | None = None,
+        measure: str | None = None,
+        encoder: bool | str = False,
+        method: str | None = None,
     ) -> None:
-        self.k, self.measure, self.encoder = k, measure, encoder
+        self.k, self.measure, self.encoder, self.method = k, measure, encoder, method
 
     def fit(self, X: Iterable[str], y: Any) -> Self:
-        """Index the texts, and choose how their labels vote.
+        """Index the texts, and learn their labels. A label that is a word also counts as a hint.
 
         Args:
             X: The texts.
@@ -72,78 +82,85 @@ class DocumentClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         check_classification_targets(labels)
         self.classes_, numbers = np.unique(labels, return_inverse=True)
         self._shares = np.bincount(numbers) / len(numbers)
-        self._index = _TemporaryIndex(texts, [str(number) for number in numbers], self.encoder)
-        self._classifier = Classifier.of(self._index.engine, self.measure, self.k)
-        self.k_ = self._classifier.rule.k
+        # The number keeps apart the classes that an index would take for one label.
+        names = [" ".join([str(n), *split_words(str(x))]) for n, x in enumerate(self.classes_)]
+        self._index = _TemporaryIndex(texts, [names[number] for number in numbers], self.encoder)
+        self._fitted: Method = fit_method(
+            self._index.engine, self.measure, k=self.k, method=self.method
+        )
+        self.k_ = self._fitted.rule.k if isinstance(self._fitted, NeighbourVote) else MAX_VOTERS
         return self
 
     def predict(self, X: Iterable[str]) -> Array:
-        """Return each text's label, as `Index.classify` elects it.
+        """Return each text's likeliest label, even if it fits none.
 
         Args:
-            X: The texts. One without neighbours gets the commonest label.
+            X: The texts. One without words gets the commonest label.
 
         Raises:
             ValueError: `X` is not a list of strings, or is empty.
         """
-        numbers = [
-            int(self._shares.argmax() if answer.label is None else answer.label)
-            for answer in self._classify(X)
-        ]
-        labels: Array = self.classes_[numbers]
+        estimates, columns = self._estimate(X)
+        commonest = self._shares.argmax()
+        labels: Array = self.classes_[[columns[e.label] if e else commonest for e in estimates]]
         return labels
 
     def predict_proba(self, X: Iterable[str]) -> Matrix:
-        """Return each class's share of the vote, with a row for each text.
+        """Return each class's probability, with a row for each text. kNN gives shares of the vote.
 
         Args:
-            X: The texts. One without neighbours gets the classes' shares of the training set.
+            X: The texts. One without words gets the classes' shares of the training set.
 
         Raises:
             ValueError: `X` is not a list of strings, or is empty.
         """
-        answers = self._classify(X)
-        shares: Matrix = np.tile(self._shares, (len(answers), 1))
-        for row, answer in zip(shares, answers, strict=True):
-            if support := self._classifier.support(answer.neighbors):
-                row[:] = [support.get(str(number), 0) for number in range(len(row))]
-                row /= row.sum()
-        return shares
+        estimates, columns = self._estimate(X)
+        probabilities: Matrix = np.tile(self._shares, (len(estimates), 1))
+        for row, estimate in zip(probabilities, estimates, strict=True):
+            if estimate:
+                row[columns] = estimate.probabilities
+        return probabilities
 
-    def _classify(self, X: Iterable[str]) -> list[Classification]:
+    def _estimate(self, X: Iterable[str]) -> tuple[list[Estimate | None], list[int]]:
+        """Return each text's estimate, and the place in `classes_` of each of their labels."""
         check_is_fitted(self)
-        classify, no_answer = self._classifier.of_texts, Classification(None, 0.0, ())
-        answers = self._index.engine.each(classify, _texts_of(X), self.measure)
-        return [each if isinstance(each, Classification) else no_answer for each in answers]
+        estimate = partial(estimate_texts, self._fitted)
+        columns = [int(name.split()[0]) for name in self._fitted.targets.names]
+        return [*self._index.engine.each(estimate, _texts_of(X), self.measure)], columns
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()
-        if "_classifier" in state:
-            index, classifier = state.pop("_index"), state.pop("_classifier")
-            state["training"] = _training_of(index.arguments, classifier)
+        if "_fitted" in state:
+            index, fitted = state.pop("_index"), state.pop("_fitted")
+            vote = fitted if isinstance(fitted, NeighbourVote) else None
+            state["training"] = _training_of(index.arguments, vote)
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
+        super().__setstate__({"method": None} | state)
         own = self.__dict__
         if "_held" in own:  # format 1
             own["training"] = _training_of(own.pop("_held"), own.pop("_classifier"))
-        if saved := own.pop("training", None):
-            self._index = _TemporaryIndex(saved["texts"], saved["labels"], saved["encoder"])
+        if not (saved := own.pop("training", None)):
+            return
+        self._index = _TemporaryIndex(saved["texts"], saved["labels"], saved["encoder"])
+        if "doubt" in saved:  # a vote, as every classifier before format 3 is
+            targets = self._index.engine.ranking(lambda ranker: Targets.from_index(ranker.snapshot))
             rule, hubs = Rule(self.k_, saved["discount"]), Hubs(saved["hubs"], saved["hubness"])
-            self._classifier = Classifier(rule, hubs, saved["doubt"], min_confidence=0)
+            self._fitted = NeighbourVote(targets, rule, hubs, saved["doubt"])
+        else:  # The same texts and labels give the same fit.
+            self._fitted = fit_method(self._index.engine, self.measure)
 
 
-def _training_of(arguments: tuple[Any, ...], classifier: Classifier) -> dict[str, Any]:
-    texts, labels, encoder = arguments
-    return {
-        "texts": texts,
-        "labels": labels,
-        "encoder": encoder,
-        "discount": classifier.rule.discount,
-        "hubs": np.array(classifier.hubs.ids),
-        "hubness": np.array(classifier.hubs.hubness),
-        "doubt": classifier.doubt,
+def _training_of(arguments: tuple[Any, ...], vote: NeighbourVote | None) -> dict[str, Any]:
+    training = dict(zip(("texts", "labels", "encoder"), arguments, strict=True))
+    if vote is None:
+        return training
+    return training | {
+        "discount": vote.rule.discount,
+        "hubs": np.array(vote.hubs.ids),
+        "hubness": np.array(vote.hubs.hubness),
+        "doubt": vote.doubt,
     }
 
 

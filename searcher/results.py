@@ -217,23 +217,37 @@ class Neighbor:
 
 
 @dataclass(frozen=True)
+class LabelProbability:
+    """A label, and the probability that it is the right one."""
+
+    label: str
+    probability: float
+
+
+@dataclass(frozen=True)
 class Classification:
-    """The label that a text's nearest labelled documents voted for."""
+    """The likeliest label for a text, and the evidence for it."""
 
     label: str | None
-    """The winning label, or None if the confidence was too low or nothing could vote."""
+    """The likeliest label, or None if the text fits no label or the confidence was too low."""
     confidence: float
-    """The label's share of the vote, from 0 to 1, lowered if the neighbours are far away."""
+    """The probability that the likeliest label is right. With kNN, its share of the vote."""
     neighbors: tuple[Neighbor, ...]
     reason: str | None = None
     """Why there is no label."""
+    words: tuple[str, ...] = ()
+    """The text's words that spoke most for the label, the strongest first. kNN gives none."""
+    probabilities: tuple[LabelProbability, ...] = ()
+    """Up to five labels, the likeliest first. They are there even when `label` is None."""
+    field: str | None = None
+    """The field that `label` is a value of, if a field was learned in place of the labels."""
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A label for an indexed document, by the vote of the others.
+    """A label for an indexed document, learned from the others.
 
-    `label`, `confidence`, `neighbors` and `reason` are as in `Classification`.
+    All but `id` and `filed` are as in `Classification`.
     """
 
     id: str
@@ -244,6 +258,9 @@ class Suggestion:
     neighbors: tuple[Neighbor, ...]
     reason: str | None = None
     """Why there is no label."""
+    words: tuple[str, ...] = ()
+    probabilities: tuple[LabelProbability, ...] = ()
+    field: str | None = None
 
 
 @dataclass(frozen=True)

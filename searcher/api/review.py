@@ -12,7 +12,9 @@ from index.base.progress import cancelled_when
 from index.store.collection import QueryRating
 from index.text.documents import Document
 from rerank.measures import MeasureDescription, describe_usable_measures
-from searcher.classification.classifier import LABELLED, Classifier
+from searcher.classification.classifier import Classifier, fit_method
+from searcher.classification.estimate import Method
+from searcher.classification.targets import LABELLED, Targets, find_fields
 from searcher.explanation.cards import Card, build_cards
 from searcher.explanation.side_by_side import AnalysedText
 from searcher.feedback.labels import EditedLabel, LabelEdit, edit_labels
@@ -62,38 +64,56 @@ class Review:
 
     @retry_on_removal
     def vote(
-        self, query: str | Document, k: int | None = None, *, measure: str | None = None
+        self,
+        query: str | Document,
+        k: int | None = None,
+        *,
+        measure: str | None = None,
+        min_confidence: float | None = None,
+        method: str | None = None,
+        field: str | None = None,
     ) -> Classification:
         """Return the label that `Index.classify` suggests. A document does not vote for itself.
 
         Args:
             query: An id, or a document that is not in the index.
-            k: How many neighbours vote. By default, the number that does best on this index.
+            k: How many neighbours vote. Giving it chooses the method `knn`.
             measure: A measure's name or a model file. By default, the index's own.
+            min_confidence: As for `Index.classify`.
+            method: `learned`, the default, or `knn` for the neighbours' vote alone.
+            field: A field of the records to learn, in place of the labels.
 
         Raises:
             UnknownIdError: No document has the id.
             SearcherError: The text has no words, or no document has a label.
         """
-        classifier = self._fit_classifier(k, measure)
+        classifier = Classifier(self._fit(measure, k, method, field), min_confidence)
         with self._engine.ranker(measure) as ranker:
-            return classifier.of_block(ranker, AnalysedText.from_query(ranker, query).block)[0]
+            return classifier.classify_block(ranker, AnalysedText.from_query(ranker, query).block)[
+                0
+            ]
 
     @retry_on_removal
-    def proposals(self, *, start: int = 0, count: int = 20) -> Proposals:
+    def proposals(self, *, start: int = 0, count: int = 20, field: str | None = None) -> Proposals:
         """Return suggested labels for one page of the documents that lack a confirmed one.
 
         Args:
             start: How many of those documents to skip.
             count: The most documents to return.
+            field: Suggest values of this field, for the documents that lack one.
+
+        Raises:
+            SearcherError: No document has a value in `field`.
         """
         with self._collection.snapshot() as snapshot:
-            labelled = snapshot.doc_ids(LABELLED)
+            labelled = (
+                Targets.from_index(snapshot, field).doc_ids if field else snapshot.doc_ids(LABELLED)
+            )
             waiting = np.setdiff1d(snapshot.doc_ids(), labelled).astype(DocId)
             cards = build_cards(self._engine, snapshot.documents(waiting[start:][:count]))
         votes = {}
         if cards and len(labelled):
-            classify = self._fit_classifier(None, None).of_block
+            classify = Classifier(self._fit(None, None, None, field)).classify_block
             votes = dict(self._engine.each_stored(classify, [card.id for card in cards]))
         return Proposals(len(waiting), [Proposal(card, votes.get(card.id)) for card in cards])
 
@@ -139,6 +159,12 @@ class Review:
         liked = zip(self._engine.stored_ids([*sides]), sides.values(), strict=True)
         self._collection.annotations.set_examples({id: _IS_LIKED[side] for id, side in liked})
         return self.examples()
+
+    @retry_on_removal
+    def fields(self) -> list[str]:
+        """Return the fields of the records that look like categories, and so can be learned."""
+        with self._collection.snapshot() as snapshot:
+            return find_fields(snapshot)
 
     def latest_ratings(self) -> list[LatestRating]:
         """Return each rated pair once, with its latest rating. The newest comes first."""
@@ -186,7 +212,9 @@ class Review:
             self._collection.annotations.earlier_measure()
         )
 
-    def _fit_classifier(self, k: int | None, measure: str | None) -> Classifier:
+    def _fit(
+        self, measure: str | None, k: int | None, method: str | None, field: str | None
+    ) -> Method:
         # Fitting is never cancelled, because the next vote would only start it again.
         with cancelled_when(None):
-            return Classifier.of(self._engine, measure, k)
+            return fit_method(self._engine, measure, k=k, method=method, field=field)

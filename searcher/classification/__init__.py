@@ -1,1 +1,1 @@
-"""Labels a document by the vote of its nearest labelled neighbours."""
+"""Labels a document, from what the learner and its nearest labelled neighbours say."""

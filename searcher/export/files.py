@@ -25,7 +25,7 @@ from searcher.export.rows import (
     json_object,
 )
 from searcher.export.site import Site
-from searcher.export.table import SIDES, Row, Table, own_columns, to_record
+from searcher.export.table import SIDES, Row, Table, join_fields, own_columns, to_record
 from searcher.feedback.decisions import SCREENING_RANK
 from searcher.feedback.sheets.ratings import scores_by_pair
 from searcher.feedback.sheets.stamps import (
@@ -132,6 +132,7 @@ def _table(engine: Engine, results: Iterable[object]) -> Table:
     rows, queries = list[Row](), dict[str, Document]()
     for row in (row for result in results for row in _rows(result, queries)):
         rows.append(own_columns(json.loads(json.dumps(row, default=json_object))))
+    rows = join_fields(rows)
     for query, idle in _IDLE_COLUMNS.items():
         if all(row.get("query") == query for row in rows):
             rows = [{key: cell for key, cell in row.items() if key not in idle} for row in rows]
@@ -163,6 +164,8 @@ def _rows(result: object, queries: dict[str, Document]) -> Sequence[object]:
     match result:
         case Hit():
             return [HitRow.from_hit(TEXT, result)]
+        case Classification(field=str()):
+            return _rows((TEXT, result), queries)
         case Classification():
             return [ClassificationRow.from_result(TEXT, result)]
         case ScreeningRecord():

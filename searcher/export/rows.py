@@ -15,6 +15,7 @@ from searcher.results import (
     Excerpt,
     Explanation,
     Hit,
+    LabelProbability,
     Neighbor,
     Passage,
     Suggestion,
@@ -70,10 +71,13 @@ class ClassificationRow:
     confidence: float
     neighbors: tuple[Neighbor, ...]
     reason: str | None = None
+    words: tuple[str, ...] = ()
+    probabilities: tuple[LabelProbability, ...] = ()
+    field: str | None = None
 
     @classmethod
     def from_result(cls, id: str, result: Classification | Suggestion) -> Self:
-        return cls(id, result.label, result.confidence, result.neighbors, result.reason)
+        return cls(id, *(getattr(result, each.name) for each in fields(cls)[1:]))
 
 
 @dataclass(frozen=True)

@@ -101,6 +101,8 @@ def own_columns(row: Row) -> Row:
                 cells[key.replace("passage", "page")] = value.get("page")
         elif isinstance(value, dict):  # an explanation
             cells |= {f"shared_{name}": part for name, part in value.items() if _are_texts(part)}
+        elif key == "probabilities":
+            cells[key] = [f"{each['label']} {each['probability']:.2f}" for each in value]
         elif isinstance(value, list):  # Neighbours are listed by id.
             cells[key] = [
                 each.get("id", each) if isinstance(each, dict) else each for each in value
@@ -110,6 +112,24 @@ def own_columns(row: Row) -> Row:
         if key == "label":  # The status goes beside the label. A vote's label is a suggestion.
             cells[LABEL_STATUS] = SUGGESTED if value and "neighbors" in row else None
     return cells
+
+
+def join_fields(rows: Sequence[Row]) -> list[Row]:
+    """Return one row for each document, with columns for each field that was suggested for it.
+
+    A suggestion gets a column beside the field's own. In that column, indexing the table again
+    would learn from it, and in `label` it would come back as the document's label.
+    """
+    joined: dict[object, dict[str, Any]] = {}
+    for at, row in enumerate(rows):
+        if not (field := "neighbors" in row and row.get("field")):
+            joined[at] = dict(row)
+            continue
+        joined.setdefault(row["id"], {"id": row["id"]}).update(
+            {f"suggested_{field}": row["label"]}
+            | {f"{field}_{key}": row[key] for key in ("confidence", "words", "neighbors", "reason")}
+        )
+    return [*joined.values()]
 
 
 def to_record(document: Document) -> Row:

@@ -138,6 +138,11 @@ def apply(engine: Engine, results: Sequence[Suggestion | Cluster]) -> list[Label
 
     Where there is now no label to suggest, an earlier suggestion is withdrawn.
     """
+    if field := next((x.field for x in results if isinstance(x, Suggestion) and x.field), None):
+        raise SearcherError(
+            f"these are suggestions for the field {field!r}, and the index stores only labels",
+            "Write them to a table instead",
+        )
     labels = [
         Label(each.id, each.label, "suggested", each.confidence if each.label else None)
         for each in results

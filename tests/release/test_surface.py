@@ -7,6 +7,13 @@ import pytest
 
 from tests.release import surface
 
+ANNOUNCED = "min_confidence defaults to 0", "--min-confidence defaults to 0"
+"""The breaks that CHANGELOG.md gives an upgrade step for."""
+
+
+def unannounced(breaks):
+    return [each for each in breaks if not each.endswith(ANNOUNCED)]
+
 
 @pytest.fixture
 def promised(release):
@@ -14,11 +21,11 @@ def promised(release):
 
 
 def test_python_names_keep_their_arguments_and_fields(promised):
-    assert surface.breaks(promised["python"], surface.python_names()) == []
+    assert unannounced(surface.breaks(promised["python"], surface.python_names())) == []
 
 
 def test_commands_keep_their_flags(promised):
-    assert surface.breaks(promised["flags"], surface.command_flags()) == []
+    assert unannounced(surface.breaks(promised["flags"], surface.command_flags())) == []
 
 
 def test_commands_keep_their_json_keys(promised, outputs, monkeypatch):

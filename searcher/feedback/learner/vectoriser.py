@@ -19,11 +19,11 @@ Sparse = Any
 WEIGHTS = {
     TEXT: 1.0,
     FIRST_LINE: 0.6,
-    "words": 0.5,
-    TITLES: 0.5,
-    SUBWORD_SPACE: 0.5,
-    COLLECTION_SPACE: 0.3,
-    ENCODER_SPACE: 0.7,
+    "words": 0.9,
+    TITLES: 0.6,
+    SUBWORD_SPACE: 0.4,
+    COLLECTION_SPACE: 0.6,
+    ENCODER_SPACE: 0.8,
 }
 """The length of each part of a row."""
 

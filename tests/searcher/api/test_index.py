@@ -73,7 +73,7 @@ def test_the_classifier_answers_as_its_evaluation_does(monkeypatch):
     square = np.pad(scores, [(0, 0), (0, len(asked))])
     fold = Fold(0, np.arange(len(known)), np.arange(len(known), len(TEXTS)))
     expected = NeighbourTable(square, np.arange(len(TEXTS))).predict(fold).tolist()
-    assert [int(index.classify(text).label) for text in asked] == expected
+    assert [int(index.classify(text, method="knn").label) for text in asked] == expected
     assert expected != scores[fold.test].argmax(axis=1).tolist()
 
 
@@ -175,10 +175,10 @@ def test_the_estimator_votes_as_the_index_does_when_hubs_are_discounted(monkeypa
     monkeypatch.setattr(Rule, "best", lambda *_: Rule(5, HUB_DISCOUNT))
     sentences = [(s, each.label) for each in DOCUMENTS for s in each.text.split(". ")]
     (texts, labels), queries = zip(*sentences[::3], strict=True), [s for s, _ in sentences[1::3]]
-    fitted = DocumentClassifier().fit(texts, labels)
+    fitted = DocumentClassifier(method="knn").fit(texts, labels)
     with Index() as index:
         index.add(Document(str(row), text, label=labels[row]) for row, text in enumerate(texts))
-        expected = [index.classify(query).label for query in queries]
+        expected = [index.classify(query, method="knn").label for query in queries]
     assert fitted.predict(queries).tolist() == expected
     assert fitted.classes_[fitted.predict_proba(queries).argmax(axis=1)].tolist() == expected
 

@@ -3,6 +3,7 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from unittest.mock import patch
 
 import numpy as np
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 from index.analysis import fit
 from index.retrieval import term_search, top_k, vector_search
 from searcher import Document, Index
-from searcher.classification import classifier
+from searcher.classification import knn
 from searcher.clustering import graph
 from searcher.search import neighbour_graph, ranking
 from tests.support import QUERY, example_documents, ids, news
@@ -92,17 +93,18 @@ def test_many_copies_come_in_order_of_id():
 def test_classifying_searches_once_and_a_renamed_label_counts_at_once(searched):
     index, documents = Index("index"), example_documents()
     index.add(documents)
+    vote = partial(index.classify, method="knn")
     with ThreadPoolExecutor(3) as threads:
-        assert {each.label for each in threads.map(index.classify, [QUERY] * 3)} == {"health"}
+        assert {each.label for each in threads.map(vote, [QUERY] * 3)} == {"health"}
     assert sum(searched) == len(documents)
     searched.clear()
     index.labels.rename("health", "medicine")
-    assert (Index("index").classify(QUERY).label, sum(searched)) == ("medicine", 0)
+    assert (Index("index").classify(QUERY, method="knn").label, sum(searched)) == ("medicine", 0)
 
 
 def test_a_given_k_is_not_chosen(searched, monkeypatch):
-    monkeypatch.setattr(classifier, "SAMPLE_FOR_DOUBT", 5)
-    monkeypatch.delattr(classifier.Rule, "best")
+    monkeypatch.setattr(knn, "SAMPLE_FOR_DOUBT", 5)
+    monkeypatch.delattr(knn.Rule, "best")
     index = Index()
     index.add(replace(each, label=each.id) for each in example_documents())
     assert len(index.classify(QUERY, 3).neighbors) == 3
