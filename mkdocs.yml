@@ -58,6 +58,7 @@ nav:
       - reference/finding.md
       - reference/filters.md
       - reference/labels.md
+      - reference/screening.md
       - reference/tables.md
       - reference/languages.md
       - reference/encoder.md

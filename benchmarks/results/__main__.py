@@ -24,6 +24,8 @@ SECTIONS = (
     "explanations",
     "names",
     "finding",
+    "screening",
+    "ratings",
 )
 
 
@@ -38,6 +40,7 @@ def main() -> None:
     parser.add_argument("--esa", type=Path, metavar="DIR", help="from `searcher kb build --esa`")
     parser.add_argument("--manuals", type=Path, metavar="DIR", help="PDFs to draw sentences from")
     parser.add_argument("--debian", type=Path, metavar="DIR", help="as for benchmarks.fitting")
+    parser.add_argument("--asreview", type=Path, metavar="PYTHON", help="one that has asreview")
     parser.add_argument("--docs", type=Path, metavar="DIR", default=DOCS, help="where to write")
     arguments = parser.parse_args()
     arguments.docs.mkdir(parents=True, exist_ok=True)
@@ -50,6 +53,7 @@ def main() -> None:
             arguments.esa,
             arguments.debian,
             arguments.manuals,
+            arguments.asreview,
         )
         for section in arguments.only:
             started = time.perf_counter()

@@ -1,6 +1,5 @@
-"""The default measure: agreement with people, retrieval, an ablation, and learning from a user."""
+"""The default measure: agreement with people, retrieval, and an ablation."""
 
-import random
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,6 @@ from rerank.learned.evidence import KINDS
 from rerank.learned.measure import PLAIN_WORDS
 from rerank.learned.regimes import LENGTHS
 from rerank.learned.weights import inputs_of
-from searcher import Index, Rating
 from searcher.evaluation.judgements import read_topics
 from searcher.evaluation.retrieval import compare_rankings
 from searcher.evaluation.similarity import Design, evaluate_similarity
@@ -20,7 +18,6 @@ from searcher.search.ranking import Queries, Request
 
 RETRIEVAL = ("cranfield", "csfcube")
 TOP = 10
-RATED_QUERIES, TESTED_QUERIES, USERS = 10, 300, 5
 
 
 def run(study: Study) -> None:
@@ -37,7 +34,6 @@ def run(study: Study) -> None:
     header = ["Set", "", "Candidates", "Reranked", "p", "Share of the exhaustive top 10"]
     study.table("learned-retrieval", header, rows)
     study.table("learned-ablation", ["Without", "Development nDCG@10", "Lee r"], _ablation(study))
-    study.table("learned-user", ["User", "Shipped", "Adapted"], _users(study))
 
 
 def _name(encoder: bool) -> str:
@@ -77,33 +73,3 @@ def _ablation(study: Study) -> list[tuple]:
         r = np.corrcoef(scores, lee.ratings)[0, 1]
         rows.append((PLAIN_WORDS.get(dropped, "nothing"), f"{ndcg:.4f}", r))
     return rows
-
-
-def _users(study: Study) -> list[tuple]:
-    """Each rates the top ten of ten documents by their labels. Other documents are tested."""
-    rows = []
-    with study.index("med100") as engine, Index(engine.collection.location) as index:
-        labels = {document.id: document.label for document in index.documents()}
-        for user in range(USERS):
-            rows.append(
-                (user + 1, *simulate_user(index, labels, user, study.indexes / "user.json"))
-            )
-    return [*rows, ("Mean", *np.mean(rows, axis=0)[1:])]
-
-
-def simulate_user(index: Index, labels: dict, seed: int, model) -> list[float]:
-    ids = random.Random(seed).sample(sorted(labels), len(labels))
-    ratings = [
-        Rating(id, hit.id, float(hit.label == labels[id]))
-        for id in ids[:RATED_QUERIES]
-        for hit in index.related(id, TOP)
-    ]
-    index.train(ratings, out=model, adapt=True)
-    seen = {id for rating in ratings for id in (rating.id_a, rating.id_b)}
-    tested = [id for id in ids if id not in seen][:TESTED_QUERIES]
-    return [
-        np.mean(
-            [h.label == labels[id] for id in tested for h in index.related(id, measure=measure)]
-        )
-        for measure in ("learned", model)
-    ]

@@ -26,6 +26,8 @@ class Study:
     """With the manual pages that `learned` is fitted to."""
     manuals: Path | None = None
     """A folder of PDFs."""
+    asreview: Path | None = None
+    """The Python of an environment that has ASReview. By default, this one."""
 
     def examples(self, *, encoder: bool = False) -> Examples:
         if self.debian is None:
