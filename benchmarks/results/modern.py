@@ -14,7 +14,7 @@ from benchmarks.results.peers import PEERS
 from benchmarks.results.study import Study
 from rerank.common.model_files import write_model
 from rerank.learned.weights import FORMAT, named_weights
-from searcher import Index
+from searcher import Document, Index
 from searcher.cli.output import say
 
 DEPTH = TOP + 1  # the query's own document is found too, and is then left out
@@ -49,7 +49,8 @@ def searcher_ndcg(study: Study, modern: ModernSet, encoder: bool) -> float:
         study.index(FOLDERS[modern.name], encoder=encoder) as engine,
         Index(engine.collection.location) as index,
     ):
-        found = index.search_many((query.text for query in modern.queries), DEPTH, measure=model)
+        queries = (Document("", query.text) for query in modern.queries)  # never read for names
+        found = index.search_many(queries, DEPTH, measure=model)
         return modern.mean_ndcg([hit.id for hit in hits or ()] for hits in found)
 
 
