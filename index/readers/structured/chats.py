@@ -17,7 +17,7 @@ _SLACK_EVENTS = re.compile(r"(?:channel|group)_(?:join|leave|name|archive|unarch
 _SLACK_MARKUP = re.compile(r"<([@#!]?)([^<>|]*+)(?:\|([^<>]*+))?>")
 _SLACK_ESCAPE = re.compile("&(?:amp|lt|gt);")
 _CITATION = re.compile(r"\ue200[^\ue200\ue201]*+\ue201|【\d+(?::\d+)?†[^【】]*+】|[\ue200-\ue206]")
-_SPEAKERS = ("user", "assistant")
+_UNSHOWN_ROLES = ("system", "tool")
 
 
 def convert_slack(message: Object, context: ReadContext) -> Object | None:
@@ -93,7 +93,7 @@ def convert_chatgpt(conversation: Object, _: ReadContext) -> Object:
     turns = []
     for message in (_object(node.get("message")) for node in branch[::-1] or nodes.values()):
         is_shown = (
-            _object(message.get("author")).get("role") in _SPEAKERS
+            _object(message.get("author")).get("role") not in _UNSHOWN_ROLES
             and message.get("recipient") in (None, "all")
             and not _object(message.get("metadata")).get("is_visually_hidden_from_conversation")
         )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from email.message import Message
 from typing import IO, Any
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, tostring
 
 from index.readers import limits
 from index.readers.cleaning import one_line, with_title
@@ -56,7 +56,10 @@ def _field(element: Element, path: str) -> str:
 
 def _content(note: Element) -> Content:
     title = _field(note, "title")
-    body = joined(fragment_paragraphs(_ENCRYPTED.sub("", note.findtext("content") or "")))
+    # The markup is mostly quoted as text, but the phone's app may write it as elements.
+    elements = (tostring(each, "unicode") for each in note.iterfind("content/*"))
+    markup = "".join([note.findtext("content") or "", *elements])
+    body = joined(fragment_paragraphs(_ENCRYPTED.sub("", markup)))
     parts = [_attachment(resource, is_shown=bool(body)) for resource in note.iterfind("resource")]
     attached = read_attachments(parts)
     tasks = [_field(task, "title") for task in note.iterfind("task")]

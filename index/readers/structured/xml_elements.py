@@ -19,6 +19,10 @@ _HIDDEN = "\U0010fffb"
 _AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)")
 _REFERENCE = re.compile(rf"{_HIDDEN}(?:(#?[\w.-]{{1,40}});)?")
 _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # Exports have them all the same.
+_SHORT_SECTION = re.compile(r"<!\[CDATA\[([^<&\]]{0,200})]]>")
+"""Matches a CDATA section that is not needed. Evernote nests some in others, which XML forbids."""
+_UNFINISHED = (("<", 212), ("&", 5))
+"""What may start a section or an &amp; that the next block ends, and how long that may be."""
 _ENCODING = re.compile(rb"""\s*<\?xml\s[^<>]*?encoding\s*=\s*["']([\w:.-]+)""")
 _PROLOG = re.compile(r"<!--.*?(?:-->|\Z)|<[?!][^<>]*+|<([^\W\d][\w:.-]*+)", re.DOTALL)
 
@@ -51,8 +55,10 @@ def read_elements(
     block = text.read(BLOCK_BYTES).lstrip("\ufeff \t\n")
     while block:
         following = text.read(BLOCK_BYTES)
-        if following and (cut := block.rfind("&", -5)) > 0:  # It may be the start of &amp;.
-            block, following = block[:cut], block[cut:] + following
+        for start, length in _UNFINISHED if following else ():
+            if (cut := block.rfind(start, -length)) > 0:
+                block, following = block[:cut], block[cut:] + following
+        block = _SHORT_SECTION.sub(lambda section: section[1].replace(">", "&gt;"), block)
         try:
             collector.feed(_AMPERSAND.sub(_HIDDEN, _CONTROL.sub(" ", block)), not following)
         except expat.ExpatError as error:

@@ -72,6 +72,14 @@ def test_an_evernote_note_has_its_tags_its_date_and_its_attachments(read):
     assert read("a.enex", exports.EVERNOTE.replace("Plum", "Fig"))[0].id == jam.id
 
 
+@pytest.mark.parametrize(
+    "content", ["<![CDATA[<div>Rest <![CDATA[>]]> it.</div>]]>", "<div>Rest &gt; it.</div>"]
+)
+def test_evernotes_odd_ways_to_hold_a_note_are_read(read, content):
+    (one,) = read("a.enex", f"<en-export><note><content>{content}</content></note></en-export>")
+    assert one.text == "Rest > it."
+
+
 def test_notes_made_in_one_second_have_ids_of_their_own(read):
     jam, bread = read("a.enex", exports.EVERNOTE.replace("0305T", "0304T"))
     assert jam.id != bread.id
@@ -226,7 +234,7 @@ def test_an_export_that_is_cut_short_fails_as_a_whole(read, name):
     assert (last.kind, last.line) == (SkipKind.UNREADABLE, None)
 
 
-@given(st.lists(st.sampled_from(["a", "é", "&amp;", "&lt;", "&#233;", "&quot;", "<b>c</b>"])))
+@given(st.lists(st.sampled_from(["a", "é", "&amp;", "&lt;", "&#233;", "&quot;", "<b>c</b>", "<![CDATA[>]]>"])))
 def test_xml_read_in_blocks_equals_xml_read_whole(pieces):
     source = f"<a>{''.join(pieces)}</a>"
     with pytest.MonkeyPatch.context() as patch:

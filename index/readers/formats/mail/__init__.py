@@ -22,7 +22,7 @@ MIN_BODY_LENGTH = 100
 _HEADERS = ("from", "to", "cc", "date")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _BODIES = ("text/plain", "text/html")
-_EMLX_LENGTH = re.compile(rb"(?:\xef\xbb\xbf)?\s*\d+[ \t]*\r?\n")
+_EMLX_LENGTH = re.compile(rb"(?:\xef\xbb\xbf)?\s*\d+[ \t]*[\r\n]")
 
 
 def read(stream: IO[bytes]) -> Content:

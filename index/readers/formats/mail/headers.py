@@ -39,7 +39,7 @@ def _unfolded(value: str, charset: str | None = None) -> str:
     if not value.isascii():
         with suppress(UnreadableError):
             value = decode(value.encode("utf-8", "surrogateescape"), charset)
-    return value.replace("\r", "").replace("\n", "")
+    return value.replace("\r", "").replace("\n", "").strip()
 
 
 def gmail_labels(message: Message) -> list[str]:

@@ -41,11 +41,16 @@ def test_gmails_labels_are_kept(read):
     assert one.metadata["labels"] == ["Archived", "Trips, 2023", "Café", "Work/Bids"]
 
 
+def test_a_space_after_the_transfer_encoding_does_not_leave_base64(read):
+    (one,) = read("a.eml", "Subject: Bees\nContent-Transfer-Encoding: base64 \n\nSHVt")
+    assert one.text == "Bees\n\nHum"
+
+
 def emlx(message):
     return f'{len(message):<10}\n{message}<?xml version="1.0"?>\n<plist><dict/></plist>\n'
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_apple_mails_frame_is_not_read(read, line_end):
     (one,) = read("1.emlx", emlx("Subject: Bees\n\nThey hum.\n").replace("\n", line_end))
     assert (one.title, one.text) == ("Bees", "Bees\n\nThey hum.")
