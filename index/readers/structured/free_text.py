@@ -12,8 +12,9 @@ MAX_WORD_LENGTH = 40
 """A longer value in ASCII without a space is a key, an address or encoded data."""
 
 _INLINE = re.compile(
-    r"(?:\w+-)?(?:[biurt]|em|strong|span|style|su[bp]|italic|bold|emphasis|hi|font|rPr|proofErr)"
+    r"(?:\w+-)?(?:[biu]|em|strong|span|style|su[bp]|italic|bold|emphasis|hi|font)|[wa]-[rt]"
 )
+_WORD_PROPERTIES = re.compile(r"[wa]-(?:[rp]Pr|proofErr|bookmark\w+|lastRenderedPageBreak)")
 _BLOCK = re.compile(
     r"(?:\w+-)?(?:[pl]|(?:sim)?para(?:graph)?|title|head(?:ing)?|h\d|div|br|lb|sec(?:tion)?|note|"
     r"(?:list-?)?item|li|t[dhr]|entry|row|cell|line(?:-break)?|(?:foot|end)note|fn|tab|s)"
@@ -98,11 +99,12 @@ def _contents(element: Element, is_in_text: bool = False) -> Iterator[str | Elem
     yield own[0]
     for child, tail in zip(element, own[1:], strict=True):
         is_block = _BLOCK.fullmatch(child.tag) or _UNSEEN.fullmatch(child.tag)
-        if _INLINE.fullmatch(child.tag) or (
-            is_in_text and not is_block and not _names_secret(child.tag)
-        ):
-            yield from _contents(child, is_in_text=True)
-        else:
+        if _INLINE.fullmatch(child.tag):
+            yield from _contents(child, is_in_text)
+        elif is_in_text and not is_block and not _names_secret(child.tag):
+            yield from _contents(child, is_in_text)
+            yield "" if tail else " "  # as between the parts of a name
+        elif not _WORD_PROPERTIES.fullmatch(child.tag):
             yield child
         yield tail
 

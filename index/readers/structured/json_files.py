@@ -41,7 +41,7 @@ _CHATS: dict[str, tuple[set[str], Callable[[Object, ReadContext], Object | None]
 """The fields by which each export's records are known, and the function that converts one."""
 
 _SLACK_LISTS = ({"id", "real_name"}, {"id", "team_id", "profile"}, {"id", "created", "members"})
-_TELEGRAM = re.compile(r'"(?:text_entities|from_id|actor_id|personal_information|left_chats)"')
+_TELEGRAM = re.compile(r'"(?:text_entities|date_unixtime|from_id|actor_id|personal_information)"')
 _TELEGRAM_LISTS = ("chats", "left_chats", "list")
 
 Outcomes = Iterator[Document | Skipped]

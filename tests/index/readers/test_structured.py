@@ -136,7 +136,13 @@ def test_an_unknown_file_is_one_document_of_its_words(read, name):
     [
         ("a.xml", "<a><b>One &amp; two</a></b><c x='1'>three", ["One & two|three"]),
         ("a.xml", "<p>One<list><item>two</item><item>three</item></list></p>", ["One|two|three"]),
-        ("a.xml", "<w:p><w:r><w:t>Ot</w:t></w:r><w:r><w:t>ters</w:t></w:r></w:p>", ["Otters"]),
+        (
+            "a.xml",
+            "<w:p><w:r><w:t>Ot</w:t></w:r><w:r><w:rPr><w:sz/></w:rPr><w:t>ters</w:t></w:r></w:p>",
+            ["Otters"],
+        ),
+        ("a.xml", "<p>By <n><f>Ann</f><l2>Roe</l2></n></p>", ["By Ann Roe"]),
+        ("a.xml", "<a><b><c>One</c><d>two</d></b></a>", ["One|two"]),
         ("a.opml", '<opml><outline text="Bees" type="rss"/></opml>', ["Bees"]),
         ("a.xml", f"<a><p>Scan\x0b</p><data>{'QUJD' * 19}\n{'QUJD' * 5}</data></a>", ["Scan"]),
         (
@@ -234,7 +240,13 @@ def test_an_export_that_is_cut_short_fails_as_a_whole(read, name):
     assert (last.kind, last.line) == (SkipKind.UNREADABLE, None)
 
 
-@given(st.lists(st.sampled_from(["a", "é", "&amp;", "&lt;", "&#233;", "&quot;", "<b>c</b>", "<![CDATA[>]]>"])))
+@given(
+    st.lists(
+        st.sampled_from(
+            ["a", "é", "&amp;", "&lt;", "&#233;", "&quot;", "<b>c</b>", "<![CDATA[>]]>"]
+        )
+    )
+)
 def test_xml_read_in_blocks_equals_xml_read_whole(pieces):
     source = f"<a>{''.join(pieces)}</a>"
     with pytest.MonkeyPatch.context() as patch:
