@@ -7,6 +7,7 @@ from urllib.parse import unquote
 MIN_LENGTH = 5  # digits. In a shorter number a separator matters: 3.5 is not 35
 MIN_DIGITS_IN_TEXT = 3  # with fewer it is a word, such as COVID-19
 MAX_LENGTH_IN_TEXT = 34  # letters and digits, as in the longest IBAN
+MAX_WORDS = 2  # groups of letters alone. With more, it is a headline in capitals
 MIN_PHONE_DIGITS = 9  # with the country's code
 
 _DOI = re.compile(r"(?:https?://(?:dx\.)?doi\.org/|doi:? ?)?(10\.\d+/\S+)", re.IGNORECASE)
@@ -44,10 +45,12 @@ def code_keys(text: str) -> list[str]:
 
 def looks_like_code(text: str) -> bool:
     """Return whether a text is a code by its shape alone, and not words, a date or an amount."""
+    words = [part for part in text.split() if part.isalpha()]
     return (
         len(_DIGIT.findall(text)) >= MIN_DIGITS_IN_TEXT
         and MIN_LENGTH <= len(_NOT_ALPHANUMERIC.sub("", text)) <= MAX_LENGTH_IN_TEXT
-        and all(part.isupper() or not part.isalpha() for part in text.split())
+        and len(words) <= MAX_WORDS
+        and all(word.isupper() for word in words)
         and not _DATE_OR_AMOUNT.fullmatch(text)
     )
 

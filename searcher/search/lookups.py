@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 
 from index.readers.identity import spellings
-from index.retrieval.filters.tree import And, Condition, Keyword, Or, Phrase, leaves
+from index.retrieval.filters.tree import And, Between, Condition, Keyword, Or, Phrase, leaves
 from index.retrieval.keyword_values import sortable_number
-from index.retrieval.keywords import ID, TEXT, Kind, keyword, names_in
+from index.retrieval.keywords import ID, TEXT, Kind, after_all, keyword, names_in
 from index.retrieval.names import PEOPLE, Name, Role, initial_key, name_keyword, title_key
 from index.store.collection import Filter
 from index.text.codes import code_key, code_keys, find_codes, looks_like_code
 from index.text.documents import Document
 from index.text.people import Person
 from index.text.tokens import NO_STEM, Tokens
-from index.text.words import normalise, split_words
+from index.text.words import split_words
 from searcher.search.hits import Ranking
 from searcher.search.ranking import Queries, Ranker, Request, has_words
 from searcher.search.searching import list_documents, rank
@@ -115,31 +116,44 @@ def _read_as_person(text: str) -> Iterator[Lookup]:
     numbers = filter(None, map(sortable_number, _YEAR.findall(text)))
     years = [Keyword(keyword("year", Kind.NUMBER, number)) for number in numbers]
     person = Person.parse(_CITATION_WORDS.sub(" ", _YEAR.sub(" ", text)).strip(" ,()"))
+    words = text if text.islower() else ""  # A capital says that a name is meant.
     for role in PEOPLE:
-        ways: list[Condition] = [_any_name(role, [text.casefold().strip("<>@")])]
-        if person.words:
-            *given, surname = person.words
-            wanted = [*person.words]
-            if given:  # Ann Lee may be filed as Lee, A.
-                ways.append(_any_name(role, [initial_key(surname, given[0], only_initial=True)]))
-            elif person.initials:
-                wanted.append(initial_key(surname, person.initials))
-            ways.append(And(tuple(Keyword(name_keyword(role, key)) for key in wanted)))
-        # A capital says that a name is meant.
-        yield Lookup(And((Or(tuple(ways)), *years)), words=text if text.islower() else "")
+        if "@" in text or "." in text:
+            yield Lookup(_any_name(role, [text.casefold().strip("<>@")]))
+        for condition in _match_person(role, person):
+            yield Lookup(And((condition, *years)), words=words)
+
+
+def _match_person(role: Role, person: Person) -> Iterator[Condition]:
+    """Yield the conditions that a document has the person in this role, the surest first."""
+    if not person.words:
+        return
+    *given, surname = person.words
+    has_words = And(tuple(Keyword(name_keyword(role, word)) for word in person.words))
+    if given:  # Ann Lee may be filed as Lee, A.
+        yield Or((has_words, _any_name(role, [initial_key(surname, given[0], only_initial=True)])))
+    elif person.initials:
+        yield _any_name(role, [initial_key(surname, person.initials)])
+    else:  # Thomas is a surname before it is a given name.
+        with_initial = name_keyword(role, f"{surname} ")
+        yield And((has_words, Between(with_initial, after_all(with_initial))))
+        yield has_words
 
 
 def _read_parts(ranker: Ranker, text: str) -> Iterator[Lookup]:
-    """Read a code or a surname among other words, as in `is DEPOT-587 fixed` or `Lee on moths`."""
+    """Read a code or a person among other words, as in `is DEPOT-587 fixed` or `Lee on moths`."""
     parts = dict.fromkeys([*find_codes(text), *(p.strip(_PUNCTUATION) for p in text.split())])
     keys = [key for part in parts if _stands_out(part) for key in code_keys(part)]
     if keys:
         yield from (Lookup(_any_name(role, keys)) for role in (Role.ID, Role.IDENTIFIER))
     if numbers := [key for key in keys if key.isdigit()]:
         yield Lookup(_any_name(Role.MENTION, numbers))
-    for word in split_words(text):
-        if word.istitle() and ranker.snapshot.knowledge.language.stem(word):
-            yield Lookup(_any_name(Role.AUTHOR, [normalise(word)]), is_exact=False, words=word)
+    language = ranker.snapshot.knowledge.language
+    runs = groupby(split_words(text), lambda word: word.istitle() and bool(language.stem(word)))
+    for words in ([*run] for is_name, run in runs if is_name):
+        for name in dict.fromkeys([" ".join(words), words[-1]]):
+            conditions = _match_person(Role.AUTHOR, Person.parse(name))
+            yield from (Lookup(each, is_exact=False, words=name) for each in conditions)
 
 
 def _stands_out(part: str) -> bool:

@@ -38,6 +38,8 @@ def add_margins(
     theirs = dict(zip(ids, zip(doc_ids.tolist(), scored, strict=True), strict=True))
 
     def with_margin(hit: Hit, ours: Candidates) -> Hit:
+        if hit.matched and hit.score == 1:  # Its name gave that score, and not its text.
+            return hit
         doc_id, side = theirs[hit.id]
         pair = {doc_id, *ours.doc_ids[ours.scores == 1].tolist()}  # the query may be in the index
         return replace(hit, margin=margin(hit.score, ours, side, pair=pair, documents=documents))

@@ -112,9 +112,12 @@ def parse(where: str, lexicon: Lexicon, occurs: Occurs) -> Condition:
             "it has too many conditions", "Use a range or a * in place of a long list"
         )
     if unknown := absent - PHRASE_FIELDS - {LABEL_STATUS}:
-        known = ", ".join(sorted([*BUILT_IN, "phrase"]))
+        known, name = ", ".join(sorted([*BUILT_IN, "phrase"])), min(unknown)
+        cause, other = f"no document has the field {name!r}", name.removesuffix("s")
+        if occurs(having(other := f"{name}s" if other == name else other)):
+            raise FilterError(cause, f"Use {other}")
         raise FilterError(
-            f"no document has the field {min(unknown)!r}",
+            cause,
             f"Use {known} or a field of your records; quote a word that holds a colon",
         )
     for doubtful, error in find_doubts(condition):

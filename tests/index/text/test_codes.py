@@ -12,7 +12,7 @@ from index.text.people import split_people
         ("Call 020 7946 0321 or 79.46.032.", ["020 7946 0321", "79.46.032"]),
         ("See AB-123 and ISBN 978-3-16.", ["AB-123", "ISBN 978-3-16", "978-3-16"]),
         ("COVID-19 cost 1234.50 on 2024-03-15, or 15.03.2024, in 2019-2020.", []),
-        ("Order 55120 has 3 boxes. A LOUD LINE.", []),
+        ("Order 55120 has 3 boxes. A LOUD LINE OF 1987.", []),
     ],
 )
 def test_codes_are_told_from_words_dates_and_amounts(text, codes):

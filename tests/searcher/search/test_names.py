@@ -2,7 +2,7 @@
 
 import pytest
 
-from searcher import Document, Index
+from searcher import Document, Index, SearcherError
 from tests.support import example_documents, ids, news, write
 
 
@@ -102,6 +102,22 @@ def test_a_given_name_meets_its_initial_but_no_other_name(records):
 def test_a_surname_among_words_favours_that_authors_documents_on_the_topic(records):
     hits = records.search("Okwuosa on lamps and moths")
     assert named(hits) == [("moths", "authors")] and hits[0].id == "moths" and hits[0].score < 1
+
+
+def test_a_surname_comes_before_a_given_name(on_each_backend):
+    given = paper("given", "Thomas counts moths at lamps.", "Ray, Thomas")
+    on_each_backend.add([given, paper("surname", "Moths fly at dusk.", "Thomas, Bo")])
+    assert ids(on_each_backend.search("Thomas")) == ["surname", "given"]
+    assert ids(on_each_backend.search("Bo Thomas on moths at dusk", 1)) == ["surname"]
+
+
+def test_an_exact_match_has_no_margin(records):
+    assert records.search("DEPOT-587", margin=True)[0].margin is None
+
+
+def test_a_field_in_the_wrong_number_is_named(records):
+    with pytest.raises(SearcherError, match="Use authors"):
+        records.search(where="author:Okwuosa")
 
 
 def test_a_look_up_obeys_the_filter_and_the_top(records):
