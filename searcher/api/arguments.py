@@ -121,7 +121,7 @@ def _advise(value: object, kinds: Sequence[Any], items: Sequence[Any]) -> str | 
     """Return the remedy for one of the usual slips."""
     if hasattr(value, "columns") and str in items:
         return 'Give one of its columns, such as frame["text"]'
-    if str not in kinds or os.PathLike in map(get_origin, kinds):
+    if str not in kinds or os.PathLike[str] in kinds:
         return None
     if isinstance(value, os.PathLike):
         return "To use a file's text, give read_query(str(path)).text"

@@ -20,6 +20,7 @@ MAX_NAMED_ROWS = 3
 CALLER_LEVEL = 6  # the frames from a warning up to the line that called `add`
 
 _FIELD_FLAG = re.compile(r"--(\w+)-field")
+_EARLIER_LINE = re.compile(r"(?<=is already )on line (\d+)$")
 _GIVE_RECORDS = 'Give a data frame, Documents, or dicts such as {"id": "1", "text": "..."}'
 
 
@@ -41,7 +42,7 @@ def _list_items(given: Any) -> Iterable[Any]:
     if hasattr(given, "itertuples"):  # pandas
         return _list_rows(given)
     if hasattr(given, "iter_rows"):  # Polars
-        return iter(given.iter_rows(named=True))
+        return (row for row in given.iter_rows(named=True))
     if isinstance(given, Mapping) and given and all(isinstance(x, list) for x in given.values()):
         raise WrongTypeError("the dict holds columns, not one record", "Make a data frame of it")
     if isinstance(given, Document | Mapping):
@@ -86,14 +87,14 @@ def _read_records(records: Iterable[tuple[int, Any]], fields: Fields) -> list[Do
             raise SearcherError(f"cannot add the records: {cause}", remedy or None)
         else:
             place = f"row {rows[outcome.line - 1]}: " if outcome.line else ""
-            skips.append(f"{place}{outcome.reason}")
+            reason = _EARLIER_LINE.sub(lambda at: f"in row {rows[int(at[1]) - 1]}", outcome.reason)
+            skips.append(place + reason)
     reasons = "; ".join(skips[:MAX_NAMED_ROWS]) + "; ..." * (len(skips) > MAX_NAMED_ROWS)
     if not documents:
         raise SearcherError(f"no record could be added ({reasons})", _GIVE_RECORDS)
     if skips:
-        warnings.warn(
-            f"skipped {len(skips):,} of {len(rows):,} records ({reasons})", stacklevel=CALLER_LEVEL
-        )
+        message = f"added {len(documents):,} of {len(rows):,} records ({reasons})"
+        warnings.warn(message, stacklevel=CALLER_LEVEL)
     return documents
 
 

@@ -138,7 +138,10 @@ def _describe_match(hit: Hit | PassageHit) -> Match:
     else:
         shown, page = hit.excerpt, hit.passage.page if hit.passage else None
         text, start, end = (shown.text, shown.start, shown.end) if shown else ("", 0, 0)
-    found = {"score": round(hit.score, DECIMALS), "matched": getattr(hit, "matched", None)}
+    found: dict[str, Any] = {
+        "score": round(hit.score, DECIMALS),
+        "matched": getattr(hit, "matched", None),
+    }
     return Match(**(name_fields(hit) | found), text=text, start=start, end=end, page=page)
 
 

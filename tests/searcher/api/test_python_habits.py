@@ -69,9 +69,11 @@ def test_a_row_without_an_id_is_added_once_wherever_it_stands():
 
 
 def test_rows_that_a_table_would_skip_are_named_in_a_warning():
-    frame = pd.DataFrame({"id": [1, 2, 3], "text": ["Comets.", None, "Stars."]})
+    frame = pd.DataFrame({"id": [1, 2, 3, 3], "text": ["Comets.", None, "Stars.", "Moons."]})
     with Index() as index:
-        with pytest.warns(UserWarning, match=r"skipped 1 of 3 records \(row 1: ") as caught:
+        with pytest.warns(
+            UserWarning, match=r"added 2 of 4 records \(row 1: .*row 3: .* in row 2"
+        ) as caught:
             index.add(frame)
         assert index.catalog.ids() == ["1", "3"] and caught[0].filename == __file__
 
