@@ -7,7 +7,7 @@ import { change } from "../server.js";
 
 const THUMBS = [["Alike", "up", 1], ["Not alike", "down", 0]];
 
-export function thumbs(subject, card, rating) {
+export function thumbs(subject, card, rating, onSaved = () => {}) {
   if (info.read_only) return null;
   let saved = rating == null ? null : Math.round(rating);
   let wanted = saved;
@@ -18,7 +18,8 @@ export function thumbs(subject, card, rating) {
       saved = (await change("PUT", "api/v1/ratings", { ...subject, hit_id: card.id, score: sent }))?.score ?? null;
       light();
     });
-    if (!isSaved) wanted = saved;
+    if (isSaved) onSaved();
+    else wanted = saved;
   });
   const buttons = THUMBS.map(([name, kind, score]) => button("", rate(score), { class: `thumb ${kind}`, title: name, "aria-label": name }));
   light();

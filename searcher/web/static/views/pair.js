@@ -23,6 +23,7 @@ export async function pairView(state) {
     html("div", { class: "row" },
       html("a", { href: addressOf(back) }, "← Results"),
       ranked && scoreBar(ranked.score),
+      ranked === pair && ratings.size > 0 && quiet("The texts' own score. In the list, your ratings count too."),
       state.matched && quiet(`Found by its ${state.matched}, and not by a score.`),
       state.view === "examples" && quiet(ranked ? "Scored by all of your examples, and shown beside the nearest." : "Your examples no longer rank this document."),
       html("span", { class: "actions" }, thumbs(subjectOf(state), pair.hit.card, ratings.get(state.hit))),

@@ -54,7 +54,7 @@ function aboutForm(isOpen) {
     forgetDraft(box);
     go({ view: "screen" }, { isNew: true });
   });
-  return html("details", { open: isOpen }, html("summary", {}, "Say what the review is about, for a better start"),
+  return html("details", { open: isOpen }, html("summary", {}, "Say what the review is about"),
     html("form", { onsubmit }, box, html("div", { class: "row" }, html("button", {}, "Use this description"))));
 }
 
@@ -85,7 +85,8 @@ function marked(letters, marks, from, to) {
 function controls(state, record, isNew) {
   let isWaiting = false; // a second key press must not decide a record that is not on screen yet
   const showNext = () => go(state, { isNew: true });
-  const once = (action) => reporting(async () => {
+  const once = (action) => reporting(async (event) => {
+    if (event.detail) event.currentTarget.blur(); // after a click, Space should scroll and not decide again
     if (isWaiting) return;
     isWaiting = true;
     let isDone = false;

@@ -1,14 +1,16 @@
 // The view that takes a query and shows its hits.
 
-import { addressOf, subjectOf } from "../address.js";
-import { empty, failure, html, nameOf, percent, shortened } from "../dom.js";
+import { addressOf, current, go, subjectOf } from "../address.js";
+import { button, empty, failure, html, nameOf, percent, shortened } from "../dom.js";
 import { info } from "../info.js";
-import { cardActions, cardLink } from "../parts/cards.js";
+import { notify, reporting } from "../notice.js";
+import { cardActions, cardLink, cardsOf } from "../parts/cards.js";
 import { filters, isFiltered, kindChips, whereOf } from "../parts/filters.js";
 import { findHits, hitList, topOf } from "../parts/hits.js";
 import { findPassages, passageList } from "../parts/passages.js";
 import { queryForm } from "../parts/query.js";
 import { thumbs } from "../parts/thumbs.js";
+import { wordsOf } from "../parts/votes.js";
 import { look, withQuery } from "../server.js";
 
 const KINDS = new Map([["", "Documents"], ["passages", "Passages"]]);
@@ -33,6 +35,9 @@ async function results(state) {
     look("api/v1/topics", subject),
     look("api/v1/ratings/lookup", subject).then((byId) => new Map(Object.entries(byId))),
   ]);
+  const thumbsOf = (card) => thumbs(subject, card, ratings.get(card.id), offerRanking);
+  const listed = new Set(hits.map((each) => each.card?.id));
+  const pushedOut = inPassages ? [] : [...(await cardsOf([...ratings.keys()].filter((id) => ratings.get(id) < 0.5 && !listed.has(id)))).values()];
   return html("div", { "data-title": state.id ? nameOf(query) : state.file ?? shortened(query.opening, 50) },
     state.id && html("div", { class: "subject" }, html("h1", {}, "Like ", cardLink(query)), html("p", { class: "quiet" }, query.opening)),
     rewordings(state, verdicts),
@@ -44,10 +49,17 @@ async function results(state) {
     verdicts.isWeak && empty("No good match. These are the nearest."),
     inPassages ? passageList(state, hits) : hitList(state, hits, {
       opens: ({ hit }) => ({ ...state, hit: hit.id, as: verdicts.searchedAs, matched: hit.matched }),
-      actions: ({ card }) => [cardActions(card), thumbs(subject, card, ratings.get(card.id))],
+      actions: ({ card }) => [cardActions(card), thumbsOf(card)],
     }),
+    pushedOut.length > 0 && [
+      html("h2", {}, "Rated as not alike"),
+      html("ul", { class: "plain", id: "unlike" }, pushedOut.map((card) => html("li", { class: "line" }, html("span", {}, cardLink(card)), html("span", { class: "actions" }, thumbsOf(card))))),
+    ],
   );
 }
+
+// The list stays as it is while its hits are being rated.
+const offerRanking = () => notify("Saved. ", button("Rank again by your ratings", reporting(async () => go(await current(), { isNew: true })), { class: "small" }));
 
 /** Returns the lines that say how else the query was, or could be, understood. */
 function rewordings(state, { meant, searchedAs, suggestedFilter }) {
@@ -65,9 +77,9 @@ function suggestion(subject) {
   if (!Object.keys(info.labels).length) return null;
   const line = html("p", { class: "suggestion quiet" }, "Suggesting a label…");
   look("api/v1/classify", subject).then(
-    ({ label, confidence, reason }) => line.replaceChildren(...(label === null
-      ? [`No label can be suggested: ${reason}.`]
-      : ["Suggested label:", html("span", { class: "label" }, label), ` ${percent(confidence)} confident`])),
+    (vote) => line.replaceChildren(html("span", {}, vote.label === null
+      ? `No label can be suggested: ${vote.reason}.`
+      : ["Suggested label:", html("span", { class: "label" }, vote.label), ` ${percent(vote.confidence)} confident`, wordsOf(vote)])),
     (error) => error.name === "AbortError" || line.replaceChildren("No label can be suggested."),
   );
   return line;
