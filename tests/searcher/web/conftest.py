@@ -11,6 +11,7 @@ from searcher.web.guard import Access
 from tests.index.analysis.encoder.tiny_models import write_model
 from tests.support import example_documents, require
 
+TOKEN = "0123456789abcdef"
 WAIT_MS = 20_000
 HOSTILE = "<script>window.hacked = 1</script><img src=x onerror=window.hacked=1>"
 
@@ -33,7 +34,10 @@ def serving(location, access):
 
 @pytest.fixture
 def backend(request, monkeypatch):
-    """Makes the default index one of this kind. Unless a test asks for another, it is a folder."""
+    """Makes the default index one of this kind. Unless a test asks for another, it is a folder.
+
+    `token` is a folder too, which is served behind a token.
+    """
     kind = getattr(request, "param", "folder")
     if kind == "opensearch":
         monkeypatch.setenv("SEARCHER_INDEX", request.getfixturevalue("opensearch_url")(shards=2))
@@ -58,9 +62,17 @@ def filled(tmp_path_factory):
 @pytest.fixture
 def serve(backend, filled):
     """Starts a server, by default on a fresh index of the examples, and gives a client of it."""
-    shutil.copytree(filled, ".searcher") if backend == "folder" else fill(None)
+    shutil.copytree(filled, ".searcher") if backend in ("folder", "token") else fill(None)
+
+    def serve(at=None, **access):
+        if backend != "token":
+            return servers.enter_context(serving(at, Access(**access)))
+        client = servers.enter_context(serving(at, Access(token=TOKEN, **access)))
+        client.headers["Authorization"] = f"Bearer {TOKEN}"
+        return client
+
     with ExitStack() as servers:
-        yield lambda at=None, **access: servers.enter_context(serving(at, Access(**access)))
+        yield serve
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,6 @@ from pathlib import Path
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-TOKEN = "0123456789abcdef"
-
 
 def button(within, name):
     return within.get_by_role("button", name=name, exact=True)

@@ -10,12 +10,11 @@ from searcher import Document, Index, SearcherError
 from searcher.web import limits, page
 from searcher.web.api import browsing, changes, queries
 from searcher.web.guard import Access
+from tests.searcher.web.conftest import TOKEN
 from tests.support import QUERY, news, write
 
-TOKEN = "0123456789abcdef"
-
 on_every_backend = pytest.mark.parametrize(
-    "backend", ["folder", "encoder", "opensearch"], indirect=True
+    "backend", ["folder", "token", "encoder", "opensearch"], indirect=True
 )
 
 
@@ -134,6 +133,8 @@ def test_no_route_tries_an_id_as_a_path(serve):
         client.post("api/v1/search", json={"like": [id]}),
         client.post("page/document", json={"id": id, "length": 10}),
         client.post("page/differences", json={"id_a": id, "id_b": "angina"}),
+        client.patch("api/v1/examples", json={id: "like"}),
+        client.post("api/v1/labels/edits", json=[{"id": id, "label": "bees"}]),
         client.put("api/v1/ratings", json={"id": id, "hit_id": "angina", "score": 1}),
     ]
     assert [answer.status_code for answer in answers] == [404] * len(answers)
@@ -150,7 +151,8 @@ def fuzz(schema, examples, *more):
 @pytest.mark.slow
 @on_every_backend
 def test_schemathesis_finds_no_server_error(serve, backend):
-    fuzz(f"{serve().base_url}api/v1/openapi.json", 15 if backend == "folder" else 4)
+    header = ["--header", f"Authorization: Bearer {TOKEN}"] if backend == "token" else []
+    fuzz(f"{serve().base_url}api/v1/openapi.json", 15 if backend == "folder" else 4, *header)
 
 
 @pytest.mark.slow

@@ -39,5 +39,8 @@ def test_only_a_file_that_indexing_read_is_served_and_only_as_a_download(serve):
 def test_a_read_only_server_refuses_the_pages_changes(serve):
     client = serve(read_only=True)
     assert client.put("api/v1/ratings", json={}).status_code == 403
-    for route in "retrain", "measure/undo", "uploads", "labels/import?name=a.csv":
+    assert client.patch("api/v1/examples", json={}).status_code == 403
+    assert client.delete("api/v1/removals?id=a").status_code == 403
+    routes = "retrain measure/undo uploads labels/import labels/edits sources/refresh sources/drop"
+    for route in routes.split():
         assert client.post(f"api/v1/{route}", json={}).status_code == 403

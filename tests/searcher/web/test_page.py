@@ -14,8 +14,8 @@ from index.store.embedded import database
 from searcher import Document, Index
 from searcher.classification.classifier import Classifier
 from tests.index.readers.odd_folder import pdf_bytes
+from tests.searcher.web.conftest import TOKEN
 from tests.searcher.web.gestures import (
-    TOKEN,
     button,
     choose,
     csv_rows,

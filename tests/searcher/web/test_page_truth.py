@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from searcher import Document, Index
 from tests.index.readers.odd_folder import pdf_bytes
+from tests.searcher.web.conftest import TOKEN
 from tests.searcher.web.gestures import (
-    TOKEN,
     button,
     choose,
     csv_rows,
