@@ -126,9 +126,18 @@ class Concepts(Strict):
     text: Text
 
 
-class Classify(Subject):
-    k: Top | None = Field(None, description="How many neighbours vote. Default: the best found.")
+class Voting(Strict):
+    k: Top | None = Field(None, description="Let only this many neighbours vote.")
+    method: Literal["learned", "knn"] | None = None
+    min_confidence: float | None = Field(
+        None, ge=0, le=1, description="Default: no label for a text that fits none."
+    )
+    field: Name | None = Field(None, description="A field to learn, in place of the labels.")
     measure: MeasureName | None = None
+
+
+class Classify(Subject, Voting):
+    """A text or an indexed document to suggest a label for."""
 
 
 class Clustering(Strict):

@@ -10,6 +10,7 @@ from fastapi import APIRouter, Body, Depends, Query, Request
 from pydantic import Field
 
 from searcher import (
+    ClassificationQuality,
     EditedLabel,
     Index,
     Label,
@@ -22,7 +23,7 @@ from searcher import (
 from searcher.web import limits, requests
 from searcher.web.api.changes import require_writable
 from searcher.web.context import RequestContext
-from searcher.web.requests import Id, MeasureName, Name, Strict, Top
+from searcher.web.requests import Id, Name, Strict, Voting
 from searcher.web.responses import HttpError, Json
 
 router = APIRouter()
@@ -52,10 +53,8 @@ class Renaming(Strict):
     new: Name
 
 
-class Voting(Strict):
-    k: Top | None = None
-    min_confidence: float = Field(0, ge=0, le=1)
-    measure: MeasureName | None = None
+class ProposalPage(requests.Page):
+    field: Name | None = Field(None, description="A field to learn, in place of the labels.")
 
 
 @router.get("/labels", response_model=list[Label])
@@ -71,9 +70,22 @@ async def suggestions(asked: Annotated[Voting, Query()], context: RequestContext
 
 
 @router.get("/labels/proposals", response_model=Proposals)
-async def proposals(asked: Annotated[requests.Page, Query()], context: RequestContext) -> Json:
+async def proposals(asked: Annotated[ProposalPage, Query()], context: RequestContext) -> Json:
     """Return one page of the documents without a confirmed label, each with a suggestion."""
     return Json(await context.executors.votes.run(context.index.review.proposals, **vars(asked)))
+
+
+@router.get("/labels/quality", response_model=ClassificationQuality)
+async def quality(context: RequestContext, field: Name | None = None) -> Json:
+    """Return how often the suggestions are right, by cross-validation on the labelled documents."""
+    assess = context.index.classification_quality
+    return Json(await context.executors.votes.run(assess, field=field))
+
+
+@router.get("/labels/fields", response_model=list[str])
+async def fields(context: RequestContext) -> Json:
+    """Return the fields of the records that look like categories, and so can be learned."""
+    return Json(await context.executors.queries.run(context.index.review.fields))
 
 
 @router.post("/labels", response_model=list[Label], dependencies=_CHANGE)

@@ -132,10 +132,9 @@ async def topics(asked: requests.Subject, context: RequestContext) -> Json:
 
 @router.post("/classify", response_model=ClassificationRow)
 async def classify(asked: requests.Classify, context: RequestContext) -> Json:
-    """Suggest a label for a text or an indexed document, by the vote of its nearest neighbours."""
-    result = await context.executors.votes.run(
-        context.index.review.vote, asked.query(), asked.k, measure=asked.measure
-    )
+    """Suggest a label for a text or an indexed document, with the evidence for it."""
+    options = asked.model_dump(exclude={"id", "text"})
+    result = await context.executors.votes.run(context.index.review.vote, asked.query(), **options)
     return Json(ClassificationRow.from_result(asked.id or TEXT_QUERY, result))
 
 

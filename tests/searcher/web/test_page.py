@@ -12,7 +12,7 @@ from index.base.progress import silently
 from index.store.collection import Settings
 from index.store.embedded import database
 from searcher import Document, Index
-from searcher.classification.classifier import Classifier
+from searcher.api import review
 from tests.index.readers.odd_folder import pdf_bytes
 from tests.searcher.web.conftest import TOKEN
 from tests.searcher.web.gestures import (
@@ -101,14 +101,14 @@ def test_a_script_tag_in_a_title_stays_text(visit):
 
 
 def test_searching_goes_on_while_a_label_is_prepared_once(visit, monkeypatch):
-    prepare, ready, calls = Classifier.of, threading.Event(), []
+    prepare, ready, calls = review.fit_method, threading.Event(), []
 
-    def slowly(*arguments):
+    def slowly(*arguments, **options):
         calls.append(arguments)
         ready.wait(60)
-        return prepare(*arguments)
+        return prepare(*arguments, **options)
 
-    monkeypatch.setattr(Classifier, "of", slowly)
+    monkeypatch.setattr(review, "fit_method", slowly)
     page = visit()
     try:
         for word in "comet", "mortgage", "malaria", "orbit", "vaccine", "angina":
@@ -146,12 +146,13 @@ def test_a_rating_is_replaced_kept_and_taken_back(visit):
     expect(up).to_have_attribute("aria-pressed", "true")
     down.click()
     expect(down).to_have_attribute("aria-pressed", "true")
-    page.reload()
+    button(page, "Rank again by your ratings").click()
+    down = page.locator("#unlike .down")  # the hit has left the list, but its thumbs stay in reach
     expect(down).to_have_attribute("aria-pressed", "true")
     page.locator(".hit h2 a").first.click()
     expect(page.locator(".sides")).to_be_visible()
     page.go_back()
-    expect(page.locator(".hit .down").first).to_have_attribute("aria-pressed", "true")
+    expect(down).to_have_attribute("aria-pressed", "true")
     assert [(each.text, each.score) for each in Index().ratings()] == [("chest pain", 0)]
     assert len(Index()) == 41
     down.click()
