@@ -59,16 +59,17 @@ def run(study: Study) -> None:
     ranking, stopping = [], []
     for review in (Review.read(study.data, name) for name in REVIEWS):
         starts = [review.draw_start(seed) for seed in SEEDS]
-        ours = [review.is_included[_screen(study, review, start)] for start in starts]
+        runs = [_screen(study, review, start) for start in starts]
+        ours = [found for found, _ in runs]
         theirs = [review.is_included[x["order"]] for x in _run_asreview(study, review, starts)]
-        figures = np.array([np.mean([*map(_rate, runs)], axis=0) for runs in (ours, theirs)])
+        figures = np.array([np.mean([*map(_rate, own)], axis=0) for own in (ours, theirs)])
         sizes = len(review.documents), int(review.is_included.sum())
         ranking.append((review.name, *sizes, *figures.T.ravel().tolist()))
-        stops = np.array([*map(_stop, ours)])
+        unread, recalls = np.array([_rate_stop(*each) for each in runs]).T
         shuffle = np.random.default_rng(0).permutation
-        at_random = np.array([_stop(shuffle(review.is_included)) for _ in range(SHUFFLES)])
-        kept = [float(np.mean(each[:, 1] >= RECALL)) for each in (stops, at_random)]
-        stopping.append((review.name, stops[:, 0].mean(), stops[:, 1].min(), *kept))
+        at_random = [shuffle(review.is_included) for _ in range(SHUFFLES)]
+        kept = [np.mean([*map(_is_promise_kept, each)]) for each in (ours, at_random)]
+        stopping.append((review.name, unread.mean(), recalls.min(), *kept))
     header = ["Review", "Records", "Included", "Read", "ASReview", "Mean position", "ASReview"]
     means = np.mean([row[3:] for row in ranking], axis=0)
     study.table("screening", header, [*ranking, ("Mean", None, None, *means)])
@@ -76,8 +77,8 @@ def run(study: Study) -> None:
         "Review",
         "Left unread",
         "Lowest recall",
-        "Runs with 95%",
-        "The same, in random order",
+        "Promise kept",
+        "In random order",
     ]
     means = np.mean([row[1:] for row in stopping], axis=0)
     study.table("stopping", header, [*stopping, ("Mean", *means)])
@@ -90,15 +91,16 @@ def _rate(found: Mask) -> tuple[float, float]:
     return places[ceil(RECALL * len(places)) - 1], places.mean()
 
 
-def _stop(found: Mask) -> tuple[float, float]:
-    """Return the share left unread, and the recall, at the first stop that the test allows."""
-    starts = found.nonzero()[0] + 1
+def _rate_stop(found: Mask, read: int) -> tuple[float, float]:
+    """Return the share that was left unread, and the recall."""
+    return 1 - read / len(found), found[:read].sum() / found.sum()
+
+
+def _is_promise_kept(found: Mask) -> bool:
+    """Return whether the test, tried after every decision, is first passed at the full recall."""
     # The p-value only falls between two includes, so it is lowest just before the next.
-    for start, end in zip([0, *starts], [*(starts - 1), len(found)], strict=True):
-        if StoppingTest(found[:end], len(found) - end).is_passed:
-            read = start + StoppingTest(found[:start], len(found) - start).to_read
-            return 1 - read / len(found), found[:read].sum() / found.sum()
-    raise AssertionError("the test is always passed when nothing is unread")
+    too_early = found.nonzero()[0][: ceil(RECALL * found.sum())]
+    return not any(StoppingTest(found[:end], len(found) - end).is_passed for end in too_early)
 
 
 @contextmanager
@@ -115,16 +117,18 @@ def _open_copy(study: Study, review: Review) -> Iterator[Index]:
             yield index
 
 
-def _screen(study: Study, review: Review, start: list[int]) -> list[int]:
-    """Return the order of reading. What is left after the last include is not ranked."""
+def _screen(study: Study, review: Review, start: list[int]) -> tuple[Mask, int]:
+    """Return the decisions in the order of reading, and after how many one could first stop."""
     places = {document.id: place for place, document in enumerate(review.documents)}
-    order, batch = [], start
+    order, batch, stops = [], start, []
     with _open_copy(study, review) as index:
-        while batch and review.is_included[order].sum() < review.is_included.sum():
+        while batch:
             _decide(index, review, batch)
             order += batch
+            if not stops and index.screening.progress().can_stop:
+                stops.append(len(order))
             batch = [places[record.id] for record in index.screening.next(BATCH)]
-    return order + sorted({*places.values()} - {*order})
+    return review.is_included[order], stops[0]
 
 
 def _decide(index: Index, review: Review, places: Sequence[int]) -> None:

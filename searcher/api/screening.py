@@ -93,7 +93,7 @@ class Screening:
         Raises:
             SearcherError: The index is missing or empty, or a share is not between 0 and 1.
         """
-        return measure_progress(history.read_history(self._engine), recall, confidence)
+        return measure_progress(self._engine, self._queue, recall, confidence)
 
     def prisma(self) -> list[PrismaCount]:
         """Return the counts for a PRISMA 2020 flow diagram, if screening were to stop now.

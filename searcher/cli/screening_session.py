@@ -10,7 +10,7 @@ from rich.text import Text
 from typer import getchar
 
 from searcher import Screening, ScreeningDecision, ScreeningProgress, ScreeningRecord
-from searcher.cli.output import plain, printable, shortened, shown_path, write
+from searcher.cli.output import plain, printable, say, shortened, shown_path, write
 
 DECISIONS = {"i": "include", "y": "include", "e": "exclude", "n": "exclude", "s": "skip"}
 UNDO, QUIT, MORE = "u", "q", " "
@@ -38,6 +38,8 @@ class Session:
     """What the last key did."""
 
     def run(self) -> None:
+        if sys.stdin.isatty():  # The first time takes about a second for a thousand records.
+            say("ranking the records")
         with suppress(KeyboardInterrupt, EOFError):
             while self._take_turn():
                 pass
@@ -76,13 +78,14 @@ class Session:
             return answer.lower() if answer.lower() in (UNDO, QUIT) else answer
         height = max(console.height - len(head) - FOOT_LINES, 1)
         pages = [lines[start : start + height] for start in range(0, len(lines), height)] or [[]]
-        prompt = (PROMPT if record else LAST_PROMPT) + "  [space] more" * (len(pages) > 1)
-        turning = cycle(pages)
+        prompt, turning = Text(PROMPT if record else LAST_PROMPT, "bold"), cycle(pages)
         while True:
             page = next(turning)
             console.clear()
-            gap = [Text()] * (height - len(page) + 1)  # The prompt stays in one place.
-            console.print(*head, *page, *gap, notice, Text(prompt, "bold"), sep="\n", end="")
+            gap = [Text()] * (height - len(page))  # The prompt stays in one place.
+            more = "[space] there is more" if page is not pages[-1] else "[space] back to the top"
+            gap.append(Text(more * (len(pages) > 1), "reverse"))
+            console.print(*head, *page, *gap, notice, prompt, sep="\n", end="")
             while (key := getchar().lower()) != MORE:
                 if key in (UNDO, QUIT) or (record and key in DECISIONS):
                     return DECISIONS.get(key, key)

@@ -4,18 +4,28 @@ from collections import Counter
 from math import floor
 from pathlib import PurePath
 
+from index.base.parallel import on_one_thread
 from searcher.feedback.decisions import EXCLUDE, INCLUDE, SKIP
 from searcher.screening.history import History, read_history
+from searcher.screening.queue import Queue
 from searcher.screening.results import PrismaCount, ScreeningProgress
 from searcher.screening.stopping import StoppingTest
-from searcher.search.engine import Engine
+from searcher.search.engine import Engine, retry_on_removal
 
 
-def measure_progress(history: History, recall: float, confidence: float) -> ScreeningProgress:
-    test, skipped = history.test(recall, confidence), len(history.having(SKIP))
+@retry_on_removal
+@on_one_thread()
+def measure_progress(
+    engine: Engine, queue: Queue, recall: float, confidence: float
+) -> ScreeningProgress:
+    with engine.ranker() as ranker:
+        ranker.require_documents()
+        history = History.read(ranker.snapshot, engine.collection.annotations.label_changes())
+        test, skipped = history.test(recall, confidence), len(history.having(SKIP))
+        to_read = test.to_read
+        overdue = 0 if to_read else queue.count_overdue(ranker.snapshot, history)
     read = [each for each in history.decided if each.decision != SKIP]
     found_at = tuple(place for place, each in enumerate(read, 1) if each.decision == INCLUDE)
-    assured_recall, to_read = test.assured_recall, test.to_read
     return ScreeningProgress(
         total=len(history.works.doc_ids),
         duplicates=len(history.works.duplicates),
@@ -30,10 +40,11 @@ def measure_progress(history: History, recall: float, confidence: float) -> Scre
         recall=recall,
         confidence=confidence,
         p_value=test.p_value,
-        assured_recall=assured_recall,
+        assured_recall=test.assured_recall,
         to_read=to_read,
-        can_stop=not (to_read or skipped),
-        verdict=_give_verdict(test, to_read, skipped),
+        overdue=overdue,
+        can_stop=not (to_read or skipped or overdue),
+        verdict=_give_verdict(test, to_read, skipped, overdue),
     )
 
 
@@ -62,13 +73,15 @@ def count_for_prisma(engine: Engine) -> list[PrismaCount]:
     return [PrismaCount(*box) for box in boxes]
 
 
-def _give_verdict(test: StoppingTest, to_read: int, skipped: int) -> str:
+def _give_verdict(test: StoppingTest, to_read: int, skipped: int, overdue: int) -> str:
     sure = f"with {100 * test.confidence:g}% confidence"
-    goal = f"{100 * test.recall:g}% of the includes"
     if to_read:
-        return f"Keep going: {to_read:,} more excluded in a row would show that you have {goal}."
+        goal = f"{100 * test.recall:g}% recall"
+        return f"Keep going: {to_read:,} more excludes in a row would show {goal}."
     if skipped:
         return f"Decide what you skipped ({skipped:,}) before you stop."
+    if overdue:
+        return f"Keep going: {overdue:,} unread would rank above half of your excludes."
     if not test.unread:
         return "You have read every record."
     if not test.found:

@@ -37,7 +37,8 @@ class Queue:
             wanted = embedded.take(history.having(INCLUDE))
             if about is not None:
                 wanted = Rows.join([wanted, embedded.space.embed(ranker.analyse_query(about))])
-            model = Relevance.fit(embedded.space, wanted, embedded.take(history.having(EXCLUDE)))
+            unwanted = embedded.take(history.having(EXCLUDE))
+            model = Relevance.fit(embedded.space, wanted, unwanted)
             scores = model.score(embedded.rows).round(SCORE_DECIMALS)
             doc_ids = _choose(snapshot, history, scores[embedded.find(history.unread)], count)
             rows, documents = embedded.find(doc_ids), snapshot.documents(doc_ids)
@@ -46,12 +47,29 @@ class Queue:
         for rank, (row, each) in enumerate(zip(rows, documents, strict=True), 1):
             marks: tuple[Mark, ...] = ()
             if len(wanted):
-                terms = model.weigh_terms(embedded.space, embedded.rows.take(np.array([row])))
-                marks = mark_telling_words(each.text, language, *terms)
+                terms, added = model.weigh_terms(embedded.space, embedded.rows.take(row[None]))
+                # Until a record is excluded, only its being common could speak against a word.
+                added = added if len(unwanted) else added.clip(0)
+                marks = mark_telling_words(each.text, language, terms, added)
             content = each.id, each.title, each.text, each.metadata
             is_skipped = embedded.doc_ids[row] not in history.unread
             records.append(ScreeningRecord(rank, *content, float(scores[row]), is_skipped, marks))
         return records
+
+    def count_overdue(self, snapshot: Snapshot, history: History) -> int:
+        """Return how many unread records rank above the median of those that were excluded.
+
+        One who reads the likeliest first leaves none. Any that there are came with a newer export,
+        or were passed over, so the stopping test knows nothing of them.
+        """
+        sample = [x.work for x in history.decided if x.is_evidence and x.decision == EXCLUDE]
+        if not (sample and len(history.unread)):
+            return 0
+        embedded = self._load(snapshot)
+        examples = (embedded.take(history.having(each)) for each in (INCLUDE, EXCLUDE))
+        scores = Relevance.fit(embedded.space, *examples).score(embedded.rows)
+        median = np.median(scores[embedded.find(np.array(sample, DocId))])
+        return int((scores[embedded.find(history.unread)] > median).sum())
 
     def _load(self, snapshot: Snapshot) -> Embedded:
         if len(snapshot) > MAX_CACHED:

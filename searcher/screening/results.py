@@ -56,7 +56,9 @@ class ScreeningProgress:
         p_value: The chance of finding so few includes lately, if that share had not been found.
         assured_recall: The share that has been found at least, with that confidence.
         to_read: How many more records must be excluded in a row before the test is passed.
-        can_stop: Whether the test is passed, and no skipped record is waiting.
+        overdue: Once it is passed, how many unread records rank above the median exclude, as
+            those of a newer export may.
+        can_stop: Whether the test is passed, and no record is skipped or overdue.
         verdict: The same in a sentence.
     """
 
@@ -75,6 +77,7 @@ class ScreeningProgress:
     p_value: float
     assured_recall: float
     to_read: int
+    overdue: int
     can_stop: bool
     verdict: str
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import csv
+import io
 import json
 import re
 import shlex
@@ -112,17 +113,18 @@ def pairs(path):
     return [(Path(row["id_a"]).stem, Path(row["id_b"]).stem) for row in rows]
 
 
-def test_literature_review(follow):
-    reading, ranking, *rest = blocks("literature-review")
-    follow(reading, ranking)
+def test_literature_review(follow, monkeypatch):
+    reading, marking, screening, writing, *rest = blocks("literature-review")
+    monkeypatch.setattr("sys.stdin", io.StringIO("s\nq\n"))
+    follow(reading, marking, screening, writing)
     before = [row["id"] for row in sheet("screening.xlsx")]
-    assert len(before) == 15 and set(before[:3]) <= {"P03", "P05", "P09", "P11", "P15"}
+    assert len(before) == 5 and len({*before} & {"P03", "P05", "P09", "P11", "P15"}) >= 3
     workbook = openpyxl.load_workbook("screening.xlsx")
-    next(cell for cell in workbook.active[1] if cell.value == "label").offset(1).value = "include"
+    next(cell for cell in workbook.active[1] if cell.value == "label").offset(1).value = "y"
     workbook.save("screening.xlsx")
-    follow(*rest)
+    assert "Read 3 of 18 (16%): 3 included, 0 excluded, 1 skipped" in follow(*rest)
     assert {row["id"] for row in sheet("included.xlsx")} == {"P01", "P07", before[0]}
-    assert {row["id"] for row in sheet("screening.xlsx")} == set(before[1:])
+    assert before[0] not in {row["id"] for row in sheet("screening.xlsx")}
 
 
 def test_ticket_triage(follow):

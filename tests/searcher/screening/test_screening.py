@@ -63,13 +63,27 @@ def test_the_telling_words_are_marked_where_they_stand(review):
 
 
 @pytest.mark.slow
-def test_a_review_stops_with_every_include_and_records_unread(review):
+def test_a_review_stops_early_with_every_include_until_a_likely_record_is_added(review):
     decide(review, "tree0")
     while not (progress := review.screening.progress(recall=0.8)).can_stop:
         decide(review, review.screening.next()[0].id)
     assert (progress.included, progress.since_last_include) == (10, progress.excluded)
-    assert progress.unread > 10 and progress.p_value < 0.05 and progress.assured_recall >= 0.8
+    assert progress.unread and progress.p_value < 0.05 and progress.assured_recall >= 0.8
     assert progress.verdict.startswith("You can stop")
+
+    review.add(
+        [
+            replace(
+                review.get("tree0"),
+                id="tree new",
+                label=None,
+                text=f"{review.get('tree0').text} So.",
+            )
+        ]
+    )
+    progress = review.screening.progress(recall=0.5)
+    assert (progress.to_read, progress.overdue > 0, progress.can_stop) == (0, True, False)
+    assert review.screening.next()[0].id == "tree new"
 
 
 def test_excluding_in_bulk_is_no_evidence_for_stopping(review):
