@@ -32,7 +32,7 @@ from index.sync.writer import FileState, IndexWriter, Source
 Status = Literal["added", "updated", "unchanged", "removed", "skipped"]
 MAX_REASONS = 20  # One file's outcome lists this many reasons, and counts the rest.
 
-_REMOVED = "removed: you took it out of the index. To bring it back: searcher remove --undo PATH"
+_REMOVED = "you removed it from the index. To bring it back, run: searcher remove --undo PATH"
 
 
 @dataclass(frozen=True)

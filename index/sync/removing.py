@@ -75,8 +75,8 @@ def reinstate_documents(writer: IndexWriter, names: Sequence[str], progress: Pro
             records += by_id[:1] or inside
         else:
             raise SearcherError(
-                f"{name!r} has not been removed, so nothing was changed",
-                "To see what has, run: searcher remove --list",
+                f"{name!r} has not been removed by that name, so nothing was changed",
+                "If it went with its file, name the file. For the names: searcher remove --list",
             )
     lifted = [removal for path in paths for removal in removals.lift_path(path)]
     lifted += [removals.lift(each.id) for each in records if removals.get(each.id)]
