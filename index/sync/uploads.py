@@ -130,6 +130,7 @@ class _Batch:
         name = tidy_name(upload.name)
         family = _COPY_NUMBER.sub("", name)
         namesakes = [other for other in self._sources if _COPY_NUMBER.sub("", other) == family]
+        fields = self._fields
         for other in sorted(namesakes, key=lambda other: other != name):
             if other != name and other in self._stored_now:
                 continue  # files that were sent together are not versions of each other
@@ -138,12 +139,14 @@ class _Batch:
             outcomes = self._read(upload, source)
             if self._is_newer_version(outcomes, source.root, is_same_name=other == name):
                 return source, outcomes
+            if any(_documents(outcomes)):
+                fields = source.fields  # the namesake's columns fit this file too
         path = PurePosixPath(name)
         stem, dot, ending = path.name.partition(".")
         numbered = (str(path.with_name(f"{stem} ({number}){dot}{ending}")) for number in count(2))
         while True:
             if name not in self._sources:
-                outcomes = self._read(upload, source := Source(UPLOAD + name, fields=self._fields))
+                outcomes = self._read(upload, source := Source(UPLOAD + name, fields=fields))
                 stored, texts = (
                     self._writer.documents([name]),
                     [d.text for d in _documents(outcomes)],

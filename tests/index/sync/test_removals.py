@@ -134,6 +134,22 @@ def test_the_removal_of_a_deleted_copy_never_passes_to_the_kept_one(index, refre
     assert names(index) == ["a.txt", "b.txt"]
 
 
+@pytest.mark.parametrize("name", ["b.txt", "bees.txt"])
+@pytest.mark.parametrize("is_refreshed", [False, True])
+def test_a_kept_copy_that_moves_to_another_source_is_not_taken_for_the_removed_one(
+    index, name, is_refreshed
+):
+    index.update(write("docs/backup/b.txt", "Bees"))
+    index.remove("docs/backup/b.txt")
+    Path("docs/backup/b.txt").unlink()
+    Path("more").mkdir()
+    Path("docs/old/b.txt").rename(f"more/{name}")
+    if is_refreshed:
+        index.update()
+    index.update("more")
+    assert index.get(f"more/{name}").text == "Bees"
+
+
 @pytest.mark.parametrize(
     ("text", "is_in"), [("Bees hum a lot", False), ("Bees hum a lot today", False), ("Rain", True)]
 )

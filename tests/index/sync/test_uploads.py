@@ -72,8 +72,8 @@ def test_another_letter_from_the_same_form_is_stored_beside_the_first(index):
 
 def test_a_small_part_of_a_table_does_not_replace_the_whole(index):
     before = held(index)
-    (receipt,) = index.upload(Upload("tickets.csv", table([(1, SUBJECTS[0])], "id,text")))
-    assert held(index) == before
+    (receipt,) = index.upload(Upload("tickets.csv", table([(1, SUBJECTS[0])])))
+    assert (receipt.stored_as, held(index)) == ("tickets (2).csv", before)
     assert index.remove(receipt.stored_as) == []
     assert held(index) == before
 
