@@ -53,13 +53,17 @@ export function leave(view) {
     scrollTo(0, y ?? 0);
     if (y === undefined) view.querySelector(".whole .match")?.scrollIntoView();
     if (control && isSameList && wasInSight) scrollBy(0, control.getBoundingClientRect().top - focus.top);
-    (control && isInSight(control) ? control : view.querySelector("[autofocus]") ?? view).focus({ preventScroll: true });
+    const first = view.querySelector("[autofocus]");
+    if (control && isInSight(control)) control.focus({ preventScroll: true });
+    else if (first && !y) reveal(first);
+    else view.focus({ preventScroll: true });
   };
 }
 
 /** Moves the focus to a control, and scrolls until all of its list item can be read. */
 export function reveal(control) {
   control.focus({ preventScroll: true });
+  if (control.matches("input")) control.select();
   control.closest("li")?.scrollIntoView({ block: "nearest" });
   control.scrollIntoView({ block: "nearest" });
 }

@@ -35,6 +35,10 @@ def test_enter_brings_each_row_into_sight_before_it_can_be_confirmed(visit):
         page.keyboard.press("Enter")
     page.keyboard.down("Enter"), page.keyboard.down("Enter"), page.keyboard.down("Enter")
     expect(page.get_by_label("Label", exact=True).nth(13)).to_be_focused()  # held, it acts once
+    page.keyboard.up("Enter")
+    button(page, "See what is left").press("Enter")
+    expect(page.locator(".card")).to_have_count(2)
+    expect(page.get_by_label("Label", exact=True).first).to_be_focused()
 
 
 def test_the_focus_stays_in_a_list_that_is_ranked_again_or_lengthened(visit):

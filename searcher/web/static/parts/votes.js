@@ -8,12 +8,12 @@ const [SHOWN_WORDS, SHOWN_NEIGHBOURS] = [6, 3];
 
 export const shownNeighbours = (vote) => vote?.neighbors.slice(0, SHOWN_NEIGHBOURS) ?? [];
 
-export const wordsOf = ({ words }) => words.length > 0 && [", for ", words.slice(0, SHOWN_WORDS).map((word, at) => [at > 0 && " ", html("mark", {}, word)])];
+export const wordsOf = ({ words }) => words.length > 0 && [", by the words ", words.slice(0, SHOWN_WORDS).map((word, at) => [at > 0 && ", ", html("mark", {}, word)])];
 
 /** Returns a suggestion with its words, and the labelled documents that are most like it. `cards` has their cards. */
 export const reasons = (vote, cards) => html("div", { class: "quiet reasons" },
   html("p", {}, vote.label === null
-    ? `No suggestion: ${vote.reason}.`
+    ? `No suggestion (${vote.reason}).`
     : ["Suggested: ", html("b", {}, vote.label), `, ${percent(vote.confidence)} confident`, wordsOf(vote)]),
   shownNeighbours(vote).length > 0 && html("details", {}, html("summary", {}, "The most similar documents"),
     html("ul", { class: "plain" }, shownNeighbours(vote).map(({ id, label }) =>
@@ -28,7 +28,7 @@ export async function qualityPanel(field) {
     html("p", { class: is_guessing && "error" }, summary),
     html("details", {}, html("summary", {}, "Label by label"),
       html("table", {},
-        row("th", "Label", "Documents", "Found", "Right", "Taken for"),
+        row("th", "Label", "Size", "Found", "Right", "Taken for"),
         labels.map(({ label, documents, tested, right, predicted, mistaken_for }) =>
           row("td", label, documents, tested ? percent(right / tested) : "", predicted ? percent(right / predicted) : "", mistaken_for)),
       ),

@@ -16,6 +16,8 @@ import { change, changesMade, fetchWhole, look, withQuery } from "../server.js";
 
 const [PAGE, SHOWN_CHOICES, MIN_CHOICE, DEFAULT_PERCENT] = [20, 3, 0.05, 90];
 
+let isStepping = false; // the user has turned the page by key, and goes on in its first box
+
 export async function labelsView(state) {
   const [start, field] = [startOf(state), state.field || null];
   const [{ total, rows }, fields] = await Promise.all([
@@ -55,8 +57,10 @@ class Worklist {
     Object.assign(this, { state, rows, total, start: startOf(state), count: html("span") });
     const options = { onEnter: (form) => this.confirm(form), onSaved: () => this.showCount() };
     this.forms = canEdit ? rows.map(({ card, vote }) => new LabelForm(card, vote?.label ?? card.label, "Confirm", options)) : [];
+    this.forms[0]?.box.toggleAttribute("autofocus", isStepping);
+    isStepping = false;
     this.isLast = this.start + rows.length >= total;
-    this.onward = button(this.isLast ? "See what is left" : "Next →", reporting(() => this.turnPage()));
+    this.onward = button(this.isLast ? "See what is left" : "Next →", reporting((event) => this.turnPage(!event.detail)));
     this.showCount();
   }
 
@@ -70,9 +74,7 @@ class Worklist {
   }
 
   confirm(form) {
-    const following = this.forms[this.forms.indexOf(form) + 1]?.box;
-    reveal(following ?? this.onward);
-    following?.select();
+    reveal(this.forms[this.forms.indexOf(form) + 1]?.box ?? this.onward);
     return form.typed || form.stored ? form.save() : form.say("Passed over.");
   }
 
@@ -81,8 +83,9 @@ class Worklist {
     return waiting.length ? saveLabels(waiting) : notify("Nothing on this page is left to confirm.");
   }
 
-  async turnPage() {
+  async turnPage(isByKey) {
     await changesMade();
+    isStepping = isByKey;
     go({ ...this.state, start: this.isLast ? 0 : this.start + this.rows.length - this.done }, { isNew: true });
   }
 
