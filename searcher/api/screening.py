@@ -48,7 +48,7 @@ class Screening:
         return self._queue.peek(count, about)
 
     def decide(self, id: str, decision: Decision | str) -> ScreeningDecision:
-        """Store the decision about one record. A later decision replaces it.
+        """Store the decision about one record, and return it. A later decision replaces it.
 
         Args:
             id: The record's id.
