@@ -75,8 +75,9 @@ class History:
         by_work: dict[int, Decided] = {}
         for each in sorted(found, key=lambda each: (each.turn.last, *_break_tie(each))):
             # If a work's records disagree, the latest decision stands, in the first one's place.
-            first = by_work.get(each.work, each).turn
-            by_work[each.work] = replace(each, turn=replace(first, last=each.turn.last))
+            if earlier := by_work.get(each.work):
+                each = replace(each, turn=replace(earlier.turn, last=each.turn.last))
+            by_work[each.work] = each
         ordered = sorted(by_work.values(), key=lambda each: (each.turn.first, *_break_tie(each)))
         return cls(works, ordered)
 
@@ -140,8 +141,8 @@ def _find_turns(changes: Changes) -> dict[str, Turn]:
             if label.origin != "manual":
                 continue
             if read_decision(label.label):
-                first = turns.get(label.id, Turn(number, number, len(labels) == 1))
-                turns[label.id] = replace(first, last=number)
+                turn = turns.get(label.id) or Turn(number, number, len(labels) == 1)
+                turns[label.id] = Turn(turn.first, number, turn.is_alone)
             else:
                 turns.pop(label.id, None)
     return turns

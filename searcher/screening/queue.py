@@ -8,9 +8,8 @@ from index.base.parallel import on_one_thread
 from index.store.collection import Candidates, Snapshot
 from searcher.feedback.decisions import EXCLUDE, INCLUDE
 from searcher.feedback.learner.relevance import MAX_CACHED, Embedded, Relevance, Rows
-from searcher.results import Mark
 from searcher.screening.history import History
-from searcher.screening.marks import mark_telling_words
+from searcher.screening.marks import Contrast
 from searcher.screening.results import ScreeningRecord
 from searcher.search.engine import Engine, retry_on_removal
 from searcher.search.hits import best
@@ -43,14 +42,10 @@ class Queue:
             doc_ids = _choose(snapshot, history, scores[embedded.find(history.unread)], count)
             rows, documents = embedded.find(doc_ids), snapshot.documents(doc_ids)
             language = snapshot.knowledge.language
-        records = []
+        records, contrast = [], Contrast.fit(embedded.space, wanted, unwanted) if wanted else None
         for rank, (row, each) in enumerate(zip(rows, documents, strict=True), 1):
-            marks: tuple[Mark, ...] = ()
-            if len(wanted):
-                terms, added = model.weigh_terms(embedded.space, embedded.rows.take(row[None]))
-                # Until a record is excluded, only its being common could speak against a word.
-                added = added if len(unwanted) else added.clip(0)
-                marks = mark_telling_words(each.text, language, terms, added)
+            own = embedded.rows.take(row[None])
+            marks = contrast.mark(each.text, own, language) if contrast else ()
             content = each.id, each.title, each.text, each.metadata
             is_skipped = embedded.doc_ids[row] not in history.unread
             records.append(ScreeningRecord(rank, *content, float(scores[row]), is_skipped, marks))

@@ -145,12 +145,6 @@ class Relevance:
         scores: Vector = 1 / (1 + np.exp(2 - 4 * sums.astype(np.float64)))
         return scores
 
-    def weigh_terms(self, space: Space, row: Rows) -> tuple[Ints, Vector]:
-        """Return the terms of one row, and what each adds to its sum beyond the average row's."""
-        columns = row.terms.indices
-        surplus = row.terms.data - space.centroid.terms.toarray()[0, columns]
-        return space.vectoriser.term_of(columns), surplus.clip(0) * self.terms[columns]
-
 
 def _fit_space(snapshot: Snapshot) -> dict[str, Array]:
     features = Features.from_index(snapshot, snapshot.sample(MAX_SAMPLE))

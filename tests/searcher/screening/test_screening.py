@@ -55,11 +55,13 @@ def test_excludes_alone_steer_away_from_their_topic(review):
 
 
 def test_the_telling_words_are_marked_where_they_stand(review):
-    decide(review, "tree0", "tree1", "bus0", "flu1")
+    decide(review, "tree0", "tree1", "tree2", "tree3", "bus0", "bus1", "bus2", "flu1")
     (record,) = review.screening.next()
     marked = {record.text[m.start : m.end] for m in record.marks if m.kind == "for"}
     assert marked and marked <= {*record.text.partition("\n\n")[2].replace(",", "")[:-1].split()}
     assert marked.isdisjoint({"the", "and", "their"})
+    bus = next(each for each in review.screening.next(60) if each.id == "bus5")
+    assert {mark.kind for mark in bus.marks} == {"against"}
 
 
 @pytest.mark.slow
