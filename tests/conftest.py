@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import httpx
 import pytest
@@ -17,6 +18,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+os.environ["SEARCHER_OCR"] = "off"
 
 
 def pytest_make_parametrize_id(val, argname):
@@ -28,6 +30,13 @@ def pytest_make_parametrize_id(val, argname):
 def away_from_any_index(tmp_path, monkeypatch):
     monkeypatch.delenv("SEARCHER_INDEX", raising=False)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def ocr(monkeypatch):
+    """Turns OCR on, in English alone. Other tests run without it, even if it is installed."""
+    require(shutil.which("tesseract"), "no Tesseract")
+    monkeypatch.setenv("SEARCHER_OCR", "eng")
 
 
 @pytest.fixture(scope="session")

@@ -19,3 +19,5 @@ class Content:
     """Whether the file's name, not its first line, stands in for a missing title."""
     is_titled_by_heading: bool = False
     """Whether the title is only a Markdown heading, which in a vault's note opens a section."""
+    has_scans: bool = False
+    """Whether it has pages for OCR, so that its text depends on what is installed."""

@@ -15,12 +15,13 @@ from index.readers.cleaning import one_line
 from index.readers.content import Content
 from index.readers.context import Fields, ReadContext
 from index.readers.folders import FoundFile, is_in_vault
+from index.readers.ocr.recogniser import provisionally_cached
 from index.readers.omissions import report_omissions
 from index.readers.registry import FORMATS, Format, format_named
 from index.readers.skips import Skipped, UnreadableError, failures_as_reasons, too_large
 from index.readers.sniffing import detect_format
 from index.readers.streams import BLOCK_BYTES, format_suffix, peek, unpacked
-from index.text.documents import Document
+from index.text.documents import RECOGNISED_PAGES, Document
 
 MAX_TITLE_LINE_LENGTH = 120
 """A longer first line is prose, not a title."""
@@ -31,11 +32,20 @@ _TEXT_OF_CREDENTIALS = [FORMATS[name] for name in ("plain", "json", "xml", "tabl
 _OFFICE_DOCUMENTS = [FORMATS[name] for name in ("docx", "office")]
 """The office formats in which people keep lists of passwords."""
 
+_HOLDERS_OF_SCANS = [
+    FORMATS[name] for name in ("pdf", "picture", "mail", "outlook", "mailbox", "archive")
+]
+
 
 def holds_records(path: Path) -> bool:
     """Return whether the name is that of a file with one document per record."""
     format = format_named(format_suffix(path))
     return format is not None and format.holds_records
+
+
+def may_hold_scans(path: Path) -> bool:
+    """Return whether the name is that of a scan, or of a file that may have some in it."""
+    return format_named(format_suffix(path)) in _HOLDERS_OF_SCANS
 
 
 def read_documents(context: ReadContext) -> Iterator[Document | Skipped]:
@@ -105,14 +115,18 @@ def read_opened(
 
 
 def _read_single(stream: IO[bytes], format: Format, context: ReadContext) -> Document:
-    content, name = context.cache.content(stream, format), context.file.path.name
-    is_note = len(content.text) <= credentials.MAX_NOTE_LENGTH and format is FORMATS["markdown"]
-    if is_note or format in _OFFICE_DOCUMENTS or credentials.suggests_credentials(name):
-        try:
-            credentials.refuse_by_text(content.text[:BLOCK_BYTES], name)
-        except UnreadableError:
-            context.cache.take_used_keys()  # the run erases cached text that no file uses
-            raise
+    with provisionally_cached() as disown_pages:
+        content, name = context.cache.content(stream, format), context.file.path.name
+        if credentials.KEY_MARK in content.text:
+            disown_pages()
+        is_note = len(content.text) <= credentials.MAX_NOTE_LENGTH and format is FORMATS["markdown"]
+        is_office = format in _OFFICE_DOCUMENTS or RECOGNISED_PAGES in content.metadata
+        if is_note or is_office or credentials.suggests_credentials(name):
+            try:
+                credentials.refuse_by_text(content.text[:BLOCK_BYTES], name)
+            except UnreadableError:
+                context.cache.take_used_keys()  # the run erases cached text that no file uses
+                raise
     return build_document(content, context.file)
 
 

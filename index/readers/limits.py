@@ -61,6 +61,18 @@ MAX_RENDERED_BRACKETS = 30
 MAX_PDF_PAGES = 50_000
 """The most pages of a PDF. A small file can claim any number, and each takes time."""
 
+MAX_OCR_PAGES = 2_000
+"""How many pages of a document are recognised, at seconds each. The rest are listed as unread."""
+
+MAX_PICTURE_PIXELS = 150_000_000
+"""The largest picture that is decoded. An A2 sheet at 600 dpi has 140 million pixels."""
+
+MAX_OCR_PIXELS, MAX_OCR_SIDE = 16_000_000, 30_000
+"""A page is scaled down to this area and length. A4 at 400 dpi fits."""
+
+MAX_OCR_SECONDS = 600
+"""The longest that Tesseract may take over a page, which is then listed as unread."""
+
 MAX_ATTACHMENTS = 100
 """How many attachments of an e-mail are read. The rest are only named."""
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from index.readers.credentials import KEY_MARK
+from index.readers.ocr.tesseract import explain_absence
+from index.readers.registry import FORMATS
 from index.readers.skips import SkipKind, Skipped
 from index.text.documents import Document
 
@@ -12,8 +14,9 @@ UNREAD_ATTACHMENTS, SECRET_ATTACHMENTS = "unread_attachments", "secret_attachmen
 
 MAX_NAMED_PARTS = 10  # in one reason
 
+_SCANS = (".pdf", *FORMATS["picture"].suffixes.split())
 _REASONS = {
-    UNREAD_PAGES: (SkipKind.PARTLY_READ, "no text in the pictures on page {}. Run OCR on it first"),
+    UNREAD_PAGES: (SkipKind.PARTLY_READ, "no text in the pictures on page {}"),
     UNREAD_PICTURES: (SkipKind.PARTLY_READ, "no text in page-sized picture {}"),
     UNREAD_ATTACHMENTS: (SkipKind.PARTLY_READ, "could not read all of the attachment {}"),
     SECRET_ATTACHMENTS: (SkipKind.SECRET, "left out the attachment {}"),
@@ -28,7 +31,7 @@ def is_whole(document: Document) -> bool:
 def report_omissions(document: Document, file: str) -> Iterator[Skipped]:
     """Yield a skip for each kind of part that was left out of a document from this file."""
     causes = [
-        (kind, cause.format(_listed(parts)))
+        (kind, cause.format(_listed(parts)) + _advise(key, parts, file))
         for key, (kind, cause) in _REASONS.items()
         if isinstance(parts := document.metadata.get(key), list) and parts
     ]
@@ -55,6 +58,15 @@ def without_omissions(outcomes: Iterable[Document | Skipped]) -> Iterator[Docume
             yield outcome
     if is_empty:
         yield from omissions[:1]
+
+
+def _advise(key: str, parts: list[object], file: str) -> str:
+    """Return how to get OCR, if it is missing and could read some of these parts."""
+    if key == UNREAD_PAGES:
+        may_help = not file.lower().endswith(tuple(FORMATS["office"].suffixes.split()))
+    else:
+        may_help = key == UNREAD_ATTACHMENTS and any(str(x).lower().endswith(_SCANS) for x in parts)
+    return f". {absence}" if may_help and (absence := explain_absence()) else ""
 
 
 def _listed(parts: list[object]) -> str:

@@ -43,11 +43,13 @@ class SkipKind(StrEnum):
     """A document from elsewhere has the id."""
 
 
-WITHOUT_DOCUMENTS = (SkipKind.EMPTY, SkipKind.SCANNED, SkipKind.SECRET)
+WITHOUT_DOCUMENTS = (SkipKind.EMPTY, SkipKind.SCANNED, SkipKind.ASSET, SkipKind.SECRET)
 """A file that is skipped for one of these reasons loses the documents that it gave before."""
 
 DELIBERATE = (SkipKind.HIDDEN, SkipKind.ASSET, SkipKind.SECRET, SkipKind.OWN_OUTPUT)
 """These skips leave out nothing that belongs in an index, so they are not faults."""
+
+ILLEGIBLE = "OCR found nothing legible. If it is print, install Tesseract's data for its language"
 
 _HEADINGS = {SkipKind.SCANNED: "scanned PDF with no text"}
 

@@ -16,6 +16,8 @@ _ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")
 _MANIFEST = "META-INF/manifest.xml"  # lists the parts of an OpenDocument file
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"  # the container of old and of encrypted Office files
 _OLE_SECTOR_SHIFTS = (b"\x09\0\6\0", b"\x0c\0\6\0")  # sectors of 512 or 4,096 bytes, and of 64
+_PICTURE = re.compile(rb"(?s)\xff\xd8\xff|\x89PNG\r\n|II\*\0|MM\0\*|RIFF....WEBP")
+_RAW_PHOTOS = (".arw", ".cr2", ".dng", ".nef", ".pef", ".srw")  # They start as a TIFF does.
 
 _CONTAINERS = [FORMATS[name] for name in ("docx", "office", "outlook", "sheets", "archive")]
 _OFTEN_TEXT = (".doc", ".rtf", ".msg")  # programs save text, HTML or MIME under these names
@@ -44,6 +46,8 @@ def detect_format(stream: IO[bytes], path: Path) -> Format:
         raise UnreadableError(SkipKind.EMPTY, "the file has no content")
     if head.startswith(b"%PDF-"):
         return FORMATS["pdf"]
+    if _PICTURE.match(head) and suffix not in _RAW_PHOTOS:
+        return FORMATS["picture"]
     if head.startswith(b"{\\rtf"):
         return FORMATS["office"]
     if head.startswith((*_ZIP_MAGIC, _OLE_MAGIC)):

@@ -23,12 +23,14 @@ class TextCache(DiskCache):
         if not format.is_slow or self._path is None:
             return read_content(stream, format)
         key = _key(stream, format)
-        self._used.append(key)
         if stored := self.get(key):
+            self._used.append(key)
             content = Content(*json.loads(stored))
             return replace(content, page_starts=tuple(content.page_starts))
         content = read_content(stream, format)
-        self.put(key, json.dumps(astuple(content)).encode())
+        if not content.has_scans:  # Those are cached page by page.
+            self._used.append(key)
+            self.put(key, json.dumps(astuple(content)).encode())
         return content
 
     def take_used_keys(self) -> list[str]:

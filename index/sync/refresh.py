@@ -1,6 +1,6 @@
 """Brings a collection up to date with its files, and reports what became of each."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import astuple, dataclass, field, replace
 from functools import partial
@@ -19,6 +19,8 @@ from index.readers import (
     id_of,
     read_documents,
 )
+from index.readers.documents import may_hold_scans
+from index.readers.ocr.recogniser import Recogniser
 from index.readers.skips import DELIBERATE
 from index.sync.moves import follow_index
 from index.sync.overlaps import is_shadowed
@@ -77,23 +79,27 @@ def synchronise(
             for path in named:
                 removals.lift_path(path)
     with closing(TextCache(writer.cache_folder)) as cache:
-        return _Run(writer, shard, cache).apply(scan(writer, paths, options), named, progress)
+        run = _Run(writer, shard, cache, progress)
+        with closing(run.recogniser):
+            return run.apply(scan(writer, paths, options), named)
 
 
 class _Run:
     """One refresh, which collects an outcome for each file."""
 
-    def __init__(self, writer: IndexWriter, shard: Shard, cache: TextCache) -> None:
-        self.writer, self.shard, self.cache = writer, shard, cache
+    def __init__(
+        self, writer: IndexWriter, shard: Shard, cache: TextCache, progress: Progress
+    ) -> None:
+        self.writer, self.shard, self.cache, self.progress = writer, shard, cache, progress
+        self.recogniser = Recogniser(cache, self._report_pages)
+        self.file_count = 0
         self.outcomes: dict[str, Outcome] = {}
         self.notes: dict[str, list[str]] = {}
         self.states: dict[str, FileState] = {}
         self.reconciler = Reconciler(writer)
         self.follower, self.removals = self.reconciler.follower, self.reconciler.removals
 
-    def apply(
-        self, scans: Sequence[Scan], named: Sequence[str], progress: Progress
-    ) -> list[Outcome]:
+    def apply(self, scans: Sequence[Scan], named: Sequence[str]) -> list[Outcome]:
         known = {file: state for scanned in scans for file, state in scanned.known.items()}
         found = {file.id: (file, scanned.source) for scanned in scans for file in scanned.found}
         self.removals.follow_files({id: each[0] for id, each in found.items()}, known, named)
@@ -114,7 +120,9 @@ class _Run:
             if path or not (self.shard.has(id) or holds_records(found[id][0].path)):
                 del found[id]
         ids = with_prefetch(found, partial(self._prefetch_files, known))
-        for id in tracked(ids, progress, "Reading files", len(found)):
+        self.file_count = len(found)
+        self.recogniser.scout_with(self._read_ahead(found, known))
+        for id in tracked(ids, self.progress, "Reading files", len(found)):
             self._refresh(*found[id], known.get(id))
         self._refresh_shadowed(found)
         if gone := {file for scanned in scans for file in scanned.gone_elsewhere}:
@@ -127,19 +135,41 @@ class _Run:
                 self.outcomes[removal.id] = Outcome(removal.id, "skipped", _REMOVED)
         return sorted(self.outcomes.values(), key=lambda outcome: outcome.source)
 
+    def _read_ahead(
+        self, found: Mapping[str, tuple[FoundFile, Source]], known: Mapping[str, FileState]
+    ) -> Iterator[object]:
+        """Read the coming files that may have new scans, for the recogniser to start on."""
+        for id, (file, source) in found.items():
+            is_coming = id not in self.states and may_hold_scans(file.path)
+            if is_coming and not self._is_current(self._sign(file, source), known.get(id)):
+                yield from read_documents(ReadContext(file, source.fields))
+
+    def _report_pages(self, pages: int) -> None:
+        self.progress(f"Reading files (scanned page {pages:,})", len(self.states), self.file_count)
+
+    def _sign(self, file: FoundFile, source: Source) -> Signature:
+        return Signature.from_file(file, source.fields, astuple(self.shard))
+
+    def _is_current(self, signature: Signature, before: FileState | None) -> bool:
+        earlier = Signature.parse(before.signature if before else "")
+        return signature.matches(earlier) and not self.recogniser.may_improve_on(earlier.languages)
+
     def _remove(self, file: str) -> None:
         if self.reconciler.drop_file(file):
             self.outcomes.setdefault(file, Outcome(file, "removed"))
 
     def _refresh(self, file: FoundFile, source: Source, before: FileState | None) -> None:
-        signature = Signature.from_file(file, source.fields, astuple(self.shard))
+        signature = self._sign(file, source)
         status: Status
-        if before and signature.matches(Signature.parse(before.signature)):
+        if before and self._is_current(signature, before):
             state = replace(before, root=source.root)
             status = "unchanged" if self._gave_documents(state) else "skipped"
         else:
-            state, status = self._read(file, source, before, signature)
-            signature = replace(signature, cache_keys=tuple(self.cache.take_used_keys()))
+            with (ocr := self.recogniser).reading_file():
+                state, status = self._read(file, source, before, signature)
+            keys = (*self.cache.take_used_keys(), *ocr.used_keys)
+            languages = ocr.languages if ocr.has_met_scans else ""
+            signature = replace(signature, cache_keys=keys, languages=languages)
             if not any(map(_may_be_temporary, state.skips)):
                 state = replace(state, signature=str(signature))
         if state != before:

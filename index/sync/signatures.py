@@ -21,6 +21,8 @@ class Signature:
     """A hash of the whole table of formats, since one format may hold or replace another."""
     cache_keys: tuple[str, ...] = ()
     """The entries of the text cache that the file uses."""
+    languages: str = ""
+    """The languages that OCR had, if the file has scans. They are stored after a plus sign."""
 
     @classmethod
     def from_file(cls, file: FoundFile, fields: Fields, shard: tuple[int, ...]) -> "Signature":
@@ -31,10 +33,12 @@ class Signature:
     def parse(cls, text: str) -> "Signature":
         file, _, rest = text.partition(" ")
         readers, *cache_keys = rest.split(" ")
-        return cls(file, readers, tuple(cache_keys))
+        readers, _, languages = readers.partition("+")
+        return cls(file, readers, tuple(cache_keys), languages)
 
     def matches(self, other: "Signature") -> bool:
         return (self.file, self.readers) == (other.file, other.readers)
 
     def __str__(self) -> str:
-        return " ".join((self.file, self.readers, *self.cache_keys))
+        readers = f"{self.readers}+{self.languages}" if self.languages else self.readers
+        return " ".join((self.file, readers, *self.cache_keys))

@@ -20,7 +20,7 @@ from index.readers.identity import RecordIds
 from index.readers.omissions import SECRET_ATTACHMENTS, UNREAD_ATTACHMENTS
 from index.readers.skips import SkipKind, Skipped, UnreadableError, failures_as_reasons
 from index.readers.structured.xml_elements import read_elements
-from index.text.documents import Document
+from index.text.documents import RECOGNISED_ATTACHMENTS, Document
 
 _ENCRYPTED = re.compile(r"<en-crypt\b[^<>]*+>[^<]*+</en-crypt>")
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+")
@@ -75,6 +75,7 @@ def _content(note: Element) -> Content:
         "attachments": [name for part in parts if (name := part.get_filename())],
         UNREAD_ATTACHMENTS: attached.unread,
         SECRET_ATTACHMENTS: attached.secret,
+        RECOGNISED_ATTACHMENTS: attached.recognised,
     }
     changed = updated or created
     return Content(

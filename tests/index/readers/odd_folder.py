@@ -257,7 +257,7 @@ def _records(b):
 def _bad_files(b):
     b.skip("bad/empty.txt", "empty", b"")
     b.skip("bad/blank.md", "empty", " \n\n")
-    b.skip("bad/photo.png", "binary", b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 8)
+    b.skip("bad/photo.png", "unread picture", b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 8)
     b.skip("bad/logo.svg", "asset", "<svg><text>Logo</text></svg>")
     b.skip("bad/program.jar", "binary", zip_bytes({"a.txt": "packed away"}))
     b.skip("bad/scan.pdf", "scanned PDF with no text", pdf_bytes([[], []]))

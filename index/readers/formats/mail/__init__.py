@@ -15,6 +15,7 @@ from index.readers.formats.mail.headers import LENIENT, file_name, gmail_labels,
 from index.readers.omissions import SECRET_ATTACHMENTS, UNREAD_ATTACHMENTS
 from index.readers.skips import SkipKind, UnreadableError
 from index.readers.streams import decode, read_whole
+from index.text.documents import RECOGNISED_ATTACHMENTS
 
 MIN_BODY_LENGTH = 100
 """A shorter version of a message may only say "view this online", or hold a picture."""
@@ -58,6 +59,7 @@ def read_message(content: bytes) -> Content:
     metadata["labels"] = gmail_labels(message)
     metadata["attachments"] = [name for part in message.walk() if (name := file_name(part))]
     metadata |= {UNREAD_ATTACHMENTS: attached.unread, SECRET_ATTACHMENTS: attached.secret}
+    metadata[RECOGNISED_ATTACHMENTS] = attached.recognised
     subject = header(message, "subject")
     return Content(
         with_title(subject, _joined([body, *attached.texts])),

@@ -1,12 +1,13 @@
 """Reads the files attached to an e-mail, as they would be read on disk."""
 
 import mimetypes
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from email.message import Message
-from typing import Any
+from typing import Any, NamedTuple
 
 from index.readers import credentials, limits
 from index.readers.documents import read_bytes
@@ -15,12 +16,24 @@ from index.readers.skips import SkipKind, Skipped, UnreadableError
 from index.readers.streams import BLOCK_BYTES, decode
 from index.text.documents import Document
 
-_MEDIA = ("image/", "audio/", "video/")
+MIN_EMBEDDED_PAGE_LENGTH = 40_000
+"""A picture in the body whose encoding is shorter is a logo. Phones embed photos of pages too."""
+
+_RECORDINGS = ("audio/", "video/")
 _NOT_DOCUMENTS = ("font/", "text/css", "text/calendar")
 _NOT_DOCUMENT_SUFFIXES = (".asc", ".sig", ".p7s", ".vcf", ".ics", ".svg")
-_UNREAD = {SkipKind.UNREADABLE}
 
 _depth = ContextVar("depth", default=0)  # a message can come back here through another reader
+
+
+class _Reading(NamedTuple):
+    text: str
+    skips: Set[SkipKind]
+    """Why any of it was skipped."""
+    is_recognised: bool = False
+
+
+_UNREAD = _Reading("", {SkipKind.UNREADABLE})
 
 
 @dataclass
@@ -31,26 +44,30 @@ class Attachments:
     unread: list[str] = field(default_factory=list)
     """The names of the attachments that could not be read, or only in part."""
     secret: list[str] = field(default_factory=list)
+    recognised: list[str] = field(default_factory=list)
+    """The names of the attachments with text from OCR."""
 
 
 def read_attachments(parts: Sequence[Message]) -> Attachments:
     found, room = Attachments(), limits.MAX_TEXT_BYTES
     token = _depth.set(_depth.get() + 1)
     try:
-        count = 0
+        counts = Counter[bool]()  # Photos are counted apart, so that they crowd out no document.
         for part in filter(_is_content, parts):
-            is_media = part.get_content_type().startswith(_MEDIA)
-            count += not is_media
-            is_allowed = (
-                count <= limits.MAX_ATTACHMENTS and _depth.get() <= limits.MAX_ATTACHMENT_DEPTH
-            )
-            is_readable = is_allowed and room > 0 and not is_media
-            text, skips = _read(part, room) if is_readable else ("", _UNREAD)
+            is_picture = part.get_content_maintype() == "image"
+            is_readable = not part.get_content_type().startswith(_RECORDINGS)
+            counts[is_picture] += is_readable
+            is_allowed = counts[is_picture] <= limits.MAX_ATTACHMENTS and room > 0
+            is_readable &= is_allowed and _depth.get() <= limits.MAX_ATTACHMENT_DEPTH
+            text, skips, is_recognised = _read(part, room) if is_readable else _UNREAD
             found.texts.append(text)
             room -= len(text)
+            if is_recognised:
+                found.recognised.append(_name(part))
             if SkipKind.SECRET in skips:
                 found.secret.append(file_name(part) or _name(part))
-            if skips - {SkipKind.SECRET, SkipKind.EMPTY}:
+            is_decoration = is_picture and _is_embedded(part) and not text
+            if skips - {SkipKind.SECRET, SkipKind.EMPTY} and not is_decoration:
                 found.unread.append(_name(part))
     finally:
         _depth.reset(token)
@@ -74,15 +91,19 @@ def is_secret(part: Message) -> bool:
 def _is_content(part: Message) -> bool:
     """Return whether the part is content, and not a signature, card, invitation or inline logo."""
     kind = part.get_content_type()
-    is_embedded = part.get_content_disposition() != "attachment" and (
-        "Content-ID" in part or "Content-Location" in part
-    )
+    is_small = kind.startswith("image/") and len(part.get_payload()) < MIN_EMBEDDED_PAGE_LENGTH
     return not (
         kind.startswith(_NOT_DOCUMENTS)
-        or (is_embedded and kind.startswith(_MEDIA))
+        or (_is_embedded(part) and (is_small or kind.startswith(_RECORDINGS)))
         or kind.endswith(("-signature", "-keys", "vcard"))
         or file_name(part).lower().endswith(_NOT_DOCUMENT_SUFFIXES)
     )
+
+
+def _is_embedded(part: Message) -> bool:
+    """Return whether the message's body shows the part."""
+    is_referenced = "Content-ID" in part or "Content-Location" in part
+    return is_referenced and part.get_content_disposition() != "attachment"
 
 
 def _name(part: Message) -> str:
@@ -93,29 +114,30 @@ def _name(part: Message) -> str:
     )
 
 
-def _read(part: Message, room: int) -> tuple[str, set[SkipKind]]:
-    """Return the text, if it has at most `room` characters, and why any of it was skipped."""
+def _read(part: Message, room: int) -> _Reading:
+    """Return the part's text, if it has at most `room` characters."""
     if is_secret(part):
-        return "", {SkipKind.SECRET}
+        return _Reading("", {SkipKind.SECRET})
     content: Any = part.get_payload(decode=True)
     if "X-Apple-Content-Length" in part and not content.strip():  # It is in a file of its own.
-        return "", _UNREAD
+        return _UNREAD
     if charset := part.get_content_maintype() == "text" and part.get_content_charset():
         with suppress(UnreadableError):  # the file's own reader would not know the charset
             content = decode(content, charset).encode()
-    text, skips = _collect(read_bytes(_name(part), content), room)
-    if not text and skips == {SkipKind.MISSING_FIELD}:  # a table with no column of text
+    reading = _collect(read_bytes(_name(part), content), room)
+    if reading == _Reading("", {SkipKind.MISSING_FIELD}):  # a table with no column of text
         return _collect(read_bytes("attachment.txt", content), room)
-    return text, skips
+    return reading
 
 
-def _collect(outcomes: Iterable[Document | Skipped], room: int) -> tuple[str, set[SkipKind]]:
-    texts, skips = [], set()
+def _collect(outcomes: Iterable[Document | Skipped], room: int) -> _Reading:
+    texts, skips, is_recognised = [], set(), False
     for outcome in outcomes:
         if isinstance(outcome, Skipped):
             skips.add(outcome.kind)
         elif (room := room - len(outcome.text)) < 0:
-            return "", _UNREAD
+            return _UNREAD
         else:
             texts.append(outcome.text)
-    return "\n\n".join(texts), skips
+            is_recognised |= outcome.recognised
+    return _Reading("\n\n".join(texts), skips, is_recognised)

@@ -3,10 +3,11 @@
 import re
 import threading
 from collections import Counter
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
 from itertools import dropwhile, takewhile
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import pypdfium2 as pdfium
 
@@ -14,20 +15,20 @@ from index.readers import limits
 from index.readers.cleaning import one_line
 from index.readers.content import Content
 from index.readers.formats.pdf.margins import running_lines
-from index.readers.formats.pdf.pages import Line, Page, read_page
+from index.readers.formats.pdf.pages import Line, Page, read_page, render_page
 from index.readers.formats.pdf.paragraphs import SIZE_STEP, page_text
+from index.readers.formats.pdf.scans import find_unread, has_no_text, with_recognition
+from index.readers.ocr.recogniser import recognise
+from index.readers.ocr.tesseract import explain_absence
 from index.readers.omissions import UNREAD_PAGES
-from index.readers.skips import SkipKind, UnreadableError, too_large
+from index.readers.skips import ILLEGIBLE, SkipKind, UnreadableError, too_large
 from index.readers.streams import read_whole
+from index.text.documents import RECOGNISED_PAGES
 
-MAX_STAMP_LENGTH = 80
-"""The most characters that stamps on a scan may have in total, outside its margins."""
-
-MAX_MARGIN_STAMP_LENGTH = 300
-"""The most characters of stamps in a scan's margins, where a library prints its notice."""
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MAX_TITLE_LENGTH = 200
-MIN_TITLE_SIZE = 20  # points
 
 _PROPERTIES = ("Title", "Author", "Keywords")
 _MACHINE_TITLE = re.compile(
@@ -41,18 +42,55 @@ def read(stream: IO[bytes]) -> Content:
     content = read_whole(stream, limits.MAX_FILE_BYTES)
     with _PDFIUM:
         pages, properties = _extract(content)
-    if _is_scan(pages):
-        raise UnreadableError(SkipKind.SCANNED, "run OCR on it first")
+    unread = find_unread(pages)
+    wanted = [at for at, page in enumerate(pages) if at in unread or page.may_hide_text]
+    if wanted:
+        with closing(_render(content, wanted)) as pictures:
+            for at, found in zip(wanted, recognise(pictures), strict=False):
+                pages[at] = with_recognition(pages[at], found)
+                if found.is_whole:
+                    unread.discard(at)
+    if has_no_text(pages):
+        absence = explain_absence()
+        raise UnreadableError(
+            SkipKind.SCANNED, f"it needs OCR. {absence}" if absence else ILLEGIBLE
+        )
+    return build_content(pages, unread, properties, has_scans=bool(wanted))
+
+
+def build_content(
+    pages: list[Page], unread: set[int], properties: dict[str, str], has_scans: bool
+) -> Content:
+    """Return the pages as one text. `unread` has the places of those that say more than it does."""
     body_size = _body_size(pages)
     pages = _without_running_lines(pages, body_size)
     text, starts = page_text(pages)
-
-    title = properties.pop("title")
+    title = properties.pop("title", "")
     if not title or _MACHINE_TITLE.fullmatch(title):
         title = _headline(pages[0].lines, body_size)
-    blank = [number for number, page in enumerate(pages, 1) if not page.lines and not page.entries]
-    found = {**properties, "pages_without_text": blank, UNREAD_PAGES: _unread_pages(pages)}
-    return Content(text, title or None, {key: found[key] for key in found if found[key]}, starts)
+    numbered = [*enumerate(pages, 1)]
+    found = {
+        **properties,
+        "pages_without_text": [at for at, page in numbered if not page.lines and not page.entries],
+        RECOGNISED_PAGES: [at for at, page in numbered if page.is_recognised],
+        UNREAD_PAGES: sorted(at + 1 for at in unread),
+    }
+    metadata = {key: found[key] for key in found if found[key]}
+    return Content(text, title or None, metadata, starts, has_scans=has_scans)
+
+
+def _render(content: bytes, places: list[int]) -> Generator["Image", None, None]:
+    """Yield a picture of each of these pages. The lock is free while the caller has its turn."""
+    with _PDFIUM:
+        pdf = pdfium.PdfDocument(content)
+    try:
+        for at in places:
+            with _PDFIUM:
+                picture = render_page(pdf, at)
+            yield picture
+    finally:
+        with _PDFIUM:
+            pdf.close()
 
 
 def _extract(content: bytes) -> tuple[list[Page], dict[str, str]]:
@@ -81,38 +119,6 @@ def _extract(content: bytes) -> tuple[list[Page], dict[str, str]]:
         raise UnreadableError(SkipKind.UNREADABLE, "the PDF is damaged, or is not a PDF") from error
 
 
-def _is_scan(pages: list[Page]) -> bool:
-    """Return whether the PDF has no text, or only stamps such as "Scanned with..." on pictures."""
-    if any(page.entries or (page.lines and not page.is_picture) for page in pages):
-        return False
-    return _are_stamps([line for page in pages for line in page.lines])
-
-
-def _unread_pages(pages: list[Page]) -> list[int]:
-    """Return the numbers of the pages whose content is in pictures. A blank page is not one.
-
-    A picture under a title in large type is a cover or a slide, unless other pages repeat those
-    words, as they do a watermark.
-    """
-    uses = Counter(text for page in pages for text in {line.text for line in page.lines})
-
-    def is_unread(page: Page) -> bool:
-        if not page.is_picture:
-            is_bare = all(line.is_in_margin and line.size < MIN_TITLE_SIZE for line in page.lines)
-            return page.has_artwork and is_bare and _are_stamps(page.lines)
-        titles = (line for line in page.lines if line.size >= MIN_TITLE_SIZE and _has_word(line))
-        return _are_stamps(page.lines) and all(uses[line.text] > 1 for line in titles)
-
-    return [number for number, page in enumerate(pages, 1) if is_unread(page)]
-
-
-def _are_stamps(lines: list[Line]) -> bool:
-    stamps = {re.sub(r"\d", "", line.text): line for line in lines}
-    in_margins = sum(len(text) for text, line in stamps.items() if line.is_in_margin)
-    elsewhere = sum(map(len, stamps)) - in_margins
-    return in_margins <= MAX_MARGIN_STAMP_LENGTH and elsewhere <= MAX_STAMP_LENGTH
-
-
 def _body_size(pages: list[Page]) -> float:
     """Return the font size that most characters have."""
     sizes = Counter[float]()
@@ -133,7 +139,7 @@ def _without_running_lines(pages: list[Page], body_size: float) -> list[Page]:
 
 def _headline(lines: list[Line], body_size: float) -> str:
     """Return the lines in the first page's largest font, if that stands out from the body."""
-    largest = max((line.size for line in lines if _has_word(line)), default=0)
+    largest = max((line.size for line in lines if line.has_word), default=0)
 
     def is_largest(line: Line) -> bool:
         return abs(line.size - largest) < 0.05 * largest
@@ -141,8 +147,3 @@ def _headline(lines: list[Line], body_size: float) -> str:
     first_run = takewhile(is_largest, dropwhile(lambda line: not is_largest(line), lines))
     headline = one_line(page_text([Page(list(first_run), [], False)])[0])
     return headline if largest > SIZE_STEP * body_size and len(headline) <= MAX_TITLE_LENGTH else ""
-
-
-def _has_word(line: Line) -> bool:
-    """Return whether the line has a word. Drop capitals and arXiv's margin stamp do not count."""
-    return sum(map(str.isalpha, line.text)) > 2 and not line.text.startswith("arXiv:")

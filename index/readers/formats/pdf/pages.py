@@ -7,13 +7,18 @@ from contextlib import closing
 from ctypes import POINTER, c_double, c_float, c_ushort, cast, create_string_buffer
 from dataclasses import dataclass
 from statistics import median
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from index.readers import limits
 from index.readers.cleaning import clean_text, one_line
+from index.readers.formats.pdf.garbled import is_doubtful, is_unnamed
 from index.readers.formats.pdf.glyphs import corrections
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MARGIN_SHARE = 0.12
 """The share of a page's height that counts as margin, at the top and at the bottom."""
@@ -29,6 +34,9 @@ MIN_ARTWORK_SEGMENTS = 200
 
 MAX_STAMPED_PAGE_LENGTH = 500
 """A page with more characters is not searched for pictures."""
+
+RENDER_DPI, MIN_RENDERED_SIDE = 300, 2000
+"""The resolution at which a page is drawn for OCR, and the fewest pixels on its longer side."""
 
 # PDFium runs a line that ends in a hyphen into the next, and puts one of these for the hyphen.
 _HYPHENS = "\x02\ufffe"
@@ -56,6 +64,11 @@ class Line:
     size: float
     is_in_margin: bool = False
 
+    @property
+    def has_word(self) -> bool:
+        """Whether the line has a word. Drop capitals and arXiv's margin stamp do not count."""
+        return sum(map(str.isalpha, self.text)) > 2 and not self.text.startswith("arXiv:")
+
 
 @dataclass(frozen=True)
 class Page:
@@ -67,20 +80,50 @@ class Page:
     """Whether it is a picture with little text, and none from OCR."""
     has_artwork: bool = False
     """Whether it has little text, and a picture or a drawing that is more than a logo or a rule."""
+    is_doubtful: bool = False
+    """Whether its text has so few words that it may be rubbish."""
+    is_garbled: bool = False
+    """Whether its text is rubbish beyond doubt."""
+    is_recognised: bool = False
+    """Whether its lines come from our OCR."""
+
+    @property
+    def may_hide_text(self) -> bool:
+        return self.is_picture or self.is_doubtful
 
 
 def read_page(pdf: pdfium.PdfDocument, number: int) -> Page:
     with closing(pdf[number]) as page, closing(page.get_textpage()) as layer:
-        lines = list(_lines(layer, page.get_bbox()))
+        text = layer.get_text_range(errors="replace")
+        lines = list(_lines(text, layer, page.get_bbox()))
         is_sparse = sum(len(line.text) for line in lines) <= MAX_STAMPED_PAGE_LENGTH
         cover, segments = _measure_artwork(page) if is_sparse else (0, 0)
         has_artwork = cover >= MIN_ARTWORK_COVER or segments >= MIN_ARTWORK_SEGMENTS
-        return Page(lines, list(_entries(page, pdf.formenv)), cover >= SCAN_COVER, has_artwork)
+        entries, doubtful = list(_entries(page, pdf.formenv)), is_doubtful(text)
+        is_garbled = doubtful and is_unnamed(text)
+        return Page(lines, entries, cover >= SCAN_COVER, has_artwork, doubtful, is_garbled)
 
 
-def _lines(layer: pdfium.PdfTextPage, box: tuple[float, ...]) -> Iterator[Line]:
+def render_page(pdf: pdfium.PdfDocument, number: int) -> "Image":
+    """Return the page in grey, without its annotations. One that is too large comes out black."""
+    from PIL import Image
+
+    with closing(pdf[number]) as page:
+        pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
+        if any(math.prod(each.get_px_size()) > limits.MAX_PICTURE_PIXELS for each in pictures):
+            return Image.new("L", (1, 1))
+        width, height = page.get_size()
+        scale = max(RENDER_DPI / 72, MIN_RENDERED_SIDE / max(width, height))
+        largest = math.sqrt(limits.MAX_OCR_PIXELS / (width * height))
+        scale = min(scale, largest, limits.MAX_OCR_SIDE / max(width, height))
+        with closing(page.render(scale, grayscale=True, draw_annots=False)) as bitmap:
+            picture: Image.Image = bitmap.to_pil().copy()
+            return picture
+
+
+def _lines(text: str, layer: pdfium.PdfTextPage, box: tuple[float, ...]) -> Iterator[Line]:
     # PDFium counts UTF-16 units. `clean_text` joins the pairs again.
-    text = _ASTRAL.sub(_surrogates, layer.get_text_range(errors="replace"))
+    text = _ASTRAL.sub(_surrogates, text)
     characters = list(text)
     for offset, corrected in corrections(text, layer).items():
         characters[offset] = corrected
