@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from index.base.errors import BusyError, SearcherError
 from index.base.progress import Progress, cancelled_when
 from index.readers import read_queries, read_query
-from index.readers.id_lists import read_ids
 from index.readers.skips import Skipped
 from index.store.collection import Label, QueryRating, Rating
 from index.sync.refresh import Outcome, Status
@@ -18,7 +17,6 @@ from index.sync.uploads import Receipt, TooLargeError, Upload
 from index.text.documents import Document
 from rerank.measures import describe_measures
 from searcher.api import Index, compare, concepts
-from searcher.api.inputs import read_id_pairs, read_ratings
 from searcher.api.knowledge import (
     build_knowledge,
     build_wordnet,
@@ -58,7 +56,9 @@ from searcher.search.engine import DEFAULT_MEASURE
 from searcher.search.ranking import NoWordsError, UnknownIdError
 
 if TYPE_CHECKING:
+    from index.readers.id_lists import read_ids
     from searcher.api.catalog import Listing, Overview, read_upload
+    from searcher.api.inputs import read_id_pairs, read_ratings
     from searcher.api.review import LatestRating, Proposal, Proposals
     from searcher.api.screening import Screening
     from searcher.api.workers import Workers
@@ -194,6 +194,9 @@ _LAZY = {
     "Topics": "searcher.explanation.side_by_side",
     "Trial": "searcher.feedback.retraining",
     "Workers": "searcher.api.workers",
+    "read_id_pairs": "searcher.api.inputs",
+    "read_ids": "index.readers.id_lists",
+    "read_ratings": "searcher.api.inputs",
     "read_upload": "searcher.api.catalog",
 }
 """The names that are imported on first use, because a search does not need their modules."""

@@ -121,6 +121,8 @@ class PassageHit:
     end: int
     page: int | None
     """The page of the sentence that matches best, if the document has pages."""
+    matched: str | None = None
+    """The field by which the query names the document, as in `Hit`."""
 
 
 class Results(list[Found]):

@@ -296,7 +296,6 @@ class Searching:
 
     def _add_spelling(self, query: str | Document, hits: Found) -> Found:
         """Give the hits a lazy spelling check, unless the query is a document or a name."""
-        is_name = isinstance(hits, Hits) and any(hit.matched for hit in hits[:1])
-        if isinstance(query, str) and not is_name:
+        if isinstance(query, str) and not (hits and hits[0].matched):
             hits.did_you_mean = partial(self.did_you_mean, hits.searched_as or query)
         return hits

@@ -2,10 +2,11 @@
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
-from searcher import Explanation, Hit, HitRow, Hits, PassageHits, pieces_of
+from searcher import Explanation, Hit, HitRow, Hits, PassageHits, Results, pieces_of
 from searcher.cli.output import (
     Emphasised,
     json_line,
@@ -18,6 +19,8 @@ from searcher.cli.output import (
     write_table,
 )
 
+Found = TypeVar("Found", bound=Results[Any])
+
 COLUMNS = (
     "rank",
     "score",
@@ -29,7 +32,7 @@ COLUMNS = (
     "title",
     "nearest example",
 )
-PASSAGE_COLUMNS = ("rank", "score", "id", "page", "title")
+PASSAGE_COLUMNS = ("rank", "score", "matched", "id", "page", "title")
 PASSAGE_WIDTH = 94  # characters in a line of a passage, which is indented
 
 _UNSAFE = re.compile(r"[\s\0-\x1f\x7f-\x9f]")
@@ -43,42 +46,55 @@ def write_hits(
     several: bool = False,
     is_ranked: bool = True,
 ) -> None:
-    for number, (query, hits) in enumerate(results):
-        whose = f" for {shown_path(query)}" if several else ""
-        if not hits:
-            say(f"no matches{whose}")
-        elif style == "json":
+    """Print each query's documents as a table, as JSON Lines or as a TREC run."""
+    for query, hits in _announce(results, style, several=several):
+        if style == "json":
             write("\n".join(json_line(HitRow.from_hit(query, hit)) for hit in hits))
         elif style == "trec":
             for hit in hits:
                 write(f"{_token(query)} Q0 {_token(hit.id)} {hit.rank} {hit.score} searcher")
         else:
-            if several:
-                write(f"{chr(10) * bool(number)}Like {shortened(shown_path(query), 1000)}:")
             rows = [_cells(hit, is_ranked=is_ranked) for hit in hits]
             write_table(COLUMNS, rows, [*map(_notes, hits)])
-        if hits and hits.is_weak and not (several and style != "table"):
-            say(f"no good match{whose}: the best score is {hits[0].score:.2f}")
 
 
 def write_passages(
     results: Iterable[tuple[str, PassageHits]], style: str, *, several: bool
 ) -> None:
     """Print each query's passages in full, as a table or as JSON Lines."""
+    for query, hits in _announce(results, style, several=several):
+        if style == "json":
+            write_json({"query": query, **vars(hit)} for hit in hits)
+        else:
+            rows = [
+                (
+                    hit.rank,
+                    hit.score,
+                    hit.matched,
+                    shown_path(hit.id),
+                    hit.page,
+                    shortened(hit.title),
+                )
+                for hit in hits
+            ]
+            texts = [textwrap.wrap(plain(hit.text), PASSAGE_WIDTH) for hit in hits]
+            write_table(PASSAGE_COLUMNS, rows, texts)
+
+
+def _announce(
+    results: Iterable[tuple[str, Found]], style: str, *, several: bool
+) -> Iterator[tuple[str, Found]]:
+    """Pass on the results that have hits, with a heading before each and its verdict after."""
     for number, (query, hits) in enumerate(results):
         whose = f" for {shown_path(query)}" if several else ""
         if not hits:
             say(f"no matches{whose}")
-        elif style == "json":
-            write_json({"query": query, **vars(hit)} for hit in hits)
-        else:
-            if several:
-                write(f"{chr(10) * bool(number)}For {shortened(shown_path(query), 1000)}:")
-            rows = [(h.rank, h.score, shown_path(h.id), h.page, shortened(h.title)) for h in hits]
-            texts = [textwrap.wrap(plain(hit.text), PASSAGE_WIDTH) for hit in hits]
-            write_table(PASSAGE_COLUMNS, rows, texts)
-        if hits and hits.is_weak and not (several and style != "table"):
-            say(f"no good match{whose}")
+            continue
+        if several and style == "table":
+            write(f"{chr(10) * bool(number)}Like {shortened(shown_path(query), 1000)}:")
+        yield query, hits
+        if hits.is_weak and not (several and style != "table"):
+            say(f"no good match{whose}: the best score is {hits[0].score:.2f}")
 
 
 def explanation_lines(explanation: Explanation | None) -> list[str]:

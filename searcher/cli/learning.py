@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from searcher import DEFAULT_MEASURE, Index, SearcherError, describe_measures, read_ratings
+from searcher import DEFAULT_MEASURE, Index, SearcherError, describe_measures
 from searcher.cli.options import AsJson, Location
 from searcher.cli.output import counted, say, shown_path, write, write_json, write_table
 from searcher.cli.writing import Overrule, report_import
@@ -71,6 +71,8 @@ def train(
     """Fit a measure to rated pairs of indexed documents."""
     if out is None and not use:
         raise BadParameter("give --out FILE, or --use, or both")
+    from searcher import read_ratings
+
     ratings = read_ratings(pairs) if pairs else None
     with Index(location) as index:
         training = index.train(ratings, out=out, measure=measure, adapt=adapt, use=use)

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
@@ -16,13 +16,11 @@ from searcher import (
     Index,
     NoWordsError,
     PassageHits,
-    Results,
     SearcherError,
     UnknownIdError,
-    read_ids,
     read_query,
 )
-from searcher.cli.hits import write_hits, write_passages
+from searcher.cli.hits import Found, write_hits, write_passages
 from searcher.cli.options import (
     AsJson,
     Explain,
@@ -45,7 +43,6 @@ FoldCopies = Annotated[bool, Option("--fold-copies", help="List near-copies as o
 NoRerank = Annotated[bool, Option("--no-rerank", help="Keep the candidates' BM25 order.")]
 Trec = Annotated[bool, Option("--trec", help="Print a TREC run.")]
 Examples = list[str] | None
-Found = TypeVar("Found", bound=Results[Any])
 
 _PASSAGE_OPTIONS = ("where", "under", "min_score", "measure")
 
@@ -260,6 +257,8 @@ def _show(
 def _examples(index: Index, given: Examples, id_list: Path | None) -> list[str | Document]:
     examples = [_example(index, each) for each in given or []]
     if id_list:
+        from searcher import read_ids
+
         examples += read_ids(id_list)
     return examples
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 import searcher
-from searcher import ComparisonRow, Index, read_id_pairs, read_query
+from searcher import ComparisonRow, Index, read_query
 from searcher.cli.hits import explanation_lines
 from searcher.cli.options import (
     AsJson,
@@ -36,6 +36,8 @@ def compare(
         raise BadParameter("give either two files or --pairs")
     with Index(location) as index:
         if table:
+            from searcher import read_id_pairs
+
             pairs = read_id_pairs(table)
             results = index.compare_pairs(pairs, measure=measure, explain=explain)
         else:

@@ -52,7 +52,7 @@ def _order(
     for at, hit in enumerate(documents.hits[:top]):
         if hit.matched:  # A named document gives its best passage, with the document's score.
             best, *_ = rank(documents.doc_ids[at : at + 1], 1)
-            first.append(replace(best, score=hit.score))
+            first.append(replace(best, score=hit.score, matched=hit.matched))
     if reading.is_phrase:
         phrase = f" {plain_words(reading.text)} "
         holders = rank(documents.doc_ids[[bool(hit.has_phrase) for hit in documents.hits]], top)
@@ -67,5 +67,11 @@ def _make_hit(rank: int, found: ScoredPassage, query: Batch, language: Language)
     start = found.span[0] + len(text) - len(text.lstrip())
     passage = cut_passage(query, document, (start, start + len(text.strip())), language)
     return PassageHit(
-        rank, document.id, found.score, document.title, document.label, **vars(passage)
+        rank,
+        document.id,
+        found.score,
+        document.title,
+        document.label,
+        **vars(passage),
+        matched=found.matched,
     )

@@ -27,7 +27,8 @@ class Ranking:
     @classmethod
     def chain(cls, rankings: Sequence["Ranking"], top: int) -> "Ranking":
         """Return the rankings one after another, with each document once and new ranks."""
-        hits, places, seen = [hit for each in rankings for hit in each.hits], [], set[str]()
+        hits = [hit for each in rankings for hit in each.hits]
+        places, seen = list[int](), set[str]()
         for at, hit in enumerate(hits):
             if hit.id not in seen and len(places) < top:
                 places.append(at)

@@ -31,6 +31,7 @@ class ScoredPassage:
     document: Document
     span: tuple[int, int]
     score: float
+    matched: str | None = None
 
     @property
     def text(self) -> str:

@@ -147,7 +147,7 @@ def test_a_number_is_found_in_the_passage_that_spells_it_otherwise():
 
 
 def test_passages_put_a_named_document_or_a_phrase_first(records):
-    assert ids(records.passages("is DEPOT-587 fixed?", 1)) == ["DEPOT-587"]
+    assert named(records.passages("is DEPOT-587 fixed?", 1)) == [("DEPOT-587", "id")]
     assert ids(records.passages("He", 5)) == ["maples"]
     assert ids(records.passages('"the same cause as"', 1)) == ["DEPOT-903"]
 
