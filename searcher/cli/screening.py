@@ -52,7 +52,7 @@ def screen(
         raise BadParameter("--json goes with --status, --list or --undo")
     check_out(prisma, location, False, [sheet, out])
     with Index(location) as index:
-        screening, goal = index.screening, {"recall": recall, "confidence": confidence}
+        screening = index.screening
         if listing:
             _write_decisions(screening.decisions(), as_json)
         elif undo:
@@ -61,7 +61,7 @@ def screen(
             _write_decisions(undone, as_json)
             say(f"took back {counted(len(undone), 'decision')}")
         elif not (has_files or status):
-            Session(screening, about, **goal).run()
+            Session(screening, about, recall, confidence).run()
         else:
             if sheet:
                 imported = index.labels.import_sheet(sheet, overrule=overrule)
@@ -74,7 +74,8 @@ def screen(
             if plot:
                 screening.draw_curve(plot)
                 say(f"wrote {plot}")
-            _write_progress(screening.progress(**goal), as_json, has_curve=status)
+            progress = screening.progress(recall=recall, confidence=confidence)
+            _write_progress(progress, as_json, has_curve=status)
 
 
 def _write_decisions(decisions: list[ScreeningDecision], as_json: bool) -> None:

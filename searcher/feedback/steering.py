@@ -66,12 +66,14 @@ class Steering:
         is_plain = np.array([not (likes or unlikes or len(own.doc_ids)) for own in rated])
         places, found = is_plain.nonzero()[0], {}
         if scored:
-            found = {at: scored[at] for at in places}
+            found = {at: scored[at] for at in places.tolist()}
         elif len(places):
-            found = dict(zip(places, ranker.scored(queries.take(places), request), strict=True))
-        for at in (~is_plain).nonzero()[0]:
+            found = dict(
+                zip(places.tolist(), ranker.scored(queries.take(places), request), strict=True)
+            )
+        for at in (~is_plain).nonzero()[0].tolist():
             found[at] = _steer(ranker, queries[at : at + 1], request, rated[at], likes, unlikes)
-        return [found[at] for at in np.arange(len(queries))]
+        return [found[at] for at in range(len(queries))]
 
 
 def _name(ranker: Ranker, queries: Queries) -> list[str]:

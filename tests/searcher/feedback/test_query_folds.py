@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from searcher import Document, Index
-from searcher.api.serving import PageViews
 from searcher.feedback.folds import query_folds
 from tests.support import news
 
@@ -37,21 +36,20 @@ def test_a_whim_for_each_query_is_not_reported_as_skill(index, is_pasted):
         for hit in range(30, 38):
             index.rate(query, str(hit), number % 2)
     assert index.train(adapt=True).cross_validated < 0.4
-    assert PageViews(index).retrain(regardless=False).retrained < 0.7
+    assert index.review.retrain(regardless=False).retrained < 0.7
 
 
 def test_one_query_cannot_tell_whether_retraining_helps(index):
     for hit in range(1, 30):
         index.rate("0", str(hit), hit % 2)
-    assert PageViews(index).retrain(regardless=False).verdict == "too few"
+    assert index.review.retrain(regardless=False).verdict == "too few"
     assert index.train(adapt=True).cross_validated is None
 
 
 def test_more_ratings_of_a_query_that_the_measure_in_use_knows_cannot_tell(index):
-    views = PageViews(index)
     for hits in range(10, 16), range(16, 22):
         for query in range(5):
             for hit in hits:
                 index.rate(str(query), str(hit), hit % 2)
-        trial = views.retrain(regardless=True)
+        trial = index.review.retrain(regardless=True)
     assert (trial.verdict, trial.ratings) == ("too few", 0)
