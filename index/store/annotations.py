@@ -39,8 +39,8 @@ class AnnotationStore(Protocol):
 
     def write_labels(self, changes: Mapping[int, Sequence[Label]]) -> None: ...
 
-    def read_ratings(self) -> dict[int, Rating]:
-        """Return the ratings by number, without the texts of queries."""
+    def read_ratings(self, about: Sequence[str] | None = None) -> dict[int, Rating]:
+        """Return the ratings by number, without the texts of queries: all, or those of some ids."""
 
     def write_ratings(self, ratings: Mapping[int, Rating | None]) -> None: ...
 
@@ -128,6 +128,15 @@ class Annotations:
         """Return every rating, oldest first."""
         with self._reading() as store:
             return _attach_texts(store, _read_rated_pairs(store).values())
+
+    def latest_ratings(self, about: Sequence[str] | None = None) -> dict[str, dict[str, float]]:
+        """Return the latest rating of each pair under both its ids: all, or those of some ids."""
+        latest: dict[str, dict[str, float]] = {}
+        with self._reading() as store:
+            for each in _read_rated_pairs(store, about).values():
+                latest.setdefault(each.id_a, {})[each.id_b] = each.score
+                latest.setdefault(each.id_b, {})[each.id_a] = each.score
+        return latest
 
     def add_ratings(self, ratings: Sequence[Rating], required: Sequence[str] = ()) -> None:
         """Store ratings in order, unless one of the `required` documents has gone."""
@@ -253,8 +262,10 @@ def copy_annotations(source: AnnotationStore, target: AnnotationStore) -> None:
         target.write_setting(slot, source.read_setting(slot))
 
 
-def _read_rated_pairs(store: AnnotationStore) -> dict[int, Rating]:
-    return {at: each for at, each in store.read_ratings().items() if each.id_a != _EXAMPLES}
+def _read_rated_pairs(
+    store: AnnotationStore, about: Sequence[str] | None = None
+) -> dict[int, Rating]:
+    return {at: each for at, each in store.read_ratings(about).items() if each.id_a != _EXAMPLES}
 
 
 def _is_model(measure: str | None) -> bool:

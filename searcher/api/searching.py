@@ -63,7 +63,8 @@ class Searching:
         if text is None and measure is not None:
             raise SearcherError("a measure scores against a query", "Add one, or leave it out")
         if text is not None:
-            request = add_steering(self._engine, request, measure, *examples)
+            query = text if isinstance(text, Document) else Document("", text)
+            request = add_steering(self._engine, request, measure, *examples, query=query)
         with self._engine.ranker(measure) as ranker:
             if text is None:
                 return search_without_query(ranker, request, *examples)
@@ -159,7 +160,7 @@ class Searching:
             SearcherError: The index is missing, or an option is invalid.
         """
         request, measure = parse_request(top, options)
-        request = add_steering(self._engine, request, measure)
+        request = add_steering(self._engine, request, measure, query=id)
         with self._engine.ranker(measure) as ranker:
             return hits_of(ranker, ranker.stored(id), request)[0]
 

@@ -48,11 +48,7 @@ def rate(engine: Engine, query: str | Document, id: str, score: float | None) ->
 def ratings_of(engine: Engine, query: str | Document) -> dict[str, float]:
     """Return the latest rating of each document that was rated against this query or document."""
     own = _id_in_ratings(engine, query)
-    return {
-        each.id_b if each.id_a == own else each.id_a: each.score
-        for each in engine.collection.annotations.ratings()
-        if own in (each.id_a, each.id_b)
-    }
+    return engine.collection.annotations.latest_ratings([own]).get(own, {})
 
 
 def require_unit_rating(score: float, place: str = "") -> None:

@@ -1,6 +1,5 @@
 """Reorders a query's hits by examples, and by the ratings that its hits were given."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,7 +7,9 @@ import numpy as np
 
 from index.analysis.batch import Batch
 from index.base.arrays import DocId, DocIds, Vector, largest, locate
+from index.readers import id_of_argument
 from index.store.collection import Candidates
+from index.text.documents import Document
 from searcher.feedback.examples import Analysed, Examples, score_by_examples
 from searcher.feedback.ratings import query_id
 from searcher.search.engine import Engine
@@ -28,23 +29,26 @@ def add_steering(
     measure: str | None,
     like: Examples | None = None,
     unlike: Examples | None = None,
+    *,
+    query: str | Document | None = None,
 ) -> Request:
     """Return the request with what steers its queries.
 
     Ratings steer unless plain scores were asked for: a measure by name, BM25's or margins.
+    If the request is for one `query`, an id or a document, only its ratings are read.
     """
     if like or unlike:
         texts = engine.ranking(
             lambda ranker: [each.texts(ranker) if each else () for each in (like, unlike)], measure
         )
         request = replace(request, like=texts[0], unlike=texts[1])
-    ratings = defaultdict[str, dict[str, float]](dict)
+    ratings = {}
     if measure is None and request.rerank and not request.margin:
-        for each in engine.collection.annotations.ratings():
-            ratings[each.id_a][each.id_b] = ratings[each.id_b][each.id_a] = each.score
+        about = None if query is None else _spell(engine, query)
+        ratings = engine.collection.annotations.latest_ratings(about)
     if not (ratings or request.like or request.unlike):
         return request
-    return replace(request, steer=Steering(dict(ratings)))
+    return replace(request, steer=Steering(ratings))
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,13 @@ class Steering:
         for at in (~is_plain).nonzero()[0].tolist():
             found[at] = _steer(ranker, queries[at : at + 1], request, rated[at], likes, unlikes)
         return [found[at] for at in range(len(queries))]
+
+
+def _spell(engine: Engine, query: str | Document) -> list[str]:
+    """Return the ids under which a query's ratings may be stored, without asking the index."""
+    if isinstance(query, Document):
+        return [query_id(query.text)]
+    return [query] if engine.exact_ids else [query, id_of_argument(query) or query]
 
 
 def _name(ranker: Ranker, queries: Queries) -> list[str]:

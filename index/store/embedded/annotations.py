@@ -42,8 +42,10 @@ class EmbeddedAnnotations:
         self._store.set_setting("labels", os.urandom(8).hex())
         self._store.mark_format()
 
-    def read_ratings(self) -> dict[int, Rating]:
-        rows = self._select("number, id_a, id_b, score", "ratings", "ORDER BY number")
+    def read_ratings(self, about: Sequence[str] | None = None) -> dict[int, Rating]:
+        where = "" if about is None else f"WHERE id_a {_AMONG} OR id_b {_AMONG}"
+        query = f"SELECT number, id_a, id_b, score FROM ratings {where} ORDER BY number"
+        rows = self._store.rows(query, *[json.dumps(about)] * where.count("?"))
         return {number: Rating(id_a, id_b, float(score)) for number, id_a, id_b, score in rows}
 
     def write_ratings(self, ratings: Mapping[int, Rating | None]) -> None:

@@ -68,8 +68,10 @@ class OpenSearchAnnotations:
             with suppress(ConflictError):
                 return state.replace_header(replace(state.header(), has_labels=True))
 
-    def read_ratings(self) -> dict[int, Rating]:
+    def read_ratings(self, about: Sequence[str] | None = None) -> dict[int, Rating]:
         rows = self._state.values("rating")
+        if about is not None:
+            rows = (row for row in rows if row["id_a"] in about or row["id_b"] in about)
         return {row["at"]: Rating(row["id_a"], row["id_b"], row["score"]) for row in rows}
 
     def write_ratings(self, ratings: Mapping[int, Rating | None]) -> None:

@@ -5,7 +5,7 @@ from statistics import fmean
 import pytest
 
 from searcher import Document, Index
-from tests.support import QUERY, example_documents, ids
+from tests.support import QUERY, example_documents, ids, write
 
 MIXED = "disease, comets, planets and infections"
 
@@ -74,3 +74,12 @@ def test_unliked_near_misses_do_not_sink_the_good_hits(index):
 def test_the_query_still_counts_beside_many_likes(index):
     hits = index.search("comets and their tails", 3, like_where="label:health")
     assert "comets" in ids(hits)
+
+
+def test_a_file_has_its_ratings_by_any_spelling_of_its_path():
+    for name, text in ("a", "Comets orbit"), ("b", "Comets have tails"), ("c", "Bonds pay"):
+        write(f"notes/{name}.txt", text)
+    with Index() as index:
+        index.update("notes")
+        index.judge("notes/a.txt", "notes/c.txt", 1)
+        assert index.related("notes/../notes/a.txt")[0].id.endswith("c.txt")
