@@ -21,12 +21,13 @@ from index.text.tokens import SpellingCache, mark_block_ends
 from index.text.words import normalise
 from rerank.common.tfidf import Vectors, tfidf_of
 
-TEXT, FIRST_LINE = WORDING = ("text", "first line")
+TEXT, OPENING, FIRST_LINE = WORDING = ("text", "opening", "first line")
 """The bags of tokens, and of pairs of tokens, as they were written."""
 STORED = ("words", TITLES)
 """The bags that the index holds: stems, and the character n-grams of the title."""
 
 MAX_CHARACTERS = 10_000  # of a text's wording; the stored bags and vectors cover the rest
+OPENING_CHARACTERS = 400  # A writer says first what they want, and then adds logs and quotations.
 DOCUMENTS_AT_ONCE = 1_000
 _MULTIPLIER = np.int64(0x2545F4914F6CDD1D)  # odd, so that no bits are lost; overflow wraps
 
@@ -45,7 +46,12 @@ class Features:
     @classmethod
     def from_batch(cls, batch: Batch) -> "Features":
         texts = [text[:MAX_CHARACTERS] for text in batch.texts]
-        bags = {TEXT: _count_terms(texts), FIRST_LINE: _count_terms([*map(first_line, texts)])}
+        bags = {
+            TEXT: _count_terms(texts),
+            OPENING: _count_terms([text[:OPENING_CHARACTERS] for text in texts]),
+            # The marks make pairs that say how the line begins and ends.
+            FIRST_LINE: _count_terms([f"¶ {first_line(text)} ¶" for text in texts]),
+        }
         stored = {name: tfidf_of(batch.whole, name) for name in STORED}
         return cls(bags | stored, dict(batch.whole.vectors))
 

@@ -16,8 +16,8 @@ from index.base.arrays import Array, Ints, Matrix, Vector
 from searcher.feedback.learner.features import Features
 from searcher.feedback.learner.vectoriser import Sparse, Vectoriser, arrays_under, prefixed
 
-PENALTY = 0.5
-GAUSSIAN_SHARPNESS = 2
+PENALTY = 0.7
+GAUSSIAN_WEIGHT, GAUSSIAN_SHARPNESS = 1.5, 2
 INTERCEPT = 0.1  # added to the kernel, so that a text like no other leans to the commoner labels
 COMMON_SHARE = 0.05  # A term in more of the documents is quicker to multiply as a dense column.
 COLUMNS_AT_ONCE = 2_000
@@ -100,6 +100,7 @@ def _vector_kernel(vectoriser: Vectoriser, products: Matrix) -> Matrix:
     kernel: Matrix = products * (GAUSSIAN_SHARPNESS / squared_length)
     kernel -= GAUSSIAN_SHARPNESS
     np.exp(kernel, out=kernel)
+    kernel *= GAUSSIAN_WEIGHT
     kernel += products
     kernel += INTERCEPT
     return kernel

@@ -14,11 +14,11 @@ from scipy.special import rel_entr
 
 from index.base.arrays import Ints, Matrix, Vector, locate
 from index.base.progress import stop_if_cancelled
-from searcher.feedback.learner.features import WORDING, Features
+from searcher.feedback.learner.features import FIRST_LINE, TEXT, Features
 from searcher.feedback.learner.ridge import fit_ridge
 from searcher.feedback.learner.vectoriser import Sparse
 
-BAGS = (*WORDING, "words")
+BAGS = (TEXT, FIRST_LINE, "words")
 PENALTY = 0.3
 SMOOTHING = 4  # documents of the usual labels that are added to each term's own
 POWER = 0.75  # of the divergence

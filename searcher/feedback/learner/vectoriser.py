@@ -11,18 +11,19 @@ from index.analysis.analysis import ENCODER_SPACE, SUBWORD_SPACE, TITLES
 from index.analysis.fit import CENTRE_PRIOR, COLLECTION_SPACE
 from index.base.arrays import Array, Ints, Matrix, Vector, locate, to_offsets, unit_rows, values_at
 from rerank.common.tfidf import Vectors, inverse_document_frequency
-from searcher.feedback.learner.features import FIRST_LINE, TEXT, WORDING, Features
+from searcher.feedback.learner.features import FIRST_LINE, OPENING, TEXT, WORDING, Features
 
 Sparse = Any
 """A SciPy `csr_array`."""
 
 WEIGHTS = {
-    TEXT: 1.0,
-    FIRST_LINE: 0.6,
+    TEXT: 1.3,
+    OPENING: 1.0,
+    FIRST_LINE: 0.8,
     "words": 0.9,
     TITLES: 0.6,
     SUBWORD_SPACE: 0.4,
-    COLLECTION_SPACE: 0.6,
+    COLLECTION_SPACE: 0.4,
     ENCODER_SPACE: 0.8,
 }
 """The length of each part of a row."""
