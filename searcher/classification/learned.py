@@ -27,8 +27,8 @@ from searcher.search.ranking import Queries, Ranker
 VERSION = 1
 """Raise this when the same labels give another fit, so that cached fits are made again."""
 DOUBT = 0.25  # of a usual nearest vote is spread over all labels, so that far voters say little
-MISFIT_SHARE = 0.06  # of the labelled documents fit worse than a text must, to get a label
-GOOD_FIT = 0.2  # This is always enough, however well the labelled documents fit each other.
+MISFIT_SHARE = 0.05  # of the labelled documents fit worse than a text must, to get a label
+GOOD_FIT = 0.16  # This is always enough, however well the labelled documents fit each other.
 MIN_WORD_WEIGHT = 0.1  # A model that the probabilities ignore can still point at words.
 QUERIES_AT_ONCE = 150
 
@@ -185,8 +185,9 @@ def _hear_all(
 
 
 def _least_fit(fits: Vector, sample_weights: Vector) -> float:
-    """Return the fit below which a text gets no label, or 0 if too few documents were tested."""
-    if np.count_nonzero(sample_weights) < 1 / MISFIT_SHARE:
+    """Return the fit below which a text gets no label."""
+    if not (tested := np.count_nonzero(sample_weights)):
         return 0
     low = np.quantile(fits, MISFIT_SHARE, weights=sample_weights, method="inverted_cdf")
-    return min(float(low), GOOD_FIT)
+    # The worst of a few documents is better than the worst twentieth of many.
+    return min(float(low) * min(1, tested * MISFIT_SHARE), GOOD_FIT)
