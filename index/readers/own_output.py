@@ -11,6 +11,7 @@ from index.readers.zips import open_zip
 STAMP_COLUMN = "searcher_stamp"
 """The column in every exported table that records what each row held when it was written."""
 GRAPH_CREATOR = "searcher"
+PLOT_CREATOR = "Drawn by searcher"
 
 _STAMP = re.compile(rf'(?:^|[,;\t|">]){STAMP_COLUMN}(?:$|[,;\t|"<\r])'.encode(), re.MULTILINE)
 _RESULT_HEADER = re.compile(
@@ -24,11 +25,12 @@ _SITE_MAP = re.compile(
 _GRAPH = re.compile(rf'<graph [^>]*>\s*<data key="\w+">{GRAPH_CREATOR}</data>'.encode())
 _WORKBOOK_TEXTS = re.compile(r"xl/sharedStrings\.xml|xl/worksheets/[^/]+\.xml|content\.xml")
 _WORKBOOKS = (".xlsx", ".xlsm", ".ods")
-_SUFFIXES = (*_WORKBOOKS, ".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json", ".graphml")
+_PLOTS = (".png", ".jpg")
+_SUFFIXES = (*_WORKBOOKS, ".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json", ".graphml", *_PLOTS)
 
 
 def is_own_output(path: Path) -> bool:
-    """Return whether searcher wrote this table, site map or graph, even if it was saved again."""
+    """Return whether searcher wrote this table, site map, graph or plot, even if it was saved again."""
     if (suffix := format_suffix(path)) not in _SUFFIXES:
         return False
     try:
@@ -43,6 +45,8 @@ def _has_mark(stream: IO[bytes], suffix: str) -> bool:
         with open_zip(stream) as workbook:
             parts = filter(_WORKBOOK_TEXTS.fullmatch, workbook.namelist())
             return any(_STAMP.search(workbook.open(part).read(BLOCK_BYTES)) for part in parts)
+    if suffix in _PLOTS:
+        return PLOT_CREATOR.encode() in stream.read(1024)
     if suffix == ".graphml":
         return bool(_GRAPH.search(stream.read(BLOCK_BYTES)))
     if suffix == ".json":

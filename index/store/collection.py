@@ -73,6 +73,8 @@ class Entry:
     """Whether it may have pages. It is also True if only the whole document would tell."""
     suggested: bool = False
     """Whether the label is a suggestion that nobody has confirmed."""
+    recognised: bool = False
+    """Whether some of the text comes from OCR."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import numpy as np
 
 from index.base.arrays import Matrix
 from index.base.errors import SearcherError
+from index.readers.own_output import PLOT_CREATOR
 from searcher.evaluation.reports import Grid, Panel, Plot
 
 PANEL_INCHES = 4.8, 3.4
@@ -21,7 +22,6 @@ MAP_INCHES = 11
 MAP_INK = 60_000  # the total area of a map's dots, in square points
 FORMATS = ("png", "svg", "pdf", "jpg")
 PANELS_PER_ROW = 2
-CREATOR = "Drawn by searcher"
 DOTS_PER_INCH = 90  # legible on a page, at some tens of kB
 MARKERS = "osD^v<>PX"  # so that lines differ in more than colour
 BARS_WIDTH = 0.85
@@ -102,7 +102,7 @@ def draw_recall(found_at: Sequence[int], read: int, total: int, path: Path) -> N
 
 
 def _require_replaceable(path: Path) -> None:
-    if path.is_file() and (old := path.read_bytes()) and CREATOR.encode() not in old:
+    if path.is_file() and (old := path.read_bytes()) and PLOT_CREATOR.encode() not in old:
         raise SearcherError(
             f"cannot draw {path}: it is not a picture that searcher drew",
             "Choose another name, or delete the file",
@@ -122,9 +122,9 @@ def _figure(path: Path, width: float, height: float) -> Iterator[Any]:
     kind = path.suffix.lower().removeprefix(".")
     if kind not in FORMATS:
         raise SearcherError(f"cannot draw {path}", f"End its name in one of: {', '.join(FORMATS)}")
-    mark: dict[str, Any] = {"metadata": {"Creator": CREATOR}}
+    mark: dict[str, Any] = {"metadata": {"Creator": PLOT_CREATOR}}
     if kind == "jpg":
-        mark = {"pil_kwargs": {"comment": CREATOR}}
+        mark = {"pil_kwargs": {"comment": PLOT_CREATOR}}
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
         figure = Figure((width, height), layout="constrained")
         yield figure

@@ -46,6 +46,9 @@ UPSIDE_DOWN = 1.03
 LETTER_PIXELS = 20
 """The size to which letters are scaled. It is that of 10-point type at 300 dpi."""
 
+RULE_LENGTH, RULE_WIDTH = 5 * LETTER_PIXELS + 1, 7
+"""A stroke that is longer and thinner than this, in pixels, is a rule."""
+
 MIN_SLOPE = 0.3  # degrees; Tesseract follows gentler slopes, and turning blurs
 
 Floats = NDArray[np.float64]
@@ -86,10 +89,22 @@ def straighten(picture: Image.Image, layout: Layout) -> Image.Image:
     picture = Image.fromarray((255 * _brightness(picture)).astype(np.uint8))
     quarters = round(layout.turn / 90)
     picture = picture.rotate(90 * quarters, expand=True)
-    if abs(rest := layout.turn - 90 * quarters) < MIN_SLOPE:
-        return picture
-    is_strip = max(picture.size) > 4 * min(picture.size)  # whose turned frame would be huge
-    return picture.rotate(rest, Image.Resampling.BICUBIC, expand=not is_strip, fillcolor=255)
+    if abs(rest := layout.turn - 90 * quarters) >= MIN_SLOPE:
+        is_strip = max(picture.size) > 4 * min(picture.size)  # whose turned frame would be huge
+        picture = picture.rotate(rest, Image.Resampling.BICUBIC, not is_strip, fillcolor=255)
+    return _without_rules(picture)
+
+
+def _without_rules(picture: Image.Image) -> Image.Image:
+    """Erase the lines of tables and forms, which Tesseract reads as letters or runs into them."""
+    grey = np.array(picture)
+    ink = grey < 255 * FAINT
+    flat, upright = (
+        ndimage.grey_opening(ink, size) for size in ((1, RULE_LENGTH), (RULE_LENGTH, 1))
+    )
+    bars = ndimage.grey_opening(flat | upright, (RULE_WIDTH, RULE_WIDTH))
+    grey[ndimage.maximum_filter((flat | upright) & ~bars, 3)] = 255
+    return Image.fromarray(grey)
 
 
 def _survey(picture: Image.Image, scale: float, is_negative: bool) -> Layout:

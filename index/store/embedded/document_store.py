@@ -13,14 +13,22 @@ from index.store.collection import Entry
 from index.store.embedded.database import Database
 from index.store.embedded.failures import OTHER_DOCUMENTS, needs_rebuild
 from index.store.embedded.manifest import Manifest
-from index.text.documents import LABEL_STATUS, SUGGESTED, Document
+from index.text.documents import (
+    LABEL_STATUS,
+    RECOGNISED_ATTACHMENTS,
+    RECOGNISED_PAGES,
+    SUGGESTED,
+    Document,
+)
 
 MIN_COMPRESSED = 200  # characters; a shorter text gains too little
 _DOCUMENT = "id, text, title, label, path, metadata, modified, page_starts"
 _INSERT = f"INSERT INTO documents ({_DOCUMENT}, file, fingerprint) VALUES (?{', ?' * 9})"
 _ENTRY = (
     "documents.id, title, label, documents.path, page_starts != '[]', "
-    f"label IS NOT NULL AND instr(metadata, '{json.dumps({LABEL_STATUS: SUGGESTED})[1:-1]}')"
+    f"label IS NOT NULL AND instr(metadata, '{json.dumps({LABEL_STATUS: SUGGESTED})[1:-1]}'), "
+    f"""instr(metadata, '"{RECOGNISED_PAGES}": [') """
+    f"""OR instr(metadata, '"{RECOGNISED_ATTACHMENTS}": [')"""
 )
 _AMONG = "FROM json_each(?) AS wanted JOIN documents ON number = wanted.value ORDER BY wanted.key"
 
@@ -100,8 +108,8 @@ class DocumentStore(Database):
     def entries(self, doc_ids: Sequence[int]) -> list[Entry]:
         rows = self._select(_ENTRY, doc_ids)
         return [
-            Entry(id, title, label, path, bool(paged), bool(suggested))
-            for id, title, label, path, paged, suggested in rows
+            Entry(id, title, label, path, *map(bool, flags))
+            for id, title, label, path, *flags in rows
         ]
 
     def documents(self, doc_ids: Sequence[int]) -> list[Document]:

@@ -66,6 +66,7 @@ def encode_records(
         content = asdict(document)
         entry = {name: content.pop(name) for name in ("id", "title", "label", "path")}
         entry |= {"has_pages": bool(document.page_starts), "suggested": document.suggested}
+        entry["recognised"] = document.recognised
         yield record | {
             "label": document.label,
             "digest": int(own.digests[0]),
@@ -84,7 +85,8 @@ def decode_document(record: Json) -> Document:
 
 
 def decode_entry(record: Json) -> Entry:
-    entry = {"has_pages": True, "suggested": False} | record["entry"]  # format 1 has neither
+    defaults = {"has_pages": True, "suggested": False, "recognised": False}  # for earlier formats
+    entry = defaults | record["entry"]
     return Entry(*(entry[field.name] for field in fields(Entry)))
 
 
