@@ -21,7 +21,7 @@ from index.readers.registry import FORMATS, Format, format_named
 from index.readers.skips import Skipped, UnreadableError, failures_as_reasons, too_large
 from index.readers.sniffing import detect_format
 from index.readers.streams import BLOCK_BYTES, format_suffix, peek, unpacked
-from index.text.documents import RECOGNISED_PAGES, Document
+from index.text.documents import Document
 
 MAX_TITLE_LINE_LENGTH = 120
 """A longer first line is prose, not a title."""
@@ -120,8 +120,7 @@ def _read_single(stream: IO[bytes], format: Format, context: ReadContext) -> Doc
         if credentials.KEY_MARK in content.text:
             disown_pages()
         is_note = len(content.text) <= credentials.MAX_NOTE_LENGTH and format is FORMATS["markdown"]
-        is_office = format in _OFFICE_DOCUMENTS or RECOGNISED_PAGES in content.metadata
-        if is_note or is_office or credentials.suggests_credentials(name):
+        if is_note or format in _OFFICE_DOCUMENTS or credentials.suggests_credentials(name):
             try:
                 credentials.refuse_by_text(content.text[:BLOCK_BYTES], name)
             except UnreadableError:

@@ -30,7 +30,7 @@ _SUFFIXES = (*_WORKBOOKS, ".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json", 
 
 
 def is_own_output(path: Path) -> bool:
-    """Return whether searcher wrote this table, site map, graph or plot, even if it was saved again."""
+    """Return whether searcher wrote this table, map, graph or plot, even if it was saved again."""
     if (suffix := format_suffix(path)) not in _SUFFIXES:
         return False
     try:

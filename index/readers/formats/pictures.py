@@ -61,7 +61,7 @@ class _Frames:
                 yield page
         except Image.DecompressionBombError as error:
             raise _too_large() from error
-        except (OSError, SyntaxError) as error:
+        except (OSError, SyntaxError, TypeError, ValueError, KeyError) as error:
             cause = "the picture is damaged, or is of an unknown kind"
             raise UnreadableError(SkipKind.UNREADABLE, cause) from error
 

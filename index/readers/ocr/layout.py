@@ -123,7 +123,8 @@ def _survey(picture: Image.Image, scale: float, is_negative: bool) -> Layout:
     # A line has no direction, so angles are doubled before they are averaged.
     mean = np.exp(2j * np.arctan2(steps[:, 0], steps[:, 1])).sum() / marks
     is_lined = abs(mean) >= MIN_AGREEMENT and len(steps) >= MIN_MARKS
-    if not (is_lined or (paper.mean() >= MIN_SHEET_SHARE and len(steps) >= MIN_SHEET_MARKS)):
+    is_sheet = paper.mean() >= MIN_SHEET_SHARE and len(steps) >= MIN_SHEET_MARKS
+    if not (is_lined or (is_sheet and not is_negative)):
         return Layout(marks)
     size = float(np.median(sizes))
     guess = round(math.degrees(np.angle(mean)) / 2) if is_lined else 0

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
 
 from PIL import Image
 
@@ -44,8 +45,9 @@ _SCRIPTS = {
 }
 """Each script's languages, the commonest first, by their ISO codes and Tesseract's names."""
 
-_KEY_EDGE = re.compile(r"(BEGIN|END) ?[A-Z\d ]{0,20}PRIVATE ?KEY")
-_KEY_BODY = re.compile(r"\S{24}")
+_BASE64 = re.compile(
+    r"(?=(?:.*?[a-z][A-Z]){3})(?=.*\d)(?=.*[A-Za-z\d]{16})(?=.{36})(?:\S+ ){0,5}\S+"
+)
 _PIPED = ["stdin", "stdout", "--dpi", "300"]
 
 
@@ -95,12 +97,10 @@ def _detect_script(engine: Tesseract, encoded: io.BytesIO) -> str:
 
 
 def _without_keys(lines: Sequence[PrintedLine]) -> Iterator[PrintedLine]:
-    """Replace printed private keys, whose dashes are too often misread for the usual pattern."""
-    edges = {
-        at: found[1] for at, line in enumerate(lines) if (found := _KEY_EDGE.search(line.text))
-    }
-    is_inside = next(iter(edges.values()), "") == "END"  # It began on the page before.
-    for at, line in enumerate(lines):
-        if at in edges:
-            is_inside = edges[at] == "BEGIN"
-        yield line._replace(text=KEY_MARK) if is_inside and _KEY_BODY.search(line.text) else line
+    """Replace the blocks of Base64 in which keys are printed.
+
+    The lines of dashes around a key are too often misread to tell which blocks are private.
+    """
+    for is_encoded, run in groupby(lines, lambda line: bool(_BASE64.fullmatch(line.text))):
+        block = list(run)
+        yield from [block[0]._replace(text=KEY_MARK)] if is_encoded and block[1:] else block

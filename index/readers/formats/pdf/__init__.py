@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING
 
 import pypdfium2 as pdfium
 
-from index.readers import limits
+from index.readers import credentials, limits
 from index.readers.cleaning import one_line
 from index.readers.content import Content
 from index.readers.formats.pdf.margins import running_lines
@@ -22,7 +22,7 @@ from index.readers.ocr.recogniser import recognise
 from index.readers.ocr.tesseract import explain_absence
 from index.readers.omissions import UNREAD_PAGES
 from index.readers.skips import ILLEGIBLE, SkipKind, UnreadableError, too_large
-from index.readers.streams import read_whole
+from index.readers.streams import BLOCK_BYTES, read_whole
 from index.text.documents import RECOGNISED_PAGES
 
 if TYPE_CHECKING:
@@ -62,6 +62,9 @@ def build_content(
     pages: list[Page], unread: set[int], properties: dict[str, str], has_scans: bool
 ) -> Content:
     """Return the pages as one text. `unread` has the places of those that say more than it does."""
+    if any(page.is_recognised for page in pages):  # before its lines are joined into paragraphs
+        listed = "\n".join(line.text for page in pages for line in page.lines)
+        credentials.refuse_by_text(listed[:BLOCK_BYTES], "")
     body_size = _body_size(pages)
     pages = _without_running_lines(pages, body_size)
     text, starts = page_text(pages)
