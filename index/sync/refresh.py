@@ -233,7 +233,12 @@ class _Run:
         )
         self.notes[file.id] = notes + changes.notes
         state = FileState(
-            file.id, source.root, "", tuple(changes.skips), changes.tolerated, *columns[:1]
+            file.id,
+            source.root,
+            "",
+            tuple(changes.skips),
+            changes.tolerated,
+            next(iter(columns), None),
         )
         has_changed = bool(changes.added or changes.updated or changes.deleted)
         has_failed = any(skip.line is None for skip in changes.skips)

@@ -227,7 +227,7 @@ def stamp_file(file: str) -> FileStamp | None:
 
 def _pair_by_path(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
     """Pair the paths that end alike, in a way that no other old or new path does."""
-    pairs = {}
+    pairs: dict[str, str] = {}
     for length in range(1, 1 + max(path.count(os.sep) for path in old)):
         sides = defaultdict[tuple[str, ...], tuple[list[str], list[str]]](lambda: ([], []))
         for side, paths in enumerate((old, new)):

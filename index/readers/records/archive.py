@@ -60,7 +60,7 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
                 context, file=file, is_member=True, renamed=renamed, read_neighbour=beside
             )
             readings.append((name, member, inner))
-        clashing = _tables_whose_ids_clash(archive, [each[1:] for each in readings])
+        clashing = _tables_whose_ids_clash(archive, [each[1:] for each in readings], limit)
         ids: set[str] = set()
         for name, member, inner in readings:
             file = inner.file
@@ -81,18 +81,20 @@ def read(stream: IO[bytes], context: ReadContext) -> Iterator[Document | Skipped
 
 
 def _tables_whose_ids_clash(
-    archive: ZipFile, members: list[tuple[ZipInfo, ReadContext]]
+    archive: ZipFile, members: list[tuple[ZipInfo, ReadContext]], limit: int
 ) -> set[str]:
     """Return the members that give one id to different texts, as when each counts from 1.
 
     None of them keeps its bare ids, or dropping one would hand its labels to another's rows.
     """
     tables = [(member, context) for member, context in members if holds_records(context.file.path)]
-    texts = defaultdict[str, dict[str, int]](dict)
+    texts, size = defaultdict[str, dict[str, int]](dict), 0
     for member, context in tables if len(tables) > 1 else ():
         quiet = ReadContext(context.file, context.fields, is_member=True)
         for outcome in _read_member(archive, member, quiet):
             if isinstance(outcome, Document):
+                if (size := size + len(outcome.text)) > limit:
+                    raise too_large("the text of the archive", limit)
                 texts[outcome.id][context.file.id] = hash(outcome.text)
     return {file for by_file in texts.values() if len({*by_file.values()}) > 1 for file in by_file}
 
