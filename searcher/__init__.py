@@ -10,6 +10,7 @@ from index.base.errors import BusyError, SearcherError
 from index.base.progress import Progress, cancelled_when
 from index.readers import read_queries, read_query
 from index.readers.skips import Skipped
+from index.store.annotations import DuplicateDecision
 from index.store.collection import Label, QueryRating, Rating
 from index.sync.refresh import Outcome, Status
 from index.sync.summaries import SourceSummary, TableColumns
@@ -27,13 +28,23 @@ from searcher.explanation.excerpts import Piece, pieces_of
 from searcher.export.rows import EXAMPLES as EXAMPLES_QUERY
 from searcher.export.rows import FILTER as FILTER_QUERY
 from searcher.export.rows import TEXT as TEXT_QUERY
-from searcher.export.rows import ClassificationRow, ClusterRow, ComparisonRow, HitRow, json_object
+from searcher.export.rows import (
+    ClassificationRow,
+    ClusterRow,
+    ComparisonRow,
+    DuplicateRow,
+    HitRow,
+    json_object,
+)
 from searcher.results import (
+    GROUP_RESEMBLANCE,
     Classification,
     Cluster,
     Comparison,
     Conflict,
+    Copy,
     Duplicate,
+    DuplicateGroup,
     Excerpt,
     Explanation,
     Hit,
@@ -80,6 +91,7 @@ __all__ = [
     "DEFAULT_MEASURE",
     "EXAMPLES_QUERY",
     "FILTER_QUERY",
+    "GROUP_RESEMBLANCE",
     "TEXT_QUERY",
     "BusyError",
     "Card",
@@ -91,10 +103,14 @@ __all__ = [
     "Comparison",
     "ComparisonRow",
     "Conflict",
+    "Copy",
     "Document",
     "DocumentClassifier",
     "DocumentClusterer",
     "Duplicate",
+    "DuplicateDecision",
+    "DuplicateGroup",
+    "DuplicateRow",
     "EditedLabel",
     "Excerpt",
     "Explanation",

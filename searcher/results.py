@@ -287,7 +287,7 @@ class Duplicate:
     score: float
     """The share of their three-word runs that the texts, or the passages, have in common.
 
-    A reworded pair has the measure's score.
+    A reworded pair has the measure's score, and two references to one work have 1.
     """
     margin: float | None = None
     """A reworded pair's score, less the median score of both documents' other neighbours."""
@@ -295,6 +295,41 @@ class Duplicate:
     """The number of words in a shared passage."""
     passage_a: Passage | None = None
     passage_b: Passage | None = None
+    matched: tuple[str, ...] = ()
+    """The fields in which two references agree, such as `doi` and `title`."""
+
+
+GROUP_RESEMBLANCE = 0.8
+"""How alike the texts of a group must be. One stands for all, so it is more than for a pair."""
+
+
+@dataclass(frozen=True)
+class Copy:
+    """One document of a group of duplicates."""
+
+    id: str
+    title: str | None
+    label: str | None
+    path: str | None
+
+
+@dataclass(frozen=True)
+class DuplicateGroup:
+    """Documents that are one work."""
+
+    number: int
+    members: tuple[Copy, ...]
+    """The one to keep comes first: a person's choice, or else the fullest."""
+    score: float
+    """The lowest score of the pairs that join the group."""
+    matched: tuple[str, ...]
+    """What joins it: `text`, or the fields in which its references agree."""
+    confirmed: bool
+    """Whether a person has said that all its members are the same."""
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(member.id for member in self.members)
 
 
 @dataclass(frozen=True)

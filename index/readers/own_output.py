@@ -11,6 +11,8 @@ from index.readers.zips import open_zip
 STAMP_COLUMN = "searcher_stamp"
 """The column in every exported table that records what each row held when it was written."""
 GRAPH_CREATOR = "searcher"
+RIS_MARK, BIBTEX_MARK = "Provider: searcher", "% Written by searcher."
+"""The first line of a file of references. A reference manager drops it when it saves the file."""
 PLOT_CREATOR = "Drawn by searcher"
 
 _STAMP = re.compile(rf'(?:^|[,;\t|">]){STAMP_COLUMN}(?:$|[,;\t|"<\r])'.encode(), re.MULTILINE)
@@ -26,7 +28,19 @@ _GRAPH = re.compile(rf'<graph [^>]*>\s*<data key="\w+">{GRAPH_CREATOR}</data>'.e
 _WORKBOOK_TEXTS = re.compile(r"xl/sharedStrings\.xml|xl/worksheets/[^/]+\.xml|content\.xml")
 _WORKBOOKS = (".xlsx", ".xlsm", ".ods")
 _PLOTS = (".png", ".jpg")
-_SUFFIXES = (*_WORKBOOKS, ".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json", ".graphml", *_PLOTS)
+_FIRST_LINES = {".ris": RIS_MARK, ".bib": BIBTEX_MARK}
+_SUFFIXES = (
+    *_WORKBOOKS,
+    *_FIRST_LINES,
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".jsonl",
+    ".ndjson",
+    ".json",
+    ".graphml",
+    *_PLOTS,
+)
 
 
 def is_own_output(path: Path) -> bool:
@@ -47,6 +61,8 @@ def _has_mark(stream: IO[bytes], suffix: str) -> bool:
             return any(_STAMP.search(workbook.open(part).read(BLOCK_BYTES)) for part in parts)
     if suffix in _PLOTS:
         return PLOT_CREATOR.encode() in stream.read(1024)
+    if suffix in _FIRST_LINES:
+        return stream.readline(BLOCK_BYTES).rstrip() == _FIRST_LINES[suffix].encode()
     if suffix == ".graphml":
         return bool(_GRAPH.search(stream.read(BLOCK_BYTES)))
     if suffix == ".json":

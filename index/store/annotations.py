@@ -4,9 +4,10 @@ A backend only reads and writes rows, as an `AnnotationStore`. Every rule about 
 """
 
 import json
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
 from operator import attrgetter
 from typing import Literal, Protocol
@@ -25,6 +26,20 @@ _EXAMPLES = ""
 
 So it follows its document, and is in backups, as ratings are.
 """
+_SAME, _DIFFERENT = "\tsame ", "\tdifferent "
+"""A decision about duplicates is stored likewise: each document is rated against an id of the
+decision's own, which begins so. The score is 1 for its `ids` and 0 for its `others`."""
+
+
+@dataclass(frozen=True)
+class DuplicateDecision:
+    """What a person has said of some documents that look alike."""
+
+    verdict: Literal["same", "different"]
+    ids: tuple[str, ...]
+    """The documents that are one work, the one to keep first, or that all differ."""
+    others: tuple[str, ...] = ()
+    """Documents that differ from those in `ids`, but may be copies of one another."""
 
 
 class AnnotationStore(Protocol):
@@ -178,6 +193,29 @@ class Annotations:
             _append_ratings(store, new)
             store.write_ratings(dict.fromkeys(old))
 
+    def duplicate_decisions(self) -> list[DuplicateDecision]:
+        """Return every decision about duplicates, oldest first."""
+        with self._reading() as store:
+            return [decision for decision, _ in _read_duplicate_decisions(store)]
+
+    def add_duplicate_decision(self, decision: DuplicateDecision) -> None:
+        """Store a decision. Every document must exist."""
+        key = (_SAME if decision.verdict == "same" else _DIFFERENT) + os.urandom(8).hex()
+        rows = [Rating(key, id, 1.0) for id in decision.ids]
+        rows += [Rating(key, id, 0.0) for id in decision.others]
+        with self._writing() as store:
+            _require_documents(store, [each.id_b for each in rows])
+            _append_ratings(store, rows)
+
+    def undo_duplicate_decision(self, id: str | None = None) -> DuplicateDecision | None:
+        """Delete the latest decision, or the latest that names this id, and return it."""
+        with self._writing() as store:
+            for decision, numbers in reversed(_read_duplicate_decisions(store)):
+                if id in (None, *decision.ids, *decision.others):
+                    store.write_ratings(dict.fromkeys(numbers))
+                    return decision
+        return None
+
     def removals(self) -> list[Removal]:
         """Return what the user has removed, in order of id."""
         with self._reading() as store:
@@ -265,7 +303,25 @@ def copy_annotations(source: AnnotationStore, target: AnnotationStore) -> None:
 def _read_rated_pairs(
     store: AnnotationStore, about: Sequence[str] | None = None
 ) -> dict[int, Rating]:
-    return {at: each for at, each in store.read_ratings(about).items() if each.id_a != _EXAMPLES}
+    return {
+        at: each
+        for at, each in store.read_ratings(about).items()
+        if each.id_a != _EXAMPLES and not each.id_a.startswith((_SAME, _DIFFERENT))
+    }
+
+
+def _read_duplicate_decisions(store: AnnotationStore) -> list[tuple[DuplicateDecision, list[int]]]:
+    """Return each decision with the numbers of its rows."""
+    rows_by_key: dict[str, dict[int, Rating]] = {}
+    for at, each in store.read_ratings().items():
+        if each.id_a.startswith((_SAME, _DIFFERENT)):
+            rows_by_key.setdefault(each.id_a, {})[at] = each
+    decisions = []
+    for key, rows in rows_by_key.items():
+        ids, others = (tuple(x.id_b for x in rows.values() if x.score == own) for own in (1, 0))
+        decision = DuplicateDecision("same" if key.startswith(_SAME) else "different", ids, others)
+        decisions.append((decision, [*rows]))
+    return decisions
 
 
 def _is_model(measure: str | None) -> bool:

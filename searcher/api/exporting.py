@@ -43,11 +43,12 @@ class Exporting:
         """Write what a method returned to a file, whole or not at all.
 
         Args:
-            results: Hits, classifications, clusters or pairs. For a batch, pair each answer with
-                its query's name or `Document`.
+            results: Documents, hits, classifications, clusters, pairs or groups. For a batch, pair
+                each answer with its query's name or `Document`.
             path: The file. A .csv, .tsv, .xlsx or .jsonl file is a table of the results, then
-                their documents' fields. What `related_many` returns may also become a site's
-                .json map or a .graphml graph, which hold only published pages.
+                their documents' fields. A .ris or .bib file has their documents as references.
+                What `related_many` returns may also become a site's .json map or a .graphml graph,
+                which hold only published pages.
             site: The folder of that site, if the index has several sources.
 
         Returns:

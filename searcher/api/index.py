@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from index.base.progress import Progress, silently
-from index.store.collection import Snapshot
+from index.store.collection import Filter, Snapshot
 from index.text.documents import Document
 from searcher.api.arguments import check_methods
 from searcher.api.classifying import Classifying
@@ -21,7 +21,7 @@ from searcher.api.searching import Searching
 from searcher.api.sources import Sources
 from searcher.api.upkeep import Upkeep
 from searcher.api.watching import Watching
-from searcher.search.engine import Engine, retry_on_removal
+from searcher.search.engine import Engine, read_documents, retry_on_removal
 
 if TYPE_CHECKING:
     from index.retrieval.filters.conditions import PhraseDictionary
@@ -125,9 +125,21 @@ class Index(
         """
         return self._engine.documents([id])[0]
 
-    def documents(self) -> Iterator[Document]:
-        """Return every document, lazily, with the label that it has now."""
-        return self._collection.export()
+    @retry_on_removal
+    def documents(self, *, where: str | None = None) -> Iterator[Document]:
+        """Return every document, lazily, with the label that it has now.
+
+        Args:
+            where: A filter that the documents must pass.
+
+        Raises:
+            SearcherError: The filter is invalid.
+        """
+        if where is None:
+            return self._collection.export()
+        with self._collection.snapshot() as snapshot:
+            entries = snapshot.entries(snapshot.doc_ids(Filter(where)))
+        return read_documents(self._engine, sorted(entry.id for entry in entries))
 
     def close(self) -> None:
         """Release the index's files and connections. Leaving a `with` block does the same."""

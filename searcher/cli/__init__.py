@@ -21,7 +21,7 @@ COMMANDS = {
     "label": "labelling",
     "screen": "screening",
     "cluster": "grouping",
-    "duplicates": "grouping",
+    "duplicates": "duplicates",
     "serve": "serving",
     "mcp": "serving",
     "index": "indexing",

@@ -1,12 +1,13 @@
 """`info`, `export`, `check`, `rebuild`, `backup` and `restore`."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from searcher import Index, SearcherError
-from searcher.cli.options import AsJson, Location
+from searcher import GROUP_RESEMBLANCE, Document, Index, SearcherError
+from searcher.cli.options import AsJson, Location, Where
 from searcher.cli.output import (
     counted,
     plain,
@@ -17,6 +18,7 @@ from searcher.cli.output import (
     write_facts,
     write_json,
 )
+from searcher.cli.writing import Out, check_out, write_out
 
 
 def info(location: Location = None, as_json: AsJson = False) -> None:
@@ -30,6 +32,15 @@ def info(location: Location = None, as_json: AsJson = False) -> None:
 
 
 def export(
+    unique: Annotated[
+        bool, Option("--unique", help="One record for each work, filled in from its copies.")
+    ] = False,
+    min_score: Annotated[
+        float | None,
+        Option(help=f"How alike texts must be for --unique. Default: {GROUP_RESEMBLANCE}."),
+    ] = None,
+    where: Where = None,
+    out: Out = None,
     ratings: Annotated[bool, Option("--ratings", help="The ratings, not the documents.")] = False,
     labels: Annotated[
         bool, Option("--labels", help="The labels given in the index, for `label --from`.")
@@ -38,16 +49,52 @@ def export(
         bool, Option("--unattached", help="The labels and ratings whose documents have gone.")
     ] = False,
     location: Location = None,
-    as_json: Annotated[bool, Option("--json", help="It always prints JSON Lines.")] = True,
+    as_json: Annotated[bool, Option("--json", help="It always prints JSON Lines.")] = False,
 ) -> None:
-    """Print every document as JSON Lines, which `index` reads back."""
+    """Print every document as JSON Lines, which `index` reads back, or write them to a file."""
     if ratings + labels + unattached > 1:
         raise BadParameter("give only one of --ratings, --labels and --unattached")
+    if (ratings or labels or unattached) and (unique or where or out):
+        raise BadParameter("--unique, --where and --out are for the documents")
+    if min_score is not None and not unique:
+        raise BadParameter("--min-score needs --unique")
+    check_out(out, location, as_json)
     with Index(location) as index:
         if ratings or unattached:
             write_json(index.ratings() if ratings else index.unattached())
+        elif labels:
+            write_json(index.labels)
+        elif unique:
+            min_score = GROUP_RESEMBLANCE if min_score is None else min_score
+            _export_unique(index, min_score, where, out)
         else:
-            write_json(index.labels if labels else index.documents())
+            _write_documents(index, index.documents(where=where), out)
+
+
+def _export_unique(index: Index, min_score: float, where: str | None, out: Path | None) -> None:
+    with progress_bar() as progress, Index(index.location, progress=progress) as watched:
+        groups = watched.duplicate_groups(min_score=min_score)
+    written = set[str]()
+
+    def note_ids(documents: Iterable[Document]) -> Iterator[Document]:
+        for document in documents:
+            written.add(document.id)
+            yield document
+
+    _write_documents(index, note_ids(index.unique_documents(min_score=min_score, where=where)), out)
+    spare = [copy for group in groups if group.ids[0] in written for copy in group.members[1:]]
+    say(
+        f"kept {counted(len(written), 'document')}, and left out {counted(len(spare), 'duplicate')}"
+    )
+    if files := sum(copy.path == copy.id for copy in spare):
+        say(f"{counted(files, 'file')} could go. To list them: searcher duplicates --groups")
+
+
+def _write_documents(index: Index, documents: Iterable[Document], out: Path | None) -> None:
+    if out:
+        write_out(index, documents, out)
+    else:
+        write_json(documents)
 
 
 def check(location: Location = None, as_json: AsJson = False) -> None:

@@ -11,7 +11,7 @@ from searcher.cli.output import counted, say, shown_path
 
 Out = Annotated[
     Path | None,
-    Option("--out", metavar="FILE", help="Write a table: .csv, .tsv, .xlsx or .jsonl."),
+    Option("--out", metavar="FILE", help="Write a .csv, .tsv, .xlsx, .jsonl, .ris or .bib."),
 ]
 NeighboursOut = Annotated[
     Path | None,

@@ -4,14 +4,12 @@ import numpy as np
 
 from index.base.arrays import DocIds
 from index.base.errors import SearcherError
-from index.base.progress import Progress, silently
+from index.base.progress import Progress
 from index.store.collection import Filter, Snapshot
-from searcher.results import Duplicate
 from searcher.search.copies import (
     BAND_HASHES,
     BANDS,
     ESTIMATE_SLACK,
-    MIN_RESEMBLANCE,
     TEXTS_AT_ONCE,
     are_whole,
     likely_pairs,
@@ -22,23 +20,22 @@ from searcher.search.copies import (
 LOWEST_RESEMBLANCE = 0.3  # The MinHash bands find two thirds of such pairs, and fewer below this.
 
 
-def find_copies(
-    snapshot: Snapshot,
-    min_score: float = MIN_RESEMBLANCE,
-    where: str | None = None,
-    progress: Progress = silently,
-) -> list[Duplicate]:
-    """Return the pairs of copies, the most alike first.
-
-    A group of over `PARTNERS` copies gives only enough pairs to connect it.
-    """
+def require_resemblance(min_score: float) -> None:
     if not LOWEST_RESEMBLANCE <= min_score <= 1:
         raise SearcherError(
             f"min_score is {min_score}",
             f"Choose from {LOWEST_RESEMBLANCE} to 1; "
             "for documents that are less alike, use: searcher related --all",
         )
-    doc_ids, ids = sorted_by_id(snapshot, where)
+
+
+def find_copies(
+    snapshot: Snapshot, doc_ids: DocIds, min_score: float, progress: Progress
+) -> list[tuple[int, int, float]]:
+    """Return the pairs of copies as two places in `doc_ids` and a score, the most alike first.
+
+    A group of over `PARTNERS` copies gives only enough pairs to connect it.
+    """
     signatures = np.empty((len(doc_ids), BANDS * BAND_HASHES), np.uint32)
     for at in range(0, len(doc_ids), TEXTS_AT_ONCE):
         progress("Looking for copies", at, len(doc_ids))
@@ -50,10 +47,8 @@ def find_copies(
     scored = zip(
         pairs.tolist(), resemblances(snapshot, doc_ids[pairs], progress).tolist(), strict=True
     )
-    found = [
-        Duplicate(ids[a], ids[b], round(score, 6)) for (a, b), score in scored if score >= min_score
-    ]
-    return sorted(found, key=lambda pair: (-pair.score, pair.id_a, pair.id_b))
+    found = [(a, b, round(score, 6)) for (a, b), score in scored if score >= min_score]
+    return sorted(found, key=lambda pair: -pair[2])
 
 
 def sorted_by_id(snapshot: Snapshot, where: str | None) -> tuple[DocIds, list[str]]:

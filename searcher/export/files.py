@@ -14,13 +14,15 @@ from index.readers import id_of
 from index.text.documents import LABEL_STATUS, SUGGESTED, Document
 from searcher.export.destination import choose_format, require_saved, writable
 from searcher.export.formats import TABLE_FORMATS, Note, cell_text
-from searcher.export.neighbours import NEIGHBOUR_FORMATS, Page, common_root, read_documents
+from searcher.export.neighbours import NEIGHBOUR_FORMATS, Page, common_root
+from searcher.export.references import REFERENCE_FORMATS
 from searcher.export.rows import (
     EXAMPLES,
     FILTER,
     TEXT,
     ClassificationRow,
     ClusterRow,
+    DuplicateRow,
     HitRow,
     json_object,
 )
@@ -36,12 +38,13 @@ from searcher.feedback.sheets.stamps import (
     identity_key,
     state_key,
 )
-from searcher.results import Classification, Cluster, Hit
+from searcher.results import Classification, Cluster, DuplicateGroup, Hit
 from searcher.screening.results import ScreeningRecord
-from searcher.search.engine import Engine, retry_on_removal
+from searcher.search.engine import Engine, read_documents, retry_on_removal
 
 _IDLE_COLUMNS = {TEXT: ["query"], EXAMPLES: ["query"], FILTER: ["query", "rank", "score"]}
 """The columns to leave out when all the rows of a table share this unnamed query."""
+_LIST_FORMATS = (*TABLE_FORMATS, *REFERENCE_FORMATS)
 _UNDECIDED = Decisions(None, (), frozenset(), frozenset())
 
 
@@ -49,7 +52,7 @@ def check_destination(
     engine: Engine, path: Path, inputs: Iterable[str | Path], *, of_neighbours: bool
 ) -> None:
     """Raise if `write_results` would refuse the path, before the results have cost any time."""
-    format = choose_format(path, [*TABLE_FORMATS, *(NEIGHBOUR_FORMATS if of_neighbours else ())])
+    format = choose_format(path, [*_LIST_FORMATS, *(NEIGHBOUR_FORMATS if of_neighbours else ())])
     writable(path, engine.collection, [id_of(Path(each)) for each in inputs])
     if format in TABLE_FORMATS and engine.collection.exists:
         require_saved(engine, path)
@@ -59,13 +62,15 @@ def write_results(
     engine: Engine, results: Iterable[object] | Classification, path: Path, site: str | None = None
 ) -> list[str]:
     """Write the results in the format of the path's ending, and return notes for the user."""
-    format = choose_format(path, [*TABLE_FORMATS, *NEIGHBOUR_FORMATS])
+    format = choose_format(path, [*_LIST_FORMATS, *NEIGHBOUR_FORMATS])
     results = [results] if isinstance(results, Classification) else results
     target, notes = writable(path, engine.collection), list[str]()
     if format in NEIGHBOUR_FORMATS:
         content = _site_file(engine, results, format, notes.append, site)
     elif site is not None:
         raise SearcherError("only a .json or .graphml file has a site", "Leave the site out")
+    elif format in REFERENCE_FORMATS:
+        content = REFERENCE_FORMATS[format](_list_documents(engine, results))
     else:
         table = _table(engine, results)
         require_saved(engine, path, table.columns)
@@ -106,10 +111,42 @@ def rendered(
     """
     if format in NEIGHBOUR_FORMATS:
         return _site_file(engine, results, format, note, site)
+    if format in REFERENCE_FORMATS:
+        content = REFERENCE_FORMATS[format](_list_documents(engine, results))
+        return _at_most(max_bytes, content)
     table = _table(engine, results)
     if table.size > max_bytes:
-        raise SearcherError("the table is too large to send", "Ask for fewer rows, or use --out")
+        raise _too_large()
     return TABLE_FORMATS[format](table, note)
+
+
+def _at_most(max_bytes: float, content: Iterable[bytes]) -> Iterator[bytes]:
+    for part in content:
+        if (max_bytes := max_bytes - len(part)) < 0:
+            raise _too_large()
+        yield part
+
+
+def _too_large() -> SearcherError:
+    return SearcherError("the table is too large to send", "Ask for fewer rows, or use --out")
+
+
+def _list_documents(engine: Engine, results: Iterable[object]) -> Iterator[Document]:
+    """Yield each document that the results name, once and in their order."""
+    given, ids = dict[str, Document](), dict[str, None]()
+    for result in results:
+        if isinstance(result, Document):
+            yield result
+            continue
+        for row in _flatten(result, given):
+            ids |= {row[side]: None for side in SIDES if side in row and not _is_of_text(row)}
+    stored = read_documents(engine, [id for id in ids if id not in given])
+    yield from (given[id] if id in given else next(stored) for id in ids)
+
+
+def _flatten(result: object, queries: dict[str, Document]) -> list[Row]:
+    rows = _rows(result, queries)
+    return [own_columns(json.loads(json.dumps(row, default=json_object))) for row in rows]
 
 
 def _site_file(
@@ -129,9 +166,11 @@ def _site_file(
 
 
 def _table(engine: Engine, results: Iterable[object]) -> Table:
-    rows, queries = list[Row](), dict[str, Document]()
-    for row in (row for result in results for row in _rows(result, queries)):
-        rows.append(own_columns(json.loads(json.dumps(row, default=json_object))))
+    rows, queries, given = list[Row](), dict[str, Document](), dict[str, Row]()
+    for result in results:
+        rows += _flatten(result, queries)
+        if isinstance(result, Document):  # It may have been merged with its copies.
+            given[result.id] = to_record(result)
     rows = join_fields(rows)
     for query, idle in _IDLE_COLUMNS.items():
         if all(row.get("query") == query for row in rows):
@@ -144,7 +183,7 @@ def _table(engine: Engine, results: Iterable[object]) -> Table:
     for id, document in documents:
         records[id], text_keys[id] = to_record(document), identity_key(document.text)
     foreign = {id for id, query in queries.items() if query.text}
-    table = stamp_table(engine, Table.join(rows, records), text_keys, foreign)
+    table = stamp_table(engine, Table.join(rows, records | given), text_keys, foreign)
     # Such a rating has no document to be checked against, so it comes back as one typed by hand.
     is_plain = (any(row.get(side) in absent for side in SIDES) for row in rows)
     stamps = ["" if plain else own for own, plain in zip(table.stamps, is_plain, strict=True)]
@@ -170,6 +209,10 @@ def _rows(result: object, queries: dict[str, Document]) -> Sequence[object]:
             return [ClassificationRow.from_result(TEXT, result)]
         case ScreeningRecord():
             return [{SCREENING_RANK: result.rank, "id": result.id, "score": result.score}]
+        case Document():
+            return [{"id": result.id}]
+        case DuplicateGroup():
+            return DuplicateRow.from_groups([result])
         case Cluster():
             return ClusterRow.from_clusters([result])
         case (str(name), Classification() as answer):

@@ -11,9 +11,7 @@ from index.readers.own_output import GRAPH_CREATOR
 from index.sync.sources import is_under
 from index.text.documents import Document
 from searcher.results import Hit
-from searcher.search.engine import Engine
 
-DOCUMENTS_AT_ONCE = 200
 SCORE_DECIMALS = 3  # so that a site's history shows real changes only
 _ADDRESS_KEYS = {"url": "url", "permalink": "url", "slug": "slug"}  # Hugo, Jekyll, Docusaurus
 _PLACEHOLDER = re.compile(
@@ -47,12 +45,6 @@ class Page:
 
 
 Neighbours = Mapping[str, Sequence[Hit]]
-
-
-def read_documents(engine: Engine, ids: Sequence[str]) -> Iterator[Document]:
-    """Yield the documents in order, holding only a few at a time."""
-    for first in range(0, len(ids), DOCUMENTS_AT_ONCE):
-        yield from engine.documents(ids[first : first + DOCUMENTS_AT_ONCE])
 
 
 def common_root(ids: Collection[str], sources: Sequence[str]) -> str:

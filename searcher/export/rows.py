@@ -12,6 +12,7 @@ from searcher.results import (
     Cluster,
     Comparison,
     Duplicate,
+    DuplicateGroup,
     Excerpt,
     Explanation,
     Hit,
@@ -89,6 +90,24 @@ class ClusterRow:
     @classmethod
     def from_clusters(cls, clusters: Iterable[Cluster]) -> list[Self]:
         return [cls(id, each.number, each.name) for each in clusters for id in each.ids]
+
+
+@dataclass(frozen=True)
+class DuplicateRow:
+    group: int
+    id: str
+    keep: bool
+    score: float
+    matched: tuple[str, ...]
+    confirmed: bool
+
+    @classmethod
+    def from_groups(cls, groups: Iterable[DuplicateGroup]) -> list[Self]:
+        return [
+            cls(each.number, id, not place, each.score, each.matched, each.confirmed)
+            for each in groups
+            for place, id in enumerate(each.ids)
+        ]
 
 
 def json_object(value: object) -> dict[str, Any]:

@@ -9,10 +9,9 @@ from index.base.errors import SearcherError
 from index.readers import id_of, path_of
 from index.readers.folders import is_in_vault
 from index.sync.sources import folders_above, is_under
-from searcher.export.neighbours import read_documents
 from searcher.export.publishing import PAGE_SUFFIXES, Publisher, is_published, opts_in
 from searcher.results import Hit
-from searcher.search.engine import Engine
+from searcher.search.engine import Engine, read_documents
 from searcher.search.ranking import Request
 from searcher.search.related import RelatedHits, related_many
 

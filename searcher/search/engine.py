@@ -75,6 +75,7 @@ Result = TypeVar("Result")
 Work = Callable[[Ranker, Sequence[Item]], Sequence[Result]]
 """A function that returns a result for each item of a block."""
 
+DOCUMENTS_AT_ONCE = 200
 DEFAULT_MEASURE = "learned"
 QUERIES_PER_JOB = 150  # enough to repay opening the index in a worker
 QUERIES_PER_SNAPSHOT = 75  # without workers: repays opening a snapshot, yet results come soon
@@ -212,6 +213,12 @@ class Engine:
     def close(self) -> None:
         self._measures = None
         self.collection.close()
+
+
+def read_documents(engine: Engine, ids: Sequence[str]) -> Iterator[Document]:
+    """Yield the documents in order, holding only a few at a time."""
+    for first in range(0, len(ids), DOCUMENTS_AT_ONCE):
+        yield from engine.documents(ids[first : first + DOCUMENTS_AT_ONCE])
 
 
 def answer_stored(

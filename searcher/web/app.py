@@ -12,7 +12,16 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from searcher import Index
 from searcher.web import page
-from searcher.web.api import browsing, changes, downloads, labels, queries, screening, sources
+from searcher.web.api import (
+    browsing,
+    changes,
+    downloads,
+    duplicates,
+    labels,
+    queries,
+    screening,
+    sources,
+)
 from searcher.web.context import Context
 from searcher.web.guard import Access, Guard
 from searcher.web.responses import Problem, add_error_handlers
@@ -79,7 +88,7 @@ def build_app(location: str | None, access: Access) -> CancelOnDisconnect:
         lifespan=lifespan,
     )
     app.state.context = context
-    for routes in queries, browsing, changes, sources, labels, screening, downloads:
+    for routes in queries, browsing, changes, sources, labels, screening, duplicates, downloads:
         app.include_router(routes.router, prefix=API)
     app.include_router(page.router, prefix="/page", include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -11,12 +11,15 @@ from searcher.web import limits, requests
 from searcher.web.context import RequestContext
 
 TableFormat = Literal["csv", "tsv", "xlsx", "jsonl"]
+ListFormat = Literal[TableFormat, "ris", "bib"]
 
 MEDIA_TYPES = {
     "csv": "text/csv",
     "tsv": "text/tab-separated-values",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "jsonl": "application/x-ndjson",
+    "ris": "application/x-research-info-systems",
+    "bib": "application/x-bibtex",
     "json": "application/json",
     "graphml": "application/graphml+xml",
 }
@@ -40,9 +43,9 @@ class EveryRelated(requests.Strict):
 async def table(
     rows: Annotated[list[dict[str, Any]], Body(max_length=limits.MAX_ROWS)],
     context: RequestContext,
-    format: TableFormat = "csv",
+    format: ListFormat = "csv",
 ) -> Response:
-    """Turn any list that this API returned into a table, and add its documents' columns."""
+    """Turn any list that this API returned into a table with its documents, or into references."""
     return await context.executors.clusters.run(download, context.index, rows, format, "table")
 
 

@@ -1,0 +1,95 @@
+"""Finds the references that cite one work, in time that grows with their number.
+
+Records are compared only if they share a key (blocking), and then only with their neighbours in
+order of title (a sorted neighbourhood), so a key that thousands share costs no more than others.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from index.base.progress import Progress, silently
+from searcher.duplicates.citations import Citation
+from searcher.duplicates.matching import Comparison
+from searcher.duplicates.titles import split_words
+
+WINDOW = 12  # More databases than a review searches, so all of a work's records meet.
+KEY_LETTERS = 32  # A title's opening and its end are keys, so a change to one leaves the other.
+KEY_WORDS = 3  # So are its longest words, in case both have changed.
+ABSTRACT_KEY = 120  # characters
+PAIRS_PER_REPORT = 2_000
+
+
+@dataclass(frozen=True)
+class Match:
+    """Two citations of one work, by their positions, and the fields in which they agree."""
+
+    a: int
+    b: int
+    fields: tuple[str, ...]
+
+
+def link_citations(citations: Sequence[Citation], progress: Progress = silently) -> list[Match]:
+    """Return the matches, the surest first. No chain of them joins two contradictory records.
+
+    A bare record may match both an article and its preprint. It joins the one that agrees more.
+    """
+    pairs, matches = sorted(_find_candidates(citations)), []
+    for done, (a, b) in enumerate(pairs):
+        if not done % PAIRS_PER_REPORT:
+            progress("Comparing references", done, len(pairs))
+        if (comparison := Comparison(citations[a], citations[b])).is_one_work:
+            matches.append(Match(a, b, tuple(comparison.list_agreeing())))
+    matches.sort(key=lambda match: ("doi" not in match.fields, -len(match.fields)))
+
+    works: dict[int, list[int]] = {}
+    kept = []
+    for match in matches:
+        ours, theirs = (works.setdefault(at, [at]) for at in (match.a, match.b))
+        if ours is not theirs:
+            if any(
+                Comparison(citations[a], citations[b]).is_contradictory
+                for a in ours[:WINDOW]
+                for b in theirs[:WINDOW]
+                if {a, b} != {match.a, match.b}
+            ):
+                continue
+            smaller, larger = sorted((ours, theirs), key=len)
+            larger += smaller
+            works |= dict.fromkeys(smaller, larger)
+        kept.append(match)
+    return kept
+
+
+def _find_candidates(citations: Sequence[Citation]) -> set[tuple[int, int]]:
+    def sort_key(at: int) -> tuple[str, int, int, list[str]]:
+        own = citations[at]
+        return "".join(own.title.words), own.year or 0, own.first_page or 0, sorted(own.names)
+
+    blocks = defaultdict[int, list[int]](list)
+    for at in sorted(range(len(citations)), key=sort_key):
+        for key in set(_list_keys(citations[at])):
+            blocks[hash(key)].append(at)
+    return {
+        (min(a, b), max(a, b))
+        for block in blocks.values()
+        for place, a in enumerate(block[:-1], 1)
+        for b in block[place : place + WINDOW]
+    }
+
+
+def _list_keys(citation: Citation) -> Iterator[tuple[object, ...]]:
+    if citation.doi:
+        yield "doi", citation.doi
+    if citation.pmid:
+        yield "pmid", citation.pmid
+    if citation.first_page is not None and citation.volume is not None:
+        yield "place", citation.volume, citation.first_page, citation.last_page
+        yield "start", citation.volume, citation.first_page, citation.year
+    if citation.abstract:
+        yield "abstract", *split_words(citation.abstract[:ABSTRACT_KEY])
+    for words in filter(None, citation.title.forms):
+        letters = "".join(words)
+        yield "opening", letters[:KEY_LETTERS]
+        yield "end", letters[-KEY_LETTERS:]
+        yield "words", *sorted(words, key=lambda word: (-len(word), word))[:KEY_WORDS]
