@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from index.base.arrays import DocId, DocIds
+from index.store.annotations import Annotations
 from index.store.collection import Entry, Filter, Label, Snapshot
 from searcher.feedback.decisions import (
     EXCLUDE,
@@ -64,8 +65,9 @@ class History:
     decided: list[Decided]
 
     @classmethod
-    def read(cls, snapshot: Snapshot, changes: Changes) -> "History":
-        works, turns = Works.find(snapshot), _find_turns(changes)
+    def read(cls, snapshot: Snapshot, annotations: Annotations) -> "History":
+        works = Works.find(snapshot, annotations.duplicate_decisions())
+        turns = _find_turns(annotations.label_changes())
         doc_ids = snapshot.doc_ids(Filter(labelled=True))
         found = [
             Decided(works.duplicates.get(at, at), entry, decision, turns.get(entry.id, Turn()))
@@ -103,7 +105,7 @@ class History:
 def read_history(engine: Engine) -> History:
     with engine.ranker() as ranker:
         ranker.require_documents()
-        return History.read(ranker.snapshot, engine.collection.annotations.label_changes())
+        return History.read(ranker.snapshot, engine.collection.annotations)
 
 
 def decide(engine: Engine, id: str, decision: str) -> ScreeningDecision:

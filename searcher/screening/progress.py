@@ -20,7 +20,7 @@ def measure_progress(
 ) -> ScreeningProgress:
     with engine.ranker() as ranker:
         ranker.require_documents()
-        history = History.read(ranker.snapshot, engine.collection.annotations.label_changes())
+        history = History.read(ranker.snapshot, engine.collection.annotations)
         test, skipped = history.test(recall, confidence), len(history.having(SKIP))
         to_read = test.to_read
         overdue = 0 if to_read else queue.count_overdue(ranker.snapshot, history)

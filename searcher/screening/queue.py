@@ -32,7 +32,7 @@ class Queue:
         with self._engine.ranker() as ranker:
             ranker.require_documents()
             snapshot, embedded = ranker.snapshot, self._load(ranker.snapshot)
-            history = History.read(snapshot, self._engine.collection.annotations.label_changes())
+            history = History.read(snapshot, self._engine.collection.annotations)
             wanted = embedded.take(history.having(INCLUDE))
             if about is not None:
                 wanted = Rows.join([wanted, embedded.space.embed(ranker.analyse_query(about))])

@@ -1,13 +1,14 @@
 """Groups the records that are one work, so that a reviewer reads each work once."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from index.base.arrays import DocId, DocIds
-from index.store.collection import Filter, Members, Snapshot
+from index.base.arrays import DocIds
+from index.store.annotations import DuplicateDecision
+from index.store.collection import Filter, Snapshot
+from searcher.duplicates.groups import find_groups
 
 
 @dataclass(frozen=True)
@@ -20,20 +21,8 @@ class Works:
     """Each hidden record, with the record that is shown in its place."""
 
     @classmethod
-    def find(cls, snapshot: Snapshot) -> "Works":
-        members = snapshot.members(Filter())
-        groups = find_duplicates(snapshot, members)
+    def find(cls, snapshot: Snapshot, decisions: Sequence[DuplicateDecision]) -> "Works":
+        doc_ids = snapshot.members(Filter()).doc_ids
+        groups = (group.doc_ids for group in find_groups(snapshot, decisions))
         duplicates = {other: first for first, *others in groups for other in others}
-        return cls(members.doc_ids[~np.isin(members.doc_ids, [*duplicates])], duplicates)
-
-
-def find_duplicates(snapshot: Snapshot, members: Members) -> list[list[int]]:
-    """Return the groups of records with the same text. The first of each is the one to show."""
-    _, groups, sizes = np.unique(members.digests, return_inverse=True, return_counts=True)
-    is_repeated = sizes[groups] > 1
-    doc_ids = members.doc_ids[is_repeated].astype(DocId)
-    ids = [entry.id for entry in snapshot.entries(doc_ids)]
-    found = defaultdict[int, list[int]](list)
-    for _, group, doc_id in sorted(zip(ids, groups[is_repeated], doc_ids.tolist(), strict=True)):
-        found[group].append(doc_id)
-    return [*found.values()]
+        return cls(doc_ids[~np.isin(doc_ids, [*duplicates])], duplicates)
