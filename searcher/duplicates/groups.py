@@ -177,7 +177,8 @@ def _measure_fullness(document: Document) -> tuple[bool, int, int, int]:
     Of two files with one text, the shorter name wins, since the other is "report (copy)".
     """
     has_text, fields = bool(read_abstract(document)), len(find_fields(document.metadata))
-    return has_text, fields, len(document.text), -len(document.id)
+    name_length = len(document.id) if document.path == document.id else 0
+    return has_text, fields, len(document.text), -name_length
 
 
 def _name_bits(bits: int) -> tuple[str, ...]:
