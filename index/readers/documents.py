@@ -33,7 +33,7 @@ _OFFICE_DOCUMENTS = [FORMATS[name] for name in ("docx", "office")]
 """The office formats in which people keep lists of passwords."""
 
 _HOLDERS_OF_SCANS = [
-    FORMATS[name] for name in ("pdf", "picture", "mail", "outlook", "mailbox", "archive")
+    FORMATS[name] for name in ("pdf", "picture", "docx", "mail", "outlook", "mailbox", "archive")
 ]
 
 

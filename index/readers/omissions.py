@@ -64,8 +64,10 @@ def _advise(key: str, parts: list[object], file: str) -> str:
     """Return how to get OCR, if it is missing and could read some of these parts."""
     if key == UNREAD_PAGES:
         may_help = not file.lower().endswith(tuple(FORMATS["office"].suffixes.split()))
+    elif key == UNREAD_ATTACHMENTS:
+        may_help = any(str(name).lower().endswith(_SCANS) for name in parts)
     else:
-        may_help = key == UNREAD_ATTACHMENTS and any(str(x).lower().endswith(_SCANS) for x in parts)
+        may_help = key == UNREAD_PICTURES
     return f". {absence}" if may_help and (absence := explain_absence()) else ""
 
 

@@ -39,7 +39,7 @@ FORMATS = {
     "picture": Format("formats.pictures", ".jpg .jpeg .png .tif .tiff .webp .bmp .gif"),
     "mail": Format("formats.mail", ".eml .emlx .mht .mhtml", version=4),
     "outlook": Format("formats.outlook", ".msg", version=3),
-    "docx": Format("formats.docx", ".docx .docm .dotx", version=4, is_slow=True),
+    "docx": Format("formats.docx", ".docx .docm .dotx", version=5, is_slow=True),
     "office": Format(
         "formats.office",
         ".doc .rtf .odt .ott .epub .pptx .pptm .ppsx .potx .ppt .pps .odp",

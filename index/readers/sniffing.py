@@ -46,7 +46,7 @@ def detect_format(stream: IO[bytes], path: Path) -> Format:
         raise UnreadableError(SkipKind.EMPTY, "the file has no content")
     if head.startswith(b"%PDF-"):
         return FORMATS["pdf"]
-    if _PICTURE.match(head) and suffix not in _RAW_PHOTOS:
+    if is_picture(head) and suffix not in _RAW_PHOTOS:
         return FORMATS["picture"]
     if head.startswith(b"{\\rtf"):
         return FORMATS["office"]
@@ -72,6 +72,11 @@ def detect_format(stream: IO[bytes], path: Path) -> Format:
         return FORMATS["mail"]
     matching = (name for name, start in _TEXT_SIGNATURES.items() if re.match(start, opening))
     return FORMATS[next(matching, "plain")]
+
+
+def is_picture(content: bytes) -> bool:
+    """Return whether the content starts as a JPEG, PNG, TIFF or WebP file does."""
+    return bool(_PICTURE.match(content))
 
 
 def _is_mail(opening: str, path: Path) -> bool:

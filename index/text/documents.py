@@ -10,8 +10,10 @@ from index.base.arrays import hash64
 
 LABEL_STATUS, SUGGESTED = "label_status", "suggested"
 """The metadata key and value that mark a label as a suggestion, so that exports carry the mark."""
-RECOGNISED_PAGES, RECOGNISED_ATTACHMENTS = "recognised_pages", "recognised_attachments"
-"""The metadata keys that list the pages and the attachments whose text comes from OCR."""
+RECOGNISED_PAGES, RECOGNISED_PICTURES = "recognised_pages", "recognised_pictures"
+RECOGNISED_ATTACHMENTS = "recognised_attachments"
+RECOGNISED = RECOGNISED_PAGES, RECOGNISED_PICTURES, RECOGNISED_ATTACHMENTS
+"""The metadata keys that list the parts whose text comes from OCR."""
 READ_AS = "_read_as"
 """The metadata key that says how to read a record's ambiguous cells: `{"due": "day first"}`."""
 
@@ -57,7 +59,7 @@ class Document:
     @property
     def recognised(self) -> bool:
         """Whether some of the text was recognised in a scan or a photo, and so may be misspelt."""
-        return any(map(self.metadata.get, (RECOGNISED_PAGES, RECOGNISED_ATTACHMENTS)))
+        return any(map(self.metadata.get, RECOGNISED))
 
     def relabelled(self, label: str | None, suggested: bool = False) -> "Document":
         """Return a copy of the document with another label.

@@ -8,6 +8,7 @@ import io
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO, Any
 from zipfile import ZipFile
 
@@ -19,10 +20,11 @@ from index.readers.content import Content
 from index.readers.documents import read_bytes
 from index.readers.formats.properties import parse_xml, read_properties
 from index.readers.omissions import UNREAD_PICTURES
-from index.readers.skips import SkipKind, UnreadableError, too_large
+from index.readers.skips import SkipKind, Skipped, UnreadableError, too_large
+from index.readers.sniffing import is_picture
 from index.readers.streams import GZIP_MAGIC, read_whole
 from index.readers.zips import open_zip, read_member
-from index.text.documents import Document
+from index.text.documents import RECOGNISED_PICTURES, Document
 
 MAX_CHUNK_DEPTH = 3
 """The deepest nesting of imported documents that is read."""
@@ -30,7 +32,10 @@ MAX_CHUNK_DEPTH = 3
 MIN_SCAN_AREA = 40 * 914_400**2
 """Forty square inches, in Word's units. A picture this large is most likely a scanned page."""
 
-_PICTURE_SIZE = re.compile(rb'<pic:spPr\b.{0,300}?<a:ext cx="(\d{1,12})" cy="(\d{1,12})"', re.S)
+_PICTURE = re.compile(
+    rb'(?s)(?:<a:blip [^<>]{0,300}?embed="([^"<>]{1,99})".{0,2000}?)?'
+    rb'<pic:spPr\b.{0,300}?<a:ext cx="(\d{1,12})" cy="(\d{1,12})"'
+)
 _BODY = re.compile(r"word/document\d*\.xml")
 _NOTES = ("word/footnotes.xml", "word/endnotes.xml")
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -47,10 +52,9 @@ def read(stream: IO[bytes]) -> Content:
         except etree.XMLSyntaxError as error:
             raise UnreadableError(SkipKind.UNREADABLE, f"its XML is damaged ({error})") from error
         title, metadata = read_properties(archive)
-    areas = enumerate(reader.picture_areas, 1)
-    if scans := [number for number, area in areas if area >= MIN_SCAN_AREA]:
-        metadata = {**metadata, UNREAD_PICTURES: scans}
-    return Content(clean_text(text), title, metadata)
+    lists = {RECOGNISED_PICTURES: reader.recognised, UNREAD_PICTURES: reader.unread}
+    metadata = {**metadata, **{key: numbers for key, numbers in lists.items() if numbers}}
+    return Content(clean_text(text), title, metadata, has_scans=any(lists.values()))
 
 
 class _Reader:
@@ -58,19 +62,39 @@ class _Reader:
 
     def __init__(self) -> None:
         self._room = limits.MAX_OFFICE_XML_BYTES
-        self.picture_areas: list[int] = []
+        self._pictures = 0
+        self.recognised: list[int] = []
+        """The numbers of the page-sized pictures that gave text."""
+        self.unread: list[int] = []
 
     def document(self, archive: ZipFile, depth: int) -> Iterator[str]:
         names = archive.namelist()
         for part in [*filter(_BODY.fullmatch, names)][:1] + [x for x in _NOTES if x in names]:
             targets = self._targets(archive, part)
             xml = self._part(archive, part)
-            self.picture_areas += [int(x) * int(y) for x, y in _PICTURE_SIZE.findall(xml)]
             for item in _paragraphs(xml):
                 if isinstance(item, str):
                     yield item
                 elif (target := targets.pop(item[1], None)) in names:
                     yield from self._referenced(archive, item[0], str(target), depth)
+            for id, width, height in _PICTURE.findall(xml) if b"<pic:spPr" in xml else ():
+                self._pictures += 1
+                if int(width) * int(height) >= MIN_SCAN_AREA:
+                    yield from self._read_scan(archive, targets.get(id.decode(errors="replace")))
+
+    def _read_scan(self, archive: ZipFile, part: str | None) -> Iterator[str]:
+        """Yield the text of a page-sized picture, and note whether that is all of it."""
+        outcomes: list[Document | Skipped] = []
+        is_allowed = len(self.recognised) + len(self.unread) < limits.MAX_OCR_PAGES
+        if part and is_allowed and part in archive.NameToInfo:
+            with suppress(UnreadableError):
+                content = read_member(archive, archive.getinfo(part), limits.MAX_TEXT_BYTES)
+                outcomes += read_bytes(part, content) if is_picture(content) else ()
+        if outcomes and isinstance(outcomes[0], Document):
+            self.recognised.append(self._pictures)
+            yield outcomes[0].text
+        if [*map(type, outcomes)] != [Document]:
+            self.unread.append(self._pictures)
 
     def _referenced(self, archive: ZipFile, kind: str, part: str, depth: int) -> Iterator[str]:
         content = self._part(archive, part)

@@ -15,8 +15,7 @@ from index.store.embedded.failures import OTHER_DOCUMENTS, needs_rebuild
 from index.store.embedded.manifest import Manifest
 from index.text.documents import (
     LABEL_STATUS,
-    RECOGNISED_ATTACHMENTS,
-    RECOGNISED_PAGES,
+    RECOGNISED,
     SUGGESTED,
     Document,
 )
@@ -27,8 +26,7 @@ _INSERT = f"INSERT INTO documents ({_DOCUMENT}, file, fingerprint) VALUES (?{', 
 _ENTRY = (
     "documents.id, title, label, documents.path, page_starts != '[]', "
     f"label IS NOT NULL AND instr(metadata, '{json.dumps({LABEL_STATUS: SUGGESTED})[1:-1]}'), "
-    f"""instr(metadata, '"{RECOGNISED_PAGES}": [') """
-    f"""OR instr(metadata, '"{RECOGNISED_ATTACHMENTS}": [')"""
+    + " OR ".join(f"""instr(metadata, '"{key}": [')""" for key in RECOGNISED)
 )
 _AMONG = "FROM json_each(?) AS wanted JOIN documents ON number = wanted.value ORDER BY wanted.key"
 
