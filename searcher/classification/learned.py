@@ -29,6 +29,7 @@ VERSION = 1
 DOUBT = 0.25  # of a usual nearest vote is spread over all labels, so that far voters say little
 MISFIT_SHARE = 0.05  # of the labelled documents fit worse than a text must, to get a label
 GOOD_FIT = 0.16  # This is always enough, however well the labelled documents fit each other.
+SURE = 2 / 3  # A text that has no good match needs this probability.
 MIN_WORD_WEIGHT = 0.1  # A model that the probabilities ignore can still point at words.
 QUERIES_AT_ONCE = 150
 
@@ -129,8 +130,10 @@ class LearnedMethod:
         ):
             label = int(own.argmax())
             misfit = lack_of_basis(ranker, queries, at, pool, has_one_label=False)
-            if not misfit and fit < self.min_fit:
-                misfit = "it fits no label: it is unlike the labelled documents, or between labels"
+            if not misfit and pool[0].score < (ranker.weak_score() or 0) and own[label] < SURE:
+                misfit = "it fits no label: no labelled document is a good match"
+            elif not misfit and fit < self.min_fit:
+                misfit = "it fits no label: it is unlike the documents of each"
             words = self._find_words(ranker, queries, features, at, label) if explain else ()
             estimates.append(Estimate(label, float(own[label]), own, tuple(pool), words, misfit))
         return estimates

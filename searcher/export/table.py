@@ -4,6 +4,7 @@ A row is a JSON object, as `--json` prints it. Only its keys `id`, `id_a` and `i
 here, so any list of results can be a table.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ OPENING = 1_000  # A whole file's text is cut to this many characters.
 
 _SHARED = ("title", "label", LABEL_STATUS)  # A row's own value replaces the record's.
 _ORDER = {"title": -2, "label": -3, LABEL_STATUS: -3, "text": -1, "path": 1, "modified": 1}
+_OF_A_SUGGESTION = ("confidence", "words", "neighbors", "reason")
 _CELL_BYTES = 20
 _ALWAYS = ("id", "label")  # These stay even when empty, so that the user can fill them in.
 
@@ -120,15 +122,15 @@ def join_fields(rows: Sequence[Row]) -> list[Row]:
     A suggestion gets a column beside the field's own. In that column, indexing the table again
     would learn from it, and in `label` it would come back as the document's label.
     """
-    joined: dict[object, dict[str, Any]] = {}
-    for at, row in enumerate(rows):
-        if not (field := "neighbors" in row and row.get("field")):
-            joined[at] = dict(row)
-            continue
-        joined.setdefault(row["id"], {"id": row["id"]}).update(
-            {f"suggested_{field}": row["label"]}
-            | {f"{field}_{key}": row[key] for key in ("confidence", "words", "neighbors", "reason")}
-        )
+    if not any("neighbors" in row and row.get("field") for row in rows):
+        return [*rows]
+    joined = defaultdict[str, dict[str, Any]](dict)
+    for row in rows:
+        cells = row
+        if field := row.get("field"):
+            cells = {"id": row["id"], f"suggested_{field}": row["label"]}
+            cells |= {f"{field}_{key}": row[key] for key in _OF_A_SUGGESTION}
+        joined[row["id"]].update(cells)
     return [*joined.values()]
 
 

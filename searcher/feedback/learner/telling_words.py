@@ -1,8 +1,8 @@
 """Finds the words of a text that speak most for a label."""
 
 from collections import defaultdict
-
-import numpy as np
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from index.base.arrays import Ints, Vector, hash64
 from index.text.language import Language
@@ -10,6 +10,15 @@ from index.text.tokens import spans
 from searcher.feedback.learner.features import MAX_CHARACTERS, narrow, pair_keys, tokenise
 
 MIN_SHARE = 0.2  # of the strongest word's weight; weaker ones are noise
+STOP_WORD_SHARE = 0.3  # of its weight. A stop word is shown only if it tells a great deal.
+MARKS = "?!？！"
+
+
+class _Candidate(NamedTuple):
+    weight: float
+    spelling: str
+    terms: tuple[int, ...]
+    """The terms of its one or two tokens."""
 
 
 def find_telling_words(
@@ -19,37 +28,42 @@ def find_telling_words(
 
     `terms` are the text's terms in any bag, and `contributions` has what each adds to the score.
     """
-    text, added = text[:MAX_CHARACTERS], defaultdict[int, float](float)
+    added = defaultdict[int, float](float)
     for term, contribution in zip(terms.tolist(), contributions.tolist(), strict=True):
         added[term] += contribution
-    keys, places = tokenise([text]).values, spans(text)
-    singles, pairs = narrow(keys).tolist(), narrow(pair_keys(keys)).tolist()
-    written = [text[start:end] for start, end in places]
-    found: dict[int, tuple[float, int, int]] = {}  # the weight, the first token and the last
-    for at, (term, word) in enumerate(zip(singles, written, strict=False)):
-        if term not in found and _is_worth_showing(word):
-            stem = language.stem(word)
-            found[term] = added[term] + (added.pop(hash64(stem), 0) if stem else 0), at, at
-    for at, term in enumerate(pairs):
-        if (
-            term not in found
-            and added[term] > 0
-            and all(w[0].isalnum() for w in written[at : at + 2])
-        ):
-            # A pair stands for its words too, if it adds something to them.
-            own = [found[single][0] for single in singles[at : at + 2]]
-            if added[term] > MIN_SHARE * max(own):
-                found[term] = added[term] + float(np.sum(own)), at, at + 1
+    ranked = sorted(_weigh_words(text[:MAX_CHARACTERS], language, added), reverse=True)
     words, shown = list[str](), set[int]()
-    ranked = sorted(found.values(), reverse=True)
-    for weight, first, last in ranked:
-        if len(words) == count or weight <= max(0, MIN_SHARE * ranked[0][0]):
+    for weight, spelling, own in ranked:
+        if len(words) == count or weight <= max(0, MIN_SHARE * ranked[0].weight):
             break
-        if shown.isdisjoint(own_terms := singles[first : last + 1]):
-            shown.update(own_terms)
-            words.append(" ".join(text[places[first][0] : places[last][1]].split()))
+        if shown.isdisjoint(own):
+            shown.update(own)
+            words.append(spelling)
     return tuple(words)
 
 
-def _is_worth_showing(token: str) -> bool:
-    return token[0].isalnum() or token[0] in "?!？！"
+def _weigh_words(
+    text: str, language: Language, added: defaultdict[int, float]
+) -> Iterator[_Candidate]:
+    """Yield each distinct word, and each pair that says more than its two words do."""
+    keys, places = tokenise([text]).values, spans(text)
+    singles, weights = narrow(keys).tolist(), dict[int, float]()
+    has_content = set[int]()
+    for term, (start, end) in zip(singles, places, strict=False):
+        word = text[start:end]
+        if term in weights or not (word[0].isalnum() or word[0] in MARKS):
+            continue
+        if stem := language.stem(word):
+            has_content.add(term)
+            weights[term] = added[term] + added.pop(hash64(stem), 0)
+        else:
+            weights[term] = added[term] * (1 if word[0] in MARKS else STOP_WORD_SHARE)
+        yield _Candidate(weights[term], word, (term,))
+    for at, term in enumerate(narrow(pair_keys(keys)).tolist()[: max(len(places) - 1, 0)]):
+        own, (start, gap), (resumed, end) = tuple(singles[at : at + 2]), *places[at : at + 2]
+        if text[gap:resumed] not in ("", " ", "-") or not all(map(weights.__contains__, own)):
+            continue
+        extra, parts = added.pop(term, 0), [weights[each] for each in own]
+        if extra > MIN_SHARE * max(*parts, 0):
+            share = STOP_WORD_SHARE if has_content.isdisjoint(own) else 1
+            yield _Candidate(share * extra + sum(parts), text[start:end], own)
