@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from index.sync.writer import name_of
 from index.text.documents import Document
 from searcher.explanation.excerpts import LEADER
 from searcher.search.engine import Engine
@@ -18,6 +19,8 @@ class Card:
         suggested: Whether the label is a suggestion that nobody has confirmed.
         opening: The start of the text on one line, without the title.
         has_original: Whether the document is a whole file, which `Catalog.original` can find.
+        source: The path or the upload's name that it was read from, if it came from a file.
+        recognised: Whether some of its text was read from a scan.
     """
 
     id: str
@@ -26,12 +29,23 @@ class Card:
     suggested: bool
     opening: str
     has_original: bool
+    source: str | None
+    recognised: bool
 
 
 def build_cards(engine: Engine, documents: Sequence[Document]) -> list[Card]:
     files = engine.collection.source_files([each.id for each in documents])
     return [
-        Card(each.id, each.title, each.label, each.suggested, _opening(each), file == each.id)
+        Card(
+            each.id,
+            each.title,
+            each.label,
+            each.suggested,
+            _opening(each),
+            has_original=file == each.id,
+            source=name_of(file) if file else None,
+            recognised=each.recognised,
+        )
         for each, file in zip(documents, files, strict=True)
     ]
 

@@ -117,7 +117,8 @@ async def lay_out_differences(asked: Versions, context: RequestContext) -> Json:
 def _lay_out_side(side: Side) -> Mapping[str, object]:
     reading = lay_out(side.document, side.shown, side.marks, side.match)
     concepts = {"graph": side.graph, "urls": side.urls} if isinstance(side, Pane) else {}
-    return {"card": side.card, "reading": reading, "page": side.page, **concepts}
+    about = {"card": side.card, "metadata": side.document.metadata, "page": side.page}
+    return {**about, "reading": reading, **concepts}
 
 
 def lay_out(

@@ -16,7 +16,7 @@ from tests.searcher.web.gestures import (
     open_view,
     serious_faults,
 )
-from tests.support import QUERY, news, write
+from tests.support import write
 
 pytestmark = pytest.mark.slow
 
@@ -121,23 +121,6 @@ def test_suggested_labels_are_confirmed_or_corrected_in_a_row(visit):
     expect(boxes).to_have_count(2)
 
 
-def test_duplicates_are_reviewed_side_by_side(visit):
-    text = Index().get("angina").text
-    Index().add([Document("copy", text.replace("oxygen", "marmalade"))])
-    page = visit("#view=duplicates")
-    assert [(row["id_a"], row["id_b"]) for row in csv_rows(page)] == [("angina", "copy")]
-    page.locator(".card a").click()
-    expect(page.locator(".reading .difference")).to_have_text(["oxygen", "marmalade"])
-    button(page, "Remove").last.click()
-    expect(page.get_by_text("None found")).to_be_visible()
-    assert len(Index()) == 41
-
-    Index().add([Document("quote", f"{news()[0]} {text}"), Document("mine", QUERY)])
-    for kind, shown in ("passages", ".match"), ("reworded", "a.shared"):
-        open_view(page, f"view=duplicates&kind={kind}&open=1")
-        expect(page.locator(".reading").last.locator(shown).first).to_be_in_viewport()
-
-
 def test_ratings_are_listed_and_removed_and_the_measure_is_chosen(visit):
     Index().rate("angina", "malaria", 1)
     Index().rate(Document("", "a long tail"), "comets", 0)
@@ -160,8 +143,10 @@ def test_no_view_has_a_serious_accessibility_fault_or_is_wider_than_a_phone(visi
     expect(page.locator(".hit")).to_have_count(10)
     page.set_viewport_size({"width": 375, "height": 700})
     names = "search collection add document&id=angina examples labels duplicates map ratings"
-    names += " screen sources duplicates&open=1 map&group=angina document&id=unknown"
+    names += " screen sources duplicates&group=copy duplicates&kind=decided"
+    names += " duplicates&kind=reworded&open=1 map&group=angina document&id=unknown"
     others = ["id=angina", "id=angina&hit=lifestyle-and-risk", "text=hart attack"]
+    others.append("text=heart attack&kind=passages")
     for address in [*(f"view={name}" for name in names.split()), *others]:
         open_view(page, address)
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, address

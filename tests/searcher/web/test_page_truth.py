@@ -227,6 +227,12 @@ def test_the_token_can_be_forgotten(visit):
     expect(page.get_by_label("This server needs its token")).to_be_visible()
 
 
+def test_a_hit_says_that_its_text_was_recognised(visit):
+    Index().add([Document("scan", "Bees make honey.", metadata={"recognised_pages": [1]})])
+    page = visit("#text=honey bees")
+    expect(page.locator(".hit h2", has_text="recognised text")).to_contain_text(["scan"])
+
+
 def test_a_passage_opens_in_its_document(visit):
     sentence = "The walrus hauls itself onto pack ice."
     Index().add([Document("long", "\n\n".join([*news()[:20], sentence, *news()[20:25]]))])

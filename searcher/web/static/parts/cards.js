@@ -1,7 +1,7 @@
 // Shows a document in a list: its link, its label and its buttons.
 
 import { addressOf, refresh } from "../address.js";
-import { button, html, nameOf } from "../dom.js";
+import { button, html, nameOf, shortened } from "../dom.js";
 import { info } from "../info.js";
 import { notify, reporting } from "../notice.js";
 import { change, look, withQuery } from "../server.js";
@@ -16,7 +16,14 @@ export const labelOf = ({ label, suggested }) => label && html("span", { class: 
 export const cardLink = (card, state = { view: "document", id: card.id }, linkId = `open-${encodeURIComponent(card.id)}`) => [
   html("a", { id: linkId, href: addressOf(state), title: card.id }, nameOf(card)),
   labelOf(card),
+  card.recognised && html("span", { class: "label", title: "Read from a scan, so words may be misspelt" }, "recognised text"),
 ];
+
+/** Returns where a document came from, which tells apart copies that have one title. */
+export const sourceLine = ({ id, source }) => html("div", { class: "quiet origin" }, !source || id.startsWith(source) ? id : `${source}: ${id}`);
+
+export const citationOf = (metadata) =>
+  ["authors", "year", "journal", "doi"].map((name) => shortened([metadata[name] ?? []].flat().join("; "), 150)).filter(Boolean).join(" · ");
 
 const shownValue = (value) => [value].flat().map((part) => (typeof part === "object" ? JSON.stringify(part) : part)).join(", ");
 

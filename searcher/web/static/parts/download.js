@@ -5,6 +5,7 @@ import { notify, reporting } from "../notice.js";
 import { fetchWhole, withQuery } from "../server.js";
 
 const TABLES = ["csv", "xlsx"];
+export const LISTS = ["ris", "bib", ...TABLES];
 const KEEP_MS = 60_000; // time for the browser to write the file
 
 export async function save(name, path, body) {

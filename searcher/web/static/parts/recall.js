@@ -4,7 +4,7 @@ import { addressOf } from "../address.js";
 import { counted, html, quiet, svg } from "../dom.js";
 import { info } from "../info.js";
 import { changesMade, fetchWhole, withQuery } from "../server.js";
-import { downloads, downloadsOf } from "./download.js";
+import { downloads, downloadsOf, LISTS } from "./download.js";
 import { importButton } from "./sheets.js";
 
 const [WIDTH, HEIGHT, LEFT, BOTTOM, EDGE] = [320, 170, 34, 22, 8];
@@ -21,7 +21,7 @@ export function progressPanel(progress, about) {
     html("p", { class: "verdict" }, verdict),
     duplicates > 0 && html("p", {}, quiet(`${counted(duplicates, "duplicate")} not shown.`)),
     excluded_in_bulk > 0 && html("p", {}, quiet(`The test does not count ${counted(excluded_in_bulk, "record")} excluded in bulk.`)),
-    included > 0 && offer("The included", downloads("included", async () => (await fetched("decisions")).filter(({ decision }) => decision === "include"))),
+    included > 0 && offer("The included", downloads("included", async () => (await fetched("decisions")).filter(({ decision }) => decision === "include"), LISTS)),
     read > 0 && [offer("All decisions", downloads("decisions", () => fetched("decisions"))), offer("PRISMA counts", downloads("prisma", () => fetched("prisma")))],
     read < total && offer("The next 20", downloadsOf("screening", withQuery("api/v1/screening/sheet", { about: about || null })), !info.read_only && importButton()),
   ];

@@ -2,7 +2,7 @@
 
 import { addressOf, subjectOf } from "../address.js";
 import { html, nameOf, quiet, scoreBar } from "../dom.js";
-import { cardActions, cardLink, cardsOf } from "../parts/cards.js";
+import { cardActions, cardLink, cardsOf, sourceLine } from "../parts/cards.js";
 import { examples, exampleSides } from "../parts/examples.js";
 import { fieldIs } from "../parts/filters.js";
 import { pane } from "../parts/pane.js";
@@ -59,7 +59,7 @@ export function sides({ query, hit, explanation }, actions, queryName = "Your qu
     const { card, urls } = own;
     // The Tab key skips these links, which may be hundreds. The shared concepts are listed below.
     const mention = ({ name, text }) => conceptLink(name, urls, text, { class: kindOf(name), tabindex: -1 });
-    return card.id ? pane(nameOf(card), cardLink(card), own, actions(card), mention) : pane(queryName, queryName, own, null, mention);
+    return card.id ? pane(nameOf(card), [cardLink(card), card.source && sourceLine(card)], own, actions(card), mention) : pane(queryName, queryName, own, null, mention);
   };
   return [
     html("div", { class: "sides" }, side(query), side(hit)),

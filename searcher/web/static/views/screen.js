@@ -1,17 +1,17 @@
 // The view in which a reviewer reads the likeliest record, and includes, excludes or skips it.
 
 import { go, refresh } from "../address.js";
-import { button, counted, empty, html, nameOf, quiet, shortened } from "../dom.js";
+import { counted, empty, html, nameOf, quiet, shortened } from "../dom.js";
 import { forgetDraft } from "../drafts.js";
 import { info } from "../info.js";
 import { notify, reporting, saveDecision } from "../notice.js";
-import { cardLink, fieldList } from "../parts/cards.js";
+import { cardLink, citationOf, fieldList } from "../parts/cards.js";
+import { keyButton, oneAtATime } from "../parts/keys.js";
 import { progressPanel } from "../parts/recall.js";
 import { change, look, withQuery } from "../server.js";
 
 const MAX_CHARACTERS = 20_000; // of a record that is a whole paper
 const REMEMBERED = 200; // decisions that this tab can take back as its own
-const CITATION = ["authors", "year", "journal", "doi"];
 const DECISIONS = [["include", "Include", "i y"], ["exclude", "Exclude", "e n"], ["skip", "Skip", "s"]];
 const PAST = { include: "Included", exclude: "Excluded", skip: "Skipped" };
 
@@ -63,11 +63,10 @@ function recordPane({ id, title, text, metadata, marks, skipped }) {
   const titleEnd = title && text.startsWith(title) ? [...title].length : 0;
   const bodyStart = titleEnd + Math.max(letters.slice(titleEnd).findIndex((letter) => letter.trim()), 0);
   const body = marked(letters, marks, bodyStart, letters.length);
-  const citation = CITATION.map((name) => [metadata[name] ?? []].flat().join("; ")).filter(Boolean);
   const fields = Object.entries(metadata).filter(([name]) => !name.startsWith("_"));
   return html("article", { class: "whole record", "data-id": id },
     html("h1", { "aria-live": "polite" }, titleEnd ? marked(letters, marks, 0, titleEnd) : nameOf({ id, title })),
-    html("p", { class: "quiet" }, citation.map((part) => shortened(part, 150)).join(" · "), skipped && html("span", { class: "label" }, "skipped before")),
+    html("p", { class: "quiet" }, citationOf(metadata), skipped && html("span", { class: "label" }, "skipped before")),
     html("div", { class: "reading" }, letters.slice(bodyStart).join("").trim() ? body : quiet("This record has only a title.")),
     letters.length === MAX_CHARACTERS && html("p", {}, "The start of ", cardLink({ id, title })),
     marks.length > 0 && html("p", { class: "quiet key" }, html("mark", { class: "for" }, "speaks for including it"), html("mark", { class: "against" }, "speaks against")),
@@ -83,19 +82,7 @@ function marked(letters, marks, from, to) {
 }
 
 function controls(state, record, isNew) {
-  let isWaiting = false; // a second key press must not decide a record that is not on screen yet
-  const showNext = () => go(state, { isNew: true });
-  const once = (action) => reporting(async (event) => {
-    if (event.detail) event.currentTarget.blur(); // after a click, Space should scroll and not decide again
-    if (isWaiting) return;
-    isWaiting = true;
-    let isDone = false;
-    try {
-      isDone = await action();
-    } finally {
-      isWaiting = isDone;
-    }
-  });
+  const [once, showNext] = [oneAtATime(), () => go(state, { isNew: true })];
   const decide = (decision) => saveDecision(`label ${record.id}`, `the decision about “${shortened(nameOf(record), 60)}”`, async () => {
     keepOwnDecisions([...ownDecisions(), await change("PUT", "api/v1/screening/decision", { id: record.id, decision })]);
     if (bar.isConnected) showNext();
@@ -111,8 +98,7 @@ function controls(state, record, isNew) {
     bar.isConnected ? showNext() : refresh();
     return true;
   };
-  const key = (id, name, keys, action, disabled) =>
-    button([name, html("kbd", { class: "hint", "aria-hidden": "true" }, keys[0])], once(action), { id, disabled, "aria-keyshortcuts": keys });
+  const key = (id, name, keys, action, disabled) => keyButton(name, keys, once(action), { id, disabled });
   const last = ownDecisions().at(-1);
   const bar = html("div", { class: "decide" },
     html("div", { class: "keys" },
