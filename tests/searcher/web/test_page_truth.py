@@ -29,7 +29,7 @@ def test_enter_brings_each_row_into_sight_before_it_can_be_confirmed(visit):
     page = visit("#view=labels")
     page.get_by_label("Label", exact=True).first.focus()
     for at in range(12):
-        row = page.locator(".card").nth(at)
+        row = page.locator("li.card").nth(at)
         expect(row.get_by_label("Label", exact=True)).to_be_focused()
         expect(row).to_be_in_viewport(ratio=0.99)
         page.keyboard.press("Enter")
@@ -37,7 +37,7 @@ def test_enter_brings_each_row_into_sight_before_it_can_be_confirmed(visit):
     expect(page.get_by_label("Label", exact=True).nth(13)).to_be_focused()  # held, it acts once
     page.keyboard.up("Enter")
     button(page, "See what is left").press("Enter")
-    expect(page.locator(".card")).to_have_count(2)
+    expect(page.locator("li.card")).to_have_count(2)
     expect(page.get_by_label("Label", exact=True).first).to_be_focused()
 
 
