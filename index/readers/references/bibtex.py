@@ -28,6 +28,14 @@ _NAMES = {
     "year": "year date",
     "journal": "journal journaltitle booktitle",
     "keywords": "keywords author_keywords keyword",
+    "volume": "volume",
+    "issue": "number issue",
+    "pages": "pages eid",
+    "publisher": "publisher",
+    "issn": "issn isbn",
+    "language": "language",
+    "original_title": "origtitle",
+    "pmid": "pmid",
 }
 _MAX_STRING_LENGTH = 10_000  # strings made of strings could otherwise double at each step
 _SYNTAX = re.compile(r'\\.|[{}"]|(?P<entry>@\w+[ \t]*[{(])|(?P<comment>(?<![^\s,{}"])%)')

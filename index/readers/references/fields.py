@@ -13,16 +13,26 @@ from index.readers.records.names import find_name
 from index.readers.skips import SkipKind, Skipped, UnreadableError
 from index.text.documents import Document
 
-FIELDS = ("title", "abstract", "authors", "year", "doi", "journal", "keywords", "type", "url")
+FIELDS = (
+    *("title", "abstract", "authors", "year", "doi", "journal", "keywords", "type", "url"),
+    *("volume", "issue", "pages", "publisher", "issn", "language", "original_title"),
+)
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_DASH = re.compile(r" ?[-–—]+ ?")
 _DOI = re.compile(r"10\.\d+/\S+")
 
 
 def reference(values: dict[str, list[str]]) -> dict[str, object] | UnreadableError:
-    """Build a reference's record from each field's values, which are listed best first."""
+    """Build a reference's record from each field's values, which are listed best first.
+
+    `pages` may have only the first page. `last_page` then has the other.
+    """
     filled = {name: [x for x in items if x and x not in NO_TEXT] for name, items in values.items()}
     filled["year"] = _matches(_YEAR, filled.get("year", []))
     filled["doi"] = _matches(_DOI, filled.get("doi", []))
+    filled["pages"] = _join_pages(filled.get("pages", []), filled.pop("last_page", []))
+    if filled.get("original_title", [])[:1] == filled.get("title", [])[:1]:
+        filled["original_title"] = []
     record: dict[str, object] = {name: items[0] for name, items in filled.items() if items}
     if "title" not in record and "abstract" not in record:
         return UnreadableError(SkipKind.EMPTY, "the reference has no title or abstract")
@@ -47,6 +57,14 @@ def build_documents(
     if fields.id and find_name(fields.id, (*FIELDS, id)):
         columns = replace(columns, id=fields.id, is_id_local=False)
     return DocumentBuilder(context, reference_text).documents(records, columns)
+
+
+def _join_pages(firsts: Sequence[str], lasts: Sequence[str]) -> list[str]:
+    """Return the pages in one form, such as 212-222."""
+    if not firsts:
+        return []
+    pages = _DASH.sub("-", firsts[0])
+    return [f"{pages}-{lasts[0]}" if lasts and "-" not in pages and lasts[0] != pages else pages]
 
 
 def _matches(pattern: re.Pattern[str], values: Sequence[str]) -> list[str]:

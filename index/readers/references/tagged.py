@@ -41,6 +41,15 @@ _RIS = _Dialect(
         "keywords": "KW",
         "type": "TY",
         "url": "UR",
+        "volume": "VL",
+        "issue": "IS CP",
+        "pages": "SP C7",
+        "last_page": "EP",
+        "publisher": "PB",
+        "issn": "SN",
+        "language": "LA",
+        "original_title": "TT",
+        "pmid": "AN",
     },
     last_tag="ER",
     list_tags=("KW", "UR"),
@@ -58,6 +67,13 @@ _PUBMED = _Dialect(
         "journal": "JT TA",
         "keywords": "OT MH",
         "type": "PT",
+        "volume": "VI",
+        "issue": "IP",
+        "pages": "PG",
+        "publisher": "PB",
+        "issn": "IS",
+        "language": "LA",
+        "original_title": "TT",
     },
     id="pmid",
 )
@@ -74,6 +90,14 @@ _WEB_OF_SCIENCE = _Dialect(
         "journal": "SO",
         "keywords": "DE ID",
         "type": "DT",
+        "volume": "VL",
+        "issue": "IS",
+        "pages": "BP AR",
+        "last_page": "EP",
+        "publisher": "PU",
+        "issn": "SN EI",
+        "language": "LA",
+        "pmid": "PM",
     },
     last_tag="ER",
     list_tags=("AF", "AU"),
@@ -91,6 +115,13 @@ _ENDNOTE = _Dialect(
         "keywords": "%K",
         "type": "%0",
         "url": "%U",
+        "volume": "%V",
+        "issue": "%N",
+        "pages": "%P",
+        "publisher": "%I",
+        "issn": "%@",
+        "language": "%G",
+        "original_title": "%Q",
     },
     list_tags=("%K", "%U"),
 )
@@ -111,6 +142,15 @@ _REFWORKS = _Dialect(
         "keywords": "K1",
         "type": "RT",
         "url": "UL LK",
+        "volume": "VO",
+        "issue": "IS",
+        "pages": "SP",
+        "last_page": "OP",
+        "publisher": "PB",
+        "issn": "SN",
+        "language": "LA",
+        "original_title": "OT",
+        "pmid": "PMID",
     },
     list_tags=("K1", "UL", "LK"),
 )
@@ -171,6 +211,13 @@ def _reference(values: dict[str, list[list[str]]], dialect: _Dialect) -> object:
         chosen = present[:1] if name in ("authors", "abstract") else present
         fields[name] = [text for texts in chosen for text in texts]
     fields["keywords"] = [word.strip(" *") for x in fields["keywords"] for word in x.split(";")]
+    if dialect is _RIS and not _is_from_medline(values):  # Each database has its own numbers.
+        del fields["pmid"]
     if dialect is _REFWORKS:  # Some databases put all the authors on one line.
         fields["authors"] = [name.strip() for x in fields["authors"] for name in x.split(";")]
     return reference(fields)
+
+
+def _is_from_medline(values: dict[str, list[list[str]]]) -> bool:
+    databases = [lines[0] for lines in values.get("DB") or values.get("DP", [])]
+    return bool(databases) and all(re.search("(?i)pubmed|medline|^NLM$", x) for x in databases)
