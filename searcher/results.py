@@ -104,6 +104,8 @@ class Hit:
     """How far the score stands above those of other neighbours, if `margin` was asked for."""
     matched: str | None = None
     """The field by which a typed query names the document, such as `id`, `doi` or `authors`."""
+    recognised: bool = False
+    """Whether the document has text from a scan or a photo, which may be misspelt."""
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,8 @@ class PassageHit:
     """The page of the sentence that matches best, if the document has pages."""
     matched: str | None = None
     """The field by which the query names the document, as in `Hit`."""
+    recognised: bool = False
+    """Whether the document has text from a scan or a photo, which may be misspelt."""
 
 
 class Results(list[Found]):

@@ -34,6 +34,7 @@ COLUMNS = (
 )
 PASSAGE_COLUMNS = ("rank", "score", "matched", "id", "page", "title")
 PASSAGE_WIDTH = 94  # characters in a line of a passage, which is indented
+RECOGNISED = "text recognised in a scan: words may be misspelt"
 
 _UNSAFE = re.compile(r"[\s\0-\x1f\x7f-\x9f]")
 _BEFORE_CODES = re.compile(r"(?=((?:%[0-9A-F]{2}){1,3}))%")
@@ -77,7 +78,10 @@ def write_passages(
                 )
                 for hit in hits
             ]
-            texts = [textwrap.wrap(plain(hit.text), PASSAGE_WIDTH) for hit in hits]
+            texts = [
+                textwrap.wrap(plain(hit.text), PASSAGE_WIDTH) + [RECOGNISED] * hit.recognised
+                for hit in hits
+            ]
             write_table(PASSAGE_COLUMNS, rows, texts)
 
 
@@ -131,6 +135,8 @@ def _notes(hit: Hit) -> list[str]:
         heading = f"best passage{page}: " if hit.passage else "excerpt: "
         pieces = ((piece.text, piece.is_marked) for piece in pieces_of(hit.excerpt))
         notes.append(Emphasised.of([(heading, False), *pieces]))
+    if hit.recognised:
+        notes.append(RECOGNISED)
     if hit.copies:
         notes.append(f"copies: {'; '.join(str(shown_path(id)) for id in hit.copies)}")
     return notes + explanation_lines(hit.explanation)

@@ -73,5 +73,6 @@ def _make_hit(rank: int, found: ScoredPassage, query: Batch, language: Language)
         document.title,
         document.label,
         **vars(passage),
+        recognised=document.recognised,
         matched=found.matched,
     )

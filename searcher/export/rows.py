@@ -47,6 +47,7 @@ class HitRow:
     has_phrase: bool | None = None
     margin: float | None = None
     matched: str | None = None
+    recognised: bool = False
 
     @classmethod
     def from_hit(cls, query: str, hit: Hit) -> Self:

@@ -46,6 +46,8 @@ class Match(Named):
     page: int | None = optional()
     matched: str | None = optional()
     """The field, such as `doi`, whose value the query names."""
+    recognised: bool | None = optional()
+    """True if the document has text from OCR, in which names and figures may be wrong."""
 
 
 class Matches(Reply):
@@ -141,6 +143,7 @@ def _describe_match(hit: Hit | PassageHit) -> Match:
     found: dict[str, Any] = {
         "score": round(hit.score, DECIMALS),
         "matched": getattr(hit, "matched", None),
+        "recognised": hit.recognised or None,
     }
     return Match(**(name_fields(hit) | found), text=text, start=start, end=end, page=page)
 

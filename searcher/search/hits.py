@@ -93,7 +93,17 @@ def _make_ranking(snapshot: Snapshot, rows: list[Ranked], request: Request) -> R
         copies = [tuple(rows[copy][1].id for copy in own) for _, own in folded]
         rows = [rows[at] for at, _ in folded]
     hits = [
-        Hit(rank, e.id, score, e.title, e.label, e.path, copies=own, suggested=e.suggested)
+        Hit(
+            rank,
+            e.id,
+            score,
+            e.title,
+            e.label,
+            e.path,
+            copies=own,
+            suggested=e.suggested,
+            recognised=e.recognised,
+        )
         for rank, ((score, e, _), own) in enumerate(zip(rows, copies, strict=True), 1)
     ]
     doc_ids = np.array([doc_id for _, _, doc_id in rows], DocId)
