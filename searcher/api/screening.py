@@ -60,15 +60,17 @@ class Screening:
         """
         return history.decide(self._engine, id, decision)
 
-    def undo(self, id: str | None = None) -> list[ScreeningDecision]:
+    def undo(self, id: str | None = None) -> ScreeningDecision | None:
         """Take back the latest decision. Other changes of labels stay, even later ones.
 
         Args:
             id: Take back this record's latest decision, whatever was decided since.
 
         Returns:
-            What was taken back: several decisions if they were made as one change, and none if
-            no decision is left.
+            The decision that was taken back, or None if there was none.
+
+        Raises:
+            SearcherError: It was given with other labels, which only `Labels.undo` takes back.
         """
         return history.undo(self._engine, id)
 

@@ -58,8 +58,8 @@ def screen(
         elif undo:
             if not (undone := screening.undo()):
                 raise SearcherError("there is no decision to take back")
-            _write_decisions(undone, as_json)
-            say(f"took back {counted(len(undone), 'decision')}")
+            _write_decisions([undone], as_json)
+            say("took back this decision")
         elif not (has_files or status):
             Session(screening, about, recall, confidence).run()
         else:

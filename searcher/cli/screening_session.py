@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 from typer import getchar
 
-from searcher import Screening, ScreeningDecision, ScreeningProgress, ScreeningRecord
+from searcher import Screening, ScreeningDecision, ScreeningProgress, ScreeningRecord, SearcherError
 from searcher.cli.output import plain, printable, say, shortened, shown_path, write
 
 DECISIONS = {"i": "include", "y": "include", "e": "exclude", "n": "exclude", "s": "skip"}
@@ -53,13 +53,19 @@ class Session:
         record = next(iter(self.screening.next(about=self.about)), None)
         answer = self._ask(record, progress)
         if answer == UNDO:
-            undone = self.screening.undo()
-            self.notice = f"Took back {_describe(undone)}" if undone else "Nothing to take back"
+            self.notice = self._undo()
         elif answer == QUIT or record is None:
             return False
         else:
-            self.notice = f"Stored {_describe([self.screening.decide(record.id, answer)])}"
+            self.notice = f"Stored {_describe(self.screening.decide(record.id, answer))}"
         return True
+
+    def _undo(self) -> str:
+        try:
+            undone = self.screening.undo()
+        except SearcherError as error:
+            return f"Not taken back: {error}"
+        return f"Took back {_describe(undone)}" if undone else "Nothing to take back"
 
     def _measure(self) -> ScreeningProgress:
         return self.screening.progress(recall=self.recall, confidence=self.confidence)
@@ -98,11 +104,8 @@ def summarise(progress: ScreeningProgress) -> str:
     return f"Read {progress.read:,} of {progress.total:,} ({share}%): {', '.join(counts)}"
 
 
-def _describe(decisions: list[ScreeningDecision]) -> str:
-    first = decisions[0]
-    if len(decisions) > 1:
-        return f"{len(decisions):,} decisions that were made together"
-    return f"{first.decision}: {first.title or shown_path(first.id)}"
+def _describe(decided: ScreeningDecision) -> str:
+    return f"{decided.decision}: {decided.title or shown_path(decided.id)}"
 
 
 def _typeset(record: ScreeningRecord) -> Text:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from index.base.arrays import DocId, DocIds
+from index.base.errors import SearcherError
 from index.store.annotations import Annotations
 from index.store.collection import Entry, Filter, Label, Snapshot
 from searcher.feedback.decisions import (
@@ -112,28 +113,33 @@ def decide(engine: Engine, id: str, decision: str) -> ScreeningDecision:
     """Store a decision, even one that stands already: a second skip sends a record to the back."""
     label = checked(Label(engine.stored_ids([id])[0], spell_decision(decision)))
     engine.collection.annotations.add_labels([label])
-    return _describe(engine, [label])[0]
+    return _describe(engine, label)
 
 
-def undo(engine: Engine, id: str | None) -> list[ScreeningDecision]:
-    """Delete the latest change that made decisions, or the latest that decided this record."""
-    stored = None if id is None else as_stored(engine, {id})[id]
+def undo(engine: Engine, id: str | None) -> ScreeningDecision | None:
+    """Delete the latest decision, or the latest about this record."""
+    annotations, stored = engine.collection.annotations, id and as_stored(engine, {id})[id]
 
-    def is_wanted(labels: Sequence[Label]) -> bool:
-        is_screening = all(x.origin == "manual" and read_decision(x.label) for x in labels)
-        return is_screening and stored in (None, *(label.id for label in labels))
+    def decides(label: Label) -> bool:
+        is_decision = label.origin == "manual" and read_decision(label.label)
+        return bool(is_decision) and stored in (None, label.id)
 
-    return _describe(engine, engine.collection.annotations.undo_labels(is_wanted))
+    changes = [each for each in annotations.label_changes().values() if any(map(decides, each))]
+    if changes and len(changes[-1]) > 1:  # One key must not take back hours of work.
+        raise SearcherError(
+            f"the latest decision was one of {len(changes[-1]):,} labels that were given together",
+            "Take them all back with: searcher label --undo",
+        )
+    undone = annotations.undo_labels(lambda labels: labels in changes[-1:])
+    return _describe(engine, undone[0]) if undone else None
 
 
 @retry_on_removal
-def _describe(engine: Engine, labels: Sequence[Label]) -> list[ScreeningDecision]:
+def _describe(engine: Engine, label: Label) -> ScreeningDecision:
     with engine.collection.snapshot() as snapshot:
-        entries = snapshot.given_labels.read_entries([label.id for label in labels]).values()
-    titles = {entry.id: entry.title for entry in entries}
-    return [
-        ScreeningDecision(x.id, titles.get(x.id), read_decision(x.label) or SKIP) for x in labels
-    ]
+        entries = snapshot.given_labels.read_entries([label.id]).values()
+    title = next((entry.title for entry in entries), None)  # The record may have been removed.
+    return ScreeningDecision(label.id, title, read_decision(label.label) or SKIP)
 
 
 def _find_turns(changes: Changes) -> dict[str, Turn]:

@@ -50,7 +50,8 @@ def measure_progress(
 
 def count_for_prisma(engine: Engine) -> list[PrismaCount]:
     """Return the boxes of the diagram, as far as the screening of titles and abstracts goes."""
-    history, removed = read_history(engine), engine.collection.annotations.removals()
+    history, removals = read_history(engine), engine.collection.annotations.removals()
+    removed = [x for x in removals if x.sketch and not x.is_absent]  # records, and not whole tables
     files = engine.collection.source_files(engine.stored_ids(None))
     files += [each.file for each in removed]
     # A folder of papers is one source, and not a source for each paper.

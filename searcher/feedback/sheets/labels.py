@@ -59,8 +59,8 @@ def import_labels(engine: Engine, path: Path, *, overrule: bool) -> SheetImport[
     engine.require_index()
     workbook = read_workbook(path, LAYOUTS)
     rows = workbook.rows
-    if is_ranked := all(_RANK.fullmatch(row.cell(SCREENING_RANK)) for row in rows):
-        rows = sorted(rows, key=lambda row: row.number(SCREENING_RANK))
+    if is_ranked := any(map(_read_rank, rows)):
+        rows = sorted(rows, key=_read_rank)
     plan = plan_labels(engine, path, rows, overrule=overrule)
     notes = [f"the sheet {name!r} has no id and label columns" for name in workbook.other_sheets]
     if plan.emptied:
@@ -74,6 +74,11 @@ def import_labels(engine: Engine, path: Path, *, overrule: bool) -> SheetImport[
 def _sheet_key(path: Path) -> str | None:
     """Return what tells this file from other people's copies, which have the same stamps."""
     return None if str(path) == "-" else identity_key(id_of(path))
+
+
+def _read_rank(row: TableRow) -> float:
+    """Return the row's place in a screening sheet, or 0 if it has none."""
+    return row.number(SCREENING_RANK) if _RANK.fullmatch(row.cell(SCREENING_RANK)) else 0
 
 
 @retry_on_removal

@@ -75,7 +75,7 @@ async def decisions(context: RequestContext) -> Json:
     return Json(await context.executors.votes.run(context.index.screening.decisions))
 
 
-@router.delete("/decisions/latest", response_model=list[ScreeningDecision], dependencies=_CHANGE)
+@router.delete("/decisions/latest", response_model=ScreeningDecision, dependencies=_CHANGE)
 async def undo_decision(context: RequestContext, id: Id | None = None) -> Json:
     """Take back the latest decision or, given an `id`, the latest about that record."""
     if not (undone := await context.executors.changes.run(context.index.screening.undo, id)):

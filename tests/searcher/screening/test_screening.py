@@ -125,9 +125,17 @@ def test_skipped_records_come_back_in_turn_before_one_may_stop(review):
 def test_undo_takes_back_decisions_and_no_other_work(review):
     decide(review, "tree0", "bus0", "flu0")
     review.labels.set("rent0", "housing")
-    assert ids(review.screening.undo("tree0")) == ["tree0"]
-    assert [ids(review.screening.undo()) for _ in range(3)] == [["flu0"], ["bus0"], []]
+    assert review.screening.undo("tree0").id == "tree0"
+    assert [review.screening.undo().id for _ in range(2)] == ["flu0", "bus0"]
+    assert review.screening.undo() is None
     assert [*review.labels] == [Label("rent0", "housing")]
+
+
+def test_undo_never_takes_back_many_decisions_at_once(review):
+    review.labels.set(["bus0", "bus1"], "exclude")
+    with pytest.raises(SearcherError, match="one of 2 labels"):
+        review.screening.undo()
+    assert review.screening.progress().read == 2
 
 
 @pytest.mark.parametrize(
@@ -155,11 +163,11 @@ def test_a_wrong_decision_or_id_changes_nothing(review):
 def test_a_work_is_shown_once_and_decided_on_any_of_its_records(review):
     review.screening.next()
     review.add([replace(review.get("tree3"), id="twin")])
-    assert "twin" not in ids(review.screening.next(100))
-    review.screening.decide("twin", "include")
+    (hidden,) = {"twin", "tree3"} - {*ids(review.screening.next(100))}
+    review.screening.decide(hidden, "include")
     progress = review.screening.progress()
     assert (progress.total, progress.duplicates, progress.unread) == (60, 1, 59)
-    assert "tree3" not in ids(review.screening.next(100))
+    assert {"twin", "tree3"}.isdisjoint(ids(review.screening.next(100)))
 
 
 def test_new_records_join_a_review_that_is_under_way(review):
@@ -175,7 +183,11 @@ def test_new_records_join_a_review_that_is_under_way(review):
 def test_a_sheet_comes_back_in_its_order_however_it_was_sorted_and_spelt(review):
     review.write_results(review.screening.next(6), "batch.csv")
     typed = ["N", "y", "Exclude - wrong outcome", "1", "?"]
-    read = fill("batch.csv", typed, lambda rows: sorted(rows, key=lambda row: row["label"]))
+    read = fill(
+        "batch.csv",
+        typed,
+        lambda rows: [{"title": "A note"}, *sorted(rows, key=lambda row: row["label"])],
+    )
     assert not review.labels.import_sheet("batch.csv").conflicts
     assert ids(review.screening.decisions()) == read
     labels = ["exclude", "include", "exclude: wrong outcome", "include", "skip"]

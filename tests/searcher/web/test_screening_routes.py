@@ -10,7 +10,7 @@ def test_a_review_is_screened_over_http(serve):
     for id, decision in ("comets", "include"), ("bonds", "exclude"), ("tennis", "skip"):
         client.put(f"{SCREENING}/decision", json={"id": id, "decision": decision})
     undone = client.delete(f"{SCREENING}/decisions/latest", params={"id": "bonds"})
-    assert undone.json() == [{"id": "bonds", "title": "bonds", "decision": "exclude"}]
+    assert undone.json() == {"id": "bonds", "title": "bonds", "decision": "exclude"}
     assert [x["id"] for x in client.get(f"{SCREENING}/decisions").json()] == ["comets", "tennis"]
     progress = client.get(SCREENING).json()
     assert (progress["found_at"], progress["skipped"], progress["can_stop"]) == ([1], 1, False)

@@ -1,7 +1,7 @@
 // The view in which a reviewer reads the likeliest record, and includes, excludes or skips it.
 
 import { go, refresh } from "../address.js";
-import { counted, empty, html, nameOf, quiet, shortened } from "../dom.js";
+import { empty, html, nameOf, quiet, shortened } from "../dom.js";
 import { forgetDraft } from "../drafts.js";
 import { info } from "../info.js";
 import { notify, reporting, saveDecision } from "../notice.js";
@@ -94,7 +94,7 @@ function controls(state, record, isNew) {
       throw error;
     });
     keepOwnDecisions(own);
-    notify(`Took back ${undone.length > 1 ? counted(undone.length, "decision") : `“${undone[0].decision}” for “${shortened(nameOf(undone[0]), 60)}”`}.`);
+    notify(`Took back “${undone.decision}” for “${shortened(nameOf(undone), 60)}”.`);
     bar.isConnected ? showNext() : refresh();
     return true;
   };
