@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import ceil
@@ -32,7 +32,7 @@ REVIEWS = {
     "software": "screen-software",
 }
 SEEDS, BATCH = (0, 1), 20
-SHUFFLES = 100
+SHUFFLES = 50
 TIMED_RECORDS, TIMED_DECISIONS = 5_000, (100, 2_500)
 
 
@@ -118,17 +118,27 @@ def _open_copy(study: Study, review: Review) -> Iterator[Index]:
 
 
 def _screen(study: Study, review: Review, start: list[int]) -> tuple[Mask, int]:
-    """Return the decisions in the order of reading, and after how many one could first stop."""
+    """Return the decisions in the order of reading, and after how many one could first stop.
+
+    ASReview reads every record, so a hidden duplicate counts as read right after its original.
+    """
     places = {document.id: place for place, document in enumerate(review.documents)}
     order, batch, stops = [], start, []
     with _open_copy(study, review) as index:
+        hidden = _find_hidden(index, places)
         while batch:
             _decide(index, review, batch)
-            order += batch
+            order = [*dict.fromkeys(order + [x for at in batch for x in hidden.get(at, [at])])]
             if not stops and index.screening.progress().can_stop:
                 stops.append(len(order))
             batch = [places[record.id] for record in index.screening.next(BATCH)]
     return review.is_included[order], stops[0]
+
+
+def _find_hidden(index: Index, places: Mapping[str, int]) -> dict[int, list[int]]:
+    """Return, for each record that has duplicates, its own place and then theirs."""
+    groups = ([places[id] for id in group.ids] for group in index.duplicate_groups())
+    return {place: [place, *group] for group in groups for place in group}
 
 
 def _decide(index: Index, review: Review, places: Sequence[int]) -> None:
