@@ -36,7 +36,7 @@ export const originalButton = ({ id, has_original }) => has_original && button("
   { class: "small", title: "Download the file" });
 
 export const removeButton = (card, then = refresh) => !info.read_only && button("Remove", reporting(async () => {
-  const fate = card.has_original ? "Its file stays where it is, and Sources can restore it." : "To get it back, you must add it again.";
+  const fate = card.source ? "No file is deleted. To get it back, restore it in Sources, or add its file again." : "To get it back, you must add it again.";
   if (!confirm(`Remove “${nameOf(card)}” from the collection? ${fate}`)) return;
   await change("DELETE", withQuery("api/v1/documents", { id: card.id }));
   notify(`Removed “${nameOf(card)}”.`);

@@ -21,7 +21,7 @@ export function progressPanel(progress, about) {
     html("p", { class: "verdict" }, verdict),
     duplicates > 0 && html("p", {}, quiet(`${counted(duplicates, "duplicate")} not shown.`)),
     excluded_in_bulk > 0 && html("p", {}, quiet(`The test does not count ${counted(excluded_in_bulk, "record")} excluded in bulk.`)),
-    included > 0 && offer("The included", downloads("included", async () => (await fetched("decisions")).filter(({ decision }) => decision === "include"), LISTS)),
+    included > 0 && offer("The included", downloadsOf("included", withQuery("api/v1/duplicates/library", { where: "label:include*" }), LISTS)),
     read > 0 && [offer("All decisions", downloads("decisions", () => fetched("decisions"))), offer("PRISMA counts", downloads("prisma", () => fetched("prisma")))],
     read < total && offer("The next 20", downloadsOf("screening", withQuery("api/v1/screening/sheet", { about: about || null })), !info.read_only && importButton()),
   ];

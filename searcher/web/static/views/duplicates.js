@@ -42,14 +42,19 @@ function libraryPanel(groups) {
     html("div", { class: "row" }, html("h2", {}, `The clean library: ${counted(info.documents - copies, "record")}`),
       html("span", { class: "actions" }, downloadsOf("library", "api/v1/duplicates/library", LISTS))),
     html("p", { class: "quiet" }, "It has one record of each group, with its gaps filled from the others: the one that you keep, or else the fullest. Nothing leaves the index."),
-    html("div", { class: "row groups" }, `${counted(groups.length, "group")}, with ${copies.toLocaleString("en")} to spare`, html("span", { class: "actions" }, downloads("duplicates", rows))),
+    html("div", { class: "row groups" }, `The list of ${counted(groups.length, "group")}`, html("span", { class: "actions" }, downloads("duplicates", rows))),
   );
 }
 
-const memberLines = (ids, cards) => [
-  ids.slice(0, LISTED_MEMBERS).map((id) => html("div", {}, nameOf(cards.get(id) ?? { id }), sourceLine(cards.get(id) ?? { id }))),
-  ids.length > LISTED_MEMBERS && html("div", { class: "quiet" }, `and ${ids.length - LISTED_MEMBERS} more`),
-];
+/** Returns each distinct title once, above the sources of the documents that have it. */
+function memberLines(ids, cards) {
+  const listed = ids.slice(0, LISTED_MEMBERS).map((id) => cards.get(id) ?? { id });
+  const namesakes = Map.groupBy(listed, (card) => nameOf(card).toLowerCase().replace(/[\p{P}\s]/gu, ""));
+  return [
+    [...namesakes.values()].map((own) => html("div", {}, nameOf(own[0]), own.map(sourceLine))),
+    ids.length > LISTED_MEMBERS && html("div", { class: "quiet" }, `and ${ids.length - LISTED_MEMBERS} more`),
+  ];
+}
 
 async function groupList(state, waiting, total) {
   if (!waiting.length) return empty(total ? "You have decided every group." : "None found.");
