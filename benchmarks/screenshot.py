@@ -8,7 +8,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from benchmarks.pages import CHECKOUT
-from searcher import Index
+from searcher import Index, Upload
 from searcher.web import server
 
 EXAMPLES = CHECKOUT / "data" / "examples"
@@ -28,10 +28,18 @@ def photograph(address: str, out: Path) -> None:
         page.screenshot(path=out, full_page=True, animations="disabled")
 
 
+def read_examples() -> list[Upload]:
+    """Return the example documents as uploads, so that the picture shows no local path."""
+    return [
+        Upload(f"{path.parent.name}/{path.name}", path.read_bytes(), path.parent.name)
+        for path in sorted(EXAMPLES.glob("documents/*/*"))
+    ]
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, server.listen("127.0.0.1", 0) as listener:
         with Index(folder) as index:
-            index.update(EXAMPLES / "documents")
+            index.upload(*read_examples())
         running = server.server_for(folder, server.Access())
         thread = threading.Thread(target=running.run, args=[[listener]])
         thread.start()
