@@ -54,6 +54,7 @@ nav:
       - reference/python.md
       - reference/http.md
       - reference/formats.md
+      - reference/scans.md
       - reference/sources.md
       - reference/finding.md
       - reference/filters.md

@@ -144,8 +144,10 @@ def test_related_pages(follow):
     assert len(networkx.read_graphml("related.graphml")) == len(related) == 9
 
 
-def test_office_archive(follow):
-    follow(*blocks("office-archive"))
+@pytest.mark.slow
+def test_office_archive(follow, ocr):
+    printed = follow(*blocks("office-archive"))
+    assert re.search(r"\b1 .*scan0042.pdf.*\n.*page 1: .*paint.*\n.*text recognised", printed)
     assert pairs("copies.csv") == [("leave-policy-FINAL", "leave-policy")]
     assert pairs("clauses.csv") == [("lease-office", "scan0042")]
     labels = {Path(row["id"]).stem: row["label"] for row in sheet("inventory.xlsx")}

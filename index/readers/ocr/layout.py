@@ -2,6 +2,7 @@
 
 A letter's nearest neighbour is nearly always beside it on the same line. So the directions between
 neighbouring marks agree in print and scatter in a photo, and their mean is the slope of the lines.
+Where letters have run together, the marks are words, and the lines are sought at every slope.
 """
 
 import math
@@ -33,9 +34,9 @@ MIN_PAPER_SHARE = 0.5
 MIN_AGREEMENT = 0.4
 """How well the directions must agree, from 0 to 1. Print gives about 0.8, and foliage 0.1."""
 
-MIN_SHEET_SHARE, MIN_SHEET_MARKS = 0.8, 100
-"""A picture with this much bare paper and this many marks is print, even if the directions
-scatter, as they do among the strokes of Chinese."""
+MIN_EXCESS, CHANCE_EXCESS = 0.6, 10
+"""Marks whose directions scatter are still print if they share lines this much more often than by
+chance. Among n marks, chance alone gives an excess of less than the second number over √n."""
 
 MIN_BLANK_GREY, MAX_BLANK_SHARE = 160, 0.0001
 """A page this light, with less than this share written on, is blank. A short line covers more."""
@@ -109,10 +110,11 @@ def _without_rules(picture: Image.Image) -> Image.Image:
 
 def _survey(picture: Image.Image, scale: float, is_negative: bool) -> Layout:
     brightness = _brightness(picture)
-    paper = brightness > PAPER
-    centres, extents = _find_marks(brightness < INK, paper)
+    darkest = float(np.quantile(brightness[::3, ::3], 0.001))
+    ink = min(darkest + INK * (1 - darkest), PAPER) if darkest < FAINT else INK  # for faded print
+    centres, extents = _find_marks(brightness < ink, brightness > PAPER)
     if (marks := len(centres)) < MIN_MARKS:
-        inner = tuple(slice(side // 20, side - side // 20) for side in paper.shape)  # no edges
+        inner = tuple(slice(side // 20, side - side // 20) for side in brightness.shape)  # no edges
         is_light = np.asarray(picture)[inner].mean() > MIN_BLANK_GREY
         return Layout(
             marks, bool(is_light and (brightness[inner] < FAINT).mean() < MAX_BLANK_SHARE)
@@ -122,12 +124,16 @@ def _survey(picture: Image.Image, scale: float, is_negative: bool) -> Layout:
     steps = (centres[neighbours] - centres)[distances < 2 * sizes]
     # A line has no direction, so angles are doubled before they are averaged.
     mean = np.exp(2j * np.arctan2(steps[:, 0], steps[:, 1])).sum() / marks
-    is_lined = abs(mean) >= MIN_AGREEMENT and len(steps) >= MIN_MARKS
-    is_sheet = paper.mean() >= MIN_SHEET_SHARE and len(steps) >= MIN_SHEET_MARKS
-    if not (is_lined or (is_sheet and not is_negative)):
-        return Layout(marks)
-    size = float(np.median(sizes))
-    guess = round(math.degrees(np.angle(mean)) / 2) if is_lined else 0
+    guess = round(math.degrees(np.angle(mean)) / 2)
+    size, width = float(np.median(sizes)), float(np.median(extents.min(axis=1)))
+    are_letters = abs(mean) >= MIN_AGREEMENT and len(steps) >= MIN_MARKS and size < 2 * width
+    if not are_letters:  # They may be whole words, or the strokes of Chinese.
+        guess = max(range(-90, 90), key=lambda at: _lining(centres, at, width))
+        excess = _lining(centres, guess, width) - 1
+        is_lined = excess >= max(MIN_EXCESS, CHANCE_EXCESS / math.sqrt(len(steps) or 1))
+        if len(steps) < MIN_MARKS or (not is_lined and abs(mean) < MIN_AGREEMENT):
+            return Layout(marks)
+        size = 1.2 * width
     slope = max(guess + np.arange(-80, 81) / 10, key=lambda at: _alignment(centres, at, size))
     # More letters rise above a line than hang below it, so their feet align better than their tops.
     down = _downwards(slope)
@@ -166,6 +172,14 @@ def _alignment(points: Floats, slope: float, thickness: float) -> float:
     across = points @ _downwards(slope)
     counts = np.bincount(((across - across.min()) * 8 / thickness).astype(int))
     return float(np.square(np.convolve(counts, np.ones(4))).sum())
+
+
+def _lining(points: Floats, slope: float, thickness: float) -> float:
+    """Return how many times as often two points share a line as they would by chance."""
+    thin, thick = (
+        _alignment(points, slope, each) - 4 * len(points) for each in (thickness, 8 * thickness)
+    )
+    return 8 * thin / max(thick, 1)
 
 
 def _downwards(slope: float) -> Floats:

@@ -58,13 +58,13 @@ def recognise_page(engine: Tesseract, picture: Image.Image, may_be_photo: bool) 
         return Recognition(is_whole=layout.is_blank)
     picture = straighten(picture, layout)
     best = _transcribe(engine, picture)
-    if best.sure_share < MIN_WHOLE_SHARE:
+    if best.sure_share < MIN_WHOLE_SHARE and (layout.has_print or best.doubtful >= MIN_LETTERS):
         turned = _transcribe(engine, picture.rotate(180))
         best = max(best, turned, key=lambda each: each.sure)
     if best.sure_share < MIN_LEGIBLE_SHARE or best.sure < MIN_LETTERS:
         return Recognition(has_print=layout.has_print and best.doubtful >= MIN_LETTERS)
-    # One caption does not account for a photo.
-    is_whole = best.sure_share >= MIN_WHOLE_SHARE and layout.has_print
+    is_all_print = layout.has_print or best.sure >= layout.marks  # and not a captioned photo
+    is_whole = best.sure_share >= MIN_WHOLE_SHARE and is_all_print
     return Recognition(tuple(_without_keys(best.lines)), is_whole, has_print=True)
 
 

@@ -17,7 +17,12 @@ from index.readers.content import Content
 from index.readers.formats.pdf.margins import running_lines
 from index.readers.formats.pdf.pages import Line, Page, read_page, render_page
 from index.readers.formats.pdf.paragraphs import SIZE_STEP, page_text
-from index.readers.formats.pdf.scans import find_unread, has_no_text, with_recognition
+from index.readers.formats.pdf.scans import (
+    find_unread,
+    has_no_text,
+    may_hide_text,
+    with_recognition,
+)
 from index.readers.ocr.recogniser import recognise
 from index.readers.ocr.tesseract import explain_absence
 from index.readers.omissions import UNREAD_PAGES
@@ -43,13 +48,15 @@ def read(stream: IO[bytes]) -> Content:
     with _PDFIUM:
         pages, properties = _extract(content)
     unread = find_unread(pages)
-    wanted = [at for at, page in enumerate(pages) if at in unread or page.may_hide_text]
+    wanted = [at for at, page in enumerate(pages) if at in unread or may_hide_text(page)]
     if wanted:
         with closing(_render(content, wanted)) as pictures:
             for at, found in zip(wanted, recognise(pictures), strict=False):
                 pages[at] = with_recognition(pages[at], found)
                 if found.is_whole:
                     unread.discard(at)
+                elif pages[at].is_recognised:
+                    unread.add(at)
     if has_no_text(pages):
         absence = explain_absence()
         raise UnreadableError(

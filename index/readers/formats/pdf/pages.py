@@ -87,10 +87,6 @@ class Page:
     is_recognised: bool = False
     """Whether its lines come from our OCR."""
 
-    @property
-    def may_hide_text(self) -> bool:
-        return self.is_picture or self.is_doubtful
-
 
 def read_page(pdf: pdfium.PdfDocument, number: int) -> Page:
     with closing(pdf[number]) as page, closing(page.get_textpage()) as layer:

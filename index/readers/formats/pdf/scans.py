@@ -44,6 +44,11 @@ def find_unread(pages: list[Page]) -> set[int]:
     return {at for at, page in enumerate(pages) if page.is_garbled or is_unread(page)}
 
 
+def may_hide_text(page: Page) -> bool:
+    """Return whether OCR should check a page that is not known to be unread, such as a cover."""
+    return page.is_doubtful or (page.is_picture and _are_stamps(page.lines))
+
+
 def has_no_text(pages: list[Page]) -> bool:
     """Return whether the pages have at most stamps, even after OCR."""
     return _is_scan(pages) and not any(page.is_recognised for page in pages)

@@ -1,6 +1,8 @@
+import random
+
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from index.readers.ocr.layout import straighten, survey
 from tests.index.readers.ocr.scans import BEES, OTTERS, holiday_photo, scan
@@ -14,10 +16,26 @@ def test_the_turn_that_makes_print_upright_is_found(turn):
 
 
 @pytest.mark.parametrize("name", ["china.jpg", "flower.jpg"])
-@pytest.mark.parametrize("zoom", [1, 3])
+@pytest.mark.parametrize("zoom", [1, 2, 4])
 def test_a_holiday_photo_has_no_print(name, zoom):
     layout = survey(ImageOps.scale(holiday_photo(name).convert("L"), zoom))
     assert not layout.has_print and not layout.is_blank
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda page: page.filter(ImageFilter.MinFilter(5)),
+        lambda page: page.point(lambda value: 170 + value // 4),
+        lambda page: ImageOps.scale(page, 0.36),
+    ],
+    ids=["letters run together", "faded", "72 dpi"],
+)
+def test_the_lines_of_poor_print_are_found(spoil):
+    words = " ".join(OTTERS + BEES).split()
+    lines = [" ".join(random.Random(seed).sample(words, 8)) for seed in range(12)]
+    layout = survey(spoil(scan(lines, 93)))
+    assert layout.has_print and abs((layout.turn + 93 + 90) % 180 - 90) <= 0.5
 
 
 def test_light_print_on_dark_is_made_dark_on_light():

@@ -17,7 +17,7 @@ from index.base.progress import Cancelled, cancelled_when
 from index.readers import SkipKind, Skipped, limits, read_query, walk
 from searcher import Index
 from tests.index.readers.formats.test_mail import message
-from tests.index.readers.formats.test_pdf import body
+from tests.index.readers.formats.test_pdf import PICTURE, body
 from tests.index.readers.ocr.scans import BEES, holiday_photo, merged, saved, scan, scanned_pdf
 from tests.index.readers.odd_folder import pdf_bytes, zip_bytes
 from tests.support import example_documents
@@ -177,6 +177,12 @@ def test_a_scan_that_was_pasted_into_a_word_file_is_read(engine, read):
     document, _ = read("a.docx", content.getvalue())
     assert document.text.count("parish") == 1
     assert [document.metadata[f"{key}_pictures"] for key in ("unread", "recognised")] == [[2], [3]]
+
+
+def test_a_slide_with_its_own_text_on_a_picture_is_not_recognised(engine, read):
+    engine.install()
+    (document,) = read("a.pdf", pdf_bytes([PICTURE + body(1)]))
+    assert not document.recognised and not engine.calls
 
 
 def test_a_scan_serves_as_a_query(engine, write):
