@@ -54,10 +54,10 @@ class Analyser:
 
     @property
     def profile(self) -> Profile:
-        return Profile(self.knowledge.language, self.boilerplate)
+        return Profile(self.knowledge.languages, self.boilerplate)
 
     def with_profile(self, profile: Profile) -> "Analyser":
-        knowledge = replace(self.knowledge, language=profile.language)
+        knowledge = replace(self.knowledge, languages=profile.languages)
         return Analyser(knowledge, self.encoder, profile.boilerplate)
 
     def expect(self, documents: Iterable[Document]) -> None:

@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from index.analysis.pieces import Pieces, embed, tokenise
+from index.analysis.profile import Profile
 from index.analysis.rows import passage_offsets, row_offsets, with_wholes
 from index.base.arrays import Array, Ints, gather_rows, hash64, quantise, row_sizes, to_offsets
 from index.base.progress import stop_if_cancelled
@@ -19,6 +20,7 @@ from index.text.bags import FAR, FIELDS, Bags, saturating
 from index.text.boilerplate import Boilerplate, Run
 from index.text.descriptors import Descriptors
 from index.text.grams import character_grams, word_pairs
+from index.text.language import Language
 from index.text.passages import passage_spans
 from index.text.tokens import plain_words
 
@@ -39,6 +41,8 @@ class Text:
 
     body: str
     descriptors: Descriptors = Descriptors()  # noqa: RUF009 (frozen)
+    language: Language | None = None
+    """The text's language, if it is not to be detected."""
 
     def __len__(self) -> int:
         return len(self.body)
@@ -53,6 +57,8 @@ class Analysis:
     digests: Ints
     spans: Ints
     """The start and end of each row in its document's text."""
+    languages: Ints
+    """The `Language.number` of each row, which is that of its document."""
     bags: dict[str, Bags]
     """One bag per row, for each of `BAGS`. Only a document's first row has its title."""
     vectors: dict[str, Array]
@@ -70,6 +76,7 @@ class Analysis:
             to_offsets(np.concatenate([row_sizes(part.offsets) for part in parts])),
             np.concatenate([part.digests for part in parts]),
             np.concatenate([part.spans for part in parts]),
+            np.concatenate([part.languages for part in parts]),
             {name: Bags.join([part.bags[name] for part in parts]) for name in parts[0].bags},
             {s: np.concatenate([part.vectors[s] for part in parts]) for s in parts[0].vectors},
             Pieces.join([part.pieces for part in parts]),
@@ -78,6 +85,10 @@ class Analysis:
 
     def __len__(self) -> int:
         return len(self.digests)
+
+    @property
+    def document_languages(self) -> list[Language]:
+        return [*map(Language.numbered, self.languages[self.offsets[:-1]].tolist())]
 
     @cached_property
     def piece_bags(self) -> Bags:
@@ -90,6 +101,7 @@ class Analysis:
             offsets,
             self.digests[documents],
             self.spans[rows],
+            self.languages[rows],
             {name: bags.take(rows) for name, bags in self.bags.items()},
             {space: vectors[rows] for space, vectors in self.vectors.items()},
             self.pieces.take(gather_rows(passage_offsets(self.offsets), documents)[1]),
@@ -140,12 +152,28 @@ def grouped(
 
 
 def analyse(texts: Sequence[Text], knowledge: Knowledge, boilerplate: Boilerplate) -> Analysis:
-    """Analyse texts. No text's result depends on the other texts."""
+    """Analyse each text in its own language. No text's result depends on the other texts."""
+    profile, places = Profile(knowledge.languages, boilerplate), dict[Language, list[int]]()
+    for at, text in enumerate(texts):
+        places.setdefault(text.language or profile.language_of(text.body), []).append(at)
+    parts = [
+        _analyse_in(language, [texts[at] for at in own], knowledge, boilerplate)
+        for language, own in (places or {profile.language: []}).items()
+    ]
+    if len(parts) == 1:
+        return parts[0]
+    return Analysis.join(parts).take(np.concatenate([*places.values()]).argsort())
+
+
+def _analyse_in(
+    language: Language, texts: Sequence[Text], knowledge: Knowledge, boilerplate: Boilerplate
+) -> Analysis:
     by_text = [list(passages_of(text, boilerplate)) for text in texts]
     passages = [passage for own in by_text for passage in own]
     offsets = row_offsets(np.array([len(own) for own in by_text], np.int64))
     groups = grouped(passages, GROUP_CHARACTERS, lambda each: len(each.text)) if passages else [[]]
-    parts, pieces, sequences = zip(*(_count(group, knowledge) for group in groups), strict=True)
+    counted = (_count(group, language, knowledge) for group in groups)
+    parts, pieces, sequences = zip(*counted, strict=True)
     bags = {n: with_wholes(Bags.join([part[n] for part in parts]), offsets) for n in parts[0]}
     bags[PAIRS] = replace(bags[PAIRS], counts=saturating(bags[PAIRS].counts))
 
@@ -158,6 +186,7 @@ def analyse(texts: Sequence[Text], knowledge: Knowledge, boilerplate: Boilerplat
         offsets,
         np.array([hash64(text.body) for text in texts], np.int64),
         np.array([span for own in by_text for span in _spans(own)], np.int32).reshape(-1, 2),
+        np.full(offsets[-1], language.number, np.uint8),
         bags,
         {},
         Pieces.join(pieces),
@@ -169,9 +198,9 @@ def analyse(texts: Sequence[Text], knowledge: Knowledge, boilerplate: Boilerplat
 
 
 def _count(
-    passages: Sequence[Passage], knowledge: Knowledge
+    passages: Sequence[Passage], language: Language, knowledge: Knowledge
 ) -> tuple[dict[str, Bags], Pieces, Ragged]:
-    texts, language = [passage.text for passage in passages], knowledge.language
+    texts = [passage.text for passage in passages]
     tokens, by_token = tokenise(texts, language)
     tokens = tokens.with_runs([each.runs for each in passages])
     words, pieces = tokens.words, Pieces.of(tokens, by_token)
@@ -181,7 +210,7 @@ def _count(
         codes, _ = tokenise([each.codes for each in described], language)
         words = _with_descriptors(words, leading.words, codes.words)
         pieces = pieces.led_by(Pieces.of(leading, by_token))
-    concepts = knowledge.mentions(texts, tokens).bags(tokens)
+    concepts = knowledge.mentions(texts, tokens, language).bags(tokens)
     return (
         {"words": words, "concepts": concepts, PAIRS: word_pairs(tokens)},
         pieces,

@@ -48,6 +48,12 @@ class Views:
     def concepts(self) -> Bags:
         return self.bags["concepts"]
 
+    @property
+    def languages(self) -> Ints:
+        """Return each row's `Language.number`."""
+        languages: Ints = self.summaries["language"]
+        return languages
+
     def field(self, name: str) -> tuple[Bags, Vector]:
         """Return a field's bags, and the idf of their entries."""
         return self.bags[name], self.idf[name]
@@ -100,6 +106,11 @@ class Batch:
         """Return each document's number of content words, not counting its boilerplate."""
         lengths: Ints = self.views.summaries["length"][self.offsets[:-1]]
         return lengths
+
+    @cached_property
+    def languages(self) -> Ints:
+        """Return each document's `Language.number`."""
+        return self.views.languages[self.offsets[:-1]]
 
     @cached_property
     def texts(self) -> Sequence[str]:

@@ -25,16 +25,20 @@ TIE_BITS = 2**18 - 1
 SUMMARY = np.dtype(
     [
         ("length", "<i4"),  # content words, without those that only the boilerplate has
+        ("language", "<i4"),  # a `Language.number`, in four bytes so that the rest stay aligned
         *((f"norm of {name}", "<f4") for name in BAGS),  # of tf-idf
         *((field, "<u4", count) for field, count in KEY_TERMS.items()),
     ]
 )
 
 
-def summarise(bags: Mapping[str, Bags], idf: Mapping[str, Vector], knowledge: Knowledge) -> Array:
+def summarise(
+    bags: Mapping[str, Bags], idf: Mapping[str, Vector], languages: Ints, knowledge: Knowledge
+) -> Array:
     """Return one `SUMMARY` per row."""
     words = bags["words"]
     summaries = np.zeros(len(words), SUMMARY)
+    summaries["language"] = languages
     own = np.maximum(words.counts, 1, dtype=np.int32) * (words.firsts < BOILERPLATE)
     summaries["length"] = reduce_rows(np.add, own, words.offsets)
     for name in BAGS:

@@ -24,7 +24,7 @@ def weigh(
     idf = {name: fit.frequencies.idf(name, own.terms, knowledge) for name, own in bags.items()}
     quantised = analysis.vectors | {COLLECTION_SPACE: fit.project(analysis.piece_bags)}
     vectors = {space: unit_rows(rows) for space, rows in quantised.items()}
-    views = Views(bags, idf, vectors, summarise(bags, idf, knowledge))
+    views = Views(bags, idf, vectors, summarise(bags, idf, analysis.languages, knowledge))
     return Batch(views, analysis.offsets, analysis.digests, read_texts)
 
 

@@ -13,6 +13,7 @@ from index.knowledge.system import WORDNET_FILE, ConceptSystem, Mentions
 from index.knowledge.term_vectors import TermVectors
 from index.knowledge.wikipedia.wikipedia import MANIFEST, Wikipedia
 from index.text.bags import Field
+from index.text.detection import Languages
 from index.text.language import ENGLISH, Language
 from index.text.tokens import Tokens
 
@@ -28,8 +29,8 @@ class Knowledge:
     wikipedia: Wikipedia
     folder: Path
     """The folder that `wikipedia` was read from."""
-    language: Language = ENGLISH
-    """The collection's language. The knowledge base itself knows only English stems."""
+    languages: Languages = Languages()  # noqa: RUF009 (frozen)
+    """The collection's languages. The knowledge base itself knows only English stems."""
 
     @staticmethod
     def open(name: str = WIKIPEDIA) -> "Knowledge":
@@ -44,12 +45,17 @@ class Knowledge:
         return _open(str(folder), folder, manifest.stat().st_mtime_ns if manifest.exists() else 0)
 
     @property
+    def language(self) -> Language:
+        """The collection's main language."""
+        return self.languages.main
+
+    @property
     def fingerprint(self) -> str:
         return "+".join(dict.fromkeys([self.concepts.fingerprint, self.wikipedia.fingerprint]))
 
-    def mentions(self, texts: Sequence[str], tokens: Tokens) -> Mentions:
+    def mentions(self, texts: Sequence[str], tokens: Tokens, language: Language) -> Mentions:
         """Find the concepts that the texts mention. `tokens` are their tokens in `language`."""
-        if self.language == ENGLISH:
+        if language == ENGLISH:
             return self.concepts.link(tokens)
         if self.folder == bundled(WIKIPEDIA):
             return Mentions(*np.empty((3, 0), np.int64))

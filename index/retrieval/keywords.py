@@ -20,6 +20,7 @@ from index.text.words import normalise, split_words
 
 CONCEPT, ID, LABEL, MODIFIED = "concept", "id", "label", "modified"
 PATH, TEXT, TITLE = "path", "text", "title"
+LANGUAGE = "language"  # Records may have this field too, and a filter then reads both.
 BUILT_IN = frozenset({CONCEPT, ID, LABEL, MODIFIED, PATH, TEXT, TITLE})
 MAX_VALUE_LENGTH = 200  # characters of metadata; more is prose, which nobody types out in a filter
 MAX_TITLE_LENGTH = 1_000  # characters; more is a text in the wrong column
@@ -55,7 +56,7 @@ SUGGESTED_KEYWORD = f"{LABEL_STATUS}:{Kind.TEXT}{SUGGESTED}"
 
 def keywords_of(document: Document, language: Language) -> list[str]:
     """Return a document's keywords, unordered and perhaps with repeats."""
-    keywords = [keyword(ID, Kind.TEXT, document.id)]
+    keywords = [keyword(ID, Kind.TEXT, document.id), language_keyword(language)]
     if document.label:
         keywords.append(keyword(LABEL, Kind.TEXT, caseless(document.label)))
     if document.path:
@@ -83,6 +84,11 @@ def names_in(document: Document) -> Iterator[Name]:
 
 def keyword(field: str, kind: Kind, value: str = "") -> str:
     return f"{field}:{kind}{value}"
+
+
+def language_keyword(language: Language) -> str:
+    """Return the keyword of the documents analysed in a language. No record's field is so named."""
+    return keyword(f"_{LANGUAGE}", Kind.TEXT, language.code)
 
 
 def after_all(prefix: str) -> str:

@@ -1,10 +1,8 @@
-"""A collection's language: its stemmer and stop words."""
+"""A language: its stemmer and stop words."""
 
 import threading
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 from Stemmer import Stemmer
 
@@ -31,8 +29,7 @@ STEMMED = frozenset(
 """The languages that Snowball has a stemmer for. In the others, a word is its own stem."""
 
 AUTOMATIC = "auto"
-MIN_SAMPLE_LENGTH = 300  # A sample with fewer characters is taken for English.
-MIN_PROBABILITY = 0.7  # five of the detector's seven trials
+_CODES = tuple(dict.fromkeys(["en", *NAMES]))  # Their places are stored: add new ones at the end.
 
 
 @dataclass(frozen=True)
@@ -51,22 +48,13 @@ class Language:
         )
 
     @classmethod
-    def detected(cls, samples: Iterable[str]) -> "Language":
-        """Detect the language of the samples.
+    def numbered(cls, number: int) -> "Language":
+        return cls(_CODES[number])
 
-        The result is English unless it is clearly another.
-        """
-        from langdetect import LangDetectException
-
-        if len(sample := "\n".join(samples)) < MIN_SAMPLE_LENGTH:
-            return ENGLISH
-        detector = _detector_factory().create()
-        detector.append(sample)
-        try:
-            guesses = detector.get_probabilities()
-        except LangDetectException:  # it has no letters
-            return ENGLISH
-        return next((cls.named(g.lang) for g in guesses if g.prob >= MIN_PROBABILITY), ENGLISH)
+    @property
+    def number(self) -> int:
+        """The byte that stands for the language in arrays. English is 0."""
+        return _CODES.index(self.code)
 
     @property
     def lists_function_words(self) -> bool:
@@ -109,18 +97,3 @@ class _Stemmers(threading.local):
 
 
 _stemmers = _Stemmers()
-
-
-@cache
-def _detector_factory() -> Any:
-    """Return langdetect's factory, with every language loaded.
-
-    The library shares its own factory before it has loaded them, so a second thread would choose
-    among the first few.
-    """
-    from langdetect.detector_factory import PROFILES_DIRECTORY, DetectorFactory
-
-    factory = DetectorFactory()
-    factory.load_profile(PROFILES_DIRECTORY)
-    factory.set_seed(0)
-    return factory

@@ -41,6 +41,14 @@ _ALSO_NOUNS = {
 """Nouns, names and numbers that are more often a verb form or a particle."""
 
 
+_ALSO_ENGLISH = frozenset(
+    """ad al alt altos ante ben bin bis com con dans die dig dit dog door dove end era fel fora ham
+    hat hem jo ll man med men met min mine mod net os pa par pour sea sin son sons sue ten tu uns
+    ve var war ya""".split()  # noqa: SIM905
+)
+"""Other languages' function words that English prose and code use too."""
+
+
 def comparable(token: str, code: str) -> str:
     """Return the token as stop lists spell it. Accents stay, since `maïs` is not `mais`."""
     word = lower_case(token).casefold().replace("\u00ad", "").replace("ё", "е")
@@ -64,6 +72,15 @@ def function_words(code: str) -> frozenset[str]:
 def stop_words(code: str) -> frozenset[str]:
     """Return the words that are not indexed."""
     return function_words(code) - _words(_ALSO_NOUNS.get(code, ""), code)
+
+
+@cache
+def foreign_function_words() -> frozenset[str]:
+    """Return the function words of other languages that English lacks, as Whoosh spells them."""
+    from whoosh.lang.stopwords import stoplists
+
+    listed = (word for code, words in stoplists.items() if code != "en" for word in words)
+    return frozenset(word for word in listed if len(word) > 1) - STOP_WORDS - _ALSO_ENGLISH
 
 
 def _words(text: str, code: str) -> frozenset[str]:

@@ -145,7 +145,7 @@ def _linked(passages: Sequence[str], knowledge: Knowledge) -> Iterator[tuple[int
             places += [(offset + start, offset + end) for start, end in spans(passage)]
             offset += len(passage)
             places.append((offset, offset))  # the token that closes each text
-        mentions = knowledge.mentions(group, tokens)
+        mentions = knowledge.mentions(group, tokens, knowledge.language)
         for first, last, concept in zip(
             mentions.starts, mentions.ends - 1, mentions.concepts.tolist(), strict=True
         ):

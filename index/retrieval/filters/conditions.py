@@ -1,11 +1,13 @@
 """The conditions that a typed value or range stands for in each field."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
+from index.base.errors import SearcherError
 from index.knowledge.knowledge import Knowledge
 from index.retrieval.filters.ranges import (
     Occurs,
@@ -18,6 +20,7 @@ from index.retrieval.filters.ranges import (
     require_unambiguous,
 )
 from index.retrieval.filters.tree import (
+    And,
     Between,
     Condition,
     FilterError,
@@ -32,6 +35,7 @@ from index.retrieval.keywords import (
     CONCEPT,
     ID,
     LABEL,
+    LANGUAGE,
     MODIFIED,
     PATH,
     TEXT,
@@ -41,6 +45,7 @@ from index.retrieval.keywords import (
     caseless,
     composed,
     keyword,
+    language_keyword,
 )
 from index.text.language import Language
 from index.text.tokens import NO_STEM, Tokens
@@ -74,9 +79,9 @@ def equal_to(
     if not quoted and "*" in value:
         return _like(field, value)
     if field == TEXT:
-        return _in_text(value, quoted, knowledge.language)
+        return _in_each(knowledge.languages.every, partial(_in_text, value, quoted))
     if field == TITLE:
-        return _in_title(value, quoted, knowledge.language)
+        return _in_each(knowledge.languages.every, partial(_in_title, value, quoted))
     if field == CONCEPT:
         if named := knowledge.concepts.named(value):
             return any_of([Term("concepts", concept) for concept in named])
@@ -92,6 +97,14 @@ def equal_to(
         folders = [path.removesuffix(os.sep) + os.sep for path in paths]
         return any_of([*map(Keyword, paths), *(Between(name, after_all(name)) for name in folders)])
     as_text = Keyword(keyword(field, Kind.TEXT, caseless(value)))
+    if field == LANGUAGE:
+        try:
+            return Or((as_text, Keyword(language_keyword(Language.named(value)))))
+        except SearcherError as error:
+            if not occurs(having(field)):
+                raise FilterError(
+                    f"there is no language {value!r}", "Write one such as language:de"
+                ) from error
     if field == LABEL or is_zero_padded(value):
         return as_text
     value = disambiguate(field, value, occurs)
@@ -128,6 +141,16 @@ def with_key_phrase(value: str, quoted: bool, phrases: PhraseDictionary) -> Cond
     if len(_require_words(value)) > MAX_PHRASE_WORDS:
         raise FilterError(f"a phrase has more than {MAX_PHRASE_WORDS} words", "Shorten it")
     return any_of([Phrase(wording, ()) for wording in phrases.find_wordings(value)])
+
+
+def _in_each(languages: Sequence[Language], read: Callable[[Language], Condition]) -> Condition:
+    """Return the condition that a document has a value, as its own language stems it."""
+    by_reading = dict[Condition, list[Condition]]()
+    for language in languages:
+        by_reading.setdefault(read(language), []).append(Keyword(language_keyword(language)))
+    if len(by_reading) == 1:
+        return next(iter(by_reading))
+    return Or(tuple(And((reading, any_of(own))) for reading, own in by_reading.items()))
 
 
 def _in_text(value: str, quoted: bool, language: Language) -> Condition:

@@ -22,7 +22,7 @@ from index.retrieval.filters.conditions import (
 )
 from index.retrieval.filters.ranges import Occurs, Range, drop_absent_readings, find_doubts
 from index.retrieval.filters.tree import And, Condition, FilterError, Not, leaves
-from index.retrieval.keywords import BUILT_IN, TEXT, field_name
+from index.retrieval.keywords import BUILT_IN, LANGUAGE, TEXT, field_name
 from index.retrieval.quiet_whoosh import quietly
 from index.text.documents import LABEL_STATUS
 
@@ -111,8 +111,8 @@ def parse(where: str, lexicon: Lexicon, occurs: Occurs) -> Condition:
         raise FilterError(
             "it has too many conditions", "Use a range or a * in place of a long list"
         )
-    if unknown := absent - PHRASE_FIELDS - {LABEL_STATUS}:
-        known, name = ", ".join(sorted([*BUILT_IN, "phrase"])), min(unknown)
+    if unknown := absent - PHRASE_FIELDS - {LABEL_STATUS, LANGUAGE}:
+        known, name = ", ".join(sorted([*BUILT_IN, LANGUAGE, "phrase"])), min(unknown)
         cause, other = f"no document has the field {name!r}", name.removesuffix("s")
         if occurs(having(other := f"{name}s" if other == name else other)):
             raise FilterError(cause, f"Use {other}")

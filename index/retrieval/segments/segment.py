@@ -42,6 +42,7 @@ class Contents:
             "offsets": analysis.offsets,
             "digests": analysis.digests,
             "spans": analysis.spans,
+            "languages": analysis.languages,
             **analysis.token_sequence.arrays("tokens"),
             **analysis.pieces.arrays(),
             **{f"vectors.{space}": vectors for space, vectors in analysis.vectors.items()},
@@ -66,6 +67,7 @@ class Segment:
         self.offsets: Ints = file["offsets"]
         self.digests: Ints = file["digests"]
         self.spans: Ints = file["spans"]
+        self.languages: Ints = file["languages"]
         self.token_sequence = Ragged.read(file.arrays, "tokens")
         self.pieces = Pieces.read(file.arrays)
         self.vectors = {space: file[f"vectors.{space}"] for space in file.facts["spaces"]}
@@ -98,6 +100,7 @@ class Segment:
             offsets,
             self.digests[documents],
             self.spans[rows],
+            self.languages[rows],
             {name: self.bags(name, rows) for name in BAGS},
             {space: vectors[rows] for space, vectors in self.vectors.items()},
             self.pieces_of(documents),
@@ -123,6 +126,7 @@ class Segment:
             "offsets": to_offsets(sizes[kept]),
             "digests": self.digests[kept],
             "spans": self.spans[rows],
+            "languages": self.languages[rows],
             **self.token_sequence.select(kept).arrays("tokens"),
             **pieces.arrays(),
             **{f"vectors.{space}": vectors[rows] for space, vectors in self.vectors.items()},

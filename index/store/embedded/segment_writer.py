@@ -83,16 +83,9 @@ class SegmentWriter(writing.IndexWriter):
         """Add documents by `DocId`. The numbers must ascend, and be higher than any so far."""
         if not documents:
             return
-        fresh = Contents(
-            np.array(list(documents), DocId),
-            self._analyser.analyse(list(documents.values()), self._progress),
-            Keywords.of(
-                [
-                    keywords_of(each, self._analyser.knowledge.language)
-                    for each in documents.values()
-                ]
-            ),
-        )
+        analysis = self._analyser.analyse(list(documents.values()), self._progress)
+        doc_ids = np.array(list(documents), DocId)
+        fresh = Contents(doc_ids, analysis, _keywords(documents.values(), analysis))
         self._progress("Writing", 0, None)
         sizes = [part.segment.rows for part in self._segments.values()]
         merging = list(self._segments)[_count_unmerged(sizes, len(fresh.analysis.spans)) :]
@@ -105,18 +98,21 @@ class SegmentWriter(writing.IndexWriter):
     ) -> None:
         """Update the keywords of documents that have moved. Their analysis stays as it is."""
         segments, self._segments = self._segments, {}
-        language = self._analyser.knowledge.language
         for entry, part in segments.items():
             if not np.isin(part.segment.doc_ids[part.kept], doc_ids).any():
                 self._segments[entry] = part
                 continue
             old = part.contents()
             documents = (each for doc_id in old.doc_ids.tolist() for each in read([doc_id]))
-            keywords = Keywords.of([keywords_of(each, language) for each in documents])
-            self._write_segment(replace(old, keywords=keywords))
+            self._write_segment(replace(old, keywords=_keywords(documents, old.analysis)))
 
-    def change_profile(self, profile: Profile, documents: Iterable[tuple[int, Document]]) -> None:
-        """Switch to another profile of one language, and redo the documents that it affects."""
+    def change_profile(
+        self,
+        profile: Profile,
+        documents: Iterable[tuple[int, Document]],
+        read: Callable[[Sequence[int]], list[Document]],
+    ) -> None:
+        """Switch to another profile of the same main language, and redo the affected documents."""
         before, self._analyser = self._analyser.profile, self._analyser.with_profile(profile)
         if profile == before:
             return
@@ -132,7 +128,11 @@ class SegmentWriter(writing.IndexWriter):
             order = np.arange(len(old.doc_ids))
             order[stale] = len(order) + np.arange(len(stale))
             analysis = Analysis.join([old.analysis, fresh]).take(order)
-            self._write_segment(replace(old, analysis=analysis))
+            keywords = old.keywords
+            if not np.array_equal(analysis.languages, old.analysis.languages):
+                every = (each for doc_id in old.doc_ids.tolist() for each in read([doc_id]))
+                keywords = _keywords(every, analysis)
+            self._write_segment(Contents(old.doc_ids, analysis, keywords))
 
     def is_stale(self, further_changes: int = 0) -> bool:
         return is_stale(self._changes + further_changes, self._fit.documents)
@@ -148,11 +148,12 @@ class SegmentWriter(writing.IndexWriter):
             if entry.projection == UNPROJECTED:
                 self._progress("Projecting", at, len(entries))
                 entries[at] = replace(entry, projection=self._project(self._reopen(entry)))
+        numbers = joined([part.segment.languages for part in self._segments.values()], np.uint8)
         return replace(
             self._previous,
             generation=self._previous.generation + 1,
             fingerprint=self._analyser.fingerprint,
-            profile=str(self._analyser.profile),
+            profile=str(self._analyser.profile.including(np.bincount(numbers).nonzero()[0])),
             segments=tuple(entries),
             space=space,
             changes_since_fit=self._changes,
@@ -229,7 +230,7 @@ class SegmentWriter(writing.IndexWriter):
             for field, postings in segment.postings.items():
                 bags[field], columns = postings.bags(rows)
                 idf[field] = column_idf[field][columns]
-            return vectors, codes, summarise(bags, idf, knowledge)
+            return vectors, codes, summarise(bags, idf, segment.languages[rows], knowledge)
 
         parts = in_threads(projected, range(0, len(segment), DOCUMENTS_AT_ONCE))
         vectors, codes, summaries = zip(*parts, strict=True)
@@ -245,6 +246,10 @@ class SegmentWriter(writing.IndexWriter):
     def _new_path(self, kind: str) -> Path:
         name = f"{self._previous.generation + 1}-{next(self._serial)}.{kind}"
         return self._folder / DERIVED / name
+
+
+def _keywords(documents: Iterable[Document], analysis: Analysis) -> Keywords:
+    return Keywords.of([*map(keywords_of, documents, analysis.document_languages)])
 
 
 def _count_unmerged(sizes: list[int], fresh: int) -> int:

@@ -160,7 +160,7 @@ class EmbeddedWriter(SyncState):
         """Return whether the user has chosen a language that the documents were not analysed in."""
         if self._manifest.language == self._published.language:
             return False
-        return self._profile().language != Profile.parse(self._manifest.profile).language
+        return self._profile().languages != Profile.parse(self._manifest.profile).languages
 
     def _profile(self) -> Profile:
         return Profile.of(self._store.texts(), self._manifest.language)
@@ -215,12 +215,12 @@ class EmbeddedWriter(SyncState):
             writer = self._segment_writer(self._manifest)
             if (changes and not self._manifest.segments) or (is_last and writer.is_stale(changes)):
                 profile = self._profile()
-            if profile.language != before.language:
+            if profile.languages != before.languages:
                 self._derive_all(profile)
                 writer = self._segment_writer(self._manifest)
             writer.delete_documents(self._deleted)
             writer.change_keywords(self._moved, self._store.documents)
-            writer.change_profile(profile, self._indexed_documents())
+            writer.change_profile(profile, self._indexed_documents(), self._store.documents)
             writer.add_documents(self._added)
             return writer.commit(refit=is_last)
 

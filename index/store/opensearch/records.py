@@ -19,7 +19,6 @@ from index.store.collection import Entry
 from index.store.opensearch.client import Json
 from index.text.bags import FIELDS, Bags, Field
 from index.text.documents import Document
-from index.text.language import Language
 
 USUAL_LENGTHS: dict[Field, int] = {"words": 100, "concepts": 20}
 """The mean lengths of a passage for BM25. They are fixed, since each shard's would differ."""
@@ -48,13 +47,14 @@ ALIGNMENT = 8  # a record has many small arrays, and is never memory-mapped
 
 
 def encode_records(
-    documents: Sequence[tuple[Document, str, str]], analysis: Analysis, language: Language
+    documents: Sequence[tuple[Document, str, str]], analysis: Analysis
 ) -> Iterator[Json]:
     """Yield the records of documents, each given with its file and the root of its source."""
     for position, (document, file, root) in enumerate(documents):
         own = analysis.take(np.array([position]))
         record: Json = {"key": hash64(document.id), "file": file, "root": root, "directions": {}}
         arrays: dict[str, Array] = {"spans": own.spans, **own.pieces.arrays()}
+        arrays["languages"] = own.languages
         for name, bags in own.bags.items():
             arrays |= bags.arrays(name, np.int32 if name in GRAMS else np.int64)
         for field in FIELDS:
@@ -74,7 +74,7 @@ def encode_records(
             "content": {"json": json.dumps(content)},  # as text, which no parser rounds
             "analysis": pack(arrays),
             "wording": " ".join(map(str, own.token_sequence.values.tolist())),
-            "keywords": [*keywords_of(document, language), *_descriptor_words(own)],
+            "keywords": [*keywords_of(document, *own.document_languages), *_descriptor_words(own)],
         }
 
 
@@ -100,6 +100,7 @@ def decode_analysis(records: Sequence[Json]) -> Analysis:
                 np.array([0, len(arrays["spans"])]),
                 np.array([record["digest"]], np.int64),
                 arrays["spans"],
+                arrays["languages"],
                 {name: Bags.read(arrays, name) for name in (*FIELDS, *GRAMS)},
                 {n.removeprefix("vectors."): rows for n, rows in arrays.items() if "vectors." in n},
                 Pieces.read(arrays),

@@ -18,6 +18,7 @@ from index.analysis.profile import Profile
 from index.base.arrays import hash64
 from index.base.progress import Progress
 from index.readers import Fields, SkipKind, Skipped
+from index.retrieval.keywords import language_keyword
 from index.store.cluster_names import prune_cluster_names
 from index.store.opensearch import queries
 from index.store.opensearch.annotations import AnnotationWriter
@@ -28,6 +29,7 @@ from index.store.opensearch.sample import Sample
 from index.store.opensearch.state import Header, State
 from index.sync.writer import FileState, Source, Stored
 from index.text.documents import Document
+from index.text.language import NAMES, Language
 
 BATCH_DOCUMENTS = 2_000
 BATCH_CHARACTERS = 5_000_000
@@ -192,10 +194,12 @@ class OpenSearchWriter(AnnotationWriter):
             new = replace(old, fingerprint=self._analyser.fingerprint, changes_since_fit=changes)
             if is_stale(changes, old.fitted_documents):
                 profile = self._adopt(self._sampled_profile(old), old)
-                new = replace(new, profile=str(profile), fit=self._refit(size))
+                new = replace(new, fit=self._refit(size))
                 new = replace(new, fitted_documents=size, changes_since_fit=0)
             else:  # another writer may have changed the profile meanwhile
-                self._adopt(Profile.parse(old.profile), old)
+                profile = self._adopt(Profile.parse(old.profile), old)
+            if old.profile or size:
+                new = replace(new, profile=str(profile.including(self._find_languages())))
             try:
                 if new != old:
                     self._state.replace_header(new)
@@ -267,7 +271,7 @@ class OpenSearchWriter(AnnotationWriter):
         analysis = self._analyser.analyse([each for each, *_ in documents], self._progress)
         return [
             {"_index": self._index, "_id": str(record["key"]), "_source": record}
-            for record in encode_records(documents, analysis, self._analyser.knowledge.language)
+            for record in encode_records(documents, analysis)
         ]
 
     def _agree_on_profile(self, texts: Sequence[str]) -> None:
@@ -282,6 +286,15 @@ class OpenSearchWriter(AnnotationWriter):
         found = self._client.scan(self._index, queries.EVERYTHING, ["entry", "content"])
         texts = (decode_document(record).text for record in islice(found, MAX_SAMPLED))
         return Profile.of(texts, header.language)
+
+    def _find_languages(self) -> list[int]:
+        """Return the number of each language that a document has."""
+        each = {code: {"term": {"keywords": language_keyword(Language(code))}} for code in NAMES}
+        found = self._client.search(
+            self._index, size=0, aggs={"by": {"filters": {"filters": each}}}
+        )
+        buckets = found["aggregations"]["by"]["buckets"]
+        return [Language(code).number for code in NAMES if buckets[code]["doc_count"]]
 
     def _adopt(self, profile: Profile, header: Header) -> Profile:
         """Switch to a profile, and analyse again the documents for which that matters."""

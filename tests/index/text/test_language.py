@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from index.text.language import ENGLISH, NAMES, STEMMED, Language
@@ -81,35 +78,13 @@ def test_a_noun_that_resembles_a_stop_word_is_indexed(code, nouns, stop_words):
     assert stems(stop_words, Language(code)) == []
 
 
-def test_threads_that_start_the_detector_together_all_detect_the_language():
-    script = """
-import time
-from concurrent.futures import ThreadPoolExecutor
-from index.text.language import Language
-import langdetect
-
-def detect(delay):
-    time.sleep(delay)
-    return Language.detected(["The library opens early, and closes late on Thursdays. " * 8]).code
-
-print(*set(ThreadPoolExecutor(3).map(detect, [0, 0.01, 0.03])))
-"""
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["en"]
-
-
-def test_every_language_can_stem_and_every_detected_one_is_known():
-    from langdetect import detector_factory
-
-    detector_factory.init_factory()
-    assert all(Language.named(code) for code in detector_factory._factory.get_lang_list())
+def test_every_language_can_stem():
     assert NAMES.keys() >= STEMMED
     assert all(Language(code).stem("Quokkas") for code in NAMES)
 
 
 def test_the_documents_decide_the_language_and_english_concepts_stay_out():
     with Index() as index:
-        index.add([Document("0", GERMAN[0])])
-        assert index.info()["language"] == "en"  # one sentence says too little
         index.add(Document(str(number), text) for number, text in enumerate(GERMAN))
         assert index.info()["language"] == "de"
         (hit,) = index.search("ein Haus in Berlin", 1, explain=True)
@@ -119,6 +94,8 @@ def test_the_documents_decide_the_language_and_english_concepts_stay_out():
         assert len(index.whoosh().find("words", "Wohnung")) == 1
         index.add(example_documents())
         assert index.info()["language"] == "en"
+        assert ids(index.search("Post", where="Gebühr")) == ["0"]
+        assert len(index.search("Post", 50, where="language:German")) == len(GERMAN)
         assert index.check() == []
 
 
@@ -132,7 +109,7 @@ def test_a_chosen_language_is_remembered_until_another_is_chosen(run):
     assert len(run("search", "--text", "Post", "--where", "Kuendigung", "--json").rows) == 1
     run("index", "--language", "auto")
     assert run("info", "--json").rows[0]["language"] == "en"
-    assert run("search", "--text", "Post", "--where", "Kuendigung", "--json").rows == []
+    assert len(run("search", "--text", "Post", "--where", "language:de", "--json").rows) == 1
 
 
 def test_an_unknown_language_is_refused_before_an_index_is_made(tmp_path):
