@@ -1,5 +1,6 @@
 """Puts the fields of a citation into forms that every database's spelling of them shares."""
 
+import html
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,9 +18,18 @@ _NOT_NAMES = frozenset({
     "der", "di", "dos", "du", "et", "jr", "la", "le", "listed", "name", "no", "others", "sr", "the",
     "unknown", "van", "von",
 })  # fmt: skip
+_NOT_IN_NAMES = re.compile("['’?\ufffd]")  # A letter that was lost leaves one of the last two.
 _INITIALS = re.compile(r"\b[A-Z]{1,3}\b")
 _UMLAUT = re.compile(r"(?<=[aou])e")  # Müller is also spelt Mueller and Muller.
-_JOURNAL_REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\.\s*Conference\b.*")
+_ORGANISATION = re.compile(
+    r"(?i).{0,200}\b(?:group|investigators|collaborat\w+|committee|consortium|society|association"
+    r"|team|network|force|organi[sz]ation|trialists|institute|council)\b.{0,200}"
+)
+"""A database lists the people, or their group, or both. Only the people can be compared."""
+_COPYRIGHT = re.compile(r"Copyright of .{1,200} is the property|\(PsycI(?:NFO|nfo) Database Record")
+_JOURNAL_REMARK = re.compile(r"\.\s*Conference\b.*|\[(?:electronic resource|internet)\]", re.I)
+_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_OTHER_JOURNAL_NAME = re.compile(r"(?:\[| [=/] )([^\[\]=/]{15,})")
 _JOURNAL_SUBTITLE = re.compile(r":| [=/-] ")
 _JOURNAL_FILLERS = frozenset({
     "and", "d", "da", "de", "del", "der", "des", "di", "du", "et", "for", "fuer", "fur", "in", "l",
@@ -30,6 +40,7 @@ _NUMBER = re.compile(r"\d{1,15}")
 _PAGES = re.compile(
     r"(?:pp?\.? )?\W*[a-z]{0,4}-?(\d{1,15})[a-z]?(?:\s*[-–—]+\s*[a-z]{0,4}(\d{1,15}))?"
 )
+_SUPPLEMENT_PAGE = re.compile(r"[AS]\d")
 _MONTH = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec")
 _STAGES = {
     "preprint": r"preprint|rxiv|\bssrn\b|research square|posted.content|\bunpb\b"
@@ -48,6 +59,8 @@ class Citation:
     title: Title
     names: frozenset[str]
     """The words of the authors' names, in no order, since databases part and order them anyhow."""
+    first_author: str
+    """The first word of the first author's name, which most databases make the family name."""
     year: int | None
     journal: str
     issns: frozenset[str]
@@ -56,6 +69,7 @@ class Citation:
     first_page: int | None
     last_page: int | None
     doi: str
+    """Only its letters and digits, since databases escape its signs in several ways."""
     pmid: int | None
     stage: str
     """A key of `_STAGES`, or nothing."""
@@ -64,26 +78,35 @@ class Citation:
     @classmethod
     def from_reference(cls, reference: Reference) -> "Citation":
         marks = f"{reference.type} {reference.journal} {reference.issue} {reference.doi}".lower()
-        has_abstract = len(reference.abstract) >= MIN_ABSTRACT_LENGTH
+        marks += " suppl" * bool(_SUPPLEMENT_PAGE.match(reference.pages))
+        abstract = _COPYRIGHT.split(reference.abstract[:MAX_ABSTRACT_LENGTH])[0]
+        names = _split_names(reference.authors[:MAX_AUTHORS])
         return cls(
             Title.parse(reference.title, reference.original_title),
-            _split_names(reference.authors[:MAX_AUTHORS]),
+            frozenset(names),
+            names[0] if names else "",
             _read_number(reference.year),
             reference.journal[:MAX_LENGTH],
             frozenset(map("".join, _ISSN.findall(reference.issn.lower()))),
             _read_number(reference.volume),
             _read_number(reference.issue) if reference.issue.isdecimal() else None,
             *_read_pages(reference.pages),
-            reference.doi.lower().rstrip(".,;"),
+            "".join(filter(str.isalnum, html.unescape(reference.doi).lower())),
             _read_number(reference.pmid) or None,
             next((stage for stage, each in _STAGE_PATTERNS.items() if each.search(marks)), ""),
-            reference.abstract[:MAX_ABSTRACT_LENGTH] if has_abstract else "",
+            abstract if len(abstract) >= MIN_ABSTRACT_LENGTH else "",
         )
 
     @property
-    def has_several_pages(self) -> bool:
-        """Whether it is too long to share its pages, as letters and a meeting's abstracts do."""
-        return (self.last_page or 0) > (self.first_page or 0) + 1
+    def page_count(self) -> int:
+        """The number of its pages, or 1 if that is not known."""
+        return max((self.last_page or 0) - (self.first_page or 0), 0) + 1
+
+    def overlaps(self, other: "Citation") -> bool:
+        """Return whether both are articles of several pages, and have a page in common."""
+        start = max(self.first_page or 0, other.first_page or 0)
+        end = min(self.last_page or 0, other.last_page or 0)
+        return start < end
 
 
 @lru_cache(maxsize=65_536)
@@ -97,10 +120,12 @@ def is_same_journal(a: str, b: str) -> bool:
 
 
 def _list_journal_names(journal: str) -> list[list[str]]:
-    """Return the words of the whole name, and of the name without its subtitle."""
-    name = _JOURNAL_REMARK.sub(" ", journal)
-    forms = map(split_words, (name, _JOURNAL_SUBTITLE.split(name)[0]))
-    return [kept for words in forms if (kept := [x for x in words if x not in _JOURNAL_FILLERS])]
+    """Return the words of the whole name, of its main part, and of its name in other languages."""
+    name = _JOURNAL_REMARK.sub("", journal)
+    plain = _BRACKETS.sub(" ", name)
+    names = [plain, _JOURNAL_SUBTITLE.split(plain)[0], *_OTHER_JOURNAL_NAME.findall(name)]
+    forms = ([x for x in split_words(each) if x not in _JOURNAL_FILLERS] for each in names)
+    return [words for words in forms if words]
 
 
 def _abbreviates(short: list[str], full: list[str]) -> bool:
@@ -117,13 +142,16 @@ def _shortens(short: str, full: str) -> bool:
     return short[0] == full[0] and all(letter in letters for letter in short)
 
 
-def _split_names(authors: tuple[str, ...]) -> frozenset[str]:
-    text = " ".join(
-        _INITIALS.sub(" ", name) if not name.isupper() else name for name in authors
-    ).replace("'", "").replace("’", "")  # fmt: skip
+def _split_names(authors: tuple[str, ...]) -> list[str]:
+    people = (
+        _NOT_IN_NAMES.sub("", name[:MAX_LENGTH])
+        for name in authors
+        if not _ORGANISATION.fullmatch(name)
+    )
+    text = " ".join(name if name.isupper() else _INITIALS.sub(" ", name) for name in people)
     words = split_words(text[:MAX_LENGTH])
     kept = (x for x in words if x not in _NOT_NAMES and x.isalpha() and not _is_initial(x))
-    return frozenset(_UMLAUT.sub("", word) for word in kept)
+    return [_UMLAUT.sub("", word) for word in kept]
 
 
 def _is_initial(word: str) -> bool:

@@ -4,9 +4,11 @@ Records are compared only if they share a key (blocking), and then only with the
 order of title (a sorted neighbourhood), so a key that thousands share costs no more than others.
 """
 
-from collections import defaultdict
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from index.base.progress import Progress, silently
 from searcher.duplicates.citations import Citation
@@ -15,7 +17,7 @@ from searcher.duplicates.titles import split_words
 
 WINDOW = 12  # More databases than a review searches, so all of a work's records meet.
 KEY_LETTERS = 32  # A title's opening and its end are keys, so a change to one leaves the other.
-KEY_WORDS = 3  # So are its longest words, in case both have changed.
+KEY_WORDS = 3  # So are its longest words, together and each with the first author.
 ABSTRACT_KEY = 120  # characters
 PAIRS_PER_REPORT = 2_000
 
@@ -34,7 +36,7 @@ def link_citations(citations: Sequence[Citation], progress: Progress = silently)
 
     A bare record may match both an article and its preprint. It joins the one that agrees more.
     """
-    pairs, matches = sorted(_find_candidates(citations)), []
+    pairs, matches = _find_candidates(citations), []
     for done, (a, b) in enumerate(pairs):
         if not done % PAIRS_PER_REPORT:
             progress("Comparing references", done, len(pairs))
@@ -61,21 +63,24 @@ def link_citations(citations: Sequence[Citation], progress: Progress = silently)
     return kept
 
 
-def _find_candidates(citations: Sequence[Citation]) -> set[tuple[int, int]]:
+def _find_candidates(citations: Sequence[Citation]) -> list[tuple[int, int]]:
+    """Return the pairs worth comparing, in order, each with its lower position first."""
+
     def sort_key(at: int) -> tuple[str, int, int, list[str]]:
         own = citations[at]
         return "".join(own.title.words), own.year or 0, own.first_page or 0, sorted(own.names)
 
-    blocks = defaultdict[int, list[int]](list)
+    rows, keys = array("q"), array("q")
     for at in sorted(range(len(citations)), key=sort_key):
-        for key in set(_list_keys(citations[at])):
-            blocks[hash(key)].append(at)
-    return {
-        (min(a, b), max(a, b))
-        for block in blocks.values()
-        for place, a in enumerate(block[:-1], 1)
-        for b in block[place : place + WINDOW]
-    }
+        keys.extend(own := {*map(hash, _list_keys(citations[at]))})
+        rows.extend([at] * len(own))
+    order = np.argsort(keys, kind="stable")
+    members, blocks, cells = np.array(rows)[order], np.array(keys)[order], np.empty(0, np.int64)
+    for step in range(1, WINDOW + 1):
+        ends = np.sort([members[:-step], members[step:]], axis=0)
+        lower, higher = ends[:, blocks[:-step] == blocks[step:]]
+        cells = np.union1d(cells, lower * len(citations) + higher)
+    return [divmod(cell, len(citations)) for cell in cells.tolist()]
 
 
 def _list_keys(citation: Citation) -> Iterator[tuple[object, ...]]:
@@ -83,13 +88,16 @@ def _list_keys(citation: Citation) -> Iterator[tuple[object, ...]]:
         yield "doi", citation.doi
     if citation.pmid:
         yield "pmid", citation.pmid
-    if citation.first_page is not None and citation.volume is not None:
-        yield "place", citation.volume, citation.first_page, citation.last_page
-        yield "start", citation.volume, citation.first_page, citation.year
+    if (page := citation.first_page) is not None:
+        if page > 1:  # Half of all online articles start on page 1.
+            yield "volume", page, citation.volume or citation.year
+        yield "author", page, citation.first_author or citation.year
     if citation.abstract:
         yield "abstract", *split_words(citation.abstract[:ABSTRACT_KEY])
-    for words in filter(None, citation.title.forms):
+    for words in filter(None, citation.title.forms + citation.title.translations):
         letters = "".join(words)
         yield "opening", letters[:KEY_LETTERS]
         yield "end", letters[-KEY_LETTERS:]
-        yield "words", *sorted(words, key=lambda word: (-len(word), word))[:KEY_WORDS]
+        longest = sorted(words, key=lambda word: (-len(word), word))[:KEY_WORDS]
+        yield "words", *longest
+        yield from (("word", word, citation.first_author) for word in longest if citation.names)
