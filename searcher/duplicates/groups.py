@@ -1,6 +1,6 @@
 """Groups the documents that are one work, by their citations, their texts and a person's word."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -15,6 +15,7 @@ from searcher.duplicates.citations import Citation
 from searcher.duplicates.copies import find_copies, require_resemblance, sorted_by_id
 from searcher.duplicates.linking import link_citations
 from searcher.duplicates.references import Reference, find_fields, is_reference, read_abstract
+from searcher.duplicates.titles import Likeness, Title
 from searcher.results import GROUP_RESEMBLANCE
 from searcher.search.copies import TEXTS_AT_ONCE
 
@@ -48,13 +49,20 @@ def find_groups(
     decisions: Sequence[DuplicateDecision],
     min_score: float = GROUP_RESEMBLANCE,
     progress: Progress = silently,
+    *,
+    any_title: bool = False,
 ) -> list[Group]:
-    """Return the groups of two or more. A later decision overrules an earlier, and any link."""
+    """Return the groups of two or more. A later decision overrules an earlier, and any link.
+
+    Two records with nearly one text are two works if their titles differ, since a series shares its
+    abstract. `any_title` groups them all the same.
+    """
     require_resemblance(min_score)
+    is_usual = min_score == GROUP_RESEMBLANCE and not any_title
     arrays = snapshot.cached(
-        f"duplicates {min_score == GROUP_RESEMBLANCE}",  # Other scores must not evict the usual.
-        lambda: _find_links(snapshot, min_score, progress),
-        f"{_LINKS_VERSION} {min_score}",
+        "works" if is_usual else "copies",  # Screening needs the usual, so nothing may evict them.
+        lambda: _find_links(snapshot, min_score, any_title, progress),
+        f"{_LINKS_VERSION} {min_score} {any_title}",
     )
     rows = zip(*(arrays[name].tolist() for name in ("a", "b", "scores", "matched")), strict=True)
     names = {bits: _name_bits(bits) for bits in set(arrays["matched"].tolist())}
@@ -126,33 +134,40 @@ class _Partition:
         return True
 
 
-def _find_links(snapshot: Snapshot, min_score: float, progress: Progress) -> dict[str, Array]:
+def _find_links(
+    snapshot: Snapshot, min_score: float, any_title: bool, progress: Progress
+) -> dict[str, Array]:
     """Return every link, the surest first, and the linked documents, the fullest first."""
     doc_ids, _ = sorted_by_id(snapshot, None)
-    paths, fullness, citations = [], [], dict[int, Citation]()
+    titles, fullness, citations = [], [], dict[int, Citation]()
     for row, document in enumerate(_read(snapshot, doc_ids, progress)):
-        paths.append(document.path)
+        titles.append(None if document.path == document.id else document.title)
         fullness.append(_measure_fullness(document))
         if is_reference(document):
             citations[row] = Citation.from_reference(Reference.from_document(document))
 
-    # In an export of references, a record that has only a title is a reference too.
-    records, cited = Counter(paths), Counter(paths[row] for row in citations)
-    bare = [r for r, x in enumerate(paths) if r not in citations and 2 * cited[x] > records[x]]
-    for row, document in zip(bare, _read(snapshot, doc_ids[bare], silently), strict=True):
-        if document.title:
-            citations[row] = Citation.from_reference(Reference.from_document(document))
-
-    rows = sorted(citations)
+    # A record with little but a title may still be a reference's copy, as in a reviewer's sheet.
+    references = sorted(citations)
+    bare = [
+        row for row, title in enumerate(titles) if references and title and row not in citations
+    ]
+    for row, document in zip(bare, _read(snapshot, doc_ids[bare], progress), strict=True):
+        citations[row] = Citation.from_reference(Reference.from_document(document))
+    rows, cited = references + bare, set(references)
     found = [
         (rows[match.a], rows[match.b], 1.0, match.fields)
-        for match in link_citations([citations[row] for row in rows], progress)
+        for match in link_citations([citations[row] for row in rows], len(references), progress)
     ]
-    if len(rows) < len(doc_ids):  # Between two references, the citations alone decide.
+
+    def is_left_to_text(a: int, b: int) -> bool:
+        return not (a in citations and b in citations and (a in cited or b in cited))
+
+    if len(references) < len(doc_ids):
         found += [
             (a, b, score, ("text",))
             for a, b, score in find_copies(snapshot, doc_ids, min_score, progress)
-            if a not in citations or b not in citations
+            if is_left_to_text(a, b)
+            and (any_title or score == 1 or _may_be_one_title(titles[a], titles[b]))
         ]
     ends = np.array([link[:2] for link in found], np.int64).reshape(-1, 2)
     fullest = sorted(np.unique(ends).tolist(), key=fullness.__getitem__, reverse=True)
@@ -163,6 +178,14 @@ def _find_links(snapshot: Snapshot, min_score: float, progress: Progress) -> dic
         "matched": np.array([sum(1 << MATCHED.index(x) for x in y[3]) for y in found], np.int64),
         "fullest": doc_ids[fullest],
     }
+
+
+def _may_be_one_title(a: str | None, b: str | None) -> bool:
+    if not a or not b:
+        return True
+    ours, theirs = Title.parse(a), Title.parse(b)
+    is_alike = ours.compare(theirs) == Likeness.SAME or ours.lacks_only_subtitle(theirs)
+    return is_alike and ours.notice == theirs.notice
 
 
 def _read(snapshot: Snapshot, doc_ids: DocIds, progress: Progress) -> Iterator[Document]:

@@ -16,9 +16,11 @@ from searcher.search.copies import PARTNERS
 from searcher.search.engine import Engine, retry_on_removal
 
 
-def read_groups(engine: Engine, snapshot: Snapshot, min_score: float) -> list[Group]:
+def read_groups(
+    engine: Engine, snapshot: Snapshot, min_score: float, *, any_title: bool = False
+) -> list[Group]:
     decisions = engine.collection.annotations.duplicate_decisions()
-    return find_groups(snapshot, decisions, min_score, engine.progress)
+    return find_groups(snapshot, decisions, min_score, engine.progress, any_title=any_title)
 
 
 @retry_on_removal
@@ -26,7 +28,7 @@ def list_pairs(engine: Engine, min_score: float, where: str | None) -> list[Dupl
     """Return the pairs that both pass the filter, the most alike first."""
     with engine.collection.snapshot() as snapshot:
         passing = set(snapshot.doc_ids(Filter(where)).tolist())
-        groups = read_groups(engine, snapshot, min_score)
+        groups = read_groups(engine, snapshot, min_score, any_title=True)
         ids = _read_ids(snapshot, groups)
     pairs = [
         Duplicate(min(ids[a], ids[b]), max(ids[a], ids[b]), score, matched=matched)

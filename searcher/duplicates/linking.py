@@ -31,12 +31,15 @@ class Match:
     fields: tuple[str, ...]
 
 
-def link_citations(citations: Sequence[Citation], progress: Progress = silently) -> list[Match]:
+def link_citations(
+    citations: Sequence[Citation], references: int, progress: Progress = silently
+) -> list[Match]:
     """Return the matches, the surest first. No chain of them joins two contradictory records.
 
     A bare record may match both an article and its preprint. It joins the one that agrees more.
+    The first `references` are known to cite publications, and every match has one of them.
     """
-    pairs, matches = _find_candidates(citations), []
+    pairs, matches = [pair for pair in _find_candidates(citations) if pair[0] < references], []
     for done, (a, b) in enumerate(pairs):
         if not done % PAIRS_PER_REPORT:
             progress("Comparing references", done, len(pairs))

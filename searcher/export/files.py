@@ -139,6 +139,8 @@ def _list_documents(engine: Engine, results: Iterable[object]) -> Iterator[Docum
             yield result
             continue
         for row in _flatten(result, given):
+            if row.keys().isdisjoint(SIDES):
+                raise SearcherError("these results are no documents to cite", "Write a table")
             ids |= {row[side]: None for side in SIDES if side in row and not _is_of_text(row)}
     stored = read_documents(engine, [id for id in ids if id not in given])
     yield from (given[id] if id in given else next(stored) for id in ids)

@@ -49,7 +49,7 @@ def cite(**changes):
 def is_one_work(ours, theirs):
     a, b = cite(**ours), cite(**theirs)
     assert Comparison(a, b).is_one_work == Comparison(b, a).is_one_work
-    return bool(linking.link_citations([a, b]))
+    return bool(linking.link_citations([a, b], 2))
 
 
 @pytest.mark.parametrize(
@@ -198,7 +198,7 @@ def test_works_that_look_alike_stay_apart(case):
 def test_a_bare_record_does_not_join_two_works():
     citations = [cite(), cite(**IN_PRESS), cite(**ELSEWHERE)]
     assert all(Comparison(citations[1], other).is_one_work for other in citations[::2])
-    assert len(linking.link_citations(citations)) == 1
+    assert len(linking.link_citations(citations, 3)) == 1
 
 
 def test_blocking_finds_what_comparing_every_pair_does():
