@@ -24,6 +24,7 @@ SECTIONS = (
     "explanations",
     "names",
     "finding",
+    "duplicates",
     "questions",
     "screening",
     "ratings",

@@ -19,7 +19,7 @@ def screen(
         str | None, Option(metavar="TEXT", help="What the review is about, to start from.")
     ] = None,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the next records as a sheet to fill in.")
+        Path | None, Option(metavar="FILE", help="Write the next records as a sheet, .ris or .bib.")
     ] = None,
     top: Annotated[int, Option(min=1, help="How many records the sheet has.")] = 20,
     sheet: Annotated[

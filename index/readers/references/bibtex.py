@@ -101,6 +101,7 @@ def _reference(entry: Entry, strings: dict[str, str], key: str) -> object:
 def _text(value: str) -> str:
     """Return a value as text. Databases leave the ~ of "about" and the $ of a price unescaped."""
     signs = {"~": r"{\textasciitilde}", "$": r"\$"}
+    value = value.replace(r"{\textasciicircum}", r"{\string^}")  # It is the sign, not the accent.
     return phrase_text(_LITERAL_SIGN.sub(lambda sign: signs[sign[0]], value))
 
 
