@@ -6,70 +6,28 @@ from searcher import shadowing  # noqa: F401 (first: it guards the next imports)
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from index.base.errors import BusyError, SearcherError
-from index.base.progress import Progress, cancelled_when
-from index.readers import read_queries, read_query
-from index.readers.skips import Skipped
-from index.store.annotations import DuplicateDecision
-from index.store.collection import Label, QueryRating, Rating
-from index.sync.refresh import Outcome, Status
-from index.sync.summaries import SourceSummary, TableColumns
-from index.sync.uploads import Receipt, TooLargeError, Upload
-from index.text.documents import Document
-from rerank.measures import describe_measures
-from searcher.api import Index, compare, concepts
-from searcher.api.knowledge import (
-    build_knowledge,
-    build_wordnet,
-    describe_knowledge,
-)
-from searcher.api.options import RelatedOptions, SearchOptions
-from searcher.explanation.excerpts import Piece, pieces_of
-from searcher.export.rows import EXAMPLES as EXAMPLES_QUERY
-from searcher.export.rows import FILTER as FILTER_QUERY
-from searcher.export.rows import TEXT as TEXT_QUERY
-from searcher.export.rows import (
-    ClassificationRow,
-    ClusterRow,
-    ComparisonRow,
-    DuplicateRow,
-    HitRow,
-    json_object,
-)
-from searcher.results import (
-    GROUP_RESEMBLANCE,
-    Classification,
-    Cluster,
-    Comparison,
-    Conflict,
-    Copy,
-    Duplicate,
-    DuplicateGroup,
-    Excerpt,
-    Explanation,
-    Hit,
-    Hits,
-    LabelProbability,
-    Link,
-    Mark,
-    Mention,
-    Neighbor,
-    Passage,
-    PassageHit,
-    PassageHits,
-    Results,
-    SheetImport,
-    Suggestion,
-    Training,
-    Unattached,
-)
-from searcher.search.engine import DEFAULT_MEASURE
-from searcher.search.ranking import NoWordsError, UnknownIdError
-
 if TYPE_CHECKING:
+    from index.base.errors import BusyError, SearcherError
+    from index.base.progress import Progress, cancelled_when
+    from index.readers import read_queries, read_query
     from index.readers.id_lists import read_ids
+    from index.readers.skips import Skipped
+    from index.store.annotations import DuplicateDecision
+    from index.store.collection import Label, QueryRating, Rating
+    from index.sync.refresh import Outcome, Status
+    from index.sync.summaries import SourceSummary, TableColumns
+    from index.sync.uploads import Receipt, TooLargeError, Upload
+    from index.text.documents import Document
+    from rerank.measures import describe_measures
+    from searcher.api import Index, compare, concepts
     from searcher.api.catalog import Listing, Overview, read_upload
     from searcher.api.inputs import read_id_pairs, read_ratings
+    from searcher.api.knowledge import (
+        build_knowledge,
+        build_wordnet,
+        describe_knowledge,
+    )
+    from searcher.api.options import RelatedOptions, SearchOptions
     from searcher.api.review import LatestRating, Proposal, Proposals
     from searcher.api.screening import Screening
     from searcher.api.workers import Workers
@@ -77,15 +35,56 @@ if TYPE_CHECKING:
     from searcher.clustering.islands import Island
     from searcher.estimators import DocumentClassifier, DocumentClusterer
     from searcher.explanation.cards import Card
+    from searcher.explanation.excerpts import Piece, pieces_of
     from searcher.explanation.side_by_side import Pane, Side, SideBySide, Topics
+    from searcher.export.rows import (
+        EXAMPLES_QUERY,
+        FILTER_QUERY,
+        TEXT_QUERY,
+        ClassificationRow,
+        ClusterRow,
+        ComparisonRow,
+        DuplicateRow,
+        HitRow,
+        json_object,
+    )
     from searcher.feedback.labels import EditedLabel, LabelEdit
     from searcher.feedback.retraining import Trial
+    from searcher.results import (
+        GROUP_RESEMBLANCE,
+        Classification,
+        Cluster,
+        Comparison,
+        Conflict,
+        Copy,
+        Duplicate,
+        DuplicateGroup,
+        Excerpt,
+        Explanation,
+        Hit,
+        Hits,
+        LabelProbability,
+        Link,
+        Mark,
+        Mention,
+        Neighbor,
+        Passage,
+        PassageHit,
+        PassageHits,
+        Results,
+        SheetImport,
+        Suggestion,
+        Training,
+        Unattached,
+    )
     from searcher.screening.results import (
         PrismaCount,
         ScreeningDecision,
         ScreeningProgress,
         ScreeningRecord,
     )
+    from searcher.search.engine import DEFAULT_MEASURE
+    from searcher.search.ranking import NoWordsError, UnknownIdError
 
 __all__ = [
     "DEFAULT_MEASURE",
@@ -185,40 +184,61 @@ __all__ = [
     "read_upload",
 ]
 
-_LAZY = {
-    "Card": "searcher.explanation.cards",
-    "ClassificationQuality": "searcher.classification.quality",
-    "DocumentClassifier": "searcher.estimators",
-    "DocumentClusterer": "searcher.estimators",
-    "EditedLabel": "searcher.feedback.labels",
-    "Island": "searcher.clustering.islands",
-    "LabelEdit": "searcher.feedback.labels",
-    "LabelQuality": "searcher.classification.quality",
-    "LatestRating": "searcher.api.review",
-    "Listing": "searcher.api.catalog",
-    "Overview": "searcher.api.catalog",
-    "Pane": "searcher.explanation.side_by_side",
-    "PrismaCount": "searcher.screening.results",
-    "Proposal": "searcher.api.review",
-    "Proposals": "searcher.api.review",
-    "Screening": "searcher.api.screening",
-    "ScreeningDecision": "searcher.screening.results",
-    "ScreeningProgress": "searcher.screening.results",
-    "ScreeningRecord": "searcher.screening.results",
-    "Side": "searcher.explanation.side_by_side",
-    "SideBySide": "searcher.explanation.side_by_side",
-    "Topics": "searcher.explanation.side_by_side",
-    "Trial": "searcher.feedback.retraining",
-    "Workers": "searcher.api.workers",
-    "read_id_pairs": "searcher.api.inputs",
-    "read_ids": "index.readers.id_lists",
-    "read_ratings": "searcher.api.inputs",
-    "read_upload": "searcher.api.catalog",
+_NAMES_BY_MODULE = {
+    "index.base.errors": "BusyError SearcherError",
+    "index.base.progress": "Progress cancelled_when",
+    "index.readers": "read_queries read_query",
+    "index.readers.id_lists": "read_ids",
+    "index.readers.skips": "Skipped",
+    "index.store.annotations": "DuplicateDecision",
+    "index.store.collection": "Label QueryRating Rating",
+    "index.sync.refresh": "Outcome Status",
+    "index.sync.summaries": "SourceSummary TableColumns",
+    "index.sync.uploads": "Receipt TooLargeError Upload",
+    "index.text.documents": "Document",
+    "rerank.measures": "describe_measures",
+    "searcher.api": "Index compare concepts",
+    "searcher.api.catalog": "Listing Overview read_upload",
+    "searcher.api.inputs": "read_id_pairs read_ratings",
+    "searcher.api.knowledge": "build_knowledge build_wordnet describe_knowledge",
+    "searcher.api.options": "RelatedOptions SearchOptions",
+    "searcher.api.review": "LatestRating Proposal Proposals",
+    "searcher.api.screening": "Screening",
+    "searcher.api.workers": "Workers",
+    "searcher.classification.quality": "ClassificationQuality LabelQuality",
+    "searcher.clustering.islands": "Island",
+    "searcher.estimators": "DocumentClassifier DocumentClusterer",
+    "searcher.explanation.cards": "Card",
+    "searcher.explanation.excerpts": "Piece pieces_of",
+    "searcher.explanation.side_by_side": "Pane Side SideBySide Topics",
+    "searcher.export.rows": (
+        "ClassificationRow ClusterRow ComparisonRow DuplicateRow EXAMPLES_QUERY FILTER_QUERY "
+        "HitRow TEXT_QUERY json_object"
+    ),
+    "searcher.feedback.labels": "EditedLabel LabelEdit",
+    "searcher.feedback.retraining": "Trial",
+    "searcher.results": (
+        "Classification Cluster Comparison Conflict Copy Duplicate DuplicateGroup Excerpt "
+        "Explanation GROUP_RESEMBLANCE Hit Hits LabelProbability Link Mark Mention Neighbor "
+        "Passage PassageHit PassageHits Results SheetImport Suggestion Training Unattached"
+    ),
+    "searcher.screening.results": (
+        "PrismaCount ScreeningDecision ScreeningProgress ScreeningRecord"
+    ),
+    "searcher.search.engine": "DEFAULT_MEASURE",
+    "searcher.search.ranking": "NoWordsError UnknownIdError",
 }
-"""The names that are imported on first use, because a search does not need their modules."""
+"""Each name is imported on first use, so that a command or a worker loads only what it needs."""
+
+_MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 
 def __getattr__(name: str) -> object:
-    if name not in _LAZY:
+    if name not in _MODULES:
         raise AttributeError(f"module 'searcher' has no attribute {name!r}")
-    return getattr(import_module(_LAZY[name]), name)
+    value = globals()[name] = getattr(import_module(_MODULES[name]), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -6,7 +6,6 @@ from typing import IO
 
 from index.readers.skips import UnreadableError, failures_as_reasons
 from index.readers.streams import BLOCK_BYTES, format_suffix, open_bytes
-from index.readers.zips import open_zip
 
 STAMP_COLUMN = "searcher_stamp"
 """The column in every exported table that records what each row held when it was written."""
@@ -56,6 +55,8 @@ def is_own_output(path: Path) -> bool:
 
 def _has_mark(stream: IO[bytes], suffix: str) -> bool:
     if suffix in _WORKBOOKS:
+        from index.readers.zips import open_zip
+
         with open_zip(stream) as workbook:
             parts = filter(_WORKBOOK_TEXTS.fullmatch, workbook.namelist())
             return any(_STAMP.search(workbook.open(part).read(BLOCK_BYTES)) for part in parts)

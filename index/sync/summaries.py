@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from index.readers import Skipped, path_of
-from index.sync.following import is_missing
 from index.sync.writer import FileState, Source, is_upload, name_of
 
 
@@ -61,6 +60,8 @@ def summarise(
     source: Source, files: Sequence[FileState], counts: Mapping[str, int]
 ) -> SourceSummary:
     """Describe a source. `counts` has the number of documents from each file."""
+    from index.sync.following import is_missing  # A search imports this module for its types.
+
     root, files = source.root, sorted(files, key=lambda file: file.id)
     is_file = path_of(root).is_file() or [file.id for file in files] == [root]
     return SourceSummary(

@@ -13,7 +13,6 @@ from index.readers import Fields, SkipKind, Skipped, read_bytes
 from index.readers.folders import is_asset
 from index.readers.identity import is_hashed
 from index.sync.likeness import are_versions
-from index.sync.reconcile import Reading, Reconciler
 from index.sync.writer import UPLOAD, FileState, IndexWriter, Source, is_upload, name_of
 from index.text.documents import Document, is_date
 
@@ -82,6 +81,8 @@ def store_uploads(
 
 class _Batch:
     def __init__(self, writer: IndexWriter, fields: Fields, allowance: Allowance) -> None:
+        from index.sync.reconcile import Reconciler  # A search imports this module for its types.
+
         self._writer, self._fields, self._allowance = writer, fields, allowance
         self._sources = {name_of(s.root): s for s in writer.sources() if is_upload(s.root)}
         self._stored_now: set[str] = set()
@@ -89,6 +90,8 @@ class _Batch:
         self.reconciler = Reconciler(writer)
 
     def store(self, upload: Upload) -> Receipt:
+        from index.sync.reconcile import Reading
+
         date = upload.modified if is_date(upload.modified) else None
         upload = replace(upload, modified=time.time() if date is None else date)
         if is_asset(tidy_name(upload.name).rpartition("/")[2]):

@@ -5,17 +5,11 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from index.base.errors import SearcherError
 from index.readers import Fields
 from index.store.collection import Settings
-from index.sync import removing
-from index.sync.additions import add_documents
-from index.sync.moves import move_files
-from index.sync.reconcile import Shard
-from index.sync.refresh import Outcome, synchronise
-from index.sync.sources import ReadOptions
 from index.sync.summaries import SourceSummary
 from index.sync.uploads import Allowance, Receipt, Upload, store_uploads
 from index.text.documents import Document
@@ -23,6 +17,9 @@ from index.text.language import AUTOMATIC, Language
 from searcher.api.options import StrPath, as_items, optional_path
 from searcher.results import Unattached
 from searcher.search.engine import Engine, retry_on_removal
+
+if TYPE_CHECKING:
+    from index.sync.refresh import Outcome
 
 
 class Sources:
@@ -45,7 +42,7 @@ class Sources:
         language: str | None = None,
         follow_links: bool | None = None,
         keep_removed: bool = False,
-    ) -> list[Outcome]:
+    ) -> "list[Outcome]":
         """Bring the index up to date with files and folders. How to read them is remembered.
 
         Args:
@@ -70,6 +67,10 @@ class Sources:
         Raises:
             SearcherError: A path does not exist, or an option is invalid.
         """
+        from index.sync.reconcile import Shard
+        from index.sync.refresh import synchronise
+        from index.sync.sources import ReadOptions
+
         fields = Fields(text_field, id_field, label_field, title_field)
         globs = tuple(as_items(include)), tuple(as_items(exclude))
         options = ReadOptions(*globs, None if fields == Fields() else fields, follow_links)
@@ -110,6 +111,7 @@ class Sources:
         Raises:
             SearcherError: A `Document` is invalid, or no column can be the text.
         """
+        from index.sync.additions import add_documents
         from searcher.api.records import to_documents
 
         given = to_documents(documents, Fields(text_field, id_field, label_field, title_field))
@@ -117,7 +119,7 @@ class Sources:
             add_documents(writer, given)
 
     @retry_on_removal
-    def upsert(self, documents: Sequence[Document]) -> list[Outcome]:
+    def upsert(self, documents: Sequence[Document]) -> "list[Outcome]":
         """Store documents as `add` does, and say which of them were new.
 
         Args:
@@ -129,6 +131,8 @@ class Sources:
         Raises:
             SearcherError: A document is invalid.
         """
+        from index.sync.refresh import Outcome
+
         doc_ids: list[int | None] = [None] * len(documents)
         if self._engine.collection.exists:
             with self._engine.collection.snapshot() as snapshot:
@@ -190,6 +194,8 @@ class Sources:
         Raises:
             SearcherError: An id or a path names no document. Then nothing is removed.
         """
+        from index.sync import removing
+
         engine = self._engine
         engine.require_index()
         if engine.exact_ids:  # refuse an unknown id, which would otherwise be tried as a path
@@ -216,6 +222,8 @@ class Sources:
         Raises:
             SearcherError: One of them has not been removed. Then nothing is changed.
         """
+        from index.sync import removing
+
         engine = self._engine
         engine.require_index()
         if engine.exact_ids and (unknown := set(ids) - set(list_removed(engine))):
@@ -244,18 +252,23 @@ class Sources:
         Raises:
             SearcherError: The index knows nothing at `old`, or nothing is at `new`.
         """
+        from index.sync.moves import move_files
+
         self._engine.require_index()
         with self._engine.collection.writing(Settings(), self._engine.progress) as writer:
             return move_files(writer, os.fspath(old), os.fspath(new))
 
 
 def list_removed(engine: Engine) -> list[str]:
+    from index.sync import removing
+
     return removing.list_removed(engine.collection.annotations.removals())
 
 
 @retry_on_removal
 def list_unattached(engine: Engine) -> list[Unattached]:
     """Return the ids that have a person's label or rating, but no document and no removal."""
+    from index.sync import removing
     from searcher.feedback.ratings import QUERY_PREFIX
 
     collection = engine.collection

@@ -4,13 +4,16 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from index.base.errors import BusyError, SearcherError
 from index.base.progress import Cancelled, cancelled_when
 from index.readers import path_of
-from index.sync.refresh import Outcome
 from index.sync.writer import is_upload
 from searcher.api.sources import Sources
+
+if TYPE_CHECKING:
+    from index.sync.refresh import Outcome
 
 RESCAN_SECONDS = 60  # network shares and the targets of links send no notice of their changes
 RESCAN_FACTOR = 20  # a large collection rests this many times as long as an idle scan takes
@@ -25,7 +28,7 @@ class Watching(Sources):
         *,
         stop: threading.Event | None = None,
         on_error: Callable[[SearcherError], object] | None = None,
-    ) -> Iterator[list[Outcome]]:
+    ) -> "Iterator[list[Outcome]]":
         """Run `update` now, and again whenever a source changes, for as long as you iterate.
 
         A change is read once the files have been still for half a second. The sources are also
@@ -51,7 +54,7 @@ class Watching(Sources):
 
     def _follow(
         self, stop: threading.Event, on_error: Callable[[SearcherError], object] | None
-    ) -> Iterator[list[Outcome]]:
+    ) -> "Iterator[list[Outcome]]":
         from index.sync.changes import ChangeMonitor
 
         paths, own_folder = self._list_paths(), Path(self._engine.collection.location).resolve()
@@ -92,7 +95,7 @@ class Watching(Sources):
         return [path_of(root) for root in roots if not is_upload(root)]
 
 
-def _is_news(outcome: Outcome, skipped: set[str] | None) -> bool:
+def _is_news(outcome: "Outcome", skipped: set[str] | None) -> bool:
     """Return whether to report the outcome. `skipped` holds the previous update's skips."""
     if outcome.status == "skipped":
         return outcome.is_faulty and skipped is not None and outcome.source not in skipped

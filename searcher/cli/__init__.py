@@ -9,7 +9,6 @@ from importlib import import_module
 import typer
 
 from searcher import SearcherError
-from searcher.cli.output import say
 from searcher.cli.wildcards import WildcardCommand
 
 COMMANDS = {
@@ -62,10 +61,36 @@ def application(arguments: Sequence[str] = ()) -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    arguments = list(_own_arguments() if arguments is None else arguments)
+    """Run a command. Without `arguments`, they are those of this process."""
+    if arguments is None:
+        _run_as_process(sys.argv[1:])
+    else:
+        _run(application(arguments), arguments)
+
+
+def search() -> None:
+    """The `search` script."""
+    _run_as_process(["search", *sys.argv[1:]])
+
+
+def _run_as_process(arguments: Sequence[str]) -> None:
+    """Run a command in a process of our own, whose collector may skip all that is imported.
+
+    Imports leave next to no garbage, and searching them for it takes a tenth of a cold search.
+    """
+    gc.disable()
+    app = application(arguments)
+    gc.freeze()
+    gc.enable()
+    _run(app, arguments)
+
+
+def _run(app: typer.Typer, arguments: Sequence[str]) -> None:
+    from searcher.cli.output import say
+
     try:
         try:
-            application(arguments)(arguments, prog_name="searcher")
+            app(list(arguments), prog_name="searcher")
         finally:
             sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, closed the pipe
@@ -76,17 +101,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except OSError as error:
         say(f"error: {error.filename or 'input or output failed'}: {error.strerror or error}")
         sys.exit(1)
-
-
-def search() -> None:
-    """The `search` script."""
-    main(["search", *_own_arguments()])
-
-
-def _own_arguments() -> list[str]:
-    """The process is ours, so the collector may skip what was imported, now and at the exit."""
-    gc.freeze()
-    return sys.argv[1:]
 
 
 def _print_version(wanted: bool) -> None:

@@ -17,9 +17,9 @@ from searcher.export.formats import TABLE_FORMATS, Note, cell_text
 from searcher.export.neighbours import NEIGHBOUR_FORMATS, Page, common_root
 from searcher.export.references import REFERENCE_FORMATS
 from searcher.export.rows import (
-    EXAMPLES,
-    FILTER,
-    TEXT,
+    EXAMPLES_QUERY,
+    FILTER_QUERY,
+    TEXT_QUERY,
     ClassificationRow,
     ClusterRow,
     DuplicateRow,
@@ -42,7 +42,11 @@ from searcher.results import Classification, Cluster, DuplicateGroup, Hit
 from searcher.screening.results import ScreeningRecord
 from searcher.search.engine import Engine, read_documents, retry_on_removal
 
-_IDLE_COLUMNS = {TEXT: ["query"], EXAMPLES: ["query"], FILTER: ["query", "rank", "score"]}
+_IDLE_COLUMNS = {
+    TEXT_QUERY: ["query"],
+    EXAMPLES_QUERY: ["query"],
+    FILTER_QUERY: ["query", "rank", "score"],
+}
 """The columns to leave out when all the rows of a table share this unnamed query."""
 _LIST_FORMATS = (*TABLE_FORMATS, *REFERENCE_FORMATS)
 _UNDECIDED = Decisions(None, (), frozenset(), frozenset())
@@ -204,11 +208,11 @@ def _rows(result: object, queries: dict[str, Document]) -> Sequence[object]:
     """Return a result's rows. A classified text that came as a record is put in `queries`."""
     match result:
         case Hit():
-            return [HitRow.from_hit(TEXT, result)]
+            return [HitRow.from_hit(TEXT_QUERY, result)]
         case Classification(field=str()):
-            return _rows((TEXT, result), queries)
+            return _rows((TEXT_QUERY, result), queries)
         case Classification():
-            return [ClassificationRow.from_result(TEXT, result)]
+            return [ClassificationRow.from_result(TEXT_QUERY, result)]
         case ScreeningRecord():
             return [{SCREENING_RANK: result.rank, "id": result.id, "score": result.score}]
         case Document():
@@ -248,7 +252,7 @@ def _id_and_hits(result: Any) -> tuple[str, list[Hit]]:
 
 
 def _is_of_text(row: Row) -> bool:
-    return row.get("id") == TEXT and "neighbors" in row
+    return row.get("id") == TEXT_QUERY and "neighbors" in row
 
 
 @retry_on_removal

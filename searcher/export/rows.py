@@ -22,9 +22,9 @@ from searcher.results import (
     Suggestion,
 )
 
-TEXT = "text"
+TEXT_QUERY = "text"
 """The name that stands for the id of a query that was given as text."""
-EXAMPLES, FILTER = "examples", "filter"
+EXAMPLES_QUERY, FILTER_QUERY = "examples", "filter"
 """The names that stand for the query in a search by examples alone, or by a filter alone."""
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from index.analysis.analyser import Analyser
 from index.base.errors import DamagedFileError, SearcherError
@@ -42,12 +42,13 @@ from index.store.embedded.read_only import (
 from index.store.embedded.snapshot import EmbeddedSnapshot, SharedGeneration
 from index.store.embedded.sync_state import SyncState
 from index.store.embedded.whoosh_index import WhooshIndex
-from index.store.embedded.writer import EmbeddedWriter
 from index.store.labels import apply_history
-from index.sync.moves import find_move, follow_index
 from index.sync.summaries import SourceSummary, summarise
 from index.sync.writer import IndexWriter
 from index.text.documents import Document
+
+if TYPE_CHECKING:
+    from index.store.embedded.writer import EmbeddedWriter
 
 
 class EmbeddedCollection:
@@ -247,7 +248,10 @@ class EmbeddedCollection:
 
     def _writer(
         self, store: DocumentStore, settings: Settings, progress: Progress
-    ) -> EmbeddedWriter:
+    ) -> "EmbeddedWriter":
+        from index.store.embedded.writer import EmbeddedWriter
+        from index.sync.moves import follow_index
+
         writer = EmbeddedWriter(store.folder, store, id_of(self._folder), settings, progress)
         follow_index(writer)
         return writer
@@ -291,7 +295,7 @@ class EmbeddedCollection:
         with ExitStack() as opened:
             store = opened.enter_context(closing(DocumentStore(self._folder)))
             sync_state = SyncState(store, id_of(self._folder))
-            if not (sync_state.has_other_homes() and find_move(sync_state)):
+            if not _has_moved(sync_state):
                 opened.pop_all()
                 return store
         self._catch_up("its folder has moved")
@@ -303,6 +307,14 @@ class EmbeddedCollection:
                 raise SearcherError(
                     f"no index at {self._shown}", "Create one with: searcher index FOLDER"
                 )
+
+
+def _has_moved(state: SyncState) -> bool:
+    if not state.has_other_homes():
+        return False
+    from index.sync.moves import find_move
+
+    return bool(find_move(state))
 
 
 def _file_size(path: Path) -> int:

@@ -8,7 +8,6 @@ from pathlib import Path
 from index.base.errors import DamagedFileError
 from index.base.files import ArrayFile, files_named
 from index.knowledge.knowledge import WIKIPEDIA
-from index.sync.moves import found_with_index
 from index.text.language import AUTOMATIC
 
 DERIVED = "derived"
@@ -72,6 +71,10 @@ class Manifest:
 
     def at(self, here: str) -> "Manifest":
         """Return the manifest with the new paths of any models that moved with the index."""
+        if not any(Path(name).is_absolute() for name in (self.knowledge, self.encoder)):
+            return self
+        from index.sync.moves import found_with_index
+
         knowledge, encoder = (
             found_with_index(name, self.home, here) if Path(name).is_absolute() else name
             for name in (self.knowledge, self.encoder)

@@ -142,12 +142,36 @@ def test_a_closed_pipe_causes_no_traceback(indexed):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
-def test_a_search_imports_no_heavy_library(indexed):
-    script = (
-        "import sys, searcher.cli; searcher.Index().search('a comet');"
-        "print(*{'scipy', 'sklearn', 'networkx', 'nltk'} & sys.modules.keys())"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b""
+NOT_FOR_A_SEARCH = (
+    *("scipy", "sklearn", "networkx", "nltk", "pandas", "loky", "PIL", "rich.console"),
+    *("index.sync.refresh", "index.sync.reconcile", "index.sync.moves", "index.sync.removing"),
+    *("index.store.embedded.writer", "index.store.opensearch", "whoosh.qparser"),
+    *("searcher.explanation.key_phrases", "searcher.feedback.learner", "searcher.clustering"),
+    *("searcher.classification", "searcher.duplicates", "searcher.screening", "searcher.web"),
+    *("searcher.cli.indexing", "searcher.export.files", "rerank.huang"),
+)
+
+
+def _list_imports(code):
+    script = f"import atexit, sys; atexit.register(lambda: print(*sys.modules)); {code}"
+    output = subprocess.check_output([sys.executable, "-c", script], text=True)
+    return set(output.splitlines()[-1].split())
+
+
+def test_a_search_imports_no_heavy_library_and_no_other_job(indexed):
+    write("query.txt", "A comet passed close to the sun.")
+    imported = _list_imports("from searcher.cli import main; main(['search', 'query.txt'])")
+    assert "rerank.learned.measure" in imported
+    assert imported.isdisjoint(NOT_FOR_A_SEARCH), imported.intersection(NOT_FOR_A_SEARCH)
+
+
+def test_the_command_line_loads_the_engine_only_once_the_collector_is_paused():
+    assert "numpy" not in _list_imports("import searcher.cli")
+
+
+def test_every_public_name_is_listed_and_can_be_imported():
+    assert set(searcher.__all__) <= set(dir(searcher))
+    assert all(getattr(searcher, name) is not None for name in searcher.__all__)
 
 
 def test_a_script_that_hides_our_package_is_named():
