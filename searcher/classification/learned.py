@@ -11,6 +11,7 @@ from index.analysis.fit import COLLECTION_SPACE
 from index.base.arrays import Array, DocIds, Matrix, Vector
 from index.base.parallel import on_one_thread
 from index.base.progress import Progress, stop_if_cancelled
+from index.text.language import Language
 from searcher.classification.estimate import Estimate
 from searcher.classification.models import Models, without_targets
 from searcher.classification.neighbours import find_neighbours, lack_of_basis
@@ -146,25 +147,23 @@ class LearnedMethod:
         added = self.witnesses.models.explain(
             document, None if own is None else own[at : at + 1], label, weights
         )
-        language = ranker.snapshot.knowledge.language
+        language = Language.numbered(queries.batch.languages[at])
         return find_telling_words(queries.batch.texts[at], language, *added)
 
 
+@on_one_thread()
 def _fit(ranker: Ranker, targets: Targets, progress: Progress) -> Mapping[str, Array]:
-    import sklearn.linear_model  # noqa: F401 (so that the limit below covers its threads too)
-
-    with on_one_thread():
-        snapshot = ranker.snapshot
-        names = snapshot.analyse([_WORD_BREAK.sub(" ", name) for name in targets.names])
-        models = Models.fit(snapshot, targets, progress)
-        witnesses = Witnesses(targets, models, names.whole.vectors[COLLECTION_SPACE])
-        tested = targets.sample(MAX_TESTED)
-        evidence = _hear_all(ranker, witnesses, targets.doc_ids[tested], progress)
-        doubt = DOUBT * float(np.median(vote_weights(np.zeros(1, int), evidence.nearest)))
-        signals, labels = evidence.stack(targets, doubt), targets.numbers[tested]
-        # A label's only document cannot be got right, and would teach that no signal works.
-        counted = weigh_sample(targets, labels) * (targets.counts[labels] > 1)
-        weights = fit_weights(signals, labels, counted)
+    snapshot = ranker.snapshot
+    names = snapshot.analyse([_WORD_BREAK.sub(" ", name) for name in targets.names])
+    models = Models.fit(snapshot, targets, progress)
+    witnesses = Witnesses(targets, models, names.whole.vectors[COLLECTION_SPACE])
+    tested = targets.sample(MAX_TESTED)
+    evidence = _hear_all(ranker, witnesses, targets.doc_ids[tested], progress)
+    doubt = DOUBT * float(np.median(vote_weights(np.zeros(1, int), evidence.nearest)))
+    signals, labels = evidence.stack(targets, doubt), targets.numbers[tested]
+    # A label's only document cannot be got right, and would teach that no signal works.
+    counted = weigh_sample(targets, labels) * (targets.counts[labels] > 1)
+    weights = fit_weights(signals, labels, counted)
     held_out = HeldOut(labels, to_probabilities(signals, weights).argmax(axis=1))
     return (
         prefixed("models", models.arrays())

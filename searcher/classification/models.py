@@ -1,6 +1,7 @@
 """The two regressions from a document's features to the labels, fitted to an index's targets."""
 
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,15 +43,15 @@ class Models:
         one_hot = np.eye(len(targets.names), dtype=np.float32)
         few = many = targets.sample(MAX_KERNEL_DOCUMENTS)
         features = Features.join([*read(few)])
-        kernel = KernelRidge.fit(features, one_hot[targets.numbers[few]])
-        affordable = (
-            min(MAX_TERMS, MAX_WORK // len(one_hot)) * len(few) // (count_terms(features) + 1)
-        )
+        terms_each = count_terms(features) // len(few) + 1
+        affordable = min(MAX_TERMS, MAX_WORK // len(one_hot)) // terms_each
         if len(few) < min(affordable, len(targets.doc_ids)):
             many = targets.sample(affordable)
-        parts = [features] if many is few else read(many)
-        terms = TermRidge.fit(parts, one_hot[targets.numbers[many]])
-        return cls(kernel, targets.doc_ids[few], terms, targets.doc_ids[many])
+        with ThreadPoolExecutor(1) as beside:  # Both fits spend their time outside the GIL.
+            kernel = beside.submit(KernelRidge.fit, features, one_hot[targets.numbers[few]])
+            parts = [features] if many is few else read(many)
+            terms = TermRidge.fit(parts, one_hot[targets.numbers[many]])
+        return cls(kernel.result(), targets.doc_ids[few], terms, targets.doc_ids[many])
 
     @classmethod
     def read(cls, arrays: Mapping[str, Array]) -> "Models":

@@ -19,7 +19,7 @@ from searcher.feedback.learner.vectoriser import Sparse, Vectoriser, arrays_unde
 PENALTY = 0.7
 GAUSSIAN_WEIGHT, GAUSSIAN_SHARPNESS = 1.5, 2
 INTERCEPT = 0.1  # added to the kernel, so that a text like no other leans to the commoner labels
-COMMON_SHARE = 0.05  # A term in more of the documents is quicker to multiply as a dense column.
+COMMON_SHARE = 0.025  # A term in more of the documents is quicker to multiply as a dense column.
 COLUMNS_AT_ONCE = 2_000
 
 

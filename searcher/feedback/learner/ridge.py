@@ -1,31 +1,42 @@
-"""Ridge regression on the rows of a `Vectoriser`."""
+"""Ridge regression without an intercept, on sparse rows. `rows @ coefficients` scores rows."""
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
 
-from index.base.arrays import Array, Vector
+from index.base.arrays import Array, Matrix, Vector
 from searcher.feedback.learner.vectoriser import Sparse
 
 TOLERANCE = 1e-3  # of the conjugate gradients; a tighter one changes no ranking
-MAX_FACTORISED = 4_000  # rows, whose inner products then take 64 MB
-ROWS_PER_TARGET = 100  # With fewer, one factorisation is quicker than iterating for each target.
+TOLERANCE_OF_MANY = 2e-2  # Choosing a label needs less precision than ordering every document.
 
 
 def fit_ridge(
-    rows: Sparse, targets: Array, sample_weights: Vector | None = None, penalty: float = 1.0
+    rows: Sparse, targets: Vector, sample_weights: Vector | None = None, penalty: float = 1.0
 ) -> Array:
-    """Return the coefficients, without an intercept, so that `rows @ coefficients` scores rows.
-
-    `targets` is a vector, or a matrix with a column for each label. The result has the same form.
-    """
+    """Return the coefficients for one target."""
     from sklearn.linear_model import Ridge  # Applying a model does without this slow import.
 
-    is_small = len(targets) <= min(MAX_FACTORISED, ROWS_PER_TARGET * targets[0].size)
-    solver = "cholesky" if is_small else "sparse_cg"
     # The solver's work grows with the columns, and a few rows use few of them.
     used = np.flatnonzero(np.bincount(rows.indices, minlength=rows.shape[1]))
-    coefficients = np.zeros((rows.shape[1], *targets.shape[1:]), np.float32)
+    coefficients = np.zeros(rows.shape[1], np.float32)
     if len(used):
-        model = Ridge(penalty, fit_intercept=False, solver=solver, tol=TOLERANCE)
-        fitted = model.fit(rows[:, used], targets, sample_weights).coef_
-        coefficients[used] = fitted.T.reshape(len(used), *targets.shape[1:])
+        model = Ridge(penalty, fit_intercept=False, solver="sparse_cg", tol=TOLERANCE)
+        coefficients[used] = model.fit(rows[:, used], targets, sample_weights).coef_
+    return coefficients
+
+
+def fit_ridge_to_many(rows: Sparse, targets: Matrix, penalty: float) -> Matrix:
+    """Return a column of coefficients for each column of targets.
+
+    scikit-learn solves for one target after another, which takes several times as long. Here each
+    pass over the rows serves them all.
+    """
+
+    def multiply(flat: Vector) -> Array:
+        dual = flat.reshape(targets.shape)
+        return np.ravel(rows @ (rows.T @ dual) + np.float32(penalty) * dual)
+
+    system = LinearOperator((targets.size, targets.size), multiply, dtype=np.float32)
+    dual, _ = cg(system, targets.ravel(), rtol=TOLERANCE_OF_MANY)
+    coefficients: Matrix = rows.T @ dual.reshape(targets.shape)
     return coefficients

@@ -15,7 +15,7 @@ from scipy.special import rel_entr
 from index.base.arrays import Ints, Matrix, Vector, locate
 from index.base.progress import stop_if_cancelled
 from searcher.feedback.learner.features import FIRST_LINE, TEXT, Features
-from searcher.feedback.learner.ridge import fit_ridge
+from searcher.feedback.learner.ridge import fit_ridge_to_many
 from searcher.feedback.learner.vectoriser import Sparse
 
 BAGS = (TEXT, FIRST_LINE, "words")
@@ -103,7 +103,7 @@ def _fit(rows: Sparse, targets: Matrix) -> tuple[Vector, Matrix, Vector]:
     shares = (counts + SMOOTHING * usual) / (documents[:, None] + SMOOTHING)
     divergences = rel_entr(shares, usual).sum(axis=1).clip(0)
     weights = (divergences**POWER * (documents >= MIN_DOCUMENTS)).astype(np.float32)
-    return weights, fit_ridge(_weigh(rows, weights), targets - usual, penalty=PENALTY), usual
+    return weights, fit_ridge_to_many(_weigh(rows, weights), targets - usual, PENALTY), usual
 
 
 def _score(rows: Sparse, weights: Vector, coefficients: Matrix, intercepts: Vector) -> Matrix:
