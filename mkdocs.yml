@@ -59,6 +59,7 @@ nav:
       - reference/finding.md
       - reference/filters.md
       - reference/labels.md
+      - reference/classifying.md
       - reference/screening.md
       - reference/tables.md
       - reference/languages.md
@@ -70,6 +71,7 @@ nav:
       - internals/architecture.md
       - internals/retrieval.md
       - internals/learned.md
+      - internals/learner.md
       - internals/measures.md
       - internals/explanations.md
       - internals/knowledge.md

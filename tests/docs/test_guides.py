@@ -133,6 +133,8 @@ def test_ticket_triage(follow):
     queue = {row["id"]: (row["label"], row["label_status"]) for row in sheet("queue.xlsx")}
     assert (queue["T113"], queue["T119"]) == (("billing", None), ("press", None))
     assert queue["T115"] == ("delivery", "suggested")
+    priorities = {row["id"]: row["suggested_priority"] for row in sheet("priorities.xlsx")}
+    assert (priorities["T114"], priorities["T115"]) == ("urgent", "normal")
 
 
 def test_related_pages(follow):
