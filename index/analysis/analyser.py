@@ -66,12 +66,9 @@ class Analyser:
         warm_up(partial(_learn_spellings, self.knowledge.language, texts), every_core=True)
 
     def analyse(
-        self, documents: Sequence[Document | str], progress: Progress = silently
+        self, documents: Sequence[Document | Text | str], progress: Progress = silently
     ) -> Analysis:
-        texts = [
-            Text(d) if isinstance(d, str) else Text(d.text, Descriptors.from_document(d))
-            for d in documents
-        ]
+        texts = [*map(_as_text, documents)]
         parts, done = [], 0
         jobs = grouped(texts, JOB_CHARACTERS, len) if texts else [list[Text]()]
         for part in in_parallel(partial(_analyse_with, self.knowledge.name, self.profile), jobs):
@@ -88,6 +85,12 @@ class Analyser:
         vectors = sums[entry_rows(analysis.offsets)]
         vectors[passage_rows(analysis.offsets)] = encoded
         return replace(analysis, vectors=analysis.vectors | {ENCODER_SPACE: quantise(vectors)})
+
+
+def _as_text(given: Document | Text | str) -> Text:
+    if isinstance(given, Document):
+        return Text(given.text, Descriptors.from_document(given))
+    return Text(given) if isinstance(given, str) else given
 
 
 def _learn_spellings(language: Language, texts: list[str]) -> None:

@@ -11,13 +11,23 @@ import numpy as np
 from index.analysis.pieces import Pieces, embed, tokenise
 from index.analysis.profile import Profile
 from index.analysis.rows import passage_offsets, row_offsets, with_wholes
-from index.base.arrays import Array, Ints, gather_rows, hash64, quantise, row_sizes, to_offsets
+from index.base.arrays import (
+    Array,
+    Ints,
+    gather_rows,
+    hash64,
+    joined,
+    quantise,
+    row_sizes,
+    to_offsets,
+)
 from index.base.progress import stop_if_cancelled
 from index.base.ragged import Ragged
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.subwords import bundled_subwords
 from index.text.bags import FAR, FIELDS, Bags, saturating
 from index.text.boilerplate import Boilerplate, Run
+from index.text.compounds import ENDINGS, part_stems
 from index.text.descriptors import Descriptors
 from index.text.grams import character_grams, word_pairs
 from index.text.language import Language
@@ -43,6 +53,8 @@ class Text:
     descriptors: Descriptors = Descriptors()  # noqa: RUF009 (frozen)
     language: Language | None = None
     """The text's language, if it is not to be detected."""
+    other_stems: tuple[int, ...] = ()
+    """The keys of a short query's stems in the collection's other languages."""
 
     def __len__(self) -> int:
         return len(self.body)
@@ -175,6 +187,8 @@ def _analyse_in(
     counted = (_count(group, language, knowledge) for group in groups)
     parts, pieces, sequences = zip(*counted, strict=True)
     bags = {n: with_wholes(Bags.join([part[n] for part in parts]), offsets) for n in parts[0]}
+    if any(text.other_stems for text in texts):
+        bags["words"] = _with_other_stems(bags["words"], texts, offsets)
     bags[PAIRS] = replace(bags[PAIRS], counts=saturating(bags[PAIRS].counts))
 
     titles = [""] * offsets[-1]
@@ -210,6 +224,11 @@ def _count(
         codes, _ = tokenise([each.codes for each in described], language)
         words = _with_descriptors(words, leading.words, codes.words)
         pieces = pieces.led_by(Pieces.of(leading, by_token))
+    if language.code in ENDINGS:
+        parts = [part_stems(each.own_text, language) for each in passages]
+        owners = np.arange(len(parts)).repeat([len(own) for own in parts])
+        found = Bags.count(len(parts), owners, joined(parts, np.int64))
+        words = _merged(words, replace(found, counts=0 * found.counts))
     concepts = knowledge.mentions(texts, tokens, language).bags(tokens)
     return (
         {"words": words, "concepts": concepts, PAIRS: word_pairs(tokens)},
@@ -223,13 +242,24 @@ def _with_descriptors(words: Bags, leading: Bags, codes: Bags) -> Bags:
 
     The papers' measures use the counts, which must be those of the text alone.
     """
-    parts = words, leading, codes
+    codes = replace(codes, firsts=np.full_like(codes.firsts, FAR))
+    return _merged(words, *(replace(each, counts=0 * each.counts) for each in (leading, codes)))
+
+
+def _with_other_stems(words: Bags, texts: Sequence[Text], offsets: Ints) -> Bags:
+    owners = offsets[:-1].repeat([len(text.other_stems) for text in texts])
+    stems = np.array([stem for text in texts for stem in text.other_stems], np.int64)
+    return _merged(words, Bags.count(len(words), owners, stems, positions=0))
+
+
+def _merged(*parts: Bags) -> Bags:
+    """Add up bags that have the same rows."""
     return Bags.count(
-        len(words),
+        len(parts[0]),
         np.concatenate([part.owners for part in parts]),
         np.concatenate([part.terms for part in parts]),
-        np.concatenate([words.counts, 0 * leading.counts, 0 * codes.counts]),
-        np.concatenate([words.firsts, leading.firsts, np.full_like(codes.firsts, FAR)]),
+        np.concatenate([part.counts for part in parts]),
+        np.concatenate([part.firsts for part in parts]),
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from index.base.arrays import Array, Ints, Matrix, Vector, gather_rows, to_offsets
 from index.text.bags import Bags
+from index.text.language import Language
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,9 @@ class Batch:
     def languages(self) -> Ints:
         """Return each document's `Language.number`."""
         return self.views.languages[self.offsets[:-1]]
+
+    def language_of(self, document: int = 0) -> Language:
+        return Language.numbered(self.languages[document])
 
     @cached_property
     def texts(self) -> Sequence[str]:

@@ -61,7 +61,8 @@ class Bags:
     terms: Ints
     """The keys of stems, or the numbers of concepts."""
     counts: Ints
-    """Each term's count in the text. It is 0 for a word found only in the name, title or tags."""
+    """Each term's count in the text. It is 0 for a word found only in the name, title or tags,
+    or only inside compounds."""
     firsts: Ints
     """How many content words come before each term's first mention outside boilerplate."""
 

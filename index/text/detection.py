@@ -38,6 +38,8 @@ class Languages:
     """Whether the user has chosen `main` for every text."""
     others: tuple[Language, ...] = field(default=(), compare=False)
     """The other languages that documents have. No document's analysis depends on them."""
+    stop_words: tuple[str, ...] = field(default=(), compare=False)
+    """The user's own words that no key phrase or group's name may hold."""
 
     @classmethod
     def fit(cls, samples: Sequence[str]) -> "Languages":

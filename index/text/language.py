@@ -7,7 +7,7 @@ from functools import cache
 from Stemmer import Stemmer
 
 from index.base.errors import SearcherError
-from index.text.stop_words import STOP_WORDS, comparable, function_words, stop_words
+from index.text.stop_words import STOP_WORDS, comparable, function_words, stop_words, vague_words
 from index.text.words import Shape, lower_case, normalise, word_shape
 
 NAMES = dict(
@@ -65,6 +65,10 @@ class Language:
         if self.code == "en":
             return normalise(token) in STOP_WORDS
         return comparable(token, self.code) in function_words(self.code)
+
+    def is_vague(self, token: str) -> bool:
+        """Return whether a word of another language than English could be said of any subject."""
+        return self.code != "en" and comparable(token, self.code) in vague_words(self.code)
 
     def stem(self, token: str) -> str | None:
         """Return the token's stem, or None for punctuation and stop words."""

@@ -8,6 +8,8 @@ from functools import cache
 
 from index.text.words import lower_case
 
+MIN_LISTED = 80  # A shorter list, such as Whoosh's Turkish one, lacks many function words.
+
 _MISSING = {
     "da": "én",
     "es": "cómo cuál cuándo dónde quién quiénes ésa ése ésta éstas éste éstos",
@@ -58,7 +60,23 @@ def comparable(token: str, code: str) -> str:
 
 @cache
 def function_words(code: str) -> frozenset[str]:
-    """Return the words that are no part of a key phrase. Many languages have no list."""
+    """Return the words that neither open nor close a key phrase."""
+    listed = _whoosh_words(code)
+    return listed if len(listed) >= MIN_LISTED else listed | vague_words(code)
+
+
+@cache
+def vague_words(code: str) -> frozenset[str]:
+    """Return the words that name no subject by themselves, from Stopwords ISO.
+
+    Its lists are long, and hold nouns such as `trabajo`, so their words stay in the index.
+    """
+    from stopwordsiso import stopwords
+
+    return _words(" ".join(word for word in stopwords(code) if " " not in word), code)
+
+
+def _whoosh_words(code: str) -> frozenset[str]:
     from whoosh.lang.stopwords import stoplists
 
     listed = " ".join(stoplists.get(code, ()))
@@ -71,7 +89,7 @@ def function_words(code: str) -> frozenset[str]:
 @cache
 def stop_words(code: str) -> frozenset[str]:
     """Return the words that are not indexed."""
-    return function_words(code) - _words(_ALSO_NOUNS.get(code, ""), code)
+    return _whoosh_words(code) - _words(_ALSO_NOUNS.get(code, ""), code)
 
 
 @cache

@@ -11,7 +11,6 @@ from index.analysis.fit import COLLECTION_SPACE
 from index.base.arrays import Array, DocIds, Matrix, Vector
 from index.base.parallel import on_one_thread
 from index.base.progress import Progress, stop_if_cancelled
-from index.text.language import Language
 from searcher.classification.estimate import Estimate
 from searcher.classification.models import Models, without_targets
 from searcher.classification.neighbours import find_neighbours, lack_of_basis
@@ -147,7 +146,7 @@ class LearnedMethod:
         added = self.witnesses.models.explain(
             document, None if own is None else own[at : at + 1], label, weights
         )
-        language = Language.numbered(queries.batch.languages[at])
+        language = queries.batch.language_of(at)
         return find_telling_words(queries.batch.texts[at], language, *added)
 
 

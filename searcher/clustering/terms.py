@@ -48,13 +48,17 @@ class Terms:
         cls, documents: Sequence[Document], concepts: Sequence[str], phrases: KeyPhrases
     ) -> "Terms":
         profile = phrases.profile
-        corpus = Corpus([_opening(each, profile) for each in documents], profile.language)
+        openings = [_opening(each, profile) for each in documents]
+        languages = [profile.language_of(each.text) for each in documents]
+        corpus = Corpus(openings, languages, profile.languages.stop_words)
         keyed, titles = phrases.find(corpus.keys), _spelt_out(concepts, corpus)
-        words = corpus.is_content.nonzero()[0]
-        words = words[corpus.stand_alone(words, words + 1)]
-        long = titles.take(titles.ends - titles.starts > 1)
-        starts = np.concatenate([keyed.starts, long.starts, words])
-        ends = np.concatenate([keyed.ends, long.ends, words + 1])
+        word_starts, word_ends = corpus.word_spans()
+        unwanted = to_offsets(corpus.is_unwanted)
+        is_wanted = unwanted[titles.ends] == unwanted[titles.starts]
+        long = titles.take(is_wanted & (titles.ends - titles.starts > 1))
+        keyed = keyed.take(~corpus.is_inner[keyed.starts] & ~corpus.is_inner[keyed.ends])
+        starts = np.concatenate([keyed.starts, long.starts, word_starts])
+        ends = np.concatenate([keyed.ends, long.ends, word_ends])
         keys = phrase_keys(corpus.keys, starts, ends)
         is_concept = np.isin(keys, phrase_keys(corpus.keys, titles.starts, titles.ends))
         is_keyed = np.arange(len(keys)) < len(keyed.starts)
@@ -85,7 +89,11 @@ def _opening(document: Document, profile: Profile) -> str:
 
 def _spelt_out(titles: Sequence[str], corpus: Corpus) -> Matches:
     """Find where the corpus spells out the titles, ignoring qualifiers such as "(film)"."""
-    lemmas = [lemma_keys(title.partition(" (")[0], corpus.language)[:-1] for title in titles]
+    lemmas = [
+        lemma_keys(title.partition(" (")[0], language)[:-1]
+        for title in titles
+        for language in corpus.languages
+    ]
     lemmas = [each for each in lemmas if 0 < len(each) <= MAX_PHRASE_TOKENS]
     offsets = to_offsets([*map(len, lemmas)])
     spans = joined(lemmas, np.int64), offsets[:-1], offsets[1:]

@@ -11,6 +11,7 @@ from index.analysis.analysis import PAIRS
 from index.analysis.batch import Batch, Views
 from index.base.arrays import largest, locate
 from index.text.bags import BOILERPLATE
+from index.text.compounds import part_stems
 from index.text.documents import Document
 from index.text.grams import word_pairs
 from index.text.language import Language
@@ -108,7 +109,7 @@ class Match:
             for (a, b), stem in zip(
                 spans(text), Tokens.from_texts([text], language).stems, strict=False
             )
-            if stem in self.marked
+            if stem in self.marked or not self.marked.isdisjoint(part_stems(text[a:b], language))
         ]
         return Excerpt(text, start, start + len(text), _without_overlaps([*inside, *words]))
 

@@ -90,7 +90,10 @@ def add_details(
             found[at] = _add_explanations(ranker, query, request, ranking.doc_ids, hits)
         else:
             pairs = zip(hits, snapshot.documents(ranking.doc_ids), strict=True)
-            found[at] = [with_excerpt(*pair, query, snapshot.knowledge.language) for pair in pairs]
+            found[at] = [
+                with_excerpt(hit, each, query, snapshot.profile.language_of(each.text))
+                for hit, each in pairs
+            ]
     return found
 
 
@@ -108,7 +111,7 @@ def _add_passages(
         distinct = union(doc_ids[places])
         pairs = owners[places], distinct.searchsorted(doc_ids[places])
         analysed, documents = snapshot.batch(distinct), snapshot.documents(distinct)
-        passages = best_passages(queries, analysed, *pairs, documents, snapshot)
+        passages = best_passages(queries, analysed, *pairs, documents)
         for at, passage in zip(places.tolist(), passages, strict=True):
             if sizes[at] > 1 or passage.page:
                 hits[at] = replace(hits[at], passage=passage)
@@ -133,5 +136,5 @@ def _add_explanations(
             why = steered(why, hit.score, has_examples=bool(request.like or request.unlike))
         hit = replace(hit, explanation=why)
         named = named_in(document.text, span_of(hit, document), why, snapshot)
-        explained.append(with_excerpt(hit, document, query, shown.knowledge.language, named))
+        explained.append(with_excerpt(hit, document, query, analysed.language_of(), named))
     return explained

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from index.analysis.batch import Batch
+from index.analysis.profile import Profile
 from index.base.arrays import DocIds, union
 from index.text.documents import Document
-from index.text.language import Language
 from index.text.tokens import plain_words
 from searcher.explanation.passages import cut_passage, is_contents
 from searcher.results import PassageHit, PassageHits
@@ -27,11 +27,11 @@ def search_passages(ranker: Ranker, query: str | Document, request: Request) -> 
     wide = Request(max(request.top, MIN_DOCUMENTS), request.doc_filter)
     documents, shown = rank_reading(ranker, asked, reading, wide)
     found = _order(ranker, shown.batch, reading, documents, request.top)
-    floor, language = request.min_score, ranker.snapshot.knowledge.language
+    floor, profile = request.min_score, ranker.snapshot.profile
     kept = [each for each in found if floor is None or each.score >= floor][: request.top]
     (verdict,) = assess(ranker, asked, wide, [documents])
     hits = PassageHits(
-        (_make_hit(*each, shown.batch, language) for each in enumerate(kept, 1)),
+        (_make_hit(*each, shown.batch, profile) for each in enumerate(kept, 1)),
         is_weak=bool(kept) and verdict.is_weak,
         misses_every_word=verdict.misses_every_word,
     )
@@ -62,9 +62,10 @@ def _order(
     return [*first, *(each for each in rest if (each.document.id, each.span) not in taken)]
 
 
-def _make_hit(rank: int, found: ScoredPassage, query: Batch, language: Language) -> PassageHit:
+def _make_hit(rank: int, found: ScoredPassage, query: Batch, profile: Profile) -> PassageHit:
     document, text = found.document, found.text
     start = found.span[0] + len(text) - len(text.lstrip())
+    language = profile.language_of(document.text)
     passage = cut_passage(query, document, (start, start + len(text.strip())), language)
     return PassageHit(
         rank,

@@ -8,7 +8,6 @@ import numpy as np
 
 from index.analysis.analysis import PAIRS
 from index.analysis.batch import Batch
-from index.analysis.statistics import Statistics
 from index.base.arrays import Ints, Vector, locate, places_by_value, row_sizes
 from index.text.documents import Document
 from index.text.language import Language
@@ -29,14 +28,13 @@ def best_passages(
     lefts: Ints,
     rights: Ints,
     documents: Sequence[Document],
-    statistics: Statistics,
 ) -> list[Passage]:
     """Return the best passage of document `rights[i]` for query `lefts[i]`, for every i.
 
     A passage that quotes the query wins. Failing that, the most similar one does.
     """
     spans = [passage_spans(document.text) for document in documents]
-    language, best = statistics.knowledge.language, np.full(len(lefts), -1)
+    best = np.full(len(lefts), -1)
 
     @cache
     def query_at(left: int) -> Batch:
@@ -51,6 +49,7 @@ def best_passages(
         query = query_at(lefts[pairs[0]])
         for pair, quoting in zip(pairs, _quoting(query, analysed.take(rights[pairs])), strict=True):
             document, own = documents[rights[pair]], spans[rights[pair]]
+            language = analysed.language_of(rights[pair])
             fit = (at for at in quoting if not _only_lists(document, own[at], query, language))
             best[pair] = next(fit, -1)
 
@@ -65,6 +64,7 @@ def best_passages(
                 best[pair] = kept[at]
 
     def passage(left: int, right: int, at: int) -> Passage:
+        language = analysed.language_of(right)
         return cut_passage(query_at(left), documents[right], spans[right][at], language)
 
     return [*map(passage, lefts.tolist(), rights.tolist(), best.tolist())]

@@ -12,6 +12,7 @@ from cachetools import LRUCache, cached
 
 from index.base.arrays import DocIds
 from index.store.collection import Snapshot
+from index.text.language import ENGLISH
 from index.text.passages import passage_spans
 from searcher.explanation.key_phrases.dictionary import KeyPhrases
 from searcher.explanation.key_phrases.mining import mine
@@ -32,7 +33,7 @@ def key_phrases_of(snapshot: Snapshot) -> KeyPhrases:
         texts = _texts(snapshot, snapshot.sample(MAX_SAMPLED))
         return mine(texts, snapshot.profile, snapshot.knowledge)
 
-    arrays = snapshot.cached("key-phrases-3", lambda: compute().arrays())
+    arrays = snapshot.cached("key-phrases-4", lambda: compute().arrays())
     return KeyPhrases.read(arrays, snapshot.profile)
 
 
@@ -64,6 +65,8 @@ def _passages(snapshot: Snapshot) -> Iterator[str]:
     doc_ids, characters = snapshot.sample(MAX_SAMPLED), 0
     quota = max(LINKED_PASSAGES // max(len(doc_ids), 1), 2)
     for text in _texts(snapshot, doc_ids):
+        if snapshot.profile.language_of(text) not in (ENGLISH, snapshot.profile.language):
+            continue  # The linker would take its words for English ones.
         spans = passage_spans(text)
         for start, end in spans[:: -(-len(spans) // quota)]:
             yield text[start:end]

@@ -8,7 +8,6 @@ import numpy as np
 
 from index.analysis.batch import Batch
 from index.base.arrays import Ints, Mask
-from index.knowledge.knowledge import Knowledge
 from index.text.language import ENGLISH, Language
 from index.text.tokens import Tokens, spellings
 from searcher.explanation.key_phrases.lexicon import (
@@ -38,20 +37,22 @@ def shared_words(
     stems: Ints, a: Batch, b: Batch, prose: Sequence[str], shown: ShownConcepts
 ) -> list[str]:
     """Return the best of the shared `stems`, in order, as the first text spells them."""
-    knowledge, text = shown.knowledge, a.texts[0]
+    knowledge, text, language = shown.knowledge, a.texts[0], a.language_of()
     ours, theirs = (bags.terms[in_passing(bags)] for bags in (a.whole.words, b.whole.words))
     is_chance = np.isin(stems, np.intersect1d(ours, theirs))
     stems = stems[~is_chance | (knowledge.idf("words", stems) >= RARE_IDF)]
     if is_typed(a):
-        words, _ = _spelt(stems, text, knowledge.language)
-        return ([*compress(words, ~_are_vague(words, knowledge))] or words)[:MAX_WORDS]
+        words, _ = _spelt(stems, text, language)
+        return ([*compress(words, ~_are_vague(words, language))] or words)[:MAX_WORDS]
 
     stems = shown.distinctive(stems, "words")
     stems = stems[shown.keyness(stems, a, b, "words") >= MIN_WORD_KEYNESS]
-    stems = stems[_are_in_prose_or_rare(stems, prose, shown)][:MAX_CANDIDATES]
-    words, is_unit = _spelt(stems, text, knowledge.language)
-    is_reason = ~is_unit & ~_are_vague(words, knowledge)
-    if knowledge.language == ENGLISH:
+    stems = stems[_are_in_prose_or_rare(stems, prose, (language, b.language_of()), shown)][
+        :MAX_CANDIDATES
+    ]
+    words, is_unit = _spelt(stems, text, language)
+    is_reason = ~is_unit & ~_are_vague(words, language)
+    if language == ENGLISH:
         is_noun = can_be_nouns(words) | _are_names(words, text)
         is_reason &= is_noun | (general_idf(words, knowledge) >= RARE_IDF)
     return [word for word in compress(words, is_reason) if not _SLIGHT.fullmatch(word)][:MAX_WORDS]
@@ -62,10 +63,14 @@ def is_typed(document: Batch) -> bool:
     return len(document.whole.words.terms) <= MAX_TYPED
 
 
-def _are_in_prose_or_rare(stems: Ints, prose: Sequence[str], shown: ShownConcepts) -> Mask:
+def _are_in_prose_or_rare(
+    stems: Ints, prose: Sequence[str], languages: Sequence[Language], shown: ShownConcepts
+) -> Mask:
     """Return whether each stem is in the prose of both texts, or rare in the collection."""
-    bags = Tokens.from_texts(prose, shown.knowledge.language).words
-    ours, theirs = np.split(bags.terms, bags.offsets[1:2])
+    ours, theirs = (
+        Tokens.from_texts([text], language).words.terms
+        for text, language in zip(prose, languages, strict=True)
+    )
     is_in_prose = np.isin(stems, np.intersect1d(ours, theirs))
     if (snapshot := shown.snapshot) is None:
         return is_in_prose
@@ -73,10 +78,10 @@ def _are_in_prose_or_rare(stems: Ints, prose: Sequence[str], shown: ShownConcept
     return is_in_prose | is_rare
 
 
-def _are_vague(words: Sequence[str], knowledge: Knowledge) -> Mask:
+def _are_vague(words: Sequence[str], language: Language) -> Mask:
     """Return whether each word could be said of any subject, as "years" and "usually" can."""
-    if knowledge.language != ENGLISH:
-        return np.zeros(len(words), bool)
+    if language != ENGLISH:
+        return np.array([*map(language.is_vague, words)], bool)
     is_vague: Mask = np.array([word in VAGUE for word in words], bool) | are_adverbs(words)
     return is_vague
 

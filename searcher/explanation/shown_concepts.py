@@ -14,6 +14,7 @@ from index.base.arrays import Ints, Mask, Vector
 from index.knowledge.knowledge import Knowledge
 from index.store.collection import Snapshot
 from index.text.bags import LEAD_WORDS, Bags, Field
+from index.text.detection import sample_of
 from index.text.passages import passage_spans
 from index.text.tokens import Tokens, spans
 from searcher.explanation.keyness import USUAL_TITLE_SHARE, emphasis_in, specificity
@@ -93,7 +94,7 @@ class ShownConcepts:
         log_odds = specificity(frequencies, documents, self.knowledge.idf(field, terms), shares)
         for one in a, b:
             bag, _ = one.whole.field(field)
-            log_odds += emphasis_in(one.texts[0], bag, terms, self.knowledge.language)
+            log_odds += emphasis_in(one.texts[0], bag, terms, one.language_of())
         return log_odds
 
     def _can_judge(self, concepts: Ints) -> bool:
@@ -139,13 +140,14 @@ def _linked(passages: Sequence[str], knowledge: Knowledge) -> Iterator[tuple[int
     Each passage is linked separately, as in indexing, so that the concepts are the same.
     """
     text, offset = "".join(passages), 0
+    language = knowledge.languages.choose(sample_of(text))
     for group in grouped(passages, GROUP_CHARACTERS, len):
-        tokens, places = Tokens.from_texts(group, knowledge.language), list[tuple[int, int]]()
+        tokens, places = Tokens.from_texts(group, language), list[tuple[int, int]]()
         for passage in group:
             places += [(offset + start, offset + end) for start, end in spans(passage)]
             offset += len(passage)
             places.append((offset, offset))  # the token that closes each text
-        mentions = knowledge.mentions(group, tokens, knowledge.language)
+        mentions = knowledge.mentions(group, tokens, language)
         for first, last, concept in zip(
             mentions.starts, mentions.ends - 1, mentions.concepts.tolist(), strict=True
         ):

@@ -145,9 +145,9 @@ def _explain_as_hit(ranker: Ranker, query: AnalysedText, other: AnalysedText) ->
 
 def _find_match(ranker: Ranker, own: AnalysedText, excerpt: str) -> Passage:
     """Return the part of the text that is most like the other text's excerpt."""
-    snapshot, language = ranker.snapshot, ranker.snapshot.knowledge.language
+    snapshot, language = ranker.snapshot, own.analysed.language_of()
     wanted, first = snapshot.analyse([excerpt]), np.zeros(1, np.intp)
-    (best,) = best_passages(wanted, own.analysed, first, first, [own.document], snapshot)
+    (best,) = best_passages(wanted, own.analysed, first, first, [own.document])
     if best.text == own.document.text:  # the text is short enough to read whole
         return Passage("", 0, 0, None)
     match = Match.of(wanted.whole, own.document, (best.start, best.end), language)
@@ -182,11 +182,10 @@ def _find_marks(
     knowledge, concepts = shown.knowledge, own.analysed.whole.concepts.terms
     texts = [own.document.text[start:end] for start, end in passages]
     right = set(map(knowledge.concepts.title, concepts[shown.are_right(concepts, texts)].tolist()))
-    shared = set(Tokens.from_texts([words], knowledge.language).words.terms.tolist())
+    language = own.analysed.language_of()
+    shared = set(Tokens.from_texts([words], language).words.terms.tolist())
     for (offset, _), text in zip(passages, texts, strict=True):
-        stems = zip(
-            spans(text), Tokens.from_texts([text], knowledge.language).stems.tolist(), strict=False
-        )
+        stems = zip(spans(text), Tokens.from_texts([text], language).stems.tolist(), strict=False)
         places = [place for place, stem in stems if stem in shared]
         for each in find_mentions(text, knowledge):
             hides_a_word = any(each.start <= start < each.end for start, _ in places)

@@ -41,11 +41,13 @@ class Queue:
             scores = model.score(embedded.rows).round(SCORE_DECIMALS)
             doc_ids = _choose(snapshot, history, scores[embedded.find(history.unread)], count)
             rows, documents = embedded.find(doc_ids), snapshot.documents(doc_ids)
-            language = snapshot.knowledge.language
+            profile = snapshot.profile
         records, contrast = [], Contrast.fit(embedded.space, wanted, unwanted) if wanted else None
         for rank, (row, each) in enumerate(zip(rows, documents, strict=True), 1):
             own = embedded.rows.take(row[None])
-            marks = contrast.mark(each.text, own, language) if contrast else ()
+            marks = (
+                contrast.mark(each.text, own, profile.language_of(each.text)) if contrast else ()
+            )
             content = each.id, each.title, each.text, each.metadata
             is_skipped = embedded.doc_ids[row] not in history.unread
             records.append(ScreeningRecord(rank, *content, float(scores[row]), is_skipped, marks))

@@ -12,7 +12,6 @@ from index.base.errors import SearcherError
 from index.base.parallel import on_one_thread
 from index.readers import id_of_argument
 from index.store.collection import Candidates, Filter, Snapshot
-from index.text.tokens import Tokens
 from rerank.common.chunks import runs_within
 from rerank.common.measure import Measure
 
@@ -208,11 +207,12 @@ class Ranker:
 
     def misses_every_word(self, text: str) -> bool:
         """Return whether the text has words, and no document has any of them."""
-        words = Tokens.from_texts([text], self.snapshot.knowledge.language).words.terms
+        query = self.snapshot.analyse([text])
+        words = query.whole.words.terms
         if not len(words) or self.snapshot.frequencies("words", words).any():
             return False
         # Frequencies leave out names and tags, and may be estimates. A search settles it.
-        (found,) = self.snapshot.candidates(self.snapshot.analyse([text]), Request.top, Filter())
+        (found,) = self.snapshot.candidates(query, Request.top, Filter())
         return not np.isin(self.snapshot.batch(found.doc_ids).whole.words.terms, words).any()
 
 

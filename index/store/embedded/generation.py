@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from index.analysis.analyser import Analyser
+from index.analysis.analysis import Text
 from index.analysis.batch import Batch
 from index.analysis.fit import COLLECTION_SPACE, CollectionFit, blended_idf
 from index.analysis.profile import Profile
@@ -80,8 +81,9 @@ class Generation:
         frequencies = self.frequencies(field, terms)
         return blended_idf(self.analyser.knowledge, field, terms, frequencies, len(self))
 
-    def analyse(self, texts: Sequence[str]) -> Batch:
-        return weigh(self.analyser.analyse(texts), self.analyser.knowledge, self.fit, lambda: texts)
+    def analyse(self, texts: Sequence[Text]) -> Batch:
+        analysis, bodies = self.analyser.analyse(texts), [text.body for text in texts]
+        return weigh(analysis, self.analyser.knowledge, self.fit, lambda: bodies)
 
     def batch(self, docs: Docs, read_texts: Callable[[], Sequence[str]]) -> Batch:
         if not len(docs):

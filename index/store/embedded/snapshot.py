@@ -27,6 +27,7 @@ from index.store.embedded.generation import Generation
 from index.store.embedded.manifest import DERIVED
 from index.store.embedded.whoosh_index import WhooshIndex
 from index.store.labels import CONFIRMED
+from index.store.query_languages import read_queries
 from index.text.bags import Field
 from index.text.documents import Document
 
@@ -101,7 +102,7 @@ class EmbeddedSnapshot:
         return cached_arrays(folder, self.version, name, compute, key, is_outdated)
 
     def analyse(self, texts: Sequence[str]) -> Batch:
-        return self._generation.analyse(texts)
+        return self._generation.analyse(read_queries(texts, self))
 
     def candidates(self, queries: Batch, count: int, doc_filter: Filter) -> list[Candidates]:
         allowed = None if doc_filter == Filter() else self._allowed(doc_filter)

@@ -34,6 +34,7 @@ from index.store.opensearch.records import (
 )
 from index.store.opensearch.sample import Sample
 from index.store.opensearch.state import Header, State
+from index.store.query_languages import read_queries
 from index.text.bags import FIELDS, Field
 from index.text.documents import Document
 from index.text.tokens import Tokens
@@ -87,7 +88,8 @@ class OpenSearchSnapshot:
         return cached_arrays(self._state, self.version, name, compute, key)
 
     def analyse(self, texts: Sequence[str]) -> Batch:
-        return weigh(self._analyser.analyse(texts), self.knowledge, self.fit, lambda: texts)
+        analysis = self._analyser.analyse(read_queries(texts, self))
+        return weigh(analysis, self.knowledge, self.fit, lambda: texts)
 
     def candidates(self, queries: Batch, count: int, doc_filter: Filter) -> list[Candidates]:
         allowed, each = self._allowed(doc_filter), np.arange(len(queries))[:, None]

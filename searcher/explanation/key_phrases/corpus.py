@@ -1,26 +1,23 @@
 """Reads texts as one stream of tokens that, unlike `Tokens`, can be spelt out again."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 import numpy as np
-import regex
 
 from index.base.arrays import Ints, Mask, entry_rows, hash64, row_sizes, run_starts, to_offsets
 from index.text.language import Language
 from index.text.phrases import phrase_keys
-from index.text.tokens import is_plain_word, mark_block_ends
-from index.text.words import TOKEN, Shape, normalise, word_shape
+from index.text.tokens import mark_block_ends
+from index.text.words import Shape, normalise, word_shape
 from searcher.explanation.key_phrases.lemmas import lemma_of
+from searcher.explanation.key_phrases.reading import HYPHENS, SYMBOL, Numbering, Reader
 from searcher.explanation.keyness import MAX_TITLE_TOKENS
 
-HYPHENS = "-‐‑"
 FUNCTION_WORD_SHARE = 0.004  # A short word with a greater share of all tokens is a stop word.
 MAX_FUNCTION_WORD_LENGTH = 4
 MAX_BRIEF_TOKENS = 50  # So brief a text cannot repeat itself, so all of it counts as its title.
 UNTELLING_VOTE = 0.01  # The weight of a spelling in a headline, a sentence start or a longer name.
-_SYMBOL = "|"  # This replaces a non-token such as = or /, so that no phrase spans it.
-_GAPS_AND_TOKENS = regex.compile(f"({TOKEN.pattern})", TOKEN.flags).split
 
 
 class Corpus:
@@ -29,22 +26,31 @@ class Corpus:
     An array has one item for each token, unless its docstring says otherwise.
     """
 
-    def __init__(self, texts: Sequence[str], language: Language) -> None:
-        reader = _Reader()
-        packed = [reader.packed(f"{mark_block_ends(text)} ¶") for text in texts]
-        self.language = language
-        self.offsets = to_offsets([len(numbers) // 4 for numbers in packed])
+    def __init__(
+        self, texts: Sequence[str], languages: Sequence[Language], stop_words: Collection[str] = ()
+    ) -> None:
+        """Read each text in its language. `stop_words` are the user's own."""
+        numbers = Numbering()
+        readers = {language: Reader(language, numbers) for language in languages}
+        packed = [
+            readers[language].packed(f"{mark_block_ends(text)} ¶")
+            for text, language in zip(texts, languages, strict=True)
+        ]
+        self.languages = list(readers)
+        """The distinct languages."""
+        self._kinds, self._stop_words = list(numbers), stop_words
+        self.offsets = to_offsets([len(own) // 4 for own in packed])
         self.owners = entry_rows(self.offsets)
-        self.spellings = list(reader.numbers)
+        self.spellings = [kind.spelling for kind in self._kinds]
         """The distinct tokens, each after the space or hyphen that joins it to the one before."""
         self.numbers = np.frombuffer(b"".join(packed), "<i4").astype(np.intp)
         """The position of each token in `spellings`."""
         self.tokens = [spelling.lstrip(f" {HYPHENS}") for spelling in self.spellings]
         self.words = [normalise(token) for token in self.tokens]
         """The normalised form of each item of `spellings`."""
-        spelt = zip(self.tokens, self.words, strict=True)
+        spelt = zip(self.tokens, self._kinds, self.words, strict=True)
         keys = np.array(
-            [hash64(lemma_of(token, language, word)) for token, word in spelt], np.int64
+            [hash64(lemma_of(token, kind.language, word)) for token, kind, word in spelt], np.int64
         )
         self.vocabulary, lemmas = np.unique(keys, return_inverse=True)
         self.lemmas: Ints = lemmas[self.numbers]
@@ -67,10 +73,47 @@ class Corpus:
     def is_among(self, words: Collection[str]) -> Mask:
         return self.each_token([word in words for word in self.words])
 
+    def is_in(self, language: Language) -> Mask:
+        return self.each_token([kind.language == language for kind in self._kinds])
+
+    def _each_word(self, test: Callable[[Language, str], bool]) -> Mask:
+        """Test the word that each token is, or is a character of."""
+        spelt = zip(self._kinds, self.tokens, strict=True)
+        return self.each_token([test(kind.language, kind.word or token) for kind, token in spelt])
+
+    @cached_property
+    def is_vague(self) -> Mask:
+        """Whether each token is on the long stop list of a language other than English."""
+        return self._each_word(Language.is_vague)
+
+    @cached_property
+    def is_unwanted(self) -> Mask:
+        """Whether each token is a form of one of the user's own stop words."""
+        if not self._stop_words:
+            return np.zeros(len(self.numbers), bool)
+        lemmas = {(each, lemma_of(w, each)) for each in self.languages for w in self._stop_words}
+        return self._each_word(
+            lambda language, word: (language, lemma_of(word, language)) in lemmas
+        )
+
     @cached_property
     def is_word(self) -> Mask:
-        """Whether each token is neither punctuation nor a number."""
-        return (self.shapes < Shape.PAUSE.value) & ~self.has_shape(Shape.NUMBER)
+        """Whether each token is neither punctuation, a number, nor unwanted."""
+        return (self.shapes < Shape.PAUSE.value) & ~self.has_shape(Shape.NUMBER) & ~self.is_unwanted
+
+    def word_spans(self) -> tuple[Ints, Ints]:
+        """Return the starts and ends of the content words that stand alone."""
+        starts = (~self.is_inner).nonzero()[0]
+        ends = np.append(starts[1:], len(self.numbers))
+        is_content = self.is_content[starts] & self.is_content[ends - 1]
+        starts, ends = starts[is_content], ends[is_content]
+        is_kept = self.stand_alone(starts, ends) & ~self.is_vague[starts]
+        return starts[is_kept], ends[is_kept]
+
+    @cached_property
+    def is_inner(self) -> Mask:
+        """Whether each token is a later character of a word, in a script without spaces."""
+        return self.each_token([kind.is_inner for kind in self._kinds])
 
     @cached_property
     def is_small(self) -> Mask:
@@ -86,15 +129,22 @@ class Corpus:
         is_slight = [len(token) == 1 and token.islower() for token in self.tokens]
         is_hiragana = ["ぁ" <= token[0] <= "ゟ" for token in self.tokens]  # particles and endings
         is_content = self.is_word & ~self.each_token(is_slight) & ~self.each_token(is_hiragana)
-        if self.language.lists_function_words:
-            is_listed = [*map(self.language.is_function_word, self.tokens)]
-            return is_content & ~self.each_token(is_listed)
-        shares = np.bincount(self.lemmas)[self.lemmas] / len(self.lemmas)
+        is_content &= ~self._each_word(Language.is_function_word)
+        for language in self.languages:
+            if not language.lists_function_words:
+                is_content &= ~self._guess_function_words(self.is_in(language))
+        return is_content
+
+    def _guess_function_words(self, is_own: Mask) -> Mask:
+        """Flag the short words that are everywhere in a language's texts, given its tokens."""
+        shares = np.bincount(self.lemmas, is_own)[self.lemmas] / is_own.sum()
         is_short = self.each_token([len(word) <= MAX_FUNCTION_WORD_LENGTH for word in self.words])
         # A script has far fewer characters than a language has words, so each is commoner.
         is_common = shares > FUNCTION_WORD_SHARE * np.where(self.is_unspaced, 4, 1)
-        is_everywhere = self.document_frequencies[self.lemmas] > len(self) / 2
-        return is_content & ~(is_short & is_common & is_everywhere)
+        texts = is_own[self.offsets[:-1]].sum()
+        is_everywhere = self.document_frequencies[self.lemmas] > texts / 2
+        guessed: Mask = is_own & is_short & is_common & is_everywhere
+        return guessed
 
     @cached_property
     def follows_hyphen(self) -> Mask:
@@ -107,10 +157,10 @@ class Corpus:
     @cached_property
     def _is_attached(self) -> Mask:
         """Whether each token is joined to the one before, by a hyphen or as in `a.org/b_c`."""
-        is_link = self.each_token([spelling in (".", _SYMBOL) for spelling in self.spellings])
+        is_link = self.each_token([spelling in (".", SYMBOL) for spelling in self.spellings])
         is_close = self.each_token([spelling[0].isalnum() for spelling in self.spellings])
         is_link &= np.roll(is_close & ~self.is_unspaced, -1)
-        return self.follows_hyphen | is_link | np.roll(is_link, 1)
+        return self.is_inner | self.follows_hyphen | is_link | np.roll(is_link, 1)
 
     @cached_property
     def _ends_sentence(self) -> Mask:
@@ -176,41 +226,3 @@ class Corpus:
         is_shouted = is_upper & (np.roll(is_upper, 1) | np.roll(is_upper, -1))
         shows_case: Mask = in_prose & (is_small | continues) & ~is_shouted
         return shows_case
-
-
-class _Numbering(dict[str, bytes]):
-    def __missing__(self, spelling: str) -> bytes:
-        number = self[spelling] = len(self).to_bytes(4, "little")
-        return number
-
-
-class _Reader(dict[str, bytes]):
-    """A cache that maps a string without spaces to the packed numbers of its tokens' spellings."""
-
-    def __init__(self) -> None:
-        self.numbers = _Numbering()
-
-    def packed(self, text: str) -> bytes:
-        return b"".join(map(self.__getitem__, text.split()))
-
-    def __missing__(self, chunk: str) -> bytes:
-        if is_plain_word(chunk):
-            packed = self.numbers[f" {chunk}"]
-        elif chunk[-1] in ",.:;)" and len(chunk) > 4 and is_plain_word(chunk[:-1]):
-            packed = self[chunk[:-1]] + self.numbers[chunk[-1]]  # a fast path for a word and a stop
-        else:
-            packed = b"".join(map(self.numbers.__getitem__, _spellings(chunk)))
-        self[chunk] = packed
-        return packed
-
-
-def _spellings(chunk: str) -> Iterator[str]:
-    parts = _GAPS_AND_TOKENS(chunk)
-    for at in range(1, len(parts), 2):
-        gap, token, is_first = parts[at - 1], parts[at], at == 1
-        if gap and (is_first or gap not in HYPHENS):
-            yield _SYMBOL
-            gap = ""
-        yield (" " if is_first else gap) + token
-    if parts[-1]:
-        yield _SYMBOL

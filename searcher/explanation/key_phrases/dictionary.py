@@ -8,6 +8,7 @@ import numpy as np
 from index.analysis.profile import Profile
 from index.base.arrays import Array, Ints, Vector, hash64
 from index.base.ragged import Strings
+from index.text.language import Language
 from index.text.phrases import Matches, Phrases, phrase_keys
 from index.text.tokens import spans, word_key
 from index.text.words import split_words
@@ -39,7 +40,7 @@ class KeyPhrases:
     """
 
     profile: Profile
-    """The language and boilerplate with which texts are read."""
+    """The languages and boilerplate with which texts are read."""
     spellings: Strings
     specificities: Vector
     """The keyness of each phrase if two texts each mention it once."""
@@ -97,7 +98,7 @@ class KeyPhrases:
         One mention may lie within another. The longer one then comes first.
         """
         own = self.profile.boilerplate.blanked(text)
-        found = self.find(lemma_keys(own, self.profile.language))
+        found = self.find(lemma_keys(own, self.profile.language_of(text)))
         found = found.take(np.lexsort((-found.ends, found.starts)))
         places = spans(own) if len(found.starts) else []
         return [
@@ -110,13 +111,15 @@ class KeyPhrases:
 
         No phrase is part of another, or of one of the names in `said`.
         """
-        (ours, here), (theirs, there) = self._emphases(a), self._emphases(b)
+        language = self.profile.language_of(a)
+        ours, here = self._emphases(a, language)
+        theirs, there = self._emphases(b, self.profile.language_of(b))
         phrases, i, j = np.intersect1d(ours, theirs, return_indices=True)
         keyness = self.specificities[phrases] + here[i] + there[j]
-        repeats = self.find(lemma_keys(", ".join(said), self.profile.language)).phrases
+        repeats = self.find(lemma_keys(", ".join(said), language)).phrases
         is_new = (keyness >= MIN_KEYNESS) & ~np.isin(phrases, repeats)
         ranked = phrases[is_new][np.argsort(-keyness[is_new], kind="stable")][:MAX_CANDIDATES]
-        lemmas = {at: self._lemmas_of(self.spellings[at]) for at in ranked.tolist()}
+        lemmas = {at: _lemmas_of(self.spellings[at], language) for at in ranked.tolist()}
         chosen: list[int] = []
         for phrase, own in lemmas.items():
             is_part = len(own) == 1 and any(own < other for other in lemmas.values())
@@ -126,25 +129,31 @@ class KeyPhrases:
 
     def find_wordings(self, typed: str) -> list[Wording]:
         """Return the ways to write the typed words: inflected and, if a key phrase, abbreviated."""
-        keys = np.array([hash64(lemma_of(w, self.profile.language)) for w in split_words(typed)])
+        languages = self.profile.languages.every
+        return [*dict.fromkeys(way for each in languages for way in self._wordings_in(each, typed))]
+
+    def _wordings_in(self, language: Language, typed: str) -> list[Wording]:
+        keys = np.array([hash64(lemma_of(w, language)) for w in split_words(typed)])
         key = phrase_keys(keys, np.array([0]), np.array([len(keys)]))
         forms = np.isin(self.meanings, self.meanings[self.forms.keys == key])
         others = (forms & (self.forms.keys != key)).nonzero()[0].tolist()
         texts = [typed, *map(self.wordings.__getitem__, others)]
-        return [tuple(map(self._inflections_of, split_words(text))) for text in texts]
+        return [
+            tuple(self._inflections_of(w, language) for w in split_words(text)) for text in texts
+        ]
 
-    def _inflections_of(self, word: str) -> tuple[int, ...]:
-        language = self.profile.language
+    def _inflections_of(self, word: str, language: Language) -> tuple[int, ...]:
         seen = self.inflections[self.lemmas == hash64(lemma_of(word, language))].tolist()
         return tuple(sorted({*seen, *map(word_key, regular_forms(word, language))}))
 
-    def _emphases(self, text: str) -> tuple[Ints, Vector]:
+    def _emphases(self, text: str, language: Language) -> tuple[Ints, Vector]:
         """Return the text's phrases, and the emphasis that it gives each."""
-        lemmas = lemma_keys(text, self.profile.language)
+        lemmas = lemma_keys(text, language)
         found = self.find(lemmas)
         phrases, places, counts = np.unique(found.phrases, return_inverse=True, return_counts=True)
         in_title = np.bincount(places, found.starts < title_length(text)) > 0
         return phrases, emphasis(counts, in_title, len(lemmas))
 
-    def _lemmas_of(self, spelling: str) -> frozenset[int]:
-        return frozenset(lemma_keys(spelling, self.profile.language)[:-1].tolist())
+
+def _lemmas_of(spelling: str, language: Language) -> frozenset[int]:
+    return frozenset(lemma_keys(spelling, language)[:-1].tolist())

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -49,11 +50,12 @@ def mine(texts: Iterable[str], profile: Profile, knowledge: Knowledge) -> KeyPhr
 
     If there are many texts, only the first are read, so pass them in a random order.
     """
-    sample = [profile.extract_prose(text) for text in _sample(texts)]
-    if not sample:
+    if not (stretches := _sample(texts)):
         return KeyPhrases.none(profile)
-    corpus = Corpus(sample, profile.language)
-    long_forms = _long_forms(corpus, sample)
+    sample = [*map(profile.extract_prose, stretches)]
+    languages = [*map(profile.language_of, stretches)]
+    corpus = Corpus(sample, languages, profile.languages.stop_words)
+    long_forms = _long_forms(corpus, sample, languages)
     shorts = np.array([*long_forms], np.int64)
     longs = _ragged(long_forms.values())
     chosen = map(_lemmas_of_each, _key_terms(corpus, knowledge))
@@ -126,15 +128,21 @@ def _prominence(found: Occurrences) -> Vector:
     return prominence
 
 
-def _long_forms(corpus: Corpus, texts: Sequence[str]) -> dict[int, list[int]]:
+def _long_forms(
+    corpus: Corpus, texts: Sequence[str], languages: Sequence[Language]
+) -> dict[int, list[int]]:
     """Map the key of each abbreviation to the keys of the lemmas that it stands for."""
     is_short = corpus.each_token([*map(is_abbreviation, corpus.tokens)])
     shares = np.bincount(corpus.lemmas, is_short) / np.bincount(corpus.lemmas)
     usual = set(corpus.vocabulary[shares >= MIN_CAPITALS].tolist())
+    unwanted = set(corpus.keys[corpus.is_unwanted].tolist())
     return {
         hash64(short): [*map(hash64, long)]
-        for short, long in abbreviations(texts, corpus.language).items()
-        if hash64(short) in usual
+        for language in corpus.languages
+        for short, long in abbreviations(
+            compress(texts, map(language.__eq__, languages)), language
+        ).items()
+        if hash64(short) in usual and unwanted.isdisjoint(map(hash64, (short, *long)))
     }
 
 
@@ -182,13 +190,13 @@ def _inflections(corpus: Corpus) -> tuple[Ints, Ints]:
 
     English needs none, since its rules give every inflection.
     """
-    if corpus.language == ENGLISH:
+    if corpus.languages == [ENGLISH]:
         return np.empty(0, np.int64), np.empty(0, np.uint32)
     lemmas = np.zeros(len(corpus.words), np.int64)
     lemmas[corpus.numbers] = corpus.keys
     words = np.array([*map(word_key, corpus.words)], np.uint32)
-    words, firsts = np.unique(words, return_index=True)
-    return lemmas[firsts], words
+    lemmas, words = np.unique([lemmas, words], axis=1)  # A word has a lemma in each language.
+    return lemmas, words.astype(np.uint32)
 
 
 def _ragged(rows: Iterable[Sequence[int] | Ints]) -> Ragged:

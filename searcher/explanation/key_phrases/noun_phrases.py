@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from index.base.arrays import Ints, Mask, to_offsets
+from index.text.language import ENGLISH
 from index.text.words import Shape
 from searcher.explanation.key_phrases.collocations import Occurrences
 from searcher.explanation.key_phrases.corpus import Corpus
@@ -14,6 +15,7 @@ MAX_VERB_SHARE = 0.35  # A phrase that has a verb's neighbours more often is a v
 MAX_MODIFIER_SHARE = 0.75  # A content word follows a modifier such as "long-term" more often.
 MAX_UNIT_SHARE = 0.5  # A unit such as "cubic feet" follows a number more often.
 MAX_ATTRIBUTE_SHARE = 0.04  # Words such as "neue" and "seit" are in a greater share of texts.
+MAX_SLIGHT_LENGTH = 5  # letters, as in "sowie" and "aussi"
 FEW_TEXTS = 100  # This is added to the count of texts. Among few, any word has a large share.
 
 
@@ -28,19 +30,23 @@ _COMPANY_ENDINGS = word_set("co corp inc ltd plc")
 
 
 class NounPhrases:
-    """The rules by which a corpus's language tells a noun phrase."""
+    """The rules by which each of a corpus's languages tells a noun phrase."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._is_stop_word = corpus.is_word & ~corpus.is_content
-        vague = VAGUE if corpus.language.code == "en" else ()
-        self._is_vague = corpus.is_among(vague) & ~corpus.follows_hyphen
+        is_vague = np.where(corpus.is_in(ENGLISH), corpus.is_among(VAGUE), corpus.is_vague)
+        self._is_vague = is_vague & ~corpus.follows_hyphen
+        self._is_in = {language: corpus.is_in(language) for language in corpus.languages}
 
     def among(self, found: Occurrences) -> Mask:
         """Return whether each group seems to be a noun phrase."""
         by_language = {"en": self._english_faults, "de": self._german_faults}
-        faults = by_language.get(self._corpus.language.code, self._any_faults)(found)
-        is_sound: Mask = ~np.logical_or.reduce(faults)
+        is_sound = np.ones(len(found.counts), bool)
+        for language, is_own in self._is_in.items():
+            faults = by_language.get(language.code, self._any_faults)(found)
+            is_usual = found.share(is_own[found.starts]) >= 1 / len(self._is_in)
+            is_sound &= ~(is_usual & np.logical_or.reduce(faults))
         return is_sound
 
     def are_vague(self, found: Occurrences) -> Mask:
@@ -48,8 +54,23 @@ class NounPhrases:
         return _mostly(found, self._is_vague[found.starts] | self._is_vague[found.ends - 1])
 
     def _any_faults(self, found: Occurrences) -> list[Mask]:
-        """Flag the groups with several stop words. One may link nouns, as in "taux de change"."""
-        return [_mostly(found, _count_within(found, self._is_stop_word) > 1)]
+        """Flag the groups with several stop words, or a vague word alone or at an end.
+
+        One stop word may link nouns, as in "taux de change".
+        """
+        starts, ends, is_slight = found.starts, found.ends, self._is_slight
+        return [
+            _mostly(found, _count_within(found, self._is_stop_word) > 1),
+            _mostly(found, _count_within(found, self._is_vague) == ends - starts),
+            _mostly(found, is_slight[starts] | is_slight[ends - 1]),
+        ]
+
+    @cached_property
+    def _is_slight(self) -> Mask:
+        """Whether each token is vague, and too short to be a noun such as "trabajo"."""
+        corpus = self._corpus
+        is_short = corpus.each_token([len(word) <= MAX_SLIGHT_LENGTH for word in corpus.words])
+        return self._is_vague & is_short & (corpus.is_small | corpus.is_unspaced)
 
     def _german_faults(self, found: Occurrences) -> list[Mask]:
         """Flag the groups that end in a lower-case word, or start with a common one.

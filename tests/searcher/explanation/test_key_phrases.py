@@ -192,7 +192,7 @@ def test_too_little_text_has_no_phrases(texts):
 
 
 def test_association_is_nltks_pmi_at_the_weakest_joint_normalised():
-    corpus = Corpus(news()[:30], ENGLISH)
+    corpus = Corpus(news()[:30], [ENGLISH] * 30)
     stream = [
         int(key) if is_word else None
         for key, is_word in zip(corpus.keys, corpus.is_word, strict=True)

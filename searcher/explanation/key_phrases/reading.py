@@ -1,0 +1,80 @@
+"""Numbers the distinct spellings of a corpus, and finds the words of scripts without spaces."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import regex
+
+from index.text.language import Language
+from index.text.tokens import is_plain_word
+from index.text.words import TOKEN, Shape, word_shape
+
+HYPHENS = "-‐‑"
+SYMBOL = "|"  # This replaces a non-token such as = or /, so that no phrase spans it.
+_GAPS_AND_TOKENS = regex.compile(f"({TOKEN.pattern})", TOKEN.flags).split
+
+
+class Spelling(NamedTuple):
+    """A token as it is written in one language."""
+
+    language: Language
+    spelling: str
+    """The token, after the space or hyphen that joins it to the one before."""
+    word: str = ""
+    """The word that the token is a character of, in a script without spaces."""
+    is_inner: bool = False
+    """Whether another character of that word comes before it."""
+
+
+class Numbering(dict[Spelling, bytes]):
+    def __missing__(self, spelling: Spelling) -> bytes:
+        number = self[spelling] = len(self).to_bytes(4, "little")
+        return number
+
+
+class Reader(dict[str, bytes]):
+    """A cache that maps a string without spaces to the packed numbers of its tokens' spellings."""
+
+    def __init__(self, language: Language, numbers: Numbering) -> None:
+        self._language, self._numbers = language, numbers
+
+    def packed(self, text: str) -> bytes:
+        return b"".join(map(self.__getitem__, text.split()))
+
+    def __missing__(self, chunk: str) -> bytes:
+        language, numbers = self._language, self._numbers
+        if is_plain_word(chunk):
+            packed = numbers[Spelling(language, f" {chunk}")]
+        elif chunk[-1] in ",.:;)" and len(chunk) > 4 and is_plain_word(chunk[:-1]):
+            packed = self[chunk[:-1]] + numbers[Spelling(language, chunk[-1])]  # a word and a stop
+        else:
+            packed = b"".join(map(numbers.__getitem__, _read_chunk(chunk, language)))
+        self[chunk] = packed
+        return packed
+
+
+def _read_chunk(chunk: str, language: Language) -> Iterator[Spelling]:
+    parts, offset = _GAPS_AND_TOKENS(chunk), 0
+    words: list[tuple[str, bool]] = []
+    for at in range(1, len(parts), 2):
+        gap, token, is_first = parts[at - 1], parts[at], at == 1
+        start, offset = offset + len(gap), offset + len(gap) + len(token)
+        if gap and (is_first or gap not in HYPHENS):
+            yield Spelling(language, SYMBOL)
+            gap = ""
+        spelling = (" " if is_first else gap) + token
+        if word_shape(token) == Shape.UNSPACED:
+            words = words or _segment(chunk, language)
+            yield Spelling(language, spelling, *words[start])
+        else:
+            yield Spelling(language, spelling)
+    if parts[-1]:
+        yield Spelling(language, SYMBOL)
+
+
+def _segment(chunk: str, language: Language) -> list[tuple[str, bool]]:
+    """Return each character's word by ICU's dictionaries, and whether it is not the first of it."""
+    from icu4py.breakers import WordBreaker
+
+    words = WordBreaker(chunk.encode(errors="replace").decode(), language.code)
+    return [(word, at > 0) for word in words for at in range(len(word))]
