@@ -5,7 +5,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from searcher.api.serving import PageViews
 
 import searcher
 from index.store.collection import RemovedMeanwhileError
@@ -72,8 +71,8 @@ READS = {
     "cluster": lambda index: index.cluster(2),
     "duplicates": lambda index: index.duplicates(),
     "misfiled": lambda index: index.misfiled(1),
-    "listing": lambda index: PageViews(index).listing(None, 0, 50),
-    "hit_list": lambda index: PageViews(index).hit_list(None, QUERY, None, 50),
+    "listing": lambda index: index.catalog.page(count=50),
+    "passages": lambda index: index.passages(QUERY, 50),
 }
 
 
