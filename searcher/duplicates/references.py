@@ -35,7 +35,7 @@ FIELD_NAMES = {
 
 _DOI = re.compile(r"10\.\d+/\S+")
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
-_NEXT_AUTHOR = re.compile(r";|\n|\s+and\s+|\s//\s")
+_NEXT_AUTHOR = re.compile(r";|\n|\sand\s|\s//\s")
 NAME_WITH_INITIALS = re.compile(r"[^,]+ (?:[A-Z][.-]*){1,4}")  # as in "Smith J.A."
 
 
