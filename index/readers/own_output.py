@@ -10,8 +10,11 @@ from index.readers.streams import BLOCK_BYTES, format_suffix, open_bytes
 STAMP_COLUMN = "searcher_stamp"
 """The column in every exported table that records what each row held when it was written."""
 GRAPH_CREATOR = "searcher"
-RIS_MARK, BIBTEX_MARK = "Provider: searcher", "% Written by searcher."
-"""The first line of a file of references. A reference manager drops it when it saves the file."""
+RIS_ID_PREFIX, BIBTEX_MARK = "searcher", "% Written by searcher."
+"""The marks of our files of references, which a reference manager drops when it saves them.
+
+RIS has its mark in the first record, because ASReview refuses a file with a header.
+"""
 PLOT_CREATOR = "Drawn by searcher"
 
 _STAMP = re.compile(rf'(?:^|[,;\t|">]){STAMP_COLUMN}(?:$|[,;\t|"<\r])'.encode(), re.MULTILINE)
@@ -27,10 +30,13 @@ _GRAPH = re.compile(rf'<graph [^>]*>\s*<data key="\w+">{GRAPH_CREATOR}</data>'.e
 _WORKBOOK_TEXTS = re.compile(r"xl/sharedStrings\.xml|xl/worksheets/[^/]+\.xml|content\.xml")
 _WORKBOOKS = (".xlsx", ".xlsm", ".ods")
 _PLOTS = (".png", ".jpg")
-_FIRST_LINES = {".ris": RIS_MARK, ".bib": BIBTEX_MARK}
+_OPENINGS = {
+    ".ris": re.compile(rf"TY  - [A-Z]+\r?\nID  - {RIS_ID_PREFIX}1\r?\n".encode()),
+    ".bib": re.compile(re.escape(BIBTEX_MARK).encode()),
+}
 _SUFFIXES = (
     *_WORKBOOKS,
-    *_FIRST_LINES,
+    *_OPENINGS,
     ".csv",
     ".tsv",
     ".tab",
@@ -62,8 +68,8 @@ def _has_mark(stream: IO[bytes], suffix: str) -> bool:
             return any(_STAMP.search(workbook.open(part).read(BLOCK_BYTES)) for part in parts)
     if suffix in _PLOTS:
         return PLOT_CREATOR.encode() in stream.read(1024)
-    if suffix in _FIRST_LINES:
-        return stream.readline(BLOCK_BYTES).rstrip() == _FIRST_LINES[suffix].encode()
+    if suffix in _OPENINGS:
+        return bool(_OPENINGS[suffix].match(stream.read(BLOCK_BYTES)))
     if suffix == ".graphml":
         return bool(_GRAPH.search(stream.read(BLOCK_BYTES)))
     if suffix == ".json":

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from urllib.parse import quote
 
-from index.readers.own_output import BIBTEX_MARK, RIS_MARK
+from index.readers.own_output import BIBTEX_MARK, RIS_ID_PREFIX
 from index.text.documents import SUGGESTED, Document
 from searcher.duplicates.references import NAME_WITH_INITIALS, Reference
 from searcher.duplicates.titles import split_words
@@ -48,13 +48,13 @@ _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=')(?=')|(?<=[`!?])(?=`)")
 
 
 def _encode_ris(documents: Iterable[Document]) -> Iterator[bytes]:
-    yield f'{RIS_MARK}\r\nContent: text/plain; charset="utf-8"\r\n\r\n'.encode()
-    for document in documents:
+    for number, document in enumerate(documents, 1):
         cited = _cite(document)
         pages = _PAGE_RANGE.fullmatch(cited.pages)
         decision = None if document.suggested else read_decision(document.label)
         lines = [
             ("TY", cited.type if _RIS_TYPE.fullmatch(cited.type) else _name_type(cited)[0]),
+            ("ID", f"{RIS_ID_PREFIX}{number}"),
             ("TI", cited.title),
             ("TT", cited.original_title),
             *(("AU", author) for author in cited.authors),

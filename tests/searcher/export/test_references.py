@@ -52,7 +52,8 @@ def test_rispy_reads_the_fields_and_the_decisions(index, run):
     assert (paper["authors"], paper["start_page"]) == (FIELDS["authors"], "S11")
     assert paper["keywords"] == ["Heat, urban", "exclude: no control"]
     assert paper["notes"] == ["ASReview_irrelevant"]
-    assert bare == {"type_of_reference": "GEN", "title": "Green roofs", "year": "2020"}
+    assert [*bare.values()] == ["GEN", "searcher2", "Green roofs", "2020"]
+    assert Path("all.ris").read_bytes().startswith(b"TY  - "), "ASReview refuses a header"
 
 
 @pytest.mark.parametrize("format", ["ris", "bib"])
