@@ -14,7 +14,7 @@ from index.readers.ocr.layout import straighten, survey
 from index.readers.ocr.recognition import PrintedLine, Recognition
 from index.readers.ocr.tesseract import Tesseract
 from index.readers.skips import UnreadableError
-from index.text.language import Language
+from index.text.detection import detect, sample_of
 
 MIN_LEGIBLE_SHARE, MIN_WHOLE_SHARE = 0.5, 0.75
 """The shares of a page's letters that must be sure for it to be kept, and to count as all read."""
@@ -83,8 +83,8 @@ def _transcribe(engine: Tesseract, picture: Image.Image) -> Transcript:
     known = [(code, name) for code, name in pairs if name in engine.languages]
     first, usual = [name for _, name in known[:1]], engine.languages[0]
     draft = transcribe([*first, usual])
-    detected = Language.detected(line.text for line in draft.lines).code
-    own = [name for code, name in known if code == detected]
+    detected = detect(sample_of("\n".join(line.text for line in draft.lines)))
+    own = [name for code, name in known if detected and code == detected.code]
     return draft if {*own} <= {*first, usual} else transcribe([*own, usual])
 
 

@@ -155,7 +155,7 @@ def test_a_link_to_a_secret_is_known_by_its_targets_name(tmp_path, write):
 
 def test_no_secret_stays_in_the_cache_of_texts(write):
     write("docs/passwords.docx", SECRETS["Passwords 2024.docx"])
-    write("docs/runbook.pdf", pdf_bytes([["Restart it.", *KEY.splitlines()]]))
+    write("docs/runbook.pdf", pdf_bytes([[*["Restart the server."] * 30, *KEY.splitlines()]]))
     with Index("index") as index:
         index.update("docs")
     (path,) = Path("index").rglob("texts.sqlite")
