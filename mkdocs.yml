@@ -57,6 +57,7 @@ nav:
       - reference/scans.md
       - reference/sources.md
       - reference/finding.md
+      - reference/duplicates.md
       - reference/filters.md
       - reference/labels.md
       - reference/classifying.md

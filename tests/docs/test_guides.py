@@ -13,6 +13,7 @@ from pathlib import Path
 import networkx
 import openpyxl
 import pytest
+import rispy
 from mcp import Client, StdioServerParameters
 
 from tests.release.surface import ENVIRONMENT
@@ -114,16 +115,21 @@ def pairs(path):
 
 
 def test_literature_review(follow, monkeypatch):
-    reading, marking, screening, writing, *rest = blocks("literature-review")
+    reading, grouping, marking, screening, writing, *rest = blocks("literature-review")
     monkeypatch.setattr("sys.stdin", io.StringIO("s\nq\n"))
-    follow(reading, marking, screening, writing)
+    assert follow(reading, grouping).count("could go") == 4
+    follow(marking, screening, writing)
     before = [row["id"] for row in sheet("screening.xlsx")]
     assert len(before) == 5 and len({*before} & {"P03", "P05", "P09", "P11", "P15"}) >= 3
     workbook = openpyxl.load_workbook("screening.xlsx")
     next(cell for cell in workbook.active[1] if cell.value == "label").offset(1).value = "y"
     workbook.save("screening.xlsx")
-    assert "Read 3 of 18 (16%): 3 included, 0 excluded, 1 skipped" in follow(*rest)
-    assert {row["id"] for row in sheet("included.xlsx")} == {"P01", "P07", before[0]}
+    assert "Read 3 of 20 (15%): 3 included, 0 excluded, 1 skipped" in follow(*rest)
+    included = rispy.load(Path("included.ris"), encoding="utf-8")
+    assert [each["keywords"] for each in included] == [["include"]] * 3
+    (trees,) = (each for each in included if each["title"].startswith("Street trees"))
+    assert trees["abstract"] and (trees["doi"], trees["volume"]) == ("10.5555/invented.2019.7", "7")
+    assert "Duplicate records removed,4," in Path("prisma.csv").read_text("utf-8")
     assert before[0] not in {row["id"] for row in sheet("screening.xlsx")}
 
 
