@@ -18,6 +18,7 @@ FIELDS = (
     *("volume", "issue", "pages", "publisher", "issn", "language", "original_title"),
 )
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_NO_PAGES = re.compile(r"(?i)\W*(?:n\.? ?pag|no pagination|unpaginated)")
 _DASH = re.compile(r" ?[-–—]+ ?")
 _DOI = re.compile(r"10\.\d+/\S+")
 
@@ -61,7 +62,7 @@ def build_documents(
 
 def _join_pages(firsts: Sequence[str], lasts: Sequence[str]) -> list[str]:
     """Return the pages in one form, such as 212-222."""
-    if not firsts:
+    if not (firsts := [each for each in firsts if not _NO_PAGES.match(each)]):
         return []
     pages = _DASH.sub("-", firsts[0])
     return [f"{pages}-{lasts[0]}" if lasts and "-" not in pages and lasts[0] != pages else pages]

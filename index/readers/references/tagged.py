@@ -42,7 +42,7 @@ _RIS = _Dialect(
         "type": "TY",
         "url": "UR",
         "volume": "VL",
-        "issue": "IS CP",
+        "issue": "IS",
         "pages": "SP C7",
         "last_page": "EP",
         "publisher": "PB",
