@@ -25,6 +25,8 @@ class Clustering:
     ) -> list[Cluster]:
         """Group the documents by topic, and name each group.
 
+        The latest result is cached until a document changes.
+
         Args:
             k: How many groups to make. By default, the documents decide.
             method: `graph`, `agglomerative` or `kmeans`.
@@ -38,10 +40,15 @@ class Clustering:
         Raises:
             SearcherError: There are too few documents, or an option is invalid.
         """
-        from searcher.clustering.grouping import Grouping, cluster
+        from searcher.clustering.cache import cached_clusters
+
+        def compute() -> list[Cluster]:
+            from searcher.clustering.grouping import Grouping, cluster
+
+            return cluster(self._engine, ranker, Grouping(k, method, seed, where))
 
         with self._engine.ranker(optional_path(measure)) as ranker:
-            return cluster(self._engine, ranker, Grouping(k, method, seed, where))
+            return cached_clusters(ranker, where, f"{k} {seed} {method}", compute)
 
     @retry_on_removal
     def draw_clusters(self, clusters: Sequence[Cluster], path: StrPath) -> None:

@@ -11,6 +11,7 @@ from index.store.collection import Filter
 from index.store.opensearch.cache import clear_cache
 from index.store.opensearch.writer import OpenSearchWriter
 from searcher import Document, Index
+from searcher.clustering import grouping
 from searcher.explanation import sampled
 from searcher.search import neighbour_graph
 from tests.support import news
@@ -35,6 +36,7 @@ def answers_of(index):
     return {
         "learnt": [{name: a.tolist() for name, a in each.arrays().items()} for each in learnt],
         "related": list(index.related_many()),
+        "clusters": [index.cluster(3), index.cluster(2, where="label:red")],
         "reworded": index.duplicates(reworded=True, where="label:red"),
         "classified": [index.classify(STORIES[-1], k) for k in (None, 2)],
         "explained": index.search(STORIES[0], 3, explain=True),
@@ -90,9 +92,35 @@ def test_a_label_leaves_what_does_not_depend_on_labels(index, monkeypatch):
 
     before = read()
     index.labels.set("2", "blue")
-    monkeypatch.delattr(neighbour_graph, "_nearest")
+    monkeypatch.delattr(neighbour_graph, "_find_nearest")
     monkeypatch.delattr(sampled, "mine")
     assert read() == before
+
+
+def test_clusters_are_computed_again_only_for_other_options(index, monkeypatch):
+    asked, compute = [], grouping.cluster
+    monkeypatch.setattr(grouping, "cluster", lambda *given: asked.append(1) or compute(*given))
+    first = index.cluster(3)
+    index.labels.set("2", "blue")
+    assert (Index(index.location).cluster(3), len(asked)) == (first, 1)
+    changes = {"k": 2}, {"seed": 1}, {"method": "kmeans"}, {"measure": "cosine"}
+    options = {"k": 3}
+    for count, change in enumerate(changes, 2):
+        index.cluster(**(options := options | change))
+        assert len(asked) == count
+
+
+def test_clusters_have_the_new_id_of_a_file_that_moved():
+    Path("notes").mkdir()
+    for number, story in enumerate(STORIES[:4]):
+        Path(f"notes/{number}.txt").write_text(story)
+    index = Index()
+    index.update("notes")
+    index.cluster(2)
+    Path("notes/0.txt").rename("notes/zero.txt")
+    index.update()
+    clustered = {id for cluster in index.cluster(2) for id in cluster.ids}
+    assert clustered == {each.id for each in index.documents()}
 
 
 def test_labelling_does_not_make_the_cache_grow(index):
@@ -106,6 +134,7 @@ def test_labelling_does_not_make_the_cache_grow(index):
 
 def test_a_removal_leaves_nothing_that_was_learnt_from_the_document(index):
     index.search(STORIES[0], explain=True), index.did_you_mean("goverment")
+    index.cluster(2)
     assert cached_things(index)
     index.remove("0")
     assert not cached_things(index)

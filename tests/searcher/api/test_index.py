@@ -126,7 +126,7 @@ def test_outliers_and_documents_past_the_sample_do_not_wreck_it(monkeypatch):
     )
     assert nmi(index.cluster(7)) > 0.8
     monkeypatch.setattr(grouping, "MAX_GRAPH_DOCUMENTS", 35)
-    assert nmi(index.cluster(7)) > 0.7
+    assert nmi(index.cluster(7, seed=1)) > 0.7  # With the same seed, the cache would answer.
 
 
 @pytest.mark.parametrize("texts", [["one"], ["same"] * 5, ["a comet", "a bank"], ["!", "?", "."]])
@@ -140,7 +140,7 @@ def test_tiny_collections_cluster(texts, method):
 def test_the_quadratic_methods_refuse_past_their_limit(examples, monkeypatch):
     monkeypatch.setattr(quadratic, "MAX_DOCUMENTS", 39)
     with pytest.raises(SearcherError, match="at most 39"):
-        examples.cluster(3, method="kmeans")
+        examples.cluster(3, method="kmeans", seed=39)  # No other test has cached this seed.
 
 
 def test_duplicates_are_the_edited_copies_and_not_other_stories_on_their_topic():

@@ -77,4 +77,8 @@ def test_a_handful_beside_far_larger_groups_joins_the_nearest(sizes, merged):
 
 def test_a_lone_document_stays_a_group_only_if_k_was_given(examples, monkeypatch):
     monkeypatch.setattr(grouping, "spectral", lambda *_: np.repeat([0, 1, 2], [20, 19, 1]))
-    assert (len(examples.cluster()), len(examples.cluster(3))) == (2, 3)
+    with examples._engine.ranker() as ranker:  # `Index.cluster` would cache these made-up groups.
+        found = [
+            grouping.cluster(examples._engine, ranker, grouping.Grouping(k)) for k in (None, 3)
+        ]
+    assert [*map(len, found)] == [2, 3]
