@@ -62,11 +62,17 @@ class Fusion:
         `allowed` has one flag for each `Doc`. A long query also gets the best hits of each of its
         passages, however small a part of the whole that is.
         """
+        documents = np.count_nonzero(self.segments.live if allowed is None else allowed)
+        allowed = None if allowed is None else allowed[self.segments.doc_of_row]
+        if documents <= count and len(queries.views) > len(queries):
+            # If the whole texts find every document, thousands of passages can add none.
+            found = self._first_pass(queries.whole, np.full(len(queries), count), allowed)
+            if len(found.docs) == documents * len(queries):
+                return paired(found.rows, found.docs), found.bm25
         query_of, passages = entry_rows(queries.offsets), row_sizes(queries.offsets) - 1
         totals = (count * np.minimum(passages * PASSAGE_SHARE, MAX_PASSAGE_SHARE)).astype(np.int64)
         is_whole = np.arange(len(query_of)) == queries.offsets[query_of]
         shares = np.maximum(totals // np.maximum(passages, 1), 2)
-        allowed = None if allowed is None else allowed[self.segments.doc_of_row]
         found = self._first_pass(
             queries.views, np.where(is_whole, count, shares[query_of]), allowed
         )

@@ -44,7 +44,12 @@ class VectorSearch:
 
         The cosine is averaged over the vector spaces.
         """
-        offsets, rows = gather_rows(self.segments.row_offsets, docs)
+        bounds, half = self.segments.row_offsets, len(docs) // 2
+        # Each passage of a long query may find a long document, and all their rows would not fit.
+        if half and (bounds[docs + 1] - bounds[docs]).sum() > SCORES_AT_ONCE:
+            halves = slice(half), slice(half, None)
+            return np.concatenate([self.mean_cosines(queries, owners[h], docs[h]) for h in halves])
+        offsets, rows = gather_rows(bounds, docs)
         owners, vectors = owners.repeat(offsets[1:] - offsets[:-1]), searched(queries.vectors)
         parts = self.segments.first_rows.searchsorted(rows, "right") - 1
         rows = rows - self.segments.first_rows[parts]

@@ -100,10 +100,16 @@ class Learned(Measure):
 
     @on_one_thread()
     def score_pairs(self, left: Batch, right: Batch, lefts: Ints, rights: Ints) -> Vector:
+        # Copies score 1 whatever their evidence, and a collection may have thousands of one text.
+        scores, differ = np.ones(len(lefts)), left.digests[lefts] != right.digests[rights]
+        if not differ.any():
+            return scores
+        lefts, rights = lefts[differ], rights[differ]
         sums, fullest = self._sums(*evidence(left, right, lefts, rights, self.statistics))
         if self._correction:
             sums += self._correction.of_pairs(left.whole, right.whole, lefts, rights)
-        return np.where(left.digests[lefts] == right.digests[rights], 1.0, _bent(sums, fullest))
+        scores[differ] = _bent(sums, fullest)
+        return scores
 
     def cosine_weights(self, documents: Batch) -> dict[str, float]:
         lengths = length_shares(documents.lengths, np.roll(documents.lengths, 1)).mean(axis=0)

@@ -60,12 +60,14 @@ def best(
         is_high = each.scores >= floor
         contenders.append((each.scores[is_high], each.doc_ids[is_high]))
     distinct = union(joined([doc_ids for _, doc_ids in contenders], DocId))
-    entries = dict(zip(distinct.tolist(), snapshot.entries(distinct), strict=True))
-    found = []
+    entries, found = snapshot.entries(distinct), []
+    # The ids are sorted once for all the queries, since each may have a thousand copies tied.
+    id_ranks = np.argsort(sorted(range(len(entries)), key=lambda at: entries[at].id))
     for scores, doc_ids in contenders:
-        own = doc_ids.tolist()
-        rows = zip(scores.tolist(), map(entries.__getitem__, own), own, strict=True)
-        found.append(sorted(rows, key=lambda row: (-row[0], row[1].id))[:top])
+        places = distinct.searchsorted(doc_ids)
+        kept = np.lexsort((id_ranks[places], -scores))[:top]
+        own = [entries[at] for at in places[kept].tolist()]
+        found.append([*zip(scores[kept].tolist(), own, doc_ids[kept].tolist(), strict=True)])
     return found
 
 

@@ -122,13 +122,19 @@ def _search_lists(
 
 
 def _find_nearest(request: Request, ranker: Ranker, queries: Queries) -> list[Candidates]:
-    found = []
-    for each in ranker.scored(queries, request):
-        order = (-each.scores).argsort(kind="stable")
-        if len(order) > DEPTH and each.scores[order[TOP - 1]] == each.scores[order[DEPTH]]:
-            # So many tie that only their ids tell which a search would show.
-            (rows,) = best(ranker.snapshot, [each], DEPTH)
-            order = np.flatnonzero(np.isin(each.doc_ids, [doc_id for _, _, doc_id in rows]))
-            order = order[(-each.scores[order]).argsort(kind="stable")]
-        found.append(Candidates(each.doc_ids[order[:DEPTH]], each.scores[order[:DEPTH]]))
-    return found
+    scored = ranker.scored(queries, request)
+    orders = [(-each.scores).argsort(kind="stable") for each in scored]
+    # Where so many tie, only their ids tell which of them a search would show.
+    tied = [
+        at
+        for at, (each, order) in enumerate(zip(scored, orders, strict=True))
+        if len(order) > DEPTH and each.scores[order[TOP - 1]] == each.scores[order[DEPTH]]
+    ]
+    shown = best(ranker.snapshot, [scored[at] for at in tied], DEPTH) if tied else []
+    for at, rows in zip(tied, shown, strict=True):
+        is_shown = locate(np.sort([doc_id for _, _, doc_id in rows]), scored[at].doc_ids) >= 0
+        orders[at] = orders[at][is_shown[orders[at]]]
+    return [
+        Candidates(each.doc_ids[order[:DEPTH]], each.scores[order[:DEPTH]])
+        for each, order in zip(scored, orders, strict=True)
+    ]

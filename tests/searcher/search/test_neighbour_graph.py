@@ -4,7 +4,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
@@ -13,10 +13,15 @@ from hypothesis import strategies as st
 
 from index.analysis import fit
 from index.retrieval import term_search, top_k, vector_search
+from index.retrieval.fusion import Fusion
+from index.store.collection import Candidates, Filter
+from index.store.embedded.snapshot import EmbeddedSnapshot
+from rerank.learned import measure as learned
 from searcher import Document, Index
 from searcher.classification import knn
 from searcher.clustering import graph
 from searcher.search import neighbour_graph, ranking
+from searcher.search.hits import best
 from tests.support import QUERY, example_documents, ids, news
 
 STORIES = list(dict.fromkeys(news()))
@@ -35,10 +40,12 @@ def change(index, chance, prefix):
 @pytest.fixture
 def searched(monkeypatch):
     """How many documents each step of the graph searches for. No write makes a new fit."""
-    counts, nearest = [], neighbour_graph._nearest
+    counts, nearest = [], neighbour_graph._find_nearest
     monkeypatch.setattr(fit, "ALWAYS_REFIT", 0)
     monkeypatch.setattr(
-        neighbour_graph, "_nearest", lambda *given: counts.append(len(given[-1])) or nearest(*given)
+        neighbour_graph,
+        "_find_nearest",
+        lambda *given: counts.append(len(given[-1])) or nearest(*given),
     )
     return counts
 
@@ -88,6 +95,53 @@ def test_many_copies_come_in_order_of_id():
     index = Index()
     index.add(Document(str(99 - number), QUERY) for number in range(45))
     assert all(ids(hits) == ids(index.related(id)) for id, hits in index.related_many())
+
+
+def test_copies_cost_no_evidence_and_their_entries_are_read_once_for_a_block(monkeypatch):
+    index, reads, entries = Index(), [], EmbeddedSnapshot.entries
+    index.add(Document(str(number), QUERY) for number in range(45))
+    monkeypatch.delattr(learned, "evidence")
+    monkeypatch.setattr(
+        EmbeddedSnapshot, "entries", lambda *given: reads.append(1) or entries(*given)
+    )
+    assert {hit.score for _, hits in index.related_many() for hit in hits} == {1}
+    assert len(reads) < 10
+
+
+@given(st.integers(0, 2**32), st.integers(1, 12), st.sampled_from([None, 0.5]))
+def test_the_best_candidates_are_those_of_a_plain_sort(examples, seed, top, min_score):
+    chance = np.random.default_rng(seed)
+    with examples._collection.snapshot() as snapshot:
+        drawn = [np.sort(chance.choice(snapshot.doc_ids(), size, False)) for size in (0, 5, 30)]
+        scored = [Candidates(own, chance.integers(0, 4, len(own)) / 4) for own in drawn]
+        for each, found in zip(scored, best(snapshot, scored, top, min_score), strict=True):
+            rows = zip(each.scores, snapshot.entries(each.doc_ids), each.doc_ids, strict=True)
+            high = [row for row in rows if row[0] >= (min_score or 0)]
+            assert found == sorted(high, key=lambda row: (-row[0], row[1].id))[:top]
+
+
+@pytest.mark.parametrize("where", [None, "label:red"])
+def test_a_long_query_is_searched_only_whole_if_that_finds_every_document(where, monkeypatch):
+    index, rows, first_pass = Index(), [], Fusion._first_pass
+    texts = ["\n\n".join(STORIES[:12]), *STORIES[10:15]]
+    index.add(
+        Document(str(n), text, label="red" if n % 2 else None) for n, text in enumerate(texts)
+    )
+    monkeypatch.setattr(
+        Fusion, "_first_pass", lambda *given: rows.append(len(given[1])) or first_pass(*given)
+    )
+    with index._collection.snapshot() as snapshot:
+        query = snapshot.analyse(texts[:1])
+        (quick,) = snapshot.candidates(query, 30, Filter(where))
+        # An index that seems to have more documents gets the search for every passage.
+        with patch("index.retrieval.fusion.np", Mock(wraps=np, int64=np.int64)) as numpy:
+            numpy.count_nonzero.return_value = 1_000
+            (plain,) = snapshot.candidates(query, 30, Filter(where))
+    assert rows == [1, len(query.views)]
+    assert (quick.doc_ids.tolist(), quick.scores.tolist()) == (
+        plain.doc_ids.tolist(),
+        plain.scores.tolist(),
+    )
 
 
 def test_classifying_searches_once_and_a_renamed_label_counts_at_once(searched):
