@@ -41,6 +41,8 @@ class Explanation:
     """The part of the score that each kind of evidence gave; empty if the measure cannot say."""
     phrases: tuple[str, ...] = ()
     """The collection's key phrases that both texts have, as it usually spells them."""
+    translations: tuple[tuple[str, str], ...] = ()
+    """The words that correspond, the first text's first, if the texts differ in language."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,10 @@ from index.text.bags import Bags
 from index.text.language import Language
 
 
+def _no_pieces(rows: Ints) -> Bags:
+    return Bags.count(len(rows), rows[:0], rows[:0])
+
+
 @dataclass(frozen=True)
 class Views:
     """Every representation of some texts, with one row per text."""
@@ -23,11 +27,17 @@ class Views:
     """Rows of length 1 (or 0), by the name of their space."""
     summaries: Array
     """See `index.analysis.summaries`."""
+    read_pieces: Callable[[Ints], Bags] = _no_pieces
+    """The source of some rows' subword pieces. Only a pair in two languages needs them."""
 
     @classmethod
     def join(cls, parts: Sequence["Views"]) -> "Views":
         if len(parts) == 1:
             return parts[0]
+
+        def read_pieces(rows: Ints) -> Bags:
+            return Bags.join([part.read_pieces(np.arange(len(part))) for part in parts]).take(rows)
+
         return cls(
             {name: Bags.join([part.bags[name] for part in parts]) for name in parts[0].bags},
             {name: np.concatenate([part.idf[name] for part in parts]) for name in parts[0].idf},
@@ -36,6 +46,7 @@ class Views:
                 for space in parts[0].vectors
             },
             np.concatenate([part.summaries for part in parts]),
+            read_pieces,
         )
 
     def __len__(self) -> int:
@@ -65,6 +76,7 @@ class Views:
             {n: self.idf[n][gather_rows(bags.offsets, rows)[1]] for n, bags in self.bags.items()},
             {space: vectors[rows] for space, vectors in self.vectors.items()},
             self.summaries[rows],
+            lambda places: self.read_pieces(rows[places]),
         )
 
 

@@ -12,12 +12,22 @@ import numpy as np
 from index.analysis.analysis import BAGS, ENCODER_SPACE, GRAMS, Analysis
 from index.analysis.pieces import embed
 from index.analysis.rows import passage_offsets
-from index.base.arrays import Array, Ints, Matrix, Vector, locate, quantise, unit_rows, values_at
+from index.base.arrays import (
+    Array,
+    Ints,
+    Matrix,
+    Vector,
+    locate,
+    places_by_value,
+    quantise,
+    unit_rows,
+    values_at,
+)
 from index.base.parallel import on_one_thread
 from index.base.ragged import Ragged
 from index.knowledge.knowledge import Knowledge
-from index.knowledge.subwords import bundled_subwords
 from index.knowledge.term_vectors import TermVectors
+from index.knowledge.translations import bundled_vectors
 from index.text.bags import FIELDS, Bags, Field
 from index.text.language import ENGLISH
 
@@ -81,6 +91,7 @@ SEARCHED_SPACES = (COLLECTION_SPACE, ENCODER_SPACE)
 MAX_SAMPLED = 8_000  # documents to fit on; more change the fit little
 CENTROIDS = 128
 CENTRE_PRIOR = 10  # empty documents added to a mean, or two documents would always be opposites
+LANGUAGE_PRIOR = 10  # average documents added to a language's mean, which a few cannot show
 ALWAYS_REFIT = 300  # documents; up to here a fit is quick, so it follows every change
 REFIT_SHARE = 0.3  # past that, refit when this share of the collection has changed
 
@@ -96,6 +107,11 @@ class CollectionFit:
     centroids: Matrix = field(default_factory=lambda: np.empty((0, 0), np.float32))
     """The centres of document clusters (see `concatenated`), or the documents if they are few."""
     frequencies: DocumentFrequencies = field(default_factory=DocumentFrequencies)
+    language_offsets: Mapping[int, Vector] = field(default_factory=dict)
+    """How each language's mean differs from the centre, by `Language.number`, if there are several.
+
+    `project` takes that away too, or texts would be alike for their language alone.
+    """
 
     @classmethod
     @on_one_thread()
@@ -108,15 +124,17 @@ class CollectionFit:
             sample.offsets[order],
             sample.pieces.own.merged(passage_offsets(sample.offsets)),
         )
-        fit = cls(documents, _tuned_pieces(texts.take(order[texts.sizes[order] > 0])))
+        languages, has_words = sample.languages[wholes], texts.sizes[order] > 0
+        fit = cls(documents, _tuned_pieces(texts.take(order[has_words]), languages[has_words]))
         bags = sample.piece_bags.take(wholes)
         vectors = {space: unit_rows(rows[wholes]) for space, rows in sample.vectors.items()}
         vectors[COLLECTION_SPACE] = unit_rows(embed(bags, fit._vectors))
         centres = {s: rows.sum(axis=0) / (len(rows) + CENTRE_PRIOR) for s, rows in vectors.items()}
-        vectors[COLLECTION_SPACE] = unit_rows(vectors[COLLECTION_SPACE] - centres[COLLECTION_SPACE])
+        offsets = _language_offsets(vectors[COLLECTION_SPACE], languages)
+        fit = replace(fit, centres=centres, language_offsets=offsets)
+        vectors[COLLECTION_SPACE] = unit_rows(fit.recentred(vectors[COLLECTION_SPACE], languages))
         return replace(
             fit,
-            centres=centres,
             centroids=_centroids(concatenated(searched(vectors))),
             frequencies=DocumentFrequencies.of({n: b.take(wholes) for n, b in sample.bags.items()}),
         )
@@ -129,19 +147,21 @@ class CollectionFit:
             {n.removeprefix("centre."): at for n, at in arrays.items() if n.startswith("centre.")},
             arrays["centroids"],
             DocumentFrequencies.read(arrays),
+            {int(n.partition(".")[2]): at for n, at in arrays.items() if n.startswith("language.")},
         )
 
     def arrays(self) -> dict[str, Array]:
         arrays: dict[str, Array] = self.pieces.arrays("pieces") if self.pieces else {}
         arrays |= {f"centre.{space}": centre for space, centre in self.centres.items()}
+        arrays |= {f"language.{number}": at for number, at in self.language_offsets.items()}
         arrays |= {"centroids": self.centroids, "documents": np.array([self.documents])}
         return arrays | self.frequencies.arrays()
 
-    def project(self, pieces: Bags) -> Array:
+    def project(self, pieces: Bags, languages: Ints) -> Array:
         """Return quantised vectors in `COLLECTION_SPACE`. A text without words has zeros."""
         directions = unit_rows(embed(pieces, self._vectors))
         has_words = pieces.sizes[:, None] > 0
-        return quantise((directions - self.centres.get(COLLECTION_SPACE, 0)) * has_words)
+        return quantise(self.recentred(directions, languages) * has_words)
 
     def centred(self, space: str, vectors: Array) -> Matrix:
         """Return the vectors' directions, minus the collection's mean direction."""
@@ -161,13 +181,20 @@ class CollectionFit:
         words.view(np.uint8)[:, : bits.shape[1]] = bits
         return np.ascontiguousarray(words.T)
 
+    def recentred(self, directions: Matrix, languages: Ints) -> Matrix:
+        """Return directions in `COLLECTION_SPACE` less the mean of each one's language."""
+        centred = directions - self.centres.get(COLLECTION_SPACE, 0)
+        for number, offset in self.language_offsets.items():
+            centred[languages == number] -= offset
+        return centred
+
     def _vectors(self, pieces: Ints) -> Matrix:
         if self.pieces is None:
-            return bundled_subwords().vectors(pieces)
+            return bundled_vectors(pieces)
         rows = locate(self.pieces.terms, pieces)
         vectors: Matrix = self.pieces.directions[rows] * self.pieces.scales[rows, None]
         if (unseen := rows < 0).any():
-            vectors[unseen] = bundled_subwords().vectors(pieces[unseen])
+            vectors[unseen] = bundled_vectors(pieces[unseen])
         return vectors
 
 
@@ -190,14 +217,25 @@ def concatenated(vectors: Mapping[str, Matrix]) -> Matrix:
     return joined / np.float32(len(vectors) ** 0.5)
 
 
-def _tuned_pieces(texts: Ragged) -> TermVectors | None:
+def _tuned_pieces(texts: Ragged, languages: Ints) -> TermVectors | None:
+    """Tune to one language at a time. Together, texts would learn to differ by their language."""
     from index.analysis.tuning import MIN_TEXTS, tuned
 
     if len(texts) < MIN_TEXTS:
         return None
     pieces, rows = np.unique(texts.values.astype(np.int64), return_inverse=True)
-    vectors = tuned(bundled_subwords().vectors(pieces), Ragged(texts.offsets, rows))
+    vectors, texts = bundled_vectors(pieces), Ragged(texts.offsets, rows)
+    for own in places_by_value(languages):
+        vectors = tuned(vectors, texts.take(np.sort(own)), len(own) / len(texts))
     return TermVectors.of(pieces, vectors)
+
+
+def _language_offsets(directions: Matrix, languages: Ints) -> dict[int, Vector]:
+    if len(numbers := np.unique(languages).tolist()) == 1:
+        return {}
+    centred = directions - directions.mean(axis=0)
+    own = {number: centred[languages == number] for number in numbers}
+    return {number: rows.sum(axis=0) / (len(rows) + LANGUAGE_PRIOR) for number, rows in own.items()}
 
 
 def _centroids(points: Matrix) -> Matrix:

@@ -3,21 +3,30 @@
 import struct
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import pairwise
+from functools import cache, lru_cache
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from index.base.arrays import Array, Ints, Matrix, to_offsets, union
 from index.base.ragged import Ragged
 from index.knowledge.subwords import bundled_subwords
+from index.knowledge.translations import FIRST_PIECE, bundled_translations
 from index.text.bags import BOILERPLATE, FAR, Bags
-from index.text.language import Language
-from index.text.tokens import RECORD, SpellingCache, Tokens, token_record, with_block_ends
-from index.text.words import Shape, normalise
+from index.text.language import ENGLISH, Language
+from index.text.tokens import (
+    RECORD,
+    REMEMBERED_SPELLINGS,
+    SpellingCache,
+    Tokens,
+    token_record,
+    with_block_ends,
+)
+from index.text.words import TOKEN, Shape, normalise, word_shape
 
-PIECE = np.dtype("<u2")
-NO_PIECE = 2**16 - 1
+PIECE = np.dtype("<u4")  # English pieces are stored in two bytes
+NO_PIECE = FIRST_PIECE - 1
+LONG_VOWEL = "ー"  # It is part of a Japanese word, though Unicode gives it no script.
 _PIECE_RECORD = np.dtype([*RECORD.descr, ("piece", PIECE), ("starts_token", "?")])
 """One record per piece of a token, so that a single look-up gives the token and its pieces."""
 
@@ -35,13 +44,55 @@ def tokenise(texts: Sequence[str], language: Language) -> tuple[Tokens, Ragged]:
 
 @cache
 def _piece_records_in(language: Language) -> SpellingCache:
-    def pack(token: str) -> bytes:
-        record = token_record(language, token)
-        first, *others = bundled_subwords().vocabulary.cut(normalise(token)) or [NO_PIECE]
-        tails = [struct.pack("<H?", piece, False) for piece in others]
-        return record + record.join([struct.pack("<H?", first, True), *tails])
+    if language != ENGLISH:
+        return _TranslatedSpellings(language)
+    cut = bundled_subwords().vocabulary.cut
+    return SpellingCache(lambda token: _pack(language, token, cut(normalise(token))))
 
-    return SpellingCache(pack)
+
+class _TranslatedSpellings(SpellingCache):
+    """The records of a language other than English, whose pieces come from `Translations`."""
+
+    def __init__(self, language: Language) -> None:
+        super().__init__(self._pack_word)
+        self._language = language
+
+    def __missing__(self, spelling: str) -> bytes:
+        if spelling.isascii() or not any(map(is_unspaced, tokens := TOKEN.findall(spelling))):
+            return super().__missing__(spelling)
+        return b"".join(
+            self._pack_run([*run]) if is_run else b"".join(map(self.__getitem__, run))
+            for is_run, run in groupby(tokens, is_unspaced)
+        )
+
+    def _pack_word(self, token: str) -> bytes:
+        # The English table knows that stop words weigh little, but a translation of one may not.
+        is_content = self._language.stem(token) is not None
+        pieces = bundled_translations().cut_word(normalise(token)) if is_content else []
+        return _pack(self._language, token, pieces)
+
+    def _pack_run(self, characters: Sequence[str]) -> bytes:
+        """Pack characters that no spaces part. A piece may span several, so the first has all."""
+        pieces = bundled_translations().cut_run(normalise("".join(characters)))
+        others = (_pack_bare(self._language, character) for character in characters[1:])
+        return _pack(self._language, characters[0], pieces) + b"".join(others)
+
+
+@lru_cache(REMEMBERED_SPELLINGS)
+def is_unspaced(token: str) -> bool:
+    return word_shape(token) == Shape.UNSPACED or token == LONG_VOWEL
+
+
+@lru_cache(REMEMBERED_SPELLINGS)
+def _pack_bare(language: Language, token: str) -> bytes:
+    return _pack(language, token, [])
+
+
+def _pack(language: Language, token: str, pieces: Sequence[int]) -> bytes:
+    record = token_record(language, token)
+    first, *others = pieces or [NO_PIECE]
+    tails = [struct.pack("<I?", piece, False) for piece in others]
+    return record + record.join([struct.pack("<I?", first, True), *tails])
 
 
 @dataclass(frozen=True)
@@ -97,7 +148,8 @@ class Pieces:
 
 def embed(bags: Bags, vectors_of: Callable[[Ints], Matrix]) -> Matrix:
     """Return each bag's weighted sum of piece vectors. A vector's length stands in for idf."""
-    pieces, column_of = union(bags.terms.astype(PIECE)).astype(np.intp), np.empty(NO_PIECE, np.intp)
+    pieces = union(bags.terms.astype(PIECE)).astype(np.intp)
+    column_of = np.empty(pieces.max(initial=0) + 1, np.intp)
     column_of[pieces] = np.arange(len(pieces))
     vectors, columns, weights = vectors_of(pieces), column_of[bags.terms], bags.term_weights
     sums = np.empty((len(bags), vectors.shape[1]), np.float32)

@@ -42,8 +42,7 @@ def summarise(
     own = np.maximum(words.counts, 1, dtype=np.int32) * (words.firsts < BOILERPLATE)
     summaries["length"] = reduce_rows(np.add, own, words.offsets)
     for name in BAGS:
-        squares = np.square(bags[name].term_weights * idf[name] ** IDF_POWER)
-        summaries[f"norm of {name}"] = np.sqrt(reduce_rows(np.add, squares, bags[name].offsets))
+        summaries[f"norm of {name}"] = tfidf_norms(bags[name], idf[name])
     for field, count in KEY_TERMS.items():
         bag, weights = bags[field], (bags[field].term_weights * idf[field]).astype(np.float32)
         kept, ranks = _top_terms(bag, weights, count)
@@ -53,6 +52,12 @@ def summarise(
         numbers = knowledge.numbers(field, bag.terms[kept])
         summaries[field][bag.owners[kept], ranks] = numbers << WEIGHT_BITS | levels
     return summaries
+
+
+def tfidf_norms(bags: Bags, idf: Vector) -> Vector:
+    squares = np.square(bags.term_weights * idf**IDF_POWER)
+    norms: Vector = np.sqrt(reduce_rows(np.add, squares, bags.offsets))
+    return norms
 
 
 def _top_terms(bags: Bags, weights: Vector, count: int) -> tuple[Ints, Ints]:

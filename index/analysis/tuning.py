@@ -5,6 +5,7 @@ the rest of the text. A short text has too little to split, so it is mostly pair
 nearest neighbours instead.
 """
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -31,14 +32,17 @@ KEPT_SHARE = 0.8  # of the pieces of two neighbours
 ROWS_AT_ONCE = 512
 
 
-def tuned(vectors: Matrix, texts: Ragged, seed: int = 0) -> Matrix:
-    """Return the vectors tuned to `texts`, which are non-empty sequences of their row numbers."""
+def tuned(vectors: Matrix, texts: Ragged, share: float = 1, seed: int = 0) -> Matrix:
+    """Return the vectors tuned to `texts`, which are non-empty sequences of their row numbers.
+
+    The texts are this `share` of a collection, and get that share of its steps.
+    """
     if len(texts) < MIN_TEXTS:
         return vectors
     random, vectors, batch = np.random.default_rng(seed), vectors.copy(), min(BATCH, len(texts))
     neighbours = _neighbours(texts, vectors)
     accumulated = np.full(len(vectors), INITIAL_ACCUMULATOR, np.float32)
-    for _ in range(min(MAX_STEPS, MAX_EPOCHS * len(texts) // batch)):
+    for _ in range(min(ceil(share * MAX_STEPS), MAX_EPOCHS * len(texts) // batch)):
         drawn = random.choice(len(texts), batch, replace=False)
         views, positions = _views(texts, drawn, neighbours, random)
         used, bags = _bags(2 * batch, views, texts.values[positions])

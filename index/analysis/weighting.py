@@ -22,9 +22,11 @@ def weigh(
 ) -> Batch:
     bags = analysis.bags
     idf = {name: fit.frequencies.idf(name, own.terms, knowledge) for name, own in bags.items()}
-    quantised = analysis.vectors | {COLLECTION_SPACE: fit.project(analysis.piece_bags)}
+    projected = fit.project(analysis.piece_bags, analysis.languages)
+    quantised = analysis.vectors | {COLLECTION_SPACE: projected}
     vectors = {space: unit_rows(rows) for space, rows in quantised.items()}
-    views = Views(bags, idf, vectors, summarise(bags, idf, analysis.languages, knowledge))
+    summaries = summarise(bags, idf, analysis.languages, knowledge)
+    views = Views(bags, idf, vectors, summaries, analysis.piece_bags.take)
     return Batch(views, analysis.offsets, analysis.digests, read_texts)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from index.analysis.analysis import BAGS, ENCODER_SPACE, PAIRS, SUBWORD_SPACE
+from index.analysis.analysis import BAGS, ENCODER_SPACE, PAIRS, SUBWORD_SPACE, TITLES
 from index.analysis.batch import Batch, Views
 from index.analysis.fit import COLLECTION_SPACE, concatenated, searched
 from index.analysis.statistics import Statistics
@@ -10,6 +10,7 @@ from index.base.arrays import Ints, Matrix
 from index.text.bags import FIELDS
 from rerank.learned.alignment import alignments
 from rerank.learned.cosines import RowPairs
+from rerank.learned.glosses import gloss_cosines
 from rerank.learned.passages import closest_rows
 from rerank.learned.regimes import length_shares
 
@@ -25,6 +26,9 @@ A few shared word pairs already say much, while tuned vectors say little until t
 """
 PASSAGE_DISCOUNTS = np.array([0.9, 0.9, 0.8, 0.5])
 """The discount on a passage match for each of `LENGTHS`, since some passages match by chance."""
+WORDING = [KINDS.index(kind) for kind in ("words", PAIRS, TITLES, "aligned words")]
+"""The kinds that two languages cannot share but for names. The glosses stand in for them."""
+GLOSS_GAIN = 1.5  # glosses match only about two in three of the words that correspond
 MIN_NEARNESS = 0.5  # a text far from every centroid has no neighbours to share
 
 
@@ -81,4 +85,9 @@ def _kinds(pairs: RowPairs, statistics: Statistics) -> Matrix:
     kinds.clip(0, 1, out=kinds)
     for kind, power in POWERS.items():
         kinds[KINDS.index(kind)] **= power
+    across = (pairs.left.languages[pairs.lefts] != pairs.right.languages[pairs.rights]).nonzero()[0]
+    if len(across):
+        glossed = gloss_cosines(RowPairs.of(*sides, pairs.lefts[across], pairs.rights[across]))
+        cells = np.ix_(WORDING, across)
+        kinds[cells] = np.maximum(kinds[cells], np.minimum(GLOSS_GAIN * glossed, 1))
     return kinds.T

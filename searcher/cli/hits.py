@@ -117,6 +117,7 @@ def explanation_lines(explanation: Explanation | None) -> list[str]:
             for link in explanation.links
         ],
         "shared words": [word for word in explanation.words if word not in said],
+        "corresponding words": [f"{ours} = {theirs}" for ours, theirs in explanation.translations],
     }
     return [f"{name}: {'; '.join(items)}" for name, items in lists.items() if items]
 

@@ -15,6 +15,7 @@ from index.text.bags import BOILERPLATE, Field
 from index.text.passages import passage_spans
 from index.text.tokens import Tokens
 from rerank.common.measure import Explaining, Measure
+from searcher.explanation.corresponding import corresponding_words
 from searcher.explanation.key_phrases.mining import mine
 from searcher.explanation.keyness import MIN_KEYNESS, PHRASE_BONUS
 from searcher.explanation.sampled import key_phrases_of
@@ -53,6 +54,7 @@ def explain(a: Batch, b: Batch, measure: Measure, shown: ShownConcepts) -> Expla
         tuple(words),
         measure.contributions(a, b) if isinstance(measure, Explaining) else {},
         phrases,
+        corresponding_words(prose, [*a.languages.tolist(), *b.languages.tolist()]),
     )
 
 

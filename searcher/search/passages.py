@@ -99,4 +99,5 @@ def _as_documents(views: Views, rows: Ints, heads: Ints, texts: list[str]) -> Ba
     idf = {**own.idf, TITLES: titled.idf[TITLES]}
     digests = np.array([*map(hash64, texts)], np.int64)
     offsets = np.arange(len(rows) + 1)
-    return Batch(Views(bags, idf, own.vectors, summaries), offsets, digests, lambda: texts)
+    apart = Views(bags, idf, own.vectors, summaries, own.read_pieces)
+    return Batch(apart, offsets, digests, lambda: texts)

@@ -9,8 +9,17 @@ import numpy as np
 
 from index.analysis.analysis import BAGS, GRAMS, Analysis
 from index.analysis.pieces import Pieces
-from index.analysis.rows import passage_offsets
-from index.base.arrays import Array, DocIds, Ints, Mask, gather_rows, row_sizes, to_offsets
+from index.analysis.rows import passage_offsets, with_wholes
+from index.base.arrays import (
+    Array,
+    DocIds,
+    Ints,
+    Mask,
+    distinct,
+    gather_rows,
+    row_sizes,
+    to_offsets,
+)
 from index.base.files import ArrayFile, write_arrays
 from index.base.ragged import Ragged
 from index.retrieval.segments.keywords import Keywords
@@ -87,6 +96,13 @@ class Segment:
 
     def pieces_of(self, documents: Ints) -> Pieces:
         return self.pieces.take(gather_rows(self._passage_offsets, documents)[1])
+
+    def piece_bags(self, rows: Ints) -> Bags:
+        """Return the bag of subword pieces of each of these rows, which may be in any order."""
+        documents, places = distinct(self.documents_of(rows))
+        offsets, _ = gather_rows(self.offsets, documents)
+        every = with_wholes(self.pieces_of(documents).bags(), offsets)
+        return every.take(offsets[places] + rows - self.offsets[documents[places]])
 
     def bags(self, name: str, rows: Ints) -> Bags:
         for field, postings in self.postings.items():

@@ -222,7 +222,7 @@ class SegmentWriter(writing.IndexWriter):
             documents = np.arange(first, min(first + DOCUMENTS_AT_ONCE, len(segment)))
             offsets, rows = gather_rows(segment.offsets, documents)
             pieces = with_wholes(segment.pieces_of(documents).bags(), offsets)
-            vectors = self._fit.project(pieces)
+            vectors = self._fit.project(pieces, segment.languages[rows])
             own = {space: every[rows] for space, every in segment.vectors.items()}
             codes = self._fit.binary_codes(own | {COLLECTION_SPACE: vectors})
             bags = {name: grams.take(rows) for name, grams in segment.grams.items()}

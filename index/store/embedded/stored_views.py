@@ -64,6 +64,10 @@ class StoredViews(Views):
             every = Bags.join([part.segment.bags(name, own) for part, own in parts])
             return every if restore is None else every.take(restore)
 
+        def read_pieces(places: Ints) -> Bags:
+            every = Bags.join([part.segment.piece_bags(own) for part, own in parts])
+            return every.take(places if restore is None else restore[places])
+
         bags = LazyMapping(BAGS, read_bags)
         return cls(
             bags,
@@ -73,6 +77,7 @@ class StoredViews(Views):
                 lambda space: unit_rows(gathered(lambda part: part.vectors[space])),
             ),
             gathered(lambda part: part.summaries),
+            read_pieces,
             rows=rows,
             segments=segments,
             idf_of=idf_of,

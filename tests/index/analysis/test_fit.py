@@ -44,9 +44,8 @@ def test_tuning_learns_a_collections_own_words_and_new_texts_fold_in():
         CollectionFit.of(ANALYSER.analyse(jargon(200, 1)), 200),
         ANALYSER.analyse(jargon(80, 2)),
     )
-    assert (
-        precision(fit.project(new.piece_bags)) > 0.95 > 0.85 > precision(new.vectors[SUBWORD_SPACE])
-    )
+    tuned = fit.project(new.piece_bags, new.languages)
+    assert precision(tuned) > 0.95 > 0.85 > precision(new.vectors[SUBWORD_SPACE])
 
 
 def test_the_same_documents_in_any_order_give_the_same_fit():

@@ -47,7 +47,7 @@ export const hitList = (state, hits, { opens, actions, rows = () => hits.map(({ 
 ];
 
 function hitItem(state, { hit, card, excerpt }, opened, actions) {
-  const { concepts = [], links = [], phrases = [] } = hit.explanation ?? {};
+  const { concepts = [], links = [], phrases = [], translations = [] } = hit.explanation ?? {};
   const pieces = excerpt.map((piece) => (piece.is_marked ? html("mark", { title: piece.concept }, piece.text) : piece.text));
   return html("li", { class: "card hit" },
     html("div", { class: "heading" },
@@ -63,6 +63,7 @@ function hitItem(state, { hit, card, excerpt }, opened, actions) {
     html("div", { class: "row" },
       concepts.slice(0, SHOWN_CONCEPTS).map((concept) => conceptChip(state, concept)),
       phrases.length > 0 && quiet(phrases.slice(0, SHOWN_PHRASES).join(" · ")),
+      translations.length > 0 && quiet(translations.slice(0, SHOWN_PHRASES).map((each) => each.join(" = ")).join(" · ")),
       links.slice(0, concepts.length + phrases.length < 3 ? 1 : 0).map((link) => quiet(`${link.concept_a} ~ ${link.concept_b}`)),
       html("span", { class: "actions" }, actions),
     ),

@@ -15,7 +15,7 @@ export async function pairView(state) {
     look("page/pair", { ...subjectOf({ ...state, text: state.as ?? state.text }), hit_id: state.hit }), // `as` has its typos corrected
     look("api/v1/ratings/lookup", subjectOf(state)).then((byId) => new Map(Object.entries(byId))),
   ]);
-  const { concepts, links, phrases, words } = pair.explanation;
+  const { concepts, links, phrases, translations, words } = pair.explanation;
   const ranked = state.view === "examples" ? await rankByExamples(state.hit) : state.matched ? null : pair;
   const evidence = ranked?.explanation.evidence ?? {};
   const back = { ...state, hit: null, as: null, matched: null, id: state.view !== "examples" && state.id };
@@ -34,7 +34,8 @@ export async function pairView(state) {
       html("div", {},
         Object.keys(evidence).length > 0 && html("h2", {}, "What the score is made of"),
         html("ul", { class: "plain evidence" }, Object.entries(evidence).map(([kind, part]) => html("li", {}, kind, scoreBar(part, kind)))),
-        [["Shared concepts", concepts.map((concept) => conceptLink(concept, pair.hit.urls))], ["Shared phrases", phrases], ["Shared words", words]]
+        [["Shared concepts", concepts.map((concept) => conceptLink(concept, pair.hit.urls))], ["Shared phrases", phrases], ["Shared words", words],
+          ["Corresponding words", translations.map((each) => each.join(" = "))]]
           .map(([title, items]) => items.length > 0 && [html("h2", {}, title), html("p", { class: "terms" }, items.map((item, at) => [at > 0 && ", ", item]))]),
       ),
     ),
