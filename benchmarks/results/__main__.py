@@ -26,6 +26,7 @@ SECTIONS = (
     "finding",
     "duplicates",
     "questions",
+    "languages",
     "triage",
     "screening",
     "ratings",

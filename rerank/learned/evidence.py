@@ -87,7 +87,15 @@ def _kinds(pairs: RowPairs, statistics: Statistics) -> Matrix:
         kinds[KINDS.index(kind)] **= power
     across = (pairs.left.languages[pairs.lefts] != pairs.right.languages[pairs.rights]).nonzero()[0]
     if len(across):
-        glossed = gloss_cosines(RowPairs.of(*sides, pairs.lefts[across], pairs.rights[across]))
-        cells = np.ix_(WORDING, across)
-        kinds[cells] = np.maximum(kinds[cells], np.minimum(GLOSS_GAIN * glossed, 1))
+        crossing = RowPairs.of(*sides, pairs.lefts[across], pairs.rights[across])
+        kinds[:, across] = _across_languages(kinds[:, across], crossing)
     return kinds.T
+
+
+def _across_languages(kinds: Matrix, pairs: RowPairs) -> Matrix:
+    """Raise the kinds that two languages understate. `kinds` has a column for each pair."""
+    kinds[WORDING] = np.maximum(kinds[WORDING], np.minimum(GLOSS_GAIN * gloss_cosines(pairs), 1))
+    if ENCODER_SPACE in pairs.left.vectors:  # the default encoder reads only English
+        encoder, subwords = KINDS.index(ENCODER_SPACE), KINDS.index(SUBWORD_SPACE)
+        kinds[encoder] = np.maximum(kinds[encoder], kinds[subwords])
+    return kinds
