@@ -16,7 +16,6 @@ from index.base.arrays import (
     Ints,
     gather_rows,
     hash64,
-    joined,
     quantise,
     row_sizes,
     to_offsets,
@@ -27,7 +26,7 @@ from index.knowledge.knowledge import Knowledge
 from index.knowledge.translations import bundled_vectors
 from index.text.bags import FAR, FIELDS, Bags, saturating
 from index.text.boilerplate import Boilerplate, Run
-from index.text.compounds import ENDINGS, part_stems
+from index.text.compounds import ENDINGS, count_parts
 from index.text.descriptors import Descriptors
 from index.text.grams import character_grams, word_pairs
 from index.text.language import Language
@@ -225,10 +224,7 @@ def _count(
         words = _with_descriptors(words, leading.words, codes.words)
         pieces = pieces.led_by(Pieces.of(leading, by_token))
     if language.code in ENDINGS:
-        parts = [part_stems(each.own_text, language) for each in passages]
-        owners = np.arange(len(parts)).repeat([len(own) for own in parts])
-        found = Bags.count(len(parts), owners, joined(parts, np.int64))
-        words = _merged(words, replace(found, counts=0 * found.counts))
+        words = _merged(words, count_parts(texts, words, language))
     concepts = knowledge.mentions(texts, tokens, language).bags(tokens)
     return (
         {"words": words, "concepts": concepts, PAIRS: word_pairs(tokens)},

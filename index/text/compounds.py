@@ -5,12 +5,15 @@ As in Koehn and Knight (2003), a word is split if its parts are commoner than it
 
 import re
 import struct
+from collections.abc import Sequence
 from functools import cache, partial
+from itertools import pairwise
 
 import numpy as np
 
-from index.base.arrays import Ints, hash64
+from index.base.arrays import Array, entry_rows, hash64, joined, to_offsets
 from index.base.files import ArrayFile, bundled
+from index.text.bags import Bags
 from index.text.language import Language
 from index.text.tokens import SpellingCache, word_key
 from index.text.words import lower_case
@@ -29,13 +32,34 @@ MIN_PART = 4  # letters; shorter words turn up inside others by chance
 MIN_LONE_HEAD = 6  # So long a last part counts even if what comes before it is unknown.
 ENDING_COST = 10  # A word is taken to be ten times as rare with an ending: not "Gelds-trafe".
 
+_PART = np.dtype([("compound", "<i8"), ("part", "<i8")])  # the keys of their stems
 _SUFFIX = re.compile("(?:schaft|schap|skab|skap|haft|lich|isch|tion|ring|lose|fach)(?:e[mnrst]?)?")
 
 
-def part_stems(text: str, language: Language) -> Ints:
+def count_parts(texts: Sequence[str], words: Bags, language: Language) -> Bags:
+    """Return the stems of the parts of each text's compounds, given the bags of its words.
+
+    A part has its compound's position, and a count of 0, as the text does not have it as a word.
+    """
+    found = [_find_parts(text, language) for text in texts]
+    positions = [
+        words.firsts[start:end][words.terms[start:end].searchsorted(own["compound"])]
+        for own, (start, end) in zip(found, pairwise(words.offsets), strict=True)
+    ]
+    owners = entry_rows(to_offsets([*map(len, found)]))
+    stems = joined([own["part"] for own in found], np.int64)
+    return Bags.count(len(texts), owners, stems, 0 * owners, joined(positions, np.uint8))
+
+
+def part_stems(text: str, language: Language) -> list[int]:
     """Return the key of the stem of each part of each compound in the text."""
+    stems: list[int] = _find_parts(text, language)["part"].tolist()
+    return stems
+
+
+def _find_parts(text: str, language: Language) -> Array:
     packed = _parts_in(language).packed(text) if language.code in ENDINGS else b""
-    return np.frombuffer(packed, "<i8")
+    return np.frombuffer(packed, _PART)
 
 
 def split_compound(word: str, code: str) -> list[str]:
@@ -85,5 +109,7 @@ def _parts_in(language: Language) -> SpellingCache:
 
 
 def _pack_parts(language: Language, token: str) -> bytes:
+    if not (whole := language.stem(token)):
+        return b""
     stems = filter(None, map(language.stem, split_compound(lower_case(token), language.code)))
-    return b"".join(struct.pack("<q", hash64(stem)) for stem in stems)
+    return b"".join(struct.pack("<qq", hash64(whole), hash64(stem)) for stem in stems)
