@@ -33,10 +33,11 @@ class Profile:
         return cls(Languages.fit(own), boilerplate)
 
     @classmethod
-    def parse(cls, text: str) -> "Profile":
+    def parse(cls, text: str, stop_words: str = "") -> "Profile":
         """Read a profile that `str` wrote. The empty string is the profile of no documents."""
         codes, *keys = text.split() or [ENGLISH.code]
-        return cls(Languages.parse(codes), Boilerplate(frozenset(int(key, 16) for key in keys)))
+        languages = replace(Languages.parse(codes), stop_words=tuple(stop_words.split()))
+        return cls(languages, Boilerplate(frozenset(int(key, 16) for key in keys)))
 
     def __str__(self) -> str:
         return " ".join([str(self.languages), *(f"{k:x}" for k in sorted(self.boilerplate.keys))])

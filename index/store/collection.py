@@ -119,6 +119,8 @@ class Settings:
     """A hub name or a folder; the empty string for none."""
     language: str | None = None
     """A code, or `AUTOMATIC`."""
+    stop_words: str | None = None
+    """The words to keep out of key phrases and groups' names, separated by spaces."""
 
 
 def default_language(default_measure: str | None) -> str:

@@ -63,6 +63,14 @@ class Languages:
     def every(self) -> tuple[Language, ...]:
         return self.main, *self.others
 
+    def facts(self) -> dict[str, str | list[str]]:
+        """Return what `searcher info` says about the languages."""
+        return {
+            "language": self.main.code,
+            "other_languages": [language.code for language in self.others],
+            "stop_words": list(self.stop_words),
+        }
+
     def including(self, numbers: Iterable[int]) -> "Languages":
         """Return these languages, given the number of each one that a document has."""
         others = sorted({*numbers} - {self.main.number})

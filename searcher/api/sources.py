@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -40,6 +41,7 @@ class Sources:
         encoder: bool | str | None = None,
         shard: tuple[int, int] = (1, 1),
         language: str | None = None,
+        stop_words: Sequence[str] | None = None,
         follow_links: bool | None = None,
         keep_removed: bool = False,
     ) -> "list[Outcome]":
@@ -57,7 +59,10 @@ class Sources:
             encoder: True for the default neural encoder, False for none, or a model's hub name
                 or folder.
             shard: This writer's share of the work, such as (2, 8).
-            language: A code such as "de", or "auto", the default, to go by the documents.
+            language: A code such as "de" for every document, or "auto", the default, to give
+                each its own.
+            stop_words: Words to keep out of key phrases and groups' names. They replace any
+                given before, and can still be searched for.
             follow_links: If True, also read what lies behind links that lead out of a source.
             keep_removed: If True, a removed path stays out even if you name nothing else.
 
@@ -74,7 +79,7 @@ class Sources:
         fields = Fields(text_field, id_field, label_field, title_field)
         globs = tuple(as_items(include)), tuple(as_items(exclude))
         options = ReadOptions(*globs, None if fields == Fields() else fields, follow_links)
-        settings = _parse_settings(optional_path(kb), encoder, language)
+        settings = _parse_settings(optional_path(kb), encoder, language, stop_words)
         engine, sources = self._engine, [*map(Path, paths)]
         if not sources:
             engine.require_index()
@@ -289,10 +294,20 @@ def list_unattached(engine: Engine) -> list[Unattached]:
     return [Unattached(id, labels.get(id), ratings[id]) for id, doc_id in found if doc_id is None]
 
 
-def _parse_settings(kb: str | None, encoder: bool | str | None, language: str | None) -> Settings:
+def _parse_settings(
+    kb: str | None,
+    encoder: bool | str | None,
+    language: str | None,
+    stop_words: Sequence[str] | None,
+) -> Settings:
     if language is not None:
         language = AUTOMATIC if language.lower() == AUTOMATIC else Language.named(language).code
-    return Settings(kb, _encoder_named(encoder), language)
+    words = None
+    if stop_words is not None:
+        words = " ".join(
+            sorted({*re.split(r"[\s,;]+", " ".join(as_items(stop_words)).lower())} - {""})
+        )
+    return Settings(kb, _encoder_named(encoder), language, words)
 
 
 def _encoder_named(encoder: bool | str | None) -> str | None:

@@ -36,7 +36,11 @@ def index(
     ] = None,
     language: Annotated[
         str | None,
-        Option(metavar="CODE", help="For stems and stop words, such as de. Default: auto."),
+        Option(metavar="CODE", help="One for all documents, such as de. Default: auto."),
+    ] = None,
+    stop_words: Annotated[
+        str | None,
+        Option(metavar="WORDS", help="Words to keep out of key phrases and groups' names."),
     ] = None,
     kb: KnowledgeName = None,
     encoder: Annotated[
@@ -69,6 +73,7 @@ def index(
             id_field=id_field,
             label_field=label_field,
             language=language,
+            stop_words=None if stop_words is None else [stop_words],
             follow_links=follow_links,
             kb=kb,
             encoder=encoder_model or encoder,

@@ -158,7 +158,7 @@ class EmbeddedCollection:
                 "format": FORMAT,
                 "labels": EmbeddedLabels(store).adjust_counts(dict(labels)),
                 "sources": store.column("SELECT root FROM sources ORDER BY root"),
-                "language": generation.analyser.knowledge.language.code,
+                **generation.analyser.knowledge.languages.facts(),
                 "knowledge": manifest.knowledge,
                 "encoder": manifest.encoder or None,
                 "fingerprint": manifest.fingerprint,

@@ -51,7 +51,7 @@ class Vocabulary:
 class Generation:
     def __init__(self, folder: Path, manifest: Manifest, analyser: Analyser) -> None:
         self.folder, self.manifest = folder, manifest
-        self.analyser = analyser.with_profile(Profile.parse(manifest.profile))
+        self.analyser = analyser.with_profile(Profile.parse(manifest.profile, manifest.stop_words))
         self.segments = SegmentSet([open_segment(folder, entry) for entry in manifest.segments])
         self.fit = (
             CollectionFit.read(manifest.space.open(folder).arrays)

@@ -55,6 +55,8 @@ class Manifest:
     """A random name for this commit, since a new index reuses the numbers of generations."""
     home: str = ""
     """Where the index lay when `knowledge` and `encoder` were recorded."""
+    stop_words: str = ""
+    """See `Settings.stop_words`."""
 
     @classmethod
     def parse(cls, text: str) -> "Manifest":

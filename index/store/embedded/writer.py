@@ -132,7 +132,7 @@ class EmbeddedWriter(SyncState):
         old = self._manifest
         blank = Manifest(old.generation, old.knowledge, old.encoder, old.language, str(profile))
         with explaining_failures(self._folder):
-            writer = self._segment_writer(replace(blank, home=old.home))
+            writer = self._segment_writer(replace(blank, home=old.home, stop_words=old.stop_words))
             self._forget_batch()
             for doc_id, document in self._store.every_document():
                 self._added[doc_id] = document

@@ -43,7 +43,7 @@ def back_up(state: State, cluster: IndexWriter, path: Path) -> None:
             sync_state.put_trace(trace)
         for removal in cluster.removals():
             sync_state.put_removal(removal)
-        settings = Settings(header.knowledge, header.encoder, header.language)
+        settings = Settings(header.knowledge, header.encoder, header.language, header.stop_words)
         store.set_setting("analysis", json.dumps(vars(settings)))
         copy_annotations(OpenSearchAnnotations(state, state.header()), EmbeddedAnnotations(store))
         store.commit()

@@ -26,6 +26,7 @@ from index.store.opensearch import queries
 from index.store.opensearch.address import Address
 from index.store.opensearch.annotations import OpenSearchAnnotations, OpenSearchLabels
 from index.store.opensearch.backups import back_up, restore
+from index.store.opensearch.cache import clear_cache
 from index.store.opensearch.client import Client
 from index.store.opensearch.records import decode_document, unpack
 from index.store.opensearch.sample import Sample
@@ -75,6 +76,9 @@ class OpenSearchCollection:
         if (language := settings.language or header.language) != header.language:
             # The fit, and so the profile, is then stale.
             self._state.replace_header(replace(header, language=language, fitted_documents=0))
+        if (words := settings.stop_words) is not None and words != header.stop_words:
+            self._state.replace_header(replace(self._state.header(), stop_words=words))
+            clear_cache(self._state)  # which holds the key phrases
         writer = OpenSearchWriter(self._state, analyser, progress)
         yield writer
         writer.finish()
@@ -121,7 +125,7 @@ class OpenSearchCollection:
             "format": header.format,
             "labels": self._labels_at(header).adjust_counts(counts),
             "sources": sorted(source["root"] for source in self._state.values("source")),
-            "language": Profile.parse(header.profile).language.code,
+            **Profile.parse(header.profile, header.stop_words).languages.facts(),
             "knowledge": header.knowledge,
             "encoder": header.encoder or None,
             "shards": found["_shards"]["total"],
@@ -178,9 +182,8 @@ class OpenSearchCollection:
         left = self._state.header() if self.exists else Header(WIKIPEDIA, "", "")
         left = replace(left, **chosen)
         first = Analyser.open(left.knowledge or WIKIPEDIA, left.encoder)
-        self._state.create(
-            Header(first.knowledge.name, left.encoder, first.fingerprint, language=left.language)
-        )
+        header = Header(first.knowledge.name, left.encoder, first.fingerprint)
+        self._state.create(replace(header, language=left.language, stop_words=left.stop_words))
 
     def _current_header(self, progress: Progress) -> Header:
         """Return the header, after a rebuild if an earlier release analysed the documents."""
@@ -205,7 +208,7 @@ class OpenSearchCollection:
                 "Use the same as its other clients, or upgrade all of them and run: searcher "
                 "rebuild",
             )
-        return analyser.with_profile(Profile.parse(header.profile))
+        return analyser.with_profile(Profile.parse(header.profile, header.stop_words))
 
     def _sample_named(self, name: str, analyser: Analyser) -> Sample | None:
         if (known := self._sample) and known[0] == name:

@@ -53,6 +53,8 @@ class Header:
     """The `Profile` that documents are analysed with; empty until the first batch."""
     has_labels: bool = False
     """Whether any label was ever given in the index."""
+    stop_words: str = ""
+    """See `Settings.stop_words`."""
     format: int = FORMAT
     seen: Json = field(default_factory=dict, compare=False)
     """The condition under which a write may replace this one."""

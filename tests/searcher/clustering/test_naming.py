@@ -82,3 +82,24 @@ def test_a_lone_document_stays_a_group_only_if_k_was_given(examples, monkeypatch
             grouping.cluster(examples._engine, ranker, grouping.Grouping(k)) for k in (None, 3)
         ]
     assert [*map(len, found)] == [2, 3]
+
+    assert (len(examples.cluster()), len(examples.cluster(3))) == (2, 3)
+
+
+def names_in_any_language(*groups):
+    texts = [text for group in groups for text in group]
+    described = [Group(len(own), [Document("id", text) for text in own], ()) for own in groups]
+    return name_groups(described, mine(texts, Profile.of(texts), Knowledge.open()))
+
+
+def test_no_language_of_a_mixed_collection_names_a_group_by_its_function_words():
+    english = [f"The printer is in the {at} and it is off." for at in ("hall", "lab", "attic")]
+    german = [f"Der Drucker ist seit dem {on} nicht mehr da." for on in ("Umzug", "Fest", "Brand")]
+    polish = [f"Drukarka nie jest już {at}, ale była." for at in ("tania", "cicha", "szybka")]
+    assert names_in_any_language(english, german, polish) == ["printer", "Drucker", "Drukarka"]
+
+
+def test_a_script_without_spaces_is_named_by_whole_words():
+    forest = ["我们的雨林正在消失。", "他们在雨林里迷路了。", "这个雨林的动物很多。"]
+    school = ["我们的学校正在放假。", "他们在学校里唱歌了。", "这个学校的老师很多。"]
+    assert names_in_any_language(forest, school) == ["雨林", "学校"]

@@ -1,0 +1,77 @@
+"""Collections with documents in several languages, on each backend."""
+
+import pytest
+
+from searcher import Document, SearcherError
+from tests.support import ids, write
+
+TEXTS = {
+    "en-oil": "The companies of the United States raised the price of oil again.",
+    "en-play": "The children play in the garden until it is dark.",
+    "en-luther": "Luther nailed his theses to the door of the church.",
+    "en-choir": "The choir rehearses on Thursday evenings in the old school.",
+    "de-contract": "Wir bestätigen die Kündigung Ihres Mobilfunkvertrags zum Ende des Monats.",
+    "de-houses": "Die Häuser in Berlin werden immer teurer, weil zu wenig gebaut wird.",
+    "de-luther": "Auf der Wartburg übersetzte Luther die Bibel in die Sprache des Volkes.",
+    "es-songs": "Las canciones de la película fueron escritas por dos hermanas.",
+}
+
+
+@pytest.fixture
+def index(on_each_backend):
+    on_each_backend.add(Document(*pair) for pair in TEXTS.items())
+    return on_each_backend
+
+
+def passing(index, where):
+    return set(ids(index.search("Berlin", 50, where=where)))
+
+
+def test_a_filter_reads_each_document_in_its_own_language(index):
+    facts = index.info()
+    assert (facts["language"], facts["other_languages"]) == ("en", ["de", "es"])
+    assert passing(index, "language:es") == {"es-songs"}
+    assert passing(index, "Haus OR canción OR company") == {"de-houses", "es-songs", "en-oil"}
+    assert passing(index, "player") == set()  # Its German stem is "play".
+    with pytest.raises(SearcherError, match="no language 'klingon'"):
+        passing(index, "language:klingon")
+    index.add([Document("own", "The loop is slow.", metadata={"language": "Python"})])
+    assert passing(index, "language:python") == {"own"}
+    assert "own" in passing(index, "language:en")
+
+
+def test_a_short_query_is_tried_in_each_language(index):
+    def marked(query, top=1):
+        hits = index.search(query, top, explain=True)
+        return {h.id: [h.excerpt.text[m.start : m.end] for m in h.excerpt.marks] for h in hits}
+
+    assert marked("Hauses") == {"de-houses": ["Häuser"]}
+    assert marked("canción") == {"es-songs": ["canciones"]}
+    assert marked("Luther", 2) == {"en-luther": ["Luther"], "de-luther": ["Luther"]}
+    assert marked("Vertrag") == {"de-contract": ["Mobilfunkvertrags"]}
+    assert not any(marked("player", 8).values())
+
+
+def test_english_keeps_its_concepts_when_another_language_becomes_the_main_one(index):
+    before = passing(index, 'companies concept:"United States"')
+    index.add(Document(f"{n}", f"Der Zug {n} fährt heute nicht nach Köln.") for n in range(3))
+    assert index.info()["language"] == "de"
+    assert passing(index, 'companies concept:"United States"') == before == {"en-oil"}
+
+
+def test_the_users_stop_words_leave_key_phrases_but_stay_searchable(on_each_backend):
+    index, ends = on_each_backend, ["jams", "is loud", "smells", "needs toner", "broke"]
+    for at, (start, end) in enumerate(zip(["My", "Our", "The", "That", "A"], ends, strict=True)):
+        write(f"docs/{at}.txt", f"{start} Acme {end}. {start} laser printer {end}.")
+
+    def phrases():
+        return {each.phrase for each in index.phrases("Acme sells a laser printer.")}
+
+    index.update("docs")
+    assert phrases() == {"Acme", "laser printer"}
+    index.update(stop_words=["ACME, widgets"])
+    index.rebuild()
+    assert (phrases(), index.info()["stop_words"]) == ({"laser printer"}, ["acme", "widgets"])
+    assert len(passing(index, "acme")) == 5
+    index.update(stop_words=[])
+    assert "Acme" in phrases()
