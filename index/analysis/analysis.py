@@ -26,7 +26,7 @@ from index.knowledge.knowledge import Knowledge
 from index.knowledge.translations import bundled_vectors
 from index.text.bags import FAR, FIELDS, Bags, saturating
 from index.text.boilerplate import Boilerplate, Run
-from index.text.compounds import ENDINGS, count_parts
+from index.text.compounds import with_parts
 from index.text.descriptors import Descriptors
 from index.text.grams import character_grams, word_pairs
 from index.text.language import Language
@@ -223,8 +223,7 @@ def _count(
         codes, _ = tokenise([each.codes for each in described], language)
         words = _with_descriptors(words, leading.words, codes.words)
         pieces = pieces.led_by(Pieces.of(leading, by_token))
-    if language.code in ENDINGS:
-        words = _merged(words, count_parts(texts, words, language))
+    words = with_parts(texts, words, language)
     concepts = knowledge.mentions(texts, tokens, language).bags(tokens)
     return (
         {"words": words, "concepts": concepts, PAIRS: word_pairs(tokens)},
@@ -239,24 +238,13 @@ def _with_descriptors(words: Bags, leading: Bags, codes: Bags) -> Bags:
     The papers' measures use the counts, which must be those of the text alone.
     """
     codes = replace(codes, firsts=np.full_like(codes.firsts, FAR))
-    return _merged(words, *(replace(each, counts=0 * each.counts) for each in (leading, codes)))
+    return Bags.sum(words, *(replace(each, counts=0 * each.counts) for each in (leading, codes)))
 
 
 def _with_other_stems(words: Bags, texts: Sequence[Text], offsets: Ints) -> Bags:
     owners = offsets[:-1].repeat([len(text.other_stems) for text in texts])
     stems = np.array([stem for text in texts for stem in text.other_stems], np.int64)
-    return _merged(words, Bags.count(len(words), owners, stems, positions=0))
-
-
-def _merged(*parts: Bags) -> Bags:
-    """Add up bags that have the same rows."""
-    return Bags.count(
-        len(parts[0]),
-        np.concatenate([part.owners for part in parts]),
-        np.concatenate([part.terms for part in parts]),
-        np.concatenate([part.counts for part in parts]),
-        np.concatenate([part.firsts for part in parts]),
-    )
+    return Bags.sum(words, Bags.count(len(words), owners, stems, positions=0))
 
 
 def _spans(passages: Sequence[Passage]) -> list[tuple[int, int]]:

@@ -114,6 +114,17 @@ class Bags:
         )
 
     @classmethod
+    def sum(cls, *parts: "Bags") -> "Bags":
+        """Add up bags that have the same rows."""
+        return cls.count(
+            len(parts[0]),
+            np.concatenate([part.owners for part in parts]),
+            np.concatenate([part.terms for part in parts]),
+            np.concatenate([part.counts for part in parts]),
+            np.concatenate([part.firsts for part in parts]),
+        )
+
+    @classmethod
     def read(cls, arrays: Mapping[str, Array], name: str) -> "Bags":
         """Load bags from stored arrays, keeping the narrow types of the terms and counts."""
         return cls(*(arrays[f"{name}.{part.name}"] for part in fields(cls)))

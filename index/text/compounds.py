@@ -36,11 +36,13 @@ _PART = np.dtype([("compound", "<i8"), ("part", "<i8")])  # the keys of their st
 _SUFFIX = re.compile("(?:schaft|schap|skab|skap|haft|lich|isch|tion|ring|lose|fach)(?:e[mnrst]?)?")
 
 
-def count_parts(texts: Sequence[str], words: Bags, language: Language) -> Bags:
-    """Return the stems of the parts of each text's compounds, given the bags of its words.
+def with_parts(texts: Sequence[str], words: Bags, language: Language) -> Bags:
+    """Return the bags of the texts' words, with the parts of their compounds added.
 
     A part has its compound's position, and a count of 0, as the text does not have it as a word.
     """
+    if language.code not in ENDINGS:
+        return words
     found = [_find_parts(text, language) for text in texts]
     positions = [
         words.firsts[start:end][words.terms[start:end].searchsorted(own["compound"])]
@@ -48,7 +50,8 @@ def count_parts(texts: Sequence[str], words: Bags, language: Language) -> Bags:
     ]
     owners = entry_rows(to_offsets([*map(len, found)]))
     stems = joined([own["part"] for own in found], np.int64)
-    return Bags.count(len(texts), owners, stems, 0 * owners, joined(positions, np.uint8))
+    parts = Bags.count(len(texts), owners, stems, 0 * owners, joined(positions, np.uint8))
+    return Bags.sum(words, parts)
 
 
 def part_stems(text: str, language: Language) -> list[int]:

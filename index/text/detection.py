@@ -23,6 +23,7 @@ MIN_PROBABILITY = 0.7
 LONG_WORDS = 20  # From here, a text that is clearly not in the main language gets the best guess.
 MIN_GUESS, MAX_RULED_OUT = 0.3, 0.05  # the probabilities of that guess, and of the main language
 MIN_ENGLISH_SHARE = 0.05  # of function words in a long text. English prose has 0.4.
+MIN_ASCII = 0.8  # A line with a smaller share of such characters is no code.
 
 _WORD = re.compile(r"[^\W\d_]+")
 _FORCED = "="
@@ -99,7 +100,7 @@ def detect(sample: str, expected: Language = ENGLISH) -> Language | None:
             return None
     # Code and logs look like any language to the detector. They are written in ASCII.
     lines = (
-        line if 2 * len(line.encode("ascii", "ignore")) < len(line) else extract_prose(line)
+        extract_prose(line) if len(line.encode("ascii", "ignore")) > MIN_ASCII * len(line) else line
         for line in sample.split("\n")
     )
     words = _WORD.findall(prose := " ".join(lines).lower())

@@ -8,18 +8,29 @@ from functools import cache
 
 from index.text.words import lower_case
 
-MIN_LISTED = 80  # A shorter list, such as Whoosh's Turkish one, lacks many function words.
-
 _MISSING = {
+    "ar": """في من إلى الى على عن مع أن ان إن أو او ثم لكن لا لم لن قد ما ماذا متى أين اين كيف كم
+        لماذا هل أي اي هو هي هم هذا هذه ذلك تلك الذي التي الذين كان كانت يكون تم كما حتى عند عندما
+        بين بعد قبل خلال حيث إذا كل بعض به بها له لها فيه فيها منه منها عليه عليها أنه أنها وفي
+        ومن وهو وهي وقد وكان""",
     "da": "én",
-    "es": "cómo cuál cuándo dónde quién quiénes ésa ése ésta éstas éste éstos",
-    "fr": "a ceci cela cet cette dès elles ils les là où",
+    "de": "beim seit sowie wann warum wem wen wer wessen wieso woher wohin worden wurde wurden",
+    "es": """cómo cuál cuáles cuándo cuánta cuántas cuánto cuántos dónde quién quiénes ésa ése ésta
+        éstas éste éstos""",
+    "fr": """a ceci cela cet cette combien comment dès elles ils les là où pourquoi quand quel
+        quelle quelles quels quoi""",
+    "hi": """का की के को में से ने और या है हैं था थी थे हो हुआ हुई हुए यह वह ये वे इस उस इन उन जो जिस कि भी
+        ही तो लिए द्वारा गया गई गए किया क्या कौन किस किसने किसे किसके कब कहाँ कहां क्यों कैसे कितना कितने
+        कितनी एक नहीं""",
     "it": "é perchè",
     "nl": "één vóór",
     "no": "én òg",
     "pt": "é têm",
+    "ru": "какие каким каких каков какова какое каком какую кем почему сколько",
+    "tr": "bir hangi hangisi kimdir kimin nedir neydi olan olarak tarafından",
 }
-"""Function words that Whoosh lacks, most of them a listed word with another accent."""
+"""Function words that Whoosh lacks: question words, other accents, and all of two languages'."""
+_SHORT_LISTS = ("ar", "hi", "tr")  # These lack too many words to keep them out of key phrases.
 
 _MOSTLY_NOUNS = {
     "es": "estado estados estada estadas sentido sentidos",
@@ -61,8 +72,8 @@ def comparable(token: str, code: str) -> str:
 @cache
 def function_words(code: str) -> frozenset[str]:
     """Return the words that neither open nor close a key phrase."""
-    listed = _whoosh_words(code)
-    return listed if len(listed) >= MIN_LISTED else listed | vague_words(code)
+    listed = _listed_words(code)
+    return listed if listed and code not in _SHORT_LISTS else listed | vague_words(code)
 
 
 @cache
@@ -76,7 +87,7 @@ def vague_words(code: str) -> frozenset[str]:
     return _words(" ".join(word for word in stopwords(code) if " " not in word), code)
 
 
-def _whoosh_words(code: str) -> frozenset[str]:
+def _listed_words(code: str) -> frozenset[str]:
     from whoosh.lang.stopwords import stoplists
 
     listed = " ".join(stoplists.get(code, ()))
@@ -89,7 +100,7 @@ def _whoosh_words(code: str) -> frozenset[str]:
 @cache
 def stop_words(code: str) -> frozenset[str]:
     """Return the words that are not indexed."""
-    return _whoosh_words(code) - _words(_ALSO_NOUNS.get(code, ""), code)
+    return _listed_words(code) - _words(_ALSO_NOUNS.get(code, ""), code)
 
 
 @cache

@@ -11,7 +11,7 @@ from index.analysis.analysis import PAIRS
 from index.analysis.batch import Batch, Views
 from index.base.arrays import largest, locate
 from index.text.bags import BOILERPLATE
-from index.text.compounds import part_stems
+from index.text.compounds import part_stems, with_parts
 from index.text.documents import Document
 from index.text.grams import word_pairs
 from index.text.language import Language
@@ -69,7 +69,7 @@ class Match:
         text, body_start = document.text, _body_start(document)
         sentences = [*_sentences(text, passage, [*document.page_starts, body_start])]
         parts = ["" if LEADER.search(text, *each) else text[slice(*each)] for each in sentences]
-        terms = _shared_terms(query, Tokens.from_texts(parts, language))
+        terms = _shared_terms(query, parts, language)
         weight = max((max(own.values(), default=1) for own in terms), default=1)
         for own, (start, end) in zip(terms, sentences, strict=True):
             own |= {(m.kind, m.name): weight for m in named if start <= m.start < end}
@@ -167,11 +167,12 @@ def _sentences(text: str, passage: Span, breaks: Sequence[int]) -> Iterator[Span
             yield from (part.span() for part in _CLAUSE.finditer(text, a, b))
 
 
-def _shared_terms(query: Views, sentences: Tokens) -> list[Terms]:
+def _shared_terms(query: Views, texts: Sequence[str], language: Language) -> list[Terms]:
     """Return the query's weightiest words and word pairs that each sentence holds."""
+    sentences = Tokens.from_texts(texts, language)
     terms: list[Terms] = [{} for _ in range(len(sentences))]
     for kind, bags, scale in (
-        ("words", sentences.words, 1),
+        ("words", with_parts(texts, sentences.words, language), 1),
         (PAIRS, word_pairs(sentences), PAIR_WEIGHT),
     ):
         wanted, idf = query.field(kind)

@@ -65,13 +65,14 @@ def test_the_users_stop_words_leave_key_phrases_but_stay_searchable(on_each_back
         write(f"docs/{at}.txt", f"{start} Acme {end}. {start} laser printer {end}.")
 
     def phrases():
-        return {each.phrase for each in index.phrases("Acme sells a laser printer.")}
+        (hit,) = index.search("Acme sells a laser printer.", 1, explain=True)
+        return set(hit.explanation.phrases)
 
     index.update("docs")
-    assert phrases() == {"Acme", "laser printer"}
+    assert phrases() == {"Acme"}
     index.update(stop_words=["ACME, widgets"])
     index.rebuild()
-    assert (phrases(), index.info()["stop_words"]) == ({"laser printer"}, ["acme", "widgets"])
+    assert (phrases(), index.info()["stop_words"]) == (set(), ["acme", "widgets"])
     assert len(passing(index, "acme")) == 5
     index.update(stop_words=[])
     assert "Acme" in phrases()
