@@ -24,7 +24,8 @@ from searcher import Classification, Document, Index, Label, Suggestion
 
 TRIAGE = ("react", "vscode", "bitcoin", "eclipse", "clinc")
 PAPER = ("smallreuters", "med100", "newssim3", "newsdiff3")
-FEW_LABELS, DRAWS, TESTED = (6, 15, 40), range(3), 150
+FEW_LABELS, DRAWS, TESTED = (6, 20), range(2), 100
+PAPER_DOCUMENTS = 1_000
 TIMED = {"triage-clinc": 4_500, "20newsgroups": 5_000}
 BINS = 10
 
@@ -77,7 +78,7 @@ def measure_few_labels(study: Study) -> Iterator[tuple[object, ...]]:
 
 def measure_paper(study: Study) -> Iterator[tuple[object, ...]]:
     for name in PAPER:
-        records, row = read(study, name), []
+        records, row = random.Random(0).sample(read(study, name), PAPER_DOCUMENTS), []
         for share, seeds, tested in (0.8, DRAWS[:1], len(records)), (0.05, DRAWS, 2 * TESTED):
             count = int(share * len(records))
             for method in "knn", "learned":
