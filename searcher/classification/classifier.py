@@ -112,7 +112,8 @@ class Classifier:
         targets = self.method.targets
         if held_out := getattr(self.method, "held_out", None):
             return assess(targets, held_out)
-        filed = _read_filed(engine, targets, True, targets.doc_ids[targets.sample(MAX_TESTED)])
+        tested = targets.sample(MAX_TESTED)[: 2 * MAX_TESTED]  # The labels may be countless.
+        filed = _read_filed(engine, targets, True, targets.doc_ids[tested])
         estimates = engine.each_stored(self.method.estimate, filed, measure)
         pairs = [(targets.number_of[filed[id] or ""], each.label) for id, each in estimates]
         return assess(targets, HeldOut(*np.array(pairs).T))

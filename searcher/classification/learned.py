@@ -1,27 +1,27 @@
 """The default method: the learner and the neighbours' vote, weighed by cross-validation."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from index.analysis.fit import COLLECTION_SPACE
-from index.base.arrays import Array, DocIds, Matrix, Vector
+from index.base.arrays import Array, DocIds, Vector
 from index.base.parallel import on_one_thread
 from index.base.progress import Progress, stop_if_cancelled
 from searcher.classification.estimate import Estimate
-from searcher.classification.models import Models, without_targets
-from searcher.classification.neighbours import find_neighbours, lack_of_basis
+from searcher.classification.evidence import Evidence, EvidenceSources
+from searcher.classification.models import Models
+from searcher.classification.neighbours import lack_of_basis
 from searcher.classification.quality import MAX_TESTED, HeldOut, weigh_sample
-from searcher.classification.stacking import Signals, fit_weights, to_probabilities
+from searcher.classification.stacking import fit_weights, to_probabilities
 from searcher.classification.targets import Targets
-from searcher.classification.voting import MAX_VOTERS, vote_weights
+from searcher.classification.voting import vote_weights
 from searcher.feedback.learner.features import Features
 from searcher.feedback.learner.telling_words import find_telling_words
 from searcher.feedback.learner.vectoriser import arrays_under, prefixed
-from searcher.results import Neighbor
 from searcher.search.ranking import Queries, Ranker
 
 VERSION = 1
@@ -37,69 +37,10 @@ _WORD_BREAK = re.compile(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])")
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """What the models and the neighbours say of some documents."""
-
-    kernel: Matrix
-    terms: Matrix
-    votes: Matrix
-    names: Matrix
-    nearest: Vector
-    """The score of each document's nearest neighbour."""
-
-    def stack(self, targets: Targets, doubt: float) -> Array:
-        votes = self.votes + doubt / len(targets.names)
-        shares = votes / votes.sum(axis=1, keepdims=True)
-        signals = Signals(self.kernel, self.terms, shares, self.names)
-        return signals.stack(targets.counts / targets.counts.sum())
-
-    @property
-    def fits(self) -> Vector:
-        """How well each document fits its best label: one must claim it, and a neighbour be near.
-
-        The probabilities cannot tell, because they add up to 1 whatever the text.
-        """
-        fits: Vector = self.kernel.max(axis=1).clip(0) * self.nearest.clip(0)
-        return fits
-
-
-@dataclass(frozen=True)
-class Witnesses:
-    """The sources of `Evidence`."""
-
-    targets: Targets
-    models: Models
-    names: Matrix
-    """The vector of each label's name."""
-
-    def hear(
-        self, ranker: Ranker, queries: Queries
-    ) -> tuple[Evidence, Features, list[list[Neighbor]]]:
-        """Return the evidence on some queries, with their features and their neighbours."""
-        if queries.own is not None:
-            batch = without_targets(ranker.snapshot, self.targets, queries.batch)
-            queries = Queries(batch, queries.own)
-        features = Features.from_batch(queries.batch)
-        pools = find_neighbours(ranker, queries, self.targets, MAX_VOTERS, MAX_VOTERS)
-        evidence = Evidence(
-            *self.models.score(features, queries.own),
-            np.array([self._count_votes(pool) for pool in pools]),
-            features.vectors[COLLECTION_SPACE].astype(np.float64) @ self.names.T,
-            np.array([pool[0].score if pool else 0 for pool in pools]),
-        )
-        return evidence, features, pools
-
-    def _count_votes(self, pool: Sequence[Neighbor]) -> Vector:
-        labels = np.array([self.targets.number_of[each.label] for each in pool], int)
-        weights = vote_weights(labels, np.array([each.score for each in pool]))
-        return np.bincount(labels, weights, len(self.targets.names)).astype(np.float64)
-
-
-@dataclass(frozen=True)
 class LearnedMethod:
     """The fitted method, and how it did on documents that it had not seen."""
 
-    witnesses: Witnesses
+    sources: EvidenceSources
     weights: Vector
     doubt: float
     min_fit: float
@@ -110,40 +51,40 @@ class LearnedMethod:
         """Fit the method to two or more labels, or read the fit from the index's cache."""
         name, key = f"learned {targets.field} {ranker.choice}", f"{VERSION} {targets.key}"
         found = ranker.snapshot.cached(name, partial(_fit, ranker, targets, progress), key)
-        witnesses = Witnesses(targets, Models.read(arrays_under("models", found)), found["names"])
+        sources = EvidenceSources(
+            targets, Models.read(arrays_under("models", found)), found["names"]
+        )
         held_out = HeldOut(**arrays_under("held_out", found))
         return cls(
-            witnesses, found["weights"], found["doubt"].item(), found["min_fit"].item(), held_out
+            sources, found["weights"], found["doubt"].item(), found["min_fit"].item(), held_out
         )
 
     @property
     def targets(self) -> Targets:
-        return self.witnesses.targets
+        return self.sources.targets
 
     @on_one_thread()
     def estimate(self, ranker: Ranker, queries: Queries, explain: bool = False) -> list[Estimate]:
-        evidence, features, pools = self.witnesses.hear(ranker, queries)
+        evidence, features, pools = self.sources.gather(ranker, queries)
         probabilities = to_probabilities(evidence.stack(self.targets, self.doubt), self.weights)
-        estimates = []
-        for at, (own, pool, fit) in enumerate(
-            zip(probabilities, pools, evidence.fits, strict=True)
-        ):
+        estimates, fits = [], evidence.fits
+        for at, (own, pool) in enumerate(zip(probabilities, pools, strict=True)):
             label = int(own.argmax())
             misfit = lack_of_basis(ranker, queries, at, pool, has_one_label=False)
             if not misfit and pool[0].score < (ranker.weak_score() or 0) and own[label] < SURE:
                 misfit = "it fits no label: no labelled document is a good match"
-            elif not misfit and fit < self.min_fit:
-                misfit = "it fits no label: it is unlike the documents of each"
-            words = self._find_words(ranker, queries, features, at, label) if explain else ()
+            elif not misfit and fits[at] < self.min_fit:
+                misfit = "it fits no label: it is unlike the documents of every one"
+            words = self._find_words(queries, features, at, label) if explain else ()
             estimates.append(Estimate(label, float(own[label]), own, tuple(pool), words, misfit))
         return estimates
 
     def _find_words(
-        self, ranker: Ranker, queries: Queries, features: Features, at: int, label: int
+        self, queries: Queries, features: Features, at: int, label: int
     ) -> tuple[str, ...]:
         document, own = features.take(np.array([at])), queries.own
         weights = self.weights.clip(MIN_WORD_WEIGHT)
-        added = self.witnesses.models.explain(
+        added = self.sources.models.explain(
             document, None if own is None else own[at : at + 1], label, weights
         )
         language = queries.batch.language_of(at)
@@ -155,9 +96,9 @@ def _fit(ranker: Ranker, targets: Targets, progress: Progress) -> Mapping[str, A
     snapshot = ranker.snapshot
     names = snapshot.analyse([_WORD_BREAK.sub(" ", name) for name in targets.names])
     models = Models.fit(snapshot, targets, progress)
-    witnesses = Witnesses(targets, models, names.whole.vectors[COLLECTION_SPACE])
+    sources = EvidenceSources(targets, models, names.whole.vectors[COLLECTION_SPACE])
     tested = targets.sample(MAX_TESTED)
-    evidence = _hear_all(ranker, witnesses, targets.doc_ids[tested], progress)
+    evidence = _gather_held_out(ranker, sources, targets.doc_ids[tested], progress)
     doubt = DOUBT * float(np.median(vote_weights(np.zeros(1, int), evidence.nearest)))
     signals, labels = evidence.stack(targets, doubt), targets.numbers[tested]
     # A label's only document cannot be got right, and would teach that no signal works.
@@ -167,20 +108,20 @@ def _fit(ranker: Ranker, targets: Targets, progress: Progress) -> Mapping[str, A
     return (
         prefixed("models", models.arrays())
         | prefixed("held_out", vars(held_out))
-        | {"names": witnesses.names, "weights": weights, "doubt": np.array([doubt])}
+        | {"names": sources.names, "weights": weights, "doubt": np.array([doubt])}
         | {"min_fit": np.array([_least_fit(evidence.fits, counted)])}
     )
 
 
-def _hear_all(
-    ranker: Ranker, witnesses: Witnesses, doc_ids: DocIds, progress: Progress
+def _gather_held_out(
+    ranker: Ranker, sources: EvidenceSources, doc_ids: DocIds, progress: Progress
 ) -> Evidence:
     parts = []
     for start in range(0, len(doc_ids), QUERIES_AT_ONCE):
         stop_if_cancelled()
         progress("Cross-validating", start, len(doc_ids))
         queries = Queries.stored(ranker.snapshot, doc_ids[start : start + QUERIES_AT_ONCE])
-        parts.append(vars(witnesses.hear(ranker, queries)[0]).values())
+        parts.append(vars(sources.gather(ranker, queries)[0]).values())
     progress("Cross-validating", len(doc_ids), len(doc_ids))
     return Evidence(*map(np.concatenate, zip(*parts, strict=True)))
 

@@ -17,7 +17,9 @@ from searcher.feedback.learner.term_ridge import TermRidge, count_terms
 from searcher.feedback.learner.vectoriser import arrays_under, prefixed
 
 MAX_KERNEL_DOCUMENTS = 4_000  # Its memory grows with their square, and its time with their cube.
-MAX_TERMS = 15_000_000  # in all the documents that the terms' model learns from: about 500 MB
+MAX_TERMS = (
+    15_000_000  # in all that the term ridge learns from, to bound its memory
+)
 MAX_WORK = 20 * MAX_TERMS  # those terms times the labels, which is what its time grows with
 DOCUMENTS_AT_ONCE = 250
 
