@@ -17,9 +17,7 @@ from searcher.feedback.learner.term_ridge import TermRidge, count_terms
 from searcher.feedback.learner.vectoriser import arrays_under, prefixed
 
 MAX_KERNEL_DOCUMENTS = 4_000  # Its memory grows with their square, and its time with their cube.
-MAX_TERMS = (
-    15_000_000  # in all that the term ridge learns from, to bound its memory
-)
+MAX_TERMS = 15_000_000  # in all that the term ridge learns from, to bound its memory
 MAX_WORK = 20 * MAX_TERMS  # those terms times the labels, which is what its time grows with
 DOCUMENTS_AT_ONCE = 250
 
