@@ -4,8 +4,9 @@ from functools import partial
 
 import numpy as np
 
+from index.base.arrays import Ints, locate, union
 from index.base.errors import SearcherError
-from index.store.collection import Filter
+from index.store.collection import Candidates, Filter, Snapshot
 from searcher.results import Duplicate
 from searcher.search.copies import MIN_RESEMBLANCE, are_whole, resemblances
 from searcher.search.engine import Engine
@@ -37,6 +38,8 @@ def _pairs(engine: Engine, min_score: float, where: str | None, ranker: Ranker) 
     ends = np.sort([rows, graph.nearest[rows, ranks]], axis=0).T
     pairs, firsts = np.unique(ends, axis=0, return_index=True)
     scores, sides = scores[rows, ranks][firsts], graph.lists(pairs.ravel(), MAX_OTHERS + 1)
+    if snapshot.knowledge.languages.others and len(pairs):
+        sides = _without_third_languages(snapshot, graph, pairs, sides)
     margins = np.array(
         [
             margin(score, *sides[2 * at : 2 * at + 2], pair=pair, documents=documents)
@@ -54,3 +57,23 @@ def _pairs(engine: Engine, min_score: float, where: str | None, ranker: Ranker) 
         for at, a, b in zip(kept, ids[::2], ids[1::2], strict=True)
     ]
     return sorted(found, key=lambda pair: (-(pair.margin or 0), pair.id_a, pair.id_b))
+
+
+def _without_third_languages(
+    snapshot: Snapshot, graph: NeighbourGraph, pairs: Ints, sides: list[Candidates]
+) -> list[Candidates]:
+    """Give each pair in two languages only the neighbours that are in those two.
+
+    A text's translations into many other languages would otherwise hide every one of them.
+    """
+    deep = graph.lists(pairs.ravel())
+    doc_ids = union(graph.members.doc_ids[pairs.ravel()], *(side.doc_ids for side in deep))
+    languages = snapshot.batch(doc_ids).languages
+    theirs = languages[locate(doc_ids, graph.members.doc_ids[pairs.ravel()])].reshape(-1, 2)
+
+    def within(side: Candidates, wanted: Ints) -> Candidates:
+        is_kept = np.isin(languages[locate(doc_ids, side.doc_ids)], wanted)
+        return Candidates(side.doc_ids[is_kept], side.scores[is_kept])
+
+    each = zip(sides, deep, theirs.repeat(2, axis=0), strict=True)
+    return [side if both[0] == both[1] else within(full, both) for side, full, both in each]

@@ -30,6 +30,16 @@ TEXTS = {
     "should pay for their education, and professors fear that fewer will apply.",
 }  # fmt: skip
 
+MORE_SCHOOLS = {
+    "school-es": "La escuela contratará a seis profesores el próximo año, porque viven más niños "
+    "en el pueblo. Los padres han pedido al gobierno una nueva biblioteca y clases más pequeñas.",
+    "school-fr": "L'école va recruter six enseignants l'année prochaine, car plus d'enfants vivent "
+    "au village. Les parents ont demandé au gouvernement une nouvelle bibliothèque et des "
+    "classes plus petites.",
+    "school-it": "La scuola assumerà sei insegnanti il prossimo anno, perché nel villaggio vivono "
+    "più bambini. I genitori hanno chiesto al governo una nuova biblioteca e classi più piccole.",
+}
+
 
 @pytest.fixture
 def index(on_each_backend):
@@ -49,6 +59,13 @@ def test_a_short_query_finds_its_subject_in_every_language(index):
 def test_clusters_are_subjects_and_not_languages(index):
     storms = min(index.cluster(2), key=lambda cluster: len(cluster.ids))
     assert sorted(storms.ids) == ["storm-de", "storm-en", "storm-ru", "storm-zh"]
+
+
+def test_reworded_duplicates_are_translations_however_many_a_text_has(index):
+    index.add(Document(id, text) for id, text in MORE_SCHOOLS.items())
+    pairs = {(pair.id_a, pair.id_b) for pair in index.duplicates(reworded=True)}
+    assert {(min(id, "school-en"), max(id, "school-en")) for id in MORE_SCHOOLS} <= pairs
+    assert all(a[:4] == b[:4] for a, b in pairs)
 
 
 def test_an_explanation_pairs_the_words_that_correspond(index):
