@@ -6,7 +6,7 @@ bundled table imitates a sentence encoder: see `benchmarks/fitting/subwords.py`.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
 
@@ -66,12 +66,22 @@ class Vocabulary:
         pieces, start = [], 0
         while start < len(word):
             mark = CONTINUATION if start else ""
-            for end in range(min(len(word), start + MAX_PIECE_LENGTH), start, -1):
+            reach = min(len(word), start + MAX_PIECE_LENGTH)
+            if start and len(word) > MAX_PIECE_LENGTH:  # Such noise has many pieces, all short.
+                reach = min(reach, start + self._longest.get(word[start : start + 3], 2))
+            for end in range(reach, start, -1):
                 if (piece := self.numbers.get(mark + word[start:end])) is not None:
                     pieces.append(piece)
                     break
             start = end
         return pieces
+
+    @cached_property
+    def _longest(self) -> dict[str, int]:
+        """The length of the longest continuation that starts with each three characters."""
+        marked = (piece for piece in self.numbers if piece.startswith(CONTINUATION))
+        pieces = sorted((piece.removeprefix(CONTINUATION) for piece in marked), key=len)
+        return {piece[:3]: len(piece) for piece in pieces}
 
     def _trigrams(self, word: str) -> list[int]:
         marked = f"<{word}>"

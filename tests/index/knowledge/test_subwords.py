@@ -45,6 +45,18 @@ def test_a_word_is_cut_into_the_longest_pieces_from_the_left(word, pieces):
     assert [PIECES[piece] for piece in VOCABULARY.cut(word)] == pieces
 
 
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([*"abeinst.7", "ization", "ological", "ing"]), max_size=60))
+def test_a_long_word_is_cut_as_by_trying_every_length(parts):
+    vocabulary = bundled_subwords().vocabulary
+    rest, mark, expected = f"a{''.join(parts)}", "", []
+    while rest:
+        sizes = [n for n in range(1, len(rest) + 1) if mark + rest[:n] in vocabulary.numbers]
+        expected += [vocabulary.numbers[mark + rest[:n]] for n in sizes[-1:]]
+        rest, mark = rest[max(sizes, default=1) :], "##"
+    assert vocabulary.cut(f"a{''.join(parts)}") == expected
+
+
 @settings(derandomize=True)
 @given(st.text(st.characters(), min_size=1, max_size=80))
 def test_no_word_is_unknown(word):
