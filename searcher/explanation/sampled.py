@@ -5,7 +5,7 @@ documents change.
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from operator import attrgetter
 
 from cachetools import LRUCache, cached
@@ -17,19 +17,24 @@ from index.text.passages import passage_spans
 from searcher.explanation.key_phrases.dictionary import KeyPhrases
 from searcher.explanation.key_phrases.mining import mine
 from searcher.explanation.senses import Senses
+from searcher.search.ranking import Ranker
 
 MAX_SAMPLED = 8_000  # documents
 DOCUMENTS_AT_ONCE = 200
 LINKED_CHARACTERS = 1_500_000  # about a second of linking
 LINKED_PASSAGES = 1_200  # The documents share this quota, so a few long ones fill the sample.
+MIN_OVERLAPPED = 1_500  # With fewer documents, a worker takes longer to start than it saves.
 CACHED_COLLECTIONS = 8  # Results stay in memory too, since a read-only index cannot store them.
 
 
-@cached(LRUCache(CACHED_COLLECTIONS), attrgetter("version"), threading.Lock())
-def key_phrases_of(snapshot: Snapshot) -> KeyPhrases:
+@cached(LRUCache(CACHED_COLLECTIONS), lambda snapshot, *_: snapshot.version, threading.Lock())
+def key_phrases_of(
+    snapshot: Snapshot, before_mining: Callable[[], object] = lambda: None, /
+) -> KeyPhrases:
     """Return the collection's key phrases, mining them if they are not cached."""
 
     def compute() -> KeyPhrases:
+        before_mining()
         texts = _texts(snapshot, snapshot.sample(MAX_SAMPLED))
         return mine(texts, snapshot.profile, snapshot.knowledge)
 
@@ -46,6 +51,12 @@ def senses_of(snapshot: Snapshot) -> Senses:
         return Senses.of(passages, snapshot.knowledge).firm()
 
     return Senses.read(snapshot.cached("senses-3", lambda: compute().arrays()))
+
+
+def learn_side_by_side(ranker: Ranker) -> None:
+    """If the key phrases have yet to be mined, do so while a worker learns the senses."""
+    if len(ranker.snapshot) >= MIN_OVERLAPPED:
+        key_phrases_of(ranker.snapshot, lambda: ranker.prepare(senses_of))
 
 
 def learn_all(snapshot: Snapshot) -> None:

@@ -125,14 +125,15 @@ class Engine:
         with self.collection.snapshot() as snapshot:
             if measure and not names_a_measure(measure):  # A file may change, so do not cache it.
                 scorer = load_measure(measure, snapshot)
-                yield Ranker(snapshot, scorer, Path(measure).read_text("utf-8"), self.exact_ids)
+                model = Path(measure).read_text("utf-8")
+                yield Ranker(snapshot, scorer, model, self.exact_ids, self.prepare)
                 return
             measures = self._measures
             if measures is None or measures.version != snapshot.version:
                 measures = self._measures = MeasureCache(snapshot.version)
             load = partial(_load, choice, self.collection.location)
             with measures.using(snapshot, choice, load) as scorer:
-                yield Ranker(snapshot, scorer, choice, self.exact_ids)
+                yield Ranker(snapshot, scorer, choice, self.exact_ids, self.prepare)
 
     @retry_on_removal
     def ranking(self, work: Callable[[Ranker], Result], measure: str | None = None) -> Result:
@@ -176,8 +177,14 @@ class Engine:
         return chain.from_iterable(self.each(partial(answer_stored, work), ids, measure))
 
     def prepare(self, work: Callable[[Snapshot], object]) -> None:
-        """Start `work` in a worker, to fill the index's cache while this process goes on."""
-        warm_up(partial(_prepare_in_worker, self.collection.location, work))
+        """Start `work` in a worker, to fill the index's cache while this process goes on.
+
+        A worker starts none, since the other cores then have workers of their own.
+        """
+        from multiprocessing import parent_process
+
+        if parent_process() is None:
+            warm_up(partial(_prepare_in_worker, self.collection.location, work))
 
     @retry_on_removal
     def documents(self, ids: Sequence[str]) -> list[Document]:

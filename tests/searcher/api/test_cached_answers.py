@@ -14,6 +14,7 @@ from searcher import Document, Index
 from searcher.clustering import grouping
 from searcher.explanation import sampled
 from searcher.search import neighbour_graph
+from searcher.search.engine import Engine
 from tests.support import news
 
 STORIES = [text[:600] for text in dict.fromkeys(news())]
@@ -121,6 +122,19 @@ def test_clusters_have_the_new_id_of_a_file_that_moved():
     index.update()
     clustered = {id for cluster in index.cluster(2) for id in cluster.ids}
     assert clustered == {each.id for each in index.documents()}
+
+
+@pytest.mark.slow
+def test_the_first_explanation_is_the_same_when_a_worker_learns_the_senses(monkeypatch):
+    index, started, prepare = Index("index"), [], Engine.prepare
+    index.add(Document(str(number), story) for number, story in enumerate(STORIES[:16]))
+    alone = index.search(STORIES[0], 3, explain=True)
+    monkeypatch.setattr(sampled, "MIN_OVERLAPPED", 0)
+    monkeypatch.setattr(Engine, "prepare", lambda *given: started.append(prepare(*given)))
+    assert without_cache(index).search(STORIES[0], 3, explain=True) == alone
+    sampled.key_phrases_of.cache_clear()
+    index.search(STORIES[1], explain=True)
+    assert len(started) == 1
 
 
 def test_labelling_does_not_make_the_cache_grow(index):
