@@ -21,6 +21,7 @@ class Card:
         has_original: Whether the document is a whole file, which `Catalog.original` can find.
         source: The path or the upload's name that it was read from, if it came from a file.
         recognised: Whether some of its text was read from a scan.
+        language: The code of its language, if that is not the collection's main one.
     """
 
     id: str
@@ -31,10 +32,12 @@ class Card:
     has_original: bool
     source: str | None
     recognised: bool
+    language: str | None
 
 
 def build_cards(engine: Engine, documents: Sequence[Document]) -> list[Card]:
     files = engine.collection.source_files([each.id for each in documents])
+    languages = _find_other_languages(engine, documents)
     return [
         Card(
             each.id,
@@ -45,9 +48,19 @@ def build_cards(engine: Engine, documents: Sequence[Document]) -> list[Card]:
             has_original=file == each.id,
             source=name_of(file) if file else None,
             recognised=each.recognised,
+            language=language,
         )
-        for each, file in zip(documents, files, strict=True)
+        for each, file, language in zip(documents, files, languages, strict=True)
     ]
+
+
+def _find_other_languages(engine: Engine, documents: Sequence[Document]) -> list[str | None]:
+    with engine.collection.snapshot() as snapshot:
+        profile, knowledge = snapshot.profile, snapshot.knowledge
+    if len(knowledge.languages.every) == 1:
+        return [None] * len(documents)
+    found = (profile.language_of(each.text) for each in documents)
+    return [None if each == knowledge.language else each.code for each in found]
 
 
 def _opening(document: Document) -> str:

@@ -31,9 +31,9 @@ def test_a_search_says_in_headers_what_holds_for_all_of_its_hits(serve):
         return {name[9:]: unquote(found[name]) for name in found if name.startswith("searcher-")}
 
     assert headers(QUERY, explain=True) == {}
-    assert headers("malarya", explain=True)["did-you-mean"] == "malaria"
-    assert headers("malarya")["misses-every-word"] == "true"
-    assert "did-you-mean" not in headers("malarya")
+    assert headers("malarya")["searched-as"] == "malaria"
+    assert headers("von Neumann bottleneck")["misses-every-word"] == "true"
+    assert headers("malaria -vaccine")["suggested-filter"] == "NOT vaccine"
     assert headers("a recipe for knitted socks")["weak"] == "true"
 
 

@@ -233,6 +233,14 @@ def test_a_hit_says_that_its_text_was_recognised(visit):
     expect(page.locator(".hit h2", has_text="recognised text")).to_contain_text(["scan"])
 
 
+def test_a_hit_in_another_language_names_it(visit):
+    text = "Die Bienen sammeln im Sommer den Nektar der Blüten und machen daraus für uns den Honig."
+    Index().add([Document("bienen", f"{text} Der Imker erntet ihn, wenn die Waben voll sind.")])
+    page = visit("#text=Bienen und Honig")
+    expect(page.locator(".hit h2", has_text="German")).to_contain_text(["bienen"])
+    expect(page.locator(".hit h2", has_text="English")).to_have_count(0)
+
+
 def test_a_passage_opens_in_its_document(visit):
     sentence = "The walrus hauls itself onto pack ice."
     Index().add([Document("long", "\n\n".join([*news()[:20], sentence, *news()[20:25]]))])

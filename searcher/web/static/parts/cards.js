@@ -8,6 +8,8 @@ import { change, look, withQuery } from "../server.js";
 import { save } from "./download.js";
 import { exampleToggle } from "./examples.js";
 
+const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
+
 /** Returns a map from id to card. Removed documents are left out. */
 export const cardsOf = async (ids) => new Map((await look("api/v1/cards", { ids: [...new Set(ids)] })).map((card) => [card.id, card]));
 
@@ -16,6 +18,7 @@ export const labelOf = ({ label, suggested }) => label && html("span", { class: 
 export const cardLink = (card, state = { view: "document", id: card.id }, linkId = `open-${encodeURIComponent(card.id)}`) => [
   html("a", { id: linkId, href: addressOf(state), title: card.id }, nameOf(card)),
   labelOf(card),
+  card.language && html("span", { class: "label", title: `Filter by it with language:${card.language}` }, LANGUAGES.of(card.language)),
   card.recognised && html("span", { class: "label", title: "Read from a scan, so words may be misspelt" }, "recognised text"),
 ];
 
