@@ -29,7 +29,7 @@ class _Dialect:
 
 
 _RIS = _Dialect(
-    re.compile(r" ?([A-Z][A-Z\d]) {1,2}-(?:\s(.*)|$)"),
+    re.compile(r" ?([A-Z][A-Z\d])(?: {1,2}-|  –)(?:\s(.*)|$)"),  # Word makes the - a dash.
     "TY",
     {
         "title": "TI T1 CT BT ST",

@@ -31,6 +31,7 @@ def test_every_format_gives_the_volume_and_the_pages(name):
     ("lines", "expected"),
     [
         ("SP  - N.PAG\nEP  - N.PAG", {}),
+        ("VL  – 7", {"volume": "7"}),
         ("C7  - 107538", {"pages": "107538"}),
         ("AN  - 123\nDB  - Ovid MEDLINE(R)", {"pmid": "123"}),
         ("AN  - 123\nDB  - Embase\nDB  - Medline", {}),
