@@ -15,7 +15,7 @@ from typing import Any
 
 from index.text.language import ENGLISH, NAMES, Language
 from index.text.prose import extract_prose
-from index.text.stop_words import STOP_WORDS, foreign_function_words
+from index.text.stop_words import STOP_WORDS, foreign_function_words, function_words
 
 WINDOW = 400  # characters, read at the start of a long text and at each third
 MIN_LETTERS = 12  # Shorter texts are mostly names. A character of Chinese counts as three.
@@ -92,7 +92,7 @@ def sample_of(text: str) -> str:
 def detect(sample: str, expected: Language = ENGLISH) -> Language | None:
     """Return the sample's language, or None if it is too short or too unclear to tell."""
     words = _WORD.findall(sample.lower())
-    english = sum(map(STOP_WORDS.__contains__, words))
+    english = sum(map(_english_words(expected).__contains__, words))
     if not _may_be_foreign(words, english):
         if english >= max(2, MIN_ENGLISH_SHARE * len(words)):
             return ENGLISH
@@ -103,7 +103,10 @@ def detect(sample: str, expected: Language = ENGLISH) -> Language | None:
         extract_prose(line) if len(line.encode("ascii", "ignore")) > MIN_ASCII * len(line) else line
         for line in sample.split("\n")
     )
-    words = _WORD.findall(prose := " ".join(lines).lower())
+    prose = " ".join(lines)
+    words = _WORD.findall(prose.lower())
+    # Capitals help to tell German, but the model has seen few words in capitals throughout.
+    prose = " ".join(word.lower() if word.isupper() else word for word in prose.split())
     if sum(len(word) if word < "\u2e80" else 3 * len(word) for word in words) < MIN_LETTERS:
         return None
     labels, probabilities = _model().predict(prose.encode(errors="replace").decode(), k=5)
@@ -128,6 +131,12 @@ def _may_be_foreign(words: list[str], english: int) -> bool:
     accented = len(words) - sum(map(str.isascii, words))
     signs = accented + sum(map(foreign_function_words().__contains__, words))
     return signs > 0 and 2 * signs >= english
+
+
+@cache
+def _english_words(expected: Language) -> frozenset[str]:
+    """Return the function words that speak for English. In German company, "was" does not."""
+    return STOP_WORDS if expected == ENGLISH else STOP_WORDS - function_words(expected.code)
 
 
 @cache

@@ -133,7 +133,7 @@ def _shared_phrases(
     # "Malaysian" only repeats the concept Malaysia.
     phrases = [each for each in found if {*map(system.title, system.named(each))}.isdisjoint(said)]
     # Mining reads only prose, so it misses that a word is common in logs or code.
-    words = Tokens.from_texts(phrases, shown.knowledge.language).words
+    words = Tokens.from_texts(phrases, shown.profile.language_of(prose[0])).words
     common = np.setdiff1d(words.terms, shown.distinctive(words.terms, "words"))
     is_common = np.bincount(words.owners, np.isin(words.terms, common), len(words)) > 0
     return tuple(compress(phrases, ~is_common | (words.sizes > 1)))

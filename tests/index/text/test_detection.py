@@ -46,6 +46,10 @@ def test_tickets_with_code_and_logs_stay_english(text):
     assert Languages().choose(text) == ENGLISH
 
 
+def test_function_words_that_english_shares_leave_a_german_query_german():
+    assert Languages(GERMAN).choose("was will Putin in Syrien") == GERMAN
+
+
 def test_a_footer_does_not_decide_the_language():
     footer = "This message is confidential, and if it is not for you then you should delete it.\n"
     things = ["Drucker", "Monitor", "Rechner", "Scanner", "Beamer", "Router"]

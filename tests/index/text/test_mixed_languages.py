@@ -13,6 +13,7 @@ TEXTS = {
     "de-contract": "Wir bestätigen die Kündigung Ihres Mobilfunkvertrags zum Ende des Monats.",
     "de-houses": "Die Häuser in Berlin werden immer teurer, weil zu wenig gebaut wird.",
     "de-luther": "Auf der Wartburg übersetzte Luther die Bibel in die Sprache des Volkes.",
+    "de-bill": "Ihre Nebenkostenabrechnung liegt diesem Schreiben bei.",
     "es-songs": "Las canciones de la película fueron escritas por dos hermanas.",
 }
 
@@ -49,6 +50,7 @@ def test_a_short_query_is_tried_in_each_language(index):
     assert marked("canción") == {"es-songs": ["canciones"]}
     assert marked("Luther", 2) == {"en-luther": ["Luther"], "de-luther": ["Luther"]}
     assert marked("Vertrag") == {"de-contract": ["Mobilfunkvertrags"]}
+    assert marked("Abrechnungen") == {"de-bill": ["Nebenkostenabrechnung"]}
     assert not any(marked("player", 8).values())
 
 
