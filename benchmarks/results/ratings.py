@@ -14,10 +14,10 @@ import numpy as np
 from benchmarks.results.study import Study
 from searcher import Index, Rating
 
-COLLECTIONS = ("med100", "newssim3", "smallreuters", "news-de-10kgnad")
+COLLECTIONS = ("smallreuters", "news-de-10kgnad")
 TOP = 10
-THUMBED_QUERIES = 60
-RATED_QUERIES, TESTED_QUERIES, USERS = (10, 100), 200, 2
+THUMBED_QUERIES = 40
+RATED_QUERIES, TESTED_QUERIES, USERS = (10, 100), 150, 1
 
 Labels = Mapping[str, str | None]
 
