@@ -50,7 +50,10 @@ class AnnotationStore(Protocol):
     """
 
     def read_labels(self, *, latest_only: bool = False) -> dict[int, list[Label]]:
-        """Return the labels of every change, or of the latest, by the change's number."""
+        """Return a map from each change's number to the labels that it set.
+
+        With `latest_only`, include only the most recent change.
+        """
 
     def write_labels(self, changes: Mapping[int, Sequence[Label]]) -> None: ...
 
@@ -114,7 +117,10 @@ class Annotations:
             _append_changes(store, changes)
 
     def undo_labels(self, wanted: Callable[[Sequence[Label]], bool] | None = None) -> list[Label]:
-        """Delete the latest change of labels, or the latest `wanted` one, and return its labels."""
+        """Undo the latest change of labels, and return the labels that it had set.
+
+        With `wanted`, undo the latest change for whose labels it returns True.
+        """
 
         def find_latest(store: AnnotationStore) -> dict[int, list[Label]]:
             changes = store.read_labels(latest_only=wanted is None).items()

@@ -94,7 +94,10 @@ class Removals:
         return lifted
 
     def set_aside(self, ids: Iterable[str]) -> dict[str, str]:
-        """Free these ids for unrelated documents. Return the ids that their removals have now."""
+        """Rename the removal records of these ids, so that new documents can use the ids.
+
+        Mark each record as absent, and return a map from its old id to its new one.
+        """
         new_ids = {}
         for removal in filter(None, map(self._by_id.get, ids)):
             self.delete(removal.id)

@@ -54,7 +54,8 @@ class SearchOptions(RelatedOptions, total=False):
         unlike: Examples of what is not wanted, in the same forms.
         like_where: A filter. The documents that pass it join `like`.
         unlike_where: A filter. The documents that pass it join `unlike`.
-        margin: If True, give each hit its `margin`, which costs one more search for each hit.
+        margin: If True, set the `margin` of each hit: how far its score lies above those of its
+            and the query's other neighbours. This costs one more search for each hit.
     """
 
     under: StrPath | None

@@ -197,9 +197,9 @@ class Review:
             return describe_usable_measures(snapshot.knowledge.folder)
 
     def earlier_measure(self) -> str | None:
-        """Return the name of the previous default measure, or None if it was never changed.
+        """Return the previous default measure's name, or None if there is no different one.
 
-        A trained model stays the previous one, however many measures are chosen by name after it.
+        If it is a trained model, switching between named measures does not replace it.
         """
         earlier = self._collection.annotations.earlier_measure()
         return (

@@ -237,7 +237,10 @@ class Comparison:
         return self.abstract is not False or (is_in_one_year and bool(self.journal))
 
     def _confirms_text(self) -> bool:
-        """Return whether records with unlike titles, and no DOI or place to join them, are one."""
+        """Return whether the authors and other fields show that both records are the same work.
+
+        This decides when the titles differ, and no DOI or place of publication is shared.
+        """
         if not self.authors:
             return False
         if self.abstract:

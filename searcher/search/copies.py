@@ -94,8 +94,9 @@ def min_hashes(words: Ragged) -> Array:
 
 
 def likely_pairs(signatures: Array, min_agreement: float) -> Ints:
-    """Return the pairs of rows that share a band and at least `min_agreement` of their hashes.
+    """Return pairs of rows that share a band and at least `min_agreement` of their hashes.
 
+    A row is compared only with the next `PARTNERS` rows in its bucket, which bounds the work.
     The pairs are sorted, and each has its lower row first.
     """
     count = len(signatures)

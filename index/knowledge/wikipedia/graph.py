@@ -36,7 +36,10 @@ class LinkGraph:
         }
 
     def relatedness(self, rows: Ints, columns: Ints) -> Matrix:
-        """Return WLM: the mean of both parts, or the in-link part if a concept has no article."""
+        """Return the Wikipedia Link-based Measure (WLM) for each row and column concept.
+
+        It is the mean of `wlm_in` and `wlm_out`, or `wlm_in` alone if either has no out-links.
+        """
         incoming = self.wlm_in(rows, columns)
         both = np.outer(self._out_degrees[rows] > 0, self._out_degrees[columns] > 0)
         wlm = np.where(both, (incoming + self.wlm_out(rows, columns)) / 2, incoming)

@@ -93,7 +93,10 @@ def join_paragraphs(texts: Iterable[str]) -> str:
 
 
 def _contents(element: Element, is_in_text: bool = False) -> Iterator[str | Element]:
-    """Yield an element's text with that of its inline children, and its other children whole."""
+    """Yield an element's content in order: strings for text, and elements for other children.
+
+    Inline children are flattened into strings. Word's formatting properties are dropped.
+    """
     own = [element.text or "", *(child.tail or "" for child in element)]
     is_in_text = is_in_text or any(map(str.strip, own))
     yield own[0]

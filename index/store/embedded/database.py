@@ -159,7 +159,10 @@ class Database:
         return DamagedStoreError(self._shown, cause)
 
     def copy_to(self, path: Path, shown: Path | None = None) -> None:
-        """Copy the store as it is at one moment. An error names the folder `shown`, if given."""
+        """Write a consistent copy of the database to `path`.
+
+        If writing fails, the error names `shown`, or by default the folder of `path`.
+        """
         try:
             self._sql.execute("VACUUM INTO ?", (_to_uri(path.absolute()),))
         except sqlite3.Error as error:

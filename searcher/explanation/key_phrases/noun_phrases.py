@@ -30,7 +30,7 @@ _COMPANY_ENDINGS = word_set("co corp inc ltd plc")
 
 
 class NounPhrases:
-    """The rules by which each of a corpus's languages tells a noun phrase."""
+    """Recognises noun phrases, using rules for each language of the corpus."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus

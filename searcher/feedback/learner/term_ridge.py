@@ -112,7 +112,7 @@ def _score(rows: Sparse, weights: Vector, coefficients: Matrix, intercepts: Vect
 
 
 def _weigh(rows: Sparse, weights: Vector) -> Sparse:
-    """Return the rows with these weights for their terms, scaled to length 1."""
+    """Replace each 1 in these binary rows by its term's weight, and scale each row to length 1."""
     lengths = np.sqrt(rows @ weights**2).clip(1e-9)
     values = weights[rows.indices] / lengths.repeat(np.diff(rows.indptr))
     return csr_array((values, rows.indices, rows.indptr), shape=rows.shape)
