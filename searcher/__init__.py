@@ -83,6 +83,7 @@ if TYPE_CHECKING:
         ScreeningProgress,
         ScreeningRecord,
     )
+    from searcher.screening.stopping import STOPPING_CONFIDENCE, STOPPING_RECALL
     from searcher.search.engine import DEFAULT_MEASURE
     from searcher.search.ranking import NoWordsError, UnknownIdError
 
@@ -91,6 +92,8 @@ __all__ = [
     "EXAMPLES_QUERY",
     "FILTER_QUERY",
     "GROUP_RESEMBLANCE",
+    "STOPPING_CONFIDENCE",
+    "STOPPING_RECALL",
     "TEXT_QUERY",
     "BusyError",
     "Card",
@@ -225,6 +228,7 @@ _NAMES_BY_MODULE = {
     "searcher.screening.results": (
         "PrismaCount ScreeningDecision ScreeningProgress ScreeningRecord"
     ),
+    "searcher.screening.stopping": "STOPPING_CONFIDENCE STOPPING_RECALL",
     "searcher.search.engine": "DEFAULT_MEASURE",
     "searcher.search.ranking": "NoWordsError UnknownIdError",
 }

@@ -19,7 +19,7 @@ import numpy as np
 from benchmarks.results.study import Study
 from index.base.arrays import Mask
 from searcher import Document, Index
-from searcher.screening.stopping import RECALL, StoppingTest
+from searcher.screening.stopping import STOPPING_RECALL, StoppingTest
 
 REVIEWS = {
     "adhd": "review-adhd",
@@ -88,7 +88,7 @@ def run(study: Study) -> None:
 def _rate(found: Mask) -> tuple[float, float]:
     """Return the share that was read for 95% recall, and the includes' mean position."""
     places = (found.nonzero()[0] + 1) / len(found)
-    return places[ceil(RECALL * len(places)) - 1], places.mean()
+    return places[ceil(STOPPING_RECALL * len(places)) - 1], places.mean()
 
 
 def _rate_stop(found: Mask, read: int) -> tuple[float, float]:
@@ -99,7 +99,7 @@ def _rate_stop(found: Mask, read: int) -> tuple[float, float]:
 def _is_promise_kept(found: Mask) -> bool:
     """Return whether the test, tried after every decision, is first passed at the full recall."""
     # The p-value only falls between two includes, so it is lowest just before the next.
-    too_early = found.nonzero()[0][: ceil(RECALL * found.sum())]
+    too_early = found.nonzero()[0][: ceil(STOPPING_RECALL * found.sum())]
     return not any(StoppingTest(found[:end], len(found) - end).is_passed for end in too_early)
 
 

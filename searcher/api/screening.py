@@ -13,7 +13,7 @@ from searcher.screening.results import (
     ScreeningProgress,
     ScreeningRecord,
 )
-from searcher.screening.stopping import CONFIDENCE, RECALL
+from searcher.screening.stopping import STOPPING_CONFIDENCE, STOPPING_RECALL
 from searcher.search.engine import Engine
 
 
@@ -84,7 +84,7 @@ class Screening:
         return [ScreeningDecision(x.entry.id, x.entry.title, x.decision) for x in decided]
 
     def progress(
-        self, *, recall: float = RECALL, confidence: float = CONFIDENCE
+        self, *, recall: float = STOPPING_RECALL, confidence: float = STOPPING_CONFIDENCE
     ) -> ScreeningProgress:
         """Return what has been read and found, and whether it is safe to stop.
 

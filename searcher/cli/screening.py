@@ -5,7 +5,14 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
-from searcher import Index, ScreeningDecision, ScreeningProgress, SearcherError
+from searcher import (
+    STOPPING_CONFIDENCE,
+    STOPPING_RECALL,
+    Index,
+    ScreeningDecision,
+    ScreeningProgress,
+    SearcherError,
+)
 from searcher.cli.options import AsJson, Location
 from searcher.cli.output import counted, say, shortened, shown_path, write, write_json, write_table
 from searcher.cli.screening_session import Session, summarise
@@ -37,8 +44,10 @@ def screen(
     ] = None,
     listing: Annotated[bool, Option("--list", help="List the decisions in order.")] = False,
     undo: Annotated[bool, Option("--undo", help="Take back the latest decision.")] = False,
-    recall: Annotated[float, Option(help="The share of the includes to find.")] = 0.95,
-    confidence: Annotated[float, Option(help="How sure to be of that before stopping.")] = 0.95,
+    recall: Annotated[float, Option(help="The share of the includes to find.")] = STOPPING_RECALL,
+    confidence: Annotated[
+        float, Option(help="How sure to be of that before stopping.")
+    ] = STOPPING_CONFIDENCE,
     location: Location = None,
     as_json: AsJson = False,
 ) -> None:

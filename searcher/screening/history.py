@@ -21,7 +21,7 @@ from searcher.feedback.decisions import (
 from searcher.feedback.labels import checked
 from searcher.feedback.ratings import as_stored
 from searcher.screening.results import ScreeningDecision
-from searcher.screening.stopping import CONFIDENCE, RECALL, StoppingTest
+from searcher.screening.stopping import STOPPING_CONFIDENCE, STOPPING_RECALL, StoppingTest
 from searcher.screening.works import Works
 from searcher.search.engine import Engine, retry_on_removal
 
@@ -97,7 +97,9 @@ class History:
         doc_ids = self.works.doc_ids
         return doc_ids[~np.isin(doc_ids, [each.work for each in self.decided])]
 
-    def test(self, recall: float = RECALL, confidence: float = CONFIDENCE) -> StoppingTest:
+    def test(
+        self, recall: float = STOPPING_RECALL, confidence: float = STOPPING_CONFIDENCE
+    ) -> StoppingTest:
         sample = [each.decision == INCLUDE for each in self.decided if each.is_evidence]
         return StoppingTest(np.array(sample, bool), len(self.unread), recall, confidence)
 

@@ -15,8 +15,8 @@ import numpy as np
 from index.base.arrays import Mask
 from index.base.errors import SearcherError
 
-RECALL = 0.95
-CONFIDENCE = 0.95
+STOPPING_RECALL = 0.95
+STOPPING_CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class StoppingTest:
     is_included: Mask
     """The decisions, in the order of reading."""
     unread: int
-    recall: float = RECALL
-    confidence: float = CONFIDENCE
+    recall: float = STOPPING_RECALL
+    confidence: float = STOPPING_CONFIDENCE
 
     def __post_init__(self) -> None:
         for name, share in ("recall", self.recall), ("confidence", self.confidence):

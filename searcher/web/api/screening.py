@@ -6,7 +6,14 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Query, Response
 from pydantic import Field
 
-from searcher import PrismaCount, ScreeningDecision, ScreeningProgress, ScreeningRecord
+from searcher import (
+    STOPPING_CONFIDENCE,
+    STOPPING_RECALL,
+    PrismaCount,
+    ScreeningDecision,
+    ScreeningProgress,
+    ScreeningRecord,
+)
 from searcher.web import limits
 from searcher.web.api import downloads
 from searcher.web.api.changes import require_writable
@@ -29,8 +36,8 @@ class NextSheet(NextRecords):
 
 
 class StoppingGoal(Strict):
-    recall: float = Field(0.95, gt=0, lt=1)
-    confidence: float = Field(0.95, gt=0, lt=1)
+    recall: float = Field(STOPPING_RECALL, gt=0, lt=1)
+    confidence: float = Field(STOPPING_CONFIDENCE, gt=0, lt=1)
 
 
 class NewDecision(Strict):
