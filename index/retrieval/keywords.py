@@ -11,10 +11,8 @@ from functools import lru_cache
 
 from index.retrieval.keyword_values import is_zero_padded, period_of, sortable_number, sortable_time
 from index.retrieval.names import PEOPLE, Name, field_role, find_names
-from index.text.dates import possible_orders, read_date, read_serial, read_stamp
 from index.text.documents import LABEL_STATUS, READ_AS, SUGGESTED, Document
 from index.text.language import Language
-from index.text.numbers import DECIMAL_COMMA, read_number
 from index.text.people import given_name_first, split_people
 from index.text.words import normalise, split_words
 
@@ -157,6 +155,10 @@ def _metadata_keywords(field: str, text: str, convention: str | None) -> list[st
     as_text = keyword(field, Kind.TEXT, caseless(text))
     if not _DIGIT.search(text):
         return [as_text]
+    # A search needs this module, but not the patterns that these two compile.
+    from index.text.dates import read_date
+    from index.text.numbers import DECIMAL_COMMA, read_number
+
     if convention != DECIMAL_COMMA and (number := sortable_number(text)):
         keywords = [keyword(field, Kind.NUMBER, number), *_stamp_keywords(field, text)]
         return [*keywords, as_text] if is_zero_padded(text) else keywords
@@ -176,12 +178,17 @@ def _convention_keywords(field: str, text: str, convention: str | None) -> list[
     """Return the convention that a value shows, by which a filter's own values are then read."""
     if not _SEPARATED_DIGITS.search(text):
         return []
+    from index.text.dates import possible_orders
+    from index.text.numbers import read_number
+
     possible = set(read_number(text)) or possible_orders(text)
     known = possible if len(possible) == 1 else possible & {convention}
     return [keyword(field, Kind.CONVENTION, each) for each in known]
 
 
 def _stamp_keywords(field: str, text: str) -> list[str]:
+    from index.text.dates import read_serial, read_stamp
+
     seconds = read_stamp(text)
     if seconds is None and "date" in field.split("_"):  # Most five-digit numbers are no dates.
         seconds = read_serial(text)

@@ -10,9 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from index.retrieval.filters.conditions import having
 from index.retrieval.filters.relabelling import relabelled
-from index.retrieval.filters.tree import And, Condition, Keyword, Not
+from index.retrieval.filters.tree import And, Condition, Keyword, Not, having
 from index.retrieval.keywords import LABEL, SUGGESTED_KEYWORD
 from index.store.collection import Entry, Label
 from index.text.documents import SUGGESTED, Document

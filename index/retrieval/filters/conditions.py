@@ -29,6 +29,7 @@ from index.retrieval.filters.tree import (
     Pattern,
     Phrase,
     Term,
+    having,
 )
 from index.retrieval.keyword_values import is_zero_padded, period_of, sortable_number
 from index.retrieval.keywords import (
@@ -65,11 +66,6 @@ class PhraseDictionary(Protocol):
 def any_of(parts: Sequence[Condition]) -> Condition:
     distinct = tuple(dict.fromkeys(parts))
     return distinct[0] if len(distinct) == 1 else Or(distinct)
-
-
-def having(field: str) -> Between:
-    """Return the condition that a document has any value in the field."""
-    return Between(f"{field}:", after_all(f"{field}:"))
 
 
 def equal_to(

@@ -17,11 +17,10 @@ from index.retrieval.filters.conditions import (
     any_of,
     between,
     equal_to,
-    having,
     with_key_phrase,
 )
 from index.retrieval.filters.ranges import Occurs, Range, drop_absent_readings, find_doubts
-from index.retrieval.filters.tree import And, Condition, FilterError, Not, leaves
+from index.retrieval.filters.tree import And, Condition, FilterError, Not, having, leaves
 from index.retrieval.keywords import BUILT_IN, LANGUAGE, TEXT, field_name
 from index.retrieval.quiet_whoosh import quietly
 from index.text.documents import LABEL_STATUS

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from index.base.errors import SearcherError
+from index.retrieval.keywords import after_all
 from index.text.bags import Field
 
 
@@ -82,6 +83,11 @@ class Not:
 
 Leaf = Term | Phrase | Keyword | Between | Pattern | Among
 Condition = Leaf | And | Or | Not
+
+
+def having(field: str) -> Between:
+    """Return the condition that a document has any value in the field."""
+    return Between(f"{field}:", after_all(f"{field}:"))
 
 
 def leaves(condition: Condition) -> Iterator[Leaf]:

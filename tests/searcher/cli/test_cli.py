@@ -148,6 +148,7 @@ NOT_FOR_A_SEARCH = (
     *("index.store.embedded.writer", "index.store.opensearch", "whoosh.qparser"),
     *("searcher.explanation.key_phrases", "searcher.feedback.learner", "searcher.clustering"),
     *("searcher.classification", "searcher.duplicates", "searcher.screening", "searcher.web"),
+    *("index.retrieval.filters.conditions", "index.text.dates", "index.text.numbers"),
     *("searcher.cli.indexing", "searcher.export.files", "rerank.huang"),
 )
 
