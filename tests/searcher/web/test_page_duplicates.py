@@ -63,7 +63,7 @@ def test_removing_one_of_three_copies_skips_nothing(visit):
 
 
 def test_removing_a_document_of_several_pairs_skips_no_pair(visit):
-    shared = {"angina": news()[:3], "comets": news()[3:5]}
+    shared = {"angina": news()[:3], "comets": news()[3:6]}
     with Index("own") as index:
         for id, stories in shared.items():
             text = Index().get(id).text

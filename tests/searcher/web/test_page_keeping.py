@@ -67,7 +67,7 @@ def test_no_measure_is_offered_that_the_index_cannot_use(visit):
     expect(page.get_by_role("option", name="esa")).to_have_count(0)
 
 
-def test_the_downloaded_ratings_can_be_imported(visit):
+def test_the_downloaded_ratings_can_be_imported(visit, run, monkeypatch):
     index = Index()
     (
         index.rate("angina", "malaria", 1),
@@ -77,7 +77,8 @@ def test_the_downloaded_ratings_can_be_imported(visit):
     downloaded(visit("#view=ratings"), "CSV").save_as("ratings.csv")
     with Index("other") as other:
         other.add(index.documents())
-        other.import_ratings("ratings.csv")
+        monkeypatch.setenv("SEARCHER_INDEX", "other")
+        assert run("judge", "--pairs", "ratings.csv").code == 0
         assert sorted(other.ratings(), key=lambda each: -each.score) == ratings
 
 
