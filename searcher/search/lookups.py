@@ -172,10 +172,11 @@ def _or_in_text(ranker: Ranker, condition: Condition, code: str) -> Condition:
     """Widen a condition to the texts that have a code as it was typed, or without separators."""
     ways = [condition]
     for spelling in dict.fromkeys([code, *code_keys(code)]):
-        tokens = Tokens.from_texts([spelling], ranker.snapshot.knowledge.language)
-        words = tuple((word,) for word in tokens.sequence.values.tolist())
-        ways.append(Phrase(words, tuple(tokens.stems[tokens.stems != NO_STEM].tolist())))
-    return Or(tuple(ways))
+        for language in ranker.snapshot.knowledge.languages.every:
+            tokens = Tokens.from_texts([spelling], language)
+            words = tuple((word,) for word in tokens.sequence.values.tolist())
+            ways.append(Phrase(words, tuple(tokens.stems[tokens.stems != NO_STEM].tolist())))
+    return Or(tuple(dict.fromkeys(ways)))
 
 
 def _count_texts(ranker: Ranker, words: str) -> int:
