@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from index.analysis.analyser import Analyser
-from index.analysis.analysis import PAIRS, SUBWORD_SPACE
+from index.analysis.analysis import PAIRS, SUBWORD_SPACE, Text
 from index.analysis.fit import CollectionFit
 from index.base.arrays import unit_rows
 from index.base.contrastive import contrastive_gradient
@@ -75,7 +75,7 @@ def test_a_vector_is_the_weighted_sum_of_its_pieces(text):
     for piece, count in Counter(pieces).items():
         lead = bags.LEAD_WEIGHT * np.exp(-pieces.index(piece) / bags.LEAD_WORDS)
         total += (1 + np.log(count) + lead) * table.vectors(np.array([piece]))[0]
-    found = unit_rows(ANALYSER.analyse([text]).vectors[SUBWORD_SPACE])
+    found = unit_rows(ANALYSER.analyse([Text(text, language=ENGLISH)]).vectors[SUBWORD_SPACE])
     assert found == pytest.approx(unit_rows(total[None]), abs=0.005)
 
 
