@@ -49,7 +49,7 @@ def export(
         bool, Option("--unattached", help="The labels and ratings whose documents have gone.")
     ] = False,
     location: Location = None,
-    as_json: Annotated[bool, Option("--json", help="It always prints JSON Lines.")] = False,
+    as_json: Annotated[bool, Option("--json", help="It always prints JSON Lines.")] = True,
 ) -> None:
     """Print every document as JSON Lines, which `index` reads back, or write them to a file."""
     if ratings + labels + unattached > 1:
@@ -58,7 +58,7 @@ def export(
         raise BadParameter("--unique, --where and --out are for the documents")
     if min_score is not None and not unique:
         raise BadParameter("--min-score needs --unique")
-    check_out(out, location, as_json)
+    check_out(out, location, is_printed=False)
     with Index(location) as index:
         if ratings or unattached:
             write_json(index.ratings() if ratings else index.unattached())

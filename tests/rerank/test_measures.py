@@ -47,7 +47,7 @@ def test_a_model_for_a_measure_that_has_none_is_refused(measure, tmp_path):
         load_measure(str(tmp_path / "model"), COLLECTION)
 
 
-def test_the_catalogue_imports_no_measure_until_it_is_asked_for():
-    code = "import sys, rerank.catalogue; print(*sys.modules)"
+def test_no_measure_is_imported_until_it_is_asked_for():
+    code = "import sys, rerank.measures; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy", "sklearn", "networkx", "rerank.huang.measure"}.intersection(modules)
