@@ -101,7 +101,7 @@ class DocumentClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
             ValueError: `X` is not a list of strings, or is empty.
         """
         estimates, columns = self._estimate(X)
-        commonest = self._shares.argmax()
+        commonest = int(self._shares.argmax())
         labels: Array = self.classes_[[columns[e.label] if e else commonest for e in estimates]]
         return labels
 

@@ -161,8 +161,8 @@ def _estimate_texts(
         batch = ranker.snapshot.analyse([texts[at] for at in places[run]])
         has_content = batch.whole.words.sizes + batch.whole.concepts.sizes > 0
         estimates = method.estimate(ranker, Queries(batch), explain)
-        for at, *both in zip(places[run], estimates, has_content.tolist(), strict=True):
-            found[at] = tuple(both)
+        for at, each, content in zip(places[run], estimates, has_content.tolist(), strict=True):
+            found[at] = each, content
     return found
 
 

@@ -65,7 +65,8 @@ class TermRidge:
         terms = np.concatenate([document.bags[name].bags.terms for name in BAGS])
         columns = locate(self.vocabulary, _terms(document)[1])
         terms, columns = terms[columns >= 0], columns[columns >= 0]
-        weights = self.weights[columns] / max(np.linalg.norm(self.weights[columns]), 1e-9)
+        length = float(np.linalg.norm(self.weights[columns]))
+        weights = self.weights[columns] / max(length, 1e-9)
         return terms, weights * self.coefficients[columns, label]
 
 
