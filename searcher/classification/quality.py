@@ -79,7 +79,7 @@ class HeldOut:
 def weigh_sample(targets: Targets, labels: Ints) -> Vector:
     """Return weights, 1 on average, that undo a sample's leaning towards the rare labels."""
     weights: Vector = targets.counts[labels] / np.bincount(labels)[labels]
-    return weights / weights.mean()
+    return weights / float(weights.mean())
 
 
 def assess(targets: Targets, held_out: HeldOut) -> ClassificationQuality:

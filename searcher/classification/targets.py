@@ -94,7 +94,8 @@ class Targets:
         numbers, ranks = self.numbers[self.order], np.empty(len(self.order), int)
         starts = self.counts.cumsum() - self.counts
         ranks[numbers.argsort(kind="stable")] = np.arange(len(ranks)) - starts.repeat(self.counts)
-        return self.order[ranks < quotas[numbers]]
+        places: Ints = self.order[ranks < quotas[numbers]]
+        return places
 
 
 def find_fields(snapshot: Snapshot) -> list[str]:
