@@ -10,6 +10,8 @@ def main() -> None:
     people = read_table(RESULTS, "learned-people")[0]["By document"].split()[0]
     cosine = next(r["Ours"] for r in read_table(RESULTS, "rivals") if r["Measure"] == "`cosine`")
     old = [row for row in read_table(RESULTS, "learned-retrieval") if row[""] == "Default"]
+    triage = read_table(DOCS / "learner.md", "triage")[-1]
+    screening = read_table(RESULTS, "screening")[-1]
     times = {
         row["Engine"]: f"{float(row['Median ms']):.1f} ms"
         for row in read_table(PERFORMANCE, "peers")
@@ -27,6 +29,16 @@ def main() -> None:
             "BM25 " + " / ".join(row["Candidates"] for row in old),
         ),
         ("Agreement with people on Lee's documents (r)", people, f"Word cosine {cosine}"),
+        (
+            "Accuracy of triage on five sets",
+            triage["`learned`"],
+            f"LinearSVC {triage['LinearSVC']}",
+        ),
+        (
+            "Share of eight reviews read to find 95% of the includes",
+            screening["Read"],
+            f"ASReview {screening['Read by ASReview']}",
+        ),
         (
             "A warm query over 20,000 documents",
             times["searcher"],

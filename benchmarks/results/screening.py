@@ -70,7 +70,8 @@ def run(study: Study) -> None:
         at_random = [shuffle(review.is_included) for _ in range(SHUFFLES)]
         kept = [np.mean([*map(_is_promise_kept, each)]) for each in (ours, at_random)]
         stopping.append((review.name, unread.mean(), recalls.min(), *kept))
-    header = ["Review", "Records", "Included", "Read", "ASReview", "Mean position", "ASReview"]
+    header = ["Review", "Records", "Included", "Read", "Read by ASReview", "Mean position"]
+    header += ["Position in ASReview"]
     means = np.mean([row[3:] for row in ranking], axis=0)
     study.table("screening", header, [*ranking, ("Mean", None, None, *means)])
     header = [
