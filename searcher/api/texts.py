@@ -43,9 +43,6 @@ def compare(a: str, b: str, *, measure: StrPath | None = None, explain: bool = F
 def concepts(text: str, *, kb: StrPath = WIKIPEDIA) -> list[Mention]:
     """List the concepts that a text mentions, with no index.
 
-    >>> [mention.concept for mention in concepts("Zimbabwe is a country in Africa.")]
-    ['Zimbabwe', 'Country', 'Africa']
-
     Args:
         text: Any text.
         kb: The knowledge base: wikipedia, wordnet or a folder.
@@ -55,6 +52,10 @@ def concepts(text: str, *, kb: StrPath = WIKIPEDIA) -> list[Mention]:
 
     Raises:
         SearcherError: The knowledge base cannot be opened.
+
+    Examples:
+        >>> [mention.concept for mention in concepts("Zimbabwe is a country in Africa.")]
+        ['Zimbabwe', 'Country', 'Africa']
     """
     from searcher.explanation.shown_concepts import ShownConcepts, shown_mentions
 
