@@ -105,7 +105,7 @@ def test_a_process_that_writes_without_pause_lets_another_in(tmp_path, monkeypat
     monkeypatch.setattr(lock, "WAIT_SECONDS", 2)
     script = """
 import pathlib, time
-from index.backends.embedded.lock import writer_lock
+from index.store.embedded.lock import writer_lock
 while True:
     with writer_lock(pathlib.Path()): print(flush=True); time.sleep(0.3)
 """

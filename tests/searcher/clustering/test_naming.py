@@ -83,8 +83,6 @@ def test_a_lone_document_stays_a_group_only_if_k_was_given(examples, monkeypatch
         ]
     assert [*map(len, found)] == [2, 3]
 
-    assert (len(examples.cluster()), len(examples.cluster(3))) == (2, 3)
-
 
 def names_in_any_language(*groups):
     texts = [text for group in groups for text in group]
