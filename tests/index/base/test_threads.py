@@ -33,7 +33,7 @@ def test_overlapping_callers_leave_the_count_as_it_was(two_threads):
 def test_threads_may_take_turns_to_lower_it():
     script = """
 import numpy, threading, threadpoolctl
-from index.base.threads import on_one_thread
+from index.base.parallel import on_one_thread
 show = on_one_thread()(lambda: print(threadpoolctl.threadpool_info()[0]["num_threads"]))
 show()
 threading.Thread(target=show).start()

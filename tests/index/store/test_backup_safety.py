@@ -90,7 +90,7 @@ def test_a_backup_of_format_2_is_replaced_by_its_own_index_alone():
 def test_a_killed_backup_leaves_no_copy(name):
     Path("safe").mkdir()
     program = (
-        "import signal, searcher; from index.backends.embedded import backups;"
+        "import signal, searcher; from index.store.embedded import backups;"
         f"backups._verify = lambda _: signal.raise_signal(signal.{name});"
         f"searcher.Index({make('index')!r}).backup('safe/monday')"
     )

@@ -28,7 +28,7 @@ NEW = {"comet": "A comet passed the Sun.", "bank": "Whales sing.", "bee": "Bees 
 KILLER = """
 import os, shutil, sys
 from pathlib import Path
-from index.backends.embedded.store import Store
+from index.store.embedded.database import Database
 from searcher import Index
 Index("warm-up").update("records.jsonl")
 for doomed in range(1000):
@@ -38,8 +38,8 @@ for doomed in range(1000):
         def fatal(step):
             return lambda *a, **k: os._exit(9) if next(steps) == doomed else step(*a, **k)
         os.fsync, Path.replace, Path.unlink = map(fatal, (os.fsync, Path.replace, Path.unlink))
-        run = Store.run
-        Store.run = lambda s, sql, *a: (fatal(run) if sql == "COMMIT" else run)(s, sql, *a)
+        run = Database.run
+        Database.run = lambda s, sql, *a: (fatal(run) if sql == "COMMIT" else run)(s, sql, *a)
         Index(f"killed-{doomed}").update()
         os._exit(0)
     if not os.wait()[1]:
