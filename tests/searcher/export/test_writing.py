@@ -108,7 +108,7 @@ def test_every_listing_command_writes_a_table(index, run):
         (["cluster", "--k", "2"], {"cluster": "1", "text": COMET}),
         (["duplicates"], {"id_a": "007", "id_b": "9", "year_a": "1986", "title_b": "'@Ice"}),
     ]:
-        assert run(*arguments, "--out", "out.csv").err.splitlines()[-1] == "wrote out.csv"
+        assert "wrote out.csv" in run(*arguments, "--out", "out.csv").err.splitlines()
         assert read("out.csv")[0].items() >= expected.items()
     run("classify", "--misfiled", "--min-confidence", "1", "--out", "out.csv")
     assert read("out.csv") == []

@@ -70,7 +70,8 @@ def test_on_a_phone_the_buttons_stay_under_the_thumb_and_marks_fit_their_words(v
     ]
     with Index("review") as index:
         index.add(Document(text[-1], text, text.partition("\n")[0]) for text in texts)
-        index.add(Document(word, f"On {word} and its price.") for word in ("wheat", "oil", "tin"))
+        goods = "wheat", "oil", "tin", "rice", "gold", "salt", "tea", "wool"
+        index.add(Document(word, f"On {word} and its price.") for word in goods)
         index.screening.decide("a", "include"), index.screening.decide("oil", "exclude")
     page = visit("#view=screen", at="review")
     page.set_viewport_size({"width": 375, "height": 600})
