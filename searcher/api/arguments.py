@@ -42,7 +42,10 @@ def check_methods(cls: type[Result]) -> type[Result]:
     """Apply `check_arguments` to a class's constructor and public methods, inherited ones too."""
     for name, method in inspect.getmembers(cls, inspect.isfunction):
         if name == "__init__" or not name.startswith("_"):
-            setattr(cls, name, check_arguments(method))
+            checked = check_arguments(method)
+            # Pickle finds a function by these names, when a server sends it to a worker.
+            checked.__module__, checked.__qualname__ = cls.__module__, f"{cls.__qualname__}.{name}"
+            setattr(cls, name, checked)
     return cls
 
 
