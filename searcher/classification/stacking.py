@@ -19,7 +19,7 @@ PRIOR = {
     "terms": (0.2, 0.25),
     "vote": (0.8, 0.3),
     "name": (2.5, 1.5),
-    "frequency": (0.6, 0.4),
+    "frequency": (0.0, 0.4),
 }
 """The mean and deviation of each weight before any label is seen. With few labels the means rule,
 and they lean on the vote and the names, which need no fitting."""
