@@ -59,6 +59,7 @@ class Catalog:
     def __init__(self, engine: Engine) -> None:
         self._engine, self._collection = engine, engine.collection
 
+    @retry_on_removal
     def overview(self) -> Overview:
         """Return the main facts. This is quicker than `Index.info`, and works with no index yet."""
         if not self._collection.exists:

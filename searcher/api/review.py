@@ -131,6 +131,7 @@ class Review:
         """
         return edit_labels(self._engine, [*edits])
 
+    @retry_on_removal
     def examples(self) -> dict[str, ExampleSide]:
         """Return the stored examples by id, oldest first, for a search's `like` and `unlike`.
 
@@ -191,6 +192,7 @@ class Review:
 
         return retrain(self._engine, regardless=regardless)
 
+    @retry_on_removal
     def usable_measures(self) -> list[MeasureDescription]:
         """Return the measures that work with this index's knowledge base."""
         with self._collection.snapshot() as snapshot:

@@ -289,6 +289,7 @@ class Searching:
         with self._engine.collection.snapshot() as snapshot:
             return shown_mentions(text, ShownConcepts.of(snapshot))
 
+    @retry_on_removal
     def _count_hits(self, top: int | None) -> int:
         if top is not None:
             return top

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from index.sync.writer import name_of
 from index.text.documents import Document
 from searcher.explanation.excerpts import LEADER
-from searcher.search.engine import Engine
+from searcher.search.engine import Engine, retry_on_removal
 
 OPENING_CHARACTERS = 240  # two lines
 
@@ -54,6 +54,7 @@ def build_cards(engine: Engine, documents: Sequence[Document]) -> list[Card]:
     ]
 
 
+@retry_on_removal
 def _find_other_languages(engine: Engine, documents: Sequence[Document]) -> list[str | None]:
     with engine.collection.snapshot() as snapshot:
         profile, knowledge = snapshot.profile, snapshot.knowledge

@@ -196,6 +196,7 @@ def _table(engine: Engine, results: Iterable[object]) -> Table:
     return replace(table, stamps=stamps)
 
 
+@retry_on_removal
 def _find_absent(engine: Engine, ratings: Sequence[Row]) -> set[str]:
     """Return the ids in these rows that are a typed query's, or a removed document's."""
     ids = [*{row[side] for row in ratings for side in SIDES if side in row}]

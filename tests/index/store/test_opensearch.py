@@ -61,7 +61,7 @@ def test_writers_work_at_once(opensearch_url):
 
 @pytest.mark.parametrize("way", ["files", "records", "add"])
 def test_new_documents_cost_no_request_each(opensearch_url, tmp_path, monkeypatch, way):
-    texts, index = dict(enumerate(news()[:100])), Index(opensearch_url())
+    texts, index = dict(enumerate(news()[:200])), Index(opensearch_url())
     write_records("news.jsonl", [{"id": n, "text": text} for n, text in texts.items()])
     (tmp_path / "files").mkdir()
     for n, text in texts.items():
@@ -72,8 +72,8 @@ def test_new_documents_cost_no_request_each(opensearch_url, tmp_path, monkeypatc
         index.add(Document(str(n), text) for n, text in texts.items())
     else:
         index.update("files" if way == "files" else "news.jsonl")
-    assert len(calls) < 50
-    assert len(index) == 100
+    assert len(calls) < len(texts) / 2
+    assert len(index) == 200
 
 
 @pytest.mark.parametrize(("ahead", "batch"), [(1, 3), (3, 1), (500, 2)])
