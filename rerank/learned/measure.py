@@ -172,7 +172,7 @@ class Learned(Measure):
         pair = Pairs(Batch.join([left, right]), np.array([0]), np.array([1]))
         found = self.evidence(pair.documents, pair.left, pair.right)
         plain, corrected = self.predict(found)[0], self.predict_pairs(pair, found)[0]
-        shares = np.append(found[0, KIND_COLUMNS], 1) * (
+        shares = np.append(found[0, KIND_COLUMNS], [1.0]) * (
             found[0, LENGTH_COLUMNS] @ self._weights_here
         )
         parts = dict(zip(TERMS, shares * plain / max(shares.sum(), 1e-12), strict=True))

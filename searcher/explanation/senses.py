@@ -115,7 +115,7 @@ class Senses:
         return (locate(self.concepts[self.is_telling], concepts) >= 0) | (is_subject & as_subjects)
 
     def title_shares_of(self, concepts: Ints) -> Vector:
-        shares: Vector = np.append(self.title_shares, USUAL_TITLE_SHARE)
+        shares: Vector = np.append(self.title_shares, [USUAL_TITLE_SHARE])
         return shares[locate(self.concepts, concepts)]
 
     def firm(self) -> "Senses":

@@ -136,7 +136,7 @@ def _look_up_ratings(
     ranker: Ranker, doc_ids: DocIds, rated: Candidates, unlikes: Batch | None
 ) -> Vector:
     """Return each document's rating, or NaN. An unliked example has the rating 0."""
-    ratings: Vector = np.append(rated.scores, np.nan)[locate(rated.doc_ids, doc_ids)]
+    ratings: Vector = np.append(rated.scores, [np.nan])[locate(rated.doc_ids, doc_ids)]
     if unlikes:
         ratings[np.isin(ranker.snapshot.batch(doc_ids).digests, unlikes.digests)] = 0
     return ratings

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from index.analysis.analysis import Text
 from index.analysis.rows import passage_rows
 from index.retrieval.collector import ArrayCollector, RowSet
 from index.retrieval.filters.queries import KeywordRange
@@ -17,6 +18,7 @@ from index.retrieval.quiet_whoosh import fields, query, scoring, searching
 from index.retrieval.schema import KEYWORDS
 from index.store.collection import Filter
 from index.text.bags import FIELDS
+from index.text.descriptors import Descriptors
 from searcher import Document, Index
 from tests.index.retrieval.filters.oracle import FILLER, FILTERS, WORDS
 from tests.support import news
@@ -102,7 +104,8 @@ class Rivals:
         return count / (count + K1 * (1 - B + B * length / self.means[field]))
 
     def _passages_of(self, document):
-        batch = self.snapshot.analyse([document])
+        text = Text(document.text, Descriptors.from_document(document))
+        batch = self.snapshot._generation.analyse([text])
         for row in passage_rows(batch.offsets):
             bags = {field: batch.views.field(field)[0].take(np.array([row])) for field in FIELDS}
             counts = {

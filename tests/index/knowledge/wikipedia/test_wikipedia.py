@@ -86,9 +86,9 @@ def test_an_untouched_dump_gives_a_knowledge_base_that_indexes_and_serves_esa(ru
 
 
 def test_the_bundled_data_keeps_its_budget():
+    """The limit on the whole is that on the wheel, which .ci/run checks."""
     sizes = [path.stat().st_size for path in EXAMPLES.parent.rglob("*") if path.is_file()]
     assert len(BUNDLED) >= 100_000
-    assert sum(sizes) < 85e6
     assert max(sizes) < 45e6
 
 
