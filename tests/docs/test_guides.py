@@ -74,6 +74,7 @@ def test_upkeep(follow, run):
     assert label["id"] == str(Path("papers/health/angina.txt").resolve())
 
 
+@pytest.mark.slow
 def test_python(follow, capsys):
     names = {}
     exec("".join(blocks("python", "python")).replace("index.close()", ""), names)

@@ -21,6 +21,8 @@ from tests.release.decisions import (
 )
 from tests.release.stored import RELEASES, load_into_opensearch, unpack
 
+pytestmark = pytest.mark.slow
+
 DELETED = [DELETED_FILE, DELETED_ROW]
 HIDDEN_BY_CLUSTERS = {"R13": "delivery", "R14": "billing"}
 since_format_2 = pytest.mark.parametrize("release", RELEASES[1:])

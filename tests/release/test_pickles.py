@@ -13,6 +13,8 @@ import searcher
 from searcher import DocumentClassifier, DocumentClusterer, SearcherError
 from tests.release.surface import ENVIRONMENT
 
+pytestmark = pytest.mark.slow
+
 # Each pickle meets a process that has imported nothing of ours.
 LOAD_EACH = """
 import os, pickle, sys

@@ -15,6 +15,8 @@ from searcher import Index, SearcherError, concepts
 from tests.release.stored import as_recorded, load_into_opensearch
 from tests.support import ids
 
+pytestmark = pytest.mark.slow
+
 STORE = "searcher-index.sqlite"
 
 

@@ -8,6 +8,8 @@ import pytest
 from searcher.cli.duplicates import PAIR_RESEMBLANCE
 from tests.release import surface
 
+pytestmark = pytest.mark.slow
+
 ANNOUNCED = "min_confidence defaults to 0", "--min-confidence defaults to 0"
 """The breaks that CHANGELOG.md gives an upgrade step for."""
 

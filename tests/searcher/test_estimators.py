@@ -26,6 +26,7 @@ CLASSIFIER_CHECKS = (
     [(estimator, check) for estimator in ESTIMATORS for check in CHECKS.split()]
     + [(DocumentClassifier, check) for check in CLASSIFIER_CHECKS.split()],
 )
+@pytest.mark.slow
 def test_the_checks_that_are_not_about_numeric_features_pass(estimator, check, monkeypatch):
     """`check_estimator` skips an estimator of strings, so here its rows of numbers become texts."""
 

@@ -55,6 +55,7 @@ def outcomes_of(name, content):
 
 
 @pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.slow
 def test_a_mutated_file_gives_storable_text_or_a_reason(name):
     draw, texts = random.Random(name), 0
     for _ in range(ROUNDS):

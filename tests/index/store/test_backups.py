@@ -155,6 +155,7 @@ def test_the_store_alone_holds_the_latest_rating_while_it_is_open(index):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+@pytest.mark.slow
 def test_a_server_that_is_told_to_stop_closes_the_store(index, name):
     first, second, *_ = ids(index.search(QUERY))
     index.close()

@@ -60,6 +60,7 @@ def test_writers_work_at_once(opensearch_url):
 
 
 @pytest.mark.parametrize("way", ["files", "records", "add"])
+@pytest.mark.slow
 def test_new_documents_cost_no_request_each(opensearch_url, tmp_path, monkeypatch, way):
     texts, index = dict(enumerate(news()[:200])), Index(opensearch_url())
     write_records("news.jsonl", [{"id": n, "text": text} for n, text in texts.items()])

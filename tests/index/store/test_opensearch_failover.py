@@ -77,6 +77,7 @@ READS = {
 
 
 @pytest.mark.parametrize("name", READS)
+@pytest.mark.slow
 def test_a_read_starts_again_if_a_document_is_removed_under_it(opensearch_url, name):
     url, documents = opensearch_url(), example_documents()[:12]
     Index(url).add([*documents, Document("angina", QUERY), Document("gone", QUERY, label="x")])

@@ -23,6 +23,7 @@ def stored_fits(url):
 
 
 @pytest.mark.parametrize("loss", [504, HANG_UP])
+@pytest.mark.slow
 def test_every_request_may_be_applied_twice(opensearch_url, loss):
     url, fates = opensearch_url(), cycle([loss, None])
     for number, text in enumerate(news()[:4]):

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -218,6 +219,7 @@ class Office(RuleBasedStateMachine):
         shutil.rmtree(self.folder)
 
 
+@pytest.mark.slow
 def test_no_decision_is_lost_or_lands_on_another_document():
     run_state_machine_as_test(
         Office, settings=settings(max_examples=6, stateful_step_count=20, phases=[Phase.generate])

@@ -85,6 +85,7 @@ def plain_evidence(left, right, snapshot):
 
 
 @given(st.lists(TEXTS, min_size=1, max_size=3), st.data(), st.sampled_from([1, 2**17]))
+@pytest.mark.slow
 def test_block_evidence_equals_a_plain_loop(snapshot, texts, data, at_once):
     document = st.integers(0, len(texts) - 1)
     pairs = data.draw(st.lists(st.tuples(document, document), min_size=1, max_size=4))

@@ -64,6 +64,7 @@ def cached_things(index):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_after_any_change_the_answers_are_those_of_an_empty_cache(index, seed):
     chance = random.Random(seed)
 

@@ -41,6 +41,7 @@ def output_of(*arguments):
     ],
     ids=["batch", "server", "module"],
 )
+@pytest.mark.slow
 def test_no_file_in_the_working_folder_is_run(arguments):
     for name in "random", "signal", "pickle", "numpy", "loky", "index":
         write(f"{name}.py", f"open('ran-{name}', 'w')")
@@ -57,6 +58,7 @@ def test_no_file_in_the_working_folder_is_run(arguments):
     ],
     ids=["daemon", "forked after workers were started"],
 )
+@pytest.mark.slow
 def test_work_is_done_inside_a_users_own_pool(pool):
     script = f"""{PARALLEL}
 from concurrent.futures import ProcessPoolExecutor
@@ -69,6 +71,7 @@ with {pool} as pool: print(*pool.map(work, [0]))
 
 @posix_only
 @pytest.mark.parametrize("seconds", [0, 0.05, 1.5], ids=["starting", "importing", "working"])
+@pytest.mark.slow
 def test_ctrl_c_stops_the_workers_at_once_and_in_silence(seconds):
     script = f"""{PARALLEL}
 import signal, time
@@ -128,6 +131,7 @@ def test_a_long_write_of_another_process_is_reported(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("top", [1, 11], ids=["from the graph", "by searches"])
+@pytest.mark.slow
 def test_a_batch_leaves_out_a_document_that_is_removed_meanwhile(top, monkeypatch):
     monkeypatch.setattr("searcher.search.engine.QUERIES_PER_SNAPSHOT", 5)
     with Index() as index:

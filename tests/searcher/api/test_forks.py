@@ -34,6 +34,7 @@ def printed_by(program):
     return ran.stdout.split() or ran.stderr
 
 
+@pytest.mark.slow
 def test_a_childs_exit_leaves_its_parents_classifier():
     program = """
 if not os.fork():
@@ -45,6 +46,7 @@ predict()
     assert printed_by(FITTED + program) == ["sport", "sport"]
 
 
+@pytest.mark.slow
 def test_a_childs_classifier_outlives_its_parent():
     program = """
 parent_has_ended, held_open = os.pipe()

@@ -65,6 +65,7 @@ def test_a_given_k_takes_the_plain_nearest(examples):
     assert [(each.id, each.score) for each in voters] == [(hit.id, hit.score) for hit in hits]
 
 
+@pytest.mark.slow
 def test_the_classifier_answers_as_its_evaluation_does(monkeypatch):
     monkeypatch.setattr(Rule, "best", lambda *_: Rule(3, 5))  # a discount that cannot be missed
     known, asked = TEXTS[::2], TEXTS[1::2]
@@ -104,6 +105,7 @@ def test_no_label_is_an_error_and_a_lone_label_needs_a_good_match():
 
 @pytest.mark.parametrize("method", grouping.METHODS)
 @pytest.mark.parametrize("measure", ["learned", "cosine"])
+@pytest.mark.slow
 def test_every_method_finds_the_topics_and_one_seed_gives_one_result(method, measure):
     index = index_of(DOCUMENTS)
     clusters = index.cluster(7, method=method, measure=measure, seed=3)
@@ -131,6 +133,7 @@ def test_outliers_and_documents_past_the_sample_do_not_wreck_it(monkeypatch):
 
 @pytest.mark.parametrize("texts", [["one"], ["same"] * 5, ["a comet", "a bank"], ["!", "?", "."]])
 @pytest.mark.parametrize("method", grouping.METHODS)
+@pytest.mark.slow
 def test_tiny_collections_cluster(texts, method):
     index = index_of(Document(str(number), text) for number, text in enumerate(texts))
     for k in None, min(2, len(texts)):
@@ -162,6 +165,7 @@ def test_duplicates_are_the_edited_copies_and_not_other_stories_on_their_topic()
     assert found.keys() <= alike
 
 
+@pytest.mark.slow
 def test_the_estimators_work_in_scikit_learn():
     assert cross_val_score(make_pipeline(DocumentClassifier()), TEXTS, LABELS, cv=3).mean() > 0.85
     fitted = pickle.loads(
@@ -171,6 +175,7 @@ def test_the_estimators_work_in_scikit_learn():
     assert normalized_mutual_info_score(LABELS, DocumentClusterer(7).fit_predict(TEXTS)) > 0.8
 
 
+@pytest.mark.slow
 def test_the_estimator_votes_as_the_index_does_when_hubs_are_discounted(monkeypatch):
     monkeypatch.setattr(Rule, "best", lambda *_: Rule(5, HUB_DISCOUNT))
     sentences = [(s, each.label) for each in DOCUMENTS for s in each.text.split(". ")]

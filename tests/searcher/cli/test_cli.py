@@ -134,6 +134,7 @@ def test_a_title_does_nothing_to_the_terminal_and_a_query_is_not_syntax(run):
     assert "\x1b" not in out
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_causes_no_traceback(indexed):
     command = [sys.executable, "-m", "searcher", "related", "--all", "--json", "--explain"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

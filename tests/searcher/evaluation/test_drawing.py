@@ -16,6 +16,7 @@ def test_logarithmic_axes_are_labelled_with_plain_numbers():
 
 
 @pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.slow
 def test_a_picture_replaces_only_one_of_ours(tmp_path, format):
     for _ in range(2):
         draw_recall([1], 2, 3, tmp_path / f"ours.{format}")

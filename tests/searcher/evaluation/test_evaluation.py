@@ -53,6 +53,7 @@ def test_folds_test_each_pair_once_and_keep_its_documents_from_the_fit():
         assert not {*left[fold.test], *right[fold.test]} & {*left[fold.train], *right[fold.train]}
 
 
+@pytest.mark.slow
 def test_similarity_reports_both_splits_with_intervals_and_plots(run, data):
     some = DOCUMENTS[::2]
     write_pairs((a.id, b.id, int(a.label == b.label)) for a in some for b in some if a.id < b.id)
@@ -94,6 +95,7 @@ def test_retrieval_agrees_with_ir_measures_reading_a_trec_run(run, data):
     assert before["ndcg_at_10"] <= after["ndcg_at_10"] == pytest.approx(ndcg, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_both_applications_are_tested_against_word_cosine(run, data):
     cosine, learned = run(
         "evaluate", "classification", data, "--repeats", 2, "--out", "out", "--json"

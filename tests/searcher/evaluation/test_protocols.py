@@ -82,6 +82,7 @@ def test_the_p_of_two_measures_allows_for_the_overlap_of_the_folds():
     assert a.p_against(b) == pytest.approx(2 * stats.t.sf(abs(t), 9))
 
 
+@pytest.mark.slow
 def test_a_data_set_with_a_training_part_is_fitted_to_it_and_tested_on_the_rest(run, data):
     parts = ["train"] * 30 + ["dev"] * 20 + ["test"] * 10
     rows = [(r.id_a, r.id_b, r.score, part) for r, part in zip(RATINGS, parts, strict=False)]
@@ -90,6 +91,7 @@ def test_a_data_set_with_a_training_part_is_fitted_to_it_and_tested_on_the_rest(
     assert (row["split"], row["pairs"]) == ("given", 10)
 
 
+@pytest.mark.slow
 def test_a_model_file_is_tested_as_it_is(run):
     with Index() as index:
         index.add(DOCUMENTS)

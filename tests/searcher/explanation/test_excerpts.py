@@ -43,6 +43,7 @@ def library(tmp_path_factory):
         yield index
 
 
+@pytest.mark.slow
 def test_a_copied_sentence_is_reported_on_its_own_page_and_shown(library):
     whole = " ".join(PAGES)
     sentences = [
@@ -125,6 +126,7 @@ def test_an_excerpt_is_a_short_slice_with_ordered_marks(text, title):
         {"like": ["bonds", "malaria"], "unlike": ["angina"]},
     ],
 )
+@pytest.mark.slow
 def test_the_parts_of_a_steered_score_add_up(steering):
     with Index() as index:
         index.add(example_documents())

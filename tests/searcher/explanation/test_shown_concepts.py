@@ -215,6 +215,7 @@ def test_concepts_that_differ_only_in_case_stay_apart_in_filters(index):
     assert found == {"LaTeX": ["tex"], "Latex": ["rubber"], "LATEX": ["rubber", "tex"]}
 
 
+@pytest.mark.slow
 def test_of_a_book_only_the_passages_nearest_the_other_text_are_read(index, monkeypatch):
     passage = "The walrus hauls out on pack ice. Walrus tusks grip pack ice."
     book = "\n\n".join([*news()[:150], passage, *news()[150:]])

@@ -95,6 +95,7 @@ def test_unpublished_pages_give_up_their_places():
         ("quartz.config.ts", 'ignorePatterns: ["a", "diary"],', "content", ["content/diary/x.md"]),
     ],
 )
+@pytest.mark.slow
 def test_what_a_generator_leaves_out_is_left_out(config, text, pages, hidden):
     write(f"project/{config}", text)
     publish(f"project/{pages}")

@@ -179,6 +179,7 @@ def test_pages_of_two_sources_stay_apart(run):
 
 
 @pytest.mark.parametrize("format", ["csv", "tsv", "xlsx", "jsonl", "json", "graphml"])
+@pytest.mark.slow
 def test_only_our_own_file_or_an_empty_one_is_replaced(index, run, format):
     command, mine = ("related", "--all", "--out", f"out.{format}"), '{"budget": 100}\n'
     path = write(command[-1], mine)

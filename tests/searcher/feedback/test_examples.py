@@ -101,6 +101,7 @@ def test_many_unlikes_rank_as_screening_does(any_backend):
     assert hits[0].explanation.evidence == {example_ranking.LEARNED: round(hits[0].score, 3)}
 
 
+@pytest.mark.slow
 def test_the_learner_scores_a_few_candidates_as_it_scores_all(stories, monkeypatch):
     examples = {"like": ["n003", Document("mine", news()[50])], "unlike_where": "id:n29*"}
     best = stories.search(**examples, top=None, explain=False)[:3]

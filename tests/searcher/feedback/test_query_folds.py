@@ -29,6 +29,7 @@ def index():
 
 
 @pytest.mark.parametrize("is_pasted", [False, True])
+@pytest.mark.slow
 def test_a_whim_for_each_query_is_not_reported_as_skill(index, is_pasted):
     """Each query has its own arbitrary rating, so nothing carries over to a new one."""
     for number in range(24):

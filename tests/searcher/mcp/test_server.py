@@ -141,6 +141,7 @@ def test_a_mistake_comes_back_with_its_remedy(index):
     assert "less than or equal to 50" in call(index, "search", query="heart", top=10_000)
 
 
+@pytest.mark.slow
 def test_replies_are_bounded_whatever_the_documents_hold():
     fields = {f"field{number}": "value " * 500 for number in range(60)}
     with Index() as index:

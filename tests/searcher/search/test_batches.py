@@ -23,6 +23,7 @@ def test_a_lone_string_is_a_batch_of_one(examples):
     assert list(examples.search_many(COMET)) == [examples.search(COMET)]
 
 
+@pytest.mark.slow
 def test_an_endless_batch_is_read_lazily_and_answered_in_order(examples):
     texts = [COMET, QUERY, "the"]
     answers = examples.search_many(cycle(texts), 1)

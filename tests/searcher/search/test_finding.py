@@ -97,6 +97,7 @@ def test_texts_compare_without_an_index():
     ("measure", "by_document", "least"),
     [("huang", False, 0.77), ("huang:F2", False, 0.71), ("learned", True, 0.78)],
 )
+@pytest.mark.slow
 def test_agreement_with_people_refitted_in_each_fold(measure, by_document, least):
     texts, pairs = lee()
     left, right, ratings = map(np.array, zip(*pairs, strict=True))

@@ -63,6 +63,7 @@ def test_the_top_of_each_row_is_that_of_a_plain_sort(seed, width, dtype):
     assert list(zip(*top_k.top_columns(scores, counts), strict=True)) == expected
 
 
+@pytest.mark.slow
 def test_a_block_gives_the_hits_of_a_loop_and_the_scores_of_single_pairs(searched, monkeypatch):
     monkeypatch.setattr(ranking, "CANDIDATES_AT_ONCE", 600)
     monkeypatch.setattr(ranking, "ROWS_AT_ONCE", 400)
@@ -81,6 +82,7 @@ def test_a_block_gives_the_hits_of_a_loop_and_the_scores_of_single_pairs(searche
         assert hits[-1].score == pytest.approx(pair.score, abs=2e-6)
 
 
+@pytest.mark.slow
 def test_after_a_write_the_graph_has_the_hits_of_a_search(any_backend, searched):
     chance, index = random.Random(1), any_backend
     index.add(Document(str(number), text) for number, text in enumerate(STORIES[:20]))

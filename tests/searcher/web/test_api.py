@@ -19,6 +19,7 @@ on_every_backend = pytest.mark.parametrize(
 
 
 @on_every_backend
+@pytest.mark.slow
 def test_answers_are_the_command_lines_rows(serve, run):
     client = serve()
     for path, arguments in {
@@ -58,6 +59,7 @@ def test_duplicates_margins_and_spelling_are_served(serve, run):
 
 
 @on_every_backend
+@pytest.mark.slow
 def test_documents_come_and_go_by_the_api_and_from_outside(serve):
     client, bees = serve(), {"text": "honey bees", "top": 1}
     client.post("api/v1/files?name=../bees.txt", content=b"Bees make honey.")
@@ -113,6 +115,7 @@ def test_read_only_and_the_limits_hold(serve, monkeypatch):
 
 
 @on_every_backend
+@pytest.mark.slow
 def test_no_route_tries_an_id_as_a_path(serve):
     write("notes/bees.txt", "Bees make honey.")
     Index().update("notes")

@@ -76,6 +76,7 @@ def test_every_measure_that_is_offered_can_be_chosen(serve):
 
 
 @pytest.mark.parametrize("format", ["csv", "xlsx"])
+@pytest.mark.slow
 def test_a_table_of_ratings_comes_back_whole(serve, run, format):
     client, index = serve(), Index()
     index.add([Document("gone", "Bees make honey.")])

@@ -74,6 +74,7 @@ def test_a_truncated_or_foreign_dump_is_named(content, words):
     assert not Path("kb").exists()
 
 
+@pytest.mark.slow
 def test_an_untouched_dump_gives_a_knowledge_base_that_indexes_and_serves_esa(run):
     (real,) = GENSIM_DATA.glob("enwiki-latest-pages-articles1*")
     (facts,) = run("kb", "build", real, "--esa", "--out", "kb", "--json").rows

@@ -82,6 +82,7 @@ def test_relatedness_is_symmetric_whatever_else_is_in_the_block(wordnet):
     assert square.min() == 0 and square.max() == 1
 
 
+@pytest.mark.slow
 def test_relatedness_is_nltks_lch_scaled_to_1(wordnet):
     require((INSTALLED / "data.noun").exists(), "no WordNet: apt-get install wordnet-base")
     sample = np.random.default_rng(0).integers(len(wordnet), size=400)

@@ -84,6 +84,7 @@ def mutated(content, rng):
 
 
 @pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.slow
 def test_a_mutated_file_gives_clean_content_or_a_stated_reason(name, rounds=150):
     reader, content = SAMPLES[name]
     rng, read = random.Random(0), 0

@@ -193,6 +193,7 @@ def test_a_scan_serves_as_a_query(engine, write):
 @pytest.mark.parametrize(
     "failure", [{"confidence": 20}, {"action": "kill -SEGV $$"}, {"action": "exec sleep 60"}]
 )
+@pytest.mark.slow
 def test_a_page_that_defeats_the_engine_stays_unread(engine, read, monkeypatch, failure):
     engine.install(**failure)
     if "sleep" in str(failure):

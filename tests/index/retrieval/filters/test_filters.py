@@ -21,6 +21,7 @@ def passing(collection, where):
 
 @settings(max_examples=400)
 @given(FILTERS)
+@pytest.mark.slow
 def test_filters_agree_with_a_plain_reading_of_the_documents(segmented, filter):
     collection, documents = segmented
     assert passing(collection, filter.where) == {d.id for d in documents if filter.passes(d)}

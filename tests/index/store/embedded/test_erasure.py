@@ -35,6 +35,7 @@ NOTE = f"---\npatient: Zqxsmith\n---\n{SECRET}\n"
 
 
 @pytest.mark.parametrize("way", ["remove", "delete", "edit"])
+@pytest.mark.slow
 def test_titles_fields_and_text_leave_the_disk_while_the_index_is_open(way):
     write_sources(ROW)
     note = write("docs/note.md", NOTE)

@@ -68,6 +68,7 @@ class Life(RuleBasedStateMachine):
         shutil.rmtree(self.folder)
 
 
+@pytest.mark.slow
 def test_additions_edits_and_removals_leave_what_a_fresh_index_has(monkeypatch):
     monkeypatch.setattr(segment_writer, "SMALL_SEGMENT", 2)
     run_state_machine_as_test(Life, settings=settings(max_examples=15, stateful_step_count=15))
@@ -193,11 +194,13 @@ def number_of(text):
     return int(text.split()[0])
 
 
+@pytest.mark.slow
 def test_moves_copies_backups_and_restores_lose_nothing(monkeypatch):
     monkeypatch.setattr(writer, "BATCH_DOCUMENTS", 1)
     run_state_machine_as_test(Project, settings=settings(max_examples=10, stateful_step_count=12))
 
 
+@pytest.mark.slow
 def test_many_small_updates_leave_few_segments(monkeypatch):
     monkeypatch.setattr(segment_writer, "SMALL_SEGMENT", 0)
     with Index("index") as index:

@@ -46,6 +46,7 @@ def make_project(**options):
         index.update("old/docs", **options)
 
 
+@pytest.mark.slow
 def test_it_searches_a_folder_that_has_not_changed_even_in_a_copy(run_read_only):
     make_project()
     shutil.copytree("old", "new", copy_function=shutil.copy)
@@ -67,6 +68,7 @@ def test_it_takes_a_long_query_with_an_encoder(run_read_only):
     assert "Traceback" not in ran.err
 
 
+@pytest.mark.slow
 def test_one_of_the_first_release_is_searched_and_left_as_it_is(run_read_only):
     expected = unpack(".")["index"]
     before = {path: path.read_bytes() for path in Path("index").rglob("*") if path.is_file()}

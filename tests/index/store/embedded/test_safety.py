@@ -118,6 +118,7 @@ def test_a_store_that_fills_up_leaves_the_old(about_to_change, monkeypatch):
 
 
 @pytest.mark.parametrize("harm", ["delete", "empty", "truncate", "overwrite"])
+@pytest.mark.slow
 def test_damage_to_any_derived_file_is_named_and_repaired(harm):
     with Index("sound") as index:
         index.add(example_documents())
