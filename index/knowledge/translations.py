@@ -43,7 +43,7 @@ class Translations:
     centre: Vector
     """The mean vector per unit of weight. It comes from wrong translations, and is taken away."""
     lemmas: Array
-    """For each English piece, the first that has its stem. Fragments have `NO_GLOSS`."""
+    """The first piece that shares each English piece's stem, or `NO_GLOSS` for a fragment."""
     idf: Vector
     """Each English piece's idf in Wikipedia."""
 

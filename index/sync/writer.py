@@ -119,7 +119,7 @@ class Removal:
     text_key: int = 0
     record_key: int = 0
     sketch: str = ""
-    """With the two keys, this is as in `Trace`. A table or a folder has none of them."""
+    """The two keys and the sketch are as in `Trace`. A table or a folder has none of them."""
     is_absent: bool = False
     """Whether a run has found it gone. An unrelated document may then have its id."""
     stamp: FileStamp | None = None

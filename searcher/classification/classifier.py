@@ -71,7 +71,7 @@ class Classifier:
 
     method: Method
     min_confidence: float | None = None
-    """With 0, even a document that fits no label gets the best one."""
+    """The least probability of a label. At 0, even a document that fits none gets the best."""
 
     def __post_init__(self) -> None:
         if not 0 <= (self.min_confidence or 0) <= 1:

@@ -38,7 +38,7 @@ class Targets:
     """The field's name as a filter spells it, or None for the labels."""
     names: tuple[str, ...]
     doc_ids: DocIds
-    """In ascending order."""
+    """The labelled documents, in ascending order."""
     numbers: Ints
     """Each document's label, as a place in `names`."""
     order: Ints

@@ -45,7 +45,7 @@ class Query:
     name: str
     text: str
     record: Document | None = None
-    """In a batch: the whole of it, for a table."""
+    """The whole record of a query in a batch, whose fields go into a table."""
     is_typed: bool = False
     """Given by `--text`, and so perhaps a quoted phrase."""
 

@@ -101,7 +101,7 @@ def find_groups(
 class _Part:
     members: list[int]
     sides: dict[int, set[int]] = field(default_factory=dict)
-    """For each decision that keeps documents apart, the sides that the members are on."""
+    """The sides that the members are on, for each decision that keeps documents apart."""
 
 
 class _Partition:

@@ -78,7 +78,7 @@ class Likeness(IntEnum):
     PART = 2
     """One has all the other's words and more, such as a subtitle, or has them in another order."""
     SAME = 3
-    """They differ in spelling at most."""
+    """The titles differ in spelling at most."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -45,7 +45,7 @@ class LiveSegment:
 
     segment: Segment
     live: Mask
-    """For each document: whether it has not been deleted."""
+    """True for each document that has not been deleted."""
     vectors: Mapping[str, Array]
     """Quantised rows, by the name of their space."""
     binary_codes: Array
