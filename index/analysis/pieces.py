@@ -1,5 +1,6 @@
 """Texts as sequences of subword pieces, and their vectors as weighted sums of the pieces'."""
 
+import re
 import struct
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ from index.text.words import TOKEN, Shape, normalise, word_shape
 PIECE = np.dtype("<u4")  # English pieces are stored in two bytes
 NO_PIECE = FIRST_PIECE - 1
 LONG_VOWEL = "ー"  # It is part of a Japanese word, though Unicode gives it no script.
+MIN_PIECES_SAVED = 2  # A word that is spelt wrongly falls into many more pieces.
+_UMLAUT_E = re.compile("(?<=[aou])(?<![aeq]u)e")  # This is not the e of "Bauer" or "Quelle".
 _PIECE_RECORD = np.dtype([*RECORD.descr, ("piece", PIECE), ("starts_token", "?")])
 """One record per piece of a token, so that a single look-up gives the token and its pieces."""
 
@@ -68,8 +71,17 @@ class _TranslatedSpellings(SpellingCache):
     def _pack_word(self, token: str) -> bytes:
         # The English table knows that stop words weigh little, but a translation of one may not.
         is_content = self._language.stem(token) is not None
-        pieces = bundled_translations().cut_word(normalise(token)) if is_content else []
-        return _pack(self._language, token, pieces)
+        return _pack(self._language, token, self._cut_word(token) if is_content else [])
+
+    def _cut_word(self, token: str) -> list[int]:
+        """Cut a word into pieces. German "Gebuehren" is cut as "Gebühren", but "Duell" stays."""
+        cut, word = bundled_translations().cut_word, normalise(token)
+        pieces = cut(word)
+        if self._language.code == "de" and _UMLAUT_E.search(word):
+            with_umlauts = cut(_UMLAUT_E.sub("", word))  # Normalised words have no dots.
+            if len(with_umlauts) <= len(pieces) - MIN_PIECES_SAVED:
+                return with_umlauts
+        return pieces
 
     def _pack_run(self, characters: Sequence[str]) -> bytes:
         """Pack characters that no spaces part. A piece may span several, so the first has all."""

@@ -78,3 +78,9 @@ def test_the_users_stop_words_leave_key_phrases_but_stay_searchable(on_each_back
     assert len(passing(index, "acme")) == 5
     index.update(stop_words=[])
     assert "Acme" in phrases()
+
+
+def test_umlauts_that_are_spelt_out_score_almost_as_well(index):
+    plain, spelt_out = (index.search(text, 1)[0] for text in ("Kündigung", "Kuendigung"))
+    assert spelt_out.id == plain.id == "de-contract"
+    assert spelt_out.score > 0.7 * plain.score

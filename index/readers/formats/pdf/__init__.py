@@ -20,6 +20,7 @@ from index.readers.formats.pdf.paragraphs import SIZE_STEP, page_text
 from index.readers.formats.pdf.scans import (
     find_unread,
     has_no_text,
+    has_only_stamps,
     may_hide_text,
     with_recognition,
 )
@@ -139,12 +140,11 @@ def _body_size(pages: list[Page]) -> float:
 
 
 def _without_running_lines(pages: list[Page], body_size: float) -> list[Page]:
-    """Remove running headers and footers, unless nothing else would be left."""
+    """Remove running headers and footers, unless at most a scanner's stamp would be left."""
     running = running_lines([page.lines for page in pages], body_size)
     bodies = [[line for line in page.lines if line not in running] for page in pages]
-    if not any(bodies):
-        return pages
-    return [replace(page, lines=body) for page, body in zip(pages, bodies, strict=True)]
+    rest = [replace(page, lines=body) for page, body in zip(pages, bodies, strict=True)]
+    return rest if any(bodies) and not has_only_stamps(rest) else pages
 
 
 def _headline(lines: list[Line], body_size: float) -> str:

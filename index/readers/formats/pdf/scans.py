@@ -30,7 +30,7 @@ def find_unread(pages: list[Page]) -> set[int]:
     A picture under a title in large type is a cover or a slide, unless other pages repeat those
     words, as they do a watermark.
     """
-    if _is_scan(pages):
+    if has_only_stamps(pages):
         return {at for at, page in enumerate(pages) if page.has_artwork}
     uses = Counter(text for page in pages for text in {line.text for line in page.lines})
 
@@ -51,7 +51,7 @@ def may_hide_text(page: Page) -> bool:
 
 def has_no_text(pages: list[Page]) -> bool:
     """Return whether the pages have at most stamps, even after OCR."""
-    return _is_scan(pages) and not any(page.is_recognised for page in pages)
+    return has_only_stamps(pages) and not any(page.is_recognised for page in pages)
 
 
 def with_recognition(page: Page, recognition: Recognition) -> Page:
@@ -74,7 +74,7 @@ def _words(lines: list[Line]) -> set[str]:
     return {word for line in lines for word in _WORD.findall(line.text.lower())}
 
 
-def _is_scan(pages: list[Page]) -> bool:
+def has_only_stamps(pages: list[Page]) -> bool:
     """Return whether the PDF has no text, or only stamps such as "Scanned with..." on pictures."""
     if any(page.entries or (page.lines and not page.is_picture) for page in pages):
         return False

@@ -1,5 +1,7 @@
 """What the real engine reads."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -96,3 +98,8 @@ def test_every_installed_language_is_read(read, monkeypatch):
     monkeypatch.delenv("SEARCHER_OCR")
     lines = ["Die Gebühr für die größere Wohnung wird", "jährlich im März überwiesen und geprüft."]
     assert read("a.png", saved("png", scan(lines)))[0].text.split() == " ".join(lines).split()
+
+
+def test_a_stamp_is_never_all_that_is_kept_of_a_scan(read):
+    (document,) = read("a.pdf", Path(__file__).with_name("stamped.pdf").read_bytes())
+    assert document.text.count("Tenancy agreement") == 2
