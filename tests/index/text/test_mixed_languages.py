@@ -2,6 +2,8 @@
 
 import pytest
 
+from index.analysis.pieces import tokenise
+from index.text.language import Language
 from searcher import Document, SearcherError
 from tests.support import ids, write
 
@@ -80,7 +82,10 @@ def test_the_users_stop_words_leave_key_phrases_but_stay_searchable(on_each_back
     assert "Acme" in phrases()
 
 
-def test_umlauts_that_are_spelt_out_score_almost_as_well(index):
-    plain, spelt_out = (index.search(text, 1)[0] for text in ("Kündigung", "Kuendigung"))
-    assert spelt_out.id == plain.id == "de-contract"
-    assert spelt_out.score > 0.7 * plain.score
+@pytest.mark.parametrize(
+    ("word", "other", "is_same"),
+    [("Gebuehren", "Gebühren", True), ("Kuendigung", "Kündigung", True), ("Duell", "Düll", False)],
+)
+def test_a_spelt_out_umlaut_has_the_meaning_of_the_umlaut(word, other, is_same):
+    ours, theirs = (tokenise([each], Language("de"))[1].values.tolist() for each in (word, other))
+    assert (ours == theirs) == is_same
