@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from index.base.kernels import is_compiled
 from searcher.api.options import StrPath
 from searcher.api.sources import list_removed, list_unattached
 from searcher.search.engine import Engine
@@ -31,6 +32,7 @@ class Upkeep:
             "ratings": len(engine.collection.annotations.ratings()),
             "removed": len(list_removed(engine)),
             "unattached": len(list_unattached(engine)),
+            "core": "compiled" if is_compiled() else "NumPy",
         }
 
     def whoosh(self) -> Any:

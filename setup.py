@@ -1,0 +1,31 @@
+"""Builds the compiled core. Without a C compiler the install succeeds, and NumPy does the work."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+SOURCES = [
+    path for package in ("index", "rerank", "searcher") for path in Path(package).rglob("*.pyx")
+]
+# Without contraction, a sum is rounded in the same way on every processor.
+FLAGS = [] if os.name == "nt" else ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+
+extensions = cythonize(
+    [
+        Extension(
+            ".".join(path.with_suffix("").parts),
+            [path.as_posix()],
+            include_dirs=["index/base"],
+            extra_compile_args=FLAGS,
+        )
+        for path in sorted(SOURCES)
+    ],
+    build_dir="build",
+    # Bounds checks stay on, since the arrays come from files that may be damaged.
+    compiler_directives={"language_level": 3, "wraparound": False, "initializedcheck": False},
+)
+for extension in extensions:
+    extension.optional = True  # `cythonize` drops this setting
+setup(ext_modules=extensions, options={"build_ext": {"parallel": os.cpu_count()}})
