@@ -9,6 +9,7 @@ from setuptools import Extension, setup
 SOURCES = [
     path for package in ("index", "rerank", "searcher") for path in Path(package).rglob("*.pyx")
 ]
+SHARED = "index.base._memoryviews"  # Cython's support code, which every module would repeat
 # Without contraction, a sum is rounded in the same way on every processor.
 FLAGS = [] if os.name == "nt" else ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
 
@@ -18,11 +19,15 @@ extensions = cythonize(
             ".".join(path.with_suffix("").parts),
             [path.as_posix()],
             include_dirs=["index/base"],
+            depends=["index/base/simd.h"],
             extra_compile_args=FLAGS,
         )
         for path in sorted(SOURCES)
-    ],
+    ]
+    + [Extension(SHARED, [], extra_compile_args=FLAGS)],
+    shared_utility_qualified_name=SHARED,
     build_dir="build",
+    show_performance_hints=False,
     # Bounds checks stay on, since the arrays come from files that may be damaged.
     compiler_directives={"language_level": 3, "wraparound": False, "initializedcheck": False},
 )

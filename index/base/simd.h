@@ -1,0 +1,92 @@
+/* The innermost loops of the compiled core. They are plain C, which the compiler vectorises.
+ *
+ * One build must run on every processor of its family. So on x86-64 each loop is compiled three
+ * times, and a call takes the widest version that the processor has. All give the same result.
+ * Nothing here checks bounds: the caller has. */
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __GNUC__
+#define LOOP static inline __attribute__((always_inline)) void
+#define prefetch(address) __builtin_prefetch(address)
+#define count_bits(word) __builtin_popcountll(word)
+#else
+#include <intrin.h>
+#define LOOP static __forceinline void
+#define prefetch(address)
+#define count_bits(word) (int)__popcnt64(word)
+#endif
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define DISPATCH(name, parameters, arguments)                                                   \
+    __attribute__((target("avx512bw,avx512dq,avx512vl,avx512vnni,avx512vpopcntdq,popcnt")))     \
+    static inline void name##_avx512 parameters { name##_loop arguments; }                      \
+    __attribute__((target("avx2,popcnt")))                                                      \
+    static inline void name##_avx2 parameters { name##_loop arguments; }                        \
+    static inline void name parameters {                                                        \
+        if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512vpopcntdq"))  \
+            name##_avx512 arguments;                                                            \
+        else if (__builtin_cpu_supports("avx2"))                                                \
+            name##_avx2 arguments;                                                              \
+        else                                                                                    \
+            name##_loop arguments;                                                              \
+    }
+#else
+#define DISPATCH(name, parameters, arguments) \
+    static inline void name parameters { name##_loop arguments; }
+#endif
+
+#define ROWS_TOGETHER 8 /* They share each load of the vector. */
+#define LANES 16 /* A compiler may not reorder a sum of floats, so the partial sums are explicit. */
+
+/* Widen a quantised vector to 16 bits, in which processors multiply and add in one step. */
+LOOP widen_loop(const int8_t *vector, ptrdiff_t width, int16_t *wide, int32_t *square) {
+    int32_t sum = 0;
+    for (ptrdiff_t at = 0; at < width; at++) wide[at] = vector[at];
+    for (ptrdiff_t at = 0; at < width; at++) sum += wide[at] * wide[at];
+    *square = sum;
+}
+DISPATCH(widen, (const int8_t *vector, ptrdiff_t width, int16_t *wide, int32_t *square),
+         (vector, width, wide, square))
+
+/* Multiply a matrix by a vector. The height is rounded up to a multiple of ROWS_TOGETHER. */
+LOOP multiply_loop(const int16_t *matrix, ptrdiff_t height, ptrdiff_t width, const int16_t *vector,
+                   int32_t *products) {
+    for (ptrdiff_t first = 0; first < height; first += ROWS_TOGETHER) {
+        int32_t sums[ROWS_TOGETHER] = {0};
+        for (ptrdiff_t at = 0; at < width; at++)
+            for (int row = 0; row < ROWS_TOGETHER; row++)
+                sums[row] += matrix[(first + row) * width + at] * vector[at];
+        for (int row = 0; row < ROWS_TOGETHER; row++) products[first + row] = sums[row];
+    }
+}
+DISPATCH(multiply, (const int16_t *matrix, ptrdiff_t height, ptrdiff_t width,
+                    const int16_t *vector, int32_t *products),
+         (matrix, height, width, vector, products))
+
+/* Find a vector's inner product with a quantised one, and the square of the latter's length. */
+LOOP project_loop(const float *vector, const int8_t *quantised, ptrdiff_t width, float *product,
+                  int32_t *square) {
+    float sums[LANES] = {0}, sum = 0;
+    int32_t squares = 0;
+    ptrdiff_t at = 0;
+    for (; at + LANES <= width; at += LANES)
+        for (int lane = 0; lane < LANES; lane++)
+            sums[lane] += vector[at + lane] * quantised[at + lane];
+    for (; at < width; at++) sum += vector[at] * quantised[at];
+    for (int lane = 0; lane < LANES; lane++) sum += sums[lane];
+    for (at = 0; at < width; at++) squares += quantised[at] * quantised[at];
+    *product = sum;
+    *square = squares;
+}
+DISPATCH(project, (const float *vector, const int8_t *quantised, ptrdiff_t width, float *product,
+                   int32_t *square),
+         (vector, quantised, width, product, square))
+
+/* Add to each sum the number of bits in which its code agrees with `code`. */
+LOOP add_shared_bits_loop(uint64_t code, const uint64_t *codes, ptrdiff_t count, float *sums) {
+    for (ptrdiff_t at = 0; at < count; at++) sums[at] += count_bits(~code ^ codes[at]);
+}
+DISPATCH(add_shared_bits, (uint64_t code, const uint64_t *codes, ptrdiff_t count, float *sums),
+         (code, codes, count, sums))

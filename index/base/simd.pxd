@@ -1,0 +1,17 @@
+"""The loops of simd.h, which describes them."""
+
+from libc.stdint cimport int8_t, int16_t, int32_t, uint64_t
+
+cdef extern from "simd.h" nogil:
+    enum: ROWS_TOGETHER
+    void prefetch(const void *address)
+    void widen(const int8_t *vector, Py_ssize_t width, int16_t *wide, int32_t *square)
+    void multiply(
+        const int16_t *matrix, Py_ssize_t height, Py_ssize_t width, const int16_t *vector,
+        int32_t *products,
+    )
+    void project(
+        const float *vector, const int8_t *quantised, Py_ssize_t width, float *product,
+        int32_t *square,
+    )
+    void add_shared_bits(uint64_t code, const uint64_t *codes, Py_ssize_t count, float *sums)

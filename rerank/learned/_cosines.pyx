@@ -1,0 +1,66 @@
+"""The compiled twin of the kernel in cosines.py."""
+
+import numpy as np
+
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memset
+
+cdef enum:
+    SLOTS_PER_TERM = 8  # In so empty a table, most probes end at the first slot.
+
+
+cdef inline Py_ssize_t hashed(int64_t term, int bits) noexcept nogil:
+    return (<uint64_t>term * 0x9E3779B97F4A7C15ULL) >> (64 - bits)  # Fibonacci hashing
+
+
+cdef inline int bits_for(Py_ssize_t terms) noexcept nogil:
+    cdef int bits = 1
+    while (<Py_ssize_t>1 << bits) < SLOTS_PER_TERM * terms:
+        bits += 1
+    return bits
+
+
+def sparse_products(
+    ours, our_values, theirs, their_values, const int64_t[:] lefts, const int64_t[:] rights
+):
+    """Join each right row with a hash table of its left row."""
+    cdef const int64_t[::1] our_offsets = np.ascontiguousarray(ours.offsets, np.int64)
+    cdef const int64_t[::1] our_terms = np.ascontiguousarray(ours.terms, np.int64)
+    cdef const int64_t[::1] their_offsets = np.ascontiguousarray(theirs.offsets, np.int64)
+    cdef const int64_t[::1] their_terms = np.ascontiguousarray(theirs.terms, np.int64)
+    cdef const float[::1] a = np.ascontiguousarray(our_values, np.float32)
+    cdef const float[::1] b = np.ascontiguousarray(their_values, np.float32)
+    cdef Py_ssize_t pair, first = 0, size = 0, entry, slot, longest = 0
+    for pair in range(lefts.shape[0]):
+        size = our_offsets[lefts[pair] + 1] - our_offsets[lefts[pair]]
+        if not 0 <= size <= our_terms.shape[0]:
+            raise IndexError("a row lies outside its bags")
+        longest = max(longest, size)
+    # A slot holds 1 + a place in the left row. Probing runs on past the table's end, not round it.
+    cdef int32_t[::1] slots = np.empty((1 << bits_for(longest)) + longest + 1, np.int32)
+    products = np.empty(lefts.shape[0], np.float32)
+    cdef float[::1] out = products
+    cdef double total
+    cdef int bits = 1
+    with nogil:
+        for pair in range(lefts.shape[0]):
+            if pair == 0 or lefts[pair] != lefts[pair - 1]:
+                first = our_offsets[lefts[pair]]
+                size = our_offsets[lefts[pair] + 1] - first
+                bits = bits_for(size)
+                memset(&slots[0], 0, ((<Py_ssize_t>1 << bits) + size + 1) * sizeof(int32_t))
+                for entry in range(size):
+                    slot = hashed(our_terms[first + entry], bits)
+                    while slots[slot]:
+                        slot += 1
+                    slots[slot] = entry + 1
+            total = 0
+            for entry in range(their_offsets[rights[pair]], their_offsets[rights[pair] + 1]):
+                slot = hashed(their_terms[entry], bits)
+                while slots[slot]:
+                    if our_terms[first + slots[slot] - 1] == their_terms[entry]:
+                        total += a[first + slots[slot] - 1] * b[entry]
+                        break
+                    slot += 1
+            out[pair] = total
+    return products
