@@ -11,6 +11,8 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from index.base.kernels import kernel
+
 Array = NDArray[Any]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
@@ -25,6 +27,7 @@ warnings.filterwarnings(
 )
 
 
+@kernel
 def to_offsets(sizes: Array | list[int]) -> Ints:
     offsets = np.zeros(len(sizes) + 1, np.int64)
     np.add.accumulate(np.asarray(sizes, np.int64), out=offsets[1:])
@@ -35,11 +38,13 @@ def row_sizes(offsets: Ints) -> Ints:
     return offsets[1:] - offsets[:-1]
 
 
+@kernel
 def entry_rows(offsets: Ints) -> Ints:
     """Return the row of each entry."""
     return np.arange(len(offsets) - 1).repeat(row_sizes(offsets))
 
 
+@kernel
 def gather_rows(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
     """Return the offsets of the chosen rows once gathered, and the positions of their entries."""
     starts = offsets[rows].astype(np.int64)
@@ -61,9 +66,9 @@ def reduce_rows(operation: np.ufunc, values: Array, offsets: Ints, empty: float 
 
 def run_starts(*columns: Array) -> Ints:
     """Return the position at which each run of equal rows begins. The columns must be sorted."""
-    begins = np.zeros(len(columns[0]), bool)
-    begins[:1] = True
-    for column in columns:
+    begins = np.empty(len(columns[0]), bool)
+    begins[:1], begins[1:] = True, columns[0][1:] != columns[0][:-1]
+    for column in columns[1:]:
         begins[1:] |= column[1:] != column[:-1]
     return begins.nonzero()[0]
 
@@ -79,23 +84,21 @@ def union(*parts: Array) -> Array:
 
     NumPy's version is slower on small arrays, and imports `numpy.ma`.
     """
-    values = np.sort(np.concatenate(parts))
+    values = np.concatenate(parts)
+    values.sort()
     return values[run_starts(values)]
 
 
+@kernel
 def distinct(values: Ints) -> tuple[Ints, Ints]:
     """Return the sorted distinct values, and the position of each input value among them.
 
     The values must be natural numbers below 2**31.
     """
-    keys = np.sort(values.astype(np.int64) << 32 | np.arange(len(values)))  # quicker than argsort
-    ascending, places = keys >> 32, np.empty(len(values), np.intp)
-    is_new = np.ones(len(values), bool)
-    np.not_equal(ascending[1:], ascending[:-1], out=is_new[1:])
-    places[keys & (2**32 - 1)] = is_new.cumsum() - 1
-    return ascending[is_new], places
+    return np.unique(values.astype(np.int64), return_inverse=True)
 
 
+@kernel
 def locate(table: Array, keys: Array) -> Ints:
     """Return the position of each key in a sorted table, or -1 if it is absent."""
     if not len(table):
@@ -123,6 +126,7 @@ def largest(scores: Array, count: int) -> Ints:
     return scores.argpartition(len(scores) - count)[len(scores) - count :]
 
 
+@kernel
 def unit_rows(matrix: Array) -> Matrix:
     """Return the rows scaled to length 1, in single precision. A row of zeros stays zero."""
     rows = matrix.astype(np.float32, copy=False)

@@ -19,6 +19,7 @@ from index.base.arrays import (
     run_starts,
     to_offsets,
 )
+from index.base.kernels import kernel
 
 Field = Literal["words", "concepts"]
 FIELDS: tuple[Field, ...] = ("words", "concepts")
@@ -48,9 +49,34 @@ def saturating(counts: Ints) -> Ints:
 
 def term_weights(counts: Ints, firsts: Ints) -> Vector:
     """Return damped counts plus a bonus for early mentions, since a text opens with its topic."""
-    weights: Vector = damped(counts) + _LEAD.take(firsts)
-    weights *= _SCALES.take(firsts)
+    return weigh_terms(counts, firsts, _LEAD, _SCALES)
+
+
+@kernel
+def weigh_terms(counts: Ints, firsts: Ints, bonuses: Vector, scales: Vector) -> Vector:
+    """Return the damped counts, given a bonus and a factor for each position."""
+    weights: Vector = (damped(counts) + bonuses.take(firsts)) * scales.take(firsts)
     return weights
+
+
+@kernel
+def count_terms(
+    rows: int, owners: Ints, terms: Ints, counts: Ints | None, positions: Ints
+) -> tuple[Ints, Ints, Ints, Ints]:
+    """Return the arrays of `Bags.count`."""
+    vocabulary, columns = np.unique(terms, return_inverse=True)
+    # With the position in its last byte, a cell's first mention sorts first.
+    keys = (owners.astype(np.int64) * len(vocabulary) + columns) << 8 | positions
+    order = keys.argsort()
+    starts = run_starts(keys[order] >> 8)
+    firsts = order[starts]
+    times = np.ones(len(terms), np.int32) if counts is None else counts[order]
+    return (
+        to_offsets(np.bincount(owners[firsts], minlength=rows)),
+        terms[firsts].astype(np.int64),
+        np.add.reduceat(times, starts, dtype=np.int32),
+        positions[firsts].astype(np.uint8),
+    )
 
 
 @dataclass(frozen=True)
@@ -76,31 +102,9 @@ class Bags:
         positions: Ints | int = FAR,
     ) -> "Bags":
         """Add up occurrences: `terms[i]` occurs in row `owners[i]`, `counts[i]` times or once."""
-        lowest, highest = int(terms.min(initial=0)), int(terms.max(initial=0))
-        if (highest - lowest + 1) * (rows + 1) < 2**54:  # they fit the keys as they are
-            vocabulary, columns = None, terms.astype(np.int64) - lowest
-        else:
-            vocabulary, columns = np.unique(terms, return_inverse=True)
-        bits = (highest - lowest if vocabulary is None else len(vocabulary)).bit_length()
-        # With the position in its last byte, a cell's first mention sorts first.
-        keys = (owners.astype(np.int64) << bits | columns) << 8 | positions
-        if counts is None:
-            keys.sort()
-            starts = run_starts(keys >> 8)
-            totals = row_sizes(np.append(starts, len(keys)))
-        else:
-            order = keys.argsort()
-            keys = keys[order]
-            starts = run_starts(keys >> 8)
-            totals = np.add.reduceat(counts[order], starts, dtype=np.int64)
-        keys = keys[starts]
-        owners, columns = keys >> (8 + bits), (keys >> 8) & (2**bits - 1)
-        return cls(
-            to_offsets(np.bincount(owners, minlength=rows)),
-            columns + lowest if vocabulary is None else vocabulary[columns].astype(np.int64),
-            totals.astype(np.int32),
-            keys.astype(np.uint8),
-        )
+        if isinstance(positions, int):
+            positions = np.full(len(terms), positions, np.uint8)
+        return cls(*count_terms(rows, owners, terms, counts, positions))
 
     @classmethod
     def join(cls, parts: Sequence["Bags"]) -> "Bags":
