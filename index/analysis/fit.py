@@ -219,12 +219,13 @@ def concatenated(vectors: Mapping[str, Matrix]) -> Matrix:
 
 def _tuned_pieces(texts: Ragged, languages: Ints) -> TermVectors | None:
     """Tune to one language at a time. Together, texts would learn to differ by their language."""
-    from index.analysis.tuning import MIN_TEXTS, tuned
+    from index.analysis.tuning import MIN_TEXTS, lift_common_pieces, tuned
 
     if len(texts) < MIN_TEXTS:
         return None
     pieces, rows = np.unique(texts.values.astype(np.int64), return_inverse=True)
-    vectors, texts = bundled_vectors(pieces), Ragged(texts.offsets, rows)
+    texts = Ragged(texts.offsets, rows)
+    vectors = lift_common_pieces(bundled_vectors(pieces), texts)
     for own in places_by_value(languages):
         vectors = tuned(vectors, texts.take(np.sort(own)), len(own) / len(texts))
     return TermVectors.of(pieces, vectors)

@@ -29,7 +29,20 @@ SHORT_LENGTH = 30
 NEIGHBOUR_SHARE = 0.7  # of the short texts' pairs
 NEIGHBOURS = 5
 KEPT_SHARE = 0.8  # of the pieces of two neighbours
+LIFT = 0.6  # If all texts are short, a length of 0.1 becomes 0.4, and one of 1 stays.
 ROWS_AT_ONCE = 512
+
+
+def lift_common_pieces(vectors: Matrix, texts: Ragged) -> Matrix:
+    """Lengthen the vectors of common pieces, as far as the collection consists of short texts.
+
+    In a long text such words are noise. In a short one, "how", "my" and "not" are much of the
+    meaning, and tuning cannot make them so from the little weight that they start with.
+    """
+    share = texts.sizes[texts.sizes < SHORT_LENGTH].sum() / texts.sizes.sum()
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6, 1)
+    lifted: Matrix = vectors * lengths ** np.float32(-LIFT * share)
+    return lifted
 
 
 def tuned(vectors: Matrix, texts: Ragged, share: float = 1, seed: int = 0) -> Matrix:

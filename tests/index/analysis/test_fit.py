@@ -48,6 +48,20 @@ def test_tuning_learns_a_collections_own_words_and_new_texts_fold_in():
     assert precision(tuned) > 0.95 > 0.85 > precision(new.vectors[SUBWORD_SPACE])
 
 
+def test_common_words_count_in_a_collection_of_short_texts_but_not_of_long_ones():
+    pieces = [bundled_subwords().vocabulary.numbers[word] for word in ("the", "comet")]
+
+    def relative_length(texts):
+        tuned = CollectionFit.of(ANALYSER.analyse([*texts, "the comet"]), len(texts) + 1).pieces
+        rows = tuned.terms.searchsorted(pieces)
+        common, rare = np.linalg.norm(tuned.directions[rows] * tuned.scales[rows, None], axis=1)
+        return common / rare
+
+    stories = news()[:40]
+    assert relative_length(stories) < 0.2
+    assert relative_length([" ".join(story.split()[:8]) for story in stories]) > 0.25
+
+
 def test_the_same_documents_in_any_order_give_the_same_fit():
     texts = [story[:300] for story in news()[:40]]
     one, other = (
