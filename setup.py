@@ -27,9 +27,13 @@ extensions = cythonize(
     + [Extension(SHARED, [], extra_compile_args=FLAGS)],
     shared_utility_qualified_name=SHARED,
     build_dir="build",
-    show_performance_hints=False,
     # Bounds checks stay on, since the arrays come from files that may be damaged.
-    compiler_directives={"language_level": 3, "wraparound": False, "initializedcheck": False},
+    compiler_directives={
+        "language_level": 3,
+        "wraparound": False,
+        "show_performance_hints": False,
+        "initializedcheck": False,
+    },
 )
 for extension in extensions:
     extension.optional = True  # `cythonize` drops this setting
