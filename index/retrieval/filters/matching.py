@@ -6,7 +6,7 @@ Whoosh finds each leaf's passages. The logic is applied to documents, not passag
 
 import numpy as np
 
-from index.base.arrays import Mask, gather_rows, joined, row_sizes
+from index.base.arrays import Mask, joined
 from index.retrieval.filters.queries import KeywordPattern, KeywordRange, TermInText
 from index.retrieval.filters.tree import (
     Among,
@@ -24,7 +24,7 @@ from index.retrieval.quiet_whoosh import query, searching
 from index.retrieval.schema import KEYWORDS
 from index.retrieval.segments.segment import Segment
 
-GATHERING_COST = 20  # picking out a token takes as long as scanning this many
+DOCUMENTS_AT_ONCE = 2_000
 
 
 def matching(condition: Condition, searcher: searching.Searcher) -> Mask:
@@ -72,16 +72,14 @@ class _SegmentFilter:
 
 def _with_phrase(segment: Segment, phrase: tuple[tuple[int, ...], ...], likely: Mask) -> Mask:
     """Return whether each document holds the phrase. Only `likely` documents can."""
-    documents = np.arange(len(segment))
-    offsets, tokens = segment.token_sequence.offsets, segment.token_sequence.values
-    if row_sizes(offsets)[likely].sum() * GATHERING_COST < len(tokens):
-        documents = likely.nonzero()[0]
-        offsets, positions = gather_rows(offsets, documents)
-        tokens = tokens[positions]
-    starts = np.isin(tokens[: max(len(tokens) - len(phrase) + 1, 0)], phrase[0]).nonzero()[0]
-    for distance, keys in enumerate(phrase[1:], 1):
-        starts = starts[np.isin(tokens[starts + distance], keys)]
-    owners = offsets.searchsorted(starts, "right") - 1
-    found = np.zeros(len(segment), bool)
-    found[documents[owners[starts + len(phrase) <= offsets[owners + 1]]]] = True
-    return found & likely
+    found, every = np.zeros(len(segment), bool), likely.nonzero()[0]
+    for first in range(0, len(every), DOCUMENTS_AT_ONCE):
+        documents = every[first : first + DOCUMENTS_AT_ONCE]
+        texts = segment.token_sequence.take(documents)
+        offsets, tokens = texts.offsets, texts.values
+        starts = np.isin(tokens[: max(len(tokens) - len(phrase) + 1, 0)], phrase[0]).nonzero()[0]
+        for distance, keys in enumerate(phrase[1:], 1):
+            starts = starts[np.isin(tokens[starts + distance], keys)]
+        owners = offsets.searchsorted(starts, "right") - 1
+        found[documents[owners[starts + len(phrase) <= offsets[owners + 1]]]] = True
+    return found

@@ -1,30 +1,25 @@
 """A segment: some documents, analysed and inverted, in one file that never changes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from index.analysis.analysis import BAGS, GRAMS, Analysis
+from index.analysis.analysis import BAGS, PAIRS, Analysis
 from index.analysis.pieces import Pieces
 from index.analysis.rows import passage_offsets, with_wholes
-from index.base.arrays import (
-    Array,
-    DocIds,
-    Ints,
-    Mask,
-    distinct,
-    gather_rows,
-    row_sizes,
-    to_offsets,
-)
+from index.base.arrays import Array, DocIds, Ints, distinct, gather_rows
 from index.base.files import ArrayFile, write_arrays
-from index.base.ragged import Ragged
+from index.base.packing import PackedRows, number_values
+from index.retrieval.segments.forward import Forward
 from index.retrieval.segments.keywords import Keywords
 from index.retrieval.segments.postings import Postings
 from index.text.bags import FIELDS, Bags, Field
+
+LAYOUT = 1
+"""Raise this when derived files store the same data otherwise. Indexes then derive them again."""
 
 
 @dataclass(frozen=True)
@@ -52,16 +47,26 @@ class Contents:
             "digests": analysis.digests,
             "spans": analysis.spans,
             "languages": analysis.languages,
-            **analysis.token_sequence.arrays("tokens"),
-            **analysis.pieces.arrays(),
+            **PackedRows.pack(analysis.token_sequence).arrays("tokens"),
+            **PackedRows.pack(analysis.pieces.own).arrays("pieces"),
+            **PackedRows.pack(analysis.pieces.boilerplate).arrays("boilerplate_pieces"),
             **{f"vectors.{space}": vectors for space, vectors in analysis.vectors.items()},
             **self.keywords.arrays("keywords"),
         }
-        for field in FIELDS:
-            arrays |= Postings.invert(analysis.bags[field], analysis.offsets).arrays(field)
-        for name in GRAMS:
-            arrays |= analysis.bags[name].arrays(name, np.int32)
+        for name in BAGS:
+            arrays |= self._bag_arrays(name)
         return write_arrays(path, arrays, {"spaces": list(analysis.vectors)})
+
+    def _bag_arrays(self, name: str) -> dict[str, Array]:
+        bags = self.analysis.bags[name]
+        if name == PAIRS:  # Most pairs occur once, so a table of them would save nothing.
+            return Forward.pack(bags).arrays(name)
+        terms, columns = number_values(np.ascontiguousarray(bags.terms, np.int64))
+        bags = replace(bags, terms=columns)
+        arrays = Forward.pack(bags, terms).arrays(name)
+        if name in FIELDS:
+            arrays |= Postings.invert(bags, terms, self.analysis.offsets).arrays(name)
+        return arrays
 
 
 class Segment:
@@ -77,11 +82,11 @@ class Segment:
         self.digests: Ints = file["digests"]
         self.spans: Ints = file["spans"]
         self.languages: Ints = file["languages"]
-        self.token_sequence = Ragged.read(file.arrays, "tokens")
-        self.pieces = Pieces.read(file.arrays)
+        self.token_sequence = PackedRows.read(file.arrays, "tokens")
+        self._pieces = [PackedRows.read(file.arrays, n) for n in ("pieces", "boilerplate_pieces")]
         self.vectors = {space: file[f"vectors.{space}"] for space in file.facts["spaces"]}
         self.postings: dict[Field, Postings] = {f: Postings.read(file, f) for f in FIELDS}
-        self.grams = {name: Bags.read(file.arrays, name) for name in GRAMS}
+        self.forward = {name: Forward.read(file.arrays, name) for name in BAGS}
         self.keywords = Keywords.read(file, "keywords")
 
     def __len__(self) -> int:
@@ -95,7 +100,8 @@ class Segment:
         return self.offsets.searchsorted(rows, "right") - 1
 
     def pieces_of(self, documents: Ints) -> Pieces:
-        return self.pieces.take(gather_rows(self._passage_offsets, documents)[1])
+        _, passages = gather_rows(self._passage_offsets, documents)
+        return Pieces(*(packed.take(passages) for packed in self._pieces))
 
     def piece_bags(self, rows: Ints) -> Bags:
         """Return the bag of subword pieces of each of these rows, which may be in any order."""
@@ -105,10 +111,7 @@ class Segment:
         return every.take(offsets[places] + rows - self.offsets[documents[places]])
 
     def bags(self, name: str, rows: Ints) -> Bags:
-        for field, postings in self.postings.items():
-            if field == name:
-                return postings.bags(rows)[0]
-        return self.grams[name].take(rows)
+        return self.forward[name].bags(rows)
 
     def analysis(self, documents: Ints) -> Analysis:
         offsets, rows = gather_rows(self.offsets, documents)
@@ -128,33 +131,6 @@ class Segment:
         return Contents(
             self.doc_ids[documents], self.analysis(documents), self.keywords.take(documents)
         )
-
-    def write_selection(self, kept: Mask, path: Path) -> str:
-        """Write a segment of the documents that `kept` marks, and return its checksum.
-
-        It equals the one that `contents` would write, but this is little more than a copy.
-        """
-        sizes = row_sizes(self.offsets)
-        rows, passages = kept.repeat(sizes), kept.repeat(row_sizes(self._passage_offsets))
-        pieces = Pieces(self.pieces.own.select(passages), self.pieces.boilerplate.select(passages))
-        arrays: dict[str, Array] = {
-            "doc_ids": self.doc_ids[kept],
-            "offsets": to_offsets(sizes[kept]),
-            "digests": self.digests[kept],
-            "spans": self.spans[rows],
-            "languages": self.languages[rows],
-            **self.token_sequence.select(kept).arrays("tokens"),
-            **pieces.arrays(),
-            **{f"vectors.{space}": vectors[rows] for space, vectors in self.vectors.items()},
-            **self.keywords.take(kept.nonzero()[0]).arrays("keywords"),
-        }
-        for field, postings in self.postings.items():
-            arrays |= postings.select(rows, self.offsets[:-1][~kept]).arrays(field)
-        for name, bags in self.grams.items():
-            entries = rows.repeat(bags.sizes)
-            columns = bags.terms[entries], bags.counts[entries], bags.firsts[entries]
-            arrays |= Bags(to_offsets(bags.sizes[rows]), *columns).arrays(name, np.int32)
-        return write_arrays(path, arrays, self.file.facts)
 
     @cached_property
     def _passage_offsets(self) -> Ints:

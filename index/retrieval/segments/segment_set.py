@@ -59,17 +59,12 @@ class LiveSegment:
 
     def frequencies(self, field: Field) -> Ints:
         """Return the number of documents that hold each column's term."""
-        postings = self.segment.postings[field]
-        _, columns = postings.bags(self.segment.offsets[:-1][~self.live])
-        return postings.frequencies - np.bincount(columns, minlength=len(postings.terms))
+        return self.segment.postings[field].frequencies
 
     def terms_outside_texts(self, field: Field) -> Ints:
         """Return each term once for every document that has it only in its descriptors."""
         postings = self.segment.postings[field]
-        entries = (postings.row_counts == 0).nonzero()[0]
-        rows = postings.row_offsets.searchsorted(entries, "right") - 1
-        entries = entries[np.isin(rows, self.segment.offsets[:-1][self.live])]
-        terms: Ints = postings.terms[postings.row_columns[entries]]
+        terms: Ints = postings.terms[postings.outside_texts]
         return terms
 
 

@@ -220,7 +220,7 @@ class EmbeddedCollection:
             analyser = Analyser.open(manifest.knowledge, manifest.encoder, store.folder / CACHE)
         except SearcherError as error:  # `rebuild` cannot mend a damaged knowledge base
             raise SearcherError(f"the index at {self._shown} cannot be read: {error}") from error
-        if manifest.segments and manifest.fingerprint != analyser.fingerprint:
+        if manifest.segments and not manifest.is_derived_with(analyser.fingerprint):
             return None
         generation = open_generation(store.folder, manifest, analyser)
         require_same_documents(generation, store, quickly=True)

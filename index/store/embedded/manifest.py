@@ -8,6 +8,7 @@ from pathlib import Path
 from index.base.errors import DamagedFileError
 from index.base.files import ArrayFile, files_named
 from index.knowledge.knowledge import WIKIPEDIA
+from index.retrieval.segments.segment import LAYOUT
 from index.text.language import AUTOMATIC
 
 DERIVED = "derived"
@@ -57,6 +58,8 @@ class Manifest:
     """Where the index lay when `knowledge` and `encoder` were recorded."""
     stop_words: str = ""
     """See `Settings.stop_words`."""
+    layout: int = 0
+    """The `LAYOUT` of the derived files."""
 
     @classmethod
     def parse(cls, text: str) -> "Manifest":
@@ -82,6 +85,10 @@ class Manifest:
             for name in (self.knowledge, self.encoder)
         )
         return replace(self, knowledge=knowledge, encoder=encoder)
+
+    def is_derived_with(self, fingerprint: str) -> bool:
+        """Return whether this release, with such an analyser, would write the same files."""
+        return self.fingerprint == fingerprint and self.layout == LAYOUT
 
     def text(self) -> str:
         return json.dumps(asdict(self))

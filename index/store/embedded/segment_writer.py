@@ -31,7 +31,7 @@ from index.base.progress import Progress
 from index.retrieval.keywords import keywords_of
 from index.retrieval.quiet_whoosh import writing
 from index.retrieval.segments.keywords import Keywords
-from index.retrieval.segments.segment import Contents, Segment
+from index.retrieval.segments.segment import LAYOUT, Contents, Segment
 from index.store.embedded.generation import Generation
 from index.store.embedded.manifest import DERIVED, FileEntry, Manifest, SegmentEntry
 from index.text.documents import Document
@@ -153,6 +153,7 @@ class SegmentWriter(writing.IndexWriter):
             self._previous,
             generation=self._previous.generation + 1,
             fingerprint=self._analyser.fingerprint,
+            layout=LAYOUT,
             profile=str(self._analyser.profile.including(np.bincount(numbers).nonzero()[0])),
             segments=tuple(entries),
             space=space,
@@ -168,7 +169,7 @@ class SegmentWriter(writing.IndexWriter):
                 continue
             segment, path = self._reopen(entry), self._new_path("segment")
             segment.file.verify()  # or damage would get a new checksum
-            file = FileEntry(path.name, segment.write_selection(part.kept, path))
+            file = FileEntry(path.name, segment.contents(part.kept.nonzero()[0]).write(path))
             old = entry.projection.open(self._folder)
             old.verify()
             rows = part.kept.repeat(row_sizes(segment.offsets))
@@ -214,8 +215,9 @@ class SegmentWriter(writing.IndexWriter):
     def _project(self, segment: Segment) -> FileEntry:
         knowledge, frequencies = self._analyser.knowledge, self._fit.frequencies
         column_idf = {
-            field: frequencies.idf(field, postings.terms, knowledge)
-            for field, postings in segment.postings.items()
+            name: frequencies.idf(name, forward.terms, knowledge)
+            for name, forward in segment.forward.items()
+            if len(forward.terms)
         }
 
         def projected(first: int) -> tuple[Array, Array, Array]:
@@ -225,11 +227,13 @@ class SegmentWriter(writing.IndexWriter):
             vectors = self._fit.project(pieces, segment.languages[rows])
             own = {space: every[rows] for space, every in segment.vectors.items()}
             codes = self._fit.binary_codes(own | {COLLECTION_SPACE: vectors})
-            bags = {name: grams.take(rows) for name, grams in segment.grams.items()}
-            idf = {name: frequencies.idf(name, own.terms, knowledge) for name, own in bags.items()}
-            for field, postings in segment.postings.items():
-                bags[field], columns = postings.bags(rows)
-                idf[field] = column_idf[field][columns]
+            bags = {name: forward.bags(rows) for name, forward in segment.forward.items()}
+            idf = {
+                name: column_idf[name].take(segment.forward[name].columns(rows).terms)
+                if name in column_idf
+                else frequencies.idf(name, own.terms, knowledge)
+                for name, own in bags.items()
+            }
             return vectors, codes, summarise(bags, idf, segment.languages[rows], knowledge)
 
         parts = in_threads(projected, range(0, len(segment), DOCUMENTS_AT_ONCE))

@@ -145,7 +145,7 @@ class EmbeddedWriter(SyncState):
         self._forget_batch()
 
     def _is_current(self) -> bool:
-        if self._manifest.fingerprint != self._analyser.fingerprint:
+        if not self._manifest.is_derived_with(self._analyser.fingerprint):
             return False
         try:
             generation = open_generation(self._folder, self._manifest, self._analyser)

@@ -294,6 +294,14 @@ def test_an_interrupted_run_keeps_its_batches_and_resumes(monkeypatch):
     assert len(content("index")) == 40
 
 
+def test_files_in_another_layout_are_derived_again(about_to_change, monkeypatch):
+    before = set(Path("index/derived").iterdir())
+    for module in "manifest", "segment_writer":
+        monkeypatch.setattr(f"index.store.embedded.{module}.LAYOUT", -1)
+    assert content("index") == OLD
+    assert not before & set(Path("index/derived").iterdir())
+
+
 def test_a_new_knowledge_base_derives_the_index_again(about_to_change, monkeypatch):
     before = set(Path("index/derived").iterdir())
     monkeypatch.setattr("index.analysis.analyser.DERIVATION", -1)

@@ -1,0 +1,104 @@
+"""The kernels that pack a segment, against their plain twins and on damaged arrays."""
+
+from dataclasses import astuple
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from index.base.arrays import to_offsets
+from index.base.kernels import plain
+from index.base.packing import (
+    PackedRows,
+    decode_varints,
+    encode_varints,
+    number_values,
+    pack_bits,
+    unpack_bits,
+)
+from index.base.ragged import Ragged
+from index.retrieval.segments.forward import Forward, unpack_bags
+from index.retrieval.segments.postings import transpose
+from index.text.bags import Bags
+from tests.kernels.twins import assert_twins_agree, survive_damage
+
+WORDS = st.integers(0, 32).flatmap(lambda bits: st.integers(0, 2**bits - 1))
+ENTRIES = st.tuples(st.integers(-(2**31), 2**31 - 1), st.integers(0, 70_000), st.integers(0, 255))
+
+
+def ragged(rows):
+    values = np.array([value for row in rows for value in row], np.uint32)
+    return Ragged(to_offsets([len(row) for row in rows]), values)
+
+
+def bags_from(rows):
+    terms, counts, firsts = np.array([e for row in rows for e in row], np.int64).reshape(-1, 3).T
+    offsets = to_offsets([len(row) for row in rows])
+    return Bags(offsets, terms.copy(), counts.astype(np.int32), firsts.astype(np.uint8))
+
+
+def some_rows(data, count):
+    return np.array(data.draw(st.lists(st.integers(0, count - 1), max_size=8)), np.int64)
+
+
+def assert_same(ours, theirs):
+    assert [(a.dtype, a.tolist()) for a in ours] == [(a.dtype, a.tolist()) for a in theirs]
+
+
+@pytest.mark.parametrize("dtype", [np.int64, np.uint32])
+@pytest.mark.parametrize(("size", "different"), [(0, 1), (1, 1), (5_000, 3), (20_000, 9_000)])
+def test_values_are_numbered_in_ascending_order(dtype, size, different):
+    random = np.random.default_rng(0)
+    values = random.choice(random.integers(-(2**63), 2**63, different).astype(dtype), size)
+    assert_twins_agree(number_values, values)
+
+
+@given(st.integers(1, 57), st.integers(0, 200))
+def test_packed_bits_unpack_to_the_same_numbers(width, size):
+    numbers = np.random.default_rng(size).integers(0, 2**width, size)
+    assert_twins_agree(pack_bits, numbers, width)
+    assert_same([unpack_bits(pack_bits(numbers, width), width, np.arange(size))], [numbers])
+
+
+@given(st.lists(st.lists(WORDS, max_size=9), max_size=6))
+def test_varints_are_encoded_alike(rows):
+    assert_twins_agree(encode_varints, *astuple(ragged(rows)))
+
+
+@given(st.lists(st.integers(0, 20_000), min_size=1, max_size=4), st.data())
+def test_packed_rows_give_back_any_rows(sizes, data):
+    values = np.random.default_rng(0).integers(0, 2**32, sum(sizes), np.uint32)
+    every, rows = Ragged(to_offsets(sizes), values), some_rows(data, len(sizes))
+    packed = PackedRows.pack(every)
+    assert_same(astuple(packed.take(rows)), astuple(every.take(rows)))
+    assert_same(plain(decode_varints)(*astuple(packed), rows), astuple(every.take(rows)))
+
+
+@given(st.lists(st.lists(ENTRIES, max_size=9), min_size=1, max_size=6), st.booleans(), st.data())
+def test_packed_bags_give_back_any_rows(rows, has_table, data):
+    bags, rows = bags_from(rows), some_rows(data, len(rows))
+    terms, columns = number_values(bags.terms)
+    numbered = Bags(bags.offsets, columns, bags.counts, bags.firsts)
+    packed = Forward.pack(numbered, terms) if has_table else Forward.pack(bags)
+    assert_same(astuple(packed.bags(rows)), astuple(bags.take(rows)))
+    assert_same(plain(unpack_bags)(*astuple(packed), rows), astuple(bags.take(rows)))
+
+
+@given(st.lists(st.lists(ENTRIES, max_size=9), min_size=1, max_size=6), st.data())
+def test_rows_are_transposed_alike(rows, data):
+    bags, rows = bags_from(rows), np.unique(some_rows(data, len(rows)))
+    given = bags.offsets, (bags.terms % 7).astype(np.uint32), bags.counts, rows, 8
+    assert_twins_agree(transpose, *given)
+
+
+def test_damaged_arrays_never_crash_a_kernel():
+    values, rows = np.random.default_rng(0).integers(0, 400, 600, np.uint32), np.arange(6)
+    texts = Ragged(np.arange(0, 601, 100), values)
+    bags = Bags(texts.offsets, values, values.astype(np.int32), values.astype(np.uint8))
+    survive_damage(number_values, values)
+    survive_damage(pack_bits, values.astype(np.int64), 9)
+    survive_damage(encode_varints, *astuple(texts))
+    survive_damage(decode_varints, *astuple(PackedRows.pack(texts)), rows)
+    survive_damage(unpack_bags, *astuple(Forward.pack(bags, np.arange(400))), rows)
+    survive_damage(transpose, bags.offsets, bags.terms, bags.counts, rows, 400)
