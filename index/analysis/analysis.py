@@ -23,7 +23,6 @@ from index.base.arrays import (
 from index.base.progress import stop_if_cancelled
 from index.base.ragged import Ragged
 from index.knowledge.knowledge import Knowledge
-from index.knowledge.translations import bundled_vectors
 from index.text.bags import FAR, FIELDS, Bags, saturating
 from index.text.boilerplate import Boilerplate, Run
 from index.text.compounds import with_parts
@@ -205,7 +204,7 @@ def _analyse_in(
         Pieces.join(pieces),
         Ragged.join(sequences).merged(passage_offsets(offsets)),
     )
-    subwords = embed(analysis.piece_bags, bundled_vectors)
+    subwords = embed(analysis.piece_bags)
     analysis.vectors[SUBWORD_SPACE] = quantise(subwords)
     return analysis
 

@@ -128,7 +128,7 @@ class CollectionFit:
         fit = cls(documents, _tuned_pieces(texts.take(order[has_words]), languages[has_words]))
         bags = sample.piece_bags.take(wholes)
         vectors = {space: unit_rows(rows[wholes]) for space, rows in sample.vectors.items()}
-        vectors[COLLECTION_SPACE] = unit_rows(embed(bags, fit._vectors))
+        vectors[COLLECTION_SPACE] = unit_rows(embed(bags, fit.pieces))
         centres = {s: rows.sum(axis=0) / (len(rows) + CENTRE_PRIOR) for s, rows in vectors.items()}
         offsets = _language_offsets(vectors[COLLECTION_SPACE], languages)
         fit = replace(fit, centres=centres, language_offsets=offsets)
@@ -159,7 +159,7 @@ class CollectionFit:
 
     def project(self, pieces: Bags, languages: Ints) -> Array:
         """Return quantised vectors in `COLLECTION_SPACE`. A text without words has zeros."""
-        directions = unit_rows(embed(pieces, self._vectors))
+        directions = unit_rows(embed(pieces, self.pieces))
         has_words = pieces.sizes[:, None] > 0
         return quantise(self.recentred(directions, languages) * has_words)
 
@@ -187,15 +187,6 @@ class CollectionFit:
         for number, offset in self.language_offsets.items():
             centred[languages == number] -= offset
         return centred
-
-    def _vectors(self, pieces: Ints) -> Matrix:
-        if self.pieces is None:
-            return bundled_vectors(pieces)
-        rows = locate(self.pieces.terms, pieces)
-        vectors: Matrix = self.pieces.directions[rows] * self.pieces.scales[rows, None]
-        if (unseen := rows < 0).any():
-            vectors[unseen] = bundled_vectors(pieces[unseen])
-        return vectors
 
 
 def is_stale(changes: int, fitted_documents: int) -> bool:

@@ -2,17 +2,18 @@
 
 import re
 import struct
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby, repeat
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Matrix, to_offsets, union
+from index.base.arrays import Array, Ints, Matrix, distinct, locate, to_offsets
 from index.base.ragged import Ragged
 from index.knowledge.subwords import bundled_subwords
-from index.knowledge.translations import FIRST_PIECE, bundled_translations
+from index.knowledge.term_vectors import TermVectors, sum_rows, sum_vectors
+from index.knowledge.translations import FIRST_PIECE, bundled_translations, bundled_vectors
 from index.text.bags import BOILERPLATE, FAR, Bags
 from index.text.language import ENGLISH, Language
 from index.text.tokens import (
@@ -32,6 +33,7 @@ MIN_PIECES_SAVED = 2  # A word that is spelt wrongly falls into many more pieces
 _UMLAUT_E = re.compile("(?<=[aou])(?<![aeq]u)e")  # This is not the e of "Bauer" or "Quelle".
 _PIECE_RECORD = np.dtype([*RECORD.descr, ("piece", PIECE), ("starts_token", "?")])
 """One record per piece of a token, so that a single look-up gives the token and its pieces."""
+_pack_piece = struct.Struct("<I?").pack
 
 
 def tokenise(texts: Sequence[str], language: Language) -> tuple[Tokens, Ragged]:
@@ -102,9 +104,8 @@ def _pack_bare(language: Language, token: str) -> bytes:
 
 def _pack(language: Language, token: str, pieces: Sequence[int]) -> bytes:
     record = token_record(language, token)
-    first, *others = pieces or [NO_PIECE]
-    tails = [struct.pack("<I?", piece, False) for piece in others]
-    return record + record.join([struct.pack("<I?", first, True), *tails])
+    first = _pack_piece(pieces[0] if pieces else NO_PIECE, True)
+    return record.join([b"", first, *map(_pack_piece, pieces[1:], repeat(False))])
 
 
 @dataclass(frozen=True)
@@ -158,13 +159,20 @@ class Pieces:
         )
 
 
-def embed(bags: Bags, vectors_of: Callable[[Ints], Matrix]) -> Matrix:
-    """Return each bag's weighted sum of piece vectors. A vector's length stands in for idf."""
-    pieces = union(bags.terms.astype(PIECE)).astype(np.intp)
-    column_of = np.empty(pieces.max(initial=0) + 1, np.intp)
-    column_of[pieces] = np.arange(len(pieces))
-    vectors, columns, weights = vectors_of(pieces), column_of[bags.terms], bags.term_weights
-    sums = np.empty((len(bags), vectors.shape[1]), np.float32)
-    for row, (start, end) in enumerate(pairwise(bags.offsets.tolist())):
-        sums[row] = weights[start:end] @ vectors.take(columns[start:end], axis=0)
+def embed(bags: Bags, tuned: TermVectors | None = None) -> Matrix:
+    """Return each bag's weighted sum of piece vectors. A vector's length stands in for idf.
+
+    A piece that is not among the `tuned` has its bundled vector.
+    """
+    table, offsets, weights = bundled_subwords(), bags.offsets, bags.term_weights
+    pieces, sums = bags.terms.astype(np.int64), np.zeros((len(bags), table.dimensions), np.float32)
+    if tuned is not None:
+        rows = locate(tuned.terms, pieces)
+        sums += sum_vectors(offsets, rows, weights, tuned.directions, tuned.scales)
+        pieces[rows >= 0] = -1
+    if len(others := (pieces >= len(table.scales)).nonzero()[0]):  # hashed or translated
+        used, rows = distinct(pieces[others])
+        sums += sum_rows(others.searchsorted(offsets), rows, weights[others], bundled_vectors(used))
+        pieces[others] = -1
+    sums += sum_vectors(offsets, pieces, weights, table.directions, table.scales, is_packed=True)
     return sums

@@ -90,3 +90,47 @@ LOOP add_shared_bits_loop(uint64_t code, const uint64_t *codes, ptrdiff_t count,
 }
 DISPATCH(add_shared_bits, (uint64_t code, const uint64_t *codes, ptrdiff_t count, float *sums),
          (code, codes, count, sums))
+
+/* Add a multiple of a quantised vector to a sum. */
+LOOP add_scaled_loop(float factor, const int8_t *vector, ptrdiff_t width, float *__restrict sum) {
+    for (ptrdiff_t at = 0; at < width; at++) sum[at] += factor * vector[at];
+}
+DISPATCH(add_scaled, (float factor, const int8_t *vector, ptrdiff_t width, float *sum),
+         (factor, vector, width, sum))
+
+/* Do the same for a vector whose last quarter is hidden in the low bits of the other three. */
+LOOP add_packed_loop(float factor, const int8_t *vector, ptrdiff_t quarter, float *__restrict sum) {
+    add_scaled_loop(factor, vector, 3 * quarter, sum);
+    for (ptrdiff_t at = 0; at < quarter; at++)
+        sum[3 * quarter + at] += factor * (int8_t)((vector[at] & 3) << 6
+            | (vector[quarter + at] & 3) << 4 | (vector[2 * quarter + at] & 3) << 2);
+}
+DISPATCH(add_packed, (float factor, const int8_t *vector, ptrdiff_t quarter, float *sum),
+         (factor, vector, quarter, sum))
+
+/* Find a quantised vector's inner products with two others. */
+LOOP project_twice_loop(const int8_t *quantised, const float *first, const float *second,
+                        ptrdiff_t width, float *products) {
+    enum { BLOCK = 4 * LANES }; /* So many bytes fill the widest register. */
+    float sums[2][BLOCK] = {{0}};
+    for (; width >= BLOCK; width -= BLOCK, quantised += BLOCK, first += BLOCK, second += BLOCK)
+        for (int lane = 0; lane < BLOCK; lane++) {
+            sums[0][lane] += first[lane] * quantised[lane];
+            sums[1][lane] += second[lane] * quantised[lane];
+        }
+    for (int lane = 0; lane < width; lane++) {
+        sums[0][lane] += first[lane] * quantised[lane];
+        sums[1][lane] += second[lane] * quantised[lane];
+    }
+    for (int side = 0; side < 2; side++) {
+        float *sum = sums[side];
+        for (int lane = 0; lane < 32; lane++) sum[lane] += sum[lane + 32];
+        for (int lane = 0; lane < 16; lane++) sum[lane] += sum[lane + 16];
+        for (int lane = 0; lane < 4; lane++)
+            sum[lane] += sum[lane + 4] + (sum[lane + 8] + sum[lane + 12]);
+        products[side] = (sum[0] + sum[1]) + (sum[2] + sum[3]);
+    }
+}
+DISPATCH(project_twice, (const int8_t *quantised, const float *first, const float *second,
+                         ptrdiff_t width, float *products),
+         (quantised, first, second, width, products))

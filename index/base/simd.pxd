@@ -15,3 +15,9 @@ cdef extern from "simd.h" nogil:
         int32_t *square,
     )
     void add_shared_bits(uint64_t code, const uint64_t *codes, Py_ssize_t count, float *sums)
+    void add_scaled(float factor, const int8_t *vector, Py_ssize_t width, float *sum)
+    void add_packed(float factor, const int8_t *vector, Py_ssize_t quarter, float *sum)
+    void project_twice(
+        const int8_t *quantised, const float *first, const float *second, Py_ssize_t width,
+        float *products,
+    )

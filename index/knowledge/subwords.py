@@ -15,28 +15,8 @@ import xxhash
 
 from index.base.arrays import Array, Ints, Matrix, Vector, hash64, quantise
 from index.base.files import ArrayFile, bundled, require_format, write_arrays
-
-
-def pack(rows: Array) -> Array:
-    """Pack int8 rows into six bits per value, which moves no value by more than 3.
-
-    The width must be a multiple of 4.
-    """
-    *carriers, last = np.hsplit(rows.astype(np.int16), 4)
-    hidden = np.rint(last / 4).astype(np.int16).clip(-32, 31)
-    low_bits = np.hstack([hidden >> shift & 3 for shift in (4, 2, 0)])
-    steps = np.rint((np.hstack(carriers) - low_bits) / 4).clip(-32, 31)
-    packed: Array = (4 * steps + low_bits).astype(np.int8)
-    return packed
-
-
-def unpack(packed: Array) -> Array:
-    quarter = packed.shape[1] // 3
-    low_bits = packed & 3
-    first, second, third = (low_bits[:, n * quarter : (n + 1) * quarter] for n in range(3))
-    # Products, because NumPy has no fast shift for bytes. They overflow into the sign on purpose.
-    return np.concatenate([packed, first * 64 + second * 16 + third * 4], axis=1)
-
+from index.knowledge.piece_table import PieceTable
+from index.knowledge.term_vectors import pack, unpack
 
 FORMAT = 1
 TABLE = ("subwords", "subwords.arrays")
@@ -50,7 +30,15 @@ class Vocabulary:
     """The numbering of subword pieces: the table's from 0, and then the hash buckets."""
 
     def __init__(self, pieces: Iterable[str]) -> None:
-        self.numbers = dict(zip(pieces, count()))
+        self._pieces = list(pieces)
+        self._table = PieceTable("\n".join(self._pieces))
+
+    def __contains__(self, piece: str) -> bool:
+        return piece in self._table
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return dict(zip(self._pieces, count()))
 
     def cut(self, word: str) -> list[int]:
         """Return a folded word's pieces, at least one unless it is empty.
@@ -59,34 +47,16 @@ class Vocabulary:
 
         The table knows ASCII only. Any other word becomes its character trigrams, hashed.
         """
-        return (self._word_pieces(word) if word.isascii() else []) or self._trigrams(word)
-
-    def _word_pieces(self, word: str) -> list[int]:
-        """Cut a word by greedy WordPiece, skipping punctuation that starts no piece."""
-        pieces, start = [], 0
-        while start < len(word):
-            mark = CONTINUATION if start else ""
-            reach = min(len(word), start + MAX_PIECE_LENGTH)
-            if start and len(word) > MAX_PIECE_LENGTH:  # Such noise has many pieces, all short.
-                reach = min(reach, start + self._longest.get(word[start : start + 3], 2))
-            for end in range(reach, start, -1):
-                if (piece := self.numbers.get(mark + word[start:end])) is not None:
-                    pieces.append(piece)
-                    break
-            start = end
-        return pieces
-
-    @cached_property
-    def _longest(self) -> dict[str, int]:
-        """The length of the longest continuation that starts with each three characters."""
-        marked = (piece for piece in self.numbers if piece.startswith(CONTINUATION))
-        pieces = sorted((piece.removeprefix(CONTINUATION) for piece in marked), key=len)
-        return {piece[:3]: len(piece) for piece in pieces}
+        if not word.isascii():
+            return self._trigrams(word)
+        return self._table.cut_greedily(word, CONTINUATION, MAX_PIECE_LENGTH) or self._trigrams(
+            word
+        )
 
     def _trigrams(self, word: str) -> list[int]:
         marked = f"<{word}>"
         keys = (hash64(marked[start : start + 3]) for start in range(len(word)))
-        return [len(self.numbers) + key % BUCKETS for key in keys]
+        return [len(self._pieces) + key % BUCKETS for key in keys]
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,60 @@ from itertools import pairwise
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Matrix, Vector, locate, quantise, to_offsets
+from index.base.arrays import Array, Ints, Matrix, Vector, distinct, locate, quantise, to_offsets
 from index.base.files import ArrayFile
+from index.base.kernels import kernel
 from index.text.bags import Bags
 
-ROWS_AT_ONCE = 20_000  # bounds the memory that embedding one very long text takes
+
+def pack(rows: Array) -> Array:
+    """Pack int8 rows into six bits per value, which moves no value by more than 3.
+
+    The width must be a multiple of 4.
+    """
+    *carriers, last = np.hsplit(rows.astype(np.int16), 4)
+    hidden = np.rint(last / 4).astype(np.int16).clip(-32, 31)
+    low_bits = np.hstack([hidden >> shift & 3 for shift in (4, 2, 0)])
+    steps = np.rint((np.hstack(carriers) - low_bits) / 4).clip(-32, 31)
+    packed: Array = (4 * steps + low_bits).astype(np.int8)
+    return packed
+
+
+def unpack(packed: Array) -> Array:
+    quarter = packed.shape[1] // 3
+    low_bits = packed & 3
+    first, second, third = (low_bits[:, n * quarter : (n + 1) * quarter] for n in range(3))
+    # Products, because NumPy has no fast shift for bytes. They overflow into the sign on purpose.
+    return np.concatenate([packed, first * 64 + second * 16 + third * 4], axis=1)
+
+
+@kernel
+def sum_vectors(
+    offsets: Ints,
+    rows: Ints,
+    weights: Vector,
+    directions: Array,
+    scales: Vector,
+    is_packed: bool = False,
+) -> Matrix:
+    """Return each ragged row's weighted sum of the quantised vectors that it lists.
+
+    An entry of -1 adds nothing.
+    """
+    known = rows >= 0
+    used, columns = distinct(rows[known])
+    vectors = (unpack(directions[used]) if is_packed else directions[used]).astype(np.float32)
+    factors = weights[known] * scales[rows[known]]
+    return sum_rows(to_offsets(known)[offsets], columns, factors, vectors)
+
+
+def sum_rows(offsets: Ints, rows: Ints, weights: Vector, vectors: Matrix) -> Matrix:
+    """Return each ragged row's weighted sum of the vectors that it lists."""
+    sums = np.zeros((len(offsets) - 1, vectors.shape[1]), np.float32)
+    for text, (start, end) in enumerate(pairwise(offsets.tolist())):
+        if start < end:
+            sums[text] = weights[start:end] @ vectors.take(rows[start:end], axis=0)
+    return sums
 
 
 @dataclass(frozen=True)
@@ -50,12 +99,4 @@ class TermVectors:
     def embed(self, bags: Bags, weights: Vector) -> Matrix:
         """Return each bag's sum of vectors, weighted by entry. Unknown terms add nothing."""
         rows = locate(self.terms, bags.terms)
-        known = rows >= 0
-        rows = rows[known]
-        factors = weights[known] * self.scales[rows]
-        sums = np.zeros((len(bags), self.dimensions), np.float32)
-        for text, (start, end) in enumerate(pairwise(to_offsets(known)[bags.offsets].tolist())):
-            for first in range(start, end, ROWS_AT_ONCE):
-                part = slice(first, min(first + ROWS_AT_ONCE, end))
-                sums[text] += factors[part] @ self.directions[rows[part]].astype(np.float32)
-        return sums
+        return sum_vectors(bags.offsets, rows, weights, self.directions, self.scales)

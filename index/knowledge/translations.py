@@ -7,13 +7,13 @@ English table's space. `benchmarks/fitting/translations.py` makes the table.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from index.base.arrays import Array, Ints, Matrix, Vector, distinct
 from index.base.files import ArrayFile, bundled, require_format, write_arrays
+from index.knowledge.piece_table import PieceTable
 from index.knowledge.subwords import bundled_subwords
 from index.text.words import Shape, word_shape
 
@@ -64,27 +64,15 @@ class Translations:
         """
         english = bundled_subwords().vocabulary
         is_number = word.isascii() and not any(map(str.isalpha, word))  # or is empty
-        if is_number or (word in english.numbers and WORD_START + word not in self.numbers):
+        if is_number or (word in english and WORD_START + word not in self._table):
             return english.cut(word)
         start = "" if word_shape(word) == Shape.UNSPACED else WORD_START
         return self.cut_run(start + word) or english.cut(word)
 
     def cut_run(self, run: str) -> list[int]:
-        """Return the likeliest pieces of a normalised string, by Viterbi's algorithm."""
-        numbers, costs = self.numbers, self.costs.data
-        best: list[tuple[int, int, int]] = [(0, 0, -1)]  # cost, start and number of the last piece
-        for end in range(1, len(run) + 1):
-            choice = best[-1][0] + UNKNOWN_COST, end - 1, -1
-            for start in range(max(end - MAX_PIECE_LENGTH, 0), end):
-                if (number := numbers.get(run[start:end])) is not None:
-                    choice = min(choice, (best[start][0] + costs[number], start, number))
-            best.append(choice)
-        pieces, end = [], len(run)
-        while end:
-            _, end, number = best[end]
-            if number >= 0:
-                pieces.append(FIRST_PIECE + number)
-        return pieces[::-1]
+        """Return the likeliest pieces of a normalised string."""
+        numbers = self._table.cut_cheaply(run, self._costs, UNKNOWN_COST, MAX_PIECE_LENGTH)
+        return [FIRST_PIECE + number for number in numbers]
 
     def vectors(self, pieces: Ints) -> Matrix:
         """Return the vector of each of this table's pieces."""
@@ -111,9 +99,12 @@ class Translations:
         return self._pieces[piece - FIRST_PIECE]
 
     @cached_property
-    def numbers(self) -> dict[str, int]:
-        """The row of each piece, by its spelling."""
-        return dict(zip(self._pieces, count()))
+    def _table(self) -> PieceTable:
+        return PieceTable(self.spellings.tobytes().decode())
+
+    @cached_property
+    def _costs(self) -> bytes:
+        return self.costs.tobytes()
 
     @cached_property
     def _pieces(self) -> list[str]:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Mask, locate, row_sizes, run_starts
+from index.base.arrays import Array, Ints, Mask, locate
 from index.base.files import ArrayFile
+from index.base.kernels import kernel
 from index.text.tokens import Tokens
 from index.text.words import Shape
 
@@ -56,25 +57,24 @@ class Matches:
 
     def longest(self) -> Ints:
         """Return the matches that no longer match overlaps, in text order. Ties go to the first."""
-        lengths = self.ends - self.starts
-        taken = np.zeros(self.ends.max(initial=0), bool)
-        chosen = []
-        several = (lengths > 1).nonzero()[0]
-        several = several[np.lexsort((self.starts[several], -lengths[several]))]
-        flags = taken.data
-        for match, start, end in zip(
-            several.tolist(),
-            self.starts[several].tolist(),
-            self.ends[several].tolist(),
-            strict=True,
-        ):
-            # Whatever is taken is at least as long, so it would cover one of the two ends.
-            if not (flags[start] or flags[end - 1]):
-                taken[start:end] = True
-                chosen.append(match)
-        singles = ((lengths == 1) & ~taken[self.starts]).nonzero()[0]
-        winners: Ints = np.concatenate([np.array(chosen, np.int64), singles])
-        return winners.take(self.starts[winners].argsort())
+        return choose_longest(self.starts, self.ends)
+
+
+@kernel
+def choose_longest(starts: Ints, ends: Ints) -> Ints:
+    """Return `Matches.longest`."""
+    lengths, chosen = ends - starts, []
+    taken = np.zeros(ends.max(initial=0), bool)
+    several = (lengths > 1).nonzero()[0]
+    several = several[np.lexsort((starts[several], -lengths[several]))]
+    for match, start, end in np.column_stack([several, starts[several], ends[several]]).tolist():
+        # Whatever is taken is at least as long, so it would cover one of the two ends.
+        if not (taken[start] or taken[end - 1]):
+            taken[start:end] = True
+            chosen.append(match)
+    singles = ((lengths == 1) & ~taken[starts]).nonzero()[0]
+    winners: Ints = np.concatenate([np.array(chosen, np.int64), singles])
+    return winners.take(starts[winners].argsort())
 
 
 @dataclass(frozen=True)
@@ -95,20 +95,19 @@ class Phrases:
 
     def find(self, keys: Ints) -> Matches:
         """Return every match in the token keys, even overlaps. They must end in punctuation."""
-        starts, phrases = np.arange(len(keys)), keys
-        found = []
-        for length in range(1, MAX_PHRASE_TOKENS + 1):
-            # Searching in sorted order keeps the tables in the cache.
-            order = phrases.argsort()
-            starts, phrases = starts[order], phrases[order]
-            firsts = run_starts(phrases)
-            distinct, repeats = phrases[firsts], row_sizes(np.append(firsts, len(phrases)))
-            places = locate(self.keys, distinct).repeat(repeats)
-            hits = places >= 0
-            found.append((starts[hits], starts[hits] + length, places[hits]))
-            grows = (locate(self.prefixes, distinct) >= 0).repeat(repeats)
-            starts = starts[grows]
-            if not len(starts):
-                break
-            phrases = phrases[grows] * _MULTIPLIER + keys[starts + length]
-        return Matches(*map(np.concatenate, zip(*found, strict=True)))
+        return Matches(*find_phrases(keys, self.keys, self.prefixes, MAX_PHRASE_TOKENS))
+
+
+@kernel
+def find_phrases(keys: Ints, phrases: Ints, prefixes: Ints, max_length: int) -> Ints:
+    """Return the three arrays of `Matches` as rows, the shortest matches first."""
+    starts, hashes, found = np.arange(len(keys)), keys, []
+    for length in range(1, max_length + 1):
+        places = locate(phrases, hashes)
+        found.append(np.array([starts, starts + length, places])[:, places >= 0])
+        grows = locate(prefixes, hashes) >= 0
+        starts = starts[grows]
+        if not len(starts):
+            break
+        hashes = hashes[grows] * _MULTIPLIER + keys[starts + length]
+    return np.hstack(found)

@@ -12,6 +12,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from index.base.arrays import Array, Ints, Mask, entry_rows, hash64, to_offsets
+from index.base.kernels import kernel
 from index.base.ragged import Ragged
 from index.text.bags import BOILERPLATE, FAR, Bags
 from index.text.boilerplate import Run
@@ -23,6 +24,7 @@ UNTELLING = 3
 """The case of a token whose capitals, or lack of them, say nothing about its meaning."""
 
 RECORD = np.dtype([("key", "<i8"), ("stem", "<i8"), ("shape", "u1"), ("word", "<u4")])
+_pack_record = struct.Struct("<qqBI").pack
 REMEMBERED_SPELLINGS = 500_000  # about 80 MB
 
 _BLOCK_END = re.compile(r"\n[^\S\n]*+(?:\n|[-*•#]++ )")  # a blank line, a bullet or a heading
@@ -38,24 +40,30 @@ class SpellingCache(dict[str, bytes]):
         self._pack_token = pack_token
 
     def __missing__(self, spelling: str) -> bytes:
-        if is_plain_word(spelling):
-            tokens = [spelling]
-        elif len(spelling) > 4 and spelling[-1] in ",.;:)" and is_plain_word(spelling[:-1]):
-            tokens = [spelling[:-1], spelling[-1]]  # too long for an abbreviation such as "Mrs."
-        else:
-            tokens = TOKEN.findall(spelling)
+        tokens = [spelling] if is_plain_word(spelling) else TOKEN.findall(spelling)
         if tokens == [spelling]:
-            packed = self._pack_token(spelling)
-        else:
-            packed = b"".join(map(self.__getitem__, tokens))
+            return self.add_token(spelling)
+        return self._remember(spelling, b"".join(map(self.__getitem__, tokens)))
+
+    def add_token(self, token: str) -> bytes:
+        """Pack a token that is not in the cache yet, and return its bytes."""
+        return self._remember(token, self._pack_token(token))
+
+    def packed(self, text: str) -> bytes:
+        return pack_text(self, text)
+
+    def _remember(self, spelling: str, packed: bytes) -> bytes:
         if len(self) >= REMEMBERED_SPELLINGS:
             self.clear()
         if len(spelling) <= MAX_TOKEN_LENGTH:
             self[spelling] = packed
         return packed
 
-    def packed(self, text: str) -> bytes:
-        return b"".join(map(self.__getitem__, text.split()))
+
+@kernel
+def pack_text(cache: SpellingCache, text: str) -> bytes:
+    """Return the packed bytes of the text's tokens. The compiled twin parts ASCII by itself."""
+    return b"".join(map(cache.__getitem__, text.split()))
 
 
 def is_plain_word(spelling: str) -> bool:
@@ -68,9 +76,11 @@ def word_key(word: str) -> int:
 
 
 def token_record(language: Language, token: str) -> bytes:
-    stem, word = language.stem(token), word_key(normalise(token))
-    stem_key = hash64(stem) if stem else NO_STEM
-    return struct.pack("<qqBI", hash64(fold(token)), stem_key, word_shape(token), word)
+    stem, word, folded = language.stem(token), normalise(token), fold(token)
+    key, stem_key = hash64(folded), hash64(stem) if stem else NO_STEM
+    return _pack_record(
+        key, stem_key, word_shape(token), key % 2**32 if word == folded else word_key(word)
+    )
 
 
 @cache
@@ -146,14 +156,7 @@ class Tokens:
     @cached_property
     def positions(self) -> Ints:
         """The number of content words before each token, capped and marked as in `Bags.firsts`."""
-        is_content = self.stems != NO_STEM
-        if self.is_boilerplate is not None:
-            is_content &= ~self.is_boilerplate
-        before = to_offsets(is_content)
-        positions: Ints = np.minimum(before[:-1] - before[self.offsets][self.owners], FAR)
-        if self.is_boilerplate is not None:
-            positions[self.is_boilerplate] = BOILERPLATE
-        return positions
+        return find_positions(self.offsets, self.stems, self.is_boilerplate)
 
     @property
     def sequence(self) -> Ragged:
@@ -183,16 +186,29 @@ class Tokens:
         Case says nothing in a headline (no content word in lower case), in a text without capitals,
         or when a capital merely opens a sentence.
         """
-        shapes = self.shapes
-        lower, ends = shapes == Shape.LOWER.value, shapes == Shape.SENTENCE_END.value
-        sentences = ends.cumsum() - ends
-        in_prose = np.bincount(sentences, lower & (self.stems != NO_STEM))[sentences] > 0
-        capitalised = shapes == Shape.CAPITALISED.value
-        uses_capitals = np.bincount(self.owners, capitalised | (shapes == Shape.UPPER.value)) > 0
-        opens = np.ones(len(ends), bool)
-        opens[1:] = ends[:-1]
-        telling = in_prose & uses_capitals[self.owners] & ~(opens & capitalised)
-        return np.where(telling, np.minimum(shapes, UNTELLING), UNTELLING)
+        return find_cases(self.offsets, self.stems, self.shapes)
+
+
+@kernel
+def find_positions(offsets: Ints, stems: Ints, is_boilerplate: Mask | None) -> Ints:
+    """Return `Tokens.positions`."""
+    is_own = np.ones(len(stems), bool) if is_boilerplate is None else ~is_boilerplate
+    before = to_offsets((stems != NO_STEM) & is_own)
+    positions = np.minimum(before[:-1] - before[offsets][entry_rows(offsets)], FAR)
+    return np.where(is_own, positions, BOILERPLATE)
+
+
+@kernel
+def find_cases(offsets: Ints, stems: Ints, shapes: Ints) -> Ints:
+    """Return `Tokens.cases`."""
+    lower, ends = shapes == Shape.LOWER.value, shapes == Shape.SENTENCE_END.value
+    owners, sentences = entry_rows(offsets), ends.cumsum() - ends
+    in_prose = np.bincount(sentences, lower & (stems != NO_STEM))[sentences] > 0
+    capitalised = shapes == Shape.CAPITALISED.value
+    uses_capitals = np.bincount(owners, capitalised | (shapes == Shape.UPPER.value)) > 0
+    opens = np.roll(ends, 1)  # The last token is a sentence end too.
+    telling = in_prose & uses_capitals[owners] & ~(opens & capitalised)
+    return np.where(telling, np.minimum(shapes, UNTELLING), UNTELLING)
 
 
 def spellings(text: str) -> list[str]:

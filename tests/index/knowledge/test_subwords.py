@@ -16,9 +16,8 @@ from index.knowledge.subwords import (
     Subwords,
     Vocabulary,
     bundled_subwords,
-    pack,
-    unpack,
 )
+from index.knowledge.term_vectors import pack, unpack
 
 PIECES = ["un", "unbind", "bind", "##bind", "##ing", "##i", "##n", "##g", "2", "##4"]
 VOCABULARY = Vocabulary(PIECES)

@@ -20,6 +20,7 @@ from index.text.tokens import Tokens
 from index.text.words import normalise
 
 TABLE, ENGLISH = bundled_translations(), bundled_subwords().vocabulary
+NUMBERS = {TABLE.spell(FIRST_PIECE + number): number for number in range(len(TABLE.costs))}
 WORDS = ["school", "war", "contract", "church", "water", "doctor"]
 
 
@@ -53,7 +54,7 @@ def test_a_pieces_vector_is_the_weighted_sum_of_its_translations():
 @given(st.text("aeinrstu", min_size=1, max_size=8))
 def test_no_other_cut_is_likelier(run):
     def cost(parts):
-        numbers = [TABLE.numbers.get(part) for part in parts]
+        numbers = [NUMBERS.get(part) for part in parts]
         return np.inf if None in numbers else sum(map(int, TABLE.costs[numbers]))
 
     cuts = (cut for count in range(len(run)) for cut in combinations(range(1, len(run)), count))

@@ -1,0 +1,163 @@
+"""The compiled twins of the kernels in `tokens.py`."""
+
+from cpython.dict cimport PyDict_GetItemWithError
+from cpython.object cimport PyObject
+from cpython.unicode cimport (
+    Py_UNICODE_ISSPACE, PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ, PyUnicode_Substring,
+)
+from libc.stdint cimport int64_t, uint8_t
+
+from numpy import asarray, dtype, empty
+
+from index.text import bags, words
+
+cdef object UINT8 = dtype("uint8"), INT64 = dtype("int64")
+cdef Py_ssize_t MAX_TOKEN_LENGTH = words.MAX_TOKEN_LENGTH, FAR = bags.FAR
+cdef uint8_t BOILERPLATE = bags.BOILERPLATE
+cdef uint8_t LOWER = words.Shape.LOWER, CAPITALISED = words.Shape.CAPITALISED
+cdef uint8_t UPPER = words.Shape.UPPER, SENTENCE_END = words.Shape.SENTENCE_END
+cdef uint8_t UNTELLING = UPPER + 1
+
+cdef struct Spelling:
+    int kind
+    void* data
+    Py_ssize_t end
+
+
+def pack_text(cache, str text not None):
+    cdef Spelling spelling = Spelling(PyUnicode_KIND(text), PyUnicode_DATA(text), 0)
+    cdef Py_ssize_t start = 0, end, size = len(text)
+    cdef Py_UCS4 character
+    cdef PyObject* known
+    cdef bint is_ascii
+    cdef list parts = []
+    while start < size:
+        end, is_ascii = start, True
+        while end < size:
+            character = PyUnicode_READ(spelling.kind, spelling.data, end)
+            if Py_UNICODE_ISSPACE(character):
+                break
+            is_ascii &= character < 128
+            end += 1
+        spelling.end = end
+        if not is_ascii:
+            parts.append(cache[text[start:end]])
+        while is_ascii and start < spelling.end:
+            end = _token_end(&spelling, start)
+            if end > start:
+                token = PyUnicode_Substring(text, start, end)
+                known = PyDict_GetItemWithError(cache, token)
+                parts.append(cache.add_token(token) if known == NULL else <object>known)
+            start = max(end, start + 1)
+        start = spelling.end + 1
+    return b"".join(parts)
+
+
+cdef Py_ssize_t _token_end(Spelling* text, Py_ssize_t start) noexcept:
+    """Return where `TOKEN` ends if it is matched here, or `start`. The spelling must be ASCII."""
+    cdef char first = _at(text, start), second = _at(text, start + 1)
+    cdef Py_ssize_t end = start, _
+    if _is_letter(first):
+        while end < start + 18 and _is_letter(_at(text, end)) and _at(text, end + 1) == b".":
+            end += 2
+        if end > start + 2 or (end > start and first <= b"Z"):
+            return end
+        if (first in b"SM" and second == b"t") or (first in b"MD" and second == b"r"):
+            end = start + 2 + (first == b"M" and second == b"r" and _at(text, start + 2) == b"s")
+            if _at(text, end) == b".":
+                return end + 1
+        if first in b"vV" and (end := _number_end(text, start + 1, b".")):
+            return end
+        if first in b"CcFf" and second == b"#":
+            return start + 2
+        if first in b"CcFf" and second == b"+" and _at(text, start + 2) == b"+":
+            return start + 3
+    elif _is_digit(first):
+        if end := _number_end(text, start, b","):
+            return end
+    else:
+        while _at(text, end) in b".!?":
+            end += 1
+        return end + (first in b',;:()[]"|')
+    end = _run_end(text, start)
+    for _ in range(3):
+        if _at(text, end) not in b"'&" or _run_end(text, end + 1) == end + 1:
+            break
+        end = _run_end(text, end + 1)
+    return end
+
+
+cdef Py_ssize_t _number_end(Spelling* text, Py_ssize_t start, char separator) noexcept:
+    """Return the end of two to ten groups of digits, parted by dots or the separator, or else 0."""
+    cdef Py_ssize_t end = 0, at, group
+    for group in range(10):
+        at = start
+        while at < start + 20 and _is_digit(_at(text, at)):
+            at += 1
+        if at == start:
+            break
+        end = at if group else 0
+        if _at(text, at) != b"." and _at(text, at) != separator:
+            break
+        start = at + 1
+    return end
+
+
+cdef inline Py_ssize_t _run_end(Spelling* text, Py_ssize_t start) noexcept:
+    cdef Py_ssize_t end = start
+    while end < start + MAX_TOKEN_LENGTH and (_is_letter(_at(text, end)) or _is_digit(_at(text, end))):
+        end += 1
+    return end
+
+
+cdef inline char _at(Spelling* text, Py_ssize_t at) noexcept:
+    return <char>PyUnicode_READ(text.kind, text.data, at) if at < text.end else 0
+
+
+cdef inline bint _is_letter(char character) noexcept:
+    return b"a" <= character | 32 <= b"z"
+
+
+cdef inline bint _is_digit(char character) noexcept:
+    return b"0" <= character <= b"9"
+
+
+def find_positions(offsets, stems, is_boilerplate):
+    cdef const int64_t[:] bounds = asarray(offsets, INT64), keys = stems
+    cdef const uint8_t[:] is_shared = None if is_boilerplate is None else is_boilerplate.view(UINT8)
+    positions = empty(keys.shape[0], INT64)
+    cdef int64_t[::1] out = positions
+    cdef Py_ssize_t text, at, before
+    with nogil:
+        for text in range(bounds.shape[0] - 1):
+            before = 0
+            for at in range(bounds[text], bounds[text + 1]):
+                if is_shared is not None and is_shared[at]:
+                    out[at] = BOILERPLATE
+                else:
+                    out[at] = min(before, FAR)
+                    before += keys[at] != 0
+    return positions
+
+
+def find_cases(offsets, stems, shapes):
+    cdef const int64_t[:] bounds = asarray(offsets, INT64), keys = stems
+    cdef const uint8_t[:] kinds = asarray(shapes, UINT8)
+    cases = empty(keys.shape[0], UINT8)
+    cdef uint8_t[::1] out = cases
+    cdef Py_ssize_t text, at, start, token
+    cdef bint uses_capitals, is_prose
+    with nogil:
+        for text in range(bounds.shape[0] - 1):
+            start, uses_capitals, is_prose = bounds[text], False, False
+            for at in range(start, bounds[text + 1]):
+                uses_capitals |= kinds[at] == CAPITALISED or kinds[at] == UPPER
+            for at in range(start, bounds[text + 1]):
+                is_prose |= (kinds[at] == LOWER) & (keys[at] != 0)
+                if kinds[at] == SENTENCE_END or at + 1 == bounds[text + 1]:
+                    for token in range(start, at + 1):
+                        out[token] = min(kinds[token], UNTELLING) if is_prose and uses_capitals else UNTELLING
+                    if kinds[start] == CAPITALISED:
+                        out[start] = UNTELLING
+                    start, is_prose = at + 1, False
+    return cases
