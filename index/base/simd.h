@@ -38,6 +38,7 @@
 #endif
 
 #define ROWS_TOGETHER 8 /* They share each load of the vector. */
+#define CODES_TOGETHER 256
 #define LANES 16 /* A compiler may not reorder a sum of floats, so the partial sums are explicit. */
 
 /* Widen a quantised vector to 16 bits, in which processors multiply and add in one step. */
@@ -84,12 +85,30 @@ DISPATCH(project, (const float *vector, const int8_t *quantised, ptrdiff_t width
                    int32_t *square),
          (vector, quantised, width, product, square))
 
-/* Add to each sum the number of bits in which its code agrees with `code`. */
-LOOP add_shared_bits_loop(uint64_t code, const uint64_t *codes, ptrdiff_t count, float *sums) {
-    for (ptrdiff_t at = 0; at < count; at++) sums[at] += count_bits(~code ^ codes[at]);
+/* Find 1 + the number of bits that `code` shares with each column of a matrix of codes. */
+LOOP count_shared_bits_loop(const uint64_t *code, ptrdiff_t words, const uint64_t *codes,
+                            ptrdiff_t stride, ptrdiff_t count, float *shared) {
+    uint64_t differing[CODES_TOGETHER];
+    for (ptrdiff_t first = 0; first < count; first += CODES_TOGETHER) {
+        ptrdiff_t size = count - first < CODES_TOGETHER ? count - first : CODES_TOGETHER;
+        for (ptrdiff_t at = 0; at < size; at++) differing[at] = 0;
+        for (ptrdiff_t word = 0; word < words; word++)
+            for (ptrdiff_t at = 0; at < size; at++)
+                differing[at] += count_bits(code[word] ^ codes[word * stride + first + at]);
+        for (ptrdiff_t at = 0; at < size; at++)
+            shared[first + at] = (int32_t)(1 + 64 * words - differing[at]);
+    }
 }
-DISPATCH(add_shared_bits, (uint64_t code, const uint64_t *codes, ptrdiff_t count, float *sums),
-         (code, codes, count, sums))
+DISPATCH(count_shared_bits, (const uint64_t *code, ptrdiff_t words, const uint64_t *codes,
+                             ptrdiff_t stride, ptrdiff_t count, float *shared),
+         (code, words, codes, stride, count, shared))
+
+/* Raise each of the maxima to the value in the same place, if that is higher. */
+LOOP raise_to_loop(float *maxima, const float *values, ptrdiff_t count) {
+    for (ptrdiff_t at = 0; at < count; at++)
+        maxima[at] = values[at] > maxima[at] ? values[at] : maxima[at];
+}
+DISPATCH(raise_to, (float *maxima, const float *values, ptrdiff_t count), (maxima, values, count))
 
 /* Add a multiple of a quantised vector to a sum. */
 LOOP add_scaled_loop(float factor, const int8_t *vector, ptrdiff_t width, float *__restrict sum) {

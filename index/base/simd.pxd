@@ -14,7 +14,11 @@ cdef extern from "simd.h" nogil:
         const float *vector, const int8_t *quantised, Py_ssize_t width, float *product,
         int32_t *square,
     )
-    void add_shared_bits(uint64_t code, const uint64_t *codes, Py_ssize_t count, float *sums)
+    void count_shared_bits(
+        const uint64_t *code, Py_ssize_t words, const uint64_t *codes, Py_ssize_t stride,
+        Py_ssize_t count, float *shared,
+    )
+    void raise_to(float *maxima, const float *values, Py_ssize_t count)
     void add_scaled(float factor, const int8_t *vector, Py_ssize_t width, float *sum)
     void add_packed(float factor, const int8_t *vector, Py_ssize_t quarter, float *sum)
     void project_twice(

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from index.base.arrays import Ints, Mask, Matrix, to_offsets, union
+from index.base.arrays import Ints, Mask, Matrix, Vector, to_offsets, union
+from index.base.kernels import kernel
 from index.retrieval.bm25 import saturated
 from index.retrieval.query_terms import QueryTerms
 from index.retrieval.quiet_whoosh import collectors, idsets, query, searching
+from index.retrieval.segments.postings import Postings
 from index.retrieval.segments.segment_set import SegmentSet, unpaired
 from index.text.bags import Field
 
@@ -89,13 +91,10 @@ class ArrayCollector(collectors.Collector):
     def collect_matches(self) -> None:
         postings = self.subsearcher.reader().part.segment.postings
         for field, own in self.q.fields.items():
-            sizes, rows, counts = postings[field].of_terms(own.terms)
             lengths = self.context.weighting.relative_lengths(self.subsearcher, field)
-            gains = saturated(counts, lengths.take(rows))
-            gains *= self._weights[field].repeat(sizes)
-            ends = to_offsets(sizes)[own.offsets].tolist()
-            for scores, run in zip(self.scores, map(slice, ends, ends[1:]), strict=True):
-                np.add.at(scores[self.offset :], rows[run], gains[run])
+            add_postings(
+                self.scores, self.offset, own, self._weights[field], postings[field], lengths
+            )
 
     def finish(self) -> None:
         for mask in self._segments.live_rows, self.filter and self.filter.mask:
@@ -111,3 +110,20 @@ class ArrayCollector(collectors.Collector):
             row = int(offsets[doc] + scores[offsets[doc] : offsets[doc + 1]].argmax())
             hits.append((float(scores[row]), row))
         return self._results(sorted(hits, key=lambda hit: -hit[0])[: self.limits.max()])
+
+
+@kernel
+def add_postings(
+    scores: Matrix,
+    first: int,
+    query: QueryTerms,
+    weights: Vector,
+    postings: Postings,
+    relative_lengths: Vector,
+) -> None:
+    """Add to `scores[text, first + row]` the BM25 of each text's terms in a segment's rows."""
+    sizes, rows, counts = postings.of_terms(query.terms)
+    gains = saturated(counts, relative_lengths.take(rows)) * weights.repeat(sizes)
+    ends = to_offsets(sizes)[query.offsets].tolist()
+    for own, run in zip(scores, map(slice, ends, ends[1:]), strict=True):
+        np.add.at(own[first:], rows[run], gains[run])

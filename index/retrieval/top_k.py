@@ -5,7 +5,8 @@ Scores are flat, and `owners` has each one's query, ascending.
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Mask, Vector
+from index.base.arrays import Array, Ints, Mask, Matrix, Vector
+from index.base.kernels import kernel
 
 MAX_TIES = 1000  # kept past a cut, so that the order of indexing does not choose among copies
 MAX_BLOCK = 32  # the size of the blocks whose maxima give a first threshold
@@ -20,6 +21,7 @@ def descending_keys(owners: Ints, scores: Array) -> Ints:
     return keys
 
 
+@kernel
 def kth_largest(owners: Ints, scores: Array, ks: Ints) -> Vector:
     """Return each query's kth largest score: 0 if it has fewer, and infinity if its k is 0.
 
@@ -32,6 +34,7 @@ def kth_largest(owners: Ints, scores: Array, ks: Ints) -> Vector:
     return np.where(ks > 0, values, np.float32(np.inf))
 
 
+@kernel
 def are_top(owners: Ints, scores: Array, counts: Ints) -> Mask:
     """Mark each query's `counts` highest positive scores, and any that tie with the last."""
     floors = kth_largest(owners, scores, counts)[owners]
@@ -43,7 +46,8 @@ def are_top(owners: Ints, scores: Array, counts: Ints) -> Mask:
     return kept
 
 
-def top_columns(scores: Array, counts: Ints) -> tuple[Ints, Ints]:
+@kernel
+def top_columns(scores: Matrix, counts: Ints) -> tuple[Ints, Ints]:
     """Return the rows and columns of the top scores, as `are_top` picks them from each row."""
     height, width = scores.shape
     floors = np.zeros(height, scores.dtype)
@@ -51,8 +55,7 @@ def top_columns(scores: Array, counts: Ints) -> tuple[Ints, Ints]:
         # At least k scores reach the kth largest of the blocks' maxima, which are few.
         maxima = scores[:, : width // size * size].reshape(height, size, -1).max(axis=1)
         floors = np.sort(maxima, axis=1)[np.arange(height), -counts]
-    least = 1 if scores.dtype.kind == "i" else np.finfo(np.float32).tiny
-    found = (scores >= np.maximum(floors, least)[:, None]).ravel().nonzero()[0]
+    found = (scores >= np.maximum(floors, np.finfo(np.float32).tiny)[:, None]).ravel().nonzero()[0]
     rows = found // max(width, 1)
     kept = are_top(rows, scores.ravel()[found], counts)
     return rows[kept], (found - rows * width)[kept]

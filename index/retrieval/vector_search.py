@@ -9,10 +9,21 @@ import numpy as np
 
 from index.analysis.batch import Views
 from index.analysis.fit import CollectionFit, searched
-from index.base.arrays import Array, Ints, Mask, Vector, gather_rows, joined, run_starts
+from index.base.arrays import (
+    Array,
+    Ints,
+    Mask,
+    Matrix,
+    Vector,
+    gather_rows,
+    joined,
+    run_starts,
+    unit_rows,
+)
+from index.base.kernels import kernel
 from index.retrieval.segments.segment_set import SegmentSet, paired, unpaired
 
-CODES_AT_ONCE = 2**15  # of a query and a row: they stay in the processor's cache
+CODES_AT_ONCE = 2**15  # They stay in the processor's cache
 SCORES_AT_ONCE = 2**19
 
 
@@ -27,12 +38,12 @@ class VectorSearch:
         Nearness is Hamming similarity. `allowed` has one flag for each row of the segments.
         """
         has_vector = np.any([rows.any(axis=1) for rows in queries.vectors.values()], axis=0)
-        opposites, asked = ~self.fit.binary_codes(queries.vectors), has_vector.nonzero()[0]
+        codes, asked = self.fit.binary_codes(queries.vectors).T, has_vector.nonzero()[0]
         allowed = self.segments.live_rows if allowed is None else allowed
         found, step = [], SCORES_AT_ONCE // (len(self.segments.doc_of_row) + 1) + 1
         for first in range(0, len(asked), step):
             run = asked[first : first + step]
-            scores = self._hamming_similarity(opposites[:, run])
+            scores = self._hamming_similarity(codes[run])
             if allowed is not None:
                 scores *= allowed
             places, docs = unpaired(self.segments.top_docs(scores, limits[run]))
@@ -51,31 +62,41 @@ class VectorSearch:
             return np.concatenate([self.mean_cosines(queries, owners[h], docs[h]) for h in halves])
         offsets, rows = gather_rows(bounds, docs)
         owners, vectors = owners.repeat(offsets[1:] - offsets[:-1]), searched(queries.vectors)
-        parts = self.segments.first_rows.searchsorted(rows, "right") - 1
-        rows = rows - self.segments.first_rows[parts]
-        sums, starts = np.zeros(len(rows), np.float32), run_starts(owners, parts).tolist()
-        for run in map(slice, starts, [*starts[1:], len(rows)]):
-            part = self.segments.parts[parts[run.start]]
+        sums = np.zeros(len(rows), np.float32)
+        for part, first in zip(
+            self.segments.parts, self.segments.first_rows.tolist(), strict=False
+        ):
             for space, ours in vectors.items():
-                theirs = part.vectors[space].take(rows[run], axis=0).astype(np.float32)
-                products = np.vecdot(theirs, ours[owners[run.start]])
-                sums[run] += products / np.sqrt(np.vecdot(theirs, theirs) + 1e-9)
+                add_cosines(sums, ours, owners, part.vectors[space], rows - first)
         means: Vector = np.maximum.reduceat(sums, offsets[:-1]) / len(vectors)
         return means
 
-    def _hamming_similarity(self, opposites: Array) -> Ints:
+    def _hamming_similarity(self, codes: Array) -> Matrix:
         """Return the number of bits that each query shares with each row, plus 1 to avoid 0."""
-        scores = np.ones((opposites.shape[1], len(self.segments.doc_of_row)), np.int16)
-        for part, start in zip(self.segments.parts, self.segments.first_rows, strict=False):
-            for first in range(0, part.segment.rows, CODES_AT_ONCE):
-                codes = part.binary_codes[:, first : first + CODES_AT_ONCE]
-                columns = slice(start + first, start + first + codes.shape[1])
-                step = CODES_AT_ONCE // codes.shape[1]
-                for at in range(0, len(scores), step):
-                    own = opposites[:, at : at + step, None]
-                    shared = [np.bitwise_count(a ^ b) for a, b in zip(codes, own, strict=True)]
-                    # Three words' counts fit a byte, and bytes add quickest.
-                    for word in range(0, len(shared), 3):
-                        total = sum(shared[word + 1 : word + 3], shared[word])
-                        scores[at : at + step, columns] += total
+        scores = np.empty((len(codes), len(self.segments.doc_of_row)), np.float32)
+        for part, first in zip(
+            self.segments.parts, self.segments.first_rows.tolist(), strict=False
+        ):
+            compare_codes(scores, first, np.ascontiguousarray(codes), part.binary_codes)
         return scores
+
+
+@kernel
+def compare_codes(scores: Matrix, first: int, ours: Array, theirs: Array) -> None:
+    """Set `scores[i, first + j]` to 1 + the bits that `ours[i]` and `theirs[:, j]` share."""
+    for start in range(0, theirs.shape[1], CODES_AT_ONCE):
+        block = theirs[:, start : start + CODES_AT_ONCE]
+        for row, code in zip(scores[:, first + start :], ours, strict=True):
+            shared = np.bitwise_count(~code[:, None] ^ block).sum(axis=0, dtype=np.int16)
+            row[: len(shared)] = shared + 1
+
+
+@kernel
+def add_cosines(sums: Vector, ours: Matrix, owners: Ints, theirs: Array, rows: Ints) -> None:
+    """Add the cosine of the unit vector `ours[owners[i]]` and the quantised `theirs[rows[i]]`.
+
+    A row that `theirs` does not have is in another segment, and adds nothing.
+    """
+    here = ((rows >= 0) & (rows < len(theirs))).nonzero()[0]
+    for run in np.split(here, run_starts(owners[here]))[1:]:
+        sums[run] += np.vecdot(unit_rows(theirs[rows[run]]), ours[owners[run[0]]])

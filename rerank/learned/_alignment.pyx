@@ -8,7 +8,7 @@ cimport cython
 from libc.math cimport sqrtf
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint32_t
 
-from index.base.simd cimport ROWS_TOGETHER, multiply, prefetch, widen
+from index.base.simd cimport ROWS_TOGETHER, multiply, prefetch, raise_to, widen
 
 cdef int SHIFT = WEIGHT_BITS
 cdef uint32_t WEIGHT = 2**WEIGHT_BITS - 1
@@ -85,7 +85,6 @@ cdef class Matcher:
         cdef Py_ssize_t at, own, slot
         cdef float ours = 0, theirs = 0
         cdef float *forward = &self.forward[0]
-        cdef const float *matches
         self.forward[:] = 0
         for at in range(key_terms.shape[0]):
             if at + 2 < key_terms.shape[0]:
@@ -93,9 +92,7 @@ cdef class Matcher:
             if key_terms[at] >> SHIFT:
                 slot = self.slot_of(key_terms[at] >> SHIFT)
                 theirs += weight_of(key_terms[at]) * self.best[slot] * self.best[slot]
-                matches = &self.matches[slot, 0]
-                for own in range(self.count):
-                    forward[own] = max(forward[own], matches[own])
+                raise_to(forward, &self.matches[slot, 0], self.count)
         for own in range(self.count):
             ours += self.shares[own] * forward[own] * forward[own]
         return (ours + theirs / total_weight(key_terms)) / 2
