@@ -66,6 +66,20 @@ DISPATCH(multiply, (const int16_t *matrix, ptrdiff_t height, ptrdiff_t width,
                     const int16_t *vector, int32_t *products),
          (matrix, height, width, vector, products))
 
+/* Turn inner products into cosines of at least 0, and find the highest. */
+LOOP scale_products_loop(const int32_t *products, const float *scales, float scale, ptrdiff_t count,
+                         float *__restrict cosines, float *highest) {
+    union { float value; int32_t bits; } own, most = {0}; /* Such floats sort as their bits do. */
+    for (ptrdiff_t at = 0; at < count; at++) {
+        own.value = cosines[at] = (products[at] > 0 ? products[at] : 0) * scales[at] * scale;
+        most.bits = own.bits > most.bits ? own.bits : most.bits;
+    }
+    *highest = most.value;
+}
+DISPATCH(scale_products, (const int32_t *products, const float *scales, float scale,
+                          ptrdiff_t count, float *cosines, float *highest),
+         (products, scales, scale, count, cosines, highest))
+
 /* Find a vector's inner product with a quantised one, and the square of the latter's length. */
 LOOP project_loop(const float *vector, const int8_t *quantised, ptrdiff_t width, float *product,
                   int32_t *square) {

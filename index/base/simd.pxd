@@ -10,6 +10,10 @@ cdef extern from "simd.h" nogil:
         const int16_t *matrix, Py_ssize_t height, Py_ssize_t width, const int16_t *vector,
         int32_t *products,
     )
+    void scale_products(
+        const int32_t *products, const float *scales, float scale, Py_ssize_t count,
+        float *cosines, float *highest,
+    )
     void project(
         const float *vector, const int8_t *quantised, Py_ssize_t width, float *product,
         int32_t *square,

@@ -6,9 +6,9 @@ from index.analysis.summaries import WEIGHT_BITS
 
 cimport cython
 from libc.math cimport sqrtf
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint32_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t
 
-from index.base.simd cimport ROWS_TOGETHER, multiply, prefetch, raise_to, widen
+from index.base.simd cimport ROWS_TOGETHER, multiply, prefetch, raise_to, scale_products, widen
 
 cdef int SHIFT = WEIGHT_BITS
 cdef uint32_t WEIGHT = 2**WEIGHT_BITS - 1
@@ -24,6 +24,7 @@ cdef class Matcher:
     cdef const int8_t[:, ::1] directions
     cdef Py_ssize_t count, width
     cdef uint32_t[::1] terms, cached
+    cdef uint8_t[::1] is_own  # whether one of the text's own terms maps to each slot
     cdef int16_t[:, ::1] vectors
     cdef int16_t[::1] other
     cdef int32_t[::1] products
@@ -34,8 +35,9 @@ cdef class Matcher:
         most += ROWS_TOGETHER
         self.directions, self.width = directions, directions.shape[1]
         self.terms, self.cached = np.empty(most, np.uint32), np.empty(SLOTS, np.uint32)
-        self.vectors = np.zeros((most, self.width + (not self.width)), np.int16)
-        self.other, self.products = np.empty(self.width + 1, np.int16), np.zeros(most, np.int32)
+        self.is_own, self.products = np.empty(SLOTS, np.uint8), np.zeros(most, np.int32)
+        self.vectors = aligned_zeros(most + 1, max(self.width, 1))
+        self.other = self.vectors[most]
         self.scales, self.shares, self.forward = np.empty((3, most), np.float32)
         self.matches, self.best = np.empty((SLOTS, most), np.float32), np.empty(SLOTS, np.float32)
 
@@ -50,36 +52,41 @@ cdef class Matcher:
     cdef int start(self, const uint32_t[:] key_terms) except -1 nogil:
         cdef Py_ssize_t at, own = 0
         cdef float total = total_weight(key_terms)
+        self.cached[:] = 0
+        self.is_own[:] = False
         for at in range(key_terms.shape[0]):
             if key_terms[at] >> SHIFT:
                 self.terms[own] = key_terms[at] >> SHIFT
                 self.shares[own] = weight_of(key_terms[at]) / total
                 self.scales[own] = self.read(self.terms[own], &self.vectors[own, 0])
+                self.is_own[self.terms[own] % SLOTS] = True
                 own += 1
         self.count = own
-        self.cached[:] = 0
         return 0
 
     cdef Py_ssize_t slot_of(self, uint32_t term) except -1 nogil:
         """Return the row of `matches` that has the term's cosines, which are at least 0."""
-        cdef Py_ssize_t own, slot = term % SLOTS
+        cdef Py_ssize_t slot = term % SLOTS
         if self.cached[slot] == term:
             return slot
-        cdef float best = 0, scale = self.read(term, &self.other[0])
-        cdef float *matches = &self.matches[slot, 0]
-        cdef const float *scales = &self.scales[0]
-        cdef const uint32_t *terms = &self.terms[0]
-        cdef int32_t *products = &self.products[0]
+        cdef float scale = self.read(term, &self.other[0])
         if scale:
-            multiply(&self.vectors[0, 0], self.count, self.width, &self.other[0], products)
-        for own in range(self.count):
-            matches[own] = products[own] * scales[own] * scale
-        for own in range(self.count):
-            matches[own] = <float>1 if terms[own] == term else matches[own]
-        for own in range(self.count):
-            best = max(best, matches[own])
-        self.cached[slot], self.best[slot] = term, best
+            multiply(&self.vectors[0, 0], self.count, self.width, &self.other[0], &self.products[0])
+        scale_products(
+            &self.products[0], &self.scales[0], scale, self.count, &self.matches[slot, 0],
+            &self.best[slot],
+        )
+        self.cached[slot] = term
+        if self.is_own[slot]:
+            self.match_itself(term, slot)
         return slot
+
+    cdef int match_itself(self, uint32_t term, Py_ssize_t slot) except -1 nogil:
+        cdef Py_ssize_t own
+        for own in range(self.count):
+            if self.terms[own] == term:
+                self.matches[slot, own] = self.best[slot] = 1
+        return 0
 
     cdef float align(self, const uint32_t[:] key_terms) except -1 nogil:
         cdef Py_ssize_t at, own, slot
@@ -103,6 +110,13 @@ cdef class Matcher:
         if 0 < term <= self.directions.shape[0]:
             for line in range(self.width // CACHE_LINE):
                 prefetch(&self.directions[term - 1, line * CACHE_LINE])
+
+
+cdef aligned_zeros(Py_ssize_t height, Py_ssize_t width):
+    """Return a matrix that starts on a cache line, since a load across two takes twice as long."""
+    cdef int16_t[::1] spare = np.zeros(height * width + CACHE_LINE, np.int16)
+    cdef Py_ssize_t skipped = -<size_t>&spare[0] % CACHE_LINE // sizeof(int16_t)
+    return spare.base[skipped : skipped + height * width].reshape(height, width)
 
 
 cdef inline float weight_of(uint32_t key_term) noexcept nogil:

@@ -49,15 +49,11 @@ class StoredViews(Views):
         cls, segments: SegmentSet, rows: Ints, idf_of: Callable[[str, Ints], Vector]
     ) -> Views:
         """Return the views of these rows, which may be in any order. There must be at least one."""
-        owners = segments.first_rows.searchsorted(rows, "right") - 1
-        order = owners.argsort(kind="stable")
-        groups = np.split(rows[order], owners[order].searchsorted(range(1, len(segments.parts))))
-        found = zip(segments.parts, groups, segments.first_rows, strict=False)
-        parts = [(part, own - first) for part, own, first in found if len(own)]
-        restore = order.argsort() if (owners[1:] < owners[:-1]).any() else None
+        parts, restore = _by_segment(segments, rows)
 
         def gathered(array_of: Callable[[LiveSegment], Array]) -> Array:
-            every = np.concatenate([array_of(part).take(own, axis=0) for part, own in parts])
+            each = [array_of(part).take(own, axis=0) for part, own in parts]
+            every = each[0] if len(each) == 1 else np.concatenate(each)
             return every if restore is None else every[restore]
 
         def read_bags(name: str) -> Bags:
@@ -87,3 +83,18 @@ class StoredViews(Views):
         if not len(rows):
             return super().take(rows)
         return StoredViews.from_rows(self.segments, self.rows[rows], self.idf_of)
+
+
+def _by_segment(
+    segments: SegmentSet, rows: Ints
+) -> tuple[list[tuple[LiveSegment, Ints]], Ints | None]:
+    """Return each segment with its own numbers for its rows, and how to restore their order."""
+    if len(segments.parts) == 1:
+        return [(segments.parts[0], rows)], None
+    owners = segments.first_rows.searchsorted(rows, "right") - 1
+    order = owners.argsort(kind="stable")
+    ends = owners[order].searchsorted(np.arange(len(segments.first_rows))).tolist()
+    own = (rows - segments.first_rows[owners])[order]
+    runs = zip(segments.parts, ends, ends[1:], strict=False)
+    parts = [(part, own[start:end]) for part, start, end in runs if start < end]
+    return parts, order.argsort() if (owners[1:] < owners[:-1]).any() else None
