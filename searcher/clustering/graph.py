@@ -1,7 +1,9 @@
 """Builds the graph that joins each document to its nearest neighbours."""
 
 from collections.abc import Callable, Mapping
-from itertools import chain, combinations_with_replacement
+from functools import partial
+from itertools import chain
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -9,12 +11,13 @@ from scipy.sparse import csr_array, hstack
 
 from index.analysis.analysis import ENCODER_SPACE
 from index.analysis.batch import Views
-from index.base.arrays import DocIds, Ints, Matrix, Vector, locate, unit_rows
-from index.base.parallel import in_threads
+from index.base.arrays import DocIds, Ints, Matrix, locate, to_offsets, unit_rows
+from index.base.kernels import kernel
+from index.base.parallel import MAX_THREADS, in_threads
 from index.base.progress import Progress, tracked
 from index.retrieval.top_k import descending_keys, top_columns
 from index.store.collection import Filter
-from index.text.bags import FIELDS
+from index.text.bags import FIELDS, Field
 from rerank.common.tfidf import tfidf_of
 from searcher.search.engine import QUERIES_PER_JOB
 from searcher.search.ranking import Queries, Ranker, Request
@@ -22,7 +25,9 @@ from searcher.search.ranking import Queries, Ranker, Request
 MAX_NEIGHBOURS = 15
 DOCUMENTS_PER_NEIGHBOUR = 10  # More neighbours would join all the groups of a small collection.
 MAX_DOCUMENT_FREQUENCY = 1_000  # Commoner terms weigh little, and would cost the most.
-TILE = 2_000  # The score matrix is computed in squares of this size, and never held whole.
+ROWS_AT_ONCE = 256  # The score matrix is computed in strips, and never held whole.
+MAX_EXACT_DOCUMENTS = 5_000  # Past this, the vectors are cut to their principal components.
+COMPONENTS = 128
 ENCODER_WEIGHT = 8  # Each other space weighs 1. This ratio clustered best in development.
 
 
@@ -40,48 +45,16 @@ def mean_vectors(views: Views) -> dict[str, Matrix]:
 
 def graph_of_cosines(views: Views, weights: Mapping[str, float]) -> Any:
     """Build the graph by a weighted sum of cosines of tf-idf and of centred vectors."""
-    fields, spaces = [], []
-    for field in FIELDS:
-        tfidf = tfidf_of(views, field)
-        terms, frequencies = np.unique(tfidf.bags.terms, return_counts=True)
-        values = tfidf.values * weights.get(field, 0) ** 0.5
-        fields.append(tfidf.bags.sparse(values, terms[frequencies <= MAX_DOCUMENT_FREQUENCY]))
-    for space, centre in mean_vectors(views).items():
-        spaces.append(unit_rows(views.vectors[space] - centre) * weights.get(space, 0) ** 0.5)
-    sparse, dense = hstack(fields, "csr"), np.hstack(spaces)
-
-    def score_block(rows: slice, columns: slice) -> Matrix:
-        scores: Matrix = (sparse[rows] @ sparse[columns].T).toarray()
-        scores += dense[rows] @ dense[columns].T
-        return scores
-
-    return graph_of_scores(len(views), score_block)
+    parts = [partial(_weigh_terms, views, field, weights.get(field, 0)) for field in FIELDS]
+    *fields, dense = in_threads(call, [*parts, partial(_weigh_vectors, views, weights)])
+    terms = hstack(fields, "csr", np.float32)
+    return _graph_of_sums(lambda rows, columns: dense[rows] @ dense[columns].T, terms)
 
 
-def graph_of_scores(size: int, score_block: Callable[[slice, slice], Matrix]) -> Any:
-    """Build the graph from a symmetric score matrix, of which `score_block` returns one tile.
-
-    Only the tiles of the upper half are asked for.
-    """
-    count = _neighbours_among(size)
-
-    def best_in(tile: tuple[int, ...]) -> list[tuple[Ints, Ints, Vector]]:
-        top, left = tile
-        scores = np.array(score_block(*(slice(at, at + TILE) for at in tile)), np.float32)
-        if top == left:
-            np.fill_diagonal(scores, 0)
-            return [_best_of_rows(scores, top, left, count)]
-        return [_best_of_rows(scores, top, left, count), _best_of_rows(scores.T, left, top, count)]
-
-    tiles = [*combinations_with_replacement(range(0, size, TILE), 2)]
-    found = chain.from_iterable(in_threads(best_in, tiles))
-    rows, columns, scores = map(np.concatenate, zip(*found, strict=True))
-    order = descending_keys(rows, scores).argsort(kind="stable")
-    ranks = np.arange(len(order)) - rows[order].searchsorted(rows[order])
-    kept, ranks = order[ranks < count], ranks[ranks < count]
-    nearest, similarities = np.zeros((size, count), int), np.zeros((size, count), np.float32)
-    nearest[rows[kept], ranks], similarities[rows[kept], ranks] = columns[kept], scores[kept]
-    return _joined(nearest, similarities)
+def graph_of_scores(scores: Matrix) -> Any:
+    """Build the graph from the score of every pair."""
+    no_terms = csr_array((len(scores), 1), dtype=np.float32)
+    return _graph_of_sums(lambda *block: scores[block].astype(np.float32, order="C"), no_terms)
 
 
 def graph_of_searches(
@@ -103,16 +76,75 @@ def graph_of_searches(
     return _joined(nearest, similarities)
 
 
-def _best_of_rows(scores: Matrix, top: int, left: int, count: int) -> tuple[Ints, Ints, Vector]:
-    """Return the rows, columns and scores of each row's `count` best cells in a tile.
+def _weigh_terms(views: Views, field: Field, weight: float) -> Any:
+    """Return a sparse matrix whose rows' inner products are the field's weighted cosines."""
+    tfidf = tfidf_of(views, field)
+    _, columns, frequencies = np.unique(tfidf.bags.terms, return_inverse=True, return_counts=True)
+    is_kept = ((frequencies > 1) & (frequencies <= MAX_DOCUMENT_FREQUENCY))[columns]
+    offsets = to_offsets(is_kept)[tfidf.bags.offsets].astype(np.int32)
+    entries = tfidf.values[is_kept] * weight**0.5, columns[is_kept].astype(np.int32), offsets
+    return csr_array(entries, (len(views), len(frequencies) + 1))
 
-    Among equal scores, the first column wins.
+
+def _weigh_vectors(views: Views, weights: Mapping[str, float]) -> Matrix:
+    """Return rows whose inner products are the weighted cosines of the centred vectors."""
+    centred = ((s, views.vectors[s] - centre) for s, centre in mean_vectors(views).items())
+    vectors = np.hstack([unit_rows(rows) * weights.get(s, 0) ** 0.5 for s, rows in centred])
+    if len(vectors) <= MAX_EXACT_DOCUMENTS:
+        return vectors
+    sample = vectors[:: len(vectors) // MAX_EXACT_DOCUMENTS]
+    components: Matrix = vectors @ np.linalg.eigh(sample.T @ sample)[1][:, -COMPONENTS:]
+    return components
+
+
+def _graph_of_sums(score_block: Callable[[slice, slice], Matrix], terms: Any) -> Any:
+    """Build the graph from symmetric scores, plus the inner products of the rows of `terms`.
+
+    `score_block` returns the scores of some rows and columns. Only the lower half is asked for.
     """
-    rows, columns = top_columns(np.ascontiguousarray(scores), np.full(len(scores), count))
-    values = scores[rows, columns]
-    order = descending_keys(rows, values).argsort(kind="stable")
-    kept = order[np.arange(len(rows)) - rows.searchsorted(rows) < count]
-    return top + rows[kept], left + columns[kept], values[kept]
+    size, postings = terms.shape[0], terms.T.tocsr()
+    count = _neighbours_among(size)
+
+    def search(firsts: range) -> tuple[Ints, Matrix]:
+        nearest, best = np.zeros((size, count), np.int32), np.zeros((size, count), np.float32)
+        for first in firsts:
+            rows = slice(first, first + ROWS_AT_ONCE)
+            scores = score_block(rows, slice(rows.stop))
+            np.fill_diagonal(scores[:, rows], -np.inf)
+            keep_nearest(scores, terms[rows], postings, nearest, best)
+        return nearest, best
+
+    firsts = range(0, size, ROWS_AT_ONCE)
+    found = in_threads(search, [firsts[at::MAX_THREADS] for at in range(MAX_THREADS)])
+    nearest, best = map(np.hstack, zip(*found, strict=True))
+    order = np.argsort(-best.view(np.int32).astype(np.int64) << 32 | nearest)[:, :count]
+    return _joined(*(np.take_along_axis(each, order, axis=1) for each in (nearest, best)))
+
+
+@kernel
+def keep_nearest(scores: Matrix, terms: Any, postings: Any, nearest: Ints, best: Matrix) -> None:
+    """Update the documents' lists of neighbours from a strip of the score matrix's lower half.
+
+    The strip ends at the diagonal, and the sparse product `terms @ postings` is added to it.
+    `nearest` has each list, and `best` its descending scores. A newcomer must beat the last.
+    """
+    first, last = scores.shape[1] - len(scores), scores.shape[1]
+    scores += (terms @ postings[:, :last]).toarray()
+    _merge(nearest[first:last], best[first:last], scores, 0)
+    if first:
+        _merge(nearest[:first], best[:first], scores[:, :first].T, first)
+
+
+def _merge(nearest: Ints, best: Matrix, scores: Matrix, first: int) -> None:
+    """Merge each row's scores into its list. The columns are the documents from `first` on."""
+    count, both = best.shape[1], np.hstack([best, scores])
+    rows, columns = top_columns(both, np.full(len(both), count))
+    columns = columns[descending_keys(rows, both[rows, columns]).argsort(kind="stable")]
+    ranks = np.arange(len(rows)) - rows.searchsorted(rows)
+    rows, columns, ranks = (each[ranks < count] for each in (rows, columns, ranks))
+    listed = nearest[rows, columns.clip(max=count - 1)]
+    nearest[rows, ranks] = np.where(columns < count, listed, first + columns - count)
+    best[rows, ranks] = both[rows, columns]
 
 
 def _neighbours_among(size: int) -> int:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil
+from functools import partial
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,12 @@ from index.base.arrays import DocIds, Ints, Matrix, Vector, hash64, unit_rows
 from index.base.errors import SearcherError
 from index.base.progress import Progress, silently
 from index.store.collection import Filter, Snapshot
+from index.text.language import Language
 from rerank.common.measure import Approximable
 from searcher.clustering import graph, quadratic
 from searcher.clustering.naming import Group, distinctive, name_groups
 from searcher.clustering.spectral import spectral
-from searcher.explanation.sampled import key_phrases_of, learn_all
+from searcher.clustering.terms import read_opening
 from searcher.explanation.shown_concepts import ShownConcepts
 from searcher.results import Cluster
 from searcher.search.engine import Engine
@@ -27,8 +29,9 @@ METHODS = ("graph", *QUADRATIC)
 MAX_GRAPH_DOCUMENTS = 20_000  # Past this, a sample is clustered and the rest join the nearest.
 MAX_CLUSTERS = 1_000
 DOCUMENTS_AT_ONCE = 5_000
-MIN_OVERLAPPED = 4_000  # While so many documents are grouped, a worker mines terms for the names.
-NAMING_DOCUMENTS = 4_000  # This many documents are read in all to name the clusters.
+NAMING_WORDS = 150_000  # So many content words are read in all to name the clusters.
+OPENING_WORDS = 90  # An opening has about so many.
+MAX_NAMING_DOCUMENTS = 4_000
 MIN_NAMING_DOCUMENTS = 10  # At least this many documents of each cluster are read.
 HANDFUL = 5  # Unless k is given, so few documents beside far larger groups are no cluster.
 MIN_SHARE_OF_MEAN = 1 / 3
@@ -72,8 +75,6 @@ def cluster(engine: Engine, ranker: Ranker, grouping: Grouping) -> list[Cluster]
     if not len(doc_ids):
         return []
     grouping.require_possible(len(doc_ids))
-    if len(doc_ids) >= MIN_OVERLAPPED:
-        engine.prepare(learn_all)
     ids = [entry.id for entry in snapshot.entries(doc_ids)]
     order = np.argsort([hash64(id) for id in ids])  # a random sample, whatever the order
     doc_ids, ids = doc_ids[order], [ids[place] for place in order]
@@ -82,27 +83,49 @@ def cluster(engine: Engine, ranker: Ranker, grouping: Grouping) -> list[Cluster]
     sample = snapshot.batch(doc_ids[:MAX_GRAPH_DOCUMENTS])
     known = partition(ranker, doc_ids, sample, grouping, progress)
     known = np.unique(known, return_inverse=True)[1]
-    concepts = distinctive(sample.whole.concepts, known, ShownConcepts.of(snapshot).are_telling)
     labels, typicality = _assign_all(snapshot, doc_ids, sample.whole, known)
 
     members = sorted(range(len(ids)), key=lambda row: (labels[row], -typicality[row], ids[row]))
     groups = np.split(np.array(members), np.bincount(labels).cumsum()[:-1])
     ranked = sorted(range(len(groups)), key=lambda at: (-len(groups[at]), ids[groups[at][0]]))
     progress("Naming", 0, None)
-    read = max(NAMING_DOCUMENTS // len(groups), MIN_NAMING_DOCUMENTS)
-    described = [
-        Group(
-            len(groups[label]),
-            snapshot.documents(doc_ids[groups[label][:: ceil(len(groups[label]) / read)]]),
-            tuple(map(snapshot.concepts.title, concepts[label].tolist())),
-        )
-        for label in ranked
-    ]
-    names = name_groups(described, key_phrases_of(snapshot))
+    described = _describe(snapshot, [doc_ids[rows] for rows in groups], sample, known)
+    described = [described[label] for label in ranked]
+    names = name_groups(described, snapshot.profile, snapshot.knowledge)
     return [
         Cluster(number, name, group.concepts, tuple(ids[row] for row in groups[label]))
         for number, (label, group, name) in enumerate(zip(ranked, described, names, strict=True), 1)
     ]
+
+
+def _describe(
+    snapshot: Snapshot, groups: Sequence[DocIds], sample: Batch, labels: Ints
+) -> list[Group]:
+    """Read an even sample of each group, and find its concepts. `labels` are those of `sample`."""
+    words = max(sample.lengths.clip(max=OPENING_WORDS).mean(), 1)
+    read = max(min(NAMING_WORDS / words, MAX_NAMING_DOCUMENTS) // len(groups), MIN_NAMING_DOCUMENTS)
+    chosen = [own[_spread(len(own), int(read))] for own in groups]
+    documents = [snapshot.documents(own) for own in chosen]
+    # One text of each group in turn, since the senses are learned from only the first of them.
+    texts = [each.text for each in chain.from_iterable(zip_longest(*documents)) if each]
+    shown = ShownConcepts.of(snapshot)
+    concepts = distinctive(sample.whole.concepts, labels, partial(shown.are_telling, texts=texts))
+    return [
+        Group(
+            len(members),
+            [read_opening(each, snapshot.profile) for each in own],
+            [*map(Language.numbered, snapshot.batch(doc_ids).languages.tolist())],
+            tuple(map(snapshot.concepts.title, own_concepts.tolist())),
+        )
+        for members, doc_ids, own, own_concepts in zip(
+            groups, chosen, documents, concepts, strict=True
+        )
+    ]
+
+
+def _spread(size: int, count: int) -> Ints:
+    """Return up to `count` evenly spaced positions below `size`."""
+    return np.arange(min(count, size)) * size // min(count, size)
 
 
 def partition(
@@ -156,7 +179,7 @@ def graph_for(
     if isinstance(ranker.measure, Approximable):
         return graph.graph_of_cosines(batch.whole, ranker.measure.cosine_weights(batch))
     if scores is not None:
-        return graph.graph_of_scores(len(scores), lambda rows, columns: scores[rows, columns])
+        return graph.graph_of_scores(scores)
     return graph.graph_of_searches(ranker, doc_ids, where, progress)
 
 

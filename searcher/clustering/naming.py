@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from index.analysis.profile import Profile
 from index.base.arrays import Ints, Mask, Vector, to_offsets
+from index.knowledge.knowledge import Knowledge
 from index.text.bags import Bags
-from index.text.documents import Document
 from index.text.language import Language
 from index.text.words import split_words
 from searcher.clustering.terms import Terms
-from searcher.explanation.key_phrases.dictionary import KeyPhrases
+from searcher.explanation.key_phrases.corpus import Corpus
+from searcher.explanation.key_phrases.mining import mine_corpus
 
 MAX_DISTINCTIVE = 10
 TERMS_PER_NAME = 3
@@ -36,8 +38,10 @@ class Group:
     """A cluster that is to be named."""
 
     size: int
-    documents: Sequence[Document]
-    """An even sample of its members."""
+    openings: Sequence[str]
+    """The openings of an even sample of its members."""
+    languages: Sequence[Language]
+    """The language of each opening."""
     concepts: tuple[str, ...]
     """The titles of the group's distinctive concepts."""
 
@@ -59,12 +63,16 @@ def distinctive(bags: Bags, labels: Ints, are_fit: Callable[[Ints], Mask]) -> li
     return [held.terms[own[scores[own] > 0][:MAX_DISTINCTIVE]] for own in groups]
 
 
-def name_groups(groups: Sequence[Group], phrases: KeyPhrases) -> list[str]:
+def name_groups(groups: Sequence[Group], profile: Profile, knowledge: Knowledge) -> list[str]:
     """Return a different name for each group."""
-    documents = [each for group in groups for each in group.documents]
+    corpus = Corpus(
+        [opening for group in groups for opening in group.openings],
+        [language for group in groups for language in group.languages],
+        profile.languages.stop_words,
+    )
     concepts = [title for group in groups for title in group.concepts]
-    terms, language = Terms.from_documents(documents, concepts, phrases), phrases.profile.language
-    bounds = to_offsets([len(group.documents) for group in groups]).tolist()
+    terms = Terms.from_corpus(corpus, concepts, mine_corpus(corpus, profile, knowledge))
+    bounds = to_offsets([len(group.openings) for group in groups]).tolist()
     samples = [terms.presence[first:last] for first, last in pairwise(bounds)]
     sized = [(group.size, sample) for group, sample in zip(groups, samples, strict=True)]
     total = sum(size for size, _ in sized)
@@ -86,7 +94,8 @@ def name_groups(groups: Sequence[Group], phrases: KeyPhrases) -> list[str]:
         scores = f1(size, sample)
         scores *= terms.quality * np.where(scores < best, RIVAL_PENALTY, 1)
         precision = size * sample.sign().mean(axis=0) / holders
-        name = ", ".join(_best_terms(terms, sample, scores, precision, language)) or NAMELESS
+        chosen = _best_terms(terms, sample, scores, precision, profile.language)
+        name = ", ".join(chosen) or NAMELESS
         names.append(f"{name} ({number})" if name in names else name)
     return names
 

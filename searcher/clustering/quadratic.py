@@ -1,8 +1,6 @@
 """The two clustering methods of Huang et al., which need the score of every pair."""
 
 import numpy as np
-from scipy.cluster.hierarchy import cut_tree, linkage
-from scipy.spatial.distance import squareform
 
 from index.base.arrays import Ints, Matrix
 
@@ -13,6 +11,9 @@ MAX_ROUNDS = 50
 
 def agglomerative(scores: Matrix, k: int, seed: int = 0) -> Ints:
     """Cluster by group-average linkage: merge the two groups that are most alike on average."""
+    from scipy.cluster.hierarchy import cut_tree, linkage
+    from scipy.spatial.distance import squareform
+
     distances = squareform(scores.max() - scores, checks=False)
     labels: Ints = cut_tree(linkage(distances, "average"), k).ravel()
     return labels

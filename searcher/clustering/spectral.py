@@ -1,6 +1,5 @@
 """Clusters a neighbour graph by where random walks lead: Coifman and Lafon's diffusion map."""
 
-import warnings
 from dataclasses import dataclass
 from functools import partial
 from operator import itemgetter
@@ -8,11 +7,11 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.linalg import eigsh
-from sklearn.cluster import KMeans
 
-from index.base.arrays import Ints, Matrix, Vector, unit_rows
+from index.base.arrays import Ints, Matrix, Vector, entry_rows, row_sizes, unit_rows
 from index.base.parallel import in_threads, on_one_thread
+from searcher.clustering.eigenvectors import leading_eigenvectors
+from searcher.clustering.k_means import k_means
 
 REFINING_ROUNDS = 20
 
@@ -22,9 +21,8 @@ def modularity(graph: Any, labels: Ints) -> float:
 
     networkx gives the same, but takes 30 times as long on 20,000 nodes, and we need it 25 times.
     """
-    edges = graph.tocoo()
-    total = max(edges.data.sum(), 1e-12)
-    within = edges.data[labels[edges.row] == labels[edges.col]].sum() / total
+    total = max(graph.data.sum(), 1e-12)
+    within = graph.data @ (labels.repeat(row_sizes(graph.indptr)) == labels[graph.indices]) / total
     return float(within - np.square(np.bincount(labels, graph.sum(axis=1)) / total).sum())
 
 
@@ -44,12 +42,12 @@ def _best_moves(graph: Any, labels: Ints) -> Ints:
     """Return the group in which each document would add the most modularity, if it alone moved."""
     size, degrees = len(labels), graph.sum(axis=1)
     members = csr_array((np.ones(size), labels, np.arange(size + 1)))
-    links = (graph @ members + 1e-12 * members).tocoo()  # so that staying is always a choice
-    own = degrees[links.row]
-    others = np.bincount(labels, degrees)[links.col] - own * (labels[links.row] == links.col)
-    gains = links.data - own * others / max(degrees.sum(), 1e-12)
-    order = np.lexsort([-gains, links.row])
-    best: Ints = links.col[order[np.searchsorted(links.row[order], np.arange(size))]]
+    links = graph @ members + 1e-12 * members  # so that staying is always a choice
+    rows, groups = entry_rows(links.indptr), links.indices
+    others = np.bincount(labels, degrees)[groups] - degrees[rows] * (labels[rows] == groups)
+    gains = links.data - degrees[rows] * others / max(degrees.sum(), 1e-12)
+    is_best = gains == np.maximum.reduceat(gains, links.indptr[:-1])[rows]
+    best: Ints = groups[is_best][rows[is_best].searchsorted(np.arange(size))]
     return best
 
 
@@ -58,8 +56,10 @@ STEPS = 28  # The length of the lazy random walk. From 24 to 48 did equally well
 MIN_WEIGHT = 0.02  # The walk stops while k eigenvectors keep this weight, or groups would merge.
 SPARE_VECTORS = 20  # Eigenvectors beyond k add finer structure, and replace those of outliers.
 OUTLIER_SHARE = 0.05  # A tight group under this share of the mean size gets no cluster of its own.
-MAX_DENSE_DOCUMENTS = 600  # up to here a full decomposition is quick, and always converges
 RESTARTS = 10
+MODULARITY_NOISE = (
+    0.002  # Two runs differ by so much, so the finest choice this near the best wins.
+)
 
 
 @on_one_thread()
@@ -71,11 +71,13 @@ def spectral(graph: Any, k: int | None, seed: int) -> Ints:
     choices = [k] if k else [each for each in CHOICES_OF_K if each**2 <= 2 * size] or [1]
     walk = Walk.on(graph, min(choices[-1] + SPARE_VECTORS, size), seed)
     seeds = np.random.SeedSequence(seed).generate_state(RESTARTS).tolist()
-    with warnings.catch_warnings(action="ignore"):  # k-means warns if copies leave a cluster empty
-        if not k:
-            found = in_threads(lambda each: _scored(graph, walk.map_for(each), each, seed), choices)
-            k = choices[int(np.argmax([quality for quality, _ in found]))]
-        found = in_threads(partial(_scored, graph, walk.map_for(k), k), seeds)
+    if not k:
+        found = in_threads(lambda each: _scored(graph, walk.map_for(each), each, seed), choices)
+        enough = max(quality for quality, _ in found) - MODULARITY_NOISE
+        k = max(
+            each for each, (quality, _) in zip(choices, found, strict=True) if quality >= enough
+        )
+    found = in_threads(partial(_scored, graph, walk.map_for(k), k), seeds)
     return refined(graph, max(found, key=itemgetter(0))[1], seed)
 
 
@@ -87,33 +89,31 @@ class Walk:
     eigenvalues: Vector
     stationary: Vector
     """The eigenvector of the stationary distribution. It separates no documents."""
+    reach: Vector
+    """Roughly how many documents each vector covers."""
 
     @classmethod
     def on(cls, graph: Any, count: int, seed: int) -> "Walk":
         roots = np.sqrt(graph.sum(axis=1).clip(1e-12))
-        normalised = (graph / roots / roots[:, None]).tocsr()
-        if len(roots) <= max(MAX_DENSE_DOCUMENTS, 2 * count):
-            values, vectors = np.linalg.eigh(normalised.toarray())
-        else:
-            start = np.random.default_rng(seed).random(len(roots))
-            values, vectors = eigsh(normalised, count, which="LA", tol=1e-4, v0=start)
-        eigenvalues = (1 + values[::-1][:count]).clip(0) / 2
-        return cls(vectors[:, ::-1][:, :count], eigenvalues, roots / np.linalg.norm(roots))
+        normalised = (graph / roots / roots[:, None]).tocsr().astype(np.float32)
+        values, vectors = leading_eigenvectors(normalised, count, seed)
+        stationary = (roots / np.linalg.norm(roots)).astype(np.float32)
+        reach = 1 / np.square(np.square(vectors)).sum(axis=0)
+        return cls(vectors, (1 + values.astype(float)).clip(0) / 2, stationary, reach)
 
     def map_for(self, k: int) -> Matrix:
         """Return the diffusion map in which to look for `k` clusters: a point per document."""
-        reach = 1 / (self.vectors**4).sum(axis=0)  # roughly how many documents each vector covers
-        is_outlying = reach < OUTLIER_SHARE * len(self.vectors) / k
+        is_outlying = self.reach < OUTLIER_SHARE * len(self.vectors) / k
         count = np.clip(np.count_nonzero(~is_outlying), k, k + SPARE_VECTORS)
         chosen = np.argsort(is_outlying, kind="stable")[:count]
-        vectors, eigenvalues = self.vectors[:, chosen], self.eigenvalues[chosen]
+        vectors, eigenvalues = self.vectors.take(chosen, axis=1), self.eigenvalues[chosen]
         vectors -= np.outer(self.stationary, self.stationary @ vectors)
         decay = -np.log(eigenvalues[:k].min().clip(1e-9, 1 - 1e-9))
-        return unit_rows(vectors * eigenvalues ** min(STEPS, -np.log(MIN_WEIGHT) / decay))
+        vectors *= (eigenvalues ** min(STEPS, -np.log(MIN_WEIGHT) / decay)).astype(np.float32)
+        return unit_rows(vectors)
 
 
 def _scored(graph: Any, points: Matrix, k: int, seed: int) -> tuple[float, Ints]:
     """Run k-means once, and return the modularity of its labels and the labels."""
-    with on_one_thread():  # OpenMP's limit must be set again in each of our threads.
-        labels: Ints = KMeans(k, n_init=1, random_state=seed).fit_predict(points)
+    labels = k_means(points, k, seed)
     return modularity(graph, labels), labels

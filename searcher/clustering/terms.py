@@ -31,6 +31,8 @@ CONCEPT_BONUS = 1.2
 # letter or two, or is part of a phrase.
 PENALTY = 0.35
 
+_LAST_WORD = re.compile(r"\s\S+\Z")
+
 
 @dataclass(frozen=True)
 class Terms:
@@ -44,13 +46,7 @@ class Terms:
     is_phrase: Mask
 
     @classmethod
-    def from_documents(
-        cls, documents: Sequence[Document], concepts: Sequence[str], phrases: KeyPhrases
-    ) -> "Terms":
-        profile = phrases.profile
-        openings = [_opening(each, profile) for each in documents]
-        languages = [profile.language_of(each.text) for each in documents]
-        corpus = Corpus(openings, languages, profile.languages.stop_words)
+    def from_corpus(cls, corpus: Corpus, concepts: Sequence[str], phrases: KeyPhrases) -> "Terms":
         keyed, titles = phrases.find(corpus.keys), _spelt_out(concepts, corpus)
         word_starts, word_ends = corpus.word_spans()
         unwanted = to_offsets(corpus.is_unwanted)
@@ -78,11 +74,16 @@ class Terms:
         return cls(spellings, _presence(found), quality, is_phrase)
 
 
-def _opening(document: Document, profile: Profile) -> str:
-    text = profile.extract_prose(document.text[: 5 * OPENING_LENGTH])
-    text = re.sub(r"(?:¶\s*)+", "¶ ", text).lstrip("¶ \n")
+def read_opening(document: Document, profile: Profile) -> str:
+    """Return the document's title and the start of its prose."""
+    for length in 3 * OPENING_LENGTH // 2, 5 * OPENING_LENGTH:  # Most texts open with prose.
+        text = profile.extract_prose(document.text[:length])
+        text = re.sub(r"¶[¶\s]*", "¶ ", text).lstrip("¶ \n")
+        if len(text) > OPENING_LENGTH or len(document.text) <= length:
+            break
     if len(text) > OPENING_LENGTH:
-        text = re.sub(r"\s\S{1,30}\Z", "", text[:OPENING_LENGTH])  # half a word
+        half_a_word = _LAST_WORD.search(text, OPENING_LENGTH - 31, OPENING_LENGTH)
+        text = text[: half_a_word.start() if half_a_word else OPENING_LENGTH]
     title = extract_prose((document.title or "")[:OPENING_LENGTH])
     return text if title[:30] in text else f"{title}\n\n{text}"
 

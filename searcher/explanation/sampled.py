@@ -5,12 +5,14 @@ documents change.
 """
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 
 from cachetools import LRUCache, cached
 
+from index.analysis.profile import Profile
 from index.base.arrays import DocIds
+from index.knowledge.knowledge import Knowledge
 from index.store.collection import Snapshot
 from index.text.language import ENGLISH
 from index.text.passages import passage_spans
@@ -47,8 +49,9 @@ def senses_of(snapshot: Snapshot) -> Senses:
     """Return the senses that were seen in enough passages."""
 
     def compute() -> Senses:
-        passages = [*map(snapshot.profile.extract_prose, _passages(snapshot))]
-        return Senses.of(passages, snapshot.knowledge).firm()
+        doc_ids, profile = snapshot.sample(MAX_SAMPLED), snapshot.profile
+        texts = _texts(snapshot, doc_ids)
+        return learn_senses(texts, len(doc_ids), profile, snapshot.knowledge, LINKED_CHARACTERS)
 
     return Senses.read(snapshot.cached("senses-3", lambda: compute().arrays()))
 
@@ -59,28 +62,24 @@ def learn_side_by_side(ranker: Ranker) -> None:
         key_phrases_of(ranker.snapshot, lambda: ranker.prepare(senses_of))
 
 
-def learn_all(snapshot: Snapshot) -> None:
-    """Fill the caches of senses and key phrases ahead of their use."""
-    senses_of(snapshot)
-    key_phrases_of(snapshot)
+def learn_senses(
+    texts: Iterable[str], count: int, profile: Profile, knowledge: Knowledge, characters: int
+) -> Senses:
+    """Return the firm verdicts from the first of `count` texts, reading so many characters."""
+    passages, quota = list[str](), max(LINKED_PASSAGES // max(count, 1), 2)
+    for text in texts:
+        # The linker would take the words of any other language for English ones.
+        if profile.language_of(text) in (ENGLISH, profile.language):
+            spans = passage_spans(text)
+            for start, end in spans[:: -(-len(spans) // quota)]:
+                passages.append(profile.extract_prose(text[start:end]))
+                characters -= end - start
+        if characters <= 0:
+            break
+    return Senses.of(passages, knowledge).firm()
 
 
 def _texts(snapshot: Snapshot, doc_ids: DocIds) -> Iterator[str]:
     for first in range(0, len(doc_ids), DOCUMENTS_AT_ONCE):
         for document in snapshot.documents(doc_ids[first : first + DOCUMENTS_AT_ONCE]):
             yield document.text
-
-
-def _passages(snapshot: Snapshot) -> Iterator[str]:
-    """Yield evenly spaced passages of sampled documents, up to `LINKED_CHARACTERS` in all."""
-    doc_ids, characters = snapshot.sample(MAX_SAMPLED), 0
-    quota = max(LINKED_PASSAGES // max(len(doc_ids), 1), 2)
-    for text in _texts(snapshot, doc_ids):
-        if snapshot.profile.language_of(text) not in (ENGLISH, snapshot.profile.language):
-            continue  # The linker would take its words for English ones.
-        spans = passage_spans(text)
-        for start, end in spans[:: -(-len(spans) // quota)]:
-            yield text[start:end]
-            characters += end - start
-        if characters >= LINKED_CHARACTERS:
-            return

@@ -18,11 +18,12 @@ from index.text.detection import sample_of
 from index.text.passages import passage_spans
 from index.text.tokens import Tokens, spans
 from searcher.explanation.keyness import USUAL_TITLE_SHARE, emphasis_in, specificity
-from searcher.explanation.sampled import senses_of
+from searcher.explanation.sampled import learn_senses, senses_of
 from searcher.explanation.senses import Senses
 from searcher.results import Mention
 
 MAX_PASSAGES_READ = 8  # for each document
+NAMING_CHARACTERS = 750_000  # So much text is linked to judge the concepts of clusters.
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,12 @@ class ShownConcepts:
         usual, own = self._in_collection(), Senses.of(passages, self.knowledge)
         return np.where(usual.knows(concepts), usual.are_right(concepts), own.are_right(concepts))
 
-    def are_telling(self, concepts: Ints) -> Mask:
-        """Return whether each concept is fit to name a cluster. One rare in the sample is not."""
+    def are_telling(self, concepts: Ints, texts: Sequence[str]) -> Mask:
+        """Return whether each concept is fit to name a cluster. One rare in the texts is not."""
         if not self._can_judge(concepts):
             return np.ones(len(concepts), bool)
-        return self._in_collection().are_telling(concepts, as_subjects=True)
+        senses = learn_senses(texts, len(texts), self.profile, self.knowledge, NAMING_CHARACTERS)
+        return senses.are_telling(concepts, as_subjects=True)
 
     def telling_in(self, document: Batch, concepts: Ints) -> Ints:
         """Return the document's concepts that are telling, and that its own prose supports.

@@ -5,13 +5,23 @@ from functools import cached_property
 
 import numpy as np
 
-from index.base.arrays import Ints, Mask, entry_rows, hash64, row_sizes, run_starts, to_offsets
-from index.text.language import Language
+from index.base.arrays import (
+    Ints,
+    Mask,
+    distinct,
+    entry_rows,
+    hash64,
+    row_sizes,
+    run_starts,
+    to_offsets,
+)
+from index.text.language import ENGLISH, Language
 from index.text.phrases import phrase_keys
 from index.text.tokens import mark_block_ends
 from index.text.words import Shape, normalise, word_shape
 from searcher.explanation.key_phrases.lemmas import lemma_of
-from searcher.explanation.key_phrases.reading import HYPHENS, SYMBOL, Numbering, Reader
+from searcher.explanation.key_phrases.lexicon import can_be_nouns
+from searcher.explanation.key_phrases.reading import HYPHENS, SYMBOL, Reader, Spelling
 from searcher.explanation.keyness import MAX_TITLE_TOKENS
 
 FUNCTION_WORD_SHARE = 0.004  # A short word with a greater share of all tokens is a stop word.
@@ -30,15 +40,16 @@ class Corpus:
         self, texts: Sequence[str], languages: Sequence[Language], stop_words: Collection[str] = ()
     ) -> None:
         """Read each text in its language. `stop_words` are the user's own."""
-        numbers = Numbering()
-        readers = {language: Reader(language, numbers) for language in languages}
+        self._kinds = list[Spelling]()
+        readers = {language: Reader(language, self._kinds) for language in {*languages}}
         packed = [
             readers[language].packed(f"{mark_block_ends(text)} ¶")
             for text, language in zip(texts, languages, strict=True)
         ]
-        self.languages = list(readers)
+        self.languages = [*dict.fromkeys(languages)]
         """The distinct languages."""
-        self._kinds, self._stop_words = list(numbers), stop_words
+        self._texts = [*zip(texts, languages, strict=True)]
+        self._stop_words = stop_words
         self.offsets = to_offsets([len(own) // 4 for own in packed])
         self.owners = entry_rows(self.offsets)
         self.spellings = [kind.spelling for kind in self._kinds]
@@ -62,6 +73,9 @@ class Corpus:
         """Return the number of texts."""
         return len(self.offsets) - 1
 
+    def texts_in(self, language: Language) -> list[str]:
+        return [text for text, own in self._texts if own == language]
+
     def each_token(self, by_spelling: Sequence[bool]) -> Mask:
         """Expand a flag for each item of `spellings` to a flag for each token."""
         return np.array(by_spelling, bool)[self.numbers]
@@ -74,7 +88,19 @@ class Corpus:
         return self.each_token([word in words for word in self.words])
 
     def is_in(self, language: Language) -> Mask:
-        return self.each_token([kind.language == language for kind in self._kinds])
+        is_own = np.array([own == language for _, own in self._texts], bool)
+        return is_own[self.owners]
+
+    def can_be_nouns(self, places: Ints) -> Mask:
+        """Return whether the token at each place can be an English noun."""
+        numbers, inverse = distinct(self.numbers[places])
+        return can_be_nouns([self.words[at] for at in numbers.tolist()], self._distinct_words)[
+            inverse
+        ]
+
+    @cached_property
+    def _distinct_words(self) -> frozenset[str]:
+        return frozenset(self.words)
 
     def _each_word(self, test: Callable[[Language, str], bool]) -> Mask:
         """Test the word that each token is, or is a character of."""
@@ -84,6 +110,8 @@ class Corpus:
     @cached_property
     def is_vague(self) -> Mask:
         """Whether each token is on the long stop list of a language other than English."""
+        if self.languages == [ENGLISH]:
+            return np.zeros(len(self.numbers), bool)
         return self._each_word(Language.is_vague)
 
     @cached_property

@@ -1,16 +1,16 @@
 """Classifies English words without their context: as nouns, adverbs or vague words."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
 import numpy as np
 
 from index.base.arrays import Ints, Mask, Vector, hash64, locate
-from index.base.files import bundled
+from index.base.files import ArrayFile, bundled
 from index.knowledge.knowledge import WORDNET, Knowledge
+from index.knowledge.system import WORDNET_FILE
 from index.knowledge.wordnet.inflections import with_s
-from index.knowledge.wordnet.system import WordNet
 from index.text.tokens import Tokens
 
 
@@ -45,21 +45,23 @@ _VERBS = word_set(
 _ADJECTIVE_ENDINGS = ("ible", "ous", "ful", "less")
 
 
-def can_be_nouns(words: Sequence[str]) -> Mask:
+def can_be_nouns(words: Sequence[str], seen: Collection[str] = ()) -> Mask:
     """Return whether each word can be a noun.
 
     A word that WordNet knows must have a plural there too. Any other is judged by its ending.
+    A word is also a noun if its plural is among the words, or has been `seen`.
 
     >>> can_be_nouns(["build", "supply", "docstring", "stuck", "usually", "refactored"]).tolist()
     [True, True, True, False, False, False]
     """
-    has_plural = _in_wordnet(word if word.endswith("s") else with_s(word) for word in words)
+    plurals, given = [*map(with_s, words)], set(words)
+    pairs = zip(words, plurals, strict=True)
+    has_plural = _in_wordnet(word if word.endswith("s") else plural for word, plural in pairs)
     by_ending = np.array([not word.endswith(("ed", "ly")) for word in words], bool)
     is_gerund = np.array([word.endswith("ing") for word in words], bool)
     is_verb = np.array([word in _VERBS for word in words], bool)
     is_adjective = np.array([word.endswith(_ADJECTIVE_ENDINGS) for word in words], bool)
-    given = set(words)
-    is_counted = np.array([with_s(word) in given for word in words], bool)  # "callables"
+    is_counted = np.array([each in given or each in seen for each in plurals], bool)  # "callables"
     is_noun = np.where(_in_wordnet(words), has_plural | is_gerund, by_ending) & ~is_adjective
     can_be: Mask = (is_noun | is_counted) & ~is_verb
     return can_be
@@ -91,4 +93,4 @@ def _in_wordnet(words: Iterable[str]) -> Mask:
 
 @cache
 def _wordnet_keys() -> Ints:
-    return WordNet.open(bundled(WORDNET)).phrases.keys
+    return ArrayFile.open(bundled(WORDNET, WORDNET_FILE))["phrases.keys"]

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
 
 import numpy as np
 
@@ -54,8 +53,12 @@ def mine(texts: Iterable[str], profile: Profile, knowledge: Knowledge) -> KeyPhr
         return KeyPhrases.none(profile)
     sample = [*map(profile.extract_prose, stretches)]
     languages = [*map(profile.language_of, stretches)]
-    corpus = Corpus(sample, languages, profile.languages.stop_words)
-    long_forms = _long_forms(corpus, sample, languages)
+    return mine_corpus(Corpus(sample, languages, profile.languages.stop_words), profile, knowledge)
+
+
+def mine_corpus(corpus: Corpus, profile: Profile, knowledge: Knowledge) -> KeyPhrases:
+    """Return the key phrases of texts that have been read already."""
+    long_forms = find_long_forms(corpus)
     shorts = np.array([*long_forms], np.int64)
     longs = _ragged(long_forms.values())
     chosen = map(_lemmas_of_each, _key_terms(corpus, knowledge))
@@ -128,9 +131,7 @@ def _prominence(found: Occurrences) -> Vector:
     return prominence
 
 
-def _long_forms(
-    corpus: Corpus, texts: Sequence[str], languages: Sequence[Language]
-) -> dict[int, list[int]]:
+def find_long_forms(corpus: Corpus) -> dict[int, list[int]]:
     """Map the key of each abbreviation to the keys of the lemmas that it stands for."""
     is_short = corpus.each_token([*map(is_abbreviation, corpus.tokens)])
     shares = np.bincount(corpus.lemmas, is_short) / np.bincount(corpus.lemmas)
@@ -139,9 +140,7 @@ def _long_forms(
     return {
         hash64(short): [*map(hash64, long)]
         for language in corpus.languages
-        for short, long in abbreviations(
-            compress(texts, map(language.__eq__, languages)), language
-        ).items()
+        for short, long in abbreviations(corpus.texts_in(language), language).items()
         if hash64(short) in usual and unwanted.isdisjoint(map(hash64, (short, *long)))
     }
 

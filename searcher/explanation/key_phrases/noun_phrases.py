@@ -9,7 +9,7 @@ from index.text.language import ENGLISH
 from index.text.words import Shape
 from searcher.explanation.key_phrases.collocations import Occurrences
 from searcher.explanation.key_phrases.corpus import Corpus
-from searcher.explanation.key_phrases.lexicon import MAGNITUDES, VAGUE, can_be_nouns, word_set
+from searcher.explanation.key_phrases.lexicon import MAGNITUDES, VAGUE, word_set
 
 MAX_VERB_SHARE = 0.35  # A phrase that has a verb's neighbours more often is a verb.
 MAX_MODIFIER_SHARE = 0.75  # A content word follows a modifier such as "long-term" more often.
@@ -87,7 +87,7 @@ class NounPhrases:
 
     def _english_faults(self, found: Occurrences) -> list[Mask]:
         corpus, starts, ends = self._corpus, found.starts, found.ends
-        is_no_noun, precedes_verb, follows_verb, follows_number, is_gap = self._english_tokens
+        precedes_verb, follows_verb, follows_number, is_gap = self._english_tokens
         is_verbal = follows_verb[ends] | (precedes_verb[starts - 1] & corpus.is_small[starts])
         is_name = _mostly(found, corpus.shapes[starts] == Shape.CAPITALISED.value, 0.9)
         is_name &= _mostly(found, corpus.shapes[ends - 1] == Shape.CAPITALISED.value, 0.9)
@@ -97,7 +97,7 @@ class NounPhrases:
             _mostly(found, _count_within(found, is_gap) > 0),
             _mostly(found, corpus.is_among(_COMPANY_ENDINGS)[ends - 1]),
             _mostly(found, is_verbal, MAX_VERB_SHARE),
-            _mostly(found, is_no_noun[ends - 1]) & ~is_name,
+            _mostly(found, ~corpus.can_be_nouns(ends - 1)) & ~is_name,
             self.are_vague(found) & ~(is_name & _mostly(found, ends - starts > 1)),  # but New York
             _mostly(found, follows_number[starts] & corpus.is_small[starts], MAX_UNIT_SHARE),
             (found.share(corpus.is_content[ends]) > modifying) & ~is_name,
@@ -107,7 +107,6 @@ class NounPhrases:
     def _english_tokens(self) -> tuple[Mask, ...]:
         corpus = self._corpus
         return (
-            ~can_be_nouns(corpus.words)[corpus.numbers],
             corpus.is_among(_BEFORE_A_VERB),
             corpus.is_among(_AFTER_A_VERB),
             np.roll((corpus.shapes == Shape.NUMBER.value) | corpus.is_among(MAGNITUDES), 1),

@@ -26,50 +26,61 @@ class Spelling(NamedTuple):
     """Whether another character of that word comes before it."""
 
 
-class Numbering(dict[Spelling, bytes]):
-    def __missing__(self, spelling: Spelling) -> bytes:
-        number = self[spelling] = len(self).to_bytes(4, "little")
+Written = tuple[str] | tuple[str, str, bool]
+"""A `Spelling` without its language."""
+
+
+class Numbering(dict[Written, bytes]):
+    """A cache that maps one language's spellings to their packed positions in a shared list."""
+
+    def __init__(self, language: Language, spellings: list[Spelling]) -> None:
+        self._language, self._spellings = language, spellings
+
+    def __missing__(self, written: Written) -> bytes:
+        number = self[written] = len(self._spellings).to_bytes(4, "little")
+        self._spellings.append(Spelling(self._language, *written))
         return number
 
 
 class Reader(dict[str, bytes]):
     """A cache that maps a string without spaces to the packed numbers of its tokens' spellings."""
 
-    def __init__(self, language: Language, numbers: Numbering) -> None:
-        self._language, self._numbers = language, numbers
+    def __init__(self, language: Language, spellings: list[Spelling]) -> None:
+        """Read in one language, and append each new spelling to `spellings`."""
+        self._language, self._numbers = language, Numbering(language, spellings)
 
     def packed(self, text: str) -> bytes:
         return b"".join(map(self.__getitem__, text.split()))
 
     def __missing__(self, chunk: str) -> bytes:
-        language, numbers = self._language, self._numbers
+        numbers = self._numbers
         if is_plain_word(chunk):
-            packed = numbers[Spelling(language, f" {chunk}")]
+            packed = numbers[(f" {chunk}",)]
         elif chunk[-1] in ",.:;)" and len(chunk) > 4 and is_plain_word(chunk[:-1]):
-            packed = self[chunk[:-1]] + numbers[Spelling(language, chunk[-1])]  # a word and a stop
+            packed = self[chunk[:-1]] + numbers[(chunk[-1],)]  # a word and a stop
         else:
-            packed = b"".join(map(numbers.__getitem__, _read_chunk(chunk, language)))
+            packed = b"".join(map(numbers.__getitem__, _read_chunk(chunk, self._language)))
         self[chunk] = packed
         return packed
 
 
-def _read_chunk(chunk: str, language: Language) -> Iterator[Spelling]:
+def _read_chunk(chunk: str, language: Language) -> Iterator[Written]:
     parts, offset = _GAPS_AND_TOKENS(chunk), 0
     words: list[tuple[str, bool]] = []
     for at in range(1, len(parts), 2):
         gap, token, is_first = parts[at - 1], parts[at], at == 1
         start, offset = offset + len(gap), offset + len(gap) + len(token)
         if gap and (is_first or gap not in HYPHENS):
-            yield Spelling(language, SYMBOL)
+            yield (SYMBOL,)
             gap = ""
         spelling = (" " if is_first else gap) + token
-        if word_shape(token) == Shape.UNSPACED:
+        if not token.isascii() and word_shape(token) == Shape.UNSPACED:
             words = words or _segment(chunk, language)
-            yield Spelling(language, spelling, *words[start])
+            yield spelling, *words[start]
         else:
-            yield Spelling(language, spelling)
+            yield (spelling,)
     if parts[-1]:
-        yield Spelling(language, SYMBOL)
+        yield (SYMBOL,)
 
 
 def _segment(chunk: str, language: Language) -> list[tuple[str, bool]]:

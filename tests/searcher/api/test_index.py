@@ -206,5 +206,5 @@ def test_the_graph_of_cosines_equals_the_graph_of_their_weighted_sum(examples):
     for space, vectors in views.vectors.items():
         cosines[space] = cosine_similarity(vectors - vectors.mean(axis=0))
     scores = sum(weights[name] * cosines[name] for name in weights)
-    expected = graph_of_scores(len(views), lambda *tile: scores[tile]).toarray()
+    expected = graph_of_scores(scores).toarray()
     assert graph_of_cosines(views, weights).toarray() == pytest.approx(expected, abs=1e-4)

@@ -6,9 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import block_diag, csr_array
+from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
-from searcher.clustering.graph import embed_points
+from searcher.clustering.eigenvectors import leading_eigenvectors
+from searcher.clustering.graph import embed_points, graph_of_cosines
+from searcher.clustering.k_means import k_means
 from searcher.clustering.spectral import Walk, _best_moves, modularity, refined, spectral
 
 
@@ -96,3 +100,39 @@ def test_an_encoder_outweighs_the_other_spaces_which_count_alike(vectors, cosine
     columns = {space: np.float32(values)[:, None] for space, values in vectors.items()}
     points = embed_points(SimpleNamespace(vectors=columns))
     assert points[0] @ points[:2].T == pytest.approx([1, cosine], abs=1e-6)
+
+
+@pytest.mark.parametrize("between", [0, 0.01], ids=["repeated eigenvalues", "connected"])
+def test_the_eigenvectors_are_orthonormal_and_have_the_eigenvalues_of_lapack(between):
+    graph, _ = planted([70] * 10, 1, between=between)
+    roots = np.sqrt(graph.sum(axis=1))
+    matrix = (graph / roots / roots[:, None]).tocsr().astype(np.float32)
+    values, vectors = leading_eigenvectors(matrix, 14, 0)
+    assert values == pytest.approx(np.linalg.eigvalsh(matrix.toarray())[::-1][:14], abs=2e-3)
+    assert vectors.T @ vectors == pytest.approx(np.eye(14), abs=1e-3)
+    assert matrix @ vectors == pytest.approx(vectors * values, abs=1e-2)
+
+
+@pytest.mark.parametrize("size", [300, 5_000], ids=["all points", "a sample"])
+def test_k_means_is_as_tight_as_scikit_learns(size):
+    points = make_blobs(size, 6, centers=9, cluster_std=3, random_state=0)[0].astype(np.float32)
+
+    def inertia(labels):
+        return sum(points[labels == at].var(axis=0).sum() * sum(labels == at) for at in range(9))
+
+    ours = min(inertia(k_means(points, 9, seed)) for seed in range(5))
+    assert ours < 1.01 * KMeans(9, n_init=5, random_state=0).fit(points).inertia_
+
+
+def test_k_means_makes_no_more_clusters_than_there_are_different_points():
+    labels = k_means(np.eye(3, dtype=np.float32).repeat(4, axis=0), 5, 0)
+    assert adjusted_rand_score(np.arange(3).repeat(4), labels) == 1
+
+
+def test_the_principal_components_of_a_large_collection_keep_its_neighbours(examples, monkeypatch):
+    with examples._engine.ranker() as ranker:
+        views = ranker.snapshot.batch(ranker.snapshot.doc_ids()).whole
+    weights = dict.fromkeys(views.vectors, 1)
+    exact = graph_of_cosines(views, weights).toarray()
+    monkeypatch.setattr("searcher.clustering.graph.MAX_EXACT_DOCUMENTS", len(views) - 1)
+    assert graph_of_cosines(views, weights).toarray() == pytest.approx(exact, abs=1e-3)

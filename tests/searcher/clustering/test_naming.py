@@ -7,17 +7,23 @@ from searcher import Document
 from searcher.clustering import grouping
 from searcher.clustering.grouping import without_small_groups
 from searcher.clustering.naming import Group, name_groups
-from searcher.explanation.key_phrases.dictionary import KeyPhrases
-from searcher.explanation.key_phrases.mining import mine
+from searcher.clustering.terms import read_opening
 from tests.support import texts_about
 
 
 def names(*groups, concepts=(), tail=""):
     """Each group is a list of wordings, one for each of its texts."""
     texts = [text + tail for text in texts_about(*(each for group in groups for each in group))]
-    documents, profile = (Document("id", text) for text in texts), Profile.of(texts, "en")
-    described = [Group(len(own), [next(documents) for _ in own], concepts) for own in groups]
-    return name_groups(described, mine(texts, profile, Knowledge.open()))
+    profile, left = Profile.of(texts, "en"), iter(texts)
+    return names_of([[next(left) for _ in own] for own in groups], profile, concepts)
+
+
+def names_of(groups, profile, concepts=()):
+    def describe(texts):
+        openings = [read_opening(Document("id", text), profile) for text in texts]
+        return Group(len(texts), openings, [*map(profile.language_of, texts)], concepts)
+
+    return name_groups([*map(describe, groups)], profile, Knowledge.open())
 
 
 def test_a_phrase_stands_for_its_words_and_what_all_groups_say_names_none():
@@ -60,8 +66,7 @@ def test_boilerplate_names_no_group():
 def test_groups_that_cannot_be_told_apart_still_have_different_names():
     profile = Profile()
     for text, expected in ("Tea.", ["Tea", "Tea (2)"]), ("?", ["(no words)", "(no words) (2)"]):
-        twins = [Group(1, [Document("id", text)], ())] * 2
-        assert name_groups(twins, KeyPhrases.none(profile)) == expected
+        assert names_of([[text]] * 2, profile) == expected
 
 
 @pytest.mark.parametrize(
@@ -86,8 +91,7 @@ def test_a_lone_document_stays_a_group_only_if_k_was_given(examples, monkeypatch
 
 def names_in_any_language(*groups):
     texts = [text for group in groups for text in group]
-    described = [Group(len(own), [Document("id", text) for text in own], ()) for own in groups]
-    return name_groups(described, mine(texts, Profile.of(texts), Knowledge.open()))
+    return names_of(groups, Profile.of(texts))
 
 
 def test_no_language_of_a_mixed_collection_names_a_group_by_its_function_words():

@@ -175,6 +175,6 @@ def test_the_clustering_graph_joins_the_nearest_by_a_plain_sort(seed, size):
     for row, own in enumerate(scores * (1 - np.eye(size))):
         nearest = np.argsort(-own, kind="stable")[: graph._neighbours_among(size)]
         expected[row, nearest] = own[nearest].clip(0) / (own[nearest].clip(0).sum() or 1)
-    with patch.object(graph, "TILE", 48):
-        found = graph.graph_of_scores(size, lambda *tile: scores[tile])
+    with patch.object(graph, "ROWS_AT_ONCE", 16):
+        found = graph.graph_of_scores(scores)
     assert np.allclose(found.toarray(), expected + expected.T)
