@@ -4,12 +4,13 @@ import re
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import groupby, repeat
+from functools import cache, lru_cache, partial
+from itertools import chain, groupby, repeat
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Matrix, distinct, locate, to_offsets
+from index.base.arrays import Array, Ints, Mask, Matrix, distinct, locate, row_sizes, to_offsets
+from index.base.kernels import kernel
 from index.base.ragged import Ragged
 from index.knowledge.subwords import bundled_subwords
 from index.knowledge.term_vectors import TermVectors, sum_rows, sum_vectors
@@ -31,7 +32,7 @@ NO_PIECE = FIRST_PIECE - 1
 LONG_VOWEL = "ー"  # It is part of a Japanese word, though Unicode gives it no script.
 MIN_PIECES_SAVED = 2  # A word that is spelt wrongly falls into many more pieces.
 _UMLAUT_E = re.compile("(?<=[aou])(?<![aeq]u)e")  # This is not the e of "Bauer" or "Quelle".
-_PIECE_RECORD = np.dtype([*RECORD.descr, ("piece", PIECE), ("starts_token", "?")])
+PIECE_RECORD = np.dtype([*RECORD.descr, ("piece", PIECE), ("starts_token", "?")])
 """One record per piece of a token, so that a single look-up gives the token and its pieces."""
 _pack_piece = struct.Struct("<I?").pack
 
@@ -40,11 +41,18 @@ def tokenise(texts: Sequence[str], language: Language) -> tuple[Tokens, Ragged]:
     """Return the texts' tokens, and the subword pieces of each token."""
     spellings = _piece_records_in(language)
     packed = [spellings.packed(f"{with_block_ends(text)} ¶") for text in texts]
-    records = np.frombuffer(b"".join(packed), _PIECE_RECORD)
+    starts, pieces, *columns = unpack_records(packed)
+    return Tokens(*columns), Ragged(starts, pieces)
+
+
+@kernel
+def unpack_records(packed: list[bytes]) -> tuple[Array, ...]:
+    """Return the offsets and values of the tokens' pieces, and then the arrays of `Tokens`."""
+    records = np.frombuffer(b"".join(packed), PIECE_RECORD)
     starts = records["starts_token"].nonzero()[0]
     offsets = starts.searchsorted(to_offsets([len(own) // records.itemsize for own in packed]))
-    tokens = Tokens(offsets, *(records[part][starts] for part in RECORD.names or ()))
-    return tokens, Ragged(np.append(starts, len(records)), records["piece"].copy())
+    columns = (records[part][starts] for part in RECORD.names or ())
+    return np.append(starts, len(records)), records["piece"].copy(), offsets, *columns
 
 
 @cache
@@ -104,8 +112,9 @@ def _pack_bare(language: Language, token: str) -> bytes:
 
 def _pack(language: Language, token: str, pieces: Sequence[int]) -> bytes:
     record = token_record(language, token)
-    first = _pack_piece(pieces[0] if pieces else NO_PIECE, True)
-    return record.join([b"", first, *map(_pack_piece, pieces[1:], repeat(False))])
+    if len(pieces) < 2:
+        return record + _pack_piece(pieces[0] if pieces else NO_PIECE, True)
+    return record.join([b"", *map(_pack_piece, pieces, chain([True], repeat(False)))])
 
 
 @dataclass(frozen=True)
@@ -117,14 +126,12 @@ class Pieces:
 
     @classmethod
     def of(cls, tokens: Tokens, by_token: Ragged) -> "Pieces":
-        is_own = tokens.shapes < Shape.PAUSE.value
-        is_shared = is_own & (False if tokens.is_boilerplate is None else tokens.is_boilerplate)
-        texts, sizes = by_token.merged(tokens.offsets), by_token.sizes
-        exists = texts.values != NO_PIECE
-        own, shared = (
-            texts.where(m.repeat(sizes) & exists) for m in (is_own ^ is_shared, is_shared)
-        )
-        return cls(own, shared)
+        select = partial(select_pieces, tokens.offsets, by_token.offsets, by_token.values)
+        if tokens.is_boilerplate is None:
+            none = Ragged(np.zeros(len(tokens) + 1, np.int64), np.empty(0, PIECE))
+            return cls(Ragged(*select(tokens.is_word)), none)
+        own = tokens.is_word & ~tokens.is_boilerplate
+        return cls(Ragged(*select(own)), Ragged(*select(tokens.is_boilerplate)))
 
     def led_by(self, leading: "Pieces") -> "Pieces":
         """Return each text preceded by the one in the same row of `leading`."""
@@ -149,14 +156,24 @@ class Pieces:
 
     def bags(self) -> Bags:
         own, shared = self.own, self.boilerplate
-        owners = own.owners
+        owners, pieces = own.owners, own.values
         positions = np.minimum(np.arange(len(owners)) - own.offsets[owners], FAR)
-        return Bags.count(
-            len(own),
-            np.append(owners, shared.owners),
-            np.append(own.values, shared.values),
-            positions=np.append(positions, np.full(len(shared.values), BOILERPLATE)),
-        )
+        if len(shared.values):
+            owners, pieces = np.append(owners, shared.owners), np.append(pieces, shared.values)
+            positions = np.append(positions, np.full(len(shared.values), BOILERPLATE))
+        return Bags.count(len(own), owners, pieces, positions=positions)
+
+
+@kernel
+def select_pieces(texts: Ints, tokens: Ints, pieces: Ints, chosen: Mask) -> tuple[Ints, Ints]:
+    """Return the offsets and values of the chosen tokens' pieces, a row for each text.
+
+    `texts` are offsets into the tokens, and `tokens` are offsets into the pieces.
+    """
+    kept = Ragged(tokens[texts], pieces).where(
+        chosen.repeat(row_sizes(tokens)) & (pieces != NO_PIECE)
+    )
+    return kept.offsets, kept.values
 
 
 def embed(bags: Bags, tuned: TermVectors | None = None) -> Matrix:

@@ -9,6 +9,7 @@ import numpy as np
 
 from index.analysis.analysis import BAGS
 from index.base.arrays import Array, Ints, Vector, reduce_rows
+from index.base.kernels import kernel
 from index.knowledge.knowledge import Knowledge
 from index.text.bags import BOILERPLATE, Bags, Field
 
@@ -36,34 +37,43 @@ def summarise(
     bags: Mapping[str, Bags], idf: Mapping[str, Vector], languages: Ints, knowledge: Knowledge
 ) -> Array:
     """Return one `SUMMARY` per row."""
-    words = bags["words"]
-    summaries = np.zeros(len(words), SUMMARY)
-    summaries["language"] = languages
-    own = np.maximum(words.counts, 1, dtype=np.int32) * (words.firsts < BOILERPLATE)
-    summaries["length"] = reduce_rows(np.add, own, words.offsets)
+    summaries = np.empty(len(languages), SUMMARY)
+    summaries["language"], summaries["length"] = languages, own_lengths(bags["words"])
     for name in BAGS:
         summaries[f"norm of {name}"] = tfidf_norms(bags[name], idf[name])
     for field, count in KEY_TERMS.items():
-        bag, weights = bags[field], (bags[field].term_weights * idf[field]).astype(np.float32)
-        kept, ranks = _top_terms(bag, weights, count)
-        weights = weights[kept]
-        shares = weights / np.maximum(weights[np.arange(len(kept)) - ranks], np.float32(1e-20))
-        levels = np.ceil(shares * (2**WEIGHT_BITS - 1)).astype(np.int64)
-        numbers = knowledge.numbers(field, bag.terms[kept])
-        summaries[field][bag.owners[kept], ranks] = numbers << WEIGHT_BITS | levels
+        numbers = knowledge.numbers(field, bags[field].terms)
+        summaries[field] = pack_key_terms(bags[field], idf[field], numbers, count)
     return summaries
 
 
+@kernel
+def own_lengths(words: Bags) -> Ints:
+    """Return each row's number of content words, without those that only its boilerplate has."""
+    own = np.maximum(words.counts, 1, dtype=np.int64) * (words.firsts < BOILERPLATE)
+    return reduce_rows(np.add, own, words.offsets)
+
+
+@kernel
 def tfidf_norms(bags: Bags, idf: Vector) -> Vector:
-    squares = np.square(bags.term_weights * idf**IDF_POWER)
+    squares = np.square(bags.term_weights * idf**IDF_POWER, dtype=np.float32)
     norms: Vector = np.sqrt(reduce_rows(np.add, squares, bags.offsets))
     return norms
 
 
-def _top_terms(bags: Bags, weights: Vector, count: int) -> tuple[Ints, Ints]:
-    """Return each row's `count` top entries and their ranks. A term's low bits break ties."""
+@kernel
+def pack_key_terms(bags: Bags, idf: Vector, numbers: Ints, count: int) -> Ints:
+    """Return each row's `count` heaviest terms, as `WEIGHT_BITS` describes.
+
+    A term's low bits break ties.
+    """
+    weights, owners = bags.term_weights * idf.astype(np.float32), bags.owners
     # Positive floats sort as their bits do, and one sort of integers is far quicker than a lexsort.
     descending = (~weights.view(np.uint32) >> 8).astype(np.int64)
-    order = (bags.owners << 42 | descending << 18 | bags.terms & TIE_BITS).argsort()
-    ranks = np.arange(len(order)) - bags.offsets[bags.owners]
-    return order[ranks < count], ranks[ranks < count]
+    order = (owners << 42 | descending << 18 | bags.terms & TIE_BITS).argsort()
+    ranks = np.arange(len(order)) - bags.offsets[owners]
+    shares = weights[order] / np.maximum(weights[order[bags.offsets[owners]]], np.float32(1e-20))
+    terms = numbers[order] << WEIGHT_BITS | np.ceil(shares * (2**WEIGHT_BITS - 1)).astype(np.int64)
+    packed, kept = np.zeros((len(bags), count), np.uint32), ranks < count
+    packed[owners[kept], ranks[kept]] = terms[kept]
+    return packed

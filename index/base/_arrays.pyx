@@ -1,14 +1,14 @@
 # cython: cdivision=True
 """The compiled twins of the kernels in `arrays.py`."""
 
-from libc.math cimport sqrtf
-from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint32_t, uint64_t
+from libc.math cimport fabsf, lrintf, sqrtf
+from libc.stdint cimport INT64_MAX, int8_t, int32_t, int64_t, uint32_t, uint64_t
 
 from index.base.loops cimport dot, search
 
 from numpy import asarray, ascontiguousarray, dtype, empty, full
 
-cdef object INT32 = dtype("int32"), INT64 = dtype("int64"), FLOAT32 = dtype("float32")
+cdef object INT8 = dtype("int8"), INT32 = dtype("int32"), INT64 = dtype("int64"), FLOAT32 = dtype("float32")
 
 
 def to_offsets(sizes):
@@ -119,3 +119,22 @@ def unit_rows(matrix):
             for at in range(width):
                 values[at] /= length
     return unit
+
+
+def quantise(matrix):
+    cdef const float[:, ::1] rows = ascontiguousarray(matrix, FLOAT32)
+    quantised = empty(matrix.shape, INT8)
+    cdef int8_t[:, ::1] out = quantised
+    cdef Py_ssize_t row, at, width = rows.shape[1]
+    cdef const float* values
+    cdef int8_t* levels
+    cdef float peak, factor
+    with nogil:
+        for row in range(rows.shape[0] if width else 0):
+            values, levels, peak = &rows[row, 0], &out[row, 0], 1e-20
+            for at in range(width):
+                peak = max(peak, fabsf(values[at]))
+            factor = <float>127 / peak
+            for at in range(width):
+                levels[at] = <int8_t>lrintf(values[at] * factor)
+    return quantised

@@ -116,7 +116,7 @@ def values_at(values: Array, places: Ints, missing: float = 0) -> Array:
     """Return `values[places]`, with `missing` wherever `locate` found nothing."""
     if not len(values):
         return np.full(len(places), missing, values.dtype)
-    return np.where(places >= 0, values[places], missing)
+    return np.where(places >= 0, values.take(places), missing)
 
 
 def largest(scores: Array, count: int) -> Ints:
@@ -135,8 +135,10 @@ def unit_rows(matrix: Array) -> Matrix:
     return unit
 
 
+@kernel
 def quantise(matrix: Matrix) -> NDArray[np.int8]:
     """Return each row's direction as one byte per dimension. `unit_rows` restores it."""
+    matrix = matrix.astype(np.float32, copy=False)
     peaks = np.abs(matrix).max(axis=1, keepdims=True, initial=1e-20)
     quantised: NDArray[np.int8] = np.rint(matrix * (127 / peaks)).astype(np.int8)
     return quantised

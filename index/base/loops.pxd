@@ -1,7 +1,8 @@
 """The inner loops that several kernels share. They take raw pointers, so callers check the ranges."""
 
+from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 ctypedef fused Key:
     int32_t
@@ -14,6 +15,8 @@ cdef struct Entry:
 
 cdef enum:
     SEARCHES_AT_ONCE = 32
+    MIN_GUESSED = 8192  # A smaller table stays in the cache.
+    GUESSED_RANGE = 64
     MAX_INSERTED = 24  # So few entries are quicker to sort by insertion.
     MAX_RADIX_BITS = 9
     PARTIAL_SUMS = 16  # A compiler may not reorder a sum of floats, so these are explicit.
@@ -39,25 +42,48 @@ cdef inline float dot(const float* left, const float* right, Py_ssize_t width) n
 cdef inline void search(
     const Key* table, Py_ssize_t size, const Key* keys, Py_ssize_t count, int64_t* places
 ) noexcept nogil:
-    """Find each key's first place in a sorted table, or -1.
+    """Find each key's first place in a sorted table that is not empty, or -1.
 
     Many binary searches advance in step and without branches, so their cache misses overlap.
     """
-    cdef Py_ssize_t first = 0, last, at, left, half
-    while first < count:
-        last = min(first + SEARCHES_AT_ONCE, count)
-        for at in range(first, last):
-            places[at] = 0
-        left = size
+    cdef Py_ssize_t at, left, half, batch
+    cdef bint is_guessable = size > MIN_GUESSED
+    while count > 0:
+        batch = min(count, SEARCHES_AT_ONCE)
+        is_guessable = is_guessable and _guess(table, size, keys, batch, places)
+        left = GUESSED_RANGE if is_guessable else size
+        if not is_guessable:
+            memset(places, 0, batch * sizeof(int64_t))
         while left > 1:
             half = left >> 1
-            for at in range(first, last):
+            for at in range(batch):
                 places[at] += half & -<Py_ssize_t>(table[places[at] + half - 1] < keys[at])
             left -= half
-        for at in range(first, last):
-            if not size or table[places[at]] != keys[at]:
-                places[at] = -1
-        first = last
+        for at in range(batch):
+            places[at] |= -<int64_t>(table[places[at]] != keys[at])
+        keys, places, count = keys + batch, places + batch, count - batch
+
+
+cdef inline bint _guess(
+    const Key* table, Py_ssize_t size, const Key* keys, Py_ssize_t count, int64_t* places
+) noexcept nogil:
+    """Find where a short range that holds each key starts, and return whether that worked.
+
+    Hashes are spread evenly, so interpolation gets there with a third of the cache misses.
+    """
+    cdef double slope = size / (fabs(<double>table[size - 1] - <double>table[0]) + size)
+    cdef double last = size - GUESSED_RANGE, place
+    cdef Py_ssize_t at, _
+    cdef bint is_found = True
+    memset(places, 0, count * sizeof(int64_t))
+    for _ in range(3):
+        for at in range(count):
+            place = <double>keys[at] - <double>table[places[at] + GUESSED_RANGE // 2]
+            places[at] = <int64_t>min(max(places[at] + place * slope, 0), last)
+    for at in range(count):
+        is_found &= (places[at] == 0) | (table[places[at]] < keys[at])
+        is_found &= (places[at] == last) | (keys[at] <= table[places[at] + GUESSED_RANGE - 1])
+    return is_found
 
 
 cdef inline void sort_entries(Entry* entries, Entry* spare, Py_ssize_t count) noexcept nogil:

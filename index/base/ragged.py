@@ -28,6 +28,8 @@ class Ragged:
 
     @classmethod
     def join(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        if len(parts) == 1:
+            return parts[0]
         sizes = np.concatenate([part.sizes for part in parts])
         return cls(to_offsets(sizes), np.concatenate([part.values for part in parts]))
 

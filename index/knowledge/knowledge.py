@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +35,7 @@ class Knowledge:
     @staticmethod
     def open(name: str = WIKIPEDIA) -> "Knowledge":
         if name.lower() == WIKIPEDIA:
-            return _open(WIKIPEDIA, bundled(WIKIPEDIA), 0)
+            return _open_bundled()
         if name.lower() == WORDNET:
             return _open_wordnet(WORDNET, bundled(WORDNET), 0)
         folder = Path(name).resolve()
@@ -92,6 +92,11 @@ class Knowledge:
     def _word_rows(self, terms: Ints) -> Ints:
         rows = locate(self.wikipedia.linker.spotter.words.terms, terms)
         return rows if self.language == ENGLISH else np.full_like(rows, -1)
+
+
+@cache
+def _open_bundled() -> Knowledge:
+    return _open(WIKIPEDIA, bundled(WIKIPEDIA), 0)
 
 
 @lru_cache(maxsize=4)

@@ -50,11 +50,11 @@ class Boilerplate:
 
         Spacing is not preserved.
         """
-        if not self.keys or self.keys.isdisjoint(line_keys(text)):
+        if not any(shared := self._shared_lines(text)):
             return [(text, False)]
         runs: list[Run] = []
-        for line in text.split("\n"):
-            if self.keys.isdisjoint(line_keys(line)):
+        for line, is_shared in zip(text.split("\n"), shared, strict=True):
+            if not is_shared:
                 runs.append((line, False))
             elif (form := self._form_key(line)) is None:
                 runs.append((line, True))
@@ -67,12 +67,20 @@ class Boilerplate:
 
     def blanked(self, text: str) -> str:
         """Return the text with each line of boilerplate replaced by a sentence end and spaces."""
-        if not self.keys:
+        if not any(shared := self._shared_lines(text)):
             return text
-        return "\n".join(
-            line if self.keys.isdisjoint(line_keys(line)) else "¶".ljust(len(line))
-            for line in text.split("\n")
-        )
+        lines = zip(text.split("\n"), shared, strict=True)
+        return "\n".join("¶".ljust(len(line)) if is_shared else line for line, is_shared in lines)
+
+    def _shared_lines(self, text: str) -> list[bool]:
+        """Return whether each line is boilerplate, or an empty list if none is."""
+        if not self.keys or self.keys.isdisjoint(line_keys(text)):
+            return []
+        exact, masked = (form.split(b"\n") for form in _squeeze(text))
+        return [
+            xxh3_64_intdigest(one) in self.keys or xxh3_64_intdigest(other) in self.keys
+            for one, other in zip(exact, masked, strict=True)
+        ]
 
     def _form_key(self, line: str) -> int | None:
         """Return the line's key if it is boilerplate apart from its digits, or else None."""
@@ -99,5 +107,10 @@ def line_keys(text: str) -> Iterator[int]:
 
     Case, spacing and punctuation are ignored.
     """
+    exact, masked = _squeeze(text)
+    return map(xxh3_64_intdigest, exact.split() + masked.split())
+
+
+def _squeeze(text: str) -> tuple[bytes, bytes]:
     exact = text.lower().encode(errors="replace").translate(None, _SPACES_AND_MARKS)
-    return map(xxh3_64_intdigest, [*exact.split(), *exact.translate(None, _DIGITS).split()])
+    return exact, exact.translate(None, _DIGITS)

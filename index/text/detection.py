@@ -26,6 +26,7 @@ MIN_ENGLISH_SHARE = 0.05  # of function words in a long text. English prose has 
 MIN_ASCII = 0.8  # A line with a smaller share of such characters is no code.
 
 _WORD = re.compile(r"[^\W\d_]+")
+_LETTERS_ONLY = bytes(byte if chr(byte).isalpha() else ord(" ") for byte in range(256))
 _FORCED = "="
 
 
@@ -91,7 +92,7 @@ def sample_of(text: str) -> str:
 
 def detect(sample: str, expected: Language = ENGLISH) -> Language | None:
     """Return the sample's language, or None if it is too short or too unclear to tell."""
-    words = _WORD.findall(sample.lower())
+    words = _lower_words(sample)
     english = sum(map(_english_words(expected).__contains__, words))
     if not _may_be_foreign(words, english):
         if english >= max(2, MIN_ENGLISH_SHARE * len(words)):
@@ -104,7 +105,7 @@ def detect(sample: str, expected: Language = ENGLISH) -> Language | None:
         for line in sample.split("\n")
     )
     prose = " ".join(lines)
-    words = _WORD.findall(prose.lower())
+    words = _lower_words(prose)
     # Capitals help to tell German, but the model has seen few words in capitals throughout.
     prose = " ".join(word.lower() if word.isupper() else word for word in prose.split())
     if sum(len(word) if word < "\u2e80" else 3 * len(word) for word in words) < MIN_LETTERS:
@@ -122,6 +123,13 @@ def detect(sample: str, expected: Language = ENGLISH) -> Language | None:
         return None
     is_unexpected = len(words) >= LONG_WORDS and guesses.get(expected, 0) < MAX_RULED_OUT
     return best if guesses[best] >= (MIN_GUESS if is_unexpected else MIN_PROBABILITY) else None
+
+
+def _lower_words(text: str) -> list[str]:
+    lower = text.lower().replace("¶", " ")  # The marks of boilerplate would hide plain ASCII.
+    if lower.isascii():  # Splitting is five times as quick as the pattern.
+        return lower.encode().translate(_LETTERS_ONLY).decode().split()
+    return _WORD.findall(lower)
 
 
 def _may_be_foreign(words: list[str], english: int) -> bool:

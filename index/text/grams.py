@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from index.base.arrays import Ints, entry_rows, to_offsets
+from index.base.kernels import kernel
 from index.text.bags import Bags
 from index.text.tokens import NO_STEM, Tokens
 from index.text.words import Shape
@@ -14,13 +15,21 @@ _MULTIPLIER = np.int64(0x2545F4914F6CDD1D)  # odd, so that no bits are lost; ove
 
 def word_pairs(tokens: Tokens) -> Bags:
     """Return bags of the pairs of stems that follow each other within a sentence."""
-    words = (tokens.stems != NO_STEM).nonzero()[0]
-    sentences = (tokens.shapes == Shape.SENTENCE_END.value).cumsum()[words]
+    found = hash_pairs(tokens.offsets, tokens.stems, tokens.shapes, tokens.positions)
+    return Bags.count(len(tokens), found[0], found[1], positions=found[2])
+
+
+@kernel
+def hash_pairs(offsets: Ints, stems: Ints, shapes: Ints, positions: Ints) -> Ints:
+    """Return three rows: each pair's text, its 32-bit key and its position."""
+    words = (stems != NO_STEM).nonzero()[0]
+    sentences = (shapes == Shape.SENTENCE_END.value).cumsum()[words]
     together = sentences[:-1] == sentences[1:]
     left, right = words[:-1][together], words[1:][together]
-    keys = (tokens.stems[left] * _MULTIPLIER + tokens.stems[right]) * _MULTIPLIER
-    positions = np.maximum(tokens.positions[left], tokens.positions[right])
-    return Bags.count(len(tokens), tokens.owners[left], _narrow(keys), positions=positions)
+    keys = (stems[left] * _MULTIPLIER + stems[right]) * _MULTIPLIER >> 32
+    return np.array(
+        [entry_rows(offsets)[left], keys, np.maximum(positions[left], positions[right])]
+    )
 
 
 def character_grams(texts: Sequence[str], length: int, narrow: bool = False) -> Bags:
@@ -29,14 +38,16 @@ def character_grams(texts: Sequence[str], length: int, narrow: bool = False) -> 
     With `narrow`, keys have 32 bits, which halves their size but allows rare collisions.
     """
     characters = np.frombuffer("".join(texts).encode("utf-32-le", "replace"), "<u4")
-    offsets = to_offsets([len(text) for text in texts])
+    found = hash_grams(to_offsets([len(text) for text in texts]), characters, length)
+    return Bags.count(len(texts), found[0], found[1] >> 32 if narrow else found[1])
+
+
+@kernel
+def hash_grams(offsets: Ints, characters: Ints, length: int) -> Ints:
+    """Return two rows: each n-gram's text, and its key."""
     owners = entry_rows(offsets)
     starts = (np.arange(len(characters)) + length <= offsets[owners + 1]).nonzero()[0]
     keys = np.zeros(len(starts), np.int64)
     for step in range(length):
         keys = (keys + characters[starts + step]) * _MULTIPLIER
-    return Bags.count(len(texts), owners[starts], _narrow(keys) if narrow else keys)
-
-
-def _narrow(keys: Ints) -> Ints:
-    return keys >> 32
+    return np.array([owners[starts], keys])

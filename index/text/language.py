@@ -76,13 +76,12 @@ class Language:
         if word_shape(token) >= Shape.PAUSE or not word:
             return None
         if self.code == "en":
-            if word in STOP_WORDS:
-                return None
-        elif comparable(token, self.code) in stop_words(self.code):
+            return stem_english(word)
+        if comparable(token, self.code) in stop_words(self.code):
             return None
         if len(word) <= 2 or self.code not in STEMMED:
             return word
-        if self.code in ("en", "tr"):  # English has no accents, and Turkish has two kinds of i
+        if self.code == "tr":  # Turkish has two kinds of i
             return _stemmers.get(self.code).stemWord(word) or word
         # Suffixes such as -ée and -ções need their accents, so those go afterwards.
         accented = lower_case(token).replace("ı", "i")
@@ -90,6 +89,13 @@ class Language:
 
 
 ENGLISH = Language("en")
+
+
+def stem_english(word: str) -> str | None:
+    """Return the stem of a normalised English word, or None for a stop word."""
+    if word in STOP_WORDS:
+        return None
+    return word if len(word) <= 2 else _stemmers.get("en").stemWord(word) or word
 
 
 class _Stemmers(threading.local):

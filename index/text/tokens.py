@@ -16,7 +16,7 @@ from index.base.kernels import kernel
 from index.base.ragged import Ragged
 from index.text.bags import BOILERPLATE, FAR, Bags
 from index.text.boilerplate import Run
-from index.text.language import ENGLISH, Language
+from index.text.language import ENGLISH, Language, stem_english
 from index.text.words import MAX_TOKEN_LENGTH, TOKEN, Shape, fold, normalise, word_shape
 
 NO_STEM = 0
@@ -76,11 +76,12 @@ def word_key(word: str) -> int:
 
 
 def token_record(language: Language, token: str) -> bytes:
-    stem, word, folded = language.stem(token), normalise(token), fold(token)
-    key, stem_key = hash64(folded), hash64(stem) if stem else NO_STEM
-    return _pack_record(
-        key, stem_key, word_shape(token), key % 2**32 if word == folded else word_key(word)
-    )
+    if language.code == "en" and token.isalnum() and token.isascii():  # Most tokens are so plain.
+        key = word = hash64(lower := token.lower())
+        stem = stem_english(lower)
+    else:
+        key, word, stem = hash64(fold(token)), hash64(normalise(token)), language.stem(token)
+    return _pack_record(key, hash64(stem) if stem else NO_STEM, word_shape(token), word % 2**32)
 
 
 @cache
@@ -136,7 +137,9 @@ class Tokens:
 
     def with_runs(self, runs: Sequence[Sequence[Run]]) -> "Tokens":
         """Return the tokens with their boilerplate marked, given each text's runs."""
-        marked, words = np.zeros(len(self.keys), bool), self._is_word.nonzero()[0]
+        if not any(is_shared for own in runs for _, is_shared in own):
+            return self
+        marked, words = np.zeros(len(self.keys), bool), self.is_word.nonzero()[0]
         for first, own in zip(words.searchsorted(self.offsets), runs, strict=False):
             if any(is_shared for _, is_shared in own):
                 sizes = [len(_WORD_MARKS.packed(text)) for text, _ in own]
@@ -161,10 +164,11 @@ class Tokens:
     @property
     def sequence(self) -> Ragged:
         """Each text's `word_keys` in order: with stop words, and without punctuation."""
-        return Ragged(to_offsets(self._is_word)[self.offsets], self.word_keys[self._is_word])
+        return Ragged(to_offsets(self.is_word)[self.offsets], self.word_keys[self.is_word])
 
     @cached_property
-    def _is_word(self) -> Mask:
+    def is_word(self) -> Mask:
+        """Whether each token is a word or a number, and not punctuation."""
         return self.shapes < Shape.PAUSE.value
 
     @cached_property

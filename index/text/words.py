@@ -79,7 +79,7 @@ def lower_case(token: str) -> str:
 
 def normalise(token: str) -> str:
     """Return the form that all spellings of a word share, in any language: `Łódź` gives `lodz`."""
-    if token.isascii() and token.isalpha():  # This fast path covers most tokens.
+    if token.isascii() and token.isalnum():  # This fast path covers most tokens.
         return token.lower()
     word = lower_case(token)
     if word.isascii():

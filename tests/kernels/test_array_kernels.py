@@ -3,7 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from index.base.arrays import distinct, entry_rows, gather_rows, locate, to_offsets, unit_rows
+from index.base.arrays import (
+    distinct,
+    entry_rows,
+    gather_rows,
+    locate,
+    quantise,
+    to_offsets,
+    unit_rows,
+)
 from index.text.bags import count_terms, weigh_terms
 from tests.kernels.twins import assert_twins_agree, survive_damage
 
@@ -31,6 +39,17 @@ def test_located_keys_agree(size, count, table_kind, key_kind, stride, seed):
     assert_twins_agree(locate, table, random.integers(-30, 160, count).astype(key_kind)[::stride])
 
 
+@given(
+    st.sampled_from([np.int64, np.int32]), st.sampled_from([1, 1.01, 3]), st.integers(1, 99), SEEDS
+)
+def test_keys_in_a_large_table_agree_however_it_is_spread(kind, skew, repeats, seed):
+    random, top = np.random.default_rng(seed), np.iinfo(kind).max
+    values = ((2 * random.random(10_000) ** skew - 1) * top).astype(kind)
+    table = np.sort(np.append(values, values[:1].repeat(repeats)))
+    keys = [values[:99], values[:99] + 1, table[:40], table[-40:], np.array([-top - 1, top], kind)]
+    assert_twins_agree(locate, table, np.concatenate(keys))
+
+
 @given(st.integers(1, 4), st.integers(0, 900), st.integers(0, 63), st.booleans(), SEEDS)
 def test_counted_terms_agree(rows, size, bits, has_counts, seed):
     random = np.random.default_rng(seed)
@@ -52,6 +71,7 @@ def test_offsets_and_distinct_values_agree(numbers, kind):
 def test_unit_rows_agree(height, width, kind, seed):
     columns = np.random.default_rng(seed).integers(-127, 128, (width, height)) * np.arange(height)
     assert_twins_agree(unit_rows, columns.astype(kind).T, tolerance=1e-6)
+    assert_twins_agree(quantise, columns.astype(kind).T)
 
 
 @given(st.lists(st.integers(0, 600)), TYPES)
@@ -64,6 +84,8 @@ def test_damaged_arrays_crash_nothing():
     offsets, numbers = to_offsets([3, 0, 40, 2]), np.arange(90)
     survive_damage(to_offsets, numbers)
     survive_damage(distinct, numbers)
+    survive_damage(quantise, np.ones((3, 20), np.float32))
+    survive_damage(locate, np.arange(10_000) * 2**49, numbers * 2**55)
     survive_damage(unit_rows, np.ones((3, 20), np.float32))
     survive_damage(weigh_terms, numbers, numbers, *TABLES)
     survive_damage(entry_rows, offsets)

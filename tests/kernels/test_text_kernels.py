@@ -2,6 +2,8 @@ import numpy as np
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from index.base.arrays import to_offsets
+from index.text.grams import hash_grams, hash_pairs
 from index.text.phrases import choose_longest, find_phrases, phrase_keys, prefix_keys
 from index.text.tokens import SpellingCache, Tokens, find_cases, find_positions, pack_text
 from index.text.words import TOKEN
@@ -34,6 +36,18 @@ def test_positions_and_cases_agree(texts, step):
     assert_twins_agree(find_cases, tokens.offsets, tokens.stems, tokens.shapes)
 
 
+@given(TEXTS)
+def test_word_pairs_agree(texts):
+    tokens = Tokens.from_texts(texts)
+    assert_twins_agree(hash_pairs, tokens.offsets, tokens.stems, tokens.shapes, tokens.positions)
+
+
+@given(st.lists(st.integers(0, 9), max_size=5), st.integers(1, 5))
+def test_character_grams_agree(sizes, length):
+    characters = np.arange(sum(sizes), dtype=np.uint32) ** 3
+    assert_twins_agree(hash_grams, to_offsets(sizes), characters, length)
+
+
 def dictionary(seed, size):
     """Return some token keys, and the keys and prefixes of phrases that occur among them."""
     random = np.random.default_rng(seed)
@@ -55,5 +69,7 @@ def test_damaged_arrays_crash_nothing():
     tokens, arrays = Tokens.from_texts(["The cat of Rome.", "A dog"]), dictionary(0, 20)
     survive_damage(find_positions, tokens.offsets, tokens.stems, tokens.stems > 0)
     survive_damage(find_cases, tokens.offsets, tokens.stems, tokens.shapes)
+    survive_damage(hash_pairs, tokens.offsets, tokens.stems, tokens.shapes, tokens.positions)
+    survive_damage(hash_grams, tokens.offsets, tokens.word_keys, 2)
     survive_damage(find_phrases, *arrays, 8)
     survive_damage(choose_longest, *find_phrases(*arrays, 8)[:2])

@@ -1,6 +1,7 @@
 """Checks that a compiled kernel does what its NumPy twin does."""
 
 from contextlib import suppress
+from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 
@@ -22,16 +23,25 @@ def assert_twins_agree(kernel, *arguments, tolerance=0):
 def survive_damage(kernel, *arguments, seed=0):
     """Run the kernel with each array in turn cut short, and with wild numbers in it.
 
-    It may raise or return nonsense. A crash ends the test run, as does a sanitiser's report.
+    Arrays inside dataclasses are damaged too. The kernel may raise or return nonsense. A crash
+    ends the test run, as does a sanitiser's report.
     """
     random = np.random.default_rng(seed)
-    for at, array in enumerate(arguments):
-        for damaged in _damaged(array, random) if isinstance(array, np.ndarray) else ():
+    for at, argument in enumerate(arguments):
+        for damaged in _damaged(argument, random):
             with suppress(IndexError, ValueError, MemoryError), np.errstate(all="ignore"):
                 kernel(*arguments[:at], damaged, *arguments[at + 1 :])
 
 
-def _damaged(array, random):
+def _damaged(value, random):
+    if isinstance(value, np.ndarray):
+        yield from _damaged_arrays(value, random)
+    for part in fields(value) if is_dataclass(value) else ():
+        for damaged in _damaged(getattr(value, part.name), random):
+            yield replace(value, **{part.name: damaged})
+
+
+def _damaged_arrays(array, random):
     yield from (each.copy() for each in (array[:0], array[:-1], array[::-1], array[..., :-1]))
     if array.dtype.kind in "iu":
         limits = np.iinfo(array.dtype)

@@ -21,6 +21,7 @@ from index.base.arrays import (
     run_starts,
     unit_rows,
 )
+from index.base.kernels import kernel
 from index.knowledge.system import Mentions
 from index.knowledge.term_vectors import TermVectors
 from index.knowledge.wikipedia.anchors import PLAIN_NAME, QUALIFIED_NAME, Anchors
@@ -92,13 +93,20 @@ class Spotter:
     """The concepts' unit vectors."""
     concept_idf: Vector
 
-    def candidates(self, tokens: Tokens) -> AnchorCandidates:
-        anchors = self.anchors
-        matches = anchors.phrases.find(tokens.keys)
-        cases = tokens.cases[matches.ends - 1]  # the first word may be a sentence's capital
-        likely = anchors.link_probability[matches.phrases, cases] >= MIN_LINK_PROBABILITY
-        matches = matches.take(likely)
-        matches = matches.take(matches.longest())
+    def spot(self, tokens: Tokens) -> Matches:
+        """Return the longest of the anchors that are worth disambiguating, in text order."""
+        matches = self.anchors.phrases.find(tokens.keys)
+        cases = tokens.cases.take(matches.ends - 1)  # the first word may be a sentence's capital
+        probability = self.anchors.link_probability.take(4 * matches.phrases + cases)
+        likely = matches.take((probability >= MIN_LINK_PROBABILITY).nonzero()[0])
+        return likely.take(likely.longest())
+
+    def topics(self, tokens: Tokens) -> Matrix:
+        """Return the direction of each text's words."""
+        return unit_rows(self.words.embed(tokens.words, tokens.words.damped))
+
+    def candidates(self, tokens: Tokens, matches: Matches | None = None) -> AnchorCandidates:
+        anchors, matches = self.anchors, matches or self.spot(tokens)
         count = max(len(anchors.log_links), 1)
         distinct, of_match = np.unique(
             (tokens.owners[matches.starts] * count + matches.phrases) * 4
@@ -145,8 +153,7 @@ class Spotter:
         self, tokens: Tokens, concepts: Ints, trust: Vector, by_text: Ints
     ) -> tuple[Matrix, Vector]:
         """Return each sense's cosines to its text's words and other concepts, and their weight."""
-        topics = unit_rows(self.words.embed(tokens.words, tokens.words.damped))
-        scales = self.concepts.scales[concepts]
+        topics, scales = self.topics(tokens), self.concepts.scales[concepts]
         weights = trust * scales
         products = np.empty((2, len(concepts)), np.float32)
         squares = np.empty(len(concepts), np.float32)
@@ -205,10 +212,18 @@ class Linker:
         self, tokens: Tokens, min_confidence: float = MIN_CONFIDENCE
     ) -> tuple[Mentions, Vector, Vector]:
         """Return the mentions, the log odds that an author would link each, and of each sense."""
-        found = self.spotter.candidates(tokens)
-        concepts, features = self.spotter.disambiguate(found, self.disambiguator)
-        worth = self.pruner.log_odds(features)
-        kept = (worth >= math.log(min_confidence / (1 - min_confidence)))[found.of_match]
-        matches, chosen = found.matches.take(kept), found.of_match[kept]
-        senses = features[chosen, PRUNING_FEATURES.index("log odds of the sense")]
-        return Mentions(matches.starts, matches.ends, concepts[chosen]), worth[chosen], senses
+        matches = self.spotter.spot(tokens)
+        concepts, worth, senses = judge_matches(self, tokens, matches)
+        kept = (worth >= math.log(min_confidence / (1 - min_confidence))).nonzero()[0]
+        mentions = Mentions(matches.starts[kept], matches.ends[kept], concepts[kept])
+        return mentions, worth[kept], senses[kept]
+
+
+@kernel
+def judge_matches(linker: Linker, tokens: Tokens, matches: Matches) -> tuple[Ints, Vector, Vector]:
+    """Return each match's concept, the log odds of linking it, and those of its sense."""
+    found = linker.spotter.candidates(tokens, matches)
+    concepts, features = linker.spotter.disambiguate(found, linker.disambiguator)
+    worth = linker.pruner.log_odds(features)[found.of_match]
+    senses = features[found.of_match, PRUNING_FEATURES.index("log odds of the sense")]
+    return concepts[found.of_match].astype(np.int64), worth, senses

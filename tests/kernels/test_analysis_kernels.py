@@ -1,0 +1,66 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from index.analysis.pieces import NO_PIECE, PIECE_RECORD, select_pieces, unpack_records
+from index.analysis.summaries import own_lengths, pack_key_terms, tfidf_norms
+from index.base.arrays import to_offsets
+from index.text.bags import Bags
+from tests.kernels.twins import assert_twins_agree, survive_damage
+
+SEEDS = st.integers(0, 2**32)
+
+
+def weighed_bags(seed):
+    """Return bags, idf and numbers. Weights often tie, but the terms' low bits never do."""
+    random = np.random.default_rng(seed)
+    size = random.integers(200)
+    owners, terms = random.choice([0, 1, 3], size), random.integers(-100, 100, size) * (2**40 + 1)
+    bags = Bags.count(
+        4, owners, terms, random.integers(3, size=size), random.choice([0, 9, 255], size)
+    )
+    idf = random.choice([0.5, 2, 7.3], len(bags.terms)).astype(np.float32)
+    return bags, idf, random.integers(2**24, size=len(idf))
+
+
+@given(SEEDS, st.integers(1, 48))
+def test_summaries_agree(seed, count):
+    bags, idf, numbers = weighed_bags(seed)
+    assert_twins_agree(own_lengths, bags)
+    assert_twins_agree(tfidf_norms, bags, idf, tolerance=1e-6)
+    assert_twins_agree(pack_key_terms, bags, idf, numbers, count)
+
+
+@given(st.lists(st.integers(0, 9), max_size=4), SEEDS)
+def test_unpacked_records_agree(sizes, seed):
+    random, packed = np.random.default_rng(seed), []
+    for size in sizes:
+        records = np.frombuffer(bytearray(random.bytes(size * PIECE_RECORD.itemsize)), PIECE_RECORD)
+        records["starts_token"] = random.random(size) < 0.7
+        packed.append(records.tobytes())
+    assert_twins_agree(unpack_records, packed)
+
+
+def pieces_of_texts(seed):
+    random = np.random.default_rng(seed)
+    texts = to_offsets(random.integers(5, size=4))
+    tokens = to_offsets(random.integers(1, 4, texts[-1]))
+    pieces = random.choice([3, 7, NO_PIECE, 70_000], tokens[-1]).astype(np.uint32)
+    return texts, tokens, pieces, random.random(texts[-1]) < 0.7
+
+
+@given(SEEDS)
+def test_selected_pieces_agree(seed):
+    assert_twins_agree(select_pieces, *pieces_of_texts(seed))
+
+
+def test_damaged_arrays_crash_nothing():
+    bags, idf, numbers = weighed_bags(0)
+    for summarise in (
+        lambda bags, *_: own_lengths(bags),
+        lambda *a: tfidf_norms(*a[:2]),
+        pack_key_terms,
+    ):
+        survive_damage(summarise, bags, idf, numbers, 8)
+    survive_damage(select_pieces, *pieces_of_texts(0))
+    survive_damage(lambda data: unpack_records([data.tobytes()]), np.ones(52, np.uint8))
