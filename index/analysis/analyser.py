@@ -1,6 +1,6 @@
 """The analyser of many documents, which uses every core, and the encoder if there is one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -9,17 +9,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from index.analysis.analysis import ENCODER_SPACE, Analysis, Text, analyse, grouped, passages_of
-from index.analysis.pieces import tokenise
 from index.analysis.profile import Profile
 from index.analysis.rows import passage_offsets, passage_rows
 from index.base.arrays import entry_rows, quantise, reduce_rows
-from index.base.parallel import MIN_JOBS, in_parallel, warm_up
+from index.base.parallel import in_parallel
 from index.base.progress import Progress, silently
 from index.knowledge.knowledge import Knowledge
 from index.text.boilerplate import Boilerplate
 from index.text.descriptors import Descriptors
 from index.text.documents import Document
-from index.text.language import Language
 
 if TYPE_CHECKING:
     from index.analysis.encoder import Encoder
@@ -29,7 +27,6 @@ DERIVATION = 5
 does. Indexes then derive themselves again."""
 
 JOB_CHARACTERS = 700_000  # about half a second of work
-PARALLEL_CHARACTERS = MIN_JOBS * JOB_CHARACTERS
 
 
 @dataclass(frozen=True)
@@ -60,11 +57,6 @@ class Analyser:
         knowledge = replace(self.knowledge, languages=profile.languages)
         return Analyser(knowledge, self.encoder, profile.boilerplate)
 
-    def expect(self, documents: Iterable[Document]) -> None:
-        """Start the workers and cache these documents' words, while more are being read."""
-        texts = [document.text[:JOB_CHARACTERS] for document in documents]
-        warm_up(partial(_learn_spellings, self.knowledge.language, texts), every_core=True)
-
     def analyse(
         self, documents: Sequence[Document | Text | str], progress: Progress = silently
     ) -> Analysis:
@@ -75,9 +67,20 @@ class Analyser:
             parts.append(part)
             done += len(part)
             progress("Finding concepts", done, len(texts))
-        analysis = Analysis.join(parts)
+        return self.encode(Analysis.join(parts), texts, progress)
+
+    def job(self, documents: Iterable[Document]) -> Callable[[], Analysis]:
+        """Return the documents' analysis, short of `encode`, as work that any process can do."""
+        texts = [*map(_as_text, documents)]
+        return partial(_analyse_with, self.knowledge.name, self.profile, texts)
+
+    def encode(
+        self, analysis: Analysis, documents: Iterable[Document | Text], progress: Progress
+    ) -> Analysis:
+        """Return the documents' analysis with the encoder's vectors, if there is an encoder."""
         if self.encoder is None:
             return analysis
+        texts = map(_as_text, documents)
         passages = (each for text in texts for each in passages_of(text, self.boilerplate))
         encoded = self.encoder.encode([p.own_text.strip() or p.text for p in passages], progress)
         # A long document has the mean of its passages' vectors.
@@ -91,10 +94,6 @@ def _as_text(given: Document | Text | str) -> Text:
     if isinstance(given, Document):
         return Text(given.text, Descriptors.from_document(given))
     return Text(given) if isinstance(given, str) else given
-
-
-def _learn_spellings(language: Language, texts: list[str]) -> None:
-    tokenise([" ".join({spelling for text in texts for spelling in text.split()})], language)
 
 
 def _analyse_with(knowledge: str, profile: Profile, texts: list[Text]) -> Analysis:

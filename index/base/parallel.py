@@ -3,9 +3,9 @@
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -39,6 +39,8 @@ def _thread_pools(modules: int) -> ThreadpoolController:
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+Task = Any
+"""A `Future`, whose module a plain search need not import."""
 
 MIN_JOBS = 3  # for fewer, starting the workers costs more than they save
 MAX_THREADS = 4  # Each thread may hold about 100 MB.
@@ -52,40 +54,55 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[
     """
     jobs = iter(jobs)
     first = list(islice(jobs, MIN_JOBS))
-    if len(first) < MIN_JOBS or not _may_start_workers():
+    if len(first) < MIN_JOBS or not may_start_workers():
         yield from map(work, chain(first, jobs))
         return
-    from index.base import workers
-
-    pool, ahead = workers.shared_pool(IDLE_SECONDS), 2 * workers.cpu_count()
-    running = deque[Any]()
-    try:
+    running, ahead = deque[Task](), 2 * cores()
+    with stopping(running):
         for job in chain(first, jobs):
             stop_if_cancelled()
-            with workers.interrupts_deferred():
-                running.append(pool.submit(work, job))
+            running.append(submit(partial(work, job)))
             if len(running) > ahead:
-                yield running.popleft().result()
+                yield _first_result(running)
         while running:
-            yield running.popleft().result()
+            yield _first_result(running)
+
+
+def submit(work: Callable[[], object]) -> Task:
+    """Start some work in a worker process, and return its future."""
+    from index.base import workers
+
+    with workers.interrupts_deferred():
+        return workers.shared_pool(IDLE_SECONDS).submit(work)
+
+
+@contextmanager
+def stopping(tasks: Collection[Task]) -> Iterator[None]:
+    """Cancel the tasks that are left when the block ends. Ctrl-C also ends those under way."""
+    try:
+        yield
     except KeyboardInterrupt:
-        with workers.interrupts_deferred():
-            pool.shutdown(kill_workers=True)
+        if tasks:
+            from index.base import workers
+
+            with workers.interrupts_deferred():
+                workers.shared_pool(IDLE_SECONDS).shutdown(kill_workers=True)
         raise
     finally:
-        for future in running:
-            future.cancel()
+        for task in tasks:
+            task.cancel()
 
 
-def warm_up(work: Callable[[], object], every_core: bool = False) -> None:
-    """Start work that fills the caches of `in_parallel`'s workers, without waiting for it."""
-    if cores() > 1 and _may_start_workers():
-        from index.base import workers
+def _first_result(tasks: deque[Task]) -> Any:
+    result = tasks[0].result()  # It stays among them until then, for `stopping` to see.
+    tasks.popleft()
+    return result
 
-        pool = workers.shared_pool(IDLE_SECONDS)
-        with workers.interrupts_deferred():
-            for _ in range(cores() if every_core else 1):
-                pool.submit(work)
+
+def warm_up(work: Callable[[], object]) -> None:
+    """Start work that fills a worker's caches, without waiting for it."""
+    if cores() > 1 and may_start_workers():
+        submit(work)
 
 
 def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
@@ -98,6 +115,7 @@ def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resul
         return list(threads.map(work, jobs))
 
 
+@cache
 def cores() -> int:
     """Return the number of cores that this process may use."""
     from index.base import workers
@@ -112,7 +130,7 @@ def worker_pool(size: int, idle_seconds: float) -> Any:
     return workers.own_pool(size, idle_seconds)
 
 
-def _may_start_workers() -> bool:
+def may_start_workers() -> bool:
     """Return whether this process can start workers.
 
     A worker of `multiprocessing.Pool` may have no children, and a forked copy of a pool is dead.

@@ -64,6 +64,11 @@ _TOKEN_PREFIXES = (
 # A manual's example has a row of x's where a real token has digits among its letters.
 _TOKEN = rf"(?<![A-Za-z0-9])(?:{'|'.join(_TOKEN_PREFIXES)})(?=[\w-]{{0,60}}\d)[\w-]{{20,}}+"
 _KEY_OR_TOKEN = re.compile(f"{_PRIVATE_KEY.pattern}|(?a:{_TOKEN})")
+_MARKS = (
+    ("_", [prefix for prefix in _TOKEN_PREFIXES if "_" in prefix]),
+    ("-", ["PRIVATE KEY", *(prefix for prefix in _TOKEN_PREFIXES if "_" not in prefix)]),
+)
+"""Parts of keys and tokens, after a character that comes with them and is far quicker to find."""
 _LONE_TOKEN = re.compile(r"(?a)(?=.*[A-Za-z])(?=.*\d)(?=.*[A-Za-z0-9]{20})[\w+/=.-]+")
 _PASSWORD = r"pass(?:word|wd|phrase)|passwort|mot.?de.?passe|contraseña|pwd"
 _API_SECRET = (
@@ -196,7 +201,9 @@ def without_secrets(whole: Text) -> Text:
 
 def _may_hold_key(text: str) -> bool:
     """Rule out most texts by substring search, which is much quicker than the pattern."""
-    return len(text) > 20 and any(map(text.__contains__, ("PRIVATE KEY", *_TOKEN_PREFIXES)))
+    if len(text) <= 20:
+        return False
+    return any(rarest in text and any(map(text.__contains__, marks)) for rarest, marks in _MARKS)
 
 
 def _scrub(value: Any) -> Any:

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from index.readers.cleaning import clean_text
@@ -71,8 +72,14 @@ def settle_conventions(
 ) -> Conventions:
     """Find each column's convention in one pass. Columns left in doubt are reported to `note`."""
     evidence = defaultdict[str, _Evidence](_Evidence)
+    unfiltered = (*columns.text, columns.title, columns.id, columns.label)
+
+    @lru_cache(maxsize=1024)
+    def is_filtered(column: str) -> bool:
+        return not any(find_name(name, [column]) for name in unfiltered)
+
     with suppress(UnreadableError, EOFError):  # The pass that builds the documents reports it.
-        for line, column, cell in _unsettled_cells(records):
+        for line, column, cell in _unsettled_cells(records, is_filtered):
             if len(possible := _possible_conventions(cell)) == 1:
                 evidence[column].shown |= possible
             elif (
@@ -81,15 +88,9 @@ def settle_conventions(
                 and (read_number(cell) or read_date(cell))
             ):
                 evidence[column].ambiguous = line, cell
-    unfiltered = (*columns.text, columns.title, columns.id, columns.label)
-    filtered = {
-        column: own
-        for column, own in evidence.items()
-        if not any(find_name(name, [column]) for name in unfiltered)
-    }
-    shown_in_file = {each for own in filtered.values() for each in own.shown}
+    shown_in_file = {each for own in evidence.values() for each in own.shown}
     settled = {}
-    for column, own in filtered.items():
+    for column, own in evidence.items():
         if not own.ambiguous:
             continue
         line, cell = own.ambiguous
@@ -128,7 +129,9 @@ def _is_plain_number(cell: str) -> bool:
     return cell.lstrip("+-").replace(".", "", 1).isdigit()
 
 
-def _unsettled_cells(records: Iterable[Record]) -> Iterator[tuple[int, str, str]]:
+def _unsettled_cells(
+    records: Iterable[Record], is_filtered: Callable[[str], bool]
+) -> Iterator[tuple[int, str, str]]:
     """Yield the line, column and text of each cell that does not come with its convention."""
     for line, record in records:
         if isinstance(record, dict):
@@ -136,7 +139,11 @@ def _unsettled_cells(records: Iterable[Record]) -> Iterator[tuple[int, str, str]
             fields = nested | record if isinstance(nested, dict) else record
             known = fields.get(READ_AS)
             for column, value in fields.items():
-                if value and not (isinstance(known, dict) and column in known):
+                if (
+                    value
+                    and is_filtered(str(column))
+                    and not (isinstance(known, dict) and column in known)
+                ):
                     for cell in _cells(value):
                         yield line, str(column), cell
 

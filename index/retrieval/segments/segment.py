@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import repeat
+from operator import call
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,8 @@ from index.analysis.rows import passage_offsets, with_wholes
 from index.base.arrays import Array, DocIds, Ints, distinct, gather_rows
 from index.base.files import ArrayFile, write_arrays
 from index.base.packing import PackedRows, number_values
+from index.base.parallel import in_threads
+from index.base.ragged import Ragged
 from index.retrieval.segments.forward import Forward
 from index.retrieval.segments.keywords import Keywords
 from index.retrieval.segments.postings import Postings
@@ -20,6 +24,8 @@ from index.text.bags import FIELDS, Bags, Field
 
 LAYOUT = 1
 """Raise this when derived files store the same data otherwise. Indexes then derive them again."""
+MIN_THREADED_ROWS = 2_000
+_PIECES = "pieces", "boilerplate_pieces"
 
 
 @dataclass(frozen=True)
@@ -47,14 +53,15 @@ class Contents:
             "digests": analysis.digests,
             "spans": analysis.spans,
             "languages": analysis.languages,
-            **PackedRows.pack(analysis.token_sequence).arrays("tokens"),
-            **PackedRows.pack(analysis.pieces.own).arrays("pieces"),
-            **PackedRows.pack(analysis.pieces.boilerplate).arrays("boilerplate_pieces"),
             **{f"vectors.{space}": vectors for space, vectors in analysis.vectors.items()},
             **self.keywords.arrays("keywords"),
         }
-        for name in BAGS:
-            arrays |= self._bag_arrays(name)
+        sequences = analysis.token_sequence, analysis.pieces.own, analysis.pieces.boilerplate
+        jobs = [partial(self._bag_arrays, name) for name in BAGS]
+        jobs += map(partial, repeat(_sequence_arrays), ("tokens", *_PIECES), sequences)
+        is_large = len(analysis.spans) >= MIN_THREADED_ROWS
+        for part in in_threads(call, jobs) if is_large else map(call, jobs):
+            arrays |= part
         return write_arrays(path, arrays, {"spaces": list(analysis.vectors)})
 
     def _bag_arrays(self, name: str) -> dict[str, Array]:
@@ -67,6 +74,10 @@ class Contents:
         if name in FIELDS:
             arrays |= Postings.invert(bags, terms, self.analysis.offsets).arrays(name)
         return arrays
+
+
+def _sequence_arrays(name: str, rows: Ragged) -> dict[str, Array]:
+    return PackedRows.pack(rows).arrays(name)
 
 
 class Segment:
@@ -83,7 +94,7 @@ class Segment:
         self.spans: Ints = file["spans"]
         self.languages: Ints = file["languages"]
         self.token_sequence = PackedRows.read(file.arrays, "tokens")
-        self._pieces = [PackedRows.read(file.arrays, n) for n in ("pieces", "boilerplate_pieces")]
+        self._pieces = [PackedRows.read(file.arrays, n) for n in _PIECES]
         self.vectors = {space: file[f"vectors.{space}"] for space in file.facts["spaces"]}
         self.postings: dict[Field, Postings] = {f: Postings.read(file, f) for f in FIELDS}
         self.forward = {name: Forward.read(file.arrays, name) for name in BAGS}

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +22,7 @@ from index.text.documents import (
 )
 
 MIN_COMPRESSED = 200  # characters; a shorter text gains too little
+MAX_PARAMETERS = 999  # of one statement, in the oldest SQLite
 _DOCUMENT = "id, text, title, label, path, metadata, modified, page_starts"
 _INSERT = f"INSERT INTO documents ({_DOCUMENT}, file, fingerprint) VALUES (?{', ?' * 9})"
 _ENTRY = (
@@ -61,6 +63,7 @@ class DocumentStore(Database):
 
     def insert(self, document: Document, file: str) -> int:
         """Store a document, and return its `DocId`."""
+        self._absent.discard(document.id)
         row = (
             document.id,
             self._compress(document.text),
@@ -76,6 +79,7 @@ class DocumentStore(Database):
         return self.run(_INSERT, *row).lastrowid or 0
 
     def relocate(self, doc_id: int, document: Document, file: str) -> None:
+        self._absent.discard(document.id)
         change = "(id, path, file, fingerprint) = (?, ?, ?, ?)"
         row = (document.id, document.path, file, document.fingerprint)
         self.run(f"UPDATE documents SET {change} WHERE number = ?", *row, doc_id)
@@ -88,7 +92,20 @@ class DocumentStore(Database):
         doc_id: int | None = self.value_for_id("number", id)
         return doc_id
 
+    def note_absent(self, ids: Sequence[str]) -> None:
+        """Find in one query which ids no document has, so that looking them up takes none.
+
+        Only the index's one writer may call this, since no other can store them meanwhile.
+        """
+        wanted = set(ids[:MAX_PARAMETERS])
+        unknown, self._absent = wanted - self._absent, wanted & self._absent
+        query = f"SELECT id FROM documents WHERE id IN ({', '.join('?' * len(unknown))})"
+        with suppress(UnicodeEncodeError):
+            self._absent |= unknown.difference(self.column(query, *unknown))
+
     def value_for_id(self, column: str, id: str) -> Any:
+        if id in self._absent:
+            return None
         try:
             return self.value(f"SELECT {column} FROM documents WHERE id = ?", id)
         except UnicodeEncodeError:  # no stored id has a lone surrogate
@@ -118,8 +135,10 @@ class DocumentStore(Database):
         rows = self.stream(f"SELECT number, {_DOCUMENT} FROM documents ORDER BY number")
         return ((doc_id, self._document(*rest)) for doc_id, *rest in rows)
 
-    def texts(self) -> Iterator[str]:
-        rows = self.stream("SELECT text FROM documents ORDER BY number")
+    def texts(self, below: int | None = None) -> Iterator[str]:
+        """Yield every text, or those of the documents whose `DocId` is below this one."""
+        where = "" if below is None else f"WHERE number < {below:d}"
+        rows = self.stream(f"SELECT text FROM documents {where} ORDER BY number")
         return (self._decompress(text) for (text,) in rows)
 
     def compress_texts(self) -> None:
@@ -134,6 +153,10 @@ class DocumentStore(Database):
         if len(rows) != len(doc_ids):
             raise needs_rebuild(OTHER_DOCUMENTS)
         return rows
+
+    @cached_property
+    def _absent(self) -> set[str]:
+        return set()
 
     @cached_property
     def _compressor(self) -> zstandard.ZstdCompressor:

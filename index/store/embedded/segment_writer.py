@@ -18,8 +18,10 @@ from index.analysis.summaries import SUMMARY, summarise
 from index.base.arrays import (
     Array,
     DocId,
+    Ints,
     Mask,
     gather_rows,
+    hash64,
     joined,
     largest,
     row_sizes,
@@ -32,6 +34,7 @@ from index.retrieval.keywords import keywords_of
 from index.retrieval.quiet_whoosh import writing
 from index.retrieval.segments.keywords import Keywords
 from index.retrieval.segments.segment import LAYOUT, Contents, Segment
+from index.store.embedded.backlog import Backlog
 from index.store.embedded.generation import Generation
 from index.store.embedded.manifest import DERIVED, FileEntry, Manifest, SegmentEntry
 from index.text.documents import Document
@@ -52,6 +55,7 @@ class _PendingSegment:
     """Whether each document is still in the index."""
 
     def contents(self) -> Contents:
+        self.segment.file.verify()  # or damage would get a new checksum
         return self.segment.contents(self.kept.nonzero()[0])
 
 
@@ -65,7 +69,7 @@ class SegmentWriter(writing.IndexWriter):
             entry: _PendingSegment(part.segment, np.ones(len(part.segment), bool))
             for entry, part in zip(current.manifest.segments, current.segments.parts, strict=True)
         }
-        self._changes = current.manifest.changes_since_fit
+        self._space, self._changes = current.manifest.space, current.manifest.changes_since_fit
         self._serial = count()
         if not (self._folder / DERIVED).is_dir():
             (self._folder / DERIVED).mkdir()
@@ -79,19 +83,30 @@ class SegmentWriter(writing.IndexWriter):
                 self._segments[entry] = replace(part, kept=kept)
         self._changes += len(gone)
 
-    def add_documents(self, documents: Mapping[int, Document]) -> None:
-        """Add documents by `DocId`. The numbers must ascend, and be higher than any so far."""
-        if not documents:
+    def add_documents(self, backlog: Backlog, refit: bool = False) -> None:
+        """Add documents whose `DocId`s are higher than any so far.
+
+        With `refit`, no more follow. A stale fit is then made again as soon as its sample has been
+        analysed, while the workers go on with the rest.
+        """
+        if not backlog.documents:
             return
-        analysis = self._analyser.analyse(list(documents.values()), self._progress)
-        doc_ids = np.array(list(documents), DocId)
-        fresh = Contents(doc_ids, analysis, _keywords(documents.values(), analysis))
+        self._changes += len(backlog.documents)
+        # An encoder comes after the workers, and leaves no core idle.
+        fits_early = refit and self.is_stale() and not self._analyser.encoder
+        older, sampled = self._sample(backlog.documents) if fits_early else ({}, [])
+        with backlog.analysing(self._analyser, urgent=sampled):
+            if fits_early:
+                parts = [backlog.analysis(sampled, self._progress)] if sampled else []
+                self._refit(older, parts, len(backlog.documents))
+                del parts
+            fresh = backlog.contents(self._progress)
         self._progress("Writing", 0, None)
         sizes = [part.segment.rows for part in self._segments.values()]
         merging = list(self._segments)[_count_unmerged(sizes, len(fresh.analysis.spans)) :]
-        merged = [self._segments.pop(entry).contents() for entry in merging]
-        self._write_segment(Contents.join([*merged, fresh]) if merged else fresh)
-        self._changes += len(documents)
+        if merging:
+            fresh = Contents.join([*(self._segments.pop(e).contents() for e in merging), fresh])
+        self._write_segment(fresh)
 
     def change_keywords(
         self, doc_ids: Sequence[int], read: Callable[[Sequence[int]], list[Document]]
@@ -112,7 +127,7 @@ class SegmentWriter(writing.IndexWriter):
         documents: Iterable[tuple[int, Document]],
         read: Callable[[Sequence[int]], list[Document]],
     ) -> None:
-        """Switch to another profile of the same main language, and redo the affected documents."""
+        """Switch to another profile, and redo the affected documents."""
         before, self._analyser = self._analyser.profile, self._analyser.with_profile(profile)
         if profile == before:
             return
@@ -139,11 +154,10 @@ class SegmentWriter(writing.IndexWriter):
 
     def commit(self, refit: bool = True) -> Manifest:
         """Return the next generation's manifest. With `refit`, a stale fit is made again."""
-        self._erase_deleted()
-        space, entries = self._previous.space, list(self._segments)
         if refit and self.is_stale():
-            space, self._changes = self._refit(), 0
-            entries = [replace(entry, projection=UNPROJECTED) for entry in entries]
+            self._refit(self._sample({})[0], [], 0)
+        self._erase_deleted()
+        entries = list(self._segments)
         for at, entry in enumerate(entries):
             if entry.projection == UNPROJECTED:
                 self._progress("Projecting", at, len(entries))
@@ -156,7 +170,7 @@ class SegmentWriter(writing.IndexWriter):
             layout=LAYOUT,
             profile=str(self._analyser.profile.including(np.bincount(numbers).nonzero()[0])),
             segments=tuple(entries),
-            space=space,
+            space=self._space,
             changes_since_fit=self._changes,
         )
 
@@ -167,12 +181,14 @@ class SegmentWriter(writing.IndexWriter):
             if part.kept.all():
                 self._segments[entry] = part
                 continue
-            segment, path = self._reopen(entry), self._new_path("segment")
-            segment.file.verify()  # or damage would get a new checksum
-            file = FileEntry(path.name, segment.contents(part.kept.nonzero()[0]).write(path))
+            path = self._new_path("segment")
+            file = FileEntry(path.name, part.contents().write(path))
+            if entry.projection == UNPROJECTED:
+                self._add_segment(SegmentEntry(file, UNPROJECTED))
+                continue
             old = entry.projection.open(self._folder)
             old.verify()
-            rows = part.kept.repeat(row_sizes(segment.offsets))
+            rows = part.kept.repeat(row_sizes(part.segment.offsets))
             projection = self._write_projection(
                 old["vectors"][rows],
                 old["binary_codes"][:, rows],
@@ -180,25 +196,30 @@ class SegmentWriter(writing.IndexWriter):
             )
             self._add_segment(SegmentEntry(file, projection))
 
-    def _refit(self) -> FileEntry:
-        self._progress("Tuning to the collection", 0, None)
-        documents = sum(len(part.segment) for part in self._segments.values())
-        self._fit = CollectionFit.of(self._sample(), documents)
-        path = self._new_path("space")
-        return FileEntry(path.name, write_arrays(path, self._fit.arrays()))
-
-    def _sample(self) -> Analysis:
-        """Return the analysis of the documents with the highest digests."""
-        digests = [part.segment.digests for part in self._segments.values()]
+    def _sample(self, fresh: Mapping[int, Document]) -> tuple[dict[SegmentEntry, Ints], list[int]]:
+        """Return the documents with the highest digests: those of each segment, and fresh ones."""
+        digests = [part.segment.digests[part.kept] for part in self._segments.values()]
+        digests.append(np.array([hash64(each.text) for each in fresh.values()], np.int64))
         firsts = to_offsets([*map(len, digests)])
-        docs = np.sort(largest(joined(digests, np.int64), MAX_SAMPLED))
-        groups = zip(
-            self._segments, np.split(docs, docs.searchsorted(firsts[1:])), firsts, strict=False
+        docs = np.sort(largest(np.concatenate(digests), MAX_SAMPLED))
+        *older, new = map(np.subtract, np.split(docs, docs.searchsorted(firsts[1:-1])), firsts)
+        groups = zip(self._segments.items(), older, strict=True)
+        return (
+            {entry: part.kept.nonzero()[0][own] for (entry, part), own in groups if len(own)},
+            np.array(list(fresh), np.int64)[new].tolist(),
         )
-        parts = [
-            self._reopen(entry).analysis(own - first) for entry, own, first in groups if len(own)
-        ]
-        return Analysis.join(parts) if parts else self._analyser.analyse([])
+
+    def _refit(self, older: Mapping[SegmentEntry, Ints], fresh: list[Analysis], added: int) -> None:
+        """Fit to a `_sample`, given the analysis of its part of the `added` documents."""
+        self._progress("Tuning to the collection", 0, None)
+        documents = added + sum(int(part.kept.sum()) for part in self._segments.values())
+        parts = [*(self._reopen(entry).analysis(own) for entry, own in older.items()), *fresh]
+        sample = Analysis.join(parts) if parts else self._analyser.analyse([])
+        self._fit, path = CollectionFit.of(sample, documents), self._new_path("space")
+        self._space, self._changes = FileEntry(path.name, write_arrays(path, self._fit.arrays())), 0
+        self._segments = {
+            replace(entry, projection=UNPROJECTED): part for entry, part in self._segments.items()
+        }
 
     def _reopen(self, entry: SegmentEntry) -> Segment:
         """Open a segment for one pass. A mapping that we kept would keep its pages in memory."""

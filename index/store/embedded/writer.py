@@ -9,22 +9,23 @@ import json
 import logging
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import fields, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
-from index.analysis.analyser import PARALLEL_CHARACTERS, Analyser
+from index.analysis.analyser import Analyser
 from index.analysis.analysis import Text, passages_of
 from index.analysis.profile import Profile
 from index.base.errors import DamagedFileError
 from index.base.files import delete_files
-from index.base.parallel import MIN_JOBS
 from index.base.progress import Progress
 from index.readers import TextCache
 from index.store.cluster_names import prune_cluster_names
 from index.store.collection import Settings, default_language
+from index.store.embedded.backlog import Backlog
 from index.store.embedded.cache import CACHE, cached_files
 from index.store.embedded.document_store import DocumentStore
 from index.store.embedded.failures import explaining_failures
@@ -48,15 +49,13 @@ VACUUM_BYTES = 16_000_000  # One deletion justifies rewriting this much of the s
 class EmbeddedWriter(SyncState):
     """The embedded `IndexWriter`. Its owner holds the index's lock, and calls `finish` last."""
 
-    _characters: int
-
     def __init__(
         self, folder: Path, store: DocumentStore, home: str, settings: Settings, progress: Progress
     ) -> None:
         super().__init__(store, home)
         self._folder, self._progress = folder, progress
         self.cache_folder: Path | None = folder / CACHE
-        self._begin()
+        store.begin_writing()
         self._published = store.manifest_or_blank()
         remembered = json.loads(store.setting("analysis") or "{}")
         chosen = {name: value for name, value in vars(settings).items() if value is not None}
@@ -68,15 +67,16 @@ class EmbeddedWriter(SyncState):
             self._manifest = replace(self._manifest, home=home)
         self._is_derived_afresh, self._deletions = False, 0
         self._format, self._changed_ids = store.format, set[str]()
+        self._begin()
         if not self._is_current() or self._changes_language():
             self.derive_all()
 
+    def prefetch_ids(self, ids: Sequence[str]) -> None:
+        self._store.note_absent(ids)
+
     def put(self, document: Document, file: str) -> None:
         self.delete(document.id)
-        self._added[self._store.insert(document, file)] = document
-        before, self._characters = self._characters, self._characters + len(document.text)
-        if before < PARALLEL_CHARACTERS <= self._characters and len(self._added) >= MIN_JOBS:
-            self._analyser.expect(self._added.values())
+        self._added.add(self._store.insert(document, file), document)
 
     def delete(self, id: str) -> None:
         doc_id = self._store.doc_id_of(id)
@@ -86,7 +86,7 @@ class EmbeddedWriter(SyncState):
             self._store.run("DELETE FROM documents WHERE number = ?", doc_id)
             self._deletions += 1
             self._changed_ids.add(id)
-            if self._added.pop(doc_id, None) is None:
+            if not self._added.discard(doc_id):
                 self._deleted.append(doc_id)
 
     def move(self, id: str, document: Document, file: str) -> None:
@@ -94,7 +94,7 @@ class EmbeddedWriter(SyncState):
         (old,), doc_id = self.documents([id]), self._store.doc_id_of(id)
         if (
             doc_id is None
-            or doc_id in self._added
+            or doc_id in self._added.documents
             or Descriptors.from_document(old) != Descriptors.from_document(document)
         ):
             self.delete(id)
@@ -107,7 +107,7 @@ class EmbeddedWriter(SyncState):
 
     def checkpoint(self) -> None:
         is_late = time.monotonic() - self._begun > BATCH_SECONDS
-        if self._is_full() or (is_late and self._added):
+        if self._is_full() or (is_late and self._added.documents):
             self._commit(is_last=False)
             self._begin()
 
@@ -133,13 +133,12 @@ class EmbeddedWriter(SyncState):
         blank = Manifest(old.generation, old.knowledge, old.encoder, old.language, str(profile))
         with explaining_failures(self._folder):
             writer = self._segment_writer(replace(blank, home=old.home, stop_words=old.stop_words))
-            self._forget_batch()
+            self._forget_batch(profile)
             for doc_id, document in self._store.every_document():
-                self._added[doc_id] = document
-                self._characters += len(document.text)
+                self._added.add(doc_id, document)
                 if self._is_full():
                     writer.add_documents(self._added)
-                    self._forget_batch()
+                    self._forget_batch(profile)
             writer.add_documents(self._added)
             self._manifest = writer.commit(refit=False)
         self._forget_batch()
@@ -163,26 +162,36 @@ class EmbeddedWriter(SyncState):
         return self._profile().languages != Profile.parse(self._manifest.profile).languages
 
     def _profile(self) -> Profile:
-        return Profile.of(self._store.texts(), self._manifest.language)
+        added = self._added.documents
+        older = self._store.texts(below=next(iter(added), None))
+        texts = chain(older, (document.text for document in added.values()))
+        return Profile.of(texts, self._manifest.language)
 
     def _is_full(self) -> bool:
-        return self._characters >= BATCH_CHARACTERS or len(self._added) >= BATCH_DOCUMENTS
+        added = self._added
+        return added.characters >= BATCH_CHARACTERS or len(added.documents) >= BATCH_DOCUMENTS
 
     def _begin(self) -> None:
         self._store.begin_writing()
         self._forget_batch()
         self._begun = time.monotonic()
 
-    def _forget_batch(self) -> None:
-        self._added: dict[int, Document] = {}
+    def _forget_batch(self, profile: Profile | None = None) -> None:
+        manifest = self._manifest
+
+        def guess(texts: Iterable[str]) -> Profile:
+            if profile or manifest.segments:
+                return profile or Profile.parse(manifest.profile)
+            return Profile.of(texts, manifest.language)
+
+        self._added = Backlog(self._analyser, guess)
         self._deleted: list[int] = []
         self._moved: list[int] = []
         self._to_forget: list[Document] = []  # deleted, and still in the encoder's cache
-        self._characters = 0
 
     def _commit(self, is_last: bool) -> None:
         analyser = self._analyser.with_profile(Profile.parse(self._manifest.profile))
-        erase_cached_vectors(analyser, self._to_forget, self._added.values())
+        erase_cached_vectors(analyser, self._to_forget, self._added.documents.values())
         try:
             manifest = self._derive_batch(is_last)
         except DamagedFileError:  # found by a merge, which reads every byte
@@ -210,23 +219,24 @@ class EmbeddedWriter(SyncState):
         The first batch, and each new fit, renews the profile.
         """
         profile = before = Profile.parse(self._manifest.profile)
-        changes = len(self._added) + len(self._deleted)
+        changes = len(self._added.documents) + len(self._deleted)
         with explaining_failures(self._folder):
             writer = self._segment_writer(self._manifest)
             if (changes and not self._manifest.segments) or (is_last and writer.is_stale(changes)):
                 profile = self._profile()
-            if profile.languages != before.languages:
+            if profile.languages != before.languages and self._manifest.segments:
                 self._derive_all(profile)
                 writer = self._segment_writer(self._manifest)
             writer.delete_documents(self._deleted)
             writer.change_keywords(self._moved, self._store.documents)
             writer.change_profile(profile, self._indexed_documents(), self._store.documents)
-            writer.add_documents(self._added)
+            writer.add_documents(self._added, refit=is_last)
             return writer.commit(refit=is_last)
 
     def _indexed_documents(self) -> Iterator[tuple[int, Document]]:
         if self._manifest.segments:
-            yield from (pair for pair in self._store.every_document() if pair[0] not in self._added)
+            added = self._added.documents
+            yield from (pair for pair in self._store.every_document() if pair[0] not in added)
 
     def _segment_writer(self, manifest: Manifest) -> SegmentWriter:
         current = partial(Generation, self._folder, manifest, self._analyser)

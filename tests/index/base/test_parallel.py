@@ -18,7 +18,7 @@ def test_results_come_in_order_from_other_processes():
 
 @pytest.mark.skipif(cores() < 2, reason="one core has none to spare")
 def test_warming_up_is_done_by_a_worker_and_its_failure_spoils_nothing(tmp_path):
-    warm_up(partial(int, "no number"), every_core=True)
+    warm_up(partial(int, "no number"))
     warm_up((tmp_path / "warm").touch)
     assert list(in_parallel(abs, [-1, -2, -3])) == [1, 2, 3]
     deadline = time.monotonic() + 60
