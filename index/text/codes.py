@@ -13,6 +13,7 @@ MIN_PHONE_DIGITS = 9  # with the country's code
 _DOI = re.compile(r"(?:https?://(?:dx\.)?doi\.org/|doi:? ?)?(10\.\d+/\S+)", re.IGNORECASE)
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _DIGIT = re.compile(r"\d")
+_ENOUGH_DIGITS = re.compile(r"\D*+\d" * MIN_DIGITS_IN_TEXT)
 _SEPARATOR = r"(?:[-./ \u00a0\u202f\u2011\u2013]|\) ?| ?\()"
 _GROUPS = re.compile(rf"[+0-9A-Z](?<!\w.)[0-9A-Z]*+(?:{_SEPARATOR}[0-9A-Z]++(?!\w))++")
 """Groups of capitals and digits. It starts with a set of characters, which is quick to scan for."""
@@ -45,19 +46,21 @@ def code_keys(text: str) -> list[str]:
 
 def looks_like_code(text: str) -> bool:
     """Return whether a text is a code by its shape alone, and not words, a date or an amount."""
+    if not _ENOUGH_DIGITS.match(text) or _DATE_OR_AMOUNT.fullmatch(text):
+        return False
     words = [part for part in text.split() if part.isalpha()]
     return (
-        len(_DIGIT.findall(text)) >= MIN_DIGITS_IN_TEXT
+        len(words) <= MAX_WORDS
+        and all(map(str.isupper, words))
         and MIN_LENGTH <= len(_NOT_ALPHANUMERIC.sub("", text)) <= MAX_LENGTH_IN_TEXT
-        and len(words) <= MAX_WORDS
-        and all(word.isupper() for word in words)
-        and not _DATE_OR_AMOUNT.fullmatch(text)
     )
 
 
 def find_codes(text: str) -> Iterator[str]:
     """Yield the codes that a text spells with separators. One without any is an ordinary word."""
-    for run in filter(_DIGIT.search, _GROUPS.findall(text)):
+    for run in filter(_ENOUGH_DIGITS.match, _GROUPS.findall(text)):
+        if len(run) <= MIN_LENGTH:  # It has a separator too.
+            continue
         # A space may join a code's groups, or part it from the next word: TEL 020 7946 0321.
         spellings = dict.fromkeys([run, *_DIGIT_GROUPS.findall(run), *run.split()])
         yield from (each for each in spellings if not each.isalnum() and looks_like_code(each))

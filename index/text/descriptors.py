@@ -26,6 +26,8 @@ class Descriptors:
 
     @classmethod
     def from_document(cls, document: Document) -> "Descriptors":
+        if not (document.title or document.metadata or document.path == document.id):
+            return cls()
         name, title = _file_name(document), (document.title or "")[:MAX_LENGTH].strip()
         parts = _NAME_PART.findall(name)
         codes = [part for part in parts if any(map(str.isdigit, part))]

@@ -7,13 +7,14 @@ documents that it may have misread are analysed again. The result never depends 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from heapq import heappop, heappush
 
 import numpy as np
 
 from index.analysis.analyser import JOB_CHARACTERS, Analyser
 from index.analysis.analysis import Analysis, grouped
 from index.analysis.profile import Profile
-from index.base.arrays import DocId
+from index.base.arrays import DocId, hash64
 from index.base.parallel import MIN_JOBS, Task, cores, may_start_workers, stopping, submit
 from index.base.progress import Progress, stop_if_cancelled
 from index.retrieval.keywords import keywords_of
@@ -27,11 +28,14 @@ class Backlog:
         """`guess` returns the likely profile, given the first texts."""
         self.documents: dict[int, Document] = {}
         """The documents by `DocId`, which ascends."""
+        self.digests: dict[int, int] = {}
         self.characters = 0
         self._analyser, self._guess = analyser, guess
         self._spare_cores: int | None = None
         """The number of jobs that may run during the reading. None until there is enough work."""
-        self._waiting, self._waiting_characters = deque[int](), 0
+        self._waiting: list[tuple[int, int]] = []
+        """A heap of documents that no job has. The highest digests, which a fit samples, lead."""
+        self._waiting_characters = 0
         self._jobs = deque[tuple[list[int], Callable[[], Analysis]]]()
         """The documents of each job, and the function that waits for it or else does it."""
         self._tasks = deque[Task]()
@@ -45,14 +49,16 @@ class Backlog:
     def add(self, doc_id: int, document: Document) -> None:
         self.documents[doc_id] = document
         self.characters += len(document.text)
+        self.digests[doc_id] = hash64(document.text)
         # A longer one waits, since a process that is interrupted now must let its jobs end.
         if len(document.text) <= JOB_CHARACTERS:
-            self._waiting.append(doc_id)
+            heappush(self._waiting, (-self.digests[doc_id], doc_id))
             self._waiting_characters += len(document.text)
             self._work_ahead()
 
     def discard(self, doc_id: int) -> bool:
         """Drop a document, and return whether it was here."""
+        self.digests.pop(doc_id, None)
         return self.documents.pop(doc_id, None) is not None
 
     @contextmanager
@@ -118,7 +124,7 @@ class Backlog:
     def _next_group(self) -> list[int]:
         group, size = [], 0
         while self._waiting and size < JOB_CHARACTERS:
-            if document := self.documents.get(doc_id := self._waiting.popleft()):
+            if document := self.documents.get(doc_id := heappop(self._waiting)[1]):
                 group.append(doc_id)
                 size += len(document.text)
         self._waiting_characters = self._waiting_characters - size if self._waiting else 0

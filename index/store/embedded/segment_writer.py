@@ -21,7 +21,6 @@ from index.base.arrays import (
     Ints,
     Mask,
     gather_rows,
-    hash64,
     joined,
     largest,
     row_sizes,
@@ -94,7 +93,7 @@ class SegmentWriter(writing.IndexWriter):
         self._changes += len(backlog.documents)
         # An encoder comes after the workers, and leaves no core idle.
         fits_early = refit and self.is_stale() and not self._analyser.encoder
-        older, sampled = self._sample(backlog.documents) if fits_early else ({}, [])
+        older, sampled = self._sample(backlog.digests) if fits_early else ({}, [])
         with backlog.analysing(self._analyser, urgent=sampled):
             if fits_early:
                 parts = [backlog.analysis(sampled, self._progress)] if sampled else []
@@ -196,10 +195,13 @@ class SegmentWriter(writing.IndexWriter):
             )
             self._add_segment(SegmentEntry(file, projection))
 
-    def _sample(self, fresh: Mapping[int, Document]) -> tuple[dict[SegmentEntry, Ints], list[int]]:
-        """Return the documents with the highest digests: those of each segment, and fresh ones."""
+    def _sample(self, fresh: Mapping[int, int]) -> tuple[dict[SegmentEntry, Ints], list[int]]:
+        """Return the documents with the highest digests: those of each segment, and fresh ones.
+
+        `fresh` has the digests of the documents that are being added, by `DocId`.
+        """
         digests = [part.segment.digests[part.kept] for part in self._segments.values()]
-        digests.append(np.array([hash64(each.text) for each in fresh.values()], np.int64))
+        digests.append(np.array(list(fresh.values()), np.int64))
         firsts = to_offsets([*map(len, digests)])
         docs = np.sort(largest(np.concatenate(digests), MAX_SAMPLED))
         *older, new = map(np.subtract, np.split(docs, docs.searchsorted(firsts[1:-1])), firsts)
