@@ -23,7 +23,7 @@ from benchmarks.speed.engines import ENGINES, records_in
 from index.analysis.fit import searched
 from index.base.arrays import unit_rows
 from index.retrieval.fusion import TERM_OVERSAMPLING, VECTOR_OVERSAMPLING, Fusion
-from index.retrieval.segments.segment_set import unpaired
+from index.retrieval.top_k import unpaired
 from index.store.collection import Filter
 from rerank.learned.measure import Learned
 from searcher import Document, Index

@@ -6,6 +6,7 @@ A fit stays as it is while documents come and go. New ones are folded in.
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -157,6 +158,12 @@ class CollectionFit:
         arrays |= {"centroids": self.centroids, "documents": np.array([self.documents])}
         return arrays | self.frequencies.arrays()
 
+    @cached_property
+    def centroid_columns(self) -> Matrix:
+        """The centroids as columns, in double precision: in single precision, how a product is
+        rounded depends on how many rows it has."""
+        return self.centroids.T.astype(np.float64, order="C")
+
     def project(self, pieces: Bags, languages: Ints) -> Array:
         """Return quantised vectors in `COLLECTION_SPACE`. A text without words has zeros."""
         directions = unit_rows(embed(pieces, self.pieces))
@@ -176,7 +183,7 @@ class CollectionFit:
         Rows that differ in few bits point the same way, and bits are far quicker to compare.
         """
         sides = [self.centred(space, rows) > 0 for space, rows in searched(vectors).items()]
-        bits = np.packbits(np.hstack(sides), axis=1)
+        bits = np.packbits(np.concatenate(sides, axis=1), axis=1)
         words = np.zeros((len(bits), -(-bits.shape[1] // 8)), np.uint64)
         words.view(np.uint8)[:, : bits.shape[1]] = bits
         return np.ascontiguousarray(words.T)

@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __GNUC__
 #define LOOP static inline __attribute__((always_inline)) void
@@ -69,12 +70,14 @@ DISPATCH(multiply, (const int16_t *matrix, ptrdiff_t height, ptrdiff_t width,
 /* Turn inner products into cosines of at least 0, and find the highest. */
 LOOP scale_products_loop(const int32_t *products, const float *scales, float scale, ptrdiff_t count,
                          float *__restrict cosines, float *highest) {
-    union { float value; int32_t bits; } own, most = {0}; /* Such floats sort as their bits do. */
+    int32_t bits, most = 0; /* Such floats sort as their bits do. */
     for (ptrdiff_t at = 0; at < count; at++) {
-        own.value = cosines[at] = (products[at] > 0 ? products[at] : 0) * scales[at] * scale;
-        most.bits = own.bits > most.bits ? own.bits : most.bits;
+        float cosine = (products[at] & ~(products[at] >> 31)) * scales[at] * scale;
+        memcpy(&bits, &cosine, sizeof bits);
+        most = bits > most ? bits : most;
+        cosines[at] = cosine;
     }
-    *highest = most.value;
+    memcpy(highest, &most, sizeof most);
 }
 DISPATCH(scale_products, (const int32_t *products, const float *scales, float scale,
                           ptrdiff_t count, float *cosines, float *highest),

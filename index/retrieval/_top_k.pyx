@@ -4,8 +4,10 @@ import numpy as np
 
 from index.retrieval import top_k
 
+cimport cython
+from libc.float cimport FLT_MIN
 from libc.math cimport INFINITY
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from index.base.simd cimport raise_to
 
@@ -14,7 +16,7 @@ cdef enum:
 
 
 cdef float select(float *values, Py_ssize_t count, Py_ssize_t k) noexcept nogil:
-    """Return the kth largest of some positive values, as `kth_largest` does, and reorder them.
+    """Return the kth largest of some numbers, none a NaN, as `kth_largest` does, and reorder them.
 
     This is quickselect, with partitions that do not branch on the values.
     """
@@ -78,27 +80,90 @@ def are_top(const int64_t[::1] owners, scores, const int64_t[::1] counts):
     return kept
 
 
+@cython.final
+cdef class Selector:
+    """Finds the top scores of one row after another, in the same working space."""
+
+    cdef float[::1] scratch
+    cdef int64_t[::1] columns
+    cdef Py_ssize_t max_ties
+
+    def __init__(self, Py_ssize_t width):
+        self.scratch, self.columns = np.empty(width + 1, np.float32), np.empty(width + 1, np.int64)
+        self.max_ties = top_k.MAX_TIES
+
+    cdef Py_ssize_t top(self, const float[::1] row, Py_ssize_t k) except -1 nogil:
+        """Put the top columns at the start of `columns`, in order, and return their number."""
+        cdef Py_ssize_t width = row.shape[0], size, blocks, at, found = 0, kept = 0, ties = 0
+        if not width or k <= 0:
+            return 0
+        cdef const float *scores = &row[0]
+        cdef float *scratch = &self.scratch[0]
+        cdef int64_t *columns = &self.columns[0]
+        # At least k scores reach the kth largest of the blocks' maxima, which are few.
+        size = max(min(width // k // 4, MAX_BLOCK), 1)
+        blocks = width // size
+        self.scratch[:blocks] = 0
+        for at in range(size):
+            raise_to(scratch, scores + at * blocks, blocks)
+        cdef float floor = max(select(scratch, blocks, k), FLT_MIN)
+        for at in range(width):
+            if scores[at] >= floor:
+                columns[found], scratch[found] = at, scores[at]
+                found += 1
+        floor = select(scratch, found, k)
+        for at in range(found):
+            ties += scores[columns[at]] == floor
+            if scores[columns[at]] > floor or (
+                scores[columns[at]] == floor and ties - self.max_ties <= k
+            ):
+                columns[kept] = columns[at]
+                kept += 1
+        return kept
+
+
 def top_columns(const float[:, ::1] scores, const int64_t[::1] counts):
-    cdef Py_ssize_t width = scores.shape[1], row, column, block, blocks, size, found = 0
-    # Pages that are never written cost nothing, and few are.
-    places, kept_scores = np.empty((2, scores.size + 1), np.int64), np.empty(scores.size + 1, "f")
-    cdef int64_t[:, ::1] out = places
-    cdef float[::1] values = kept_scores, maxima = np.empty(width + 1, np.float32)
-    cdef const float *own
-    cdef float floor
+    cdef Selector selector = Selector(scores.shape[1])
+    cdef Py_ssize_t row, found
+    columns = [np.empty(0, np.int64)]
+    for row in range(scores.shape[0]):
+        with nogil:
+            found = selector.top(scores[row], counts[row])
+        columns.append(selector.columns.base[:found].copy())
+    rows = np.arange(-1, scores.shape[0]).repeat([len(own) for own in columns])
+    return rows, np.concatenate(columns)
+
+
+def top_docs(const float[:, ::1] scores, const int64_t[::1] counts, const int64_t[::1] doc_of_row):
+    cdef Selector selector = Selector(scores.shape[1])
+    cdef int64_t[::1] found = selector.columns
+    cdef Py_ssize_t query, wanted, rows, docs, at
+    cdef int64_t pair
+    pairs = [np.empty(0, np.int64)]
+    for query in range(scores.shape[0]):
+        with nogil:
+            wanted = counts[query] + counts[query] // 4
+            while True:
+                rows, docs = selector.top(scores[query], wanted), 0
+                for at in range(rows):
+                    pair = <int64_t>query << 32 | doc_of_row[found[at]]
+                    if not docs or pair != found[docs - 1]:
+                        found[docs] = pair
+                        docs += 1
+                if docs >= counts[query] or rows < wanted:
+                    break
+                wanted *= 2
+        pairs.append(found.base[:docs].copy())
+    return np.concatenate(pairs)
+
+
+def best_of_rows(const float[:, ::1] scores, const int64_t[::1] pairs, const int64_t[::1] row_offsets):
+    best = np.zeros(pairs.shape[0], np.float32)
+    cdef float[::1] out = best
+    cdef Py_ssize_t at, doc, row
     with nogil:
-        for row in range(scores.shape[0] if width else 0):
-            # At least k scores reach the kth largest of the blocks' maxima, which are few.
-            own, size = &scores[row, 0], max(min(width // (4 * max(counts[row], 1)), MAX_BLOCK), 1)
-            blocks = width // size
-            maxima[:blocks] = 0
-            for block in range(size):
-                raise_to(&maxima[0], own + block * blocks, blocks)
-            floor = select(&maxima[0], blocks, counts[row])
-            for column in range(width):
-                if own[column] >= floor and own[column] > 0:
-                    out[0, found], out[1, found], values[found] = row, column, own[column]
-                    found += 1
-    rows, columns = places[:, :found]
-    kept = are_top(rows, kept_scores[:found], counts)
-    return rows[kept], columns[kept]
+        for at in range(pairs.shape[0]):
+            doc = <uint32_t>pairs[at]
+            for row in range(row_offsets[doc], row_offsets[doc + 1]):
+                out[at] = max(out[at], scores[pairs[at] >> 32, row])
+    return best

@@ -11,7 +11,8 @@ from index.retrieval.bm25 import saturated
 from index.retrieval.query_terms import QueryTerms
 from index.retrieval.quiet_whoosh import collectors, idsets, query, searching
 from index.retrieval.segments.postings import Postings
-from index.retrieval.segments.segment_set import SegmentSet, unpaired
+from index.retrieval.segments.segment_set import SegmentSet
+from index.retrieval.top_k import top_docs, unpaired
 from index.text.bags import Field
 
 
@@ -100,7 +101,7 @@ class ArrayCollector(collectors.Collector):
         for mask in self._segments.live_rows, self.filter and self.filter.mask:
             if mask is not None:
                 self.scores *= mask
-        self.top_docs = self._segments.top_docs(self.scores, self.limits)
+        self.top_docs = top_docs(self.scores, self.limits, self._segments.doc_of_row)
         super().finish()
 
     def results(self) -> searching.Results:

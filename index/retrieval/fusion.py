@@ -21,9 +21,9 @@ from index.base.arrays import (
     union,
     values_at,
 )
-from index.retrieval.segments.segment_set import SegmentSet, paired, unpaired
+from index.retrieval.segments.segment_set import SegmentSet
 from index.retrieval.term_search import TermSearch
-from index.retrieval.top_k import are_top, kth_largest
+from index.retrieval.top_k import are_top, best_of_rows, kth_largest, paired, unpaired
 from index.retrieval.vector_search import VectorSearch
 
 TERM_OVERSAMPLING = 2
@@ -62,13 +62,16 @@ class Fusion:
         `allowed` has one flag for each `Doc`. A long query also gets the best hits of each of its
         passages, however small a part of the whole that is.
         """
-        documents = np.count_nonzero(self.segments.live if allowed is None else allowed)
+        documents = len(self.segments.live) if allowed is None else np.count_nonzero(allowed)
         allowed = None if allowed is None else allowed[self.segments.doc_of_row]
-        if documents <= count and len(queries.views) > len(queries):
+        are_short = len(queries.views) == len(queries)
+        if are_short or documents <= count:
+            counts = np.full(len(queries), count)
+            found = self._first_pass(queries.whole, counts, allowed)
             # If the whole texts find every document, thousands of passages can add none.
-            found = self._first_pass(queries.whole, np.full(len(queries), count), allowed)
-            if len(found.docs) == documents * len(queries):
-                return paired(found.rows, found.docs), found.bm25
+            if are_short or len(found.docs) == documents * len(queries):
+                kept = are_top(found.rows, found.scores, counts)
+                return paired(found.rows, found.docs)[kept], found.bm25[kept]
         query_of, passages = entry_rows(queries.offsets), row_sizes(queries.offsets) - 1
         totals = (count * np.minimum(passages * PASSAGE_SHARE, MAX_PASSAGE_SHARE)).astype(np.int64)
         is_whole = np.arange(len(query_of)) == queries.offsets[query_of]
@@ -79,8 +82,6 @@ class Fusion:
 
         kept = are_top(found.rows, found.scores, is_whole * count)
         pairs = paired(query_of[found.rows], found.docs)
-        if is_whole.all():
-            return pairs[kept], found.bm25[kept]
         of_passage = ~is_whole[found.rows]
         more = union(pairs[kept], _best(pairs[of_passage], found.scores[of_passage], totals))
         return more, values_at(found.bm25[kept], locate(pairs[kept], more))
@@ -89,10 +90,10 @@ class Fusion:
         nearest = self.vectors.search(queries, VECTOR_OVERSAMPLING * counts, allowed)
         pairs, bm25s = [], []
         for run, hits in self.terms.search(queries, TERM_OVERSAMPLING * counts, allowed):
-            first, end = paired(np.array([run.start, run.stop]), np.zeros(2, np.int64))
+            first, end = paired(run.start, 0), paired(run.stop, 0)
             own = nearest[slice(*nearest.searchsorted([first, end]))] - first
             pairs.append((own := union(hits.top_docs, own)) + first)
-            bm25s.append(self.segments.best_of_rows(hits.scores, own))
+            bm25s.append(best_of_rows(hits.scores, own, self.segments.row_offsets))
         (rows, docs), bm25 = unpaired(np.concatenate(pairs)), np.concatenate(bm25s)
         cosines = _POSITIVE + self.vectors.mean_cosines(queries, rows, docs)
         scores = cosines + BM25_WEIGHT * _normalised(rows, bm25, len(counts))

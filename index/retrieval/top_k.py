@@ -3,13 +3,36 @@
 Scores are flat, and `owners` has each one's query, ascending.
 """
 
+from typing import TypeVar
+
 import numpy as np
 
-from index.base.arrays import Array, Ints, Mask, Matrix, Vector
+from index.base.arrays import (
+    Array,
+    Ints,
+    Mask,
+    Matrix,
+    Vector,
+    gather_rows,
+    reduce_rows,
+    row_sizes,
+    union,
+)
 from index.base.kernels import kernel
+
+Numbers = TypeVar("Numbers", int, Ints)
 
 MAX_TIES = 1000  # kept past a cut, so that the order of indexing does not choose among copies
 MAX_BLOCK = 32  # the size of the blocks whose maxima give a first threshold
+
+
+def paired(queries: Numbers, docs: Numbers | int) -> Numbers:
+    """Pack each query and `Doc` into one integer. These sort by query, and then by document."""
+    return queries << 32 | docs
+
+
+def unpaired(pairs: Ints) -> tuple[Ints, Ints]:
+    return pairs >> 32, pairs & (2**32 - 1)
 
 
 def descending_keys(owners: Ints, scores: Array) -> Ints:
@@ -59,3 +82,30 @@ def top_columns(scores: Matrix, counts: Ints) -> tuple[Ints, Ints]:
     rows = found // max(width, 1)
     kept = are_top(rows, scores.ravel()[found], counts)
     return rows[kept], (found - rows * width)[kept]
+
+
+@kernel
+def top_docs(scores: Matrix, counts: Ints, doc_of_row: Ints) -> Ints:
+    """Return at least `counts` best documents for each query, `paired` with it.
+
+    `scores` has a cell for each query and row. A document that scores 0 is never returned.
+    """
+    found = [np.empty(0, np.int64)]
+    for query, count in enumerate(counts.tolist()):
+        wanted = count + count // 4  # A document may have several of the best rows.
+        while True:
+            _, rows = top_columns(scores[query : query + 1], np.array([wanted]))
+            docs = union(doc_of_row[rows])
+            if len(docs) >= count or len(rows) < wanted:
+                break
+            wanted *= 2
+        found.append(paired(np.array([query]), docs))
+    return np.concatenate(found)
+
+
+@kernel
+def best_of_rows(scores: Matrix, pairs: Ints, row_offsets: Ints) -> Vector:
+    """Return each `paired` document's best score, given a score for each query and row."""
+    queries, docs = unpaired(pairs)
+    offsets, rows = gather_rows(row_offsets, docs)
+    return reduce_rows(np.maximum, scores[queries.repeat(row_sizes(offsets)), rows], offsets)

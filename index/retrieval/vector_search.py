@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from index.analysis.batch import Views
-from index.analysis.fit import CollectionFit, searched
+from index.analysis.fit import CollectionFit, concatenated, searched
 from index.base.arrays import (
     Array,
     Ints,
@@ -21,7 +21,8 @@ from index.base.arrays import (
     unit_rows,
 )
 from index.base.kernels import kernel
-from index.retrieval.segments.segment_set import SegmentSet, paired, unpaired
+from index.retrieval.segments.segment_set import SegmentSet
+from index.retrieval.top_k import paired, top_docs
 
 CODES_AT_ONCE = 2**15  # They stay in the processor's cache
 SCORES_AT_ONCE = 2**19
@@ -37,17 +38,17 @@ class VectorSearch:
 
         Nearness is Hamming similarity. `allowed` has one flag for each row of the segments.
         """
-        has_vector = np.any([rows.any(axis=1) for rows in queries.vectors.values()], axis=0)
-        codes, asked = self.fit.binary_codes(queries.vectors).T, has_vector.nonzero()[0]
+        codes, doc_of_row = self.fit.binary_codes(queries.vectors).T, self.segments.doc_of_row
+        limits = limits * concatenated(searched(queries.vectors)).any(axis=1)  # 0 without a vector
         allowed = self.segments.live_rows if allowed is None else allowed
-        found, step = [], SCORES_AT_ONCE // (len(self.segments.doc_of_row) + 1) + 1
-        for first in range(0, len(asked), step):
-            run = asked[first : first + step]
-            scores = self._hamming_similarity(codes[run])
+        found, step = [], SCORES_AT_ONCE // (len(doc_of_row) + 1) + 1
+        for first in range(0, len(codes), step):
+            scores = self._hamming_similarity(codes[first : first + step])
             if allowed is not None:
                 scores *= allowed
-            places, docs = unpaired(self.segments.top_docs(scores, limits[run]))
-            found.append(paired(run[places], docs))
+            found.append(
+                top_docs(scores, limits[first : first + step], doc_of_row) + paired(first, 0)
+            )
         return joined(found, np.int64)
 
     def mean_cosines(self, queries: Views, owners: Ints, docs: Ints) -> Vector:
@@ -56,12 +57,13 @@ class VectorSearch:
         The cosine is averaged over the vector spaces.
         """
         bounds, half = self.segments.row_offsets, len(docs) // 2
+        sizes = bounds[docs + 1] - bounds[docs]
         # Each passage of a long query may find a long document, and all their rows would not fit.
-        if half and (bounds[docs + 1] - bounds[docs]).sum() > SCORES_AT_ONCE:
+        if half and sizes.sum() > SCORES_AT_ONCE:
             halves = slice(half), slice(half, None)
             return np.concatenate([self.mean_cosines(queries, owners[h], docs[h]) for h in halves])
         offsets, rows = gather_rows(bounds, docs)
-        owners, vectors = owners.repeat(offsets[1:] - offsets[:-1]), searched(queries.vectors)
+        owners, vectors = owners.repeat(sizes), searched(queries.vectors)
         sums = np.zeros(len(rows), np.float32)
         for part, first in zip(
             self.segments.parts, self.segments.first_rows.tolist(), strict=False

@@ -88,14 +88,15 @@ cdef class Matcher:
                 self.matches[slot, own] = self.best[slot] = 1
         return 0
 
-    cdef float align(self, const uint32_t[:] key_terms) except -1 nogil:
+    cdef float align(self, const uint32_t[:] key_terms, const uint32_t[:] following) except -1 nogil:
+        """Align another text's key terms, while the vectors of the `following` ones load."""
         cdef Py_ssize_t at, own, slot
         cdef float ours = 0, theirs = 0
         cdef float *forward = &self.forward[0]
         self.forward[:] = 0
         for at in range(key_terms.shape[0]):
-            if at + 2 < key_terms.shape[0]:
-                self.fetch(key_terms[at + 2] >> SHIFT)
+            if at < following.shape[0]:
+                self.fetch(following[at] >> SHIFT)
             if key_terms[at] >> SHIFT:
                 slot = self.slot_of(key_terms[at] >> SHIFT)
                 theirs += weight_of(key_terms[at]) * self.best[slot] * self.best[slot]
@@ -107,7 +108,7 @@ cdef class Matcher:
     cdef void fetch(self, uint32_t term) noexcept nogil:
         """Start loading a term's vector, since the table is far larger than the caches."""
         cdef Py_ssize_t line
-        if 0 < term <= self.directions.shape[0]:
+        if 0 < term <= self.directions.shape[0] and self.cached[term % SLOTS] != term:
             for line in range(self.width // CACHE_LINE):
                 prefetch(&self.directions[term - 1, line * CACHE_LINE])
 
@@ -141,10 +142,11 @@ def align(
     both = np.empty(lefts.shape[0], np.float32)
     cdef float[::1] out = both
     cdef Matcher matcher = Matcher(directions, ours.shape[1])
-    cdef Py_ssize_t pair
+    cdef Py_ssize_t pair, following
     with nogil:
         for pair in range(lefts.shape[0]):
             if pair == 0 or lefts[pair] != lefts[pair - 1]:
                 matcher.start(ours[lefts[pair]])
-            out[pair] = matcher.align(theirs[rights[pair]])
+            following = min(pair + 1, lefts.shape[0] - 1)
+            out[pair] = matcher.align(theirs[rights[pair]], theirs[rights[following]])
     return both

@@ -1,9 +1,11 @@
-"""The compiled twin of the kernel in cosines.py."""
+"""The compiled twins of the kernels in cosines.py."""
 
 import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
+
+from index.base.loops cimport dot
 
 cdef enum:
     SLOTS_PER_TERM = 8  # In so empty a table, most probes end at the first slot.
@@ -20,16 +22,27 @@ cdef inline int bits_for(Py_ssize_t terms) noexcept nogil:
     return bits
 
 
-def sparse_products(
-    ours, our_values, theirs, their_values, const int64_t[:] lefts, const int64_t[:] rights
+def dense_products(
+    const float[:, ::1] ours, const float[:, ::1] theirs, const int64_t[:] lefts, const int64_t[:] rights
 ):
+    if ours.shape[1] != theirs.shape[1]:
+        raise ValueError("the vectors differ in length")
+    products = np.empty(lefts.shape[0], np.float32)
+    cdef float[::1] out = products
+    cdef Py_ssize_t pair
+    with nogil:
+        for pair in range(lefts.shape[0]):
+            out[pair] = dot(&ours[lefts[pair], 0], &theirs[rights[pair], 0], ours.shape[1])
+    return products
+
+
+def sparse_cosines(ours, theirs, const int64_t[:] lefts, const int64_t[:] rights):
     """Join each right row with a hash table of its left row."""
-    cdef const int64_t[::1] our_offsets = np.ascontiguousarray(ours.offsets, np.int64)
-    cdef const int64_t[::1] our_terms = np.ascontiguousarray(ours.terms, np.int64)
-    cdef const int64_t[::1] their_offsets = np.ascontiguousarray(theirs.offsets, np.int64)
-    cdef const int64_t[::1] their_terms = np.ascontiguousarray(theirs.terms, np.int64)
-    cdef const float[::1] a = np.ascontiguousarray(our_values, np.float32)
-    cdef const float[::1] b = np.ascontiguousarray(their_values, np.float32)
+    cdef const int64_t[::1] our_offsets = ours.bags.offsets, their_offsets = theirs.bags.offsets
+    cdef const int64_t[::1] our_terms = ours.bags.terms.astype(np.int64, copy=False)
+    cdef const int64_t[::1] their_terms = theirs.bags.terms.astype(np.int64, copy=False)
+    cdef const float[::1] a = ours.values, b = theirs.values
+    cdef const float[:] our_norms = ours.norms, their_norms = theirs.norms
     cdef Py_ssize_t pair, first = 0, size = 0, entry, slot, longest = 0
     for pair in range(lefts.shape[0]):
         size = our_offsets[lefts[pair] + 1] - our_offsets[lefts[pair]]
@@ -38,8 +51,8 @@ def sparse_products(
         longest = max(longest, size)
     # A slot holds 1 + a place in the left row. Probing runs on past the table's end, not round it.
     cdef int32_t[::1] slots = np.empty((1 << bits_for(longest)) + longest + 1, np.int32)
-    products = np.empty(lefts.shape[0], np.float32)
-    cdef float[::1] out = products
+    cosines = np.empty(lefts.shape[0], np.float32)
+    cdef float[::1] out = cosines
     cdef double total
     cdef int bits = 1
     with nogil:
@@ -62,5 +75,5 @@ def sparse_products(
                         total += a[first + slots[slot] - 1] * b[entry]
                         break
                     slot += 1
-            out[pair] = total
-    return products
+            out[pair] = total / max(our_norms[lefts[pair]] * their_norms[rights[pair]], 1e-20)
+    return cosines

@@ -1,6 +1,7 @@
 """Cosines of many pairs of rows at once."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,44 +35,58 @@ class RowPairs:
 
     def tfidf_cosines(self, name: str) -> Vector:
         """Return each pair's tf-idf cosine. It is quickest if equal left rows are adjacent."""
-        (ours, idf), theirs = self.left.field(name), self.right.bags[name]
-        weights = ours.term_weights * idf ** (2 * IDF_POWER)
-        products = sparse_products(
-            ours, weights, theirs, theirs.term_weights, self.lefts, self.rights
+        (ours, idf), theirs, norm = self.left.field(name), self.right.bags[name], f"norm of {name}"
+        return sparse_cosines(
+            Sparse(ours, ours.term_weights * idf ** (2 * IDF_POWER), self.left.summaries[norm]),
+            Sparse(theirs, theirs.term_weights, self.right.summaries[norm]),
+            self.lefts,
+            self.rights,
         )
-        a, b = self.left.summaries[f"norm of {name}"], self.right.summaries[f"norm of {name}"]
-        cosines: Vector = products / np.maximum(a[self.lefts] * b[self.rights], 1e-20)
-        return cosines
 
     def inner_products(self, ours: Matrix, theirs: Matrix) -> Vector:
         """Return each pair's inner product, given a vector for each row of each side."""
-        cosines = np.empty(len(self.lefts), np.float32)
-        for first in range(0, len(cosines), VECTORS_AT_ONCE):
-            run = slice(first, first + VECTORS_AT_ONCE)
-            cosines[run] = np.vecdot(ours[self.lefts[run]], theirs[self.rights[run]])
-        return cosines
+        return dense_products(ours, theirs, self.lefts, self.rights)
+
+
+class Sparse(NamedTuple):
+    """Bags as sparse vectors."""
+
+    bags: Bags
+    values: Vector
+    """The value of each entry."""
+    norms: Vector
+    """The number by which each row's products are divided."""
 
 
 @kernel
-def sparse_products(
-    ours: Bags, our_values: Vector, theirs: Bags, their_values: Vector, lefts: Ints, rights: Ints
-) -> Vector:
-    """Return the inner product of the rows `lefts[i]` and `rights[i]`, given their entries' values.
+def dense_products(ours: Matrix, theirs: Matrix, lefts: Ints, rights: Ints) -> Vector:
+    """Return the inner product of the rows `ours[lefts[i]]` and `theirs[rights[i]]`."""
+    products = np.empty(len(lefts), np.float32)
+    for first in range(0, len(products), VECTORS_AT_ONCE):
+        run = slice(first, first + VECTORS_AT_ONCE)
+        products[run] = np.vecdot(ours[lefts[run]], theirs[rights[run]])
+    return products
+
+
+@kernel
+def sparse_cosines(ours: Sparse, theirs: Sparse, lefts: Ints, rights: Ints) -> Vector:
+    """Return the inner product of the rows `lefts[i]` and `rights[i]`, over both their norms.
 
     Each term is salted with its pair's left row, so it can only meet that row's terms.
     """
     products = np.empty(len(lefts), np.float32)
-    for run in runs_within(theirs.sizes[rights] + 1, ENTRIES_AT_ONCE):
+    for run in runs_within(theirs.bags.sizes[rights] + 1, ENTRIES_AT_ONCE):
         rows = union(lefts[run])
-        keys, entries, _ = _salted(ours, rows, rows)
-        wanted, their_entries, offsets = _salted(theirs, rights[run], lefts[run])
+        keys, entries, _ = _salted(ours.bags, rows, rows)
+        wanted, their_entries, offsets = _salted(theirs.bags, rights[run], lefts[run])
         order = keys.argsort()
         places = locate(keys[order], wanted)
         shared = (places >= 0).nonzero()[0]
-        gains = our_values[entries[order[places[shared]]]] * their_values[their_entries[shared]]
+        gains = ours.values[entries[order[places[shared]]]] * theirs.values[their_entries[shared]]
         owners = offsets.searchsorted(shared, "right") - 1
         products[run] = np.bincount(owners, gains, len(offsets) - 1)
-    return products
+    cosines: Vector = products / np.maximum(ours.norms[lefts] * theirs.norms[rights], 1e-20)
+    return cosines
 
 
 def _salted(bags: Bags, rows: Ints, salts: Ints) -> tuple[Ints, Ints, Ints]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from index.analysis.analysis import BAGS, ENCODER_SPACE, PAIRS, SUBWORD_SPACE, TITLES
 from index.analysis.batch import Batch, Views
-from index.analysis.fit import COLLECTION_SPACE, concatenated, searched
+from index.analysis.fit import COLLECTION_SPACE, CollectionFit, concatenated, searched
 from index.analysis.statistics import Statistics
 from index.base.arrays import Ints, Matrix
 from index.text.bags import FIELDS
@@ -44,6 +44,8 @@ def evidence(
         return np.empty((0, len(KINDS))), np.empty((0, len(PASSAGE_DISCOUNTS)))
     lengths = length_shares(left.lengths[lefts], right.lengths[rights])
     ours, theirs = left.offsets[lefts], right.offsets[rights]
+    if len(left.views) == len(left) and len(right.views) == len(right):
+        return _kinds(RowPairs.of(left.views, right.views, ours, theirs), statistics), lengths
     our_parts, their_parts = closest_rows(left, right, lefts, rights)
     in_part = ((our_parts != ours) | (their_parts != theirs)).nonzero()[0]
 
@@ -59,11 +61,10 @@ def evidence(
     return found[: len(lefts)], lengths
 
 
-def neighbourhoods(views: Views, centroids: Matrix) -> Matrix:
+def neighbourhoods(views: Views, fit: CollectionFit) -> Matrix:
     """Return each text's nearness to each centroid. Texts near the same centroids are alike."""
-    # In double precision, since how a product is rounded depends on how many rows it has.
-    points = concatenated(searched(views.vectors)).astype(np.float64)
-    nearness = np.maximum(points @ centroids.T, 0, dtype=np.float32)
+    points = concatenated(searched(views.vectors))
+    nearness = np.maximum(points @ fit.centroid_columns, 0, dtype=np.float32)
     nearness *= np.sqrt(nearness)  # the nearest count most, but one alone must not drown the rest
     lengths = np.maximum(np.sqrt(np.vecdot(nearness, nearness)), MIN_NEARNESS)
     shares: Matrix = nearness / lengths[:, None]
@@ -71,18 +72,17 @@ def neighbourhoods(views: Views, centroids: Matrix) -> Matrix:
 
 
 def _kinds(pairs: RowPairs, statistics: Statistics) -> Matrix:
-    sides = pairs.left, pairs.right
+    sides, fit = (pairs.left, pairs.right), statistics.fit
     found = {name: pairs.tfidf_cosines(name) for name in BAGS}
     for space in pairs.left.vectors:
-        found[space] = pairs.inner_products(*(side.vectors[space] for side in sides))
-    if len(centroids := statistics.fit.centroids):
-        found[NEIGHBOURS] = pairs.inner_products(*(neighbourhoods(s, centroids) for s in sides))
+        found[space] = pairs.inner_products(pairs.left.vectors[space], pairs.right.vectors[space])
+    if len(fit.centroids):
+        found[NEIGHBOURS] = pairs.inner_products(*(neighbourhoods(side, fit) for side in sides))
     for field in FIELDS:
         found[f"aligned {field}"] = alignments(pairs, field, statistics.knowledge)
-    kinds = np.zeros((len(KINDS), len(pairs.lefts)), np.float32)
-    for kind, values in found.items():
-        kinds[KINDS.index(kind)] = values
-    kinds.clip(0, 1, out=kinds)
+    lacking = np.zeros(len(pairs.lefts), np.float32)
+    kinds = np.maximum([found.get(kind, lacking) for kind in KINDS], 0)
+    np.minimum(kinds, 1, out=kinds)
     for kind, power in POWERS.items():
         kinds[KINDS.index(kind)] **= power
     across = (pairs.left.languages[pairs.lefts] != pairs.right.languages[pairs.rights]).nonzero()[0]

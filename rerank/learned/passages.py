@@ -4,7 +4,7 @@ import numpy as np
 
 from index.analysis.batch import Batch
 from index.analysis.fit import concatenated, searched
-from index.base.arrays import Ints, Matrix, entry_rows, gather_rows, largest, row_sizes
+from index.base.arrays import Ints, Matrix, entry_rows, gather_rows, largest, row_sizes, to_offsets
 from rerank.common.chunks import runs_within
 from rerank.learned.cosines import RowPairs
 
@@ -27,13 +27,15 @@ def closest_rows(
     if passages_only:
         theirs, widths = theirs + (widths > 1), widths - (widths > 1)
 
-    mixed = ((heights * widths > 1) & ~are_long).nonzero()[0]
-    for run in runs_within(heights[mixed] * widths[mixed], PAIRS_AT_ONCE):
+    sizes = heights * widths
+    mixed = ((sizes > 1) & ~are_long).nonzero()[0]
+    for run in runs_within(sizes[mixed], PAIRS_AT_ONCE):
         at = mixed[run]
-        offsets = np.append(0, (heights[at] * widths[at]).cumsum())
+        offsets = to_offsets(sizes[at])
         owners = entry_rows(offsets)
-        down, across = np.divmod(np.arange(len(owners)) - offsets[owners], widths[at][owners])
-        rows, columns = ours[at][owners] + down, theirs[at][owners] + across
+        pair = at[owners]
+        down, across = np.divmod(np.arange(len(owners)) - offsets[owners], widths[pair])
+        rows, columns = ours[pair] + down, theirs[pair] + across
         pairs = RowPairs.of(left.views, right.views, rows, columns)
         closeness = WORDS_WEIGHT * pairs.tfidf_cosines("words") + pairs.inner_products(
             *(concatenated(searched(side.vectors)) for side in (pairs.left, pairs.right))

@@ -5,7 +5,7 @@ A model has weights for each size and each kind of pair, and a pair gets a blend
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Vector
+from index.base.arrays import Ints, Matrix, Vector
 
 SIZES = ("no collection", "small collection", "large collection")
 HALF_TRUSTED = (10, 300)
@@ -22,21 +22,22 @@ def size_shares(documents: int) -> Vector:
 
 def shortness(lengths: Ints) -> Vector:
     """Return how far each text counts as short, from 1 down to 0, given its content words."""
-    return 1 - _passed(lengths, SHORT, ORDINARY)
+    return _SHORTNESS.take(lengths, mode="clip")
 
 
-def length_shares(a: Ints, b: Ints) -> Array:
+def length_shares(a: Ints, b: Ints) -> Matrix:
     """Return each pair's shares of `LENGTHS` on the last axis, given its two texts' lengths."""
     short_a, short_b = shortness(a), shortness(b)
-    both_short, both_long = (
-        short_a * short_b,
-        _passed(a, ORDINARY, LONG) * _passed(b, ORDINARY, LONG),
-    )
-    one_short = short_a + short_b - 2 * both_short
-    return np.stack([both_short, one_short, 1 - both_short - one_short - both_long, both_long], -1)
+    both_short = short_a * short_b
+    both_long = _LONGNESS.take(a, mode="clip") * _LONGNESS.take(b, mode="clip")
+    some_short = short_a + short_b - both_short
+    return np.array([both_short, some_short - both_short, 1 - some_short - both_long, both_long]).T
 
 
-def _passed(lengths: Ints, low: int, high: int) -> Vector:
-    """Return a logarithmic ramp, which is 0 up to `low` and 1 from `high`."""
-    passed: Vector = np.log(np.clip(lengths, low, high) / low) / np.log(high / low)
-    return passed
+def _ramp(low: int, high: int) -> Vector:
+    """Return a logarithmic ramp over the lengths, which is 0 up to `low` and 1 from `high`."""
+    ramp: Vector = np.log(np.arange(high + 1).clip(low) / low) / np.log(high / low)
+    return ramp
+
+
+_SHORTNESS, _LONGNESS = 1 - _ramp(SHORT, ORDINARY), _ramp(ORDINARY, LONG)

@@ -8,11 +8,13 @@ import numpy as np
 
 from index.analysis.analysis import PAIRS
 from index.analysis.batch import Batch
-from index.base.arrays import Ints, Vector, locate, places_by_value, row_sizes
+from index.base.arrays import Array, Ints, Vector, entry_rows, gather_rows, reduce_rows, row_sizes
+from index.text.bags import Bags
 from index.text.documents import Document
 from index.text.language import Language
 from index.text.passages import passage_spans
 from index.text.tokens import Tokens
+from rerank.learned.cosines import RowPairs, Sparse, sparse_cosines
 from rerank.learned.passages import closest_passages
 from searcher.explanation.excerpts import LEADER, Match, Span
 from searcher.results import Passage
@@ -40,18 +42,11 @@ def best_passages(
     def query_at(left: int) -> Batch:
         return queries if len(queries) == 1 else queries.take(np.array([left]))
 
-    words = queries.views.words.sizes[queries.offsets[:-1]]
-    may_quote = ((row_sizes(queries.offsets) == 1) & (words <= MAX_QUOTED_WORDS))[lefts].nonzero()[
-        0
-    ]
-    for places in places_by_value(lefts[may_quote]):
-        pairs = may_quote[places]
-        query = query_at(lefts[pairs[0]])
-        for pair, quoting in zip(pairs, _quoting(query, analysed.take(rights[pairs])), strict=True):
-            document, own = documents[rights[pair]], spans[rights[pair]]
-            language = analysed.language_of(rights[pair])
-            fit = (at for at in quoting if not _only_lists(document, own[at], query, language))
-            best[pair] = next(fit, -1)
+    for pair, quoting in _quoting(queries, analysed, lefts, rights).items():
+        document, own = documents[rights[pair]], spans[rights[pair]]
+        query, language = query_at(lefts[pair]), analysed.language_of(rights[pair])
+        fit = (at for at in quoting if not _only_lists(document, own[at], query, language))
+        best[pair] = next(fit, -1)
 
     rest = (best < 0).nonzero()[0]
     best[rest] = closest_passages(queries, analysed, lefts[rest], rights[rest])
@@ -64,8 +59,10 @@ def best_passages(
                 best[pair] = kept[at]
 
     def passage(left: int, right: int, at: int) -> Passage:
-        language = analysed.language_of(right)
-        return cut_passage(query_at(left), documents[right], spans[right][at], language)
+        document, span = documents[right], spans[right][at]
+        if not document.page_starts:
+            return Passage(document.text[slice(*span)], *span, None)
+        return cut_passage(query_at(left), document, span, analysed.language_of(right))
 
     return [*map(passage, lefts.tolist(), rights.tolist(), best.tolist())]
 
@@ -78,38 +75,49 @@ def cut_passage(query: Batch, document: Document, span: Span, language: Language
     return Passage(document.text[slice(*span)], *span, page)
 
 
-def _quoting(query: Batch, analysed: Batch) -> list[list[int]]:
-    """Return each document's passages that hold most of a short query, the fullest first.
+def _quoting(queries: Batch, analysed: Batch, lefts: Ints, rights: Ints) -> dict[int, list[int]]:
+    """Return the passages that hold most of a short query, the fullest first, by pair.
 
     A cosine would favour a short passage on the topic over a long one that has the very words.
     """
-    found: list[list[int]] = [[] for _ in range(len(analysed))]
-    words = _coverage(query, analysed, "words")
-    rows = (words >= MIN_COVERAGE).nonzero()[0]
-    if not len(rows):
+    found: dict[int, list[int]] = {}
+    words = queries.views.words.sizes[queries.offsets[:-1]]
+    is_short = (row_sizes(queries.offsets) == 1) & (words <= MAX_QUOTED_WORDS)
+    if not len(short := is_short[lefts].nonzero()[0]):
         return found
-    fullness = (words + _coverage(query, analysed, PAIRS))[rows]
-    bags = analysed.views.words.take(rows)
-    mentions = np.bincount(
-        bags.owners, bags.damped * (locate(query.views.words.terms, bags.terms) >= 0)
+    offsets, rows = gather_rows(analysed.offsets, rights[short])
+    owners = short[entry_rows(offsets)]
+    # A long document's first row is its whole text, which is no passage.
+    passages = rows - (analysed.offsets[:-1] + (row_sizes(analysed.offsets) > 1))[rights[owners]]
+    owners, rows, passages = (each[passages >= 0] for each in (owners, rows, passages))
+    asked = queries.offsets[lefts[owners]]
+    coverage = _coverage(RowPairs.of(queries.views, analysed.views, asked, rows), "words")
+    if not len(kept := (coverage >= MIN_COVERAGE).nonzero()[0]):
+        return found
+    pairs = RowPairs.of(queries.views, analysed.views, asked[kept], rows[kept])
+    fullness = coverage[kept] + _coverage(pairs, PAIRS)
+    ours, theirs = pairs.left.words, pairs.right.words
+    mentions = sparse_cosines(
+        _unscaled(ours, np.ones(len(ours.terms))),
+        _unscaled(theirs, theirs.damped),
+        pairs.lefts,
+        pairs.rights,
     )
-    rows = rows[np.lexsort((-mentions, -fullness.round(4)))]
-    owners = analysed.offsets.searchsorted(rows, "right") - 1
-    passages = rows - analysed.offsets[owners] - (row_sizes(analysed.offsets)[owners] > 1)
-    for owner, at in zip(owners.tolist(), passages.tolist(), strict=True):
-        if at >= 0:  # Skip the row that stands for the whole document.
-            found[owner].append(at)
+    kept = kept[np.lexsort((-mentions, -fullness.round(4)))]
+    for pair, at in zip(owners[kept].tolist(), passages[kept].tolist(), strict=True):
+        found.setdefault(pair, []).append(at)
     return found
 
 
-def _coverage(query: Batch, analysed: Batch, field: str) -> Vector:
-    """Return the share of the query's terms that each row has, weighted by idf."""
-    (wanted, idf), bags = query.views.field(field), analysed.views.bags[field]
-    columns = locate(wanted.terms, bags.terms)
-    held = ((columns >= 0) & (bags.counts > 0)).nonzero()[0]
-    sums = np.bincount(bags.owners[held], idf[columns[held]], len(bags))
-    shares: Vector = sums / max(idf.sum(), 1e-9)
-    return shares
+def _coverage(pairs: RowPairs, field: str) -> Vector:
+    """Return the share of each left row's terms that its right row has, weighted by idf."""
+    (wanted, idf), bags = pairs.left.field(field), pairs.right.bags[field]
+    ours = Sparse(wanted, idf, reduce_rows(np.add, idf, wanted.offsets))
+    return sparse_cosines(ours, _unscaled(bags, bags.counts > 0), pairs.lefts, pairs.rights)
+
+
+def _unscaled(bags: Bags, values: Array) -> Sparse:
+    return Sparse(bags, values.astype(np.float32), np.ones(len(bags), np.float32))
 
 
 def is_contents(document: Document, span: Span) -> bool:

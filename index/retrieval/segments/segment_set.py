@@ -15,28 +15,14 @@ from index.base.arrays import (
     Ints,
     Mask,
     entry_rows,
-    gather_rows,
     joined,
     largest,
-    reduce_rows,
     row_sizes,
-    run_starts,
     to_offsets,
-    union,
 )
 from index.base.ragged import Ragged
 from index.retrieval.segments.segment import Segment
-from index.retrieval.top_k import top_columns
 from index.text.bags import Field
-
-
-def paired(queries: Ints, docs: Ints) -> Ints:
-    """Pack each query and `Doc` into one integer. These sort by query, and then by document."""
-    return queries << 32 | docs
-
-
-def unpaired(pairs: Ints) -> tuple[Ints, Ints]:
-    return pairs >> 32, pairs & (2**32 - 1)
 
 
 @dataclass(frozen=True)
@@ -122,29 +108,3 @@ class SegmentSet:
         each = self.split(docs[order])
         parts = [self.parts[at].segment.token_sequence.take(own) for at, own in each]
         return Ragged.join(parts).take(order.argsort())
-
-    def best_of_rows(self, scores: Array, pairs: Ints) -> Array:
-        """Return each `paired` document's best score, given a score for each query and row."""
-        queries, docs = unpaired(pairs)
-        offsets, rows = gather_rows(self.row_offsets, docs)
-        cells = rows + (queries * scores.shape[1]).repeat(row_sizes(offsets))
-        return reduce_rows(np.maximum, scores.take(cells), offsets)
-
-    def top_docs(self, scores: Array, counts: Ints) -> Ints:
-        """Return at least `counts` best documents for each query, `paired` with it.
-
-        `scores` has a cell for each query and row. A document that scores 0 is never returned.
-        """
-        wanted = counts + counts // 4  # a document may have several of the best rows
-        queries, found = np.arange(len(counts)), []
-        while True:
-            places, rows = top_columns(scores, wanted)
-            pairs = paired(queries[places], self.doc_of_row[rows])
-            firsts = run_starts(pairs)
-            found.append(pairs[firsts])
-            has_more = np.bincount(places, minlength=len(counts)) >= wanted
-            is_short = has_more & (np.bincount(places[firsts], minlength=len(counts)) < counts)
-            if not is_short.any():
-                return union(*found) if len(found) > 1 else found[0]
-            scores, counts, queries = scores[is_short], counts[is_short], queries[is_short]
-            wanted = 2 * wanted[is_short]

@@ -1,5 +1,6 @@
 """The store's SQLite file: its schema, connections and transactions, and its failures."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
@@ -269,7 +270,7 @@ class Database:
 
     def _has_log(self, kind: str) -> bool:
         try:
-            return Path(f"{self._path}-{kind}").stat().st_size > 0
+            return os.path.getsize(f"{self._path}-{kind}") > 0  # noqa: PTH202 (a Path is slow)
         except OSError:
             return False
 

@@ -15,8 +15,8 @@ from index.knowledge.knowledge import Knowledge
 from index.knowledge.system import ConceptSystem
 from index.retrieval.filters.tree import Condition
 from index.retrieval.fusion import Fusion
-from index.retrieval.segments.segment_set import unpaired
 from index.retrieval.term_search import TermSearch
+from index.retrieval.top_k import unpaired
 from index.retrieval.vector_search import VectorSearch
 from index.store.collection import Candidates, Entry, Filter, KeyPhraseSource, Members
 from index.store.embedded.annotations import EmbeddedLabels

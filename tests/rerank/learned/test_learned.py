@@ -29,7 +29,7 @@ def snapshot(examples):
 def plain_rows(text, snapshot):
     """For each row: by field, each term's weight and idf; and its vectors."""
     views = snapshot.analyse([text]).views
-    spaces = {**views.vectors, "neighbours": evidence.neighbourhoods(views, snapshot.fit.centroids)}
+    spaces = {**views.vectors, "neighbours": evidence.neighbourhoods(views, snapshot.fit)}
     for row in range(len(views)):
         fields = {}
         for field in BAGS:

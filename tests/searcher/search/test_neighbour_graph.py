@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from index.analysis import fit
-from index.retrieval import term_search, top_k, vector_search
+from index.retrieval import term_search, vector_search
 from index.retrieval.fusion import Fusion
 from index.store.collection import Candidates, Filter
 from index.store.embedded.snapshot import EmbeddedSnapshot
@@ -48,19 +48,6 @@ def searched(monkeypatch):
         lambda *given: counts.append(len(given[-1])) or nearest(*given),
     )
     return counts
-
-
-@given(st.integers(0, 2**32), st.integers(0, 400), st.sampled_from([np.int16, np.float32]))
-def test_the_top_of_each_row_is_that_of_a_plain_sort(seed, width, dtype):
-    chance = np.random.default_rng(seed)
-    scores, counts = chance.integers(0, 50, (4, width)).astype(dtype), chance.integers(1, 12, 4)
-    expected = [
-        (row, column)
-        for row, (own, count) in enumerate(zip(scores, counts, strict=True))
-        for column, score in enumerate(own)
-        if score > 0 and (own > score).sum() < count
-    ]
-    assert list(zip(*top_k.top_columns(scores, counts), strict=True)) == expected
 
 
 @pytest.mark.slow

@@ -1,0 +1,74 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from index.analysis.summaries import WEIGHT_BITS
+from index.text.bags import Bags
+from rerank.learned.alignment import align
+from rerank.learned.cosines import Sparse, dense_products, sparse_cosines
+from tests.kernels.twins import assert_twins_agree, survive_damage
+
+seeds = st.integers(0, 2**32)
+ROWS = 6
+
+
+def pairs_of(chance, count=25):
+    return chance.integers(ROWS, size=count), chance.integers(ROWS, size=count)
+
+
+def sparse_of(chance, vocabulary, size):
+    bags = Bags.count(ROWS, chance.integers(ROWS - 1, size=size), chance.choice(vocabulary, size))
+    return Sparse(bags, chance.random(len(bags.terms), np.float32), chance.random(ROWS, "f") + 1)
+
+
+@given(seeds, st.sampled_from([0, 5, 900]))
+def test_both_versions_find_the_same_sparse_cosines(seed, size):
+    chance = np.random.default_rng(seed)
+    vocabulary = chance.integers(-(2**63), 2**63, size // 3 + 2)
+    sides = [sparse_of(chance, vocabulary, size) for _ in range(2)]
+    assert_twins_agree(sparse_cosines, *sides, *pairs_of(chance), tolerance=1e-5)
+
+
+@given(seeds, st.sampled_from([1, 17, 256]))
+def test_both_versions_find_the_same_dense_products(seed, width):
+    chance = np.random.default_rng(seed)
+    sides = chance.random((2, ROWS, width), np.float32)
+    assert_twins_agree(dense_products, *sides, *pairs_of(chance), tolerance=1e-5)
+
+
+def key_terms_of(chance, vocabulary, most):
+    key_terms = np.zeros((ROWS, most), np.uint32)
+    for row in key_terms:
+        terms = chance.choice(vocabulary, chance.integers(most + 1), replace=False)
+        row[: len(terms)] = terms << WEIGHT_BITS | chance.integers(1, 2**WEIGHT_BITS, len(terms))
+    return key_terms
+
+
+def alignment_of(chance, most, width, known):
+    # Numbers 2,048 apart share a slot of the compiled cache, and some have no vector.
+    vocabulary = (np.arange(1, 21) + 2048 * np.arange(4)[:, None]).ravel()
+    directions = chance.integers(-127, 128, (known, width), np.int8)
+    sides = [key_terms_of(chance, vocabulary, most) for _ in range(2)]
+    return *sides, *pairs_of(chance), directions
+
+
+@given(seeds, st.sampled_from([1, 16, 48]), st.sampled_from([3, 100, 256]), st.booleans())
+def test_both_versions_find_the_same_alignments(seed, most, width, has_vectors):
+    arguments = alignment_of(np.random.default_rng(seed), most, width, 5_000 * has_vectors)
+    assert_twins_agree(align, *arguments, tolerance=1e-5)
+
+
+def test_damaged_arrays_do_not_crash_the_evidence():
+    chance = np.random.default_rng(0)
+    survive_damage(align, *alignment_of(chance, 16, 70, 3_000))
+    survive_damage(dense_products, *chance.random((2, ROWS, 40), np.float32), *pairs_of(chance))
+    sound = sparse_of(chance, np.arange(50), 200)
+
+    def cosines(offsets, terms, values, norms, lefts, rights):
+        damaged = Sparse(Bags(offsets, terms, terms, terms), values, norms)
+        try:
+            sparse_cosines(damaged, sound, lefts, rights)
+        finally:
+            sparse_cosines(sound, damaged, lefts, rights)
+
+    survive_damage(cosines, sound.bags.offsets, sound.bags.terms, *sound[1:], *pairs_of(chance))
