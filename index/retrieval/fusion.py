@@ -62,16 +62,12 @@ class Fusion:
         `allowed` has one flag for each `Doc`. A long query also gets the best hits of each of its
         passages, however small a part of the whole that is.
         """
-        documents = len(self.segments.live) if allowed is None else np.count_nonzero(allowed)
         allowed = None if allowed is None else allowed[self.segments.doc_of_row]
-        are_short = len(queries.views) == len(queries)
-        if are_short or documents <= count:
+        if len(queries.views) == len(queries):
             counts = np.full(len(queries), count)
-            found = self._first_pass(queries.whole, counts, allowed)
-            # If the whole texts find every document, thousands of passages can add none.
-            if are_short or len(found.docs) == documents * len(queries):
-                kept = are_top(found.rows, found.scores, counts)
-                return paired(found.rows, found.docs)[kept], found.bm25[kept]
+            found = self._first_pass(queries.views, counts, allowed)
+            kept = are_top(found.rows, found.scores, counts)
+            return paired(found.rows, found.docs)[kept], found.bm25[kept]
         query_of, passages = entry_rows(queries.offsets), row_sizes(queries.offsets) - 1
         totals = (count * np.minimum(passages * PASSAGE_SHARE, MAX_PASSAGE_SHARE)).astype(np.int64)
         is_whole = np.arange(len(query_of)) == queries.offsets[query_of]

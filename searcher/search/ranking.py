@@ -1,13 +1,24 @@
 """Retrieves candidates from one snapshot for a block of queries, and reranks them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TypeVar
 
 import numpy as np
 
 from index.analysis.batch import Batch
-from index.base.arrays import DocId, DocIds, Ints, Vector, entry_rows, reduce_rows, row_sizes, union
+from index.analysis.fit import concatenated, searched
+from index.base.arrays import (
+    DocId,
+    DocIds,
+    Ints,
+    Vector,
+    entry_rows,
+    reduce_rows,
+    row_sizes,
+    to_offsets,
+    union,
+)
 from index.base.errors import SearcherError
 from index.base.parallel import on_one_thread
 from index.readers import id_of_argument
@@ -20,6 +31,7 @@ Answer = TypeVar("Answer")
 SCORE_DECIMALS = 6  # single precision has no more, and equal scores must tie
 MAX_EXHAUSTIVE = 100  # an index this small is reranked whole: it is too small to tune vectors
 MAX_WIDENING = 10  # at most this many liked examples each add a query's worth of candidates
+MAX_SEARCHED = 1_000  # passages of a query, or a long log would take quadratic time to find itself
 CHARACTERS_AT_ONCE = 500_000
 CANDIDATES_AT_ONCE = 2**13  # retrieved together, for a block's queries and their passages
 ROWS_AT_ONCE = 2**14  # candidates' passages that are reranked together: some tens of MB
@@ -164,7 +176,7 @@ class Ranker:
         return require_examples(self.snapshot.analyse(texts)) if texts else None
 
     def _score_block(self, queries: Queries, request: Request, count: int) -> list[Candidates]:
-        found = self.snapshot.candidates(queries.batch, count, request.doc_filter)
+        found = self.snapshot.candidates(_searched_rows(queries.batch), count, request.doc_filter)
         if likes := self.analyse_examples(request.like):
             from searcher.search.rocchio import centroid_query
 
@@ -220,6 +232,23 @@ class Ranker:
 
 Steer = Callable[[Ranker, Queries, Request, Sequence[Candidates] | None], Sequence[Candidates]]
 """Returns each query's final scores, given its plain ones if they are known. It is picklable."""
+
+
+def _searched_rows(queries: Batch) -> Batch:
+    """Return the queries with at most `MAX_SEARCHED` passages each.
+
+    Those least like their whole text are kept, since its own search stands for the others.
+    """
+    sizes = row_sizes(queries.offsets)
+    if sizes.max() <= MAX_SEARCHED + 1:
+        return queries
+    kept = []
+    for first, size in zip(queries.offsets.tolist(), sizes.tolist(), strict=False):
+        points = concatenated(searched(queries.views.take(first + np.arange(size)).vectors))
+        unusual = np.argsort(np.vecdot(points[1:], points[0]), kind="stable")[:MAX_SEARCHED]
+        kept.append(first + np.append(0, 1 + np.sort(unusual)))
+    views, offsets = queries.views.take(np.concatenate(kept)), to_offsets([*map(len, kept)])
+    return replace(queries, views=views, offsets=offsets)
 
 
 def has_words(analysed: Batch) -> bool:

@@ -76,10 +76,10 @@ def test_both_versions_find_the_same_documents_by_their_best_rows(few_ties, seed
 def postings_and_query(chance, rows):
     owners = chance.integers(rows, size=400)
     bags = Bags.count(rows, owners, chance.integers(40, size=400), chance.integers(300, size=400))
-    terms = chance.integers(50, size=12)
+    bags, terms = replace(bags, terms=bags.terms.astype(np.uint32)), chance.integers(50, size=12)
     query = QueryTerms(np.array([0, 5, 5, 12]), terms, np.ones(12, np.float32))
     weights, lengths = chance.random(12, np.float32), chance.random(rows, np.float32)
-    return query, weights, Postings.invert(bags, np.arange(rows + 1)), lengths
+    return query, weights, Postings.invert(bags, np.arange(40), np.arange(rows + 1)), lengths
 
 
 @given(seeds, st.sampled_from([1, 200, 2_000, 70_000]))

@@ -4,7 +4,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from unittest.mock import Mock, patch
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from index.analysis import fit
 from index.retrieval import term_search, vector_search
 from index.retrieval.fusion import Fusion
-from index.store.collection import Candidates, Filter
+from index.store.collection import Candidates
 from index.store.embedded.snapshot import EmbeddedSnapshot
 from rerank.learned import measure as learned
 from searcher import Document, Index
@@ -109,28 +109,16 @@ def test_the_best_candidates_are_those_of_a_plain_sort(examples, seed, top, min_
             assert found == sorted(high, key=lambda row: (-row[0], row[1].id))[:top]
 
 
-@pytest.mark.parametrize("where", [None, "label:red"])
-def test_a_long_query_is_searched_only_whole_if_that_finds_every_document(where, monkeypatch):
+def test_a_very_long_query_is_searched_by_its_most_unusual_passages(monkeypatch):
     index, rows, first_pass = Index(), [], Fusion._first_pass
-    texts = ["\n\n".join(STORIES[:12]), *STORIES[10:15]]
-    index.add(
-        Document(str(n), text, label="red" if n % 2 else None) for n, text in enumerate(texts)
-    )
+    index.add(Document(str(n), text) for n, text in enumerate(STORIES[:150]))
+    log = "".join(f"Worker {n} lost its connection to the server.\n" for n in range(1_500))
+    monkeypatch.setattr(ranking, "MAX_SEARCHED", 4)
     monkeypatch.setattr(
         Fusion, "_first_pass", lambda *given: rows.append(len(given[1])) or first_pass(*given)
     )
-    with index._collection.snapshot() as snapshot:
-        query = snapshot.analyse(texts[:1])
-        (quick,) = snapshot.candidates(query, 30, Filter(where))
-        # An index that seems to have more documents gets the search for every passage.
-        with patch("index.retrieval.fusion.np", Mock(wraps=np, int64=np.int64)) as numpy:
-            numpy.count_nonzero.return_value = 1_000
-            (plain,) = snapshot.candidates(query, 30, Filter(where))
-    assert rows == [1, len(query.views)]
-    assert (quick.doc_ids.tolist(), quick.scores.tolist()) == (
-        plain.doc_ids.tolist(),
-        plain.scores.tolist(),
-    )
+    hits = index.search(f"{log}\n{STORIES[77]}\n\n{log}")
+    assert (rows, hits[0].id) == ([1 + 4], "77")
 
 
 def test_classifying_searches_once_and_a_renamed_label_counts_at_once(searched):
