@@ -1,10 +1,13 @@
 """The compiled twins of the kernels in `pieces.py`."""
 
+from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.string cimport memcpy
 
 from numpy import dtype, empty
 
 cdef object UINT8 = dtype("uint8"), UINT32 = dtype("uint32"), INT64 = dtype("int64")
+cdef Py_ssize_t RECORD_SIZE = 21  # the part of a `Record` that all of a token's pieces share
 cdef uint32_t NO_PIECE = 2**16 - 1
 
 cdef packed struct Record:
@@ -14,6 +17,18 @@ cdef packed struct Record:
     uint32_t word
     uint32_t piece
     uint8_t starts_token
+
+
+def pack_pieces(bytes record not None, list pieces not None):
+    if len(record) != RECORD_SIZE:
+        raise ValueError("the record has the wrong size")
+    cdef Py_ssize_t at, count = max(len(pieces), 1)
+    packed = PyBytes_FromStringAndSize(NULL, count * sizeof(Record))
+    cdef Record* records = <Record*><char*>packed
+    for at in range(count):
+        memcpy(records + at, <char*>record, RECORD_SIZE)
+        records[at].piece, records[at].starts_token = pieces[at] if pieces else NO_PIECE, not at
+    return packed
 
 
 def unpack_records(list packed not None):

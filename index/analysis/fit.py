@@ -3,7 +3,6 @@
 A fit stays as it is while documents come and go. New ones are folded in.
 """
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,16 +17,18 @@ from index.base.arrays import (
     Ints,
     Matrix,
     Vector,
+    distinct,
     locate,
     places_by_value,
     quantise,
+    to_offsets,
     unit_rows,
     values_at,
 )
 from index.base.parallel import on_one_thread
 from index.base.ragged import Ragged
 from index.knowledge.knowledge import Knowledge
-from index.knowledge.term_vectors import TermVectors
+from index.knowledge.term_vectors import TermVectors, sum_rows
 from index.knowledge.translations import bundled_vectors
 from index.text.bags import FIELDS, Bags, Field
 from index.text.language import ENGLISH
@@ -61,8 +62,8 @@ class DocumentFrequencies:
         terms, counts = dict[str, Array](), dict[str, Array]()
         for name in BAGS:
             narrow = bags[name].terms.astype(np.int32 if name in GRAMS else np.int64)
-            distinct, own = np.unique(narrow, return_counts=True)
-            terms[name], counts[name] = distinct[own > 1], own[own > 1].astype(np.int32)
+            found, own = np.unique(narrow, return_counts=True)
+            terms[name], counts[name] = found[own > 1], own[own > 1].astype(np.int32)
         return cls(len(bags["words"]), terms, counts)
 
     @classmethod
@@ -90,7 +91,7 @@ COLLECTION_SPACE = "collection"
 SEARCHED_SPACES = (COLLECTION_SPACE, ENCODER_SPACE)
 """The vector spaces in which candidates and neighbours are found, if the index has them."""
 MAX_SAMPLED = 8_000  # documents to fit on; more change the fit little
-CENTROIDS = 128
+CENTROIDS, CENTROID_STEPS = 128, 10
 CENTRE_PRIOR = 10  # empty documents added to a mean, or two documents would always be opposites
 LANGUAGE_PRIOR = 10  # average documents added to a language's mean, which a few cannot show
 ALWAYS_REFIT = 300  # documents; up to here a fit is quick, so it follows every change
@@ -221,7 +222,7 @@ def _tuned_pieces(texts: Ragged, languages: Ints) -> TermVectors | None:
 
     if len(texts) < MIN_TEXTS:
         return None
-    pieces, rows = np.unique(texts.values.astype(np.int64), return_inverse=True)
+    pieces, rows = distinct(texts.values)
     texts = Ragged(texts.offsets, rows)
     vectors = lift_common_pieces(bundled_vectors(pieces), texts)
     for own in places_by_value(languages):
@@ -238,10 +239,13 @@ def _language_offsets(directions: Matrix, languages: Ints) -> dict[int, Vector]:
 
 
 def _centroids(points: Matrix) -> Matrix:
-    if len(points) > CENTROIDS:
-        from scipy.cluster.vq import kmeans2  # scikit-learn takes longer to import than to fit
-
-        first = points[np.linspace(0, len(points) - 1, CENTROIDS).astype(int)]
-        with warnings.catch_warnings(action="ignore"):  # copies leave groups empty
-            points, _ = kmeans2(points, first, iter=10, minit="matrix")
-    return unit_rows(points)
+    """Return the directions of the k-means centres. A centre that wins no point stays in place."""
+    if len(points) <= CENTROIDS:
+        return unit_rows(points)
+    centres = points[np.linspace(0, len(points) - 1, CENTROIDS).astype(int)]
+    for _ in range(CENTROID_STEPS):  # SciPy's k-means takes longer to import than this to run.
+        nearest = (points @ centres.T - np.vecdot(centres, centres) / 2).argmax(axis=1)
+        sizes, members = np.bincount(nearest, minlength=CENTROIDS), nearest.argsort(kind="stable")
+        means = sum_rows(to_offsets(sizes), members, 1 / sizes[nearest[members]], points)
+        centres[sizes > 0] = means[sizes > 0]
+    return unit_rows(centres)

@@ -2,10 +2,10 @@
 
 import re
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
-from itertools import chain, groupby, repeat
+from itertools import groupby
 
 import numpy as np
 
@@ -59,8 +59,11 @@ def unpack_records(packed: list[bytes]) -> tuple[Array, ...]:
 def _piece_records_in(language: Language) -> SpellingCache:
     if language != ENGLISH:
         return _TranslatedSpellings(language)
-    cut = bundled_subwords().vocabulary.cut
-    return SpellingCache(lambda token: _pack(language, token, cut(normalise(token))))
+    return SpellingCache(partial(_pack_english, bundled_subwords().vocabulary.cut))
+
+
+def _pack_english(cut: Callable[[str], list[int]], token: str) -> bytes:
+    return pack_pieces(token_record(ENGLISH, token), cut(normalise(token)))
 
 
 class _TranslatedSpellings(SpellingCache):
@@ -110,11 +113,15 @@ def _pack_bare(language: Language, token: str) -> bytes:
     return _pack(language, token, [])
 
 
-def _pack(language: Language, token: str, pieces: Sequence[int]) -> bytes:
-    record = token_record(language, token)
-    if len(pieces) < 2:
-        return record + _pack_piece(pieces[0] if pieces else NO_PIECE, True)
-    return record.join([b"", *map(_pack_piece, pieces, chain([True], repeat(False)))])
+def _pack(language: Language, token: str, pieces: list[int]) -> bytes:
+    return pack_pieces(token_record(language, token), pieces)
+
+
+@kernel
+def pack_pieces(record: bytes, pieces: list[int]) -> bytes:
+    """Return a token's `PIECE_RECORD`s, given its `RECORD`."""
+    tails = (_pack_piece(piece, not at) for at, piece in enumerate(pieces or [NO_PIECE]))
+    return record + record.join(tails)
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,15 @@ nearest neighbours instead.
 """
 
 from math import ceil
-from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from index.base.arrays import Ints, Matrix, entry_rows, to_offsets, unit_rows
+from index.base.arrays import Ints, Matrix, Vector, entry_rows, to_offsets, unit_rows
 from index.base.contrastive import contrastive_gradient
+from index.base.kernels import kernel
 from index.base.ragged import Ragged
+from index.knowledge.term_vectors import sum_rows
+from index.text.bags import Bags
 
 MIN_TEXTS = 20  # fewer teach nothing
 MAX_STEPS = 100
@@ -58,31 +59,50 @@ def tuned(vectors: Matrix, texts: Ragged, share: float = 1, seed: int = 0) -> Ma
     for _ in range(min(ceil(share * MAX_STEPS), MAX_EPOCHS * len(texts) // batch)):
         drawn = random.choice(len(texts), batch, replace=False)
         views, positions = _views(texts, drawn, neighbours, random)
-        used, bags = _bags(2 * batch, views, texts.values[positions])
-        is_filled = (np.diff(bags.indptr) > 0).reshape(2, batch).all(axis=0)
+        pieces = texts.values[positions]
+        is_filled = (np.bincount(views, minlength=2 * batch) > 0).reshape(2, batch).all(axis=0)
         if is_filled.sum() > 1:
-            bags, rows = bags[np.tile(is_filled, 2)], vectors[used]
-            gradient = bags.T @ contrastive_gradient(bags @ rows, TEMPERATURE, centred=True)
-            accumulated[used] += np.vecdot(gradient, gradient)
-            gradient *= (LEARNING_RATE / np.sqrt(accumulated[used]))[:, None]
-            vectors[used] = rows - gradient
+            kept, gradients = (
+                np.tile(is_filled, 2),
+                np.zeros((2 * batch, vectors.shape[1]), np.float32),
+            )
+            sums = _embed(Bags.count(2 * batch, views, pieces), vectors)
+            gradients[kept] = contrastive_gradient(sums[kept], TEMPERATURE, centred=True)
+            descend(
+                vectors,
+                accumulated,
+                Bags.count(len(vectors), pieces, views),
+                gradients,
+                LEARNING_RATE,
+            )
     return vectors
 
 
-def _bags(count: int, owners: Ints, pieces: Ints) -> tuple[Ints, Any]:
-    """Return the distinct pieces, and a sparse matrix of their damped counts."""
-    occurs = np.bincount(pieces) > 0
-    cells = owners, (occurs.cumsum() - 1)[pieces]
-    bags = csr_array((np.ones(len(pieces), np.float32), cells), (count, occurs.sum()))
-    bags.data = 1 + np.log(bags.data)
-    return occurs.nonzero()[0], bags
+@kernel
+def descend(
+    vectors: Matrix, accumulated: Vector, views: Bags, gradients: Matrix, rate: float
+) -> None:
+    """Take a step of Adagrad in place, given the views that hold each piece and their gradients."""
+    from scipy.sparse import csr_array
+
+    used = views.sizes.nonzero()[0]
+    steps = (
+        csr_array((views.damped, views.terms, views.offsets), (len(views), len(gradients)))[used]
+        @ gradients
+    )
+    accumulated[used] += np.vecdot(steps, steps)
+    steps *= (rate / np.sqrt(accumulated[used]))[:, None]
+    vectors[used] -= steps
+
+
+def _embed(bags: Bags, vectors: Matrix) -> Matrix:
+    return sum_rows(bags.offsets, bags.terms, bags.damped, vectors)
 
 
 def _neighbours(texts: Ragged, vectors: Matrix) -> Ints:
     """Return each short text's nearest neighbours, by the untuned vectors."""
     nearest = np.zeros((len(texts), NEIGHBOURS), int)
-    used, bags = _bags(len(texts), texts.owners, texts.values)
-    points = unit_rows(bags @ vectors[used])
+    points = unit_rows(_embed(Bags.count(len(texts), texts.owners, texts.values), vectors))
     points, short = (
         unit_rows(points - points.mean(axis=0)),
         (texts.sizes < SHORT_LENGTH).nonzero()[0],

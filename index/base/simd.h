@@ -170,3 +170,10 @@ LOOP project_twice_loop(const int8_t *quantised, const float *first, const float
 DISPATCH(project_twice, (const int8_t *quantised, const float *first, const float *second,
                          ptrdiff_t width, float *products),
          (quantised, first, second, width, products))
+
+/* Add a multiple of a vector to a sum. */
+LOOP add_multiple_loop(float factor, const float *vector, ptrdiff_t width, float *__restrict sum) {
+    for (ptrdiff_t at = 0; at < width; at++) sum[at] += factor * vector[at];
+}
+DISPATCH(add_multiple, (float factor, const float *vector, ptrdiff_t width, float *sum),
+         (factor, vector, width, sum))

@@ -29,3 +29,4 @@ cdef extern from "simd.h" nogil:
         const int8_t *quantised, const float *first, const float *second, Py_ssize_t width,
         float *products,
     )
+    void add_multiple(float factor, const float *vector, Py_ssize_t width, float *sum)

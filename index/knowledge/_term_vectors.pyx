@@ -1,8 +1,8 @@
-"""The compiled twin of the kernel in `term_vectors.py`."""
+"""The compiled twins of the kernels in `term_vectors.py`."""
 
 from libc.stdint cimport int8_t, int64_t
 
-from index.base.simd cimport add_packed, add_scaled, prefetch
+from index.base.simd cimport add_multiple, add_packed, add_scaled, prefetch
 
 from numpy import asarray, dtype, zeros
 
@@ -35,4 +35,21 @@ def sum_vectors(
                     add_packed(factors[at] * lengths[row], &directions[row, 0], width // 3, &out[text, 0])
                 else:
                     add_scaled(factors[at] * lengths[row], &directions[row, 0], width, &out[text, 0])
+    return sums
+
+
+def sum_rows(offsets, rows, weights, vectors):
+    cdef const int64_t[:] bounds = asarray(offsets, INT64), chosen = asarray(rows, INT64)
+    cdef const float[:] factors = asarray(weights, FLOAT32)
+    cdef const float[:, ::1] table = asarray(vectors, FLOAT32, "C")
+    sums = zeros((bounds.shape[0] - 1, table.shape[1]), FLOAT32)
+    cdef float[:, ::1] out = sums
+    cdef Py_ssize_t text, at, column
+    with nogil:
+        for text in range(out.shape[0]):
+            for at in range(bounds[text], bounds[text + 1]):
+                if at < chosen.shape[0] - 2:
+                    for column in range(0, table.shape[1], 16):
+                        prefetch(&table[chosen[at + 2], column])
+                add_multiple(factors[at], &table[chosen[at], 0], table.shape[1], &out[text, 0])
     return sums

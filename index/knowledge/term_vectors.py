@@ -53,6 +53,7 @@ def sum_vectors(
     return sum_rows(to_offsets(known)[offsets], columns, factors, vectors)
 
 
+@kernel
 def sum_rows(offsets: Ints, rows: Ints, weights: Vector, vectors: Matrix) -> Matrix:
     """Return each ragged row's weighted sum of the vectors that it lists."""
     sums = np.zeros((len(offsets) - 1, vectors.shape[1]), np.float32)

@@ -1,11 +1,13 @@
 """The compiled twins of the kernels in `tokens.py`."""
 
-from cpython.dict cimport PyDict_GetItemWithError
-from cpython.object cimport PyObject
-from cpython.unicode cimport (
-    Py_UNICODE_ISSPACE, PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ, PyUnicode_Substring,
-)
-from libc.stdint cimport int64_t, uint8_t
+cimport cython
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Realloc
+from cpython.unicode cimport Py_UNICODE_ISSPACE, PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memcpy
+
+from os import urandom
 
 from numpy import asarray, dtype, empty
 
@@ -18,39 +20,157 @@ cdef uint8_t LOWER = words.Shape.LOWER, CAPITALISED = words.Shape.CAPITALISED
 cdef uint8_t UPPER = words.Shape.UPPER, SENTENCE_END = words.Shape.SENTENCE_END
 cdef uint8_t UNTELLING = UPPER + 1
 
+cdef uint64_t MULTIPLIER = 0x2545F4914F6CDD1D
+
+cdef enum:
+    MAX_LENGTH = 80  # A longer token is not remembered.
+    MAX_BYTES = 1 << 26
+
+cdef struct Slot:
+    uint32_t mark  # the high bits of the token's hash
+    uint32_t end  # where its `Entry` ends, or 0 in a free slot
+
+cdef struct Entry:
+    uint16_t length
+    uint16_t size
+
 cdef struct Spelling:
     int kind
     void* data
     Py_ssize_t end
 
 
-def pack_text(cache, str text not None):
-    cdef Spelling spelling = Spelling(PyUnicode_KIND(text), PyUnicode_DATA(text), 0)
-    cdef Py_ssize_t start = 0, end, size = len(text)
-    cdef Py_UCS4 character
-    cdef PyObject* known
-    cdef bint is_ascii
-    cdef list parts = []
-    while start < size:
-        end, is_ascii = start, True
-        while end < size:
-            character = PyUnicode_READ(spelling.kind, spelling.data, end)
-            if Py_UNICODE_ISSPACE(character):
-                break
-            is_ascii &= character < 128
-            end += 1
-        spelling.end = end
-        if not is_ascii:
-            parts.append(cache[text[start:end]])
-        while is_ascii and start < spelling.end:
-            end = _token_end(&spelling, start)
-            if end > start:
-                token = PyUnicode_Substring(text, start, end)
-                known = PyDict_GetItemWithError(cache, token)
-                parts.append(cache.add_token(token) if known == NULL else <object>known)
-            start = max(end, start + 1)
-        start = spelling.end + 1
-    return b"".join(parts)
+@cython.final
+cdef class Packer:
+    """A hash table from tokens to their bytes, which it reads without making a Python object."""
+
+    cdef object cache
+    cdef Py_ssize_t capacity, count
+    cdef uint64_t seed  # It is random, so that no text can be written to make tokens collide.
+    cdef Slot* slots
+    cdef int bits
+    cdef Buffer entries  # Each is an `Entry`, then the token's characters, and then its bytes.
+
+    def __cinit__(self, cache, Py_ssize_t capacity):
+        self.cache, self.capacity, self.seed = cache, capacity, int.from_bytes(urandom(8))
+        self.clear()
+
+    def __dealloc__(self):
+        PyMem_Free(self.slots)
+
+    def pack(self, str text not None):
+        cdef Spelling spelling = Spelling(PyUnicode_KIND(text), PyUnicode_DATA(text), 0)
+        cdef Py_ssize_t start = 0, end, at, size = len(text)
+        cdef Py_UCS4 character
+        cdef bint is_ascii
+        cdef char token[MAX_LENGTH]
+        cdef Buffer packed = Buffer()
+        while start < size:
+            end, is_ascii = start, True
+            while end < size:
+                character = PyUnicode_READ(spelling.kind, spelling.data, end)
+                if Py_UNICODE_ISSPACE(character):
+                    break
+                is_ascii &= character < 128
+                end += 1
+            spelling.end = end
+            if not is_ascii:
+                known = <bytes?>self.cache[text[start:end]]
+                packed.append(<char*>known, len(known))
+            while is_ascii and start < spelling.end:
+                end = _token_end(&spelling, start)
+                if end - start > MAX_LENGTH:
+                    known = <bytes?>self.cache.pack_token(text[start:end])
+                    packed.append(<char*>known, len(known))
+                elif end > start:
+                    for at in range(start, end):
+                        token[at - start] = _at(&spelling, at)
+                    self.pack_token(token, end - start, packed)
+                start = max(end, start + 1)
+            start = spelling.end + 1
+        return PyBytes_FromStringAndSize(packed.data, packed.size)
+
+    cdef int pack_token(self, const char* token, Py_ssize_t length, Buffer packed) except -1:
+        cdef uint64_t hash = self.seed
+        cdef Py_ssize_t at
+        for at in range(length):
+            hash = (hash ^ hash >> 29 ^ token[at]) * MULTIPLIER
+        cdef uint32_t mark = hash >> 32, place = mark >> (32 - self.bits)
+        cdef Entry entry
+        cdef const char* found
+        while self.slots[place].end:
+            if self.slots[place].mark == mark:
+                found = self.entries.data + self.slots[place].end
+                memcpy(&entry, found - sizeof(Entry), sizeof(Entry))
+                if entry.length == length and not memcmp(found, token, length):
+                    return packed.append(found + length, entry.size)
+            place = (place + 1) & ((1 << self.bits) - 1)
+        # Another thread may change the table during this call, so no pointer is kept across it.
+        new = <bytes?>self.cache.pack_token(token[:length].decode("ascii"))
+        if len(new) < 2**16:
+            self.remember(mark, token, Entry(length, len(new)), new)
+        return packed.append(<char*>new, len(new))
+
+    cdef int remember(self, uint32_t mark, const char* token, Entry entry, const char* value) except -1:
+        if self.count >= self.capacity or self.entries.size >= MAX_BYTES:
+            self.clear()
+        if 2 * self.count >= 1 << self.bits:
+            self.resize(self.bits + 1)
+        cdef uint32_t end = self.entries.size + sizeof(Entry)
+        self.entries.append(<char*>&entry, sizeof(Entry))
+        self.entries.append(token, entry.length)
+        self.entries.append(value, entry.size)
+        self.insert(Slot(mark, end))
+        self.count += 1
+        return 0
+
+    cdef void insert(self, Slot slot) noexcept:
+        cdef uint32_t place = slot.mark >> (32 - self.bits)
+        while self.slots[place].end:
+            place = (place + 1) & ((1 << self.bits) - 1)
+        self.slots[place] = slot
+
+    cdef int resize(self, int bits) except -1:
+        cdef Slot* old = self.slots
+        cdef Slot* new = <Slot*>PyMem_Calloc(1 << bits, sizeof(Slot))
+        cdef Py_ssize_t at, size = 1 << self.bits if self.count else 0
+        if new == NULL:
+            raise MemoryError
+        self.slots, self.bits = new, bits
+        for at in range(size):
+            if old[at].end:
+                self.insert(old[at])
+        PyMem_Free(old)
+        return 0
+
+    cdef int clear(self) except -1:
+        empty = Buffer()
+        self.count = 0
+        self.resize(8)
+        self.entries = empty
+        return 0
+
+
+@cython.final
+cdef class Buffer:
+    """Bytes that grow at their end."""
+
+    cdef char* data
+    cdef Py_ssize_t size, capacity
+
+    def __dealloc__(self):
+        PyMem_Free(self.data)
+
+    cdef inline int append(self, const char* data, Py_ssize_t size) except -1:
+        cdef char* grown
+        if self.size + size >= self.capacity:
+            grown = <char*>PyMem_Realloc(self.data, 2 * (self.size + size) + 4096)
+            if grown == NULL:
+                raise MemoryError
+            self.data, self.capacity = grown, 2 * (self.size + size) + 4096
+        memcpy(self.data + self.size, data, size)
+        self.size += size
+        return 0
 
 
 cdef Py_ssize_t _token_end(Spelling* text, Py_ssize_t start) noexcept:

@@ -93,7 +93,7 @@ def sample_of(text: str) -> str:
 def detect(sample: str, expected: Language = ENGLISH) -> Language | None:
     """Return the sample's language, or None if it is too short or too unclear to tell."""
     words = _lower_words(sample)
-    english = sum(map(_english_words(expected).__contains__, words))
+    english = len([*filter(_english_words(expected).__contains__, words)])
     if not _may_be_foreign(words, english):
         if english >= max(2, MIN_ENGLISH_SHARE * len(words)):
             return ENGLISH
@@ -136,8 +136,8 @@ def _may_be_foreign(words: list[str], english: int) -> bool:
     """Return whether some words may not be English, given how many are English function words."""
     if len(words) >= LONG_WORDS and english < MIN_ENGLISH_SHARE * len(words):
         return True
-    accented = len(words) - sum(map(str.isascii, words))
-    signs = accented + sum(map(foreign_function_words().__contains__, words))
+    accented = 0 if "".join(words).isascii() else len(words) - sum(map(str.isascii, words))
+    signs = accented + len([*filter(foreign_function_words().__contains__, words)])
     return signs > 0 and 2 * signs >= english
 
 

@@ -37,22 +37,15 @@ class SpellingCache(dict[str, bytes]):
     """
 
     def __init__(self, pack_token: Callable[[str], bytes]) -> None:
-        self._pack_token = pack_token
+        self.pack_token = pack_token
+        self.packed = Packer(self, REMEMBERED_SPELLINGS).pack
 
     def __missing__(self, spelling: str) -> bytes:
         tokens = [spelling] if is_plain_word(spelling) else TOKEN.findall(spelling)
         if tokens == [spelling]:
-            return self.add_token(spelling)
-        return self._remember(spelling, b"".join(map(self.__getitem__, tokens)))
-
-    def add_token(self, token: str) -> bytes:
-        """Pack a token that is not in the cache yet, and return its bytes."""
-        return self._remember(token, self._pack_token(token))
-
-    def packed(self, text: str) -> bytes:
-        return pack_text(self, text)
-
-    def _remember(self, spelling: str, packed: bytes) -> bytes:
+            packed = self.pack_token(spelling)
+        else:
+            packed = b"".join(map(self.__getitem__, tokens))
         if len(self) >= REMEMBERED_SPELLINGS:
             self.clear()
         if len(spelling) <= MAX_TOKEN_LENGTH:
@@ -61,9 +54,18 @@ class SpellingCache(dict[str, bytes]):
 
 
 @kernel
-def pack_text(cache: SpellingCache, text: str) -> bytes:
-    """Return the packed bytes of the text's tokens. The compiled twin parts ASCII by itself."""
-    return b"".join(map(cache.__getitem__, text.split()))
+class Packer:
+    """The reader of a `SpellingCache`.
+
+    The compiled twin finds the tokens of ASCII by itself, and remembers up to `capacity` of them.
+    """
+
+    def __init__(self, cache: SpellingCache, capacity: int) -> None:
+        self._cache = cache
+
+    def pack(self, text: str) -> bytes:
+        """Return the packed bytes of the text's tokens."""
+        return b"".join(map(self._cache.__getitem__, text.split()))
 
 
 def is_plain_word(spelling: str) -> bool:

@@ -2,9 +2,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from index.analysis.pieces import NO_PIECE, PIECE_RECORD, select_pieces, unpack_records
+from index.analysis.pieces import NO_PIECE, PIECE_RECORD, pack_pieces, select_pieces, unpack_records
 from index.analysis.summaries import own_lengths, pack_key_terms, tfidf_norms
+from index.analysis.tuning import descend
 from index.base.arrays import to_offsets
+from index.base.kernels import plain
 from index.text.bags import Bags
 from tests.kernels.twins import assert_twins_agree, survive_damage
 
@@ -54,7 +56,31 @@ def test_selected_pieces_agree(seed):
     assert_twins_agree(select_pieces, *pieces_of_texts(seed))
 
 
+@given(st.binary(min_size=21, max_size=21), st.lists(st.integers(0, 2**32 - 1), max_size=4))
+def test_packed_pieces_agree(record, pieces):
+    assert pack_pieces(record, pieces) == plain(pack_pieces)(record, pieces)
+
+
+def tuning_step(seed):
+    random = np.random.default_rng(seed)
+    views = Bags.count(9, random.integers(9, size=20), random.integers(4, size=20))
+    vectors, gradients = (random.random((rows, 37), np.float32) for rows in (9, 4))
+    return vectors, np.full(9, 0.1, np.float32), views, gradients, 0.2
+
+
+@given(SEEDS)
+def test_a_step_of_tuning_agrees(seed):
+    fast, slow = tuning_step(seed), tuning_step(seed)
+    descend(*fast)
+    plain(descend)(*slow)
+    for ours, theirs in zip(fast[:2], slow[:2], strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=1e-6)
+
+
 def test_damaged_arrays_crash_nothing():
+    if descend is not plain(descend):  # SciPy trusts its indices, which never come from a file.
+        survive_damage(descend, *tuning_step(0))
+    survive_damage(lambda record: pack_pieces(record.tobytes(), [1]), np.ones(21, np.uint8))
     bags, idf, numbers = weighed_bags(0)
     for summarise in (
         lambda bags, *_: own_lengths(bags),

@@ -7,7 +7,7 @@ from index.base.arrays import to_offsets
 from index.base.kernels import plain
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.piece_table import PieceTable
-from index.knowledge.term_vectors import TermVectors, sum_vectors
+from index.knowledge.term_vectors import TermVectors, sum_rows, sum_vectors
 from index.knowledge.wikipedia.anchors import Anchors
 from index.knowledge.wikipedia.classifier import LinkerModel
 from index.knowledge.wikipedia.linker import (
@@ -57,6 +57,10 @@ def vector_sum(seed, width):
 @given(SEEDS, st.integers(1, 70), st.booleans())
 def test_sums_of_vectors_agree(seed, third, is_packed):
     assert_twins_agree(sum_vectors, *vector_sum(seed, 3 * third), is_packed, tolerance=1e-5)
+    offsets, rows, weights, directions, _ = vector_sum(seed, third)
+    assert_twins_agree(
+        sum_rows, offsets, abs(rows), weights, directions / np.float32(128), tolerance=1e-5
+    )
 
 
 @given(st.lists(st.lists(st.sampled_from(WORDS)).map(" ".join), max_size=4))
@@ -90,5 +94,7 @@ def test_damaged_arrays_crash_nothing():
     arguments = small_linker(), tokens, Matches(starts, starts + 1, starts % 3)
     assert_twins_agree(judge_matches, *arguments, tolerance=1e-4)
     survive_damage(judge_matches, *arguments)
+    offsets, rows, weights, directions, _ = vector_sum(0, 40)
+    survive_damage(sum_rows, offsets, abs(rows), weights, directions.astype(np.float32))
     for is_packed in (False, True):
         survive_damage(sum_vectors, *vector_sum(0, 96), is_packed)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from index.base.arrays import to_offsets
 from index.text.grams import hash_grams, hash_pairs
 from index.text.phrases import choose_longest, find_phrases, phrase_keys, prefix_keys
-from index.text.tokens import SpellingCache, Tokens, find_cases, find_positions, pack_text
+from index.text.tokens import Packer, SpellingCache, Tokens, find_cases, find_positions
 from index.text.words import TOKEN
 from tests.kernels.twins import assert_twins_agree, survive_damage
 
@@ -24,7 +24,8 @@ TEXTS = st.lists(SENTENCES.map(" ".join), max_size=4)
 @example(" ".join(a + b + c for a in FRAGMENTS for b in FRAGMENTS for c in FRAGMENTS[::3]))
 def test_a_text_is_parted_as_the_token_pattern_parts_it(text):
     cache = SpellingCache(lambda token: f"{token} ".encode())
-    assert pack_text(cache, text).decode().split() == TOKEN.findall(text)
+    for packer in (Packer(cache, 3), Packer(cache, 10_000)):
+        assert packer.pack(text).decode().split() == TOKEN.findall(text)
 
 
 @given(TEXTS, st.integers(1, 9))
