@@ -23,7 +23,7 @@ CREDIT = "Fitted to the ratings of Lee, Pincombe and Welsh (2005), and the sets 
 
 def fit_learned(data: Path, debian: Path, encoder: bool, keep: Path) -> None:
     examples = Examples(data, debian, encoder, keep)
-    prior, weights = fit(examples.rankings(), examples.ratings())
+    prior, weights = fit(examples.rankings(), examples.ratings(), encoder)
     content = {"credit": CREDIT, "weights": named_weights(weights)}
     write_model(shipped_path(encoder), "learned", content, FORMAT)
     content = {"weights": named_weights(prior.weights), "precision": to_numbers(prior.precision)}

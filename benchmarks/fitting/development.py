@@ -1,5 +1,5 @@
-"""Ranking tasks: three of the modern sets, Linux's manual pages, STS-B's training part, and the
-three whole collections without the documents of the paper's sets.
+"""Ranking tasks: three of the modern sets, Linux's manual pages, STS-B's training part, CLINC's
+test part, and the three whole collections without the documents of the paper's sets.
 
 Labels teach what shares a topic. Threads, titles, duplicates and links teach the order within one.
 """
@@ -37,7 +37,9 @@ REPORTED = {
 PARAPHRASE = 0.7  # STS-B's rating of 3.5: the same but for unimportant details
 FITTED_MODERN_SETS = ("seamonkey", "peps", "stackoverflow")
 """The terms of the other four allow only evaluation."""
+INTENTS = "triage-clinc"
 MODERN_WEIGHT = 3  # each other task comes in three sizes
+INTENTS_WEIGHT = 6  # against three tasks of short texts whose labels are broad topics
 TOPIC_WEIGHT = 3  # of whole documents by label, which is what classification asks
 THREADED_GROUPS = ("sci.med", "sci.electronics", "comp.sys.mac.hardware", "rec.autos")
 
@@ -83,6 +85,7 @@ def ranking_tasks(data: Path) -> Iterator[Task]:
     titles = [abstract | {"text": abstract["title"]} for abstract in abstracts[:DOCUMENTS]]
     yield _by_label("Medical titles", titles, "text")
     yield _paraphrases(data)
+    yield _intents(data)
     yield from (_modern(data, name) for name in FITTED_MODERN_SETS)
 
 
@@ -142,6 +145,22 @@ def _paraphrases(data: Path) -> Task:
     asked = pairs.left[alike]
     queries = [pairs.names[row] for row in asked]
     return Task("Paraphrases", list(pairs.names), queries, gains[asked].astype(float), 1, False)
+
+
+def fitted_intents(records: Sequence[Record]) -> set[str]:
+    """Return the half of CLINC's intents that the fit sees."""
+    return set(sorted({record["label"] for record in records if record["label"]})[::2])
+
+
+def _intents(data: Path) -> Task:
+    """Requests differ in what they ask for, though they share a topic and most of their words."""
+    records = [r for r in read_records(data / INTENTS / "docs.jsonl.gz") if r["split"] == "test"]
+    texts, labels = [r["text"] for r in records], np.array([r["label"] for r in records])
+    gains = (labels[:, None] == labels).astype(float)
+    np.fill_diagonal(gains, np.nan)
+    asked = np.isin(labels, [*fitted_intents(records)]).nonzero()[0]
+    queries = [texts[row] for row in asked]
+    return Task("Intents", texts, queries, gains[asked], INTENTS_WEIGHT, False)
 
 
 def _modern(data: Path, name: str) -> Task:

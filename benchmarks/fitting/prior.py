@@ -1,6 +1,7 @@
 """Fitting `learned`: a prior from ranking tasks, which people's ratings then update."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
@@ -9,7 +10,7 @@ from benchmarks.fitting.examples import DISCOUNTS, Rankings, Ratings
 from index.base.arrays import Matrix, Vector
 from rerank.learned.gaussian import Gaussian
 from rerank.learned.regimes import size_shares
-from rerank.learned.weights import SHAPE, inputs_of
+from rerank.learned.weights import SHAPE, TERMS, inputs_of
 
 TEMPERATURE = 0.07  # sets the scale: with it, the prior's scores spread as people's ratings do
 RANKING_WEIGHT = 25  # of the mean ranking loss, beside the summed squared errors of ratings
@@ -22,12 +23,31 @@ OUTLIER_DAMPING = 0.5
 RATING_WEIGHTS = {"stsb": 0.07, "lee": 1, "lee, by opening": 0.5}
 """Single sentences would otherwise settle how short texts are ranked, and do it badly."""
 IN_THE_PRIOR = ("stsb",)
+BESIDE_AN_ENCODER = {"encoder": 0.72, "collection": 0.15, "aligned words": 0.08, "titles": 0.04}
+"""The weights for two short texts, which are set and not fitted.
+
+Ranking by topic would give most of them to the shared neighbours, and people's ratings of sentences
+would then agree less with our score than with the encoder alone. A little of each of these kinds
+harms no genre of STS-B's development part. They sum to less than 1, so the score is not bent.
+"""
 
 
-def fit(tasks: Sequence[Rankings], ratings: Sequence[Ratings]) -> tuple[Gaussian, Vector]:
-    """The prior, which has not seen Lee's ratings, and the weights that have."""
+def fit(
+    tasks: Sequence[Rankings], ratings: Sequence[Ratings], encoder: bool
+) -> tuple[Gaussian, Vector]:
+    """Return the prior, which has not seen Lee's ratings, and the weights that have."""
     prior = with_ratings(ranking_prior(tasks), (r for r in ratings if r.name in IN_THE_PRIOR))
-    return prior, with_ratings(prior, (r for r in ratings if r.name not in IN_THE_PRIOR)).weights
+    weights = with_ratings(prior, (r for r in ratings if r.name not in IN_THE_PRIOR)).weights
+    if encoder:
+        return replace(prior, weights=trust_encoder(prior.weights)), trust_encoder(weights)
+    return prior, weights
+
+
+def trust_encoder(weights: Vector) -> Vector:
+    """Return the weights with `BESIDE_AN_ENCODER` for two short texts, in any collection."""
+    changed = weights.reshape(SHAPE).copy()
+    changed[:, 0] = [BESIDE_AN_ENCODER.get(term, 0) for term in TERMS]
+    return changed.ravel()
 
 
 def ranking_prior(tasks: Sequence[Rankings]) -> Gaussian:

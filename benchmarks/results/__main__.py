@@ -21,6 +21,7 @@ SECTIONS = (
     "applications",
     "learned",
     "modern",
+    "short",
     "explanations",
     "names",
     "finding",

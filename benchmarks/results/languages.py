@@ -15,11 +15,15 @@ NAME, ENGLISH = "parallel-xquad", "en"
 
 def run(study: Study) -> None:
     records = read(study, NAME)
-    with Index(study.indexes / NAME) as index:
-        # The true language is metadata for the filters. It takes no part in the analysis.
-        index.add(Document(r["id"], r["text"], metadata={"tongue": r["language"]}) for r in records)
-        rows = [*measure_finding(index, records), *measure_subjects(index, records)]
-    write_table(study.docs / "learned.md", "languages", [NAME, "Result"], rows)
+    # The true language is metadata for the filters. It takes no part in the analysis.
+    documents = [Document(r["id"], r["text"], metadata={"tongue": r["language"]}) for r in records]
+    columns = []
+    for encoder in (False, True):
+        with study.index_of(NAME, documents, encoder=encoder) as index:
+            figures = [*measure_finding(index, records), *measure_subjects(index, records)]
+        columns.append(dict(figures))
+    rows = [(task, *(column[task] for column in columns)) for task in columns[0]]
+    write_table(study.docs / "learned.md", "languages", [NAME, "Default", "`--encoder`"], rows)
 
 
 def measure_finding(index: Index, records: Sequence[Record]) -> Iterator[tuple[str, float]]:

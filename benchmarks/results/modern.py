@@ -57,9 +57,8 @@ def searcher_ndcg(study: Study, modern: ModernSet, encoder: bool) -> float:
 def _model_without(study: Study, task: str, encoder: bool) -> Path:
     """Fitted as the shipped one is, but to the other tasks alone."""
     examples, path = study.examples(encoder=encoder), study.indexes / "left-out.json"
-    _, weights = fit(
-        [each for each in examples.rankings() if each.task != task], examples.ratings()
-    )
+    others = [each for each in examples.rankings() if each.task != task]
+    _, weights = fit(others, examples.ratings(), encoder)
     write_model(path, "learned", {"weights": named_weights(weights)}, FORMAT)
     return path
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.fitting.examples import Examples
 from benchmarks.pages import write_plot, write_table
 from index.base.errors import SearcherError
+from searcher import Document, Index
 from searcher.cli.output import say
 from searcher.evaluation.datasets import Dataset, build_index, open_index
 from searcher.evaluation.reports import Plot
@@ -48,6 +49,13 @@ class Study:
             build_index(draft, dataset, [dataset.documents or self.data / name])
             draft.rename(location)
         return open_index(str(location))
+
+    def index_of(self, name: str, documents: Iterable[Document], *, encoder: bool) -> Index:
+        """Return a kept index of these documents, for the caller to close."""
+        index = Index(self.indexes / (f"{name}-enc" if encoder else name))
+        index.add(documents)
+        index.update(encoder=encoder)
+        return index
 
     def table(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         write_table(self.docs / "results.md", name, header, rows)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from index.analysis.analysis import BAGS, ENCODER_SPACE, PAIRS, SUBWORD_SPACE, TITLES
+from index.analysis.analysis import ENCODER_SPACE, PAIRS, SUBWORD_SPACE, TITLES
 from index.analysis.batch import Batch, Views
 from index.analysis.fit import COLLECTION_SPACE, CollectionFit, concatenated, searched
 from index.analysis.statistics import Statistics
@@ -12,11 +12,12 @@ from rerank.learned.alignment import alignments
 from rerank.learned.cosines import RowPairs
 from rerank.learned.glosses import gloss_cosines
 from rerank.learned.passages import closest_rows
-from rerank.learned.regimes import length_shares
+from rerank.learned.regimes import length_shares, widen_short
 
 NEIGHBOURS = "neighbours"
+TFIDF = ("words", PAIRS, TITLES)  # The concepts' cosine adds nothing to their alignment.
 SPACES = (SUBWORD_SPACE, COLLECTION_SPACE, NEIGHBOURS, ENCODER_SPACE)
-KINDS = (*BAGS, *SPACES, *(f"aligned {field}" for field in FIELDS))
+KINDS = (*TFIDF, *SPACES, *(f"aligned {field}" for field in FIELDS))
 """Cosines of tf-idf, cosines of vectors, and alignments. Model files use these names."""
 
 POWERS = {PAIRS: 0.5, COLLECTION_SPACE: 2}
@@ -26,7 +27,7 @@ A few shared word pairs already say much, while tuned vectors say little until t
 """
 PASSAGE_DISCOUNTS = np.array([0.9, 0.9, 0.8, 0.5])
 """The discount on a passage match for each of `LENGTHS`, since some passages match by chance."""
-WORDING = [KINDS.index(kind) for kind in ("words", PAIRS, TITLES, "aligned words")]
+WORDING = [KINDS.index(kind) for kind in (*TFIDF, "aligned words")]
 """The kinds that two languages cannot share but for names. The glosses stand in for them."""
 GLOSS_GAIN = 1.5  # glosses match only about two in three of the words that correspond
 MIN_NEARNESS = 0.5  # a text far from every centroid has no neighbours to share
@@ -43,6 +44,8 @@ def evidence(
     if not len(lefts):
         return np.empty((0, len(KINDS))), np.empty((0, len(PASSAGE_DISCOUNTS)))
     lengths = length_shares(left.lengths[lefts], right.lengths[rights])
+    if statistics.has_encoder:
+        lengths = widen_short(lengths)
     ours, theirs = left.offsets[lefts], right.offsets[rights]
     if len(left.views) == len(left) and len(right.views) == len(right):
         return _kinds(RowPairs.of(left.views, right.views, ours, theirs), statistics), lengths
@@ -73,7 +76,7 @@ def neighbourhoods(views: Views, fit: CollectionFit) -> Matrix:
 
 def _kinds(pairs: RowPairs, statistics: Statistics) -> Matrix:
     sides, fit = (pairs.left, pairs.right), statistics.fit
-    found = {name: pairs.tfidf_cosines(name) for name in BAGS}
+    found = {name: pairs.tfidf_cosines(name) for name in TFIDF}
     for space in pairs.left.vectors:
         found[space] = pairs.inner_products(pairs.left.vectors[space], pairs.right.vectors[space])
     if len(fit.centroids):

@@ -46,7 +46,6 @@ PLAIN_WORDS = {
     "aligned words": "similar words",
     "pairs": "shared word pairs",
     "titles": "similar titles",
-    "concepts": "shared concepts",
     "aligned concepts": "similar concepts",
     "subwords": "general topic",
     "collection": "this collection's themes",
@@ -116,7 +115,8 @@ class Learned(Measure):
         weights = dict(zip(TERMS, (lengths @ self._weights_here).tolist(), strict=True))
         # An alignment is mostly of equal terms, and neighbours are found in the tuned space.
         # Word pairs and titles are left out: they join threads and copies, not topics.
-        cosines: dict[str, float] = {f: weights[f] + weights[f"aligned {f}"] for f in FIELDS}
+        cosines: dict[str, float] = {f: weights[f"aligned {f}"] for f in FIELDS}
+        cosines["words"] += weights["words"]
         cosines[COLLECTION_SPACE] = weights[COLLECTION_SPACE] + weights[NEIGHBOURS]
         return cosines | {space: weights[space] for space in (SUBWORD_SPACE, ENCODER_SPACE)}
 

@@ -13,6 +13,8 @@ HALF_TRUSTED = (10, 300)
 
 LENGTHS = ("two short texts", "a short and a longer text", "ordinary texts", "two long texts")
 SHORT, ORDINARY, LONG = 10, 60, 600  # content words
+SENTENCES = (0.1, 0.3)
+"""The shares of "two short texts" that two texts of 34 content words have, and two of 22."""
 
 
 def size_shares(documents: int) -> Vector:
@@ -32,6 +34,16 @@ def length_shares(a: Ints, b: Ints) -> Matrix:
     both_long = _LONGNESS.take(a, mode="clip") * _LONGNESS.take(b, mode="clip")
     some_short = short_a + short_b - both_short
     return np.array([both_short, some_short - both_short, 1 - some_short - both_long, both_long]).T
+
+
+def widen_short(lengths: Matrix) -> Matrix:
+    """Return shares of `LENGTHS` in which any two sentences count wholly as two short texts.
+
+    An encoder is at its best on sentences, and the longer texts' weights would dilute it.
+    """
+    short = lengths[:, :1]
+    widened = np.interp(short, [0, *SENTENCES], [0, SENTENCES[0], 1])
+    return np.hstack([widened, lengths[:, 1:] * (1 - widened) / np.maximum(1 - short, 1e-9)])
 
 
 def _ramp(low: int, high: int) -> Vector:

@@ -20,8 +20,8 @@ FORMAT = 2
 TERMS = (*KINDS, "constant")
 SHAPE = len(SIZES), len(LENGTHS), len(TERMS)
 """The shape of the weights, which are fitted and kept as a flat array."""
-SUCCESSORS = {"wikipedia": SUBWORD_SPACE}
-"""The kinds of evidence in format 1 that another kind has replaced."""
+SUCCESSORS = {"wikipedia": SUBWORD_SPACE, "concepts": "words"}
+"""The kinds of evidence that older models weigh, and the kind that takes each one's weight."""
 
 
 def inputs_of(kinds: Matrix, lengths: Matrix, documents: int) -> Array:
@@ -37,9 +37,9 @@ def read_weights(by_name: Mapping[str, Any]) -> Vector:
     for name, numbers in dict(by_name).items():
         if (term := SUCCESSORS.get(name, name)) not in TERMS:
             raise ValueError(f"it weighs {name!r}, which this release does not know")
-        weights[..., TERMS.index(term)] = from_numbers(numbers, len(SIZES), -1)
-    if weights.min() < 0:
-        raise ValueError("a weight is negative")
+        if (own := from_numbers(numbers, len(SIZES), -1)).min(initial=0) < 0:
+            raise ValueError("a weight is negative")
+        weights[..., TERMS.index(term)] += own
     if not by_name:
         raise ValueError("it has no weights")
     return weights.ravel()

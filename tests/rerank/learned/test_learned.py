@@ -4,10 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from index.analysis import summaries
+from index.analysis.analysis import BAGS
 from index.text.bags import FIELDS
 from rerank.learned import alignment, cosines, evidence, passages
 from rerank.learned import measure as learned
-from rerank.learned.evidence import BAGS, KINDS, PASSAGE_DISCOUNTS, POWERS, SPACES
+from rerank.learned.evidence import KINDS, PASSAGE_DISCOUNTS, POWERS, SPACES, TFIDF
 from rerank.learned.measure import Learned
 from rerank.learned.regimes import LENGTHS, length_shares
 from rerank.learned.weights import shipped_prior
@@ -65,7 +66,7 @@ def plain_alignment(a, b, field, knowledge):
 def plain_evidence(left, right, snapshot):
     def kinds(pair):
         (a, u), (b, v) = pair
-        sparse = [plain_cosine(a[field], b[field]) for field in BAGS]
+        sparse = [plain_cosine(a[field], b[field]) for field in TFIDF]
         dense = [max(u[space] @ v[space], 0) if space in u else 0 for space in SPACES]
         aligned = [plain_alignment(a[f], b[f], f, snapshot.knowledge) for f in FIELDS]
         return np.array(sparse + dense + aligned) ** [POWERS.get(kind, 1) for kind in KINDS]
