@@ -112,6 +112,11 @@ def locate(table: Array, keys: Array) -> Ints:
     return places
 
 
+def are_among(values: Array, others: Array) -> Mask:
+    """Return `np.isin(values, others)`, which is slower on small arrays and imports `numpy.ma`."""
+    return locate(np.sort(others), values) >= 0
+
+
 def values_at(values: Array, places: Ints, missing: float = 0) -> Array:
     """Return `values[places]`, with `missing` wherever `locate` found nothing."""
     if not len(values):

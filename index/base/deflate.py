@@ -24,8 +24,8 @@ def deflated(arrays: Mapping[str, Array]) -> dict[str, Array]:
 def inflate(content: Array) -> Array:
     dtype = np.dtype(content[:CODE_LENGTH].tobytes().decode())
     planes = np.frombuffer(zlib.decompress(content[CODE_LENGTH:].data), np.uint8)
-    array: Array = planes.reshape(dtype.itemsize, -1).T.flatten().view(dtype)
-    return array.cumsum(dtype=dtype) if _is_differenced(dtype) else array
+    array: Array = np.column_stack([*planes.reshape(dtype.itemsize, -1)]).ravel().view(dtype)
+    return array.cumsum(dtype=dtype, out=array) if _is_differenced(dtype) else array
 
 
 def _deflate(array: Array) -> Array:

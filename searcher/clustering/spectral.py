@@ -57,9 +57,8 @@ MIN_WEIGHT = 0.02  # The walk stops while k eigenvectors keep this weight, or gr
 SPARE_VECTORS = 20  # Eigenvectors beyond k add finer structure, and replace those of outliers.
 OUTLIER_SHARE = 0.05  # A tight group under this share of the mean size gets no cluster of its own.
 RESTARTS = 10
-MODULARITY_NOISE = (
-    0.002  # Two runs differ by so much, so the finest choice this near the best wins.
-)
+# Two runs may differ by so much modularity, so the finest choice this near the best wins.
+MODULARITY_NOISE = 0.005
 
 
 @on_one_thread()

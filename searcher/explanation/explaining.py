@@ -8,17 +8,18 @@ import numpy as np
 
 from index.analysis.batch import Batch, Views
 from index.analysis.rows import passage_rows
-from index.base.arrays import Ints, locate, values_at
+from index.base.arrays import Ints, are_among, locate, values_at
 from index.knowledge.knowledge import Knowledge
 from index.store.collection import Snapshot
 from index.text.bags import BOILERPLATE, Field
+from index.text.language import Language
 from index.text.passages import passage_spans
 from index.text.tokens import Tokens
 from rerank.common.measure import Explaining, Measure
 from searcher.explanation.corresponding import corresponding_words
-from searcher.explanation.key_phrases.mining import mine
+from searcher.explanation.key_phrases.corpus import Corpus
+from searcher.explanation.key_phrases.shared import find_phrases, shared_phrases
 from searcher.explanation.keyness import MIN_KEYNESS, PHRASE_BONUS
-from searcher.explanation.sampled import key_phrases_of
 from searcher.explanation.shared_words import is_typed, shared_words
 from searcher.explanation.shown_concepts import ShownConcepts, find_mentions
 from searcher.results import Explanation, Link, Mark
@@ -38,19 +39,25 @@ def explain(a: Batch, b: Batch, measure: Measure, shown: ShownConcepts) -> Expla
     """Return why two documents are alike. `a` and `b` hold one document each."""
     knowledge = shown.knowledge
     shared = shown.distinctive(_shared(a.whole, b.whole, "concepts"))
-    ours, theirs = (
-        shown.telling_in(one, np.append(shared, shown.distinctive(_own(one.whole, other.whole))))
-        for one, other in ((a, b), (b, a))
-    )
     stems = _shared(a.whole, b.whole, "words")
     prose = [shown.profile.extract_prose(_part_to_read(one, stems)) for one in (a, b)]
-    titles = _key_concepts(ours[np.isin(ours, theirs)], a, b, prose, shown)
-    phrases = _shared_phrases(prose, titles, shown)
+    key = _key_concepts(shared, a, b, prose, shown)
+    (right_here, ours), (right_there, theirs) = (
+        shown.judge_in(one, np.append(key, shown.distinctive(_own(one.whole, other.whole))))
+        for one, other in ((a, b), (b, a))
+    )
+    # The linker's confidence in one mention varies, so a concept need be telling in only one text.
+    key = key[are_among(key, right_here) & are_among(key, right_there)]
+    key = key[are_among(key, np.append(ours, theirs))][:MAX_SHARED]
+    titles = [*map(knowledge.concepts.title, key.tolist())]
+    phrases = _shared_phrases(prose, [a.language_of(), b.language_of()], titles, shown)
     titles = [title for title in titles if not _is_part(title, [*titles, *phrases], prose)]
     words = shared_words(stems, a, b, prose, shown)
     return Explanation(
         tuple(titles),
-        strongest_links(ours[~np.isin(ours, shared)], theirs[~np.isin(theirs, shared)], knowledge),
+        strongest_links(
+            ours[~are_among(ours, shared)], theirs[~are_among(theirs, shared)], knowledge
+        ),
         tuple(words),
         measure.contributions(a, b) if isinstance(measure, Explaining) else {},
         phrases,
@@ -78,15 +85,16 @@ def named_in(text: str, span: tuple[int, int], why: Explanation, snapshot: Snaps
     ]
     return marks + [
         Mark(start + each.start, start + each.end, "phrase", each.phrase)
-        for each in key_phrases_of(snapshot).mentions(passage)
-        if each.phrase in why.phrases
+        for each in find_phrases(passage, why.phrases, snapshot.profile)
     ]
 
 
 def _shared(a: Views, b: Views, field: Field) -> Ints:
     """Return the terms that both documents have outside boilerplate, the strongest first."""
     (ours, idf), (theirs, _) = a.field(field), b.field(field)
-    terms, here, there = np.intersect1d(ours.terms, theirs.terms, return_indices=True)
+    places = locate(theirs.terms, ours.terms)
+    here = (places >= 0).nonzero()[0]
+    terms, there = ours.terms[here], places[here]
     weights = ours.term_weights[here] * theirs.term_weights[there] * idf[here] ** 2
     is_own = (ours.firsts[here] < BOILERPLATE) & (theirs.firsts[there] < BOILERPLATE)
     return terms[is_own][np.argsort(-weights[is_own], kind="stable")]
@@ -109,33 +117,34 @@ def _part_to_read(document: Batch, stems: Ints) -> str:
 
 def _key_concepts(
     concepts: Ints, a: Batch, b: Batch, prose: Sequence[str], shown: ShownConcepts
-) -> list[str]:
-    """Return the titles of the shared concepts whose keyness is high enough to show.
+) -> Ints:
+    """Return the shared concepts whose keyness is high enough to show.
 
     A proper name gets the bonus of a phrase, and a common noun counts as a single word.
     """
-    titles = [*map(shown.knowledge.concepts.title, concepts.tolist())]
-    if is_typed(a):
-        return titles[:MAX_SHARED]
+    if is_typed(a) or not len(concepts):
+        return concepts
+    titles = map(shown.knowledge.concepts.title, concepts.tolist())
     is_name = np.array([not _is_noun(title.partition(" (")[0], prose) for title in titles], bool)
     keyness = shown.keyness(concepts, a, b) + PHRASE_BONUS * is_name
-    return [*compress(titles, keyness >= MIN_KEYNESS)][:MAX_SHARED]
+    return concepts[keyness >= MIN_KEYNESS]
 
 
 def _shared_phrases(
-    prose: Sequence[str], said: Sequence[str], shown: ShownConcepts
+    prose: Sequence[str], languages: Sequence[Language], said: Sequence[str], shown: ShownConcepts
 ) -> tuple[str, ...]:
     """Return the key phrases that both texts have, except those that repeat a name in `said`."""
-    if shown.snapshot is None:  # Without an index, the two texts are the collection.
-        return mine(prose, shown.profile, shown.knowledge).shared(prose[0], prose[1], said)
-    found = key_phrases_of(shown.snapshot).shared(prose[0], prose[1], said)
+    corpus = Corpus(prose, languages, shown.profile.languages.stop_words)
+    found = shared_phrases(corpus, said, shown.usage, shown.knowledge)
+    if shown.snapshot is None or not found:
+        return found
     system = shown.knowledge.concepts
     # "Malaysian" only repeats the concept Malaysia.
     phrases = [each for each in found if {*map(system.title, system.named(each))}.isdisjoint(said)]
-    # Mining reads only prose, so it misses that a word is common in logs or code.
-    words = Tokens.from_texts(phrases, shown.profile.language_of(prose[0])).words
-    common = np.setdiff1d(words.terms, shown.distinctive(words.terms, "words"))
-    is_common = np.bincount(words.owners, np.isin(words.terms, common), len(words)) > 0
+    # A sample of openings may miss that a word is common.
+    words = Tokens.from_texts(phrases, languages[0]).words
+    is_rare = are_among(words.terms, shown.distinctive(words.terms, "words"))
+    is_common = np.bincount(words.owners, ~is_rare, len(words)) > 0
     return tuple(compress(phrases, ~is_common | (words.sizes > 1)))
 
 
@@ -153,7 +162,7 @@ def _is_noun(title: str, texts: Sequence[str]) -> bool:
 def _own(views: Views, other: Views) -> Ints:
     """Return the top concepts that the other text lacks, the strongest first."""
     concepts, idf = views.field("concepts")
-    alone = ~np.isin(concepts.terms, other.concepts.terms) & (concepts.firsts < BOILERPLATE)
+    alone = ~are_among(concepts.terms, other.concepts.terms) & (concepts.firsts < BOILERPLATE)
     order = np.argsort(-(concepts.term_weights * idf)[alone], kind="stable")
     return concepts.terms[alone][order[:MAX_LINKED]]
 
@@ -163,11 +172,16 @@ def strongest_links(ours: Ints, theirs: Ints, knowledge: Knowledge) -> tuple[Lin
     if not len(ours) or not len(theirs):
         return ()
     system, links = knowledge.concepts, list[Link]()
-    relatedness = system.relatedness(ours, theirs)
     cosines = knowledge.directions("concepts", ours) @ knowledge.directions("concepts", theirs).T
-    strength = relatedness * (relatedness >= MIN_RELATEDNESS)
-    if cosines.any():  # WordNet has no vectors
-        strength *= cosines * (cosines >= MIN_COSINE)
+    cosines = (
+        cosines * (cosines >= MIN_COSINE) if cosines.any() else cosines + 1
+    )  # WordNet has none
+    rows, columns = cosines.any(axis=1), cosines.any(axis=0)
+    if not rows.any():
+        return ()
+    ours, theirs = ours[rows], theirs[columns]
+    relatedness = system.relatedness(ours, theirs)
+    strength = relatedness * (relatedness >= MIN_RELATEDNESS) * cosines[rows][:, columns]
     while len(links) < MAX_LINKS and strength.max() > 0:
         row, column = divmod(int(strength.argmax()), len(theirs))
         titles = system.title(int(ours[row])), system.title(int(theirs[column]))

@@ -123,11 +123,8 @@ def _add_explanations(
     ranker: Ranker, query: Batch, request: Request, doc_ids: DocIds, hits: list[Hit]
 ) -> list[Hit]:
     from searcher.explanation.explaining import explain, named_in, steered
-    from searcher.explanation.sampled import learn_side_by_side
     from searcher.explanation.shown_concepts import ShownConcepts
 
-    if hits:
-        learn_side_by_side(ranker)
     snapshot, shown, explained = ranker.snapshot, ShownConcepts.of(ranker.snapshot), []
     for at, (hit, document) in enumerate(zip(hits, snapshot.documents(doc_ids), strict=True)):
         stop_if_cancelled()

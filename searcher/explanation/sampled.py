@@ -1,11 +1,11 @@
 """Learns a collection's key phrases and senses from a sample of its documents.
 
-This happens on first use, so that indexing does not pay for it. The results are cached until the
-documents change.
+The `phrase:` filter and the list of a whole text's concepts need them, and explanations do not.
+This happens on first use, and the results are cached until the documents change.
 """
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
 from cachetools import LRUCache, cached
@@ -19,28 +19,23 @@ from index.text.passages import passage_spans
 from searcher.explanation.key_phrases.dictionary import KeyPhrases
 from searcher.explanation.key_phrases.mining import mine
 from searcher.explanation.senses import Senses
-from searcher.search.ranking import Ranker
 
 MAX_SAMPLED = 8_000  # documents
 DOCUMENTS_AT_ONCE = 200
 LINKED_CHARACTERS = 1_500_000  # about a second of linking
 LINKED_PASSAGES = 1_200  # The documents share this quota, so a few long ones fill the sample.
-MIN_OVERLAPPED = 1_500  # With fewer documents, a worker takes longer to start than it saves.
 CACHED_COLLECTIONS = 8  # Results stay in memory too, since a read-only index cannot store them.
 
 
-@cached(LRUCache(CACHED_COLLECTIONS), lambda snapshot, *_: snapshot.version, threading.Lock())
-def key_phrases_of(
-    snapshot: Snapshot, before_mining: Callable[[], object] = lambda: None, /
-) -> KeyPhrases:
+@cached(LRUCache(CACHED_COLLECTIONS), attrgetter("version"), threading.Lock())
+def key_phrases_of(snapshot: Snapshot) -> KeyPhrases:
     """Return the collection's key phrases, mining them if they are not cached."""
 
     def compute() -> KeyPhrases:
-        before_mining()
         texts = _texts(snapshot, snapshot.sample(MAX_SAMPLED))
         return mine(texts, snapshot.profile, snapshot.knowledge)
 
-    arrays = snapshot.cached("key-phrases-4", lambda: compute().arrays())
+    arrays = snapshot.cached("key-phrases-5", lambda: compute().arrays())
     return KeyPhrases.read(arrays, snapshot.profile)
 
 
@@ -53,13 +48,7 @@ def senses_of(snapshot: Snapshot) -> Senses:
         texts = _texts(snapshot, doc_ids)
         return learn_senses(texts, len(doc_ids), profile, snapshot.knowledge, LINKED_CHARACTERS)
 
-    return Senses.read(snapshot.cached("senses-3", lambda: compute().arrays()))
-
-
-def learn_side_by_side(ranker: Ranker) -> None:
-    """If the key phrases have yet to be mined, do so while a worker learns the senses."""
-    if len(ranker.snapshot) >= MIN_OVERLAPPED:
-        key_phrases_of(ranker.snapshot, lambda: ranker.prepare(senses_of))
+    return Senses.read(snapshot.cached("senses-4", lambda: compute().arrays()))
 
 
 def learn_senses(

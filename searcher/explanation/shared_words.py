@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from index.analysis.batch import Batch
-from index.base.arrays import Ints, Mask
+from index.base.arrays import Ints, Mask, are_among
 from index.text.language import ENGLISH, Language
 from index.text.tokens import Tokens, spellings
 from searcher.explanation.key_phrases.lexicon import (
@@ -39,7 +39,7 @@ def shared_words(
     """Return the best of the shared `stems`, in order, as the first text spells them."""
     knowledge, text, language = shown.knowledge, a.texts[0], a.language_of()
     ours, theirs = (bags.terms[in_passing(bags)] for bags in (a.whole.words, b.whole.words))
-    is_chance = np.isin(stems, np.intersect1d(ours, theirs))
+    is_chance = are_among(stems, ours) & are_among(stems, theirs)
     stems = stems[~is_chance | (knowledge.idf("words", stems) >= RARE_IDF)]
     if is_typed(a):
         words, _ = _spelt(stems, text, language)
@@ -71,7 +71,7 @@ def _are_in_prose_or_rare(
         Tokens.from_texts([text], language).words.terms
         for text, language in zip(prose, languages, strict=True)
     )
-    is_in_prose = np.isin(stems, np.intersect1d(ours, theirs))
+    is_in_prose = are_among(stems, ours) & are_among(stems, theirs)
     if (snapshot := shown.snapshot) is None:
         return is_in_prose
     is_rare = snapshot.frequencies("words", stems) <= max(RARE_SHARE * len(snapshot), 2)

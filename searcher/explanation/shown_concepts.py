@@ -1,7 +1,8 @@
 """Decides which concepts are good enough to show in a collection. Ranking never uses this."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -10,16 +11,17 @@ from index.analysis.batch import Batch
 from index.analysis.profile import Profile
 from index.analysis.rows import passage_rows
 from index.analysis.statistics import is_widespread
-from index.base.arrays import Ints, Mask, Vector
+from index.base.arrays import Ints, Mask, Vector, locate
 from index.knowledge.knowledge import Knowledge
 from index.store.collection import Snapshot
 from index.text.bags import LEAD_WORDS, Bags, Field
 from index.text.detection import sample_of
 from index.text.passages import passage_spans
 from index.text.tokens import Tokens, spans
-from searcher.explanation.keyness import USUAL_TITLE_SHARE, emphasis_in, specificity
+from searcher.explanation.keyness import USUAL_TITLE_SHARE, emphasis_in, specificity, title_share
 from searcher.explanation.sampled import learn_senses, senses_of
-from searcher.explanation.senses import Senses
+from searcher.explanation.senses import MIN_PASSAGES, Observations, Senses, observe
+from searcher.explanation.usage import Usage, usage_of
 from searcher.results import Mention
 
 MAX_PASSAGES_READ = 8  # for each document
@@ -30,8 +32,9 @@ NAMING_CHARACTERS = 750_000  # So much text is linked to judge the concepts of c
 class ShownConcepts:
     """A judge of which concepts to show.
 
-    A concept that is frequent in a sample of the collection is judged by that sample, and any other
-    by the given texts. WordNet gives no confidence to judge by, so all of its concepts are shown.
+    A reason for a match is judged by the texts at hand, helped by the collection's `usage`. The
+    concepts of a whole text are many, so a sample of the collection judges those that it knows.
+    WordNet gives no confidence to judge by, so all of its concepts are shown.
     """
 
     knowledge: Knowledge
@@ -45,6 +48,19 @@ class ShownConcepts:
     @property
     def profile(self) -> Profile:
         return Profile() if self.snapshot is None else self.snapshot.profile
+
+    @property
+    def usage(self) -> Usage:
+        return Usage.none() if self.snapshot is None else usage_of(self.snapshot)
+
+    @cached_property
+    def _observe(self) -> Callable[[tuple[str, ...]], Observations]:
+        """A function that links passages. It remembers a query's, which every hit needs."""
+
+        def link(passages: tuple[str, ...]) -> Observations:
+            return observe([*map(self.profile.extract_prose, passages)], self.knowledge)
+
+        return lru_cache(2)(link)
 
     def are_right(self, concepts: Ints, passages: Sequence[str]) -> Mask:
         """Return whether each concept is likely what its mentions in these passages mean."""
@@ -61,23 +77,27 @@ class ShownConcepts:
         return senses.are_telling(concepts, as_subjects=True)
 
     def telling_in(self, document: Batch, concepts: Ints) -> Ints:
-        """Return the document's concepts that are telling, and that its own prose supports.
+        """Return the document's concepts that are telling, and that its own prose supports."""
+        return self.judge_in(document, concepts)[1]
+
+    def judge_in(self, document: Batch, concepts: Ints) -> tuple[Ints, Ints]:
+        """Return the concepts that the document's prose supports, and those that are also telling.
 
         Only a few of its passages are read, so put the most wanted concepts first.
         """
         if not self._can_judge(concepts):
-            return concepts
-        usual, bags = self._in_collection(), document.whole.concepts
+            return concepts, concepts
+        bags = document.whole.concepts
         subjects = bags.terms[~in_passing(bags)]
         if len(document.views) > 1:  # A long text mentions many side topics, even repeatedly.
-            concepts = concepts[np.isin(concepts, subjects)]
+            concepts = concepts[locate(subjects, concepts) >= 0]
             subjects = bags.terms[bags.firsts < LEAD_WORDS]
-        is_telling = usual.are_telling(concepts, np.isin(concepts, subjects))
-        concepts = concepts[is_telling | ~usual.knows(concepts)]
-        passages = [*map(self.profile.extract_prose, _passages_with(concepts, document))]
-        own = Senses.of(passages, self.knowledge)
-        is_telling = usual.knows(concepts) | own.are_telling(concepts, np.isin(concepts, subjects))
-        return concepts[is_telling & own.are_right(concepts)]
+        if not len(concepts):
+            return concepts, concepts
+        observed = self._observe(tuple(_passages_with(concepts, document)))
+        senses = Senses.from_text(observed, concepts, self.usage, self.knowledge)
+        right = concepts[senses.are_right(concepts)]
+        return right, right[senses.are_telling(right, locate(subjects, right) >= 0)]
 
     def distinctive(self, terms: Ints, field: Field = "concepts") -> Ints:
         """Return the terms that are not so widespread that any two documents might share them."""
@@ -92,7 +112,10 @@ class ShownConcepts:
             frequencies, documents = self.snapshot.frequencies(field, terms), len(self.snapshot)
         shares = np.full(len(terms), USUAL_TITLE_SHARE)
         if field == "concepts" and self._can_judge(terms):
-            shares = self._in_collection().title_shares_of(terms)
+            uses = self.usage.count(field, terms)
+            shares = np.where(
+                uses.texts >= MIN_PASSAGES, title_share(uses.titles, uses.texts), shares
+            )
         log_odds = specificity(frequencies, documents, self.knowledge.idf(field, terms), shares)
         for one in a, b:
             bag, _ = one.whole.field(field)

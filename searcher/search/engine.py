@@ -4,7 +4,7 @@ import json
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial, wraps
 from itertools import chain, islice
 from pathlib import Path
@@ -14,7 +14,7 @@ import numpy as np
 
 from index.analysis.statistics import Statistics
 from index.base.arrays import DocId
-from index.base.parallel import MIN_JOBS, in_parallel, warm_up
+from index.base.parallel import MIN_JOBS, in_parallel
 from index.base.progress import Progress, silently, stop_if_cancelled
 from index.store.collection import (
     Collection,
@@ -126,14 +126,14 @@ class Engine:
             if measure and not names_a_measure(measure):  # A file may change, so do not cache it.
                 scorer = load_measure(measure, snapshot)
                 model = Path(measure).read_text("utf-8")
-                yield Ranker(snapshot, scorer, model, self.exact_ids, self.prepare)
+                yield Ranker(snapshot, scorer, model, self.exact_ids)
                 return
             measures = self._measures
             if measures is None or measures.version != snapshot.version:
                 measures = self._measures = MeasureCache(snapshot.version)
             load = partial(_load, choice, self.collection.location)
             with measures.using(snapshot, choice, load) as scorer:
-                yield Ranker(snapshot, scorer, choice, self.exact_ids, self.prepare)
+                yield Ranker(snapshot, scorer, choice, self.exact_ids)
 
     @retry_on_removal
     def ranking(self, work: Callable[[Ranker], Result], measure: str | None = None) -> Result:
@@ -175,16 +175,6 @@ class Engine:
     ) -> Iterator[tuple[str, Result]]:
         """Yield each id with its result, as `each` does. Skip a document that has been removed."""
         return chain.from_iterable(self.each(partial(answer_stored, work), ids, measure))
-
-    def prepare(self, work: Callable[[Snapshot], object]) -> None:
-        """Start `work` in a worker, to fill the index's cache while this process goes on.
-
-        A worker starts none, since the other cores then have workers of their own.
-        """
-        from multiprocessing import parent_process
-
-        if parent_process() is None:
-            warm_up(partial(_prepare_in_worker, self.collection.location, work))
 
     @retry_on_removal
     def documents(self, ids: Sequence[str]) -> list[Document]:
@@ -274,12 +264,6 @@ def _run_in_worker(
     items: Sequence[Item],
 ) -> Sequence[Result]:
     return _run_block(_open_in_worker(location, exact_ids, key_phrases), work, measure, items)
-
-
-@retry_on_removal
-def _prepare_in_worker(location: str, work: Callable[[Snapshot], object]) -> None:
-    with closing(open_collection(location, silently)) as opened, opened.snapshot() as snapshot:
-        work(snapshot)
 
 
 @lru_cache(maxsize=1)

@@ -124,8 +124,6 @@ class Ranker:
     """The measure's name, or the text of its model. Caches use it as a key."""
     exact_ids: bool = False
     """If true, an id is never tried as a path."""
-    prepare: Callable[[Callable[[Snapshot], object]], None] = lambda _: None
-    """Starts work that fills the index's cache in a worker: see `Engine.prepare`."""
 
     def analyse_query(self, text: str) -> Batch:
         query = self.snapshot.analyse([text])

@@ -2,12 +2,50 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Matrix, gather_rows, reduce_rows, row_sizes
+from index.base.arrays import (
+    Array,
+    Ints,
+    Matrix,
+    Vector,
+    distinct,
+    entry_rows,
+    gather_rows,
+    reduce_rows,
+    row_sizes,
+)
 from index.base.files import ArrayFile
+
+MAX_DENSE_ROWS = 32  # An explanation relates fewer concepts, and need not wait to import SciPy.
+
+
+@dataclass(frozen=True)
+class _Links:
+    """A sparse matrix of weighted links, with a row for each of some concepts."""
+
+    offsets: Ints
+    columns: Ints
+    weights: Vector
+    width: int
+
+    def inner_products(self, other: "_Links") -> Matrix:
+        sizes = len(self.offsets) - 1, len(other.offsets) - 1
+        if sum(sizes) <= MAX_DENSE_ROWS:
+            used, places = distinct(np.append(self.columns, other.columns))
+            rows = np.append(entry_rows(self.offsets), sizes[0] + entry_rows(other.offsets))
+            dense = np.zeros((sum(sizes), len(used)), np.float32)
+            dense[rows, places] = np.append(self.weights, other.weights)
+            return dense[: sizes[0]] @ dense[sizes[0] :].T
+        from scipy.sparse import csr_array
+
+        ours, theirs = (
+            csr_array((each.weights, each.columns, each.offsets), (size, self.width))
+            for each, size in zip((self, other), sizes, strict=True)
+        )
+        products: Matrix = (theirs @ ours.T).toarray().T
+        return products
 
 
 @dataclass(frozen=True)
@@ -48,19 +86,18 @@ class LinkGraph:
 
     def wlm_in(self, rows: Ints, columns: Ints) -> Matrix:
         """Return one minus the normalised Google distance between the sets of linking articles."""
-        shared = (self._linked_from(columns) @ self._linked_from(rows).T).T.tocoo()
-        a, b = self._in_degrees[rows[shared.row]], self._in_degrees[columns[shared.col]]
-        distance = np.log(np.maximum(a, b) / shared.data) / np.maximum(
+        shared = self._linked_from(rows).inner_products(self._linked_from(columns))
+        cells = shared.nonzero()
+        a, b = self._in_degrees[rows[cells[0]]], self._in_degrees[columns[cells[1]]]
+        distance = np.log(np.maximum(a, b) / shared[cells]) / np.maximum(
             np.log(self.articles / np.minimum(a, b)), 1e-9
         )
-        wlm = np.zeros(shared.shape, np.float32)
-        wlm[shared.row, shared.col] = np.clip(1 - distance, 0, 1)
-        return wlm
+        shared[cells] = np.clip(1 - distance, 0, 1)
+        return shared
 
     def wlm_out(self, rows: Ints, columns: Ints) -> Matrix:
         """Return the cosine of the articles' links, each weighted by how rare its target is."""
-        cosines: Matrix = (self._linking_to(columns) @ self._linking_to(rows).T).toarray().T
-        return np.minimum(cosines, 1)
+        return np.minimum(self._linking_to(rows).inner_products(self._linking_to(columns)), 1)
 
     @cached_property
     def _in_degrees(self) -> Ints:
@@ -70,23 +107,16 @@ class LinkGraph:
     def _out_degrees(self) -> Ints:
         return row_sizes(self.out_offsets)
 
-    def _linked_from(self, concepts: Ints) -> Any:
-        from scipy.sparse import csr_array
-
+    def _linked_from(self, concepts: Ints) -> _Links:
         offsets, entries = gather_rows(self.in_offsets, concepts)
-        return csr_array(
-            (np.ones(len(entries), np.float32), self.in_links[entries], offsets),
-            shape=(len(concepts), self.articles),
+        return _Links(
+            offsets, self.in_links[entries], np.ones(len(entries), np.float32), self.articles
         )
 
-    def _linking_to(self, concepts: Ints) -> Any:
-        from scipy.sparse import csr_array
-
+    def _linking_to(self, concepts: Ints) -> _Links:
         offsets, entries = gather_rows(self.out_offsets, concepts)
         targets = self.out_links[entries]
         weights = np.log(self.articles / self._in_degrees[targets], dtype=np.float32)
         lengths = np.sqrt(reduce_rows(np.add, weights**2, offsets)).clip(1e-9)
-        return csr_array(
-            (weights / lengths.repeat(row_sizes(offsets)), targets, offsets),
-            shape=(len(concepts), len(self._in_degrees)),
-        )
+        weights /= lengths.repeat(row_sizes(offsets))
+        return _Links(offsets, targets, weights, len(self._in_degrees))

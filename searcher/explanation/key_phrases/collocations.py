@@ -76,14 +76,18 @@ def normalised_pmi(together: Array, first: Array, second: Array, total: int) -> 
 
 def collocations(corpus: Corpus, min_count: int) -> Iterator[Occurrences]:
     """Yield the collocations of two tokens, then those of three, and so on."""
-    content_before = to_offsets(corpus.is_content & ~corpus.is_unspaced)
     for found, association in recurring(corpus, min_count):
-        starts, ends = found.starts, found.ends
-        is_candidate = corpus.is_content[starts] & corpus.is_content[ends - 1]
-        is_candidate &= corpus.stand_alone(starts, ends)
-        is_candidate &= content_before[ends] - content_before[starts] <= MAX_WORDS
+        is_candidate = can_be_collocations(corpus, found.starts, found.ends)
+        is_candidate &= corpus.stand_alone(found.starts, found.ends)
         candidates = found.take(is_candidate & (association >= MIN_ASSOCIATION))
         yield established(candidates, min_count)
+
+
+def can_be_collocations(corpus: Corpus, starts: Ints, ends: Ints) -> Mask:
+    """Return whether each span has a content word at each end, and few in all."""
+    before = to_offsets(corpus.is_content & ~corpus.is_unspaced)
+    is_short: Mask = before[ends] - before[starts] <= MAX_WORDS
+    return is_short & corpus.is_content[starts] & corpus.is_content[ends - 1]
 
 
 def single_words(corpus: Corpus) -> Occurrences:
@@ -98,7 +102,7 @@ def single_words(corpus: Corpus) -> Occurrences:
 
 def established(found: Occurrences, min_count: int) -> Occurrences:
     """Return the phrases that several texts use, and not only as part of a longer phrase."""
-    return found.of_groups((_support(found) >= min_count) & ~_is_fragment(found))
+    return found.of_groups((count_support(found) >= min_count) & ~_is_fragment(found))
 
 
 def recurring(corpus: Corpus, min_count: int) -> Iterator[tuple[Occurrences, Vector]]:
@@ -123,7 +127,7 @@ def recurring(corpus: Corpus, min_count: int) -> Iterator[tuple[Occurrences, Vec
         yield found, np.min(joints, axis=0)
 
 
-def _support(found: Occurrences) -> Ints:
+def count_support(found: Occurrences) -> Ints:
     """Return how many texts have each phrase, or how many different contexts if those are fewer."""
     keys = found.corpus.keys
     contexts = np.zeros(len(found.starts), np.int64)

@@ -48,7 +48,7 @@ class Corpus:
         ]
         self.languages = [*dict.fromkeys(languages)]
         """The distinct languages."""
-        self._texts = [*zip(texts, languages, strict=True)]
+        self.texts, self._own_languages = texts, languages
         self._stop_words = stop_words
         self.offsets = to_offsets([len(own) // 4 for own in packed])
         self.owners = entry_rows(self.offsets)
@@ -74,7 +74,11 @@ class Corpus:
         return len(self.offsets) - 1
 
     def texts_in(self, language: Language) -> list[str]:
-        return [text for text, own in self._texts if own == language]
+        return [
+            text
+            for text, own in zip(self.texts, self._own_languages, strict=True)
+            if own == language
+        ]
 
     def each_token(self, by_spelling: Sequence[bool]) -> Mask:
         """Expand a flag for each item of `spellings` to a flag for each token."""
@@ -88,7 +92,7 @@ class Corpus:
         return self.each_token([word in words for word in self.words])
 
     def is_in(self, language: Language) -> Mask:
-        is_own = np.array([own == language for _, own in self._texts], bool)
+        is_own = np.array([own == language for own in self._own_languages], bool)
         return is_own[self.owners]
 
     def can_be_nouns(self, places: Ints) -> Mask:
@@ -225,6 +229,10 @@ class Corpus:
         spans = zip(starts[best].tolist(), ends[best].tolist(), strict=True)
         return [self._spelt(start, end) for start, end in spans]
 
+    def wording(self, start: int, end: int) -> str:
+        """Return a span as it is written."""
+        return "".join([self.spellings[at] for at in self.numbers[start:end].tolist()])
+
     def _spelt(self, start: int, end: int) -> str:
         """Spell out a span. A word in a headline or first in a sentence gets its usual case."""
         spelt = ""
@@ -242,15 +250,21 @@ class Corpus:
         return {self.words[at]: self.tokens[at] for at in rarest_first.tolist()}
 
     @cached_property
-    def shows_case(self) -> Mask:
-        """Whether each token's case is its own, and not due to a headline or a sentence start."""
+    def in_headline(self) -> Mask:
+        """Whether each token is in a sentence that has no content word in lower case."""
         ends = self._ends_sentence
         sentences = ends.cumsum() - ends
         is_small = self.is_small & self.is_content & ~self._is_attached
-        in_prose: Mask = np.bincount(sentences, is_small)[sentences] > 0
+        in_headline: Mask = np.bincount(sentences, is_small)[sentences] == 0
+        return in_headline
+
+    @cached_property
+    def shows_case(self) -> Mask:
+        """Whether each token's case is its own, and not due to a headline or a sentence start."""
+        is_small = self.is_small & self.is_content & ~self._is_attached
         # A comma after a space stands for what `extract_prose` left out.
         continues = np.roll(self.is_word | self.each_token([s == "," for s in self.spellings]), 1)
         is_upper = self.has_shape(Shape.UPPER)
         is_shouted = is_upper & (np.roll(is_upper, 1) | np.roll(is_upper, -1))
-        shows_case: Mask = in_prose & (is_small | continues) & ~is_shouted
+        shows_case: Mask = ~self.in_headline & (is_small | continues) & ~is_shouted
         return shows_case

@@ -1,20 +1,17 @@
 """Mines a collection's key phrases, and their abbreviations, from a sample of its texts."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from index.analysis.profile import Profile
-from index.analysis.statistics import is_widespread
 from index.base.arrays import Ints, Mask, Vector, hash64, joined, locate, run_starts, to_offsets
 from index.base.ragged import Ragged, Strings
 from index.knowledge.knowledge import Knowledge
-from index.text.language import ENGLISH, Language
-from index.text.phrases import MAX_PHRASE_TOKENS, Phrases, phrase_keys, prefix_keys
+from index.text.language import ENGLISH
+from index.text.phrases import Phrases, phrase_keys, prefix_keys
 from index.text.tokens import word_key
-from index.text.words import TOKEN, Shape, normalise, word_shape
+from searcher.explanation.key_phrases.abbreviations import find_long_forms
 from searcher.explanation.key_phrases.collocations import (
     Occurrences,
     collocations,
@@ -23,10 +20,8 @@ from searcher.explanation.key_phrases.collocations import (
 )
 from searcher.explanation.key_phrases.corpus import Corpus
 from searcher.explanation.key_phrases.dictionary import KeyPhrases
-from searcher.explanation.key_phrases.lemmas import lemma_of
 from searcher.explanation.key_phrases.lexicon import general_idf
 from searcher.explanation.key_phrases.noun_phrases import NounPhrases
-from searcher.explanation.keyness import PHRASE_BONUS, specificity, title_share
 
 MAX_CHARACTERS = 3_000_000
 MIN_SHARE = 1_000  # A text may give this many characters, however many others there are.
@@ -35,13 +30,7 @@ MIN_TEXTS = 2  # A phrase must occur in this many texts.
 MIN_PROMINENCE = 0.1  # See `_prominence`.
 MIN_WORD_PROMINENCE = 0.25  # A single word needs more than a phrase.
 MIN_WORD_IDF = 2.7  # By idf in Wikipedia, "strike" passes as a subject and "problem" does not.
-MIN_CAPITALS = 0.8  # An abbreviation that is in capitals less often is also an ordinary word.
 MIN_SPELT_OUT = 0.1  # A phrase that is spelt out less often is shown as its abbreviation.
-MIN_AGREEMENT = 2 / 3  # An abbreviation is ambiguous if fewer of its definitions agree.
-MAX_LETTERS = 6
-REACH = 120  # characters before a bracket
-
-_BRACKETED = re.compile(rf"\(([^()]{{2,{REACH}}})\)")
 
 
 def mine(texts: Iterable[str], profile: Profile, knowledge: Knowledge) -> KeyPhrases:
@@ -68,7 +57,7 @@ def mine_corpus(corpus: Corpus, profile: Profile, knowledge: Knowledge) -> KeyPh
     forms = Phrases(np.unique(keys), prefix_keys(*spans))
     meanings = np.arange(len(forms.keys))
     meanings[locate(forms.keys, shorts)] = locate(forms.keys, keys[: len(longs)])
-    return _described(forms, meanings, corpus, profile, knowledge)
+    return _described(forms, meanings, corpus, profile)
 
 
 def _sample(texts: Iterable[str]) -> list[str]:
@@ -98,11 +87,11 @@ def _key_terms(corpus: Corpus, knowledge: Knowledge) -> list[Occurrences]:
     ]
     starts, ends = np.hstack([(found.starts, found.ends) for found in phrases])
     words = established(words.of_groups(_prominence(words) >= MIN_WORD_PROMINENCE), MIN_TEXTS)
-    is_key = nouns.among(words) & _are_uncommon(words, knowledge)
+    is_key = nouns.among(words) & are_uncommon(words, knowledge)
     return [*phrases, words.of_groups(is_key & ~words.are_mostly_within(starts, ends))]
 
 
-def _are_uncommon(words: Occurrences, knowledge: Knowledge) -> Mask:
+def are_uncommon(words: Occurrences, knowledge: Knowledge) -> Mask:
     """Return whether each word is rare and long enough. Only a name may have two letters."""
     corpus = words.corpus
     tokens = [corpus.tokens[at] for at in corpus.numbers[words.starts[words.firsts]]]
@@ -124,31 +113,22 @@ def _prominence(found: Occurrences) -> Vector:
 
     A text repeats what it is about, or opens with it. "Results show" is said once, anywhere.
     """
-    in_title = found.corpus.in_title[found.starts].nonzero()[0]
-    doubled = found.take(np.append(np.arange(len(found.starts)), in_title))
-    groups, counts = doubled.tally(found.corpus.owners[doubled.starts])
-    prominence: Vector = np.bincount(groups, counts > 1) / (np.bincount(groups) + 1)
+    prominence: Vector = count_stresses(found) / (
+        found.distinct(found.corpus.owners[found.starts]) + 1
+    )
     return prominence
 
 
-def find_long_forms(corpus: Corpus) -> dict[int, list[int]]:
-    """Map the key of each abbreviation to the keys of the lemmas that it stands for."""
-    is_short = corpus.each_token([*map(is_abbreviation, corpus.tokens)])
-    shares = np.bincount(corpus.lemmas, is_short) / np.bincount(corpus.lemmas)
-    usual = set(corpus.vocabulary[shares >= MIN_CAPITALS].tolist())
-    unwanted = set(corpus.keys[corpus.is_unwanted].tolist())
-    return {
-        hash64(short): [*map(hash64, long)]
-        for language in corpus.languages
-        for short, long in abbreviations(corpus.texts_in(language), language).items()
-        if hash64(short) in usual and unwanted.isdisjoint(map(hash64, (short, *long)))
-    }
+def count_stresses(found: Occurrences) -> Ints:
+    """Return how many texts repeat each phrase or have it in their title."""
+    in_title = found.corpus.in_title[found.starts].nonzero()[0]
+    doubled = found.take(np.append(np.arange(len(found.starts)), in_title))
+    groups, counts = doubled.tally(found.corpus.owners[doubled.starts])
+    return np.bincount(groups[counts > 1], minlength=len(found.counts))
 
 
-def _described(
-    forms: Phrases, meanings: Ints, corpus: Corpus, profile: Profile, knowledge: Knowledge
-) -> KeyPhrases:
-    """Build the key phrases, with their spellings and specificities taken from the corpus.
+def _described(forms: Phrases, meanings: Ints, corpus: Corpus, profile: Profile) -> KeyPhrases:
+    """Build the key phrases, with their spellings taken from the corpus.
 
     `meanings` gives all the forms of one phrase the same number.
     """
@@ -161,27 +141,15 @@ def _described(
         (-counts * np.where(is_long, 1, MIN_SPELT_OUT / (1 - MIN_SPELT_OUT)), meanings)
     )
     wordings = corpus.usual_spellings(places, found.starts, found.ends)
-    occurrences = Occurrences(corpus, found.starts, found.ends, meanings[places])
     spellings = [wordings[form] for form in order[run_starts(meanings[order])].tolist()]
     return KeyPhrases(
         profile,
         Strings.pack(spellings),
-        _specificities(occurrences, spellings, knowledge).astype(np.float32),
         Phrases(forms.keys[seen], forms.prefixes),
         meanings.astype(np.int32),
         Strings.pack(wordings),
         *_inflections(corpus),
     )
-
-
-def _specificities(found: Occurrences, spellings: Sequence[str], knowledge: Knowledge) -> Vector:
-    corpus, owners = found.corpus, found.corpus.owners[found.starts]
-    frequencies, in_title = found.distinct(owners), corpus.in_title[found.starts]
-    headed = np.unique(found.groups[in_title] * len(corpus) + owners[in_title]) // len(corpus)
-    shares = title_share(np.bincount(headed, minlength=len(spellings)), frequencies)
-    log_odds = specificity(frequencies, len(corpus), general_idf(spellings, knowledge), shares)
-    log_odds += PHRASE_BONUS * (found.share(found.ends - found.starts > 1) > 0)
-    return np.where(is_widespread(frequencies, len(corpus)), -np.inf, log_odds)
 
 
 def _inflections(corpus: Corpus) -> tuple[Ints, Ints]:
@@ -201,55 +169,3 @@ def _inflections(corpus: Corpus) -> tuple[Ints, Ints]:
 def _ragged(rows: Iterable[Sequence[int] | Ints]) -> Ragged:
     arrays = [np.asarray(row, np.int64) for row in rows]
     return Ragged(to_offsets([*map(len, arrays)]), joined(arrays, np.int64))
-
-
-def abbreviations(texts: Iterable[str], language: Language) -> dict[str, tuple[str, ...]]:
-    """Map the lemma of each abbreviation that the texts define to the lemmas of its long form.
-
-    A definition looks like "large language models (LLMs)", or the other way round.
-    """
-    meanings = defaultdict[str, Counter[tuple[str, ...]]](Counter)
-    for text in texts:
-        for short, long in set(_definitions(text, language)):
-            meanings[lemma_of(short, language)][tuple(lemma_of(w, language) for w in long)] += 1
-    return {
-        short: long
-        for short, counts in sorted(meanings.items())
-        for long, count in counts.items()
-        if count >= MIN_AGREEMENT * counts.total()
-    }
-
-
-def is_abbreviation(token: str) -> bool:
-    letters = token.removesuffix("s")
-    return 2 <= len(letters) <= MAX_LETTERS and letters.isalpha() and letters[-1].isupper()
-
-
-def _definitions(text: str, language: Language) -> Iterator[tuple[str, tuple[str, ...]]]:
-    for bracket in _BRACKETED.finditer(text):
-        before, inside = text[max(bracket.start() - REACH, 0) : bracket.start()], bracket[1]
-        if is_abbreviation(inside):
-            if long := _long_form(inside, TOKEN.findall(before), language):
-                yield inside, long
-        elif is_abbreviation(short := before.rstrip().rpartition(" ")[2]):
-            words = TOKEN.findall(inside)
-            if words and len(_long_form(short, words, language)) == len(words):
-                yield short, tuple(words)
-
-
-def _long_form(short: str, tokens: list[str], language: Language) -> tuple[str, ...]:
-    """Return the last tokens if their initials spell the abbreviation, or else nothing.
-
-    A stop word need not have a letter in the abbreviation.
-    """
-    letters = list(normalise(short.removesuffix("s")))
-    for taken, token in enumerate(reversed(tokens[-MAX_PHRASE_TOKENS:]), 1):
-        if word_shape(token) >= Shape.PAUSE:
-            break
-        if normalise(token)[:1] == letters[-1]:
-            letters.pop()
-        elif taken == 1 or language.stem(token):
-            break
-        if not letters:
-            return tuple(tokens[-taken:]) if language.stem(token) else ()
-    return ()

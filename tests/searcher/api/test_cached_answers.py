@@ -12,9 +12,8 @@ from index.store.opensearch.cache import clear_cache
 from index.store.opensearch.writer import OpenSearchWriter
 from searcher import Document, Index
 from searcher.clustering import grouping
-from searcher.explanation import sampled
+from searcher.explanation import sampled, usage
 from searcher.search import neighbour_graph
-from searcher.search.engine import Engine
 from tests.support import news
 
 STORIES = [text[:600] for text in dict.fromkeys(news())]
@@ -49,6 +48,7 @@ def answers_of(index):
 def without_cache(index):
     sampled.key_phrases_of.cache_clear()
     sampled.senses_of.cache_clear()
+    usage.usage_of.cache_clear()
     if state := getattr(index._collection, "_state", None):
         clear_cache(state)
     else:
@@ -89,7 +89,7 @@ def test_a_label_leaves_what_does_not_depend_on_labels(index, monkeypatch):
     def read():
         sampled.key_phrases_of.cache_clear()
         fresh = Index(index.location)
-        fresh.search(STORIES[0], explain=True)
+        fresh.search(STORIES[0], where="phrase:government")
         return [hits[0].id for _, hits in fresh.related_many()]
 
     before = read()
@@ -125,17 +125,13 @@ def test_clusters_have_the_new_id_of_a_file_that_moved():
     assert clustered == {each.id for each in index.documents()}
 
 
-@pytest.mark.slow
-def test_the_first_explanation_is_the_same_when_a_worker_learns_the_senses(monkeypatch):
-    index, started, prepare = Index("index"), [], Engine.prepare
-    index.add(Document(str(number), story) for number, story in enumerate(STORIES[:16]))
-    alone = index.search(STORIES[0], 3, explain=True)
-    monkeypatch.setattr(sampled, "MIN_OVERLAPPED", 0)
-    monkeypatch.setattr(Engine, "prepare", lambda *given: started.append(prepare(*given)))
-    assert without_cache(index).search(STORIES[0], 3, explain=True) == alone
-    sampled.key_phrases_of.cache_clear()
-    index.search(STORIES[1], explain=True)
-    assert len(started) == 1
+def test_an_explanation_mines_nothing_and_stores_nothing(index, monkeypatch):
+    monkeypatch.delattr(sampled, "mine")
+    monkeypatch.delattr(sampled, "learn_senses")
+    index.did_you_mean("goverment")
+    before = cached_things(index)
+    assert index.related("0", 3, explain=True)[0].explanation
+    assert len(cached_things(index)) == len(before)
 
 
 def test_labelling_does_not_make_the_cache_grow(index):

@@ -6,14 +6,17 @@ import pytest
 from nltk import ngrams
 from nltk.metrics import BigramAssocMeasures
 
+from index.analysis.analysis import Text, analyse
 from index.analysis.profile import Profile
 from index.knowledge.knowledge import Knowledge
 from index.text.language import ENGLISH
 from searcher.explanation.key_phrases import collocations, mining
+from searcher.explanation.key_phrases.abbreviations import abbreviations
 from searcher.explanation.key_phrases.corpus import Corpus
 from searcher.explanation.key_phrases.dictionary import KeyPhrases
 from searcher.explanation.key_phrases.lemmas import lemma_of, regular_forms
-from searcher.explanation.key_phrases.mining import abbreviations
+from searcher.explanation.key_phrases.shared import find_phrases, shared_phrases
+from searcher.explanation.usage import Usage
 from tests.support import news, texts_about
 
 
@@ -25,6 +28,19 @@ def phrases_of(texts, language="en"):
     return mine(texts, Profile.of(texts, language))
 
 
+def shared_in(texts, language="en"):
+    """Return a function that gives two texts' shared phrases in a collection of these texts."""
+    profile, knowledge = Profile.of(texts, language), Knowledge.open()
+    own = [Text(text, language=profile.language) for text in texts]
+    usage = Usage(analyse(own, knowledge, profile.boilerplate).bags)
+
+    def shared(a, b):
+        corpus = Corpus([*map(profile.extract_prose, (a, b))], [profile.language] * 2)
+        return shared_phrases(corpus, [], usage, knowledge)
+
+    return shared
+
+
 def test_inflections_merge_under_the_spelling_of_prose():
     texts = texts_about("Dark Themes", "dark theme", "dark themes", "dark theme", "dark theme")
     headlines = [f"The DARK THEMES Of {name}" for name in ("Ada", "Bo", "Cy", "Di", "Ed", "Flo")]
@@ -32,9 +48,9 @@ def test_inflections_merge_under_the_spelling_of_prose():
 
 
 def test_words_with_one_stem_and_two_meanings_stay_apart():
-    phrases = phrases_of(texts_about(*["generic functions", "generator functions"] * 3))
-    assert sorted(phrases.spellings) == ["generator functions", "generic functions"]
-    assert phrases.shared("A generic function.", "A generator function.") == ()
+    texts = texts_about(*["generic functions", "generator functions"] * 3)
+    assert sorted(phrases_of(texts).spellings) == ["generator functions", "generic functions"]
+    assert shared_in(texts)("A generic function.", "A generator function.") == ()
 
 
 @pytest.mark.parametrize(
@@ -50,13 +66,17 @@ def test_a_plural_has_its_singulars_lemma_and_each_is_a_form_of_the_other(pair):
 
 
 def test_a_defined_abbreviation_is_a_mention_of_its_long_form():
-    phrases = phrases_of(
-        texts_about("large language models (LLMs)", "large language models", "LLM")
-    )
-    text = "Two LLMs, and one Large Language Model."
-    found = [(each.phrase, text[each.start : each.end]) for each in phrases.mentions(text)]
-    assert found == [("large language models", m) for m in ("LLMs", "Large Language Model")]
-    assert phrases.shared("An LLM.", "A large language model.") == ("large language models",)
+    text, phrase = "Two LLMs, and one Large Language Model.", "large language models"
+    found = [(m.phrase, text[m.start : m.end]) for m in find_phrases(text, [phrase], Profile())]
+    assert found == [(phrase, m) for m in ("LLMs", "Large Language Model")]
+    assert shared_in([])("An LLM.", f"On {phrase} (LLMs).") == (phrase,)
+
+
+def test_an_undefined_abbreviation_of_three_letters_matches_a_phrase_with_its_initials():
+    shared = shared_in(texts_about(*["large language models", "dark theme"] * 3))
+    assert shared("An LLM.", "A large language model.") == ("large language model",)
+    assert shared("A DT.", "A dark theme.") == ()
+    assert shared("An LLM.", "A long lazy morning.") == ()
 
 
 @pytest.mark.parametrize(
@@ -75,15 +95,15 @@ def test_an_abbreviation_needs_its_initials_and_one_meaning(texts, expected):
 
 def test_an_abbreviation_that_is_also_a_word_joins_nothing():
     phrases = phrases_of(texts_about("chimeric antigen receptor (CAR)", "car", "car"))
-    assert [each.phrase for each in phrases.mentions("A car.")] == ["car"]
+    assert [len(wording) for wording in phrases.find_wordings("car")] == [1]
 
 
 def test_boilerplate_gives_no_phrase_and_holds_no_mention():
     footer = "\nSent by the dark theme team. See our privacy policy, the privacy policy"
     texts = [text + footer for text in texts_about(*["dark theme"] * 6)]
-    phrases = phrases_of(texts)
-    assert list(phrases.spellings) == ["dark theme"]
-    (mention,) = phrases.mentions(text := f"{footer}\nA dark theme")
+    assert list(phrases_of(texts).spellings) == ["dark theme"]
+    text = f"{footer}\nA dark theme"
+    (mention,) = find_phrases(text, ["dark theme"], Profile.of(texts, "en"))
     assert (mention.start, mention.end) == (len(text) - len("dark theme"), len(text))
 
 
@@ -94,7 +114,9 @@ def test_boilerplate_gives_no_phrase_and_holds_no_mention():
      "page stuck", "login impossible"],
 )  # fmt: skip
 def test_what_is_no_noun_phrase_is_left_out(wording):
-    assert list(phrases_of(texts_about(*[wording] * 4)).spellings) == []
+    texts = texts_about(*[wording] * 4)
+    assert list(phrases_of(texts).spellings) == []
+    assert not [each for each in shared_in(texts)(*texts[:2]) if " " in each]
 
 
 def test_a_single_word_is_a_key_phrase_if_it_is_a_name_or_rare_in_general_text():
@@ -103,39 +125,44 @@ def test_a_single_word_is_a_key_phrase_if_it_is_a_name_or_rare_in_general_text()
 
 
 def test_a_phrase_that_most_texts_have_is_no_reason():
-    phrases = phrases_of(texts_about(*["dark theme"] * 60, *["content assist"] * 3))
+    shared = shared_in(texts_about(*["dark theme"] * 60, *["content assist"] * 4))
     text = "A dark theme for content assist."
-    assert "dark theme" in list(phrases.spellings)
-    assert phrases.shared(text, text) == ("content assist",)
+    assert shared(text, text) == ("content assist",)
 
 
 def test_a_phrase_that_long_texts_have_once_is_no_reason():
-    phrases, filler = phrases_of(texts_about(*["dark theme"] * 3)), "And so on. " * 1000
+    shared, filler = shared_in(texts_about(*["dark theme"] * 4)), "And so on. " * 1000
     once = f"{filler} A dark theme."
-    assert phrases.shared(once, once) == ()
-    assert phrases.shared(*[f"{once} The dark theme."] * 2) == ("dark theme",)
+    assert shared(once, once) == ()
+    assert shared(*[f"{once} The dark theme."] * 2) == ("dark theme",)
 
 
 def test_a_phrase_that_many_texts_have_and_none_opens_with_must_be_in_the_titles():
-    filler = "And so on. " * 15
+    filler = "Rain fell. " * 15
     frame = "{a} {b}\n" + filler + "The {c} has the {phrase}, and {d} is in the {phrase}."
     asides = texts_about(*["error console"] * 20, frame=frame)
-    phrases = phrases_of(asides + texts_about(*["dark theme"] * 20))
-    assert "error console" in list(phrases.spellings)
+    shared = shared_in(asides + texts_about(*["dark theme"] * 20))
     body = "Help\nThe error console is in the dark theme, as is the error console of a dark theme."
-    assert phrases.shared(body, body) == ("dark theme",)
-    assert phrases.shared("The error console", "An error console") == ("error console",)
+    assert shared(body, body) == ("dark theme",)
+    assert shared("The error console", "An error console") == ("error console",)
 
 
 def test_a_word_gives_way_to_a_shared_phrase_that_holds_it():
-    phrases = phrases_of(texts_about(*["docstring", "docstring format"] * 4))
+    shared = shared_in(texts_about(*["docstring", "docstring format"] * 4))
     text = "The docstring\n" + "A docstring. " * 20 + "A docstring format."
-    assert phrases.shared(text, text) == ("docstring format",)
+    assert shared(text, text) == ("docstring format",)
 
 
 def test_a_fragment_of_a_longer_phrase_is_left_out():
-    phrases = phrases_of(texts_about(*["global interpreter lock"] * 4))
-    assert list(phrases.spellings) == ["global interpreter lock"]
+    texts = texts_about(*["global interpreter lock"] * 4)
+    assert list(phrases_of(texts).spellings) == ["global interpreter lock"]
+    assert shared_in(texts)(*texts[:2]) == ("global interpreter lock",)
+
+
+def test_a_sentence_that_both_texts_quote_gives_only_the_phrases_that_others_use():
+    quoted = "The dark theme has a purple gutter."
+    shared = shared_in([quoted, quoted, *texts_about(*["dark theme"] * 3)])
+    assert shared(quoted, quoted) == ("dark theme",)
 
 
 def test_a_phrase_that_no_text_repeats_or_opens_with_is_left_out():
@@ -157,15 +184,15 @@ def test_a_phrase_that_no_text_repeats_or_opens_with_is_left_out():
     ],
 )
 def test_other_languages_have_phrases_too(language, wordings):
-    phrases = phrases_of(texts_about(*wordings, frame="{a} {b}, {phrase}; {c} {d}."), language)
+    texts = texts_about(*wordings, frame="{a} {b}, {phrase}; {c} {d}.")
+    phrases = phrases_of(texts, language)
     assert [each for each in phrases.spellings if each in " ".join(wordings)] == wordings[:1]
-    assert phrases.shared(wordings[0], wordings[-1]) == (wordings[0],)
+    assert shared_in(texts, language)(texts[0], texts[3]) == (wordings[0],)
 
 
 def test_shared_phrases_do_not_repeat_one_another():
-    phrases = phrases_of(texts_about(*["standard library", "Python standard library"] * 4))
-    assert len(phrases) == 2
-    assert len(phrases.shared("The Python standard library", "A Python standard library")) == 1
+    shared = shared_in(texts_about(*["standard library", "Python standard library"] * 4))
+    assert len(shared("The Python standard library", "A Python standard library")) == 1
 
 
 def test_order_and_copies_do_not_matter_and_the_arrays_hold_everything():
@@ -187,8 +214,7 @@ def test_texts_are_read_only_until_the_sample_is_full(monkeypatch):
 
 @pytest.mark.parametrize("texts", [[], [""], ["!"], ["one"], ["a b c"] * 3, ["x (XY) -"]])
 def test_too_little_text_has_no_phrases(texts):
-    phrases = phrases_of(texts)
-    assert (len(phrases), phrases.mentions("a b c"), phrases.shared("a", "")) == (0, [], ())
+    assert (len(phrases_of(texts)), shared_in(texts)("a", "")) == (0, ())
 
 
 def test_association_is_nltks_pmi_at_the_weakest_joint_normalised():

@@ -42,9 +42,8 @@ def test_explanations_name_shared_phrases_and_filters_find_every_form(index):
     models = {"defined", "plural", "singular", "short"}
     hits = index.search("Which LLM is best?", top=7, explain=True)
     shown = {hit.id: hit.explanation.phrases for hit in hits if hit.explanation.phrases}
-    assert shown and shown == dict.fromkeys(
-        models & {h.id for h in hits}, ("large language model",)
-    )
+    assert (shown["defined"], shown["short"]) == (("large language model",), ("LLM",))
+    assert shown.keys() == models & {hit.id for hit in hits}
     (pair,) = index.compare_pairs([("dark", "darks")], explain=True)
     assert pair.explanation.phrases in [("dark theme",), ("dark themes",)]
 

@@ -141,6 +141,6 @@ def plain_wlm(a, b):
 @given(*[st.lists(st.integers(0, 3000), min_size=1, max_size=3)] * 2)
 def test_wlm_equals_its_formula(rows, columns):
     expected = np.array([[plain_wlm(a, b) for b in columns] for a in rows])
-    assert BUNDLED.relatedness(np.array(rows), np.array(columns)) == pytest.approx(
-        expected, abs=1e-5
-    )
+    for copies in 1, 40:  # Many concepts take another path than few.
+        found = BUNDLED.relatedness(np.array(rows * copies), np.array(columns))
+        assert found[: len(rows)] == pytest.approx(expected, abs=1e-5)
