@@ -20,6 +20,7 @@ from index.base.arrays import (
     row_sizes,
     to_offsets,
 )
+from index.base.packing import coarsen
 from index.base.progress import stop_if_cancelled
 from index.base.ragged import Ragged
 from index.knowledge.knowledge import Knowledge
@@ -205,7 +206,7 @@ def _analyse_in(
         Ragged.join(sequences).merged(passage_offsets(offsets)),
     )
     subwords = embed(analysis.piece_bags)
-    analysis.vectors[SUBWORD_SPACE] = quantise(subwords)
+    analysis.vectors[SUBWORD_SPACE] = coarsen(quantise(subwords))
     return analysis
 
 

@@ -28,7 +28,7 @@ from index.base.arrays import (
 from index.base.parallel import on_one_thread
 from index.base.ragged import Ragged
 from index.knowledge.knowledge import Knowledge
-from index.knowledge.term_vectors import TermVectors, sum_rows
+from index.knowledge.term_vectors import TermVectors, pack, sum_rows
 from index.knowledge.translations import bundled_vectors
 from index.text.bags import FIELDS, Bags, Field
 from index.text.language import ENGLISH
@@ -103,7 +103,7 @@ class CollectionFit:
     documents: int = 0
     """The number of documents that the collection had when it was fitted."""
     pieces: TermVectors | None = None
-    """The tuned vectors of subword pieces. Any other piece keeps its bundled vector."""
+    """The tuned vectors of subword pieces, at six bits. Any other piece keeps its bundled one."""
     centres: Mapping[str, Vector] = field(default_factory=dict)
     """The mean direction in each space, which `project` takes away in `COLLECTION_SPACE`."""
     centroids: Matrix = field(default_factory=lambda: np.empty((0, 0), np.float32))
@@ -227,7 +227,8 @@ def _tuned_pieces(texts: Ragged, languages: Ints) -> TermVectors | None:
     vectors = lift_common_pieces(bundled_vectors(pieces), texts)
     for own in places_by_value(languages):
         vectors = tuned(vectors, texts.take(np.sort(own)), len(own) / len(texts))
-    return TermVectors.of(pieces, vectors)
+    table = TermVectors.of(pieces, vectors)
+    return replace(table, directions=pack(table.directions))
 
 
 def _language_offsets(directions: Matrix, languages: Ints) -> dict[int, Vector]:

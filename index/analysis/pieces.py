@@ -192,7 +192,7 @@ def embed(bags: Bags, tuned: TermVectors | None = None) -> Matrix:
     pieces, sums = bags.terms.astype(np.int64), np.zeros((len(bags), table.dimensions), np.float32)
     if tuned is not None:
         rows = locate(tuned.terms, pieces)
-        sums += sum_vectors(offsets, rows, weights, tuned.directions, tuned.scales)
+        sums += sum_vectors(offsets, rows, weights, tuned.directions, tuned.scales, is_packed=True)
         pieces[rows >= 0] = -1
     if len(others := (pieces >= len(table.scales)).nonzero()[0]):  # hashed or translated
         used, rows = distinct(pieces[others])

@@ -50,25 +50,6 @@ def number_values(const Value[::1] values):
     return found[order], places
 
 
-def pack_bits(const int64_t[::1] numbers, int width):
-    if not 0 < width <= 57:
-        raise ValueError(f"a number cannot take {width} bits")
-    packed = np.zeros(numbers.shape[0] * width // 8 + 8, np.uint8)
-    cdef uint8_t[::1] out = packed
-    cdef Py_ssize_t at, written = 0
-    cdef uint64_t waiting = 0
-    cdef int bits = 0
-    with nogil:
-        for at in range(numbers.shape[0]):
-            waiting |= <uint64_t>numbers[at] << bits
-            bits += width
-            while bits >= 8:
-                out[written] = <uint8_t>waiting
-                written, waiting, bits = written + 1, waiting >> 8, bits - 8
-        out[written] = <uint8_t>waiting
-    return packed
-
-
 def encode_varints(const int64_t[::1] offsets, const uint32_t[::1] numbers):
     starts, encoded = np.zeros(offsets.shape[0], np.int64), np.empty(5 * numbers.shape[0], np.uint8)
     cdef int64_t[::1] start = starts
@@ -89,7 +70,7 @@ def encode_varints(const int64_t[::1] offsets, const uint32_t[::1] numbers):
 
 
 def decode_varints(
-    const int64_t[::1] offsets,
+    const uint32_t[::1] offsets,
     const uint8_t[::1] encoded,
     const uint32_t[::1] table,
     const int64_t[::1] rows,

@@ -1,7 +1,8 @@
-"""Integer codes that are read in place: dictionaries, fixed widths of bits, and varints."""
+"""Compact arrays that are read in place: dictionaries, varints, and vectors of five bits."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from typing import Literal
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from index.base.arrays import Array, Ints, gather_rows, row_sizes, to_offsets
 from index.base.kernels import kernel
 from index.base.ragged import Ragged
 
-PADDING = 8  # bytes after the last packed number, so that its load stays inside the array
+_COARSE = (np.rint(np.arange(256).astype(np.int8) * (15 / 127)) * 8).astype(np.int8)
 
 
 @kernel
@@ -22,27 +23,13 @@ def number_values(values: Ints) -> tuple[Ints, Ints]:
     return distinct, places.astype(np.uint32)
 
 
-@kernel
-def pack_bits(numbers: Ints, width: int) -> Array:
-    """Return natural `int64` numbers as bytes in which each takes `width` bits, low bits first."""
-    packed = np.zeros(len(numbers) * width // 8 + PADDING, np.uint8)
-    loads = _loads(packed)
-    for first in range(64):  # Numbers that are 64 apart never share a load.
-        bit, own = first * width, numbers[first::64].astype(np.uint64)
-        loads[bit >> 3 :: 8 * width][: len(own)] |= own << np.uint64(bit & 7)
-    return packed
-
-
-def unpack_bits(packed: Array, width: int, places: Ints) -> Ints:
-    """Return the numbers at these places in the result of `pack_bits`."""
-    bits = places * width
-    numbers: Ints = _loads(packed)[bits >> 3].view(np.int64) >> (bits & 7) & (2**width - 1)
-    return numbers
-
-
-def _loads(packed: Array) -> Array:
-    """Return a view of the eight bytes that start at each byte."""
-    return np.ndarray(len(packed) - PADDING + 1, "<u8", packed, strides=(1,))
+def rank_values(values: Ints) -> tuple[Ints, Ints]:
+    """Return what `number_values` does, but with the most frequent values first."""
+    distinct, places = number_values(values)
+    order = (-np.bincount(places)).argsort(kind="stable")
+    ranks = np.empty(len(order), np.uint32)
+    ranks[order] = np.arange(len(order))
+    return distinct[order], ranks.take(places)
 
 
 @kernel
@@ -80,18 +67,16 @@ class PackedRows:
     """Rows of `uint32` values, each stored as the varint of its rank by frequency."""
 
     offsets: Ints
-    """The bytes of each row."""
+    """The bytes of each row. No segment has 4 GB of them."""
     ranks: Array
     values: Ints
     """The distinct values, with the most frequent first."""
 
     @classmethod
     def pack(cls, rows: Ragged) -> "PackedRows":
-        values, places = number_values(np.ascontiguousarray(rows.values, np.uint32))
-        order = (-np.bincount(places)).argsort(kind="stable")
-        ranks = np.empty(len(order), np.uint32)
-        ranks[order] = np.arange(len(order))
-        return cls(*encode_varints(rows.offsets, ranks.take(places)), values[order])
+        values, ranks = rank_values(np.ascontiguousarray(rows.values, np.uint32))
+        offsets, encoded = encode_varints(rows.offsets, ranks)
+        return cls(offsets.astype(np.uint32), encoded, values)
 
     @classmethod
     def read(cls, arrays: Mapping[str, Array], name: str) -> "PackedRows":
@@ -103,3 +88,30 @@ class PackedRows:
     def take(self, rows: Ints) -> Ragged:
         rows = np.ascontiguousarray(rows, np.int64)
         return Ragged(*decode_varints(self.offsets, self.ranks, self.values, rows))
+
+
+def coarsen(quantised: Array) -> Array:
+    """Round `int8` vectors to the 31 multiples of eight that `PackedVectors` can hold."""
+    return _COARSE.take(quantised.view(np.uint8))
+
+
+@dataclass(frozen=True)
+class PackedVectors:
+    """Coarsened vectors, at five bits a dimension. The width must be a multiple of eight."""
+
+    packed: Array
+    """For each row, the upper four bits of its two halves, and then each dimension's fifth bit."""
+
+    @classmethod
+    def pack(cls, vectors: Array) -> "PackedVectors":
+        left, right = np.hsplit(vectors.view(np.uint8), 2)
+        return cls(np.hstack([left & 240 | right >> 4, np.packbits(vectors & 8, axis=1)]))
+
+    def take(self, rows: Ints, axis: Literal[0]) -> Array:
+        """Return some vectors, as an array's method of this name would."""
+        own = self.packed.take(rows, axis)
+        half = own.shape[1] * 4 // 5
+        vectors = np.unpackbits(own[:, half:], axis=1) * 8
+        vectors[:, :half] |= own[:, :half] & 240
+        vectors[:, half:] |= own[:, :half] * 16  # NumPy has no fast shift for bytes.
+        return vectors.view(np.int8)

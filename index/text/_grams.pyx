@@ -23,7 +23,7 @@ def hash_pairs(offsets, const int64_t[:] stems, shapes, const int64_t[:] positio
                 elif stems[at]:
                     if left >= 0:
                         out[0, kept], out[2, kept] = text, max(positions[left], positions[at])
-                        out[1, kept] = <int64_t>((stems[left] * MULTIPLIER + stems[at]) * MULTIPLIER) >> 32
+                        out[1, kept] = <int64_t>((stems[left] * MULTIPLIER + stems[at]) * MULTIPLIER) >> 37
                         kept += 1
                     left = at
     return found[:, :kept]

@@ -10,6 +10,7 @@ from index.text.bags import Bags
 from index.text.tokens import NO_STEM, Tokens
 from index.text.words import Shape
 
+PAIR_BITS = 27  # One time in 1,500, two texts of 300 pairs seem to share one that they do not.
 _MULTIPLIER = np.int64(0x2545F4914F6CDD1D)  # odd, so that no bits are lost; overflow wraps
 
 
@@ -21,12 +22,12 @@ def word_pairs(tokens: Tokens) -> Bags:
 
 @kernel
 def hash_pairs(offsets: Ints, stems: Ints, shapes: Ints, positions: Ints) -> Ints:
-    """Return three rows: each pair's text, its 32-bit key and its position."""
+    """Return three rows: each pair's text, its signed key and its position."""
     words = (stems != NO_STEM).nonzero()[0]
     sentences = (shapes == Shape.SENTENCE_END.value).cumsum()[words]
     together = sentences[:-1] == sentences[1:]
     left, right = words[:-1][together], words[1:][together]
-    keys = (stems[left] * _MULTIPLIER + stems[right]) * _MULTIPLIER >> 32
+    keys = (stems[left] * _MULTIPLIER + stems[right]) * _MULTIPLIER >> (64 - PAIR_BITS)
     return np.array(
         [entry_rows(offsets)[left], keys, np.maximum(positions[left], positions[right])]
     )

@@ -11,20 +11,20 @@ from index.base.arrays import to_offsets
 from index.base.kernels import plain
 from index.base.packing import (
     PackedRows,
+    PackedVectors,
+    coarsen,
     decode_varints,
     encode_varints,
     number_values,
-    pack_bits,
-    unpack_bits,
 )
 from index.base.ragged import Ragged
-from index.retrieval.segments.forward import Forward, unpack_bags
+from index.retrieval.segments.forward import LOWEST_KEY, Forward, pack_bags, unpack_bags
 from index.retrieval.segments.postings import transpose
 from index.text.bags import Bags
 from tests.kernels.twins import assert_twins_agree, survive_damage
 
 WORDS = st.integers(0, 32).flatmap(lambda bits: st.integers(0, 2**bits - 1))
-ENTRIES = st.tuples(st.integers(-(2**31), 2**31 - 1), st.integers(0, 70_000), st.integers(0, 255))
+ENTRIES = st.tuples(st.integers(LOWEST_KEY, 2**31 - 1), st.integers(0, 70_000), st.integers(0, 255))
 
 
 def ragged(rows):
@@ -33,6 +33,7 @@ def ragged(rows):
 
 
 def bags_from(rows):
+    rows = [sorted({entry[0]: entry for entry in row}.values()) for row in rows]
     terms, counts, firsts = np.array([e for row in rows for e in row], np.int64).reshape(-1, 3).T
     offsets = to_offsets([len(row) for row in rows])
     return Bags(offsets, terms.copy(), counts.astype(np.int32), firsts.astype(np.uint8))
@@ -54,11 +55,11 @@ def test_values_are_numbered_in_ascending_order(dtype, size, different):
     assert_twins_agree(number_values, values)
 
 
-@given(st.integers(1, 57), st.integers(0, 200))
-def test_packed_bits_unpack_to_the_same_numbers(width, size):
-    numbers = np.random.default_rng(size).integers(0, 2**width, size)
-    assert_twins_agree(pack_bits, numbers, width)
-    assert_same([unpack_bits(pack_bits(numbers, width), width, np.arange(size))], [numbers])
+def test_packed_vectors_give_back_any_coarse_rows():
+    exact = np.random.default_rng(0).integers(-127, 128, (9, 256), np.int8)
+    coarse, rows = coarsen(exact), np.array([7, 0, 7, 8])
+    assert np.abs(coarse * (127 / 120) - exact).max() < 4.3
+    assert_same([PackedVectors.pack(coarse).take(rows, 0)], [coarse[rows]])
 
 
 @given(st.lists(st.lists(WORDS, max_size=9), max_size=6))
@@ -82,7 +83,8 @@ def test_packed_bags_give_back_any_rows(rows, has_table, data):
     numbered = Bags(bags.offsets, columns, bags.counts, bags.firsts)
     packed = Forward.pack(numbered, terms) if has_table else Forward.pack(bags)
     assert_same(astuple(packed.bags(rows)), astuple(bags.take(rows)))
-    assert_same(plain(unpack_bags)(*astuple(packed), rows), astuple(bags.take(rows)))
+    assert_twins_agree(unpack_bags, *astuple(packed), rows, LOWEST_KEY)
+    assert_twins_agree(pack_bags, bags.offsets, bags.terms - LOWEST_KEY, np.uint32(bags.counts))
 
 
 @given(st.lists(st.lists(ENTRIES, max_size=9), min_size=1, max_size=6), st.data())
@@ -94,11 +96,12 @@ def test_rows_are_transposed_alike(rows, data):
 
 def test_damaged_arrays_never_crash_a_kernel():
     values, rows = np.random.default_rng(0).integers(0, 400, 600, np.uint32), np.arange(6)
+    values.sort()
     texts = Ragged(np.arange(0, 601, 100), values)
     bags = Bags(texts.offsets, values, values.astype(np.int32), values.astype(np.uint8))
     survive_damage(number_values, values)
-    survive_damage(pack_bits, values.astype(np.int64), 9)
+    survive_damage(pack_bags, bags.offsets, values.astype(np.int64), values)
     survive_damage(encode_varints, *astuple(texts))
     survive_damage(decode_varints, *astuple(PackedRows.pack(texts)), rows)
-    survive_damage(unpack_bags, *astuple(Forward.pack(bags, np.arange(400))), rows)
+    survive_damage(unpack_bags, *astuple(Forward.pack(bags, np.arange(400))), rows, 0)
     survive_damage(transpose, bags.offsets, bags.terms, bags.counts, rows, 400)

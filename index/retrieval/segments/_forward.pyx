@@ -1,8 +1,17 @@
-"""The compiled twin of the kernel in `forward.py`."""
+"""The compiled twins of the kernels in `forward.py`."""
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+
+cdef enum:
+    MAX_WIDTH = 56  # Eight bytes hold this many bits, wherever in the first byte they start.
+
+
+cdef inline void store(uint8_t* at, uint64_t number) noexcept nogil:
+    cdef int byte
+    for byte in range(8):
+        at[byte] = <uint8_t>(number >> 8 * byte)
 
 
 cdef inline uint64_t load(const uint8_t* at) noexcept nogil:
@@ -14,42 +23,82 @@ cdef inline uint64_t load(const uint8_t* at) noexcept nogil:
     )
 
 
+cdef inline int bit_length(uint64_t number) noexcept nogil:
+    cdef int bits = 0
+    while number:
+        bits, number = bits + 1, number >> 1
+    return bits
+
+
+def pack_bags(const int64_t[::1] offsets, const int64_t[::1] columns, const uint32_t[::1] marks):
+    headers = np.zeros(offsets.shape[0], np.int64)
+    entries = np.empty(8 * columns.shape[0] + 8, np.uint8)  # Untouched pages cost nothing.
+    cdef int64_t[::1] header = headers
+    cdef uint8_t[::1] out = entries
+    cdef Py_ssize_t row, at, written = 0
+    cdef uint64_t waiting = 0, previous, all_gaps, all_marks
+    cdef int bits = 0, gap_bits, mark_bits
+    with nogil:
+        for row in range(offsets.shape[0] - 1):
+            previous, all_gaps, all_marks = 0, 1, 0
+            for at in range(offsets[row], offsets[row + 1]):
+                all_gaps, all_marks = all_gaps | (columns[at] - previous), all_marks | marks[at]
+                previous = columns[at]
+            gap_bits, mark_bits, previous = bit_length(all_gaps), bit_length(all_marks), 0
+            if gap_bits + mark_bits > MAX_WIDTH:
+                raise ValueError("the columns of a bag do not ascend")
+            header[row] = (8 * written + bits) << 12 | gap_bits << 6 | mark_bits
+            for at in range(offsets[row], offsets[row + 1]):
+                waiting |= ((columns[at] - previous) << mark_bits | marks[at]) << bits
+                previous, bits = columns[at], bits + gap_bits + mark_bits
+                if written + 8 > out.shape[0]:
+                    raise IndexError("the rows of some bags overlap")
+                store(&out[written], waiting)
+                written, waiting, bits = written + (bits >> 3), waiting >> (bits & 56), bits & 7
+        header[offsets.shape[0] - 1] = (8 * written + bits) << 12
+    entries[written : written + 8] = 0
+    out[written] = <uint8_t>waiting
+    return headers, entries[: written + 8]
+
+
 def unpack_bags(
-    const int64_t[::1] offsets,
+    const int64_t[::1] headers,
     const uint8_t[::1] entries,
-    const int64_t[::1] layout,
     const int64_t[::1] terms,
     const int32_t[::1] counts,
     const uint8_t[::1] firsts,
     const int64_t[::1] rows,
+    int64_t lowest,
 ):
-    cdef int64_t width = layout[0], mark_bits = layout[1], lowest = layout[2]
-    if not 0 <= mark_bits <= width <= 57 or not width or entries.shape[0] < 8:
-        raise ValueError("the layout of some packed bags is impossible")
-    cdef int64_t room = ((entries.shape[0] - 8) * 8 + 7) // width, first, end, bit, size = 0
+    cdef int64_t room = (entries.shape[0] - 8) * 8 + 7, header, bit, end, width, size = 0
     cdef Py_ssize_t row, at
-    gathered = np.zeros(rows.shape[0] + 1, np.int64)
-    cdef int64_t[::1] bound = gathered
+    offsets = np.zeros(rows.shape[0] + 1, np.int64)
+    cdef int64_t[::1] bound = offsets
     for row in range(rows.shape[0]):
-        first, end = offsets[rows[row]], offsets[rows[row] + 1]
-        if not 0 <= first <= end <= room:
+        header = headers[rows[row]]
+        bit, end = header >> 12, headers[rows[row] + 1] >> 12
+        width = (header >> 6 & 63) + (header & 63)
+        if not (0 <= bit <= end <= room and 0 < width <= MAX_WIDTH):
             raise IndexError("a packed bag is out of bounds")
-        size += end - first
+        size += (end - bit) // width
         bound[row + 1] = size
 
-    found = gathered, np.empty(size, np.int64), np.empty(size, np.int32), np.empty(size, np.uint8)
+    found = offsets, np.empty(size, np.int64), np.empty(size, np.int32), np.empty(size, np.uint8)
     cdef int64_t[::1] own_terms = found[1]
     cdef int32_t[::1] own_counts = found[2]
     cdef uint8_t[::1] own_firsts = found[3]
     cdef const uint8_t* packed = &entries[0]
-    cdef uint64_t mask = (<uint64_t>1 << width) - 1, mark_mask = (<uint64_t>1 << mark_bits) - 1
-    cdef uint64_t entry, column
+    cdef uint64_t mask, mark_mask, entry, column
+    cdef int mark_bits
     with nogil:
         for row in range(rows.shape[0]):
-            bit = offsets[rows[row]] * width
+            header = headers[rows[row]]
+            bit, mark_bits, column = header >> 12, header & 63, 0
+            width = (header >> 6 & 63) + mark_bits
+            mask, mark_mask = (<uint64_t>1 << width) - 1, (<uint64_t>1 << mark_bits) - 1
             for at in range(bound[row], bound[row + 1]):
                 entry = load(packed + (bit >> 3)) >> (bit & 7) & mask
-                column = entry >> mark_bits
+                column += entry >> mark_bits
                 own_terms[at] = terms[column] if terms.shape[0] else <int64_t>(column + lowest)
                 own_counts[at] = counts[entry & mark_mask]
                 own_firsts[at] = firsts[entry & mark_mask]

@@ -5,47 +5,42 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, gather_rows
+from index.base.arrays import Array, Ints, reduce_rows, row_sizes, to_offsets
 from index.base.kernels import kernel
-from index.base.packing import number_values, pack_bits, unpack_bits
+from index.base.packing import rank_values
 from index.text.bags import Bags
+from index.text.grams import PAIR_BITS
 
+LOWEST_KEY = -(2 ** (PAIR_BITS - 1))
 _NO_TERMS = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
 class Forward:
-    """Bags whose entries take equally many bits: a term's column, and below it a mark.
+    """Packed bags. An entry is the gap to the previous term's column and, below it, a mark.
 
-    A mark numbers a combination of a count and a first position. Few combinations occur.
+    A mark numbers a combination of a count and a first position, with the commonest first. A row's
+    entries are all as wide as its largest gap and its largest mark need.
     """
 
-    offsets: Ints
+    headers: Ints
+    """Each row's first bit, and then six bits each for the widths of its gaps and its marks."""
     entries: Array
-    """See `pack_bits`."""
-    layout: Ints
-    """The bits of an entry, the bits of its mark, and the lowest term if `terms` is empty."""
+    """The bits, low ones first, and eight more bytes so that any entry can be loaded at once."""
     terms: Ints
-    """The sorted terms, by column. If it is empty, a column is a term less the lowest one."""
+    """The sorted terms, by column. If it is empty, a column is a pair's key less `LOWEST_KEY`."""
     counts: Ints
     """The count that each mark stands for."""
     firsts: Ints
 
     @classmethod
-    def pack(cls, bags: Bags, terms: Ints = _NO_TERMS) -> "Forward":
-        """Pack the bags. If `terms` is given, their own terms are columns in it."""
-        marked, marks = number_values(bags.counts.astype(np.int64) << 8 | bags.firsts)
-        mark_bits = max(len(marked) - 1, 0).bit_length()
-        entries = bags.terms.astype(np.int64)
-        entries -= (lowest := entries.min(initial=0))
-        entries <<= mark_bits
-        entries |= marks
-        width = int(entries.max(initial=1)).bit_length()
+    def pack(cls, bags: Bags, terms: Ints | None = None) -> "Forward":
+        """Pack bags of word pairs or, if `terms` is given, of columns in it."""
+        marked, marks = rank_values(bags.counts.astype(np.int64) << 8 | bags.firsts)
+        columns = np.subtract(bags.terms, LOWEST_KEY if terms is None else 0, dtype=np.int64)
         return cls(
-            bags.offsets,
-            pack_bits(entries, width),
-            np.array([width, mark_bits, lowest]),
-            terms,
+            *pack_bags(bags.offsets, columns, marks),
+            _NO_TERMS if terms is None else terms,
             (marked >> 8).astype(np.int32),
             marked.astype(np.uint8),
         )
@@ -58,25 +53,50 @@ class Forward:
         return {f"{name}.{part.name}": getattr(self, part.name) for part in fields(self)}
 
     def bags(self, rows: Ints) -> Bags:
-        return self._unpack(rows, self.terms)
+        return self._unpack(rows, self.terms, LOWEST_KEY)
 
     def columns(self, rows: Ints) -> Bags:
         """Return the rows' bags with each term's column in its place."""
-        return self._unpack(rows, _NO_TERMS)
+        return self._unpack(rows, _NO_TERMS, 0)
 
-    def _unpack(self, rows: Ints, terms: Ints) -> Bags:
-        packed = self.offsets, self.entries, self.layout, terms, self.counts, self.firsts
-        return Bags(*unpack_bags(*packed, np.ascontiguousarray(rows, np.int64)))
+    def _unpack(self, rows: Ints, terms: Ints, lowest: int) -> Bags:
+        packed = self.headers, self.entries, terms, self.counts, self.firsts
+        return Bags(*unpack_bags(*packed, np.ascontiguousarray(rows, np.int64), lowest))
+
+
+@kernel
+def pack_bags(offsets: Ints, columns: Ints, marks: Ints) -> tuple[Ints, Array]:
+    """Return a `Forward`'s headers and entries. Each row's columns must ascend."""
+    sizes, gaps = row_sizes(offsets), np.diff(columns, prepend=0)
+    gaps[offsets[:-1][sizes > 0]] = columns[offsets[:-1][sizes > 0]]
+    gap_bits, mark_bits = (
+        np.frexp(reduce_rows(np.maximum, each, offsets))[1] for each in (gaps, marks)
+    )
+    gap_bits = np.maximum(gap_bits, 1)
+    starts = to_offsets((gap_bits + mark_bits).repeat(sizes))
+    numbers = (gaps << mark_bits.repeat(sizes) | marks).view(np.uint64)
+    places, shifts = starts[:-1] >> 6, (starts[:-1] & 63).view(np.uint64)
+    words = np.zeros(starts[-1] // 64 + 2, "<u8")
+    np.add.at(words, places, numbers << shifts)
+    np.add.at(words, places + 1, numbers >> 1 >> (63 - shifts))  # the bits that did not fit
+    headers = starts[offsets] << 12 | np.append(gap_bits << 6 | mark_bits, 0)
+    return headers, words.view(np.uint8)[: starts[-1] // 8 + 8]
 
 
 @kernel
 def unpack_bags(
-    offsets: Ints, entries: Array, layout: Ints, terms: Ints, counts: Ints, firsts: Ints, rows: Ints
+    headers: Ints, entries: Array, terms: Ints, counts: Ints, firsts: Ints, rows: Ints, lowest: int
 ) -> tuple[Ints, Ints, Ints, Ints]:
-    """Return the parts of some rows' `Bags`, given those of a `Forward`."""
-    width, mark_bits, lowest = layout.tolist()
-    gathered, places = gather_rows(offsets, rows)
-    numbers = unpack_bits(entries, width, places)
-    columns, marks = numbers >> mark_bits, numbers & (2**mark_bits - 1)
+    """Return the parts of some rows' `Bags`. Without `terms`, columns count from `lowest`."""
+    own = headers[rows]
+    starts, widths = own >> 12, (own >> 6 & 63) + (own & 63)
+    sizes = ((headers[rows + 1] >> 12) - starts) // widths
+    offsets, width, mark_bits = to_offsets(sizes), widths.repeat(sizes), (own & 63).repeat(sizes)
+    bits = np.arange(offsets[-1]) * width + (starts - offsets[:-1] * widths).repeat(sizes)
+    loads: Array = np.ndarray(len(entries) - 7, "<i8", entries, strides=(1,))
+    numbers = loads[bits >> 3] >> (bits & 7) & ((1 << width) - 1)
+    gaps = numbers >> mark_bits
+    sums, marks = to_offsets(gaps), numbers - (gaps << mark_bits)
+    columns = sums[1:] - sums[offsets[:-1]].repeat(sizes)
     found = terms.take(columns) if len(terms) else columns + lowest
-    return gathered, found, counts.take(marks), firsts.take(marks)
+    return offsets, found, counts.take(marks), firsts.take(marks)

@@ -53,7 +53,8 @@ class Keywords:
         )
 
     def arrays(self, name: str) -> dict[str, Array]:
-        inverse = {f"{name}.offsets": self.offsets, f"{name}.documents": self.documents}
+        offsets = self.offsets.astype(np.uint32)
+        inverse = {f"{name}.offsets": offsets, f"{name}.documents": self.documents}
         return self.terms.arrays(f"{name}.terms") | inverse
 
     def take(self, documents: Ints) -> "Keywords":

@@ -50,7 +50,7 @@ class Postings:
         lengths[passages] = reduce_rows(np.add, np.maximum(counts, 1), bags.offsets)[passages]
         return cls(
             terms,
-            np.bincount(wholes.terms, minlength=len(terms)).astype(np.int32),
+            narrowed(np.bincount(wholes.terms, minlength=len(terms))),
             narrowed(wholes.terms[wholes.counts == 0]),
             offsets,
             narrowed(rows),

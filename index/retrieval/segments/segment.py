@@ -6,15 +6,16 @@ from functools import cached_property, partial
 from itertools import repeat
 from operator import call
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from index.analysis.analysis import BAGS, PAIRS, Analysis
+from index.analysis.analysis import BAGS, PAIRS, SUBWORD_SPACE, Analysis
 from index.analysis.pieces import Pieces
 from index.analysis.rows import passage_offsets, with_wholes
 from index.base.arrays import Array, DocIds, Ints, distinct, gather_rows
 from index.base.files import ArrayFile, write_arrays
-from index.base.packing import PackedRows, number_values
+from index.base.packing import PackedRows, PackedVectors, number_values
 from index.base.parallel import in_threads
 from index.base.ragged import Ragged
 from index.retrieval.segments.forward import Forward
@@ -22,9 +23,10 @@ from index.retrieval.segments.keywords import Keywords
 from index.retrieval.segments.postings import Postings
 from index.text.bags import FIELDS, Bags, Field
 
-LAYOUT = 1
+LAYOUT = 2
 """Raise this when derived files store the same data otherwise. Indexes then derive them again."""
 MIN_THREADED_ROWS = 2_000
+_UNTUNED = f"vectors.{SUBWORD_SPACE}"
 _PIECES = "pieces", "boilerplate_pieces"
 
 
@@ -56,6 +58,7 @@ class Contents:
             **{f"vectors.{space}": vectors for space, vectors in analysis.vectors.items()},
             **self.keywords.arrays("keywords"),
         }
+        arrays[_UNTUNED] = PackedVectors.pack(arrays[_UNTUNED]).packed
         sequences = analysis.token_sequence, analysis.pieces.own, analysis.pieces.boilerplate
         jobs = [partial(self._bag_arrays, name) for name in BAGS]
         jobs += map(partial, repeat(_sequence_arrays), ("tokens", *_PIECES), sequences)
@@ -95,7 +98,9 @@ class Segment:
         self.languages: Ints = file["languages"]
         self.token_sequence = PackedRows.read(file.arrays, "tokens")
         self._pieces = [PackedRows.read(file.arrays, n) for n in _PIECES]
-        self.vectors = {space: file[f"vectors.{space}"] for space in file.facts["spaces"]}
+        self.vectors: dict[str, Any] = {s: file[f"vectors.{s}"] for s in file.facts["spaces"]}
+        """An array for each space, but `PackedVectors` for the one that is never searched."""
+        self.vectors[SUBWORD_SPACE] = PackedVectors(file[_UNTUNED])
         self.postings: dict[Field, Postings] = {f: Postings.read(file, f) for f in FIELDS}
         self.forward = {name: Forward.read(file.arrays, name) for name in BAGS}
         self.keywords = Keywords.read(file, "keywords")
@@ -132,7 +137,7 @@ class Segment:
             self.spans[rows],
             self.languages[rows],
             {name: self.bags(name, rows) for name in BAGS},
-            {space: vectors[rows] for space, vectors in self.vectors.items()},
+            {space: vectors.take(rows, 0) for space, vectors in self.vectors.items()},
             self.pieces_of(documents),
             self.token_sequence.take(documents),
         )

@@ -33,7 +33,7 @@ class LiveSegment:
     live: Mask
     """True for each document that has not been deleted."""
     vectors: Mapping[str, Array]
-    """Quantised rows, by the name of their space."""
+    """Quantised rows, by the name of their space. See `Segment.vectors`."""
     binary_codes: Array
     """See `CollectionFit.binary_codes`."""
     summaries: Array

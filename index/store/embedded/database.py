@@ -24,6 +24,8 @@ FORMAT = 3
 
 Format 1 also lacks `_ADDED_TABLES`, the language and the profile, and compresses no text.
 """
+PAGE_BYTES = 16_384  # With the usual 4,096, a tenth of the store is the unused ends of pages.
+WRITING_CACHE_KB = 16_000  # New ids land all over their index, whose pages should stay in memory.
 WAIT_SECONDS = 10  # A small update by another writer ends within this. A long one is reported.
 IDENTITY = "identity"
 """The setting that tells this index from every other."""
@@ -128,6 +130,7 @@ class Database:
     def begin_writing(self) -> None:
         if not self._sql.in_transaction:
             self.run("BEGIN IMMEDIATE")
+        self.run(f"PRAGMA cache_size = -{WRITING_CACHE_KB}")
         for table in _ADDED_TABLES:
             self.run(f"CREATE TABLE IF NOT EXISTS {table}")
         for table, column, definition in _ADDED_COLUMNS:
@@ -262,6 +265,8 @@ class Database:
         The log needs shared memory, which machines on a network share do not have. A store never
         returns to it, since the machine that serves the share takes the folder for a local one.
         """
+        if is_new:
+            self._sql.execute(f"PRAGMA page_size = {PAGE_BYTES}")  # A log would fix the size.
         if is_on_network(self.folder):
             # A spill would lock readers out for the rest of the transaction.
             self._sql.executescript("PRAGMA journal_mode = DELETE; PRAGMA cache_spill = OFF;")

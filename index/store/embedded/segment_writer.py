@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from index.analysis.analysis import Analysis
-from index.analysis.fit import COLLECTION_SPACE, MAX_SAMPLED, CollectionFit, is_stale
+from index.analysis.fit import COLLECTION_SPACE, MAX_SAMPLED, CollectionFit, is_stale, searched
 from index.analysis.profile import Profile
 from index.analysis.rows import with_wholes
 from index.analysis.summaries import SUMMARY, summarise
@@ -248,7 +248,7 @@ class SegmentWriter(writing.IndexWriter):
             offsets, rows = gather_rows(segment.offsets, documents)
             pieces = with_wholes(segment.pieces_of(documents).bags(), offsets)
             vectors = self._fit.project(pieces, segment.languages[rows])
-            own = {space: every[rows] for space, every in segment.vectors.items()}
+            own = {space: every[rows] for space, every in searched(segment.vectors).items()}
             codes = self._fit.binary_codes(own | {COLLECTION_SPACE: vectors})
             bags = {name: forward.bags(rows) for name, forward in segment.forward.items()}
             idf = {

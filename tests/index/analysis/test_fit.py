@@ -90,7 +90,8 @@ def test_a_vector_is_the_weighted_sum_of_its_pieces(text):
         lead = bags.LEAD_WEIGHT * np.exp(-pieces.index(piece) / bags.LEAD_WORDS)
         total += (1 + np.log(count) + lead) * table.vectors(np.array([piece]))[0]
     found = unit_rows(ANALYSER.analyse([Text(text, language=ENGLISH)]).vectors[SUBWORD_SPACE])
-    assert found == pytest.approx(unit_rows(total[None]), abs=0.005)
+    exact = unit_rows(total[None])
+    assert found == pytest.approx(exact, abs=np.abs(exact).max() / 20)  # It has five bits.
 
 
 @given(SENTENCES.filter(lambda text: "東" not in text))
