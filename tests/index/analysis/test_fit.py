@@ -91,7 +91,7 @@ def test_a_vector_is_the_weighted_sum_of_its_pieces(text):
         total += (1 + np.log(count) + lead) * table.vectors(np.array([piece]))[0]
     found = unit_rows(ANALYSER.analyse([Text(text, language=ENGLISH)]).vectors[SUBWORD_SPACE])
     exact = unit_rows(total[None])
-    assert found == pytest.approx(exact, abs=np.abs(exact).max() / 20)  # It has five bits.
+    assert found == pytest.approx(exact, abs=float(np.abs(exact).max()) / 20)  # It has five bits.
 
 
 @given(SENTENCES.filter(lambda text: "東" not in text))
