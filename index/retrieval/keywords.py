@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from index.retrieval.keyword_values import is_zero_padded, period_of, sortable_number, sortable_time
 from index.retrieval.names import PEOPLE, Name, field_role, find_names
@@ -54,15 +54,24 @@ SUGGESTED_KEYWORD = f"{LABEL_STATUS}:{Kind.TEXT}{SUGGESTED}"
 
 def keywords_of(document: Document, language: Language) -> list[str]:
     """Return a document's keywords, unordered and perhaps with repeats."""
-    keywords = [keyword(ID, Kind.TEXT, document.id), language_keyword(language)]
+    return neutral_keywords(document) + keywords_in(language, document)
+
+
+def keywords_in(language: Language, document: Document) -> list[str]:
+    """Return those of a document's keywords that depend on its language."""
+    title = _title_keywords(document.title[:MAX_TITLE_LENGTH], language) if document.title else []
+    return [language_keyword(language), *title]
+
+
+def neutral_keywords(document: Document) -> list[str]:
+    """Return those of a document's keywords that are the same in every language."""
+    keywords = [keyword(ID, Kind.TEXT, document.id)]
     if document.label:
         keywords.append(keyword(LABEL, Kind.TEXT, caseless(document.label)))
     if document.path:
         keywords.append(keyword(PATH, Kind.TEXT, composed(document.path)))
     if document.modified is not None:
         keywords.append(keyword(MODIFIED, Kind.TIME, sortable_time(document.modified)))
-    if document.title:
-        keywords += _title_keywords(document.title[:MAX_TITLE_LENGTH], language)
     conventions = document.metadata.get(READ_AS)
     for name, text in _scalars(document):
         field = _metadata_field(name)
@@ -84,6 +93,7 @@ def keyword(field: str, kind: Kind, value: str = "") -> str:
     return f"{field}:{kind}{value}"
 
 
+@cache
 def language_keyword(language: Language) -> str:
     """Return the keyword of the documents analysed in a language. No record's field is so named."""
     return keyword(f"_{LANGUAGE}", Kind.TEXT, language.code)

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from heapq import heappop, heappush
+from itertools import count
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from index.analysis.profile import Profile
 from index.base.arrays import DocId, hash64
 from index.base.parallel import MIN_JOBS, Task, cores, may_start_workers, stopping, submit
 from index.base.progress import Progress, stop_if_cancelled
-from index.retrieval.keywords import keywords_of
+from index.retrieval.keywords import keywords_in, neutral_keywords
 from index.retrieval.segments.keywords import Keywords
 from index.retrieval.segments.segment import Contents
 from index.text.documents import Document
@@ -45,11 +46,13 @@ class Backlog:
         self._places: dict[int, int] = {}
         """The position of each analysed document in all the parts together."""
         self._keywords: dict[int, list[str]] = {}
+        """The keywords that need no analysis."""
 
     def add(self, doc_id: int, document: Document) -> None:
         self.documents[doc_id] = document
         self.characters += len(document.text)
         self.digests[doc_id] = hash64(document.text)
+        self._keywords[doc_id] = neutral_keywords(document)
         # A longer one waits, since a process that is interrupted now must let its jobs end.
         if len(document.text) <= JOB_CHARACTERS:
             heappush(self._waiting, (-self.digests[doc_id], doc_id))
@@ -99,7 +102,10 @@ class Backlog:
         """Wait for every document's analysis, and hand it over."""
         doc_ids = list(self.documents)
         analysis = self.analysis(doc_ids, progress)
-        keywords = Keywords.of([self._keywords[at] for at in doc_ids])
+        pairs = zip(self.documents.items(), analysis.document_languages, strict=True)
+        keywords = Keywords.of(
+            [self._keywords[at] + keywords_in(language, each) for (at, each), language in pairs]
+        )
         self._parts, self._analysed, self._places, self._keywords = [], 0, {}, {}
         analysis = self._analyser.encode(analysis, self.documents.values(), progress)
         return Contents(np.array(doc_ids, DocId), analysis, keywords)
@@ -139,14 +145,9 @@ class Backlog:
     def _collect(self) -> list[int]:
         """Wait for the oldest job, and return its documents."""
         doc_ids, result = self._jobs.popleft()
-        self._parts.append(analysis := result())
+        self._parts.append(result())
         if self._tasks:
             self._tasks.popleft()
-        for at, language in zip(doc_ids, analysis.document_languages, strict=True):
-            if document := self.documents.get(at):
-                self._places[at], self._keywords[at] = (
-                    self._analysed,
-                    keywords_of(document, language),
-                )
-            self._analysed += 1
+        self._places |= zip(doc_ids, count(self._analysed))
+        self._analysed += len(doc_ids)
         return doc_ids
