@@ -3,6 +3,8 @@
 Unlike multiprocessing, loky neither forks our threads nor runs the user's script again.
 """
 
+import atexit
+import gc
 import multiprocessing.resource_tracker
 import os
 import signal
@@ -115,6 +117,7 @@ def _prepare_worker(parent: int) -> None:
             time.sleep(ORPHAN_SECONDS)
         os._exit(1)
 
+    atexit.register(gc.freeze)  # The parent waits for the exit, which need not free the caches.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends it to the parent too
     if os.name == "posix":  # on Windows a launcher may stand between the two
         threading.Thread(target=watch, daemon=True).start()
