@@ -2,7 +2,7 @@
 
 cimport cython
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 cdef enum:
     MAX_LENGTH = 64
@@ -26,23 +26,27 @@ cdef class PieceTable:
     cdef str lines
     cdef Slot* slots
     cdef uint32_t mask
+    cdef uint8_t* openings  # A Bloom filter of the pieces' prefixes, with 32 bits for each slot.
 
     def __cinit__(self, str lines not None):
         if len(lines) >= 2**28:
             raise ValueError("the table of pieces is too large")
         self.lines, self.mask = lines + "\n", (1 << (2 * lines.count("\n") + 2).bit_length()) - 1
         self.slots = <Slot*>allocate(self.mask + 1, sizeof(Slot))
+        self.openings = <uint8_t*>allocate(self.mask + 1, 4)
         cdef Py_ssize_t start = 0, end, number = 0
         cdef uint32_t hash = EMPTY_HASH
         for end in range(len(self.lines)):
             if self.lines[end] != "\n":
                 hash = grown(hash, self.lines[end])
+                self.openings[self.byte_of(hash)] |= 1 << (hash >> 29)
                 continue
             self.slot(hash, "", self.lines, start, end)[0] = Slot(hash, number, start, end + 1)
             start, number, hash = end + 1, number + 1, EMPTY_HASH
 
     def __dealloc__(self):
         PyMem_Free(self.slots)
+        PyMem_Free(self.openings)
 
     def __contains__(self, str piece not None):
         return self.slot(hash_of(piece), "", piece, 0, len(piece)).end != 0
@@ -58,6 +62,9 @@ cdef class PieceTable:
             reach, hashes[0] = min(max_length, len(word) - start), hash_of(mark if start else "")
             for length in range(reach):
                 hashes[length + 1] = grown(hashes[length], word[start + length])
+                if not self.may_open(hashes[length + 1]):
+                    reach = length + 1
+                    break
             for length in range(reach, 0, -1):
                 slot = self.slot(hashes[length], mark if start else "", word, start, start + length)
                 if slot.end:
@@ -77,6 +84,8 @@ cdef class PieceTable:
                 hash = EMPTY_HASH
                 for end in range(start + 1, min(start + max_length, size) + 1):
                     hash = grown(hash, run[end - 1])
+                    if not self.may_open(hash):
+                        break
                     slot = self.slot(hash, "", run, start, end)
                     if slot.end:
                         cost = best[start].cost + <unsigned char>costs[slot.number]
@@ -89,6 +98,13 @@ cdef class PieceTable:
             return pieces[::-1]
         finally:
             PyMem_Free(best)
+
+    cdef inline bint may_open(self, uint32_t hash) noexcept:
+        """Return whether some piece may start with the characters that have this hash."""
+        return self.openings[self.byte_of(hash)] >> (hash >> 29) & 1
+
+    cdef inline size_t byte_of(self, uint32_t hash) noexcept:
+        return hash & (4 * <size_t>self.mask + 3)
 
     cdef Slot* slot(self, uint32_t hash, str mark, str text, Py_ssize_t start, Py_ssize_t end) except NULL:
         """Return the slot that holds `mark + text[start:end]`, or the free one where it belongs."""

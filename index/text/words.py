@@ -14,7 +14,8 @@ _RUN = rf"{_LETTER}{{1,{MAX_TOKEN_LENGTH}}}"
 
 TOKEN = regex.compile(
     rf"""
-      (?:[A-Za-z]\.){{2,9}} | (?:[A-Z]|St|Mt|Mr|Mrs|Dr)\.  # dots that end no sentence
+      [一-鿿](?=[一-鿿])                                   # a short cut for most of Chinese
+    | (?:[A-Za-z]\.){{2,9}} | (?:[A-Z]|St|Mt|Mr|Mrs|Dr)\.  # dots that end no sentence
     | \d{{1,20}}(?:[.,]\d{{1,20}}){{1,9}} | [vV]\d{{1,20}}(?:\.\d{{1,20}}){{1,9}}
     | [CcFf](?:\+\+|\#)
     | {_RUN}(?:['’&]{_RUN}){{0,3}}
