@@ -1,14 +1,20 @@
 """The compiled twins of the kernels in `pieces.py`."""
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from numpy import dtype, empty
+from xxhash import xxh3_64_intdigest
 
 cdef object UINT8 = dtype("uint8"), UINT32 = dtype("uint32"), INT64 = dtype("int64")
-cdef Py_ssize_t RECORD_SIZE = 21  # the part of a `Record` that all of a token's pieces share
 cdef uint32_t NO_PIECE = 2**16 - 1
+
+cdef enum:
+    LOWER = 0
+    CAPITALISED = 1
+    UPPER = 2
+    NUMBER = 3
 
 cdef packed struct Record:
     int64_t key
@@ -19,16 +25,33 @@ cdef packed struct Record:
     uint8_t starts_token
 
 
-def pack_pieces(bytes record not None, list pieces not None):
-    if len(record) != RECORD_SIZE:
-        raise ValueError("the record has the wrong size")
-    cdef Py_ssize_t at, count = max(len(pieces), 1)
-    packed = PyBytes_FromStringAndSize(NULL, count * sizeof(Record))
-    cdef Record* records = <Record*><char*>packed
-    for at in range(count):
-        memcpy(records + at, <char*>record, RECORD_SIZE)
-        records[at].piece, records[at].starts_token = pieces[at] if pieces else NO_PIECE, not at
+def pack_english(stem, cut, pack_any, str token not None):
+    cdef Py_ssize_t at, capitals = 0, small = 0
+    cdef Py_UCS4 character
+    for character in token:
+        capitals += "A" <= character <= "Z"
+        small += "a" <= character <= "z"
+        if character > 127 or not character.isalnum():
+            return pack_any(token)
+    cdef Record record
+    if "A" <= token[0] <= "Z":
+        record.shape = UPPER if len(token) > 1 and not small else CAPITALISED
+    else:
+        record.shape = LOWER if capitals or small else NUMBER
+    word = token.lower() if capitals else token
+    root = stem(word)
+    record.key = hash64(word)
+    record.word, record.stem = <uint32_t>record.key, hash64(root) if root else 0
+    cdef list pieces = cut(word) or [NO_PIECE]
+    packed = PyBytes_FromStringAndSize(NULL, len(pieces) * sizeof(Record))
+    for at in range(len(pieces)):
+        record.piece, record.starts_token = pieces[at], not at
+        memcpy(<char*>packed + at * sizeof(Record), &record, sizeof(Record))
     return packed
+
+
+cdef int64_t hash64(str word) except? -1:
+    return <int64_t>(<uint64_t>xxh3_64_intdigest(word.encode("ascii")) ^ <uint64_t>1 << 63)
 
 
 def unpack_records(list packed not None):

@@ -61,8 +61,12 @@ class Analyser:
         self, documents: Sequence[Document | Text | str], progress: Progress = silently
     ) -> Analysis:
         texts = [*map(_as_text, documents)]
+        if sum(map(len, texts)) < JOB_CHARACTERS:
+            analysis = analyse(texts, self.knowledge, self.boilerplate)
+            progress("Finding concepts", len(texts), len(texts))
+            return self.encode(analysis, texts, progress)
         parts, done = [], 0
-        jobs = grouped(texts, JOB_CHARACTERS, len) if texts else [list[Text]()]
+        jobs = grouped(texts, JOB_CHARACTERS, len)
         for part in in_parallel(partial(_analyse_with, self.knowledge.name, self.profile), jobs):
             parts.append(part)
             done += len(part)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -150,7 +150,8 @@ def grouped(
     items: Iterable[Item], characters: int, length_of: Callable[[Item], int]
 ) -> Iterator[list[Item]]:
     """Yield consecutive items in lists of about this many characters."""
-    group, size = list[Item](), 0
+    group: list[Item] = []
+    size = 0
     for item in items:
         group.append(item)
         size += length_of(item) + 1
@@ -164,7 +165,8 @@ def grouped(
 
 def analyse(texts: Sequence[Text], knowledge: Knowledge, boilerplate: Boilerplate) -> Analysis:
     """Analyse each text in its own language. No text's result depends on the other texts."""
-    profile, places = Profile(knowledge.languages, boilerplate), dict[Language, list[int]]()
+    profile = Profile(knowledge.languages, boilerplate)
+    places: dict[Language, list[int]] = {}
     for at, text in enumerate(texts):
         places.setdefault(text.language or profile.language_of(text.body), []).append(at)
     parts = [
@@ -181,14 +183,15 @@ def _analyse_in(
 ) -> Analysis:
     by_text = [list(passages_of(text, boilerplate)) for text in texts]
     passages = [passage for own in by_text for passage in own]
-    offsets = row_offsets(np.array([len(own) for own in by_text], np.int64))
+    offsets = row_offsets(map(len, by_text))
     groups = grouped(passages, GROUP_CHARACTERS, lambda each: len(each.text)) if passages else [[]]
     counted = (_count(group, language, knowledge) for group in groups)
     parts, pieces, sequences = zip(*counted, strict=True)
     bags = {n: with_wholes(Bags.join([part[n] for part in parts]), offsets) for n in parts[0]}
     if any(text.other_stems for text in texts):
         bags["words"] = _with_other_stems(bags["words"], texts, offsets)
-    bags[PAIRS] = replace(bags[PAIRS], counts=saturating(bags[PAIRS].counts))
+    pairs = bags[PAIRS]
+    bags[PAIRS] = Bags(pairs.offsets, pairs.terms, saturating(pairs.counts), pairs.firsts)
 
     titles = [""] * offsets[-1]
     for row, own in zip(offsets, by_text, strict=False):
@@ -203,7 +206,7 @@ def _analyse_in(
         bags,
         {},
         Pieces.join(pieces),
-        Ragged.join(sequences).merged(passage_offsets(offsets)),
+        Ragged.join(sequences).merged(to_offsets([*map(len, by_text)])),
     )
     subwords = embed(analysis.piece_bags)
     analysis.vectors[SUBWORD_SPACE] = coarsen(quantise(subwords))
@@ -248,6 +251,6 @@ def _with_other_stems(words: Bags, texts: Sequence[Text], offsets: Ints) -> Bags
 
 
 def _spans(passages: Sequence[Passage]) -> list[tuple[int, int]]:
-    ends = to_offsets([len(passage.text) for passage in passages]).tolist()
+    ends = [0, *accumulate(len(passage.text) for passage in passages)]
     own = list(pairwise(ends))
     return own if len(own) == 1 else [(0, ends[-1]), *own]

@@ -168,8 +168,10 @@ class CollectionFit:
     def project(self, pieces: Bags, languages: Ints) -> Array:
         """Return quantised vectors in `COLLECTION_SPACE`. A text without words has zeros."""
         directions = unit_rows(embed(pieces, self.pieces))
-        has_words = pieces.sizes[:, None] > 0
-        return quantise(self.recentred(directions, languages) * has_words)
+        quantised = quantise(self.recentred(directions, languages))
+        if np.count_nonzero(pieces.sizes) < len(pieces):
+            quantised[pieces.sizes == 0] = 0
+        return quantised
 
     def centred(self, space: str, vectors: Array) -> Matrix:
         """Return the vectors' directions, minus the collection's mean direction."""
@@ -192,9 +194,16 @@ class CollectionFit:
     def recentred(self, directions: Matrix, languages: Ints) -> Matrix:
         """Return directions in `COLLECTION_SPACE` less the mean of each one's language."""
         centred = directions - self.centres.get(COLLECTION_SPACE, 0)
-        for number, offset in self.language_offsets.items():
-            centred[languages == number] -= offset
+        if self.language_offsets:
+            centred -= self._offsets_by_number.take(languages, axis=0, mode="clip")
         return centred
+
+    @cached_property
+    def _offsets_by_number(self) -> Matrix:
+        """The `language_offsets` as rows. The last is zero, and stands for every later number."""
+        zero = np.zeros_like(self.centres[COLLECTION_SPACE])
+        numbers = range(max(self.language_offsets) + 2)
+        return np.array([self.language_offsets.get(number, zero) for number in numbers])
 
 
 def is_stale(changes: int, fitted_documents: int) -> bool:

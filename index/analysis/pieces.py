@@ -16,7 +16,7 @@ from index.knowledge.subwords import bundled_subwords
 from index.knowledge.term_vectors import TermVectors, sum_rows, sum_vectors
 from index.knowledge.translations import FIRST_PIECE, bundled_translations, bundled_vectors
 from index.text.bags import BOILERPLATE, FAR, Bags
-from index.text.language import ENGLISH, Language
+from index.text.language import ENGLISH, Language, stem_english
 from index.text.tokens import (
     RECORD,
     REMEMBERED_SPELLINGS,
@@ -34,7 +34,6 @@ MIN_PIECES_SAVED = 2  # A word that is spelt wrongly falls into many more pieces
 _UMLAUT_E = re.compile("(?<=[aou])(?<![aeq]u)e")  # This is not the e of "Bauer" or "Quelle".
 PIECE_RECORD = np.dtype([*RECORD.descr, ("piece", PIECE), ("starts_token", "?")])
 """One record per piece of a token, so that a single look-up gives the token and its pieces."""
-_pack_piece = struct.Struct("<I?").pack
 
 
 def tokenise(texts: Sequence[str], language: Language) -> tuple[Tokens, Ragged]:
@@ -59,11 +58,23 @@ def unpack_records(packed: list[bytes]) -> tuple[Array, ...]:
 def _piece_records_in(language: Language) -> SpellingCache:
     if language != ENGLISH:
         return _TranslatedSpellings(language)
-    return SpellingCache(partial(_pack_english, bundled_subwords().vocabulary.cut))
+    cut = bundled_subwords().vocabulary.cut
+    return SpellingCache(partial(pack_english, stem_english, cut, _pack_english))
 
 
-def _pack_english(cut: Callable[[str], list[int]], token: str) -> bytes:
-    return pack_pieces(token_record(ENGLISH, token), cut(normalise(token)))
+@kernel
+def pack_english(
+    stem: Callable[[str], str | None],
+    cut: Callable[[str], list[int]],
+    pack_any: Callable[[str], bytes],
+    token: str,
+) -> bytes:
+    """Return `pack_any(token)`. The compiled twin packs ASCII letters and digits by itself."""
+    return pack_any(token)
+
+
+def _pack_english(token: str) -> bytes:
+    return _pack(ENGLISH, token, bundled_subwords().vocabulary.cut(normalise(token)))
 
 
 class _TranslatedSpellings(SpellingCache):
@@ -113,15 +124,11 @@ def _pack_bare(language: Language, token: str) -> bytes:
     return _pack(language, token, [])
 
 
-def _pack(language: Language, token: str, pieces: list[int]) -> bytes:
-    return pack_pieces(token_record(language, token), pieces)
-
-
-@kernel
-def pack_pieces(record: bytes, pieces: list[int]) -> bytes:
-    """Return a token's `PIECE_RECORD`s, given its `RECORD`."""
-    tails = (_pack_piece(piece, not at) for at, piece in enumerate(pieces or [NO_PIECE]))
-    return record + record.join(tails)
+def _pack(language: Language, token: str, pieces: Sequence[int]) -> bytes:
+    record = token_record(language, token)
+    first, *others = pieces or [NO_PIECE]
+    tails = [struct.pack("<I?", piece, False) for piece in others]
+    return record + record.join([struct.pack("<I?", first, True), *tails])
 
 
 @dataclass(frozen=True)
@@ -148,6 +155,8 @@ class Pieces:
 
     @classmethod
     def join(cls, parts: Sequence["Pieces"]) -> "Pieces":
+        if len(parts) == 1:
+            return parts[0]
         own, boilerplate = [part.own for part in parts], [part.boilerplate for part in parts]
         return cls(Ragged.join(own), Ragged.join(boilerplate))
 
@@ -189,14 +198,14 @@ def embed(bags: Bags, tuned: TermVectors | None = None) -> Matrix:
     A piece that is not among the `tuned` has its bundled vector.
     """
     table, offsets, weights = bundled_subwords(), bags.offsets, bags.term_weights
-    pieces, sums = bags.terms.astype(np.int64), np.zeros((len(bags), table.dimensions), np.float32)
+    pieces, parts = bags.terms.astype(np.int64), []
     if tuned is not None:
         rows = locate(tuned.terms, pieces)
-        sums += sum_vectors(offsets, rows, weights, tuned.directions, tuned.scales, is_packed=True)
+        parts.append(sum_vectors(offsets, rows, weights, tuned.directions, tuned.scales, True))
         pieces[rows >= 0] = -1
     if len(others := (pieces >= len(table.scales)).nonzero()[0]):  # hashed or translated
         used, rows = distinct(pieces[others])
-        sums += sum_rows(others.searchsorted(offsets), rows, weights[others], bundled_vectors(used))
+        vectors = bundled_vectors(used)
+        parts.append(sum_rows(others.searchsorted(offsets), rows, weights[others], vectors))
         pieces[others] = -1
-    sums += sum_vectors(offsets, pieces, weights, table.directions, table.scales, is_packed=True)
-    return sums
+    return sum(parts, sum_vectors(offsets, pieces, weights, table.directions, table.scales, True))

@@ -3,6 +3,7 @@
 A short document has one. A long one has a row for its whole text, and then one for each passage.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -11,9 +12,9 @@ from index.base.arrays import Ints, entry_rows, row_sizes, to_offsets
 from index.text.bags import FAR, Bags
 
 
-def row_offsets(passages: Ints) -> Ints:
+def row_offsets(passages: Iterable[int]) -> Ints:
     """Return the documents' row offsets, given each one's number of passages."""
-    return to_offsets(passages + (passages > 1))
+    return to_offsets([count + (count > 1) for count in passages])
 
 
 def passage_offsets(offsets: Ints) -> Ints:

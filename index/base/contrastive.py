@@ -11,7 +11,7 @@ def contrastive_gradient(sums: Matrix, temperature: float, centred: bool = False
     Each row of the first half should be closest by cosine to its partner in the second half, and
     the reverse. With `centred`, the mean direction is subtracted first and treated as a constant.
     """
-    lengths = np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
+    lengths = np.sqrt(np.vecdot(sums, sums)).clip(1e-9)[:, None]
     directions = sums / lengths
     if centred:
         gradient = contrastive_gradient(directions - directions.mean(axis=0), temperature)
@@ -21,6 +21,6 @@ def contrastive_gradient(sums: Matrix, temperature: float, centred: bool = False
         errors = odds / odds.sum(axis=1, keepdims=True) + odds / odds.sum(axis=0, keepdims=True)
         errors[np.diag_indices_from(errors)] -= 2
         gradient = np.vstack([errors @ right, errors.T @ left])
-    gradient -= directions * np.einsum("ij,ij->i", gradient, directions)[:, None]
+    gradient -= directions * np.vecdot(gradient, directions)[:, None]
     gradient /= lengths
     return gradient

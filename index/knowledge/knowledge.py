@@ -81,6 +81,8 @@ class Knowledge:
 
     def numbers(self, field: Field, terms: Ints) -> Ints:
         """Return a 24-bit number for each term: its row of `vectors` plus 1, or a higher hash."""
+        if field == "concepts" and self.concepts is self.wikipedia:
+            return np.add(terms, 1, dtype=np.int64)
         rows, first_free = self._vector_rows(field, terms), len(self.vectors(field).terms) + 1
         return np.where(rows >= 0, rows + 1, first_free + terms % (2**24 - first_free))
 

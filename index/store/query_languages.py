@@ -29,8 +29,8 @@ def read_queries(texts: Iterable[str], snapshot: Snapshot) -> list[Text]:
 class _QueryReader:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self._languages = snapshot, snapshot.knowledge.languages
-        self._totals = dict[int, int]()
-        self._counts = dict[tuple[int, Language], int]()
+        self._totals: dict[int, int] = {}
+        self._counts: dict[tuple[int, Language], int] = {}
 
     def read(self, text: str) -> Text:
         if len(text) > MAX_UNSURE_LENGTH:

@@ -166,7 +166,7 @@ class Tokens:
     @property
     def sequence(self) -> Ragged:
         """Each text's `word_keys` in order: with stop words, and without punctuation."""
-        return Ragged(to_offsets(self.is_word)[self.offsets], self.word_keys[self.is_word])
+        return Ragged(self.offsets, self.word_keys).where(self.is_word)
 
     @cached_property
     def is_word(self) -> Mask:
@@ -176,10 +176,9 @@ class Tokens:
     @cached_property
     def words(self) -> Bags:
         """Each text's stems. In scripts without spaces, pairs of characters count as words too."""
-        starts = (self.stems != NO_STEM).nonzero()[0]
+        starts = self.stems.nonzero()[0]  # `NO_STEM` is 0.
         terms = self.stems[starts]
-        unspaced = self.shapes == Shape.UNSPACED.value
-        if unspaced.any():
+        if np.count_nonzero(unspaced := self.shapes == Shape.UNSPACED.value):
             firsts = (unspaced[:-1] & unspaced[1:]).nonzero()[0]
             starts = np.append(starts, firsts)
             terms = np.append(terms, self.stems[firsts] * 31 + self.stems[firsts + 1])

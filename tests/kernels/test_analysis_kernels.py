@@ -1,13 +1,22 @@
 import numpy as np
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from index.analysis.pieces import NO_PIECE, PIECE_RECORD, pack_pieces, select_pieces, unpack_records
+from index.analysis.pieces import (
+    NO_PIECE,
+    PIECE_RECORD,
+    _pack_english,
+    pack_english,
+    select_pieces,
+    unpack_records,
+)
 from index.analysis.summaries import own_lengths, pack_key_terms, tfidf_norms
 from index.analysis.tuning import descend
 from index.base.arrays import to_offsets
 from index.base.kernels import plain
+from index.knowledge.subwords import bundled_subwords
 from index.text.bags import Bags
+from index.text.language import stem_english
 from tests.kernels.twins import assert_twins_agree, survive_damage
 
 SEEDS = st.integers(0, 2**32)
@@ -56,9 +65,12 @@ def test_selected_pieces_agree(seed):
     assert_twins_agree(select_pieces, *pieces_of_texts(seed))
 
 
-@given(st.binary(min_size=21, max_size=21), st.lists(st.integers(0, 2**32 - 1), max_size=4))
-def test_packed_pieces_agree(record, pieces):
-    assert pack_pieces(record, pieces) == plain(pack_pieces)(record, pieces)
+@given(st.lists(st.text("aesTHZ019'.é", min_size=1, max_size=7)))
+@example(["The", "I", "running", "NATO", "A4", "4A", "4a", "2024", "iPhone", "x" * 80])
+def test_english_tokens_are_packed_alike(tokens):
+    cut = bundled_subwords().vocabulary.cut
+    for token in tokens:
+        assert pack_english(stem_english, cut, _pack_english, token) == _pack_english(token)
 
 
 def tuning_step(seed):
@@ -80,7 +92,6 @@ def test_a_step_of_tuning_agrees(seed):
 def test_damaged_arrays_crash_nothing():
     if descend is not plain(descend):  # SciPy trusts its indices, which never come from a file.
         survive_damage(descend, *tuning_step(0))
-    survive_damage(lambda record: pack_pieces(record.tobytes(), [1]), np.ones(21, np.uint8))
     bags, idf, numbers = weighed_bags(0)
     for summarise in (
         lambda bags, *_: own_lengths(bags),
