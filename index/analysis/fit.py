@@ -161,9 +161,8 @@ class CollectionFit:
 
     @cached_property
     def centroid_columns(self) -> Matrix:
-        """The centroids as columns, in double precision: in single precision, how a product is
-        rounded depends on how many rows it has."""
-        return self.centroids.T.astype(np.float64, order="C")
+        """The centroids, each as a column."""
+        return np.ascontiguousarray(self.centroids.T, np.float32)
 
     def project(self, pieces: Bags, languages: Ints) -> Array:
         """Return quantised vectors in `COLLECTION_SPACE`. A text without words has zeros."""

@@ -177,3 +177,23 @@ LOOP add_multiple_loop(float factor, const float *vector, ptrdiff_t width, float
 }
 DISPATCH(add_multiple, (float factor, const float *vector, ptrdiff_t width, float *sum),
          (factor, vector, width, sum))
+
+/* Add the product of two matrices to a third. A row's result does not depend on the other rows. */
+LOOP add_product_loop(const float *left, ptrdiff_t height, ptrdiff_t depth, const float *right,
+                      ptrdiff_t width, float *__restrict sums) {
+    ptrdiff_t step = 0;
+    for (; step + 4 <= depth; step += 4) /* Four steps share one load and one store of a sum. */
+        for (ptrdiff_t row = 0; row < height; row++) {
+            const float *a = left + row * depth + step, *b = right + step * width;
+            for (ptrdiff_t at = 0; at < width; at++)
+                sums[row * width + at] += (a[0] * b[at] + a[1] * b[width + at])
+                                          + (a[2] * b[2 * width + at] + a[3] * b[3 * width + at]);
+        }
+    for (; step < depth; step++)
+        for (ptrdiff_t row = 0; row < height; row++)
+            for (ptrdiff_t at = 0; at < width; at++)
+                sums[row * width + at] += left[row * depth + step] * right[step * width + at];
+}
+DISPATCH(add_product, (const float *left, ptrdiff_t height, ptrdiff_t depth, const float *right,
+                       ptrdiff_t width, float *sums),
+         (left, height, depth, right, width, sums))

@@ -30,3 +30,7 @@ cdef extern from "simd.h" nogil:
         float *products,
     )
     void add_multiple(float factor, const float *vector, Py_ssize_t width, float *sum)
+    void add_product(
+        const float *left, Py_ssize_t height, Py_ssize_t depth, const float *right,
+        Py_ssize_t width, float *sums,
+    )

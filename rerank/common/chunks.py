@@ -1,5 +1,6 @@
 """Helpers that cut work into pieces of bounded size."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
 from index.base.arrays import Array, to_offsets
@@ -11,9 +12,9 @@ TEXT_CHUNK = 2**20
 
 def runs_within(costs: Array | list[int], budget: int) -> Iterator[slice]:
     """Yield consecutive runs that each cost at most the budget, or else hold a single item."""
-    spent, start = to_offsets(costs), 0
+    spent, start = to_offsets(costs).tolist(), 0
     while start < len(costs):
-        end = max(int(spent.searchsorted(spent[start] + budget, "right")) - 1, start + 1)
+        end = max(bisect_right(spent, spent[start] + budget) - 1, start + 1)
         stop_if_cancelled()
         yield slice(start, end)
         start = end

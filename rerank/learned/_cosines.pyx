@@ -2,12 +2,15 @@
 
 import numpy as np
 
+from libc.math cimport sqrtf
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
 from index.base.loops cimport dot
+from index.base.simd cimport add_product
 
 cdef enum:
+    POINTS_AT_ONCE = 32  # Their sums stay in the first-level cache.
     SLOTS_PER_TERM = 8  # In so empty a table, most probes end at the first slot.
 
 
@@ -34,6 +37,30 @@ def dense_products(
         for pair in range(lefts.shape[0]):
             out[pair] = dot(&ours[lefts[pair], 0], &theirs[rights[pair], 0], ours.shape[1])
     return products
+
+
+def nearness(const float[:, ::1] points, const float[:, ::1] centroid_columns, float min_length):
+    cdef Py_ssize_t depth = points.shape[1], width = centroid_columns.shape[1], row, at
+    if depth != centroid_columns.shape[0]:
+        raise ValueError("the vectors differ in length")
+    shares = np.zeros((points.shape[0], width), np.float32)
+    cdef float[:, ::1] out = shares
+    cdef float *own
+    cdef float length
+    with nogil:
+        for row in range(points.shape[0]):
+            own = &out[row, 0]
+            if row % POINTS_AT_ONCE == 0:
+                add_product(
+                    &points[row, 0], min(points.shape[0] - row, POINTS_AT_ONCE), depth,
+                    &centroid_columns[0, 0], width, own,
+                )
+            for at in range(width):
+                own[at] = max(own[at], 0) * sqrtf(max(own[at], 0))
+            length = max(sqrtf(dot(own, own, width)), min_length)
+            for at in range(width):
+                own[at] /= length
+    return shares
 
 
 def sparse_cosines(ours, theirs, const int64_t[:] lefts, const int64_t[:] rights):

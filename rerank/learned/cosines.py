@@ -69,6 +69,19 @@ def dense_products(ours: Matrix, theirs: Matrix, lefts: Ints, rights: Ints) -> V
 
 
 @kernel
+def nearness(points: Matrix, centroid_columns: Matrix, min_length: float) -> Matrix:
+    """Return each point's cosines to the power 1.5, scaled to length 1 if they reach `min_length`.
+
+    By that power the nearest centroids count most, but one alone does not drown the rest.
+    """
+    # In double precision, since how BLAS rounds a product depends on how many rows it has.
+    cosines = np.maximum(points.astype(np.float64) @ centroid_columns, 0, dtype=np.float32)
+    cosines *= np.sqrt(cosines)
+    shares: Matrix = cosines / np.maximum(np.sqrt(np.vecdot(cosines, cosines)), min_length)[:, None]
+    return shares
+
+
+@kernel
 def sparse_cosines(ours: Sparse, theirs: Sparse, lefts: Ints, rights: Ints) -> Vector:
     """Return the inner product of the rows `lefts[i]` and `rights[i]`, over both their norms.
 

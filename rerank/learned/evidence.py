@@ -9,7 +9,7 @@ from index.analysis.statistics import Statistics
 from index.base.arrays import Ints, Matrix
 from index.text.bags import FIELDS
 from rerank.learned.alignment import alignments
-from rerank.learned.cosines import RowPairs
+from rerank.learned.cosines import RowPairs, nearness
 from rerank.learned.glosses import gloss_cosines
 from rerank.learned.passages import closest_rows
 from rerank.learned.regimes import length_shares, widen_short
@@ -66,12 +66,7 @@ def evidence(
 
 def neighbourhoods(views: Views, fit: CollectionFit) -> Matrix:
     """Return each text's nearness to each centroid. Texts near the same centroids are alike."""
-    points = concatenated(searched(views.vectors))
-    nearness = np.maximum(points @ fit.centroid_columns, 0, dtype=np.float32)
-    nearness *= np.sqrt(nearness)  # the nearest count most, but one alone must not drown the rest
-    lengths = np.maximum(np.sqrt(np.vecdot(nearness, nearness)), MIN_NEARNESS)
-    shares: Matrix = nearness / lengths[:, None]
-    return shares
+    return nearness(concatenated(searched(views.vectors)), fit.centroid_columns, MIN_NEARNESS)
 
 
 def _kinds(pairs: RowPairs, statistics: Statistics) -> Matrix:

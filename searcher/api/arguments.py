@@ -54,28 +54,35 @@ def check_arguments(function: Callable[Arguments, Result]) -> Callable[Arguments
 
     Where a list is wanted, a lone item is passed on as a list of one.
     """
-    read_signature = cache(lambda: inspect.signature(function))
+
+    @cache
+    def read_parameters() -> tuple[list[str], str | None, dict[str, Sequence[Any]]]:
+        """Return the positional names, the name of `*arguments`, and the kinds that each takes."""
+        every = inspect.signature(function).parameters.values()
+        positional = [each.name for each in every if each.kind < each.VAR_POSITIONAL]
+        rest = next((each.name for each in every if each.kind is each.VAR_POSITIONAL), None)
+        return positional, rest, {each.name: _list_kinds(each.annotation) for each in every}
 
     @wraps(function)
-    def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-        try:
-            bound = read_signature().bind(*arguments, **keywords)
-        except TypeError:  # The call itself gives Python's usual message.
-            return function(*arguments, **keywords)
-        for name, value in bound.arguments.items():
-            parameter = bound.signature.parameters[name]
-            kinds = _list_kinds(parameter.annotation)
-            if parameter.kind is parameter.VAR_POSITIONAL:
-                bound.arguments[name] = [*_check_items(name, value, kinds)]
-            else:
-                bound.arguments[name] = _check(name, value, kinds, f"`{name}`")
-        return function(*bound.args, **bound.kwargs)
+    def checked(*arguments: Any, **keywords: Any) -> Result:
+        # An argument that fits no parameter is passed on, so the call gives Python's usual message.
+        positional, rest, kinds = read_parameters()
+        given = zip(positional, arguments, strict=False)
+        first = [_check(name, value, kinds[name], f"`{name}`") for name, value in given]
+        more = arguments[len(first) :]
+        for name in filter(kinds.__contains__, keywords):
+            keywords[name] = _check(name, keywords[name], kinds[name], f"`{name}`")
+        return function(
+            *first, *(_check_items(rest, more, kinds[rest]) if rest else more), **keywords
+        )
 
     return checked
 
 
 def _check(name: str, value: Any, kinds: Sequence[Any], subject: str) -> Any:
     """Return the value as the function should get it, or raise."""
+    if type(value) in kinds or inspect.Parameter.empty in kinds:  # This settles most calls.
+        return value
     if isinstance(value, os.PathLike) and name in _ID_ARGUMENTS:
         value = os.fspath(value)
     lists = [kind for kind in kinds if get_origin(kind) in (Iterable, Sequence)]

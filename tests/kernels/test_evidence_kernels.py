@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from index.analysis.summaries import WEIGHT_BITS
+from index.base.arrays import unit_rows
 from index.text.bags import Bags
 from rerank.learned.alignment import align
-from rerank.learned.cosines import Sparse, dense_products, sparse_cosines
+from rerank.learned.cosines import Sparse, dense_products, nearness, sparse_cosines
 from tests.kernels.twins import assert_twins_agree, survive_damage
 
 seeds = st.integers(0, 2**32)
@@ -36,6 +37,13 @@ def test_both_versions_find_the_same_dense_products(seed, width):
     assert_twins_agree(dense_products, *sides, *pairs_of(chance), tolerance=1e-5)
 
 
+@given(seeds, st.sampled_from([0, 1, 70]), st.sampled_from([3, 18, 256]), st.sampled_from([1, 128]))
+def test_both_versions_find_the_same_nearness_to_centroids(seed, points, depth, centroids):
+    chance = np.random.default_rng(seed)
+    ours, theirs = (unit_rows(chance.normal(size=(rows, depth))) for rows in (points, centroids))
+    assert_twins_agree(nearness, ours, theirs.T.copy(), 0.5, tolerance=1e-5)
+
+
 def key_terms_of(chance, vocabulary, most):
     key_terms = np.zeros((ROWS, most), np.uint32)
     for row in key_terms:
@@ -62,6 +70,7 @@ def test_damaged_arrays_do_not_crash_the_evidence():
     chance = np.random.default_rng(0)
     survive_damage(align, *alignment_of(chance, 16, 70, 3_000))
     survive_damage(dense_products, *chance.random((2, ROWS, 40), np.float32), *pairs_of(chance))
+    survive_damage(nearness, chance.random((40, 9), np.float32), chance.random((9, 5), "f"), 0.5)
     sound = sparse_of(chance, np.arange(50), 200)
 
     def cosines(offsets, terms, values, norms, lefts, rights):

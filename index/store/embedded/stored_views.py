@@ -11,8 +11,8 @@ import numpy as np
 
 from index.analysis.analysis import BAGS
 from index.analysis.batch import Views
-from index.base.arrays import Array, Ints, Vector, unit_rows
-from index.retrieval.segments.segment_set import LiveSegment, SegmentSet
+from index.base.arrays import Array, Ints, Matrix, Vector, unit_rows
+from index.retrieval.segments.segment_set import SegmentSet
 from index.text.bags import Bags
 
 Value = TypeVar("Value")
@@ -49,31 +49,14 @@ class StoredViews(Views):
         cls, segments: SegmentSet, rows: Ints, idf_of: Callable[[str, Ints], Vector]
     ) -> Views:
         """Return the views of these rows, which may be in any order. There must be at least one."""
-        parts, restore = _by_segment(segments, rows)
-
-        def gathered(array_of: Callable[[LiveSegment], Array]) -> Array:
-            each = [array_of(part).take(own, axis=0) for part, own in parts]
-            every = each[0] if len(each) == 1 else np.concatenate(each)
-            return every if restore is None else every[restore]
-
-        def read_bags(name: str) -> Bags:
-            every = Bags.join([part.segment.bags(name, own) for part, own in parts])
-            return every if restore is None else every.take(restore)
-
-        def read_pieces(places: Ints) -> Bags:
-            every = Bags.join([part.segment.piece_bags(own) for part, own in parts])
-            return every.take(places if restore is None else restore[places])
-
-        bags = LazyMapping(BAGS, read_bags)
+        reader = _RowReader(segments, rows)
+        bags = LazyMapping(BAGS, reader.bags)
         return cls(
             bags,
             LazyMapping(BAGS, lambda name: idf_of(name, bags[name].terms)),
-            LazyMapping(
-                segments.parts[0].vectors,
-                lambda space: unit_rows(gathered(lambda part: part.vectors[space])),
-            ),
-            gathered(lambda part: part.summaries),
-            read_pieces,
+            LazyMapping(segments.parts[0].vectors, reader.vectors),
+            reader.summaries(),
+            reader.pieces,
             rows=rows,
             segments=segments,
             idf_of=idf_of,
@@ -85,16 +68,35 @@ class StoredViews(Views):
         return StoredViews.from_rows(self.segments, self.rows[rows], self.idf_of)
 
 
-def _by_segment(
-    segments: SegmentSet, rows: Ints
-) -> tuple[list[tuple[LiveSegment, Ints]], Ints | None]:
-    """Return each segment with its own numbers for its rows, and how to restore their order."""
-    if len(segments.parts) == 1:
-        return [(segments.parts[0], rows)], None
-    owners = segments.first_rows.searchsorted(rows, "right") - 1
-    order = owners.argsort(kind="stable")
-    ends = owners[order].searchsorted(np.arange(len(segments.first_rows))).tolist()
-    own = (rows - segments.first_rows[owners])[order]
-    runs = zip(segments.parts, ends, ends[1:], strict=False)
-    parts = [(part, own[start:end]) for part, start, end in runs if start < end]
-    return parts, order.argsort() if (owners[1:] < owners[:-1]).any() else None
+class _RowReader:
+    """Reads some rows from their segments, and puts them back in the order given."""
+
+    def __init__(self, segments: SegmentSet, rows: Ints) -> None:
+        self._parts, self._restore = [(segments.parts[0], rows)], None
+        if len(segments.parts) > 1:
+            owners = segments.first_rows.searchsorted(rows, "right") - 1
+            order = owners.argsort(kind="stable")
+            ends = owners[order].searchsorted(np.arange(len(segments.first_rows))).tolist()
+            own = (rows - segments.first_rows[owners])[order]
+            runs = zip(segments.parts, ends, ends[1:], strict=False)
+            self._parts = [(part, own[start:end]) for part, start, end in runs if start < end]
+            self._restore = order.argsort() if (owners[1:] < owners[:-1]).any() else None
+
+    def summaries(self) -> Array:
+        return self._join([part.summaries.take(own) for part, own in self._parts])
+
+    def vectors(self, space: str) -> Matrix:
+        each = [part.vectors[space].take(own, axis=0) for part, own in self._parts]
+        return unit_rows(self._join(each))
+
+    def bags(self, name: str) -> Bags:
+        every = Bags.join([part.segment.bags(name, own) for part, own in self._parts])
+        return every if self._restore is None else every.take(self._restore)
+
+    def pieces(self, places: Ints) -> Bags:
+        every = Bags.join([part.segment.piece_bags(own) for part, own in self._parts])
+        return every.take(places if self._restore is None else self._restore[places])
+
+    def _join(self, each: list[Array]) -> Array:
+        every = each[0] if len(each) == 1 else np.concatenate(each)
+        return every if self._restore is None else every[self._restore]
