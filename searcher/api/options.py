@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
-from typing import Any, ParamSpec, TypedDict, TypeVar, get_args
+from typing import Any, Literal, ParamSpec, TypedDict, TypeVar, get_args
 
 from index.readers import id_of
 from index.store.collection import Filter
@@ -33,7 +33,7 @@ class RelatedOptions(TypedDict, total=False):
         min_score: Leave out the documents that score less.
         explain: If True, give each hit an explanation and an excerpt.
         fold_copies: If True, list near-copies as one hit, whose `copies` names the others.
-        excerpts: If True, give each hit an excerpt.
+        excerpts: If True, give each hit an excerpt. If "passages", only each that has a `passage`.
     """
 
     where: str | None
@@ -42,7 +42,7 @@ class RelatedOptions(TypedDict, total=False):
     min_score: float | None
     explain: bool
     fold_copies: bool
-    excerpts: bool
+    excerpts: bool | Literal["passages"]
 
 
 class SearchOptions(RelatedOptions, total=False):

@@ -119,7 +119,7 @@ def search(
             "min_score": min_score,
             "explain": explain,
             "fold_copies": fold_copies,
-            "excerpts": style == "table" and not out,
+            "excerpts": "passages" if style == "table" and not out else False,
             "margin": margin,
         }
         count = None if everything else top
@@ -173,7 +173,7 @@ def related(
             min_score=min_score,
             explain=explain,
             fold_copies=fold_copies,
-            excerpts=style == "table" and not out,
+            excerpts="passages" if style == "table" and not out else False,
         )
         if out:
             write_out(index, answers, out, site)

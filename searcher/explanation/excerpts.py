@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from index.analysis.analysis import PAIRS
-from index.analysis.batch import Batch, Views
+from index.analysis.batch import Views
 from index.base.arrays import largest, locate
 from index.text.bags import BOILERPLATE
 from index.text.compounds import part_stems, with_parts
@@ -38,6 +38,42 @@ Terms = dict[tuple[str, int | str], float]
 """The weight of each term, keyed by its kind and the term itself."""
 
 
+class QueryTerms:
+    """A query's weighted words and word pairs, ready to be found in many texts."""
+
+    def __init__(self, query: Views) -> None:
+        """`query` has one row."""
+        self.words = len(query.words.terms)
+        self._fields = {}
+        for kind, scale in ("words", 1), (PAIRS, PAIR_WEIGHT):
+            bags, idf = query.field(kind)
+            weights = scale * bags.damped * idf * (bags.firsts < BOILERPLATE)
+            self._fields[kind] = bags.terms, weights
+
+    def find(self, texts: Sequence[str], language: Language) -> list[Terms]:
+        """Return the query's weightiest words and word pairs that each sentence holds."""
+        sentences = Tokens.from_texts(texts, language)
+        found: list[Terms] = [{} for _ in texts]
+        for kind, bags in (
+            ("words", with_parts(texts, sentences.words, language)),
+            (PAIRS, word_pairs(sentences)),
+        ):
+            terms, weights = self._fields[kind]
+            columns = locate(terms, bags.terms)
+            entries = (columns >= 0).nonzero()[0]
+            columns = columns[entries]
+            if len(entries) > MAX_TERMS:
+                weights = weights * (np.bincount(columns, minlength=len(weights)) > 0)
+                top, kept = largest(weights, MAX_TERMS), np.zeros_like(weights)
+                kept[top] = weights[top]
+                weights = kept
+            shared = bags.owners[entries], terms[columns], weights[columns]
+            for sentence, term, weight in zip(*(each.tolist() for each in shared), strict=True):
+                if weight > 0:
+                    found[sentence][kind, term] = weight
+        return found
+
+
 @dataclass(frozen=True)
 class Match:
     """The sentences of a passage, and the query terms in each. Offsets are in the whole text."""
@@ -56,7 +92,7 @@ class Match:
     @classmethod
     def of(
         cls,
-        query: Views,
+        query: QueryTerms,
         document: Document,
         passage: Span,
         language: Language,
@@ -64,30 +100,25 @@ class Match:
     ) -> "Match":
         """Find a query's terms in a passage, and choose the best sentences.
 
-        `query` has one row. `named` holds the mentions of shared phrases and concepts.
+        `named` holds the mentions of shared phrases and concepts.
         """
         text, body_start = document.text, _body_start(document)
         sentences = [*_sentences(text, passage, [*document.page_starts, body_start])]
-        parts = ["" if LEADER.search(text, *each) else text[slice(*each)] for each in sentences]
-        terms = _shared_terms(query, parts, language)
-        weight = max((max(own.values(), default=1) for own in terms), default=1)
-        for own, (start, end) in zip(terms, sentences, strict=True):
-            own |= {(m.kind, m.name): weight for m in named if start <= m.start < end}
-
-        def worth(window: range) -> tuple[float, bool, int]:
-            """Score a run of sentences.
-
-            The best sentence counts twice, so that a quotation beats the same words scattered.
-            """
-            held = {term: weight for at in window for term, weight in terms[at].items()}
-            total = sum(held.values()) + max(sum(terms[at].values()) for at in window)
-            in_body = sentences[window.start][0] >= body_start
-            return round(total * (1 if in_body else TITLE_DISCOUNT), 3), in_body, -len(window)
+        parts = [text[start:end] for start, end in sentences]
+        if LEADER.search(text, *passage):
+            parts = ["" if LEADER.search(part) else part for part in parts]
+        terms = query.find(parts, language)
+        if named:
+            weight = max((max(own.values(), default=1) for own in terms), default=1)
+            for own, (start, end) in zip(terms, sentences, strict=True):
+                own |= {(m.kind, m.name): weight for m in named if start <= m.start < end}
 
         words = {term: at for own in terms for (kind, term), at in own.items() if kind == "words"}
-        limit = MAX_TERMS if len(query.words.terms) <= MAX_TERMS else MAX_MARKED
+        limit = MAX_TERMS if query.words <= MAX_TERMS else MAX_MARKED
         marked = set(sorted(words, key=words.__getitem__, reverse=True)[:limit])
-        return cls(text, sentences, terms, max(_windows(sentences), key=worth), marked, body_start)
+        return cls(
+            text, sentences, terms, _best_window(sentences, terms, body_start), marked, body_start
+        )
 
     @property
     def centre(self) -> int:
@@ -104,12 +135,15 @@ class Match:
             for mark in named
             if start <= mark.start and mark.end <= start + len(text)
         ]
+        is_marked = [
+            *map(self.marked.__contains__, Tokens.from_texts([text], language).stems.tolist())
+        ]
+        has_parts = not self.marked.isdisjoint(part_stems(text, language))
         words = [
             Mark(a, b, "word", text[a:b].lower())
-            for (a, b), stem in zip(
-                spans(text), Tokens.from_texts([text], language).stems, strict=False
-            )
-            if stem in self.marked or not self.marked.isdisjoint(part_stems(text[a:b], language))
+            for (a, b), is_shared in zip(spans(text), is_marked, strict=False)
+            if is_shared
+            or (has_parts and not self.marked.isdisjoint(part_stems(text[a:b], language)))
         ]
         return Excerpt(text, start, start + len(text), _without_overlaps([*inside, *words]))
 
@@ -130,13 +164,13 @@ class Match:
 
 
 def with_excerpt(
-    hit: Hit, document: Document, query: Batch, language: Language, named: Sequence[Mark] = ()
+    hit: Hit, document: Document, query: QueryTerms, language: Language, named: Sequence[Mark] = ()
 ) -> Hit:
     """Return the hit with an excerpt, and with the page on which that excerpt lies.
 
     `named` holds the mentions of shared phrases and concepts, which draw the excerpt to them.
     """
-    match = Match.of(query.whole, document, span_of(hit, document), language, named)
+    match = Match.of(query, document, span_of(hit, document), language, named)
     passage = hit.passage and replace(hit.passage, page=document.page_at(match.centre))
     return replace(hit, passage=passage, excerpt=match.excerpt(language, named))
 
@@ -167,35 +201,25 @@ def _sentences(text: str, passage: Span, breaks: Sequence[int]) -> Iterator[Span
             yield from (part.span() for part in _CLAUSE.finditer(text, a, b))
 
 
-def _shared_terms(query: Views, texts: Sequence[str], language: Language) -> list[Terms]:
-    """Return the query's weightiest words and word pairs that each sentence holds."""
-    sentences = Tokens.from_texts(texts, language)
-    terms: list[Terms] = [{} for _ in range(len(sentences))]
-    for kind, bags, scale in (
-        ("words", with_parts(texts, sentences.words, language), 1),
-        (PAIRS, word_pairs(sentences), PAIR_WEIGHT),
-    ):
-        wanted, idf = query.field(kind)
-        weights = scale * wanted.damped * idf * (wanted.firsts < BOILERPLATE)
-        columns = locate(wanted.terms, bags.terms)
-        present = np.bincount(columns[columns >= 0], minlength=len(weights)) * weights > 0
-        top = largest(weights * present, MAX_TERMS)
-        weight_of = {at: float(weights[at]) for at in top[present[top]].tolist()}
-        found = columns >= 0
-        entries = bags.owners[found].tolist(), columns[found].tolist(), bags.terms[found].tolist()
-        for sentence, column, term in zip(*entries, strict=True):
-            if column in weight_of:
-                terms[sentence][kind, term] = weight_of[column]
-    return terms
+def _best_window(sentences: Sequence[Span], terms: Sequence[Terms], body_start: int) -> range:
+    """Return the run of sentences that fits in an excerpt and is worth the most.
 
-
-def _windows(sentences: Sequence[Span]) -> Iterator[range]:
-    """Yield every run of sentences that fits in an excerpt."""
+    Its best sentence counts twice, so that a quotation beats the same words scattered.
+    """
+    totals = [sum(own.values()) for own in terms]
+    best, most = range(1), (-1.0, False, 0)
     for first, (start, _) in enumerate(sentences):
+        held, peak, in_body = Terms(), 0.0, start >= body_start
         for last in range(first, len(sentences)):
             if sentences[last][1] - start > EXCERPT_LENGTH:
                 break
-            yield range(first, last + 1)
+            if terms[last] or last == first:  # A sentence without terms only makes the run longer.
+                held |= terms[last]
+                peak = max(peak, totals[last])
+                total = (sum(held.values()) + peak) * (1 if in_body else TITLE_DISCOUNT)
+                if (worth := (round(total, 3), in_body, first - last)) > most:
+                    best, most = range(first, last + 1), worth
+    return best
 
 
 def _without_overlaps(marks: Sequence[Mark]) -> tuple[Mark, ...]:

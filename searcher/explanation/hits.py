@@ -15,8 +15,9 @@ from index.base.parallel import on_one_thread
 from index.base.progress import stop_if_cancelled
 from index.store.collection import Candidates, Snapshot
 from index.text.documents import Document
+from index.text.language import Language
 from rerank.common.chunks import runs_within
-from searcher.explanation.excerpts import span_of, with_excerpt
+from searcher.explanation.excerpts import QueryTerms, span_of, with_excerpt
 from searcher.explanation.passages import best_passages
 from searcher.results import Hit, Hits
 from searcher.search import searching
@@ -82,18 +83,23 @@ def add_details(
 ) -> list[list[Hit]]:
     """Return the hits with their passages, and with the explanations or excerpts requested."""
     snapshot, found = ranker.snapshot, _add_passages(ranker.snapshot, queries, rankings)
-    if not (request.explain or request.excerpts):
-        return found
     for at, (ranking, hits) in enumerate(zip(rankings, found, strict=True)):
+        wanted = [
+            place
+            for place, hit in enumerate(hits if request.excerpts else [])
+            if hit.passage or request.excerpts != "passages"
+        ]
+        if not (request.explain or wanted):
+            continue
         query = queries if len(queries) == 1 else queries.take(np.array([at]))
         if request.explain:
             found[at] = _add_explanations(ranker, query, request, ranking.doc_ids, hits)
         else:
-            pairs = zip(hits, snapshot.documents(ranking.doc_ids), strict=True)
-            found[at] = [
-                with_excerpt(hit, each, query, snapshot.profile.language_of(each.text))
-                for hit, each in pairs
-            ]
+            doc_ids = ranking.doc_ids[wanted]
+            languages = map(Language.numbered, snapshot.batch(doc_ids).languages.tolist())
+            documents, terms = snapshot.documents(doc_ids), QueryTerms(query.whole)
+            for place, document, language in zip(wanted, documents, languages, strict=True):
+                hits[place] = with_excerpt(hits[place], document, terms, language)
     return found
 
 
@@ -126,6 +132,7 @@ def _add_explanations(
     from searcher.explanation.shown_concepts import ShownConcepts
 
     snapshot, shown, explained = ranker.snapshot, ShownConcepts.of(ranker.snapshot), []
+    terms = QueryTerms(query.whole)
     for at, (hit, document) in enumerate(zip(hits, snapshot.documents(doc_ids), strict=True)):
         stop_if_cancelled()
         analysed = snapshot.batch(doc_ids[at : at + 1])
@@ -136,5 +143,5 @@ def _add_explanations(
             why = steered(why, hit.score, has_examples=bool(request.like or request.unlike))
         hit = replace(hit, explanation=why)
         named = named_in(document.text, span_of(hit, document), why, snapshot)
-        explained.append(with_excerpt(hit, document, query, analysed.language_of(), named))
+        explained.append(with_excerpt(hit, document, terms, analysed.language_of(), named))
     return explained

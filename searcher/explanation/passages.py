@@ -16,7 +16,7 @@ from index.text.passages import passage_spans
 from index.text.tokens import Tokens
 from rerank.learned.cosines import RowPairs, Sparse, sparse_cosines
 from rerank.learned.passages import closest_passages
-from searcher.explanation.excerpts import LEADER, Match, Span
+from searcher.explanation.excerpts import LEADER, Match, QueryTerms, Span
 from searcher.results import Passage
 
 MIN_COVERAGE = 0.5  # A passage quotes a query if it has this share of its words, by idf.
@@ -71,7 +71,7 @@ def cut_passage(query: Batch, document: Document, span: Span, language: Language
     """Return a span of a document as a passage, with the page on which it best matches a query."""
     page = document.page_at(span[0])
     if page != document.page_at(max(span[0], span[1] - 1)):
-        page = document.page_at(Match.of(query.whole, document, span, language).centre)
+        page = document.page_at(Match.of(QueryTerms(query.whole), document, span, language).centre)
     return Passage(document.text[slice(*span)], *span, page)
 
 

@@ -13,7 +13,7 @@ from index.text.passages import passage_spans
 from index.text.tokens import Tokens, spans
 from searcher.explanation.cards import Card, build_cards
 from searcher.explanation.concept_graph import ConceptGraph, build_concept_graph
-from searcher.explanation.excerpts import Match, Span
+from searcher.explanation.excerpts import Match, QueryTerms, Span
 from searcher.explanation.hits import hits_of
 from searcher.explanation.passages import best_passages
 from searcher.explanation.shown_concepts import ShownConcepts, find_mentions
@@ -150,7 +150,7 @@ def _find_match(ranker: Ranker, own: AnalysedText, excerpt: str) -> Passage:
     (best,) = best_passages(wanted, own.analysed, first, first, [own.document])
     if best.text == own.document.text:  # the text is short enough to read whole
         return Passage("", 0, 0, None)
-    match = Match.of(wanted.whole, own.document, (best.start, best.end), language)
+    match = Match.of(QueryTerms(wanted.whole), own.document, (best.start, best.end), language)
     found = match.excerpt(language)
     return Passage(found.text, found.start, found.end, own.document.page_at(match.centre))
 

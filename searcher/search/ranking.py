@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -75,7 +75,7 @@ class Request:
     min_score: float | None = None
     explain: bool = False
     fold_copies: bool = False
-    excerpts: bool = False
+    excerpts: bool | Literal["passages"] = False
     margin: bool = False
 
     def __post_init__(self) -> None:

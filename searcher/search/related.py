@@ -78,7 +78,7 @@ def _read_graph(
             for row, own in zip(rows.tolist(), graph.lists(rows, request.top), strict=True):
                 yield ids[row], int(graph.members.doc_ids[row]), own
 
-    per_job = QUERIES_PER_JOB if request.explain or request.excerpts else HITS_PER_JOB
+    per_job = QUERIES_PER_JOB if request.explain or request.excerpts is True else HITS_PER_JOB
     answer = partial(_answer_known, find, request, version)
     for answers in engine.each(answer, known(), measure, per_job):
         yield from answers

@@ -13,7 +13,7 @@ from index.analysis.weighting import EmptyCollection
 from index.knowledge.knowledge import Knowledge
 from index.text.language import ENGLISH
 from searcher import Document, Hit, Index
-from searcher.explanation.excerpts import EXCERPT_LENGTH, pieces_of, with_excerpt
+from searcher.explanation.excerpts import EXCERPT_LENGTH, QueryTerms, pieces_of, with_excerpt
 from tests.support import QUERY, example_documents, news, write
 
 PAGES = news()[:40]
@@ -108,7 +108,9 @@ PARTS = ["comet", "Comets", "彗星", "😀", ". ", ". A", "\n\n", " ", "x" * 13
 def test_an_excerpt_is_a_short_slice_with_ordered_marks(text, title):
     query = EmptyCollection(Knowledge.open()).analyse(["comet 彗星"])
     hit = Hit(1, "a", 1, title, None, None)
-    excerpt = with_excerpt(hit, Document("a", text, title), query, ENGLISH).excerpt
+    excerpt = with_excerpt(
+        hit, Document("a", text, title), QueryTerms(query.whole), ENGLISH
+    ).excerpt
     assert text[excerpt.start : excerpt.end] == excerpt.text
     assert len(excerpt.text) <= EXCERPT_LENGTH
     edges = [0, *(at for mark in excerpt.marks for at in (mark.start, mark.end)), len(excerpt.text)]
@@ -146,3 +148,14 @@ def test_a_query_whose_words_no_document_has_is_told_so(run):
     assert "no document has any word" in run(*search, "von Neumann bottleneck").err
     assert "no document has any word" not in run(*search, "von Neumann's comets").err
     assert "no document has any word" not in run(*search, "zeppelin").err
+
+
+def test_excerpts_can_be_kept_to_the_hits_that_have_a_passage():
+    with Index() as index:
+        long = " ".join(["The walrus sleeps.", *["Nothing else happens here today."] * 120])
+        index.add([Document("long", long), Document("short", "The walrus swims.")])
+        every, some = (index.search("walrus", excerpts=which) for which in (True, "passages"))
+    assert all(hit.excerpt for hit in every)
+    assert {hit.id: hit.excerpt for hit in some} == {
+        hit.id: hit.excerpt if hit.id == "long" else None for hit in every
+    }
