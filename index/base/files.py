@@ -149,10 +149,13 @@ def encode_arrays(
     arrays: Mapping[str, Array], facts: Mapping[str, Any] | None = None, alignment: int = ALIGNMENT
 ) -> tuple[list[bytes | memoryview], str]:
     """Return the pieces of an array file, and the checksum of the arrays."""
-    layout, size = {}, 0
+    layout, size = dict[str, dict[str, object]](), 0
     pieces: list[bytes | memoryview] = []
     checksum = xxhash.xxh3_64()
     for name, array in arrays.items():
+        if twin := next((other for other in layout if arrays[other] is array), None):
+            layout[name] = layout[twin]  # An array with two names is stored once.
+            continue
         layout[name] = {"dtype": array.dtype.str, "shape": array.shape, "offset": size}
         padding = bytes(-array.nbytes % alignment)
         pieces += [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data, padding]

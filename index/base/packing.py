@@ -1,15 +1,16 @@
 """Compact arrays that are read in place: dictionaries, varints, and vectors of five bits."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
 from typing import Literal
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, gather_rows, row_sizes, to_offsets
+from index.base.arrays import Array, Ints, Mask, gather_rows, to_offsets
 from index.base.kernels import kernel
 from index.base.ragged import Ragged
 
+ROWS_AT_ONCE = 500
 _COARSE = (np.rint(np.arange(256).astype(np.int8) * (15 / 127)) * 8).astype(np.int8)
 
 
@@ -30,6 +31,19 @@ def rank_values(values: Ints) -> tuple[Ints, Ints]:
     ranks = np.empty(len(order), np.uint32)
     ranks[order] = np.arange(len(order))
     return distinct[order], ranks.take(places)
+
+
+def erase_unused(table: Ints, kept: Mask, places_in: Callable[[Ints], Ints]) -> Ints:
+    """Return a table with 0 for each value that no kept row uses, since it might be a secret's.
+
+    `places_in` returns the places in the table that some rows use.
+    """
+    if not len(table):
+        return table
+    is_used, rows = np.zeros(len(table), bool), kept.nonzero()[0]
+    for first in range(0, len(rows), ROWS_AT_ONCE):
+        is_used[places_in(rows[first : first + ROWS_AT_ONCE])] = True
+    return table * is_used
 
 
 @kernel
@@ -55,11 +69,12 @@ def decode_varints(offsets: Ints, encoded: Array, table: Ints, rows: Ints) -> tu
     """Decode some rows of `encode_varints`. Return their offsets, and `table` at their numbers."""
     gathered, places = gather_rows(offsets, rows)
     own = encoded[places]
-    bounds = np.append(0, (own < 128).nonzero()[0] + 1)
-    digits = (own & 127).astype(np.int64)
-    shifts = 7 * (np.arange(len(own)) - bounds[:-1].repeat(row_sizes(bounds)))
-    numbers = np.add.reduceat(digits << shifts, bounds[:-1])
-    return bounds.searchsorted(gathered), table[numbers]
+    ends = (own < 128).nonzero()[0]
+    numbers, longer = own[ends].astype(np.int64), np.arange(len(ends))
+    for back in range(1, min(5, len(own))):  # Before the first byte comes the last, an end.
+        longer = longer[own[ends[longer] - back] > 127]
+        numbers[longer] = numbers[longer] << 7 | own[ends[longer] - back] & 127
+    return ends.searchsorted(gathered), table[numbers]
 
 
 @dataclass(frozen=True)
@@ -88,6 +103,13 @@ class PackedRows:
     def take(self, rows: Ints) -> Ragged:
         rows = np.ascontiguousarray(rows, np.int64)
         return Ragged(*decode_varints(self.offsets, self.ranks, self.values, rows))
+
+    def select(self, kept: Mask) -> "PackedRows":
+        """Return the rows that `kept` marks. Values that only the others have become 0."""
+        ranks = replace(self, values=np.arange(len(self.values), dtype=np.uint32))
+        values = erase_unused(self.values, kept, lambda rows: ranks.take(rows).values)
+        rows = Ragged(self.offsets, self.ranks).select(kept)
+        return PackedRows(rows.offsets.astype(np.uint32), rows.values, values)
 
 
 def coarsen(quantised: Array) -> Array:

@@ -40,14 +40,14 @@ def pack_bags(const int64_t[::1] offsets, const int64_t[::1] columns, const uint
     cdef int bits = 0, gap_bits, mark_bits
     with nogil:
         for row in range(offsets.shape[0] - 1):
-            previous, all_gaps, all_marks = 0, 1, 0
+            previous, all_gaps, all_marks = 0, 128, 0
             for at in range(offsets[row], offsets[row + 1]):
                 all_gaps, all_marks = all_gaps | (columns[at] - previous), all_marks | marks[at]
                 previous = columns[at]
             gap_bits, mark_bits, previous = bit_length(all_gaps), bit_length(all_marks), 0
             if gap_bits + mark_bits > MAX_WIDTH:
                 raise ValueError("the columns of a bag do not ascend")
-            header[row] = (8 * written + bits) << 12 | gap_bits << 6 | mark_bits
+            header[row] = written << 12 | gap_bits << 6 | mark_bits
             for at in range(offsets[row], offsets[row + 1]):
                 waiting |= ((columns[at] - previous) << mark_bits | marks[at]) << bits
                 previous, bits = columns[at], bits + gap_bits + mark_bits
@@ -55,9 +55,9 @@ def pack_bags(const int64_t[::1] offsets, const int64_t[::1] columns, const uint
                     raise IndexError("the rows of some bags overlap")
                 store(&out[written], waiting)
                 written, waiting, bits = written + (bits >> 3), waiting >> (bits & 56), bits & 7
-        header[offsets.shape[0] - 1] = (8 * written + bits) << 12
+            written, waiting, bits = written + (bits > 0), 0, 0
+        header[offsets.shape[0] - 1] = written << 12
     entries[written : written + 8] = 0
-    out[written] = <uint8_t>waiting
     return headers, entries[: written + 8]
 
 
@@ -70,17 +70,17 @@ def unpack_bags(
     const int64_t[::1] rows,
     int64_t lowest,
 ):
-    cdef int64_t room = (entries.shape[0] - 8) * 8 + 7, header, bit, end, width, size = 0
+    cdef int64_t header, bit, first, end, width, size = 0
     cdef Py_ssize_t row, at
     offsets = np.zeros(rows.shape[0] + 1, np.int64)
     cdef int64_t[::1] bound = offsets
     for row in range(rows.shape[0]):
         header = headers[rows[row]]
-        bit, end = header >> 12, headers[rows[row] + 1] >> 12
+        first, end = header >> 12, headers[rows[row] + 1] >> 12
         width = (header >> 6 & 63) + (header & 63)
-        if not (0 <= bit <= end <= room and 0 < width <= MAX_WIDTH):
+        if not (0 <= first <= end <= entries.shape[0] - 8 and 8 <= width <= MAX_WIDTH):
             raise IndexError("a packed bag is out of bounds")
-        size += (end - bit) // width
+        size += 8 * (end - first) // width
         bound[row + 1] = size
 
     found = offsets, np.empty(size, np.int64), np.empty(size, np.int32), np.empty(size, np.uint8)
@@ -93,7 +93,7 @@ def unpack_bags(
     with nogil:
         for row in range(rows.shape[0]):
             header = headers[rows[row]]
-            bit, mark_bits, column = header >> 12, header & 63, 0
+            bit, mark_bits, column = 8 * (header >> 12), header & 63, 0
             width = (header >> 6 & 63) + mark_bits
             mask, mark_mask = (<uint64_t>1 << width) - 1, (<uint64_t>1 << mark_bits) - 1
             for at in range(bound[row], bound[row + 1]):

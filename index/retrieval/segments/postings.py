@@ -8,6 +8,7 @@ from index.analysis.rows import passage_rows
 from index.base.arrays import (
     Array,
     Ints,
+    Mask,
     Vector,
     gather_rows,
     locate,
@@ -26,7 +27,7 @@ class Postings:
     """A field's postings. They hold raw counts, so they stay valid when the collection changes."""
 
     terms: Ints
-    """The sorted terms. A term's position here is its column. `Forward` stores the same array."""
+    """The sorted terms. A term's position here is its column."""
     frequencies: Ints
     """The number of documents that hold each column's term."""
     outside_texts: Ints
@@ -51,7 +52,7 @@ class Postings:
         return cls(
             terms,
             narrowed(np.bincount(wholes.terms, minlength=len(terms))),
-            narrowed(wholes.terms[wholes.counts == 0]),
+            narrowed(np.sort(wholes.terms[wholes.counts == 0])),
             offsets,
             narrowed(rows),
             capped,
@@ -64,6 +65,27 @@ class Postings:
 
     def arrays(self, name: str) -> dict[str, Array]:
         return {f"{name}.{part.name}": getattr(self, part.name) for part in fields(self)}
+
+    def select(self, kept: Mask, dropped: Bags) -> "Postings":
+        """Return the rows that `kept` marks, without inverting them again. Unused terms go.
+
+        `dropped` are the whole documents that are left out.
+        """
+        columns, width = self.terms.searchsorted(dropped.terms), len(self.terms)
+        frequencies = self.frequencies - np.bincount(columns, minlength=width)
+        outside = np.bincount(self.outside_texts, minlength=width)
+        outside -= np.bincount(columns[dropped.counts == 0], minlength=width)
+        is_used, postings = frequencies > 0, kept[self.column_rows]
+        offsets = self.column_offsets - (~postings).nonzero()[0].searchsorted(self.column_offsets)
+        return Postings(
+            self.terms[is_used],
+            narrowed(frequencies[is_used]),
+            narrowed(np.arange(is_used.sum()).repeat(outside[is_used])),
+            offsets[np.append(is_used, True)],
+            narrowed(np.maximum(kept.cumsum() - 1, 0))[self.column_rows[postings]],
+            self.column_counts[postings],
+            self.lengths[kept],
+        )
 
     def of_terms(self, terms: Ints) -> tuple[Ints, Ints, Vector]:
         """Return the number of rows of each term, and then their rows and counts, term by term."""

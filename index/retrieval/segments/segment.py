@@ -13,7 +13,17 @@ import numpy as np
 from index.analysis.analysis import BAGS, PAIRS, SUBWORD_SPACE, Analysis
 from index.analysis.pieces import Pieces
 from index.analysis.rows import passage_offsets, with_wholes
-from index.base.arrays import Array, DocIds, Ints, distinct, gather_rows
+from index.base.arrays import (
+    Array,
+    DocIds,
+    Ints,
+    Mask,
+    distinct,
+    gather_rows,
+    locate,
+    row_sizes,
+    to_offsets,
+)
 from index.base.files import ArrayFile, write_arrays
 from index.base.packing import PackedRows, PackedVectors, number_values
 from index.base.parallel import in_threads
@@ -23,7 +33,7 @@ from index.retrieval.segments.keywords import Keywords
 from index.retrieval.segments.postings import Postings
 from index.text.bags import FIELDS, Bags, Field
 
-LAYOUT = 2
+LAYOUT = 3
 """Raise this when derived files store the same data otherwise. Indexes then derive them again."""
 MIN_THREADED_ROWS = 2_000
 _UNTUNED = f"vectors.{SUBWORD_SPACE}"
@@ -147,6 +157,35 @@ class Segment:
         return Contents(
             self.doc_ids[documents], self.analysis(documents), self.keywords.take(documents)
         )
+
+    def write_selection(self, kept: Mask, path: Path) -> str:
+        """Write a segment of the documents that `kept` marks, and return its checksum.
+
+        It reads as the one that `contents` would write, but this is little more than a copy.
+        """
+        sizes = row_sizes(self.offsets)
+        rows, passages = kept.repeat(sizes), kept.repeat(row_sizes(self._passage_offsets))
+        arrays: dict[str, Array] = {
+            "doc_ids": self.doc_ids[kept],
+            "offsets": to_offsets(sizes[kept]),
+            "digests": self.digests[kept],
+            "spans": self.spans[rows],
+            "languages": self.languages[rows],
+            **{f"vectors.{space}": self.file[f"vectors.{space}"][rows] for space in self.vectors},
+            **self.keywords.take(kept.nonzero()[0]).arrays("keywords"),
+            **self.token_sequence.select(kept).arrays("tokens"),
+        }
+        for name, pieces in zip(_PIECES, self._pieces, strict=True):
+            arrays |= pieces.select(passages).arrays(name)
+        unused = dict[str, Ints]()
+        for field, postings in self.postings.items():
+            dropped = self.bags(field, self.offsets[:-1][~kept])
+            selected = postings.select(rows, dropped)
+            unused[field] = dropped.terms[locate(selected.terms, dropped.terms) < 0]
+            arrays |= selected.arrays(field)
+        for name, forward in self.forward.items():
+            arrays |= forward.select(rows, unused.get(name)).arrays(name)
+        return write_arrays(path, arrays, self.file.facts)
 
     @cached_property
     def _passage_offsets(self) -> Ints:

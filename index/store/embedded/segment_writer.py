@@ -180,14 +180,15 @@ class SegmentWriter(writing.IndexWriter):
             if part.kept.all():
                 self._segments[entry] = part
                 continue
-            path = self._new_path("segment")
-            file = FileEntry(path.name, part.contents().write(path))
+            segment, path = self._reopen(entry), self._new_path("segment")
+            segment.file.verify()  # or damage would get a new checksum
+            file = FileEntry(path.name, segment.write_selection(part.kept, path))
             if entry.projection == UNPROJECTED:
                 self._add_segment(SegmentEntry(file, UNPROJECTED))
                 continue
             old = entry.projection.open(self._folder)
             old.verify()
-            rows = part.kept.repeat(row_sizes(part.segment.offsets))
+            rows = part.kept.repeat(row_sizes(segment.offsets))
             projection = self._write_projection(
                 old["vectors"][rows],
                 old["binary_codes"][:, rows],
@@ -238,9 +239,9 @@ class SegmentWriter(writing.IndexWriter):
     def _project(self, segment: Segment) -> FileEntry:
         knowledge, frequencies = self._analyser.knowledge, self._fit.frequencies
         column_idf = {
-            name: frequencies.idf(name, forward.terms, knowledge)
+            name: frequencies.idf(name, forward.table, knowledge)
             for name, forward in segment.forward.items()
-            if len(forward.terms)
+            if len(forward.table)
         }
 
         def projected(first: int) -> tuple[Array, Array, Array]:

@@ -6,9 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from index.base.disk_cache import DiskCache
 from index.base.files import ArrayFile
+from index.retrieval.segments.segment import Segment
 from index.store.embedded.collection import EmbeddedCollection
 from index.store.embedded.failures import STORE
 from searcher import Document, Index
@@ -112,15 +115,31 @@ def test_the_vector_of_a_removed_document_leaves_the_encoders_cache():
             assert len(cache._opened()) == 2
 
 
-def test_a_segment_keeps_no_trace_of_a_deleted_documents_terms():
-    stories = news()
+@pytest.fixture(scope="module")
+def segment(tmp_path_factory):
+    folder, stories = tmp_path_factory.mktemp("index"), news()
     texts = [*stories[:6], "\n\n".join(stories[6:12]), "...", "\n\n".join(stories[12:20])]
-    documents = [
-        Document(f"{at}-é", text, f"Title{at}", modified=1) for at, text in enumerate(texts)
-    ]
-    with Index("index") as index, Index("fresh") as fresh:
-        index.add(documents)
-        index.remove(documents[-1].id)
-        fresh.add(documents[:-1])
-    erased, clean = (ArrayFile.open(*Path(name).rglob("*.segment")) for name in ("index", "fresh"))
-    assert erased.checksum == clean.checksum
+    with Index(folder) as index:
+        index.add(
+            Document(f"{at}-é", text, f"Title{at % 4}", metadata={"kind": at % 2})
+            for at, text in enumerate(texts)
+        )
+    with closing(EmbeddedCollection(folder)) as collection:
+        return collection._latest_generation().segments.parts[0].segment
+
+
+@settings(max_examples=30, derandomize=True, deadline=None)
+@given(data=st.data())
+def test_a_selection_holds_what_a_fresh_segment_does_and_no_more(segment, tmp_path_factory, data):
+    flags = st.lists(st.booleans(), min_size=len(segment), max_size=len(segment))
+    kept, folder = np.array(data.draw(flags.filter(any))), tmp_path_factory.mktemp("segments")
+    segment.write_selection(kept, folder / "quick")
+    checksum = segment.contents(kept.nonzero()[0]).write(folder / "plain")
+    quick, plain = (ArrayFile.open(folder / name) for name in ("quick", "plain"))
+    assert Segment(quick).contents(np.arange(kept.sum())).write(folder / "again") == checksum
+    for name, array in plain.arrays.items():
+        part = name.rpartition(".")[2]
+        if part in ("table", "values"):
+            assert {*quick[name].tolist(), 0} == {*array.tolist(), 0}, name
+        elif part in vars(segment.postings["words"]):
+            assert np.array_equal(quick[name], array), name
