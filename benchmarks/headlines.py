@@ -42,7 +42,7 @@ def main() -> None:
         (
             "A warm query over 20,000 documents",
             times["searcher"],
-            _named(times, "MiniLM", "bm25s", "tantivy"),
+            _named(times, "BM25 + MiniLM", "MiniLM", "bm25s", "tantivy"),
         ),
     ]
     write_table(CHECKOUT / "README.md", "headlines", ["", "searcher", "For comparison"], rows)

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.pages import DOCS
 from benchmarks.speed.bench import SIZES, Bench
 
-SECTIONS = ("peers", "jobs", "serving", "building", "cluster")
+SECTIONS = ("peers", "jobs", "serving", "building", "cluster", "release")
 
 
 def main() -> None:
@@ -18,13 +18,16 @@ def main() -> None:
     parser.add_argument("--sizes", nargs="+", type=int, default=SIZES, help="for peers")
     parser.add_argument("--dumps", nargs="+", type=Path, default=[], help="for building")
     parser.add_argument("--opensearch", type=Path, metavar="PREFIX", help="for cluster")
+    parser.add_argument("--release", type=Path, metavar="CHECKOUT", help="for release")
     parser.add_argument("--work", type=Path, metavar="DIR", help="keep the collections here")
     parser.add_argument("--docs", type=Path, metavar="DIR", default=DOCS, help="where to write")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         work = given.work or Path(scratch)
         work.mkdir(exist_ok=True)
-        bench = Bench(given.data, work, given.docs, given.sizes, given.dumps, given.opensearch)
+        bench = Bench(
+            given.data, work, given.docs, given.sizes, given.dumps, given.opensearch, given.release
+        )
         for section in given.only:
             import_module(f"benchmarks.speed.{section}").run(bench)
 

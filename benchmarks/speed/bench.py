@@ -21,7 +21,7 @@ from searcher import Index
 
 SIZES = (7_500, 20_000, 74_795, 1_000_000)
 USUAL_SIZE = 20_000
-QUERIES = 200
+QUERIES, WARMING_QUERIES = 200, 20
 SEARCHER = (sys.executable, "-m", "searcher")
 SAMPLING_SECONDS = 0.1
 
@@ -34,6 +34,7 @@ class Bench:
     sizes: Sequence[int]
     dumps: Sequence[Path]
     opensearch: Path | None
+    release: Path | None = None
 
     @cached_property
     def records(self) -> list[Record]:

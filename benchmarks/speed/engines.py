@@ -19,6 +19,11 @@ def records_in(path: Path) -> Iterator[dict]:
         yield from map(json.loads, lines)
 
 
+def top_ids(scores: np.ndarray, ids: list[str]) -> list[str]:
+    best = scores.argpartition(-TOP)[-TOP:]
+    return [ids[row] for row in best[np.argsort(-scores[best])]]
+
+
 class Searcher:
     largest = 10**9
 
@@ -90,9 +95,14 @@ class Bm25s:
         self._tokenize, self._stemmer = bm25s.tokenize, Stemmer("porter")
 
     def search(self, text: str) -> list[str]:
-        tokens = self._tokenize(text, stemmer=self._stemmer, return_ids=False, show_progress=False)
-        rows, _ = self._retriever.retrieve(tokens, k=TOP, show_progress=False)
+        rows, _ = self._retriever.retrieve(self._tokens(text), k=TOP, show_progress=False)
         return [self._ids[row] for row in rows[0]]
+
+    def scores(self, text: str) -> np.ndarray:
+        return self._retriever.get_scores(self._tokens(text)[0] or [""])
+
+    def _tokens(self, text: str) -> list[list[str]]:
+        return self._tokenize(text, stemmer=self._stemmer, return_ids=False, show_progress=False)
 
 
 class Tantivy:
@@ -151,10 +161,11 @@ class Embedding:
         self._vectors = np.load(folder / "vectors.npy")
 
     def search(self, text: str) -> list[str]:
+        return top_ids(self.scores(text), self._ids)
+
+    def scores(self, text: str) -> np.ndarray:
         # Not a matrix product, since BLAS's threads would fight ONNX's.
-        scores = np.einsum("ij,j->i", self._vectors, self._encode(text))
-        best = scores.argpartition(-TOP)[-TOP:]
-        return [self._ids[row] for row in best[np.argsort(-scores[best])]]
+        return np.einsum("ij,j->i", self._vectors, self._encode(text))
 
 
 class WordLlama(Embedding):
@@ -208,6 +219,19 @@ class MiniLM(Embedding):
             return total / np.linalg.norm(total)
 
         return vector_of
+
+
+class Hybrid:
+    """The sum of two engines' standard scores. It searches their indexes, and has none of its own."""
+
+    name, parts = "BM25 + MiniLM", ("bm25s", "MiniLM")
+
+    def __init__(self, engines: dict, ids: list[str]) -> None:
+        self._engines, self._ids = [engines[name] for name in self.parts], ids
+
+    def search(self, text: str) -> list[str]:
+        each = (engine.scores(text) for engine in self._engines)
+        return top_ids(sum(scores / (scores.std() or 1) for scores in each), self._ids)
 
 
 ENGINES = {

@@ -1,6 +1,5 @@
 """Single jobs, each a whole process unless it says otherwise."""
 
-import random
 import shutil
 
 import numpy as np
@@ -18,15 +17,9 @@ def run(bench: Bench) -> None:
     work, rows = bench.work, []
     Index(work / "smallreuters").update(bench.data / "smallreuters" / "docs.jsonl.gz")
     (work / "large.txt").write_text("\n\n".join(r["text"] for r in bench.records)[: 20 * 10**6])
-    (work / "line.txt").write_text("".join(random.Random(0).choices("abcdefgh", k=10**6)))
-    for name in "large", "line":
-        shutil.rmtree(work / name, ignore_errors=True)
-    for job, (index, *arguments) in {
-        "`index`, a 20 MB text file": ("large", "index", work / "large.txt"),
-        "`index`, a 1 MB line without spaces": ("line", "index", work / "line.txt"),
-    }.items():
-        cost = cost_of(*SEARCHER, *arguments, "--index", work / index)
-        rows.append((job, f"{cost.seconds:.1f} s", cost.megabytes))
+    shutil.rmtree(work / "large", ignore_errors=True)
+    cost = cost_of(*SEARCHER, "index", work / "large.txt", "--index", work / "large")
+    rows.append(("`index`, a 20 MB text file", f"{cost.seconds:.1f} s", cost.megabytes))
     opening = seconds_of(Wikipedia.open, bundled("wikipedia"))
     rows.append(("Opening the knowledge base, in process", f"{1000 * opening:.1f} ms", None))
     with Engine(str(work / "smallreuters")).ranker("huang") as ranker:

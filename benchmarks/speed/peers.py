@@ -1,4 +1,4 @@
-"""searcher beside Whoosh, bm25s, tantivy, WordLlama and MiniLM, at each size."""
+"""searcher beside Whoosh, bm25s, tantivy, WordLlama, MiniLM and a hybrid, at each size."""
 
 import shutil
 import subprocess
@@ -13,13 +13,14 @@ from benchmarks.pages import write_plot
 from benchmarks.speed.bench import (
     SEARCHER,
     USUAL_SIZE,
+    WARMING_QUERIES,
     Bench,
     Cost,
     cost_of,
     seconds_of,
     size_on_disk,
 )
-from benchmarks.speed.engines import ENGINES, records_in
+from benchmarks.speed.engines import ENGINES, Hybrid, records_in
 from index.analysis.fit import searched
 from index.base.arrays import unit_rows
 from index.retrieval.fusion import TERM_OVERSAMPLING, VECTOR_OVERSAMPLING, Fusion
@@ -30,7 +31,7 @@ from searcher import Document, Index
 from searcher.evaluation.reports import Panel, Plot, Series
 from searcher.search.engine import Engine
 
-WARMING_QUERIES = QUERIES_PER_TURN = 20
+QUERIES_PER_TURN = 20
 COLD_RUNS = 9
 RECALL_QUERIES = 10
 COUNT = Learned.candidate_count
@@ -78,9 +79,14 @@ def _measure(bench: Bench, size: int) -> dict[tuple[int, str], Result]:
     folders = {n: bench.work / f"{n}-{size}" for n, own in ENGINES.items() if size <= own.largest}
     costs = {name: _build(name, bench.collection(size), at) for name, at in folders.items()}
     engines = {name: ENGINES[name](at, list(labels)) for name, at in folders.items()}
-    results = {}
+    disks, results = {name: size_on_disk(at) for name, at in folders.items()}, {}
+    if engines.keys() >= set(Hybrid.parts):
+        engines[Hybrid.name] = Hybrid(engines, list(labels))
+        disks[Hybrid.name] = sum(disks[name] for name in Hybrid.parts)
+        own = [costs[name] for name in Hybrid.parts]
+        costs[Hybrid.name] = Cost(sum(c.seconds for c in own), max(c.megabytes for c in own))
     for name, answers in _ask_in_turns(bench, engines).items():
-        disk = size_on_disk(folders[name]) // 10**6
+        disk = disks[name] // 10**6
         median, p95 = 1000 * np.percentile([seconds for seconds, _ in answers], [50, 95])
         right = [
             sum(labels[id] == query["label"] for id in [i for i in ids if i != query["id"]][:10])
@@ -182,18 +188,21 @@ def _ratios(bench: Bench, results: dict) -> list[tuple[str, str]]:
     ratios = {
         "Whoosh's query time over ours": whoosh.median / ours.median,
         "MiniLM's query time over ours": minilm.median / ours.median,
+        "The hybrid's query time over ours": results[USUAL_SIZE, Hybrid.name].median / ours.median,
         "Our query time over bm25s's": ours.median / bm25s.median,
         "Our query time over WordLlama's": ours.median / wordllama.median,
+        "Our indexing rate over bm25s's": ours.rate / bm25s.rate,
         "Our indexing rate over MiniLM's": ours.rate / minilm.rate,
         f"A cold search ({cold:.2f} s, {peak // 1000} MB) over `import numpy`": cold / numpy,
     }
-    return [(name, f"{ratio:.1f}") for name, ratio in ratios.items()]
+    return [(name, f"{ratio:.2f}") for name, ratio in ratios.items()]
 
 
 def _panels(results: dict) -> list[Panel]:
     def lines(figure: str) -> list[Series]:
         by_engine = {
-            e: {s: getattr(r, figure) for (s, n), r in results.items() if n == e} for e in ENGINES
+            e: {s: getattr(r, figure) for (s, n), r in results.items() if n == e}
+            for _, e in results
         }
         return [Series(name, [*own], [*own.values()]) for name, own in by_engine.items()]
 

@@ -30,14 +30,14 @@ class Version:
     """In which `searcher` and its data come from the checkout, compiled as an install is."""
 
     @classmethod
-    def of(cls, checkout: Path, folder: Path) -> "Version":
+    def of(cls, checkout: Path, folder: Path, **settings: str) -> "Version":
         (packages := folder / "packages").mkdir(parents=True, exist_ok=True)
         for name in "searcher", "index", "rerank", "searcher_data":
             (packages / name).unlink(missing_ok=True)
             (packages / name).symlink_to(checkout.resolve() / name.replace("searcher_", ""))
         compiled = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "compiled")}
         paths = {"PYTHONPATH": str(packages), "PYTHONSAFEPATH": "1"}
-        return cls(folder, os.environ | compiled | paths)
+        return cls(folder, os.environ | compiled | paths | settings)
 
     def index(self, source: Path) -> Path:
         return self.folder / source.name

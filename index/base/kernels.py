@@ -23,7 +23,8 @@ def kernel(function: Function) -> Function:
     """Return the function's compiled twin, or the function itself if there is none."""
     if (extension := _extension_of(function.__module__)) is None:
         return function
-    compiled = getattr(extension, function.__name__)
+    if (compiled := getattr(extension, function.__name__, None)) is None:
+        raise ImportError(f"{extension.__file__} is out of date. Install searcher again")
     _plain[compiled] = function
     return cast(Function, compiled)
 
