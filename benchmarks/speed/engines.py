@@ -222,7 +222,7 @@ class MiniLM(Embedding):
 
 
 class Hybrid:
-    """The sum of two engines' standard scores. It searches their indexes, and has none of its own."""
+    """The sum of two engines' standard scores. It has no index but theirs."""
 
     name, parts = "BM25 + MiniLM", ("bm25s", "MiniLM")
 
