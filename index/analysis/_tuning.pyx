@@ -1,5 +1,5 @@
 # cython: cdivision=True
-"""The compiled twin of the kernel in `tuning.py`."""
+"""The compiled twins of the kernels in `tuning.py`."""
 
 from libc.math cimport sqrtf
 from libc.stdint cimport int64_t
@@ -8,12 +8,32 @@ from libc.string cimport memset
 from index.base.loops cimport dot
 from index.base.simd cimport add_multiple, prefetch
 
-from numpy import ascontiguousarray, empty
+from numpy import ascontiguousarray, empty, zeros
+
+cdef enum:
+    AHEAD = 8  # A vector is asked for this many pieces early, since few are in the cache.
 
 
-def descend(float[:, ::1] vectors, float[::1] accumulated, views, gradients, float rate):
-    cdef const int64_t[:] bounds = views.offsets, rows = views.terms
-    cdef const float[:] weights = views.damped
+def sum_views(const float[:, ::1] vectors, holders, Py_ssize_t count):
+    cdef const int64_t[:] bounds = holders.offsets, rows = holders.terms
+    cdef const float[:] weights = holders.damped
+    cdef Py_ssize_t piece, at, ahead = 0, width = vectors.shape[1], pieces = bounds.shape[0] - 1
+    sums = zeros((count, width), "float32")
+    cdef float[:, ::1] out = sums
+    with nogil:
+        for piece in range(pieces):
+            while ahead < min(piece + AHEAD, pieces):
+                for at in range(0, width if bounds[ahead] < bounds[ahead + 1] else 0, 16):
+                    prefetch(&vectors[ahead, at])
+                ahead += 1
+            for at in range(bounds[piece], bounds[piece + 1]):
+                add_multiple(weights[at], &vectors[piece, 0], width, &out[rows[at], 0])
+    return sums
+
+
+def descend(float[:, ::1] vectors, float[::1] accumulated, holders, gradients, float rate):
+    cdef const int64_t[:] bounds = holders.offsets, rows = holders.terms
+    cdef const float[:] weights = holders.damped
     cdef const float[:, ::1] by_view = ascontiguousarray(gradients, "float32")
     cdef Py_ssize_t piece, at, width = vectors.shape[1]
     if by_view.shape[1] != width:

@@ -6,6 +6,7 @@ nearest neighbours instead.
 """
 
 from math import ceil
+from typing import Any
 
 import numpy as np
 
@@ -59,54 +60,49 @@ def tuned(vectors: Matrix, texts: Ragged, share: float = 1, seed: int = 0) -> Ma
     for _ in range(min(ceil(share * MAX_STEPS), MAX_EPOCHS * len(texts) // batch)):
         drawn = random.choice(len(texts), batch, replace=False)
         views, positions = _views(texts, drawn, neighbours, random)
-        pieces = texts.values[positions]
         is_filled = (np.bincount(views, minlength=2 * batch) > 0).reshape(2, batch).all(axis=0)
-        if is_filled.sum() > 1:
-            kept, gradients = (
-                np.tile(is_filled, 2),
-                np.zeros((2 * batch, vectors.shape[1]), np.float32),
-            )
-            sums = _embed(Bags.count(2 * batch, views, pieces), vectors)
-            gradients[kept] = contrastive_gradient(sums[kept], TEMPERATURE, centred=True)
-            descend(
-                vectors,
-                accumulated,
-                Bags.count(len(vectors), pieces, views),
-                gradients,
-                LEARNING_RATE,
-            )
+        if (pairs := np.count_nonzero(is_filled)) > 1:
+            is_kept = np.tile(is_filled, 2)
+            kept, numbers = is_kept[views], is_kept.cumsum() - 1
+            holders = Bags.count(len(vectors), texts.values[positions[kept]], numbers[views[kept]])
+            sums = sum_views(vectors, holders, 2 * pairs)
+            gradients = contrastive_gradient(sums, TEMPERATURE, centred=True)
+            descend(vectors, accumulated, holders, gradients, LEARNING_RATE)
     return vectors
 
 
 @kernel
+def sum_views(vectors: Matrix, holders: Bags, count: int) -> Matrix:
+    """Return each view's sum of vectors, given the views that hold each piece."""
+    sums: Matrix = _as_matrix(holders, count).T @ vectors
+    return sums
+
+
+@kernel
 def descend(
-    vectors: Matrix, accumulated: Vector, views: Bags, gradients: Matrix, rate: float
+    vectors: Matrix, accumulated: Vector, holders: Bags, gradients: Matrix, rate: float
 ) -> None:
     """Take a step of Adagrad in place, given the views that hold each piece and their gradients."""
-    from scipy.sparse import csr_array
-
-    used = views.sizes.nonzero()[0]
-    steps = (
-        csr_array((views.damped, views.terms, views.offsets), (len(views), len(gradients)))[used]
-        @ gradients
-    )
+    used = holders.sizes.nonzero()[0]
+    steps = _as_matrix(holders, len(gradients))[used] @ gradients
     accumulated[used] += np.vecdot(steps, steps)
     steps *= (rate / np.sqrt(accumulated[used]))[:, None]
     vectors[used] -= steps
 
 
-def _embed(bags: Bags, vectors: Matrix) -> Matrix:
-    return sum_rows(bags.offsets, bags.terms, bags.damped, vectors)
+def _as_matrix(holders: Bags, count: int) -> Any:
+    return holders.sparse(holders.damped, np.arange(count))
 
 
 def _neighbours(texts: Ragged, vectors: Matrix) -> Ints:
     """Return each short text's nearest neighbours, by the untuned vectors."""
     nearest = np.zeros((len(texts), NEIGHBOURS), int)
-    points = unit_rows(_embed(Bags.count(len(texts), texts.owners, texts.values), vectors))
-    points, short = (
-        unit_rows(points - points.mean(axis=0)),
-        (texts.sizes < SHORT_LENGTH).nonzero()[0],
-    )
+    short = (texts.sizes < SHORT_LENGTH).nonzero()[0]
+    if not len(short):
+        return nearest
+    bags = Bags.count(len(texts), texts.owners, texts.values)
+    points = unit_rows(sum_rows(bags.offsets, bags.terms, bags.damped, vectors))
+    points = unit_rows(points - points.mean(axis=0))
     for first in range(0, len(short), ROWS_AT_ONCE):
         taken = rows = short[first : first + ROWS_AT_ONCE]
         cosines = points[rows] @ points.T

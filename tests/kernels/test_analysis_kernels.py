@@ -11,7 +11,7 @@ from index.analysis.pieces import (
     unpack_records,
 )
 from index.analysis.summaries import own_lengths, pack_key_terms, tfidf_norms
-from index.analysis.tuning import descend
+from index.analysis.tuning import descend, sum_views
 from index.base.arrays import to_offsets
 from index.base.kernels import plain
 from index.knowledge.subwords import bundled_subwords
@@ -83,6 +83,7 @@ def tuning_step(seed):
 @given(SEEDS)
 def test_a_step_of_tuning_agrees(seed):
     fast, slow = tuning_step(seed), tuning_step(seed)
+    assert_twins_agree(sum_views, fast[0], fast[2], 4, tolerance=1e-5)
     descend(*fast)
     plain(descend)(*slow)
     for ours, theirs in zip(fast[:2], slow[:2], strict=True):
@@ -92,6 +93,7 @@ def test_a_step_of_tuning_agrees(seed):
 def test_damaged_arrays_crash_nothing():
     if descend is not plain(descend):  # SciPy trusts its indices, which never come from a file.
         survive_damage(descend, *tuning_step(0))
+        survive_damage(sum_views, *tuning_step(0)[:3:2], 4)
     bags, idf, numbers = weighed_bags(0)
     for summarise in (
         lambda bags, *_: own_lengths(bags),
