@@ -15,9 +15,11 @@ from index.base.arrays import entry_rows, quantise, reduce_rows
 from index.base.parallel import in_parallel
 from index.base.progress import Progress, silently
 from index.knowledge.knowledge import Knowledge
+from index.knowledge.translations import bundled_translations
 from index.text.boilerplate import Boilerplate
 from index.text.descriptors import Descriptors
 from index.text.documents import Document
+from index.text.language import ENGLISH
 
 if TYPE_CHECKING:
     from index.analysis.encoder import Encoder
@@ -86,12 +88,28 @@ class Analyser:
             return analysis
         texts = map(_as_text, documents)
         passages = (each for text in texts for each in passages_of(text, self.boilerplate))
-        encoded = self.encoder.encode([p.own_text.strip() or p.text for p in passages], progress)
+        glosses = _gloss_passages(analysis) if self.encoder.reads_only_english else {}
+        own_texts = [passage.own_text.strip() or passage.text for passage in passages]
+        encoded = self.encoder.encode(own_texts, progress, glosses)
         # A long document has the mean of its passages' vectors.
         sums = reduce_rows(np.add, encoded.T, passage_offsets(analysis.offsets)).T
         vectors = sums[entry_rows(analysis.offsets)]
         vectors[passage_rows(analysis.offsets)] = encoded
         return replace(analysis, vectors=analysis.vectors | {ENCODER_SPACE: quantise(vectors)})
+
+
+def _gloss_passages(analysis: Analysis) -> dict[int, str]:
+    """Return the passages in other languages, by number, translated word for word into English.
+
+    To an English encoder, any two texts in one foreign language are alike.
+    """
+    foreign = (analysis.languages[passage_rows(analysis.offsets)] != ENGLISH.number).nonzero()[0]
+    pieces, offsets = analysis.pieces.own.values, analysis.pieces.own.offsets
+    return {
+        row: gloss
+        for row in foreign.tolist()
+        if (gloss := bundled_translations().gloss_text(pieces[offsets[row] : offsets[row + 1]]))
+    }
 
 
 def _as_text(given: Document | Text | str) -> Text:

@@ -14,7 +14,7 @@ import numpy as np
 from index.base.arrays import Array, Ints, Matrix, Vector, distinct
 from index.base.files import ArrayFile, bundled, require_format, write_arrays
 from index.knowledge.piece_table import PieceTable
-from index.knowledge.subwords import bundled_subwords
+from index.knowledge.subwords import CONTINUATION, bundled_subwords
 from index.text.words import Shape, word_shape
 
 FORMAT = 1
@@ -87,13 +87,15 @@ class Translations:
 
     def glosses(self, pieces: Ints) -> Ints:
         """Return the English lemma of each piece of either table, or `NO_GLOSS`."""
-        english = pieces.astype(np.int64)
-        is_ours = english >= FIRST_PIECE
-        rows = english[is_ours] - FIRST_PIECE
-        is_sure = self.weights[rows, 0] >= MIN_GLOSS_WEIGHT
-        english[is_ours] = np.where(is_sure, self.targets[rows, 0], len(self.lemmas))
+        english = self._best_targets(pieces)
         lemmas = self.lemmas.take(english, mode="clip").astype(np.int64)
         return np.where(english < len(self.lemmas), lemmas, NO_GLOSS)
+
+    def gloss_text(self, pieces: Ints) -> str:
+        """Return a text's pieces as English words in their order, without the unsure ones."""
+        english, spellings = self._best_targets(pieces), self._english_pieces
+        words = (spellings[piece] for piece in english[english < len(spellings)].tolist())
+        return " ".join(words).replace(f" {CONTINUATION}", "")
 
     def spell(self, piece: int) -> str:
         return self._pieces[piece - FIRST_PIECE]
@@ -105,6 +107,19 @@ class Translations:
     @cached_property
     def _costs(self) -> bytes:
         return self.costs.tobytes()
+
+    def _best_targets(self, pieces: Ints) -> Ints:
+        """Return each piece's English piece, or a number past that table's if none is sure."""
+        english = pieces.astype(np.int64)
+        is_ours = english >= FIRST_PIECE
+        rows = english[is_ours] - FIRST_PIECE
+        is_sure = self.weights[rows, 0] >= MIN_GLOSS_WEIGHT
+        english[is_ours] = np.where(is_sure, self.targets[rows, 0], len(self.lemmas))
+        return english
+
+    @cached_property
+    def _english_pieces(self) -> list[str]:
+        return list(bundled_subwords().vocabulary.numbers)
 
     @cached_property
     def _pieces(self) -> list[str]:

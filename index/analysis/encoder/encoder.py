@@ -1,7 +1,7 @@
 """The encoder, which turns texts into unit vectors on every core and caches them on disk."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import lru_cache
@@ -32,19 +32,25 @@ class Encoder:
             self.dimensions = len(self._network.embed(next(self._tokenizer.windows("a trial"))))
         self.fingerprint = model.fingerprint
         """Vectors can be compared if their encoders' fingerprints are equal."""
+        self.reads_only_english = model.reads_only_english
 
     @staticmethod
     def open(model: str, cache: Path | None = None) -> "Encoder":
         """Open a model, given as a folder, or as NAME or NAME@REVISION on the Hugging Face hub."""
         return _opened(model, cache, _file_versions(Path(model)) if is_folder(model) else None)
 
-    def encode(self, texts: Sequence[str], progress: Progress) -> Matrix:
-        """Return a unit vector for each text.
+    def encode(
+        self, texts: Sequence[str], progress: Progress, glosses: Mapping[int, str] | None = None
+    ) -> Matrix:
+        """Return a unit vector for each text, or for its gloss if `glosses` has one by its row.
 
         Texts run one at a time: int8 scaling is per batch, so batching would change their vectors.
         """
         vectors = np.empty((len(texts), self.dimensions), np.float32)
-        keys = [*map(_key, texts)]
+        keys, glosses = [*map(_key, texts)], glosses or {}
+        # A gloss's vector is cached under its text, so that `forget` finds it, and with this mark.
+        marks = {row: _key(gloss).encode() for row, gloss in glosses.items()}
+        size = self.dimensions * vectors.itemsize
         cache = DiskCache(self._cache_file(len(texts)))
         with closing(cache), ThreadPoolExecutor(os.cpu_count()) as threads:
             for first in range(0, len(texts), TEXTS_AT_ONCE):
@@ -52,13 +58,13 @@ class Encoder:
                 fresh = {}
                 for row in range(first, min(first + TEXTS_AT_ONCE, len(texts))):
                     known = cache.get(keys[row])
-                    if known is None or len(known) != vectors[row].nbytes:
-                        fresh[row] = threads.submit(self._encode, texts[row])
+                    if known is None or len(known) < size or known[size:] != marks.get(row, b""):
+                        fresh[row] = threads.submit(self._encode, glosses.get(row, texts[row]))
                     else:
-                        vectors[row] = np.frombuffer(known, np.float32)
+                        vectors[row] = np.frombuffer(known[:size], np.float32)
                 for row, encoding in fresh.items():
                     vectors[row] = encoding.result()
-                    cache.put(keys[row], vectors[row].tobytes())
+                    cache.put(keys[row], vectors[row].tobytes() + marks.get(row, b""))
         return unit_rows(vectors)
 
     def forget(self, texts: Collection[str]) -> None:

@@ -27,6 +27,8 @@ class Model:
     config: ModelConfig
     fingerprint: str
     """A hash of everything that determines the vectors."""
+    reads_only_english: bool = False
+    """Whether that is known. A model that the user chose is trusted with their languages."""
 
     @classmethod
     def find(cls, model: str) -> "Model":
@@ -54,7 +56,8 @@ class Model:
             Path(hf_hub_download(DEFAULT_MODEL, name, revision=DEFAULT_REVISION))
             for name in (GRAPHS[0], TOKENIZER)
         )
-        return cls(graph, tokenizer, ModelConfig(("mean",), max_tokens=256), _checksum(graph))
+        config = ModelConfig(("mean",), max_tokens=256)
+        return cls(graph, tokenizer, config, _checksum(graph), reads_only_english=True)
 
     @classmethod
     def _read(cls, folder: Path) -> "Model":

@@ -4,11 +4,16 @@ import numpy as np
 import pytest
 
 from index.analysis.analyser import Analyser
+from index.analysis.analysis import ENCODER_SPACE, Text
+from index.analysis.encoder import DEFAULT_MODEL
 from index.analysis.fit import CollectionFit
-from index.knowledge.knowledge import Knowledge
+from index.base.arrays import unit_rows
+from index.base.progress import silently
+from index.knowledge.knowledge import WIKIPEDIA, Knowledge
 from index.knowledge.translations import bundled_translations
-from searcher import Document
-from tests.support import ids
+from index.text.language import Language
+from searcher import Document, SearcherError
+from tests.support import ids, require
 
 TEXTS = {
     "school-en": "The school will hire six teachers next year, because more children live in the "
@@ -102,3 +107,15 @@ def test_a_fit_keeps_and_takes_away_the_mean_of_each_language():
             each[analysis.languages == language].mean(axis=0) for each in (vectors, unknown)
         )
         assert np.linalg.norm(ours) < np.linalg.norm(plain) / 2
+
+
+def test_the_english_encoder_reads_other_languages_by_their_glosses(tmp_path):
+    try:
+        analyser = Analyser.open(WIKIPEDIA, DEFAULT_MODEL, tmp_path)
+    except SearcherError as error:
+        require(False, str(error))
+    names = "school-ru", "school-en", "storm-ru"
+    analyser.encoder.encode([TEXTS[name] for name in names], silently)  # These must not be reused.
+    analysis = analyser.analyse([Text(TEXTS[n], language=Language.named(n[-2:])) for n in names])
+    russian, translation, unrelated = unit_rows(analysis.vectors[ENCODER_SPACE])
+    assert russian @ translation > 0.6 > 0.3 > russian @ unrelated
