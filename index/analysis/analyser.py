@@ -12,7 +12,7 @@ from index.analysis.analysis import ENCODER_SPACE, Analysis, Text, analyse, grou
 from index.analysis.profile import Profile
 from index.analysis.rows import passage_offsets, passage_rows
 from index.base.arrays import entry_rows, quantise, reduce_rows
-from index.base.parallel import in_parallel
+from index.base.parallel import in_parallel, warm_up
 from index.base.progress import Progress, silently
 from index.knowledge.knowledge import Knowledge
 from index.knowledge.translations import bundled_translations
@@ -78,7 +78,7 @@ class Analyser:
     def job(self, documents: Iterable[Document]) -> Callable[[], Analysis]:
         """Return the documents' analysis, short of `encode`, as work that any process can do."""
         texts = [*map(_as_text, documents)]
-        return partial(_analyse_with, self.knowledge.name, self.profile, texts)
+        return partial(_analyse_to_store, self.knowledge.name, self.profile, texts)
 
     def encode(
         self, analysis: Analysis, documents: Iterable[Document | Text], progress: Progress
@@ -121,3 +121,14 @@ def _as_text(given: Document | Text | str) -> Text:
 def _analyse_with(knowledge: str, profile: Profile, texts: list[Text]) -> Analysis:
     analyser = Analyser(Knowledge.open(knowledge)).with_profile(profile)
     return analyse(texts, analyser.knowledge, analyser.boilerplate)
+
+
+def _analyse_to_store(knowledge: str, profile: Profile, texts: list[Text]) -> Analysis:
+    """Return the analysis without its cached parts, which would be sent back for nothing."""
+    return replace(_analyse_with(knowledge, profile, texts))
+
+
+def warm_up_workers() -> None:
+    """Have workers import what analysis needs, while this process reads the first documents."""
+    for _ in range(2):
+        warm_up(partial(_as_text, ""))

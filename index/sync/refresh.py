@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from index.analysis.analyser import warm_up_workers
 from index.base.progress import Progress, tracked
 from index.readers import (
     Fields,
@@ -32,6 +33,7 @@ from index.sync.sources import ReadOptions, Scan, scan
 from index.sync.writer import FileState, IndexWriter, Source
 
 Status = Literal["added", "updated", "unchanged", "removed", "skipped"]
+MANY_RECORDS_BYTES = 5_000_000
 MAX_REASONS = 20  # One file's outcome lists this many reasons, and counts the rest.
 
 _REMOVED = "you removed it from the index. To bring it back, run: searcher remove --undo PATH"
@@ -210,6 +212,8 @@ class _Run:
     ) -> tuple[FileState, Status]:
         if before is None:  # so that an interrupted run knows whose documents these are
             self.writer.put_file(FileState(file.id, source.root, ""))
+            if file.size >= MANY_RECORDS_BYTES and holds_records(file.path):
+                warm_up_workers()
         notes, format_2_ids = list[str](), dict[str, str]()
         earlier = Signature.parse(before.signature) if before else signature
         may_migrate = earlier.readers != signature.readers or self.follower.untraced

@@ -12,7 +12,7 @@ from itertools import count
 
 import numpy as np
 
-from index.analysis.analyser import JOB_CHARACTERS, Analyser
+from index.analysis.analyser import JOB_CHARACTERS, Analyser, warm_up_workers
 from index.analysis.analysis import Analysis, grouped
 from index.analysis.profile import Profile
 from index.base.arrays import DocId, hash64
@@ -117,7 +117,7 @@ class Backlog:
                 return
             self._spare_cores = cores() - 1 if may_start_workers() else 0
             if self._spare_cores:
-                submit(self._analyser.job([]))  # A worker gets ready while the guess is made.
+                warm_up_workers()
                 texts = (document.text for document in self.documents.values())
                 self._analyser = self._analyser.with_profile(self._guess(texts))
         has_ended = bool(self._tasks and self._tasks[0].done())

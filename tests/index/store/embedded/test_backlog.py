@@ -46,6 +46,7 @@ def test_a_wrong_guess_at_the_profile_changes_nothing(monkeypatch, count):
     monkeypatch.setattr(segment_writer, "MAX_SAMPLED", 25)
     expected, tasks = checksums("plain", batches()[:count]), []
     monkeypatch.setattr(backlog, "JOB_CHARACTERS", 600)
+    monkeypatch.setattr(backlog, "warm_up_workers", lambda: None)
     monkeypatch.setattr(backlog, "cores", lambda: 2)
     monkeypatch.setattr(backlog, "submit", lambda work: tasks.append(work) or LateFuture(work))
     assert checksums("ahead", batches()[:count]) == expected
