@@ -193,11 +193,11 @@ def test_texts_are_compressed_and_the_store_shrinks_on_rebuild():
     with Index("index") as index:
         index.add(documents)
         size = Path("index", STORE).stat().st_size
-        assert size < sum(len(document.text) for document in documents)
         assert list(index.documents()) == documents
         index.remove(*map(str, range(1, 100)))
         index.rebuild()
-        assert Path("index", STORE).stat().st_size < size - 100 * len(QUERY) / 3
+        freed = size - Path("index", STORE).stat().st_size
+        assert 100 * len(QUERY) / 3 < freed < sum(len(each.text) for each in documents) / 2
 
 
 def test_a_damaged_text_is_never_passed_on():
