@@ -112,7 +112,7 @@ def warm_up(work: Callable[[], object]) -> None:
 
 def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """Return `work(job)` for each job, computed in threads. The work should release the GIL."""
-    if len(jobs) < MIN_JOBS:
+    if len(jobs) < 2:
         return list(map(work, jobs))
     from concurrent.futures import ThreadPoolExecutor
 

@@ -4,7 +4,7 @@ ARPACK takes one vector at a time, and spends most of its time keeping them orth
 a whole block is quicker, runs on every core, and finds all of a repeated eigenvalue's vectors.
 """
 
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -33,29 +33,37 @@ def leading_eigenvectors(matrix: Any, count: int, seed: int) -> tuple[Vector, Ma
         return values[::-1][:count], vectors[:, ::-1][:, :count]
     vectors, cutoff = np.random.default_rng(seed).standard_normal((size, width), np.float32), 0.0
     for _ in range(MAX_ROUNDS):
-        parts = np.array_split(vectors, MAX_THREADS, axis=1)
-        basis = _orthonormalise(np.hstack(in_threads(partial(_filter, matrix, cutoff), parts)))
-        images = matrix @ basis
+        basis = _orthonormalise(_by_columns(_chebyshev_filter(matrix, cutoff), vectors))
+        images = _by_columns(matrix.dot, basis)
         values, rotation = np.linalg.eigh(basis.T @ images)
         vectors, cutoff = basis @ rotation, float(values[0])
         # By Pythagoras, since each image is its vector times its value, plus the residual.
-        squares = np.vecdot(rotation, images.T @ images @ rotation, axis=0) - values**2
+        squares = np.diag(rotation.T @ (images.T @ images) @ rotation) - values**2
         if squares[-count:].max() <= MAX_RESIDUAL**2:
             break
     return values[::-1][:count], vectors[:, ::-1][:, :count]
 
 
-def _filter(matrix: Any, cutoff: float, vectors: Matrix) -> Matrix:
-    """Apply the Chebyshev polynomial that is small from -1 to `cutoff`, and soars above it."""
+def _by_columns(work: Callable[[Matrix], Matrix], vectors: Matrix) -> Matrix:
+    """Apply a function that treats each column alone, on every core."""
+    return np.hstack(in_threads(work, np.array_split(vectors, MAX_THREADS, axis=1)))
+
+
+def _chebyshev_filter(matrix: Any, cutoff: float) -> Callable[[Matrix], Matrix]:
+    """Return the polynomial of the matrix that is small from -1 to `cutoff`, and soars above it."""
     cutoff = min(max(cutoff, -0.5), 0.99)
     centre, radius = (cutoff - 1) / 2, (cutoff + 1) / 2
     degree = min(int(np.arccosh(MAX_GROWTH) / np.arccosh((1 - centre) / radius)), MAX_DEGREE)
-    doubled = (matrix - centre * eye_array(len(vectors), dtype=np.float32)) * (2 / radius)
-    previous = np.ascontiguousarray(vectors)
-    current: Matrix = doubled @ previous / 2
-    for _ in range(degree - 1):
-        previous, current = current, np.subtract(doubled @ current, previous, out=previous)
-    return current
+    doubled = (matrix - centre * eye_array(matrix.shape[0], dtype=np.float32)) * (2 / radius)
+
+    def apply(vectors: Matrix) -> Matrix:
+        previous = vectors.copy()
+        current: Matrix = doubled @ previous / 2
+        for _ in range(degree - 1):
+            previous, current = current, np.subtract(doubled @ current, previous, out=previous)
+        return current
+
+    return apply
 
 
 def _orthonormalise(vectors: Matrix) -> Matrix:

@@ -13,7 +13,7 @@ from index.analysis.analysis import ENCODER_SPACE
 from index.analysis.batch import Views
 from index.base.arrays import DocIds, Ints, Matrix, locate, to_offsets, unit_rows
 from index.base.kernels import kernel
-from index.base.parallel import MAX_THREADS, in_threads
+from index.base.parallel import MAX_THREADS, cores, in_threads
 from index.base.progress import Progress, tracked
 from index.retrieval.top_k import descending_keys, top_columns
 from index.store.collection import Filter
@@ -114,8 +114,9 @@ def _graph_of_sums(score_block: Callable[[slice, slice], Matrix], terms: Any) ->
             keep_nearest(scores, terms[rows], postings, nearest, best)
         return nearest, best
 
-    firsts = range(0, size, ROWS_AT_ONCE)
-    found = in_threads(search, [firsts[at::MAX_THREADS] for at in range(MAX_THREADS)])
+    # Each thread has lists of its own. Their number does not change the merged result.
+    firsts, threads = range(0, size, ROWS_AT_ONCE), min(cores(), MAX_THREADS)
+    found = in_threads(search, [firsts[at::threads] for at in range(min(threads, len(firsts)))])
     nearest, best = map(np.hstack, zip(*found, strict=True))
     order = np.argsort(-best.view(np.int32).astype(np.int64) << 32 | nearest)[:, :count]
     return _joined(*(np.take_along_axis(each, order, axis=1) for each in (nearest, best)))

@@ -25,12 +25,12 @@ def k_means(points: Matrix, k: int, seed: int) -> Ints:
 def _choose_centres(points: Matrix, k: int, random: np.random.Generator) -> Matrix:
     """Choose points one by one: of a few far from those so far, the one that helps the most."""
     squares, trials = np.vecdot(points, points), 2 + int(np.log(k))
-    chosen, distances = [], np.full(len(points), 4 * squares.max(), np.float32)
+    chosen, distances = list[int](), np.full(len(points), 4 * squares.max(), np.float32)
     for _ in range(k):
         totals = distances.cumsum(dtype=float)
-        drawn = totals.searchsorted(random.random(trials if chosen else 1) * totals[-1])
+        drawn = np.asarray(totals.searchsorted(random.random(trials if chosen else 1) * totals[-1]))
         to_drawn = squares + squares[drawn, None] - 2 * points[drawn] @ points.T
-        after = np.minimum(distances, to_drawn.clip(0))
+        after = np.minimum(distances, np.maximum(to_drawn, 0))
         best = after.sum(axis=1).argmin()
         chosen.append(drawn[best])
         distances = after[best]

@@ -108,7 +108,8 @@ def _best_terms(
     No term repeats an earlier one, and a term is worth more if it covers other texts.
     """
     worth = scores * PHRASE_BONUS**terms.is_phrase
-    candidates = np.argsort(-worth, kind="stable")[:MAX_CANDIDATES]
+    candidates = (worth > 0).nonzero()[0]
+    candidates = candidates[np.argsort(-worth[candidates], kind="stable")[:MAX_CANDIDATES]]
     spellings = [terms.spellings[term] for term in candidates]
     stems = [{*filter(None, map(language.stem, split_words(each)))} for each in spellings]
     scores, worth, has = scores[candidates], worth[candidates], sample[:, candidates].toarray() > 0

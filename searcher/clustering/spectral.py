@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from index.base.arrays import Ints, Matrix, Vector, entry_rows, row_sizes, unit_rows
+from index.base.arrays import (
+    Ints,
+    Matrix,
+    Vector,
+    entry_rows,
+    reduce_rows,
+    row_sizes,
+    run_starts,
+    unit_rows,
+)
 from index.base.parallel import in_threads, on_one_thread
 from searcher.clustering.eigenvectors import leading_eigenvectors
 from searcher.clustering.k_means import k_means
@@ -29,25 +38,27 @@ def modularity(graph: Any, labels: Ints) -> float:
 def refined(graph: Any, labels: Ints, seed: int) -> Ints:
     """Move documents to a neighbour's group where that raises modularity. No group is emptied."""
     random, groups = np.random.default_rng(seed), np.unique(labels)
+    degrees = graph.sum(axis=1)
     for _ in range(REFINING_ROUNDS):
         # Move a random half of the documents, or two neighbours could keep swapping groups.
-        moved = np.where(random.random(len(labels)) < 0.5, _best_moves(graph, labels), labels)
-        while len(emptied := np.setdiff1d(groups, moved)):
+        moved, rows = labels.copy(), (random.random(len(labels)) < 0.5).nonzero()[0]
+        moved[rows] = _best_moves(graph, degrees, labels, rows)
+        while len(emptied := groups[np.bincount(moved, minlength=groups[-1] + 1)[groups] == 0]):
             moved = np.where(np.isin(labels, emptied), labels, moved)
         labels = moved
     return labels
 
 
-def _best_moves(graph: Any, labels: Ints) -> Ints:
-    """Return the group in which each document would add the most modularity, if it alone moved."""
-    size, degrees = len(labels), graph.sum(axis=1)
-    members = csr_array((np.ones(size), labels, np.arange(size + 1)))
-    links = graph @ members + 1e-12 * members  # so that staying is always a choice
-    rows, groups = entry_rows(links.indptr), links.indices
-    others = np.bincount(labels, degrees)[groups] - degrees[rows] * (labels[rows] == groups)
-    gains = links.data - degrees[rows] * others / max(degrees.sum(), 1e-12)
-    is_best = gains == np.maximum.reduceat(gains, links.indptr[:-1])[rows]
-    best: Ints = groups[is_best][rows[is_best].searchsorted(np.arange(size))]
+def _best_moves(graph: Any, degrees: Vector, labels: Ints, rows: Ints) -> Ints:
+    """Return the group in which each of these rows would add most modularity, if it alone moved."""
+    members = csr_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)))
+    links = graph[rows] @ members + 1e-12 * members[rows]  # so that staying is always a choice
+    places, groups = entry_rows(links.indptr), links.indices
+    own = degrees[rows][places]
+    others = np.bincount(labels, degrees)[groups] - own * (labels[rows][places] == groups)
+    gains = links.data - own * others / max(degrees.sum(), 1e-12)
+    is_best = gains == reduce_rows(np.maximum, gains, links.indptr)[places]
+    best: Ints = groups[is_best][run_starts(places[is_best])]
     return best
 
 

@@ -16,6 +16,7 @@ from index.base.arrays import Mask, Vector, joined, to_offsets
 from index.text.documents import Document
 from index.text.phrases import MAX_PHRASE_TOKENS, Matches, Phrases, phrase_keys, prefix_keys
 from index.text.prose import extract_prose
+from index.text.tokens import is_plain_word
 from index.text.words import split_words
 from searcher.explanation.key_phrases.collocations import Occurrences
 from searcher.explanation.key_phrases.corpus import Corpus
@@ -66,7 +67,9 @@ class Terms:
         spellings = corpus.usual_spellings(terms, found.starts, found.ends)
         for term, phrase in set(zip(terms.tolist(), keyed.phrases.tolist(), strict=False)):
             spellings[term] = phrases.spellings[phrase]
-        is_phrase = np.array([len(split_words(each)) > 1 for each in spellings], bool)
+        is_phrase = np.array(
+            [not is_plain_word(each) and len(split_words(each)) > 1 for each in spellings], bool
+        )
         quality = _quality(found, is_phrase, found.share(is_concept[counted]) > 0)
         quality[[len(each) <= 1 + (not each.isupper()) for each in spellings]] *= PENALTY
         longer = keyed.take(keyed.ends - keyed.starts > 1)

@@ -127,7 +127,7 @@ def _key_concepts(
     titles = map(shown.knowledge.concepts.title, concepts.tolist())
     is_name = np.array([not _is_noun(title.partition(" (")[0], prose) for title in titles], bool)
     keyness = shown.keyness(concepts, a, b) + PHRASE_BONUS * is_name
-    return concepts[keyness >= MIN_KEYNESS]
+    return concepts.compress(keyness >= MIN_KEYNESS)
 
 
 def _shared_phrases(

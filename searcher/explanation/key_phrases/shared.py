@@ -209,8 +209,8 @@ def _measure(found: Occurrences, wordings: Tokens, usage: Usage) -> tuple[Uses, 
     mentions = of_pairs.mentions, of_words.mentions[second - 1], of_words.mentions[second]
     total = max(TOKENS_PER_WORD * usage.words, len(corpus.keys))
     association = np.ones(len(wordings))
-    joints = normalised_pmi(*(np.maximum(each, own) for each in mentions), total)
-    np.minimum.at(association, pairs.owners, joints)
+    together, left, right = np.maximum(mentions, own)
+    np.minimum.at(association, pairs.owners, normalised_pmi(together, left, right, total))
     return uses, association
 
 

@@ -28,7 +28,7 @@ def planted(sizes, seed, within=0.3, between=0.02):
 def test_no_move_to_a_neighbours_group_beats_the_best_move(seed, size, k):
     graph, _ = planted([size], seed, within=0.6)
     labels = np.random.default_rng(seed).integers(k, size=size)
-    for row, wish in enumerate(_best_moves(graph, labels)):
+    for row, wish in enumerate(_best_moves(graph, graph.sum(axis=1), labels, np.arange(size))):
         choices = {labels[row], *labels[graph[[row]].indices]}
         after = {
             to: modularity(graph, np.where(np.arange(size) == row, to, labels)) for to in choices
