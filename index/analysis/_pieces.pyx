@@ -4,19 +4,15 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
+from index.text.constants cimport CAPITALISED, LOWER, NUMBER, UPPER
+
 from numpy import dtype, empty
 from xxhash import xxh3_64_intdigest
 
 cdef object UINT8 = dtype("uint8"), UINT32 = dtype("uint32"), INT64 = dtype("int64")
 cdef uint32_t NO_PIECE = 2**16 - 1
 
-cdef enum:
-    LOWER = 0
-    CAPITALISED = 1
-    UPPER = 2
-    NUMBER = 3
-
-cdef packed struct Record:
+cdef packed struct Record:  # This is `PIECE_RECORD`.
     int64_t key
     int64_t stem
     uint8_t shape
@@ -84,7 +80,9 @@ def unpack_records(list packed not None):
     return (starts[: token + 1], pieces, offsets, *columns)
 
 
-def select_pieces(const int64_t[:] texts, const int64_t[:] tokens, const uint32_t[:] pieces, chosen):
+def select_pieces(
+    const int64_t[:] texts, const int64_t[:] tokens, const uint32_t[:] pieces, chosen
+):
     cdef const uint8_t[:] is_chosen = chosen.view(UINT8)
     offsets, values = empty(texts.shape[0], INT64), empty(pieces.shape[0], UINT32)
     cdef int64_t[::1] bounds = offsets

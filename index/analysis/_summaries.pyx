@@ -6,6 +6,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport free, malloc
 
 from index.base.loops cimport Entry, sort_entries
+from index.text.constants cimport BOILERPLATE
 
 from numpy import asarray, dtype, empty, zeros
 
@@ -13,7 +14,6 @@ cdef object UINT8 = dtype("uint8"), INT32 = dtype("int32"), UINT32 = dtype("uint
 cdef object INT64 = dtype("int64"), FLOAT32 = dtype("float32")
 
 cdef enum:
-    BOILERPLATE = 255
     WEIGHT_BITS = 8
     TIE_BITS = 18
 
@@ -75,14 +75,16 @@ def pack_key_terms(bags, idf, numbers, Py_ssize_t count):
                 for rank in range(size):
                     at = bounds[row] + rank
                     weight.value, entries[rank].value = weights[at] * rarity[at], rank
-                    entries[rank].key = <int64_t>(~weight.bits >> 8) << TIE_BITS | terms[at] & ((1 << TIE_BITS) - 1)
+                    entries[rank].key = <int64_t>(~weight.bits >> 8) << TIE_BITS
+                    entries[rank].key |= terms[at] & ((1 << TIE_BITS) - 1)
                 sort_entries(entries, entries + longest, size)
                 for rank in range(min(size, count)):
                     at = bounds[row] + entries[rank].value
                     if not rank:
                         top = max(weights[at] * rarity[at], <float>1e-20)
                     level = ceilf(weights[at] * rarity[at] / top * ((1 << WEIGHT_BITS) - 1))
-                    out[row, rank] = <uint32_t>names[at] << WEIGHT_BITS | (<uint32_t>level if 0 <= level <= 256 else 0)
+                    out[row, rank] = <uint32_t>names[at] << WEIGHT_BITS
+                    out[row, rank] |= <uint32_t>level if 0 <= level <= 256 else 0  # It may be NaN.
     finally:
         free(entries)
     return packed

@@ -8,7 +8,8 @@ from index.base.loops cimport dot, search
 
 from numpy import asarray, ascontiguousarray, dtype, empty, full
 
-cdef object INT8 = dtype("int8"), INT32 = dtype("int32"), INT64 = dtype("int64"), FLOAT32 = dtype("float32")
+cdef object INT8 = dtype("int8"), INT32 = dtype("int32"), INT64 = dtype("int64")
+cdef object FLOAT32 = dtype("float32")
 
 
 def to_offsets(sizes):

@@ -1,4 +1,4 @@
-"""The inner loops that several kernels share. They take raw pointers, so callers check the ranges."""
+"""The inner loops that several kernels share. Callers check the ranges of their pointers."""
 
 from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
@@ -100,7 +100,7 @@ cdef inline void sort_entries(Entry* entries, Entry* spare, Py_ssize_t count) no
 
 
 cdef inline void _spread(Entry* entries, Entry* spare, Py_ssize_t count) noexcept nogil:
-    """Bring each entry near its place, by a radix sort from the highest bits in which keys differ."""
+    """Bring each entry near its place, by a radix sort on the highest bits that differ."""
     if count <= MAX_INSERTED:
         return
     cdef Py_ssize_t ends[1 << MAX_RADIX_BITS]

@@ -106,7 +106,9 @@ cdef class PieceTable:
     cdef inline size_t byte_of(self, uint32_t hash) noexcept:
         return hash & (4 * <size_t>self.mask + 3)
 
-    cdef Slot* slot(self, uint32_t hash, str mark, str text, Py_ssize_t start, Py_ssize_t end) except NULL:
+    cdef Slot* slot(
+        self, uint32_t hash, str mark, str text, Py_ssize_t start, Py_ssize_t end
+    ) except NULL:
         """Return the slot that holds `mark + text[start:end]`, or the free one where it belongs."""
         cdef uint32_t place = (hash ^ hash >> 15) & self.mask
         cdef Slot* slot = self.slots + place
@@ -115,12 +117,16 @@ cdef class PieceTable:
             slot = self.slots + place
         return slot
 
-    cdef bint spells(self, Slot* slot, str mark, str text, Py_ssize_t start, Py_ssize_t end) except -1:
+    cdef bint spells(
+        self, Slot* slot, str mark, str text, Py_ssize_t start, Py_ssize_t end
+    ) except -1:
         cdef Py_ssize_t at, marked = len(mark)
+        cdef Py_UCS4 character
         if slot.end - 1 - slot.start != marked + end - start:
             return False
         for at in range(marked + end - start):
-            if self.lines[slot.start + at] != (mark[at] if at < marked else text[start + at - marked]):
+            character = mark[at] if at < marked else text[start + at - marked]
+            if self.lines[slot.start + at] != character:
                 return False
         return True
 

@@ -22,6 +22,7 @@ def sum_vectors(
         raise ValueError("a packed vector has three equal parts")
     sums = zeros((bounds.shape[0] - 1, width // 3 * 4 if is_packed else width), FLOAT32)
     cdef float[:, ::1] out = sums
+    cdef float factor
     with nogil:
         for text in range(out.shape[0]):
             for at in range(bounds[text], bounds[text + 1]):
@@ -31,10 +32,11 @@ def sum_vectors(
                 row = chosen[at]
                 if row < 0:
                     continue
+                factor = factors[at] * lengths[row]
                 if is_packed:
-                    add_packed(factors[at] * lengths[row], &directions[row, 0], width // 3, &out[text, 0])
+                    add_packed(factor, &directions[row, 0], width // 3, &out[text, 0])
                 else:
-                    add_scaled(factors[at] * lengths[row], &directions[row, 0], width, &out[text, 0])
+                    add_scaled(factor, &directions[row, 0], width, &out[text, 0])
     return sums
 
 

@@ -39,6 +39,7 @@ def count_terms(Py_ssize_t rows, owners, terms, counts, positions):
     cdef int64_t[::1] out_terms
     cdef int32_t[::1] out_counts
     cdef uint8_t[::1] out_firsts
+    cdef int32_t count
     cdef Entry* entries = NULL
     with nogil:
         for at in range(size):
@@ -55,8 +56,8 @@ def count_terms(Py_ssize_t rows, owners, terms, counts, positions):
     try:
         with nogil:
             for at in range(size):
-                row = row_of[at] + 1
-                entries[bounds[row]] = Entry(keys[at], 1 if times is None else times[at], places[at])
+                row, count = row_of[at] + 1, 1 if times is None else times[at]
+                entries[bounds[row]] = Entry(keys[at], count, places[at])
                 bounds[row] += 1
             start = 0
             for row in range(rows):

@@ -2,11 +2,12 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
+from index.text.constants cimport PAIR_BITS, SENTENCE_END
+
 from numpy import asarray, dtype, empty
 
 cdef object UINT8 = dtype("uint8"), INT64 = dtype("int64")
 cdef uint64_t MULTIPLIER = 0x2545F4914F6CDD1D
-cdef uint8_t SENTENCE_END = 6
 
 
 def hash_pairs(offsets, const int64_t[:] stems, shapes, const int64_t[:] positions):
@@ -15,6 +16,7 @@ def hash_pairs(offsets, const int64_t[:] stems, shapes, const int64_t[:] positio
     found = empty((3, stems.shape[0]), INT64)
     cdef int64_t[:, ::1] out = found
     cdef Py_ssize_t text, at, left = -1, kept = 0
+    cdef int64_t key
     with nogil:
         for text in range(bounds.shape[0] - 1):
             for at in range(bounds[text], bounds[text + 1]):
@@ -23,7 +25,8 @@ def hash_pairs(offsets, const int64_t[:] stems, shapes, const int64_t[:] positio
                 elif stems[at]:
                     if left >= 0:
                         out[0, kept], out[2, kept] = text, max(positions[left], positions[at])
-                        out[1, kept] = <int64_t>((stems[left] * MULTIPLIER + stems[at]) * MULTIPLIER) >> 37
+                        key = (stems[left] * MULTIPLIER + stems[at]) * MULTIPLIER
+                        out[1, kept] = key >> (64 - PAIR_BITS)
                         kept += 1
                     left = at
     return found[:, :kept]

@@ -74,12 +74,13 @@ cdef Py_ssize_t _drop_repeats(
 
 def choose_longest(starts, ends):
     cdef const int64_t[:] firsts = asarray(starts, INT64), lasts = asarray(ends, INT64)
-    cdef const int64_t[:] order = ((starts - ends).astype(INT64) << 40 | starts).argsort(kind="stable")
+    longest_first = (starts - ends).astype(INT64) << 40 | starts
+    cdef const int64_t[:] order = longest_first.argsort(kind="stable")
     cdef Py_ssize_t at, match, token, size = 0, kept = 0
     for at in range(lasts.shape[0]):
         size = max(size, lasts[at])
     winners = full(size, FREE)
-    cdef int64_t[::1] owners = winners
+    cdef int64_t[::1] owners = winners  # A chosen match is noted at its first token.
     with nogil:
         for at in range(order.shape[0]):
             match = order[at]

@@ -7,23 +7,18 @@ from cpython.unicode cimport Py_UNICODE_ISSPACE, PyUnicode_DATA, PyUnicode_KIND,
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
+from index.text.constants cimport (
+    BOILERPLATE, CAPITALISED, FAR, LOWER, MAX_TOKEN_LENGTH, SENTENCE_END, UNTELLING, UPPER,
+)
+
 from os import urandom
 
 from numpy import asarray, dtype, empty
 
-from index.text import bags, words
-
 cdef object UINT8 = dtype("uint8"), INT64 = dtype("int64")
-cdef Py_ssize_t MAX_TOKEN_LENGTH = words.MAX_TOKEN_LENGTH, FAR = bags.FAR
-cdef uint8_t BOILERPLATE = bags.BOILERPLATE
-cdef uint8_t LOWER = words.Shape.LOWER, CAPITALISED = words.Shape.CAPITALISED
-cdef uint8_t UPPER = words.Shape.UPPER, SENTENCE_END = words.Shape.SENTENCE_END
-cdef uint8_t UNTELLING = UPPER + 1
-
 cdef uint64_t MULTIPLIER = 0x2545F4914F6CDD1D
 
 cdef enum:
-    MAX_LENGTH = 80  # A longer token is not remembered.
     MAX_BYTES = 1 << 26
 
 cdef struct Slot:
@@ -63,7 +58,7 @@ cdef class Packer:
         cdef Py_ssize_t start = 0, end, at, size = len(text)
         cdef Py_UCS4 character
         cdef bint is_ascii
-        cdef char token[MAX_LENGTH]
+        cdef char token[MAX_TOKEN_LENGTH]
         cdef Buffer packed = Buffer()
         while start < size:
             end, is_ascii = start, True
@@ -79,7 +74,7 @@ cdef class Packer:
                 packed.append(<char*>known, len(known))
             while is_ascii and start < spelling.end:
                 end = _token_end(&spelling, start)
-                if end - start > MAX_LENGTH:
+                if end - start > MAX_TOKEN_LENGTH:
                     known = <bytes?>self.cache.pack_token(text[start:end])
                     packed.append(<char*>known, len(known))
                 elif end > start:
@@ -111,7 +106,7 @@ cdef class Packer:
             self.remember(mark, token, Entry(length, len(new)), new)
         return packed.append(<char*>new, len(new))
 
-    cdef int remember(self, uint32_t mark, const char* token, Entry entry, const char* value) except -1:
+    cdef int remember(self, uint32_t mark, const char* token, Entry entry, char* value) except -1:
         if self.count >= self.capacity or self.entries.size >= MAX_BYTES:
             self.clear()
         if 2 * self.count >= 1 << self.bits:
@@ -144,10 +139,10 @@ cdef class Packer:
         return 0
 
     cdef int clear(self) except -1:
-        empty = Buffer()
+        fresh = Buffer()
         self.count = 0
         self.resize(8)
-        self.entries = empty
+        self.entries = fresh
         return 0
 
 
@@ -175,6 +170,7 @@ cdef class Buffer:
 
 cdef Py_ssize_t _token_end(Spelling* text, Py_ssize_t start) noexcept:
     """Return where `TOKEN` ends if it is matched here, or `start`. The spelling must be ASCII."""
+    # The tests follow the pattern's branches: initials, titles, versions, C++, numbers, marks.
     cdef char first = _at(text, start), second = _at(text, start + 1)
     cdef Py_ssize_t end = start, _
     if _is_letter(first):
@@ -225,7 +221,9 @@ cdef Py_ssize_t _number_end(Spelling* text, Py_ssize_t start, char separator) no
 
 cdef inline Py_ssize_t _run_end(Spelling* text, Py_ssize_t start) noexcept:
     cdef Py_ssize_t end = start
-    while end < start + MAX_TOKEN_LENGTH and (_is_letter(_at(text, end)) or _is_digit(_at(text, end))):
+    while end < start + MAX_TOKEN_LENGTH:
+        if not (_is_letter(_at(text, end)) or _is_digit(_at(text, end))):
+            break
         end += 1
     return end
 
@@ -266,7 +264,7 @@ def find_cases(offsets, stems, shapes):
     cases = empty(keys.shape[0], UINT8)
     cdef uint8_t[::1] out = cases
     cdef Py_ssize_t text, at, start, token
-    cdef bint uses_capitals, is_prose
+    cdef bint uses_capitals, is_prose, is_telling
     with nogil:
         for text in range(bounds.shape[0] - 1):
             start, uses_capitals, is_prose = bounds[text], False, False
@@ -275,8 +273,9 @@ def find_cases(offsets, stems, shapes):
             for at in range(start, bounds[text + 1]):
                 is_prose |= (kinds[at] == LOWER) & (keys[at] != 0)
                 if kinds[at] == SENTENCE_END or at + 1 == bounds[text + 1]:
+                    is_telling = is_prose and uses_capitals
                     for token in range(start, at + 1):
-                        out[token] = min(kinds[token], UNTELLING) if is_prose and uses_capitals else UNTELLING
+                        out[token] = min(kinds[token], UNTELLING) if is_telling else UNTELLING
                     if kinds[start] == CAPITALISED:
                         out[start] = UNTELLING
                     start, is_prose = at + 1, False

@@ -1,6 +1,6 @@
 """Tokenises many texts into one stream, held in arrays.
 
-Python looks at each distinct spelling once. Everything after that is NumPy over the whole batch.
+Python looks at each distinct spelling once. Everything after that works on the whole batch.
 """
 
 import re

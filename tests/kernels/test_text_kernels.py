@@ -28,6 +28,16 @@ def test_a_text_is_parted_as_the_token_pattern_parts_it(text):
         assert packer.pack(text).decode().split() == TOKEN.findall(text)
 
 
+def test_a_packer_may_be_filled_and_cleared_while_it_waits_for_a_token():
+    def pack_token(token):  # Another thread would do this.
+        if token.startswith("outer"):
+            packer.pack(" ".join(f"inner{number}" for number in range(500)))
+        return token.encode()
+
+    packer = Packer(SpellingCache(pack_token), 300)
+    assert packer.pack("a outer1 a outer2 outer1") == b"aouter1aouter2outer1"
+
+
 @given(TEXTS, st.integers(1, 9))
 @example(["cat " * 400], 9)
 def test_positions_and_cases_agree(texts, step):

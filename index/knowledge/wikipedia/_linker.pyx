@@ -1,5 +1,5 @@
 # cython: cdivision=True
-"""The compiled twin of the kernel in `linker.py`. It finishes one text before it starts the next."""
+"""The compiled twin of the kernel in `linker.py`. It works through one text at a time."""
 
 cimport cython
 from libc.math cimport INFINITY, log1pf, logf, sqrtf
@@ -9,6 +9,7 @@ from libc.string cimport memcpy, memset
 
 from index.base.loops cimport Entry, dot, sort_entries
 from index.base.simd cimport add_scaled, prefetch, project_twice
+from index.text.constants cimport CAPITALISED, LOWER, UNTELLING
 
 from numpy import asarray, dtype, empty
 
@@ -16,9 +17,6 @@ cdef object UINT8 = dtype("uint8"), UINT16 = dtype("uint16"), INT32 = dtype("int
 cdef object INT64 = dtype("int64"), FLOAT16 = dtype("float16"), FLOAT32 = dtype("float32")
 
 cdef enum:
-    LOWER = 0
-    CAPITALISED = 1
-    UNTELLING = 3
     QUALIFIED_NAME = 1
     PLAIN_NAME = 2
     SENSE_FEATURES = 12
@@ -41,7 +39,8 @@ def judge_matches(linker, tokens, matches):
                     entries[last - first].value = last
                     last += 1
                 sort_entries(entries, entries + count, last - first)
-                judge.read_context(text, word_offsets[text + 1] - word_offsets[text], entries, last - first)
+                judge.log_words = log1pf(word_offsets[text + 1] - word_offsets[text])
+                judge.judge_text(text, entries, last - first)
                 first = last
     finally:
         free(entries)
@@ -75,7 +74,8 @@ cdef class Judge:
         self.commonness = asarray(anchors.commonness, FLOAT16).view(UINT16)
         self.log_links = asarray(anchors.log_links, FLOAT16).view(UINT16)
         self.sense_offsets = asarray(anchors.sense_offsets, INT32)
-        self.concepts, self.naming = asarray(anchors.concepts, INT32), asarray(anchors.naming, UINT8)
+        self.concepts = asarray(anchors.concepts, INT32)
+        self.naming = asarray(anchors.naming, UINT8)
         self.directions, self.scales = spotter.concepts.directions, spotter.concepts.scales
         self.idf, self.topics = asarray(spotter.concept_idf, FLOAT32), spotter.topics(tokens)
         if self.topics.shape[1] != self.directions.shape[1]:
@@ -92,9 +92,10 @@ cdef class Judge:
         self.chosen, self.worth, self.sense_odds = self.results
 
     cdef Py_ssize_t senses_of(self, Py_ssize_t phrase) except -1 nogil:
-        if not 0 <= self.sense_offsets[phrase] < self.sense_offsets[phrase + 1] <= self.concepts.shape[0]:
+        cdef Py_ssize_t first = self.sense_offsets[phrase], last = self.sense_offsets[phrase + 1]
+        if not 0 <= first < last <= self.concepts.shape[0]:
             raise ValueError("an anchor has no senses")
-        return self.sense_offsets[phrase + 1] - self.sense_offsets[phrase]
+        return last - first
 
     cdef int64_t key_of(self, Py_ssize_t match) except -1 nogil:
         """Return a match's phrase and letter case as one number, and start to fetch its senses."""
@@ -110,13 +111,16 @@ cdef class Judge:
         return phrase << 2 | self.cases[self.ends[match] - 1] & 3
 
     cdef float trust(self, Py_ssize_t phrase, int case, Py_ssize_t sense) except? -1 nogil:
+        """Return a sense's weight in the context: how likely it is before any context is read."""
+        cdef float probability = from_half(self.link_probability[phrase, case])
         cdef float commonness = from_half(self.commonness[sense, case])
-        return commonness * commonness * round_to_half(sqrtf(from_half(self.link_probability[phrase, case])))
+        return commonness * commonness * round_to_half(sqrtf(probability))
 
-    cdef int read_context(self, Py_ssize_t text, Py_ssize_t words, Entry* matches, Py_ssize_t count) except -1 nogil:
+    cdef int judge_text(self, Py_ssize_t text, Entry* matches, Py_ssize_t count) except -1 nogil:
         """Judge one text's matches, which are sorted by their keys."""
         cdef Py_ssize_t at, sense, phrase, concept, first = 0, width = self.context.shape[0]
         cdef float* context = &self.context[0]
+        cdef float weight
         memset(context, 0, width * sizeof(float))
         for at in range(count):
             if at and matches[at].key == matches[at - 1].key:
@@ -124,15 +128,18 @@ cdef class Judge:
             phrase = matches[at].key >> 2
             for sense in range(self.sense_offsets[phrase], self.sense_offsets[phrase + 1]):
                 concept = self.concepts[sense]
-                add_scaled(self.trust(phrase, matches[at].key & 3, sense) * self.scales[concept], &self.directions[concept, 0], width, context)
-        self.square, self.log_words = dot(context, context, width), log1pf(words)
+                weight = self.trust(phrase, matches[at].key & 3, sense) * self.scales[concept]
+                add_scaled(weight, &self.directions[concept, 0], width, context)
+        self.square = dot(context, context, width)
         for at in range(1, count + 1):
             if at == count or matches[at].key != matches[first].key:
-                self.judge(text, matches + first, at - first)
+                self.judge_candidate(text, matches + first, at - first)
                 first = at
         return 0
 
-    cdef int judge(self, Py_ssize_t text, Entry* mentions, Py_ssize_t count) except -1 nogil:
+    cdef int judge_candidate(
+        self, Py_ssize_t text, Entry* mentions, Py_ssize_t count
+    ) except -1 nogil:
         """Pick the sense of a candidate, given its mentions, and find the odds of linking it."""
         cdef Py_ssize_t at, match, best = 0, in_name = 0, phrase = mentions[0].key >> 2
         cdef int case = mentions[0].key & 3
@@ -148,7 +155,7 @@ cdef class Judge:
                 self.cases[self.ends[match]] == CAPITALISED
                 or (self.starts[match] > 0 and self.cases[self.starts[match] - 1] == CAPITALISED)
             )
-        cdef float* own = &self.features[best, 0]
+        cdef float* own = &self.features[best, 0]  # in the order of `PRUNING_FEATURES`
         own[0] = logf(from_half(self.link_probability[phrase, case]))
         own[1] = logf(from_half(self.link_probability[phrase, UNTELLING]) + <float>1e-4)
         own[2] = best_odds
@@ -171,7 +178,10 @@ cdef class Judge:
         for at in range(count):
             sense, row = self.sense_offsets[phrase] + at, &self.features[at, OWN_FEATURES]
             concept, trust = self.concepts[sense], self.trust(phrase, case, sense)
-            project_twice(&self.directions[concept, 0], &self.topics[text, 0], &self.context[0], self.context.shape[0], products)
+            project_twice(
+                &self.directions[concept, 0], &self.topics[text, 0], &self.context[0],
+                self.context.shape[0], products,
+            )
             products[1] *= self.scales[concept]
             quality = sqrtf(max(self.square - 2 * trust * products[1] + trust * trust, <float>1e-2))
             row[0] = logf(from_half(self.commonness[sense, case]) + <float>1e-3)
@@ -196,7 +206,8 @@ cdef class Network:
     cdef float[::1] units
 
     def __init__(self, model, Py_ssize_t inputs):
-        self.hidden, self.output = asarray(model.hidden, FLOAT32, "C"), asarray(model.output, FLOAT32, "C")
+        self.hidden = asarray(model.hidden, FLOAT32, "C")
+        self.output = asarray(model.output, FLOAT32, "C")
         if self.hidden.shape[0] != inputs + 1 or self.hidden.shape[1] + 1 != self.output.shape[0]:
             raise ValueError("the linker's model has the wrong shape")
         self.units = empty(self.hidden.shape[1], FLOAT32)

@@ -221,7 +221,10 @@ class Linker:
 
 @kernel
 def judge_matches(linker: Linker, tokens: Tokens, matches: Matches) -> tuple[Ints, Vector, Vector]:
-    """Return each match's concept, the log odds of linking it, and those of its sense."""
+    """Return each match's concept, the log odds of linking it, and those of its sense.
+
+    Training always computes the features in NumPy. Change them here and in the compiled twin.
+    """
     found = linker.spotter.candidates(tokens, matches)
     concepts, features = linker.spotter.disambiguate(found, linker.disambiguator)
     worth = linker.pruner.log_odds(features)[found.of_match]
