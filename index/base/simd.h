@@ -93,7 +93,8 @@ LOOP project_loop(const float *vector, const int8_t *quantised, ptrdiff_t width,
         for (int lane = 0; lane < LANES; lane++)
             sums[lane] += vector[at + lane] * quantised[at + lane];
     for (; at < width; at++) sum += vector[at] * quantised[at];
-    for (int lane = 0; lane < LANES; lane++) sum += sums[lane];
+    for (int lane = 0; lane < 4; lane++)
+        sum += (sums[lane] + sums[lane + 4]) + (sums[lane + 8] + sums[lane + 12]);
     for (at = 0; at < width; at++) squares += quantised[at] * quantised[at];
     *product = sum;
     *square = squares;

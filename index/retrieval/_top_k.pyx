@@ -8,11 +8,13 @@ cimport cython
 from libc.float cimport FLT_MIN
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.string cimport memcpy
 
 from index.base.simd cimport raise_to
 
 cdef enum:
-    MAX_BLOCK = 64
+    MAX_BLOCK = 256
+    BLOCKS_PER_HIT = 8
 
 
 cdef float select(float *values, Py_ssize_t count, Py_ssize_t k) noexcept nogil:
@@ -84,33 +86,42 @@ def are_top(const int64_t[::1] owners, scores, const int64_t[::1] counts):
 cdef class Selector:
     """Finds the top scores of one row after another, in the same working space."""
 
-    cdef float[::1] scratch
-    cdef int64_t[::1] columns
+    cdef float[::1] scratch, maxima
+    cdef int64_t[::1] columns, high_blocks
     cdef Py_ssize_t max_ties
 
     def __init__(self, Py_ssize_t width):
         self.scratch, self.columns = np.empty(width + 1, np.float32), np.empty(width + 1, np.int64)
+        self.maxima, self.high_blocks = np.empty(width, np.float32), np.empty(width + 1, np.int64)
         self.max_ties = top_k.MAX_TIES
 
     cdef Py_ssize_t top(self, const float[::1] row, Py_ssize_t k) except -1 nogil:
         """Put the top columns at the start of `columns`, in order, and return their number."""
-        cdef Py_ssize_t width = row.shape[0], size, blocks, at, found = 0, kept = 0, ties = 0
+        cdef Py_ssize_t width = row.shape[0], blocks, step, at, column
+        cdef Py_ssize_t highs = 0, found = 0, kept = 0, ties = 0
         if not width or k <= 0:
             return 0
         cdef const float *scores = &row[0]
         cdef float *scratch = &self.scratch[0]
         cdef int64_t *columns = &self.columns[0]
-        # At least k scores reach the kth largest of the blocks' maxima, which are few.
-        size = max(min(width // k // 4, MAX_BLOCK), 1)
-        blocks = width // size
-        self.scratch[:blocks] = 0
-        for at in range(size):
-            raise_to(scratch, scores + at * blocks, blocks)
+        cdef float *maxima = &self.maxima[0]
+        cdef int64_t *high = &self.high_blocks[0]
+        # Block b has the columns b, b + blocks and so on, whose maxima vectorise. At least k
+        # scores reach the kth largest of the maxima, and only blocks that reach it are read again.
+        blocks = min(max(width // MAX_BLOCK, BLOCKS_PER_HIT * min(k, width)), width)
+        self.maxima[:blocks] = 0
+        for step in range((width + blocks - 1) // blocks):
+            raise_to(maxima, scores + step * blocks, min(blocks, width - step * blocks))
+        memcpy(scratch, maxima, blocks * sizeof(float))
         cdef float floor = max(select(scratch, blocks, k), FLT_MIN)
-        for at in range(width):
-            if scores[at] >= floor:
-                columns[found], scratch[found] = at, scores[at]
-                found += 1
+        for at in range(blocks):
+            high[highs] = at
+            highs += maxima[at] >= floor
+        for step in range((width + blocks - 1) // blocks):
+            for at in range(highs):
+                if (column := step * blocks + high[at]) < width:
+                    columns[found], scratch[found] = column, scores[column]
+                    found += scores[column] >= floor
         floor = select(scratch, found, k)
         for at in range(found):
             ties += scores[columns[at]] == floor

@@ -11,7 +11,7 @@ from index.base.simd cimport add_product
 
 cdef enum:
     POINTS_AT_ONCE = 32  # Their sums stay in the first-level cache.
-    SLOTS_PER_TERM = 8  # In so empty a table, most probes end at the first slot.
+    SLOTS_PER_TERM = 16  # In so empty a table, most probes end at the first slot.
 
 
 cdef inline Py_ssize_t hashed(int64_t term, int bits) noexcept nogil:
@@ -80,6 +80,10 @@ def sparse_cosines(ours, theirs, const int64_t[:] lefts, const int64_t[:] rights
     cdef int32_t[::1] slots = np.empty((1 << bits_for(longest)) + longest + 1, np.int32)
     cosines = np.empty(lefts.shape[0], np.float32)
     cdef float[::1] out = cosines
+    cdef int64_t[::1] sifted = np.empty(their_terms.shape[0] + 1, np.int64)
+    cdef const int64_t *terms = &their_terms[0] if their_terms.shape[0] else NULL
+    cdef const int32_t *table = &slots[0]
+    cdef Py_ssize_t start, end, count, at
     cdef double total
     cdef int bits = 1
     with nogil:
@@ -94,12 +98,20 @@ def sparse_cosines(ours, theirs, const int64_t[:] lefts, const int64_t[:] rights
                     while slots[slot]:
                         slot += 1
                     slots[slot] = entry + 1
-            total = 0
-            for entry in range(their_offsets[rights[pair]], their_offsets[rights[pair] + 1]):
-                slot = hashed(their_terms[entry], bits)
-                while slots[slot]:
-                    if our_terms[first + slots[slot] - 1] == their_terms[entry]:
-                        total += a[first + slots[slot] - 1] * b[entry]
+            # Most probes find an empty slot. Sifting those out without a branch is far quicker.
+            start, end = their_offsets[rights[pair]], their_offsets[rights[pair] + 1]
+            if not 0 <= start <= end <= their_terms.shape[0]:
+                raise IndexError("a row lies outside its bags")
+            total, count = 0, 0
+            for entry in range(start, end):
+                sifted[count] = entry
+                count += table[hashed(terms[entry], bits)] != 0
+            for at in range(count):
+                entry = sifted[at]
+                slot = hashed(terms[entry], bits)
+                while table[slot]:
+                    if our_terms[first + table[slot] - 1] == terms[entry]:
+                        total += a[first + table[slot] - 1] * b[entry]
                         break
                     slot += 1
             out[pair] = total / max(our_norms[lefts[pair]] * their_norms[rights[pair]], 1e-20)

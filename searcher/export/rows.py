@@ -51,7 +51,11 @@ class HitRow:
 
     @classmethod
     def from_hit(cls, query: str, hit: Hit) -> Self:
-        return cls(query=query, page=hit.passage.page if hit.passage else None, **vars(hit))
+        # A frozen class's constructor is slow, and `related --all` makes ten rows a document.
+        row, page = object.__new__(cls), hit.passage.page if hit.passage else None
+        vars(row).update(_DEFAULTS[HitRow])  # This gives the fields their order.
+        vars(row).update(vars(hit), query=query, page=page)
+        return row
 
 
 @dataclass(frozen=True)
