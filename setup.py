@@ -18,8 +18,8 @@ extensions = cythonize(
         Extension(
             ".".join(path.with_suffix("").parts),
             [path.as_posix()],
-            include_dirs=["index/base"],
-            depends=["index/base/simd.h"],
+            include_dirs=["index/base", path.parent.as_posix()],
+            depends=["index/base/simd.h", *map(Path.as_posix, path.parent.glob("*.h"))],
             extra_compile_args=FLAGS,
         )
         for path in sorted(SOURCES)

@@ -4,6 +4,8 @@
  * times, and a call takes the widest version that the processor has. All give the same result.
  * Nothing here checks bounds: the caller has. */
 
+#pragma once
+
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -20,11 +22,10 @@
 #endif
 
 #if defined(__GNUC__) && defined(__x86_64__)
-#define DISPATCH(name, parameters, arguments)                                                   \
-    __attribute__((target("avx512bw,avx512dq,avx512vl,avx512vnni,avx512vpopcntdq,popcnt")))     \
-    static inline void name##_avx512 parameters { name##_loop arguments; }                      \
-    __attribute__((target("avx2,popcnt")))                                                      \
-    static inline void name##_avx2 parameters { name##_loop arguments; }                        \
+#define HAS_VERSIONS
+#define AVX512 __attribute__((target("avx512bw,avx512dq,avx512vl,avx512vnni,avx512vpopcntdq,popcnt")))
+#define AVX2 __attribute__((target("avx2,popcnt")))
+#define CHOOSE(name, parameters, arguments)                                                     \
     static inline void name parameters {                                                        \
         if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512vpopcntdq"))  \
             name##_avx512 arguments;                                                            \
@@ -33,55 +34,18 @@
         else                                                                                    \
             name##_loop arguments;                                                              \
     }
+#define DISPATCH(name, parameters, arguments)                                                   \
+    AVX512 static inline void name##_avx512 parameters { name##_loop arguments; }               \
+    AVX2 static inline void name##_avx2 parameters { name##_loop arguments; }                   \
+    CHOOSE(name, parameters, arguments)
 #else
-#define DISPATCH(name, parameters, arguments) \
+#define CHOOSE(name, parameters, arguments) \
     static inline void name parameters { name##_loop arguments; }
+#define DISPATCH CHOOSE
 #endif
 
-#define ROWS_TOGETHER 8 /* They share each load of the vector. */
 #define CODES_TOGETHER 256
 #define LANES 16 /* A compiler may not reorder a sum of floats, so the partial sums are explicit. */
-
-/* Widen a quantised vector to 16 bits, in which processors multiply and add in one step. */
-LOOP widen_loop(const int8_t *vector, ptrdiff_t width, int16_t *wide, int32_t *square) {
-    int32_t sum = 0;
-    for (ptrdiff_t at = 0; at < width; at++) wide[at] = vector[at];
-    for (ptrdiff_t at = 0; at < width; at++) sum += wide[at] * wide[at];
-    *square = sum;
-}
-DISPATCH(widen, (const int8_t *vector, ptrdiff_t width, int16_t *wide, int32_t *square),
-         (vector, width, wide, square))
-
-/* Multiply a matrix by a vector. The height is rounded up to a multiple of ROWS_TOGETHER. */
-LOOP multiply_loop(const int16_t *matrix, ptrdiff_t height, ptrdiff_t width, const int16_t *vector,
-                   int32_t *products) {
-    for (ptrdiff_t first = 0; first < height; first += ROWS_TOGETHER) {
-        int32_t sums[ROWS_TOGETHER] = {0};
-        for (ptrdiff_t at = 0; at < width; at++)
-            for (int row = 0; row < ROWS_TOGETHER; row++)
-                sums[row] += matrix[(first + row) * width + at] * vector[at];
-        for (int row = 0; row < ROWS_TOGETHER; row++) products[first + row] = sums[row];
-    }
-}
-DISPATCH(multiply, (const int16_t *matrix, ptrdiff_t height, ptrdiff_t width,
-                    const int16_t *vector, int32_t *products),
-         (matrix, height, width, vector, products))
-
-/* Turn inner products into cosines of at least 0, and find the highest. */
-LOOP scale_products_loop(const int32_t *products, const float *scales, float scale, ptrdiff_t count,
-                         float *__restrict cosines, float *highest) {
-    int32_t bits, most = 0; /* Such floats sort as their bits do. */
-    for (ptrdiff_t at = 0; at < count; at++) {
-        float cosine = (products[at] & ~(products[at] >> 31)) * scales[at] * scale;
-        memcpy(&bits, &cosine, sizeof bits);
-        most = bits > most ? bits : most;
-        cosines[at] = cosine;
-    }
-    memcpy(highest, &most, sizeof most);
-}
-DISPATCH(scale_products, (const int32_t *products, const float *scales, float scale,
-                          ptrdiff_t count, float *cosines, float *highest),
-         (products, scales, scale, count, cosines, highest))
 
 /* Find a vector's inner product with a quantised one, and the square of the latter's length. */
 LOOP project_loop(const float *vector, const int8_t *quantised, ptrdiff_t width, float *product,

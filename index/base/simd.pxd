@@ -3,17 +3,7 @@
 from libc.stdint cimport int8_t, int16_t, int32_t, uint64_t
 
 cdef extern from "simd.h" nogil:
-    enum: ROWS_TOGETHER
     void prefetch(const void *address)
-    void widen(const int8_t *vector, Py_ssize_t width, int16_t *wide, int32_t *square)
-    void multiply(
-        const int16_t *matrix, Py_ssize_t height, Py_ssize_t width, const int16_t *vector,
-        int32_t *products,
-    )
-    void scale_products(
-        const int32_t *products, const float *scales, float scale, Py_ssize_t count,
-        float *cosines, float *highest,
-    )
     void project(
         const float *vector, const int8_t *quantised, Py_ssize_t width, float *product,
         int32_t *square,

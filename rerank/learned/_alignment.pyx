@@ -6,9 +6,22 @@ from index.analysis.summaries import WEIGHT_BITS
 
 cimport cython
 from libc.math cimport sqrtf
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
+from libc.string cimport memcpy
 
-from index.base.simd cimport ROWS_TOGETHER, multiply, prefetch, raise_to, scale_products, widen
+from index.base.simd cimport prefetch, raise_to
+
+cdef extern from "alignment.h" nogil:
+    enum: TILE_TERMS, TILE_DEPTH, TILES_TOGETHER
+    void copy_vector(const int8_t *vector, Py_ssize_t width, int8_t *copy, int32_t *square)
+    void multiply(
+        const int8_t *tiles, Py_ssize_t count, const int32_t *totals, const int8_t *vector,
+        int32_t *products,
+    )
+    void scale_products(
+        const int32_t *products, const float *scales, float scale, Py_ssize_t count,
+        float *cosines, float *highest,
+    )
 
 cdef int SHIFT = WEIGHT_BITS
 cdef uint32_t WEIGHT = 2**WEIGHT_BITS - 1
@@ -22,31 +35,34 @@ cdef class Matcher:
     """One text's key terms, with a direct-mapped cache of how other terms match them."""
 
     cdef const int8_t[:, ::1] directions
-    cdef Py_ssize_t count, width
+    cdef Py_ssize_t count, groups
     cdef uint32_t[::1] terms, cached
     cdef uint8_t[::1] is_own  # whether one of the text's own terms maps to each slot
-    cdef int16_t[:, ::1] vectors
-    cdef int16_t[::1] other
-    cdef int32_t[::1] products
+    cdef int8_t[:, :, :, ::1] tiles  # by group of terms, step, term and dimension
+    cdef int8_t[::1] vector
+    cdef int32_t[::1] totals, products
     cdef float[::1] scales, shares, forward, best
     cdef float[:, ::1] matches
 
     def __init__(self, const int8_t[:, ::1] directions, Py_ssize_t most):
-        most += ROWS_TOGETHER
-        self.directions, self.width = directions, directions.shape[1]
+        groups = groups_of(max(most, 1), TILE_TERMS)
+        steps = TILES_TOGETHER * groups_of(max(directions.shape[1], 1), TILES_TOGETHER * TILE_DEPTH)
+        most, self.directions = groups * TILE_TERMS, directions
         self.terms, self.cached = np.empty(most, np.uint32), np.empty(SLOTS, np.uint32)
-        self.is_own, self.products = np.empty(SLOTS, np.uint8), np.zeros(most, np.int32)
-        self.vectors = aligned_zeros(most + 1, max(self.width, 1))
-        self.other = self.vectors[most]
+        self.is_own, self.vector = np.empty(SLOTS, np.uint8), np.zeros(steps * TILE_DEPTH, np.int8)
+        self.tiles = aligned(most * steps * TILE_DEPTH).reshape(groups, steps, TILE_TERMS, -1)
+        self.totals, self.products = np.zeros((2, most), np.int32)
         self.scales, self.shares, self.forward = np.empty((3, most), np.float32)
-        self.matches, self.best = np.empty((SLOTS, most), np.float32), np.empty(SLOTS, np.float32)
+        self.matches = aligned(SLOTS * most * sizeof(float)).view(np.float32).reshape(SLOTS, most)
+        self.best = np.empty(SLOTS, np.float32)
 
-    cdef float read(self, uint32_t term, int16_t *vector) noexcept nogil:
-        """Read a term's vector, and return 1 over its length; 0 if the term has none."""
+    cdef float read(self, uint32_t term) noexcept nogil:
+        """Copy a term's direction to `vector`, and return 1 over its length; 0 if it has none."""
+        cdef Py_ssize_t width = self.directions.shape[1]
         cdef int32_t square
-        if not (0 < term <= self.directions.shape[0] and self.width):
+        if not (0 < term <= self.directions.shape[0] and width):
             return 0
-        widen(&self.directions[term - 1, 0], self.width, vector, &square)
+        copy_vector(&self.directions[term - 1, 0], width, &self.vector[0], &square)
         return 1 / sqrtf(max(square, 1))
 
     cdef int start(self, const uint32_t[:] key_terms) except -1 nogil:
@@ -54,27 +70,45 @@ cdef class Matcher:
         cdef float total = total_weight(key_terms)
         self.cached[:] = 0
         self.is_own[:] = False
+        self.scales[:] = 0
         for at in range(key_terms.shape[0]):
             if key_terms[at] >> SHIFT:
                 self.terms[own] = key_terms[at] >> SHIFT
                 self.shares[own] = weight_of(key_terms[at]) / total
-                self.scales[own] = self.read(self.terms[own], &self.vectors[own, 0])
+                self.scales[own] = self.read(self.terms[own])
                 self.is_own[self.terms[own] % SLOTS] = True
+                self.interleave(own)
                 own += 1
-        self.count = own
+        self.count, self.groups = own, groups_of(own, TILE_TERMS)
+        return 0
+
+    cdef int interleave(self, Py_ssize_t own) except -1 nogil:
+        """Put `vector` into the tiles, as one of the text's own terms."""
+        cdef int8_t *tiled = &self.tiles[own // TILE_TERMS, 0, own % TILE_TERMS, 0]
+        cdef const int8_t *vector = &self.vector[0]
+        cdef Py_ssize_t at
+        cdef int32_t total = 0
+        for at in range(self.tiles.shape[1]):
+            memcpy(tiled + at * TILE_TERMS * TILE_DEPTH, vector + at * TILE_DEPTH, TILE_DEPTH)
+        for at in range(self.vector.shape[0]):
+            total += vector[at]
+        self.totals[own] = total
         return 0
 
     cdef Py_ssize_t slot_of(self, uint32_t term) except -1 nogil:
         """Return the row of `matches` that has the term's cosines, which are at least 0."""
-        cdef Py_ssize_t slot = term % SLOTS
+        cdef Py_ssize_t group, slot = term % SLOTS
         if self.cached[slot] == term:
             return slot
-        cdef float scale = self.read(term, &self.other[0])
-        if scale:
-            multiply(&self.vectors[0, 0], self.count, self.width, &self.other[0], &self.products[0])
+        cdef float scale = self.read(term)
+        for group in range(self.groups if scale else 0):
+            multiply(
+                &self.tiles[group, 0, 0, 0], self.tiles.shape[1], &self.totals[group * TILE_TERMS],
+                &self.vector[0], &self.products[group * TILE_TERMS],
+            )
         scale_products(
-            &self.products[0], &self.scales[0], scale, self.count, &self.matches[slot, 0],
-            &self.best[slot],
+            &self.products[0], &self.scales[0], scale, self.groups * TILE_TERMS,
+            &self.matches[slot, 0], &self.best[slot],
         )
         self.cached[slot] = term
         if self.is_own[slot]:
@@ -100,7 +134,7 @@ cdef class Matcher:
             if key_terms[at] >> SHIFT:
                 slot = self.slot_of(key_terms[at] >> SHIFT)
                 theirs += weight_of(key_terms[at]) * self.best[slot] * self.best[slot]
-                raise_to(forward, &self.matches[slot, 0], self.count)
+                raise_to(forward, &self.matches[slot, 0], self.groups * TILE_TERMS)
         for own in range(self.count):
             ours += self.shares[own] * forward[own] * forward[own]
         return (ours + theirs / total_weight(key_terms)) / 2
@@ -109,15 +143,19 @@ cdef class Matcher:
         """Start loading a term's vector, since the table is far larger than the caches."""
         cdef Py_ssize_t line
         if 0 < term <= self.directions.shape[0] and self.cached[term % SLOTS] != term:
-            for line in range(self.width // CACHE_LINE):
+            for line in range(self.directions.shape[1] // CACHE_LINE):
                 prefetch(&self.directions[term - 1, line * CACHE_LINE])
 
 
-cdef aligned_zeros(Py_ssize_t height, Py_ssize_t width):
-    """Return a matrix that starts on a cache line, since a load across two takes twice as long."""
-    cdef int16_t[::1] spare = np.zeros(height * width + CACHE_LINE, np.int16)
-    cdef Py_ssize_t skipped = -<size_t>&spare[0] % CACHE_LINE // sizeof(int16_t)
-    return spare.base[skipped : skipped + height * width].reshape(height, width)
+cdef aligned(Py_ssize_t size):
+    """Return bytes that start on a cache line, since a load across two takes twice as long."""
+    cdef int8_t[::1] spare = np.empty(size + CACHE_LINE, np.int8)
+    cdef Py_ssize_t skipped = -<size_t>&spare[0] % CACHE_LINE
+    return spare.base[skipped : skipped + size]
+
+
+cdef inline Py_ssize_t groups_of(Py_ssize_t count, Py_ssize_t size) noexcept nogil:
+    return (count + size - 1) // size
 
 
 cdef inline float weight_of(uint32_t key_term) noexcept nogil:

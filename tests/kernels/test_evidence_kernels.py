@@ -1,13 +1,21 @@
+import shutil
+import subprocess
+from pathlib import Path
+
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from index.analysis.summaries import WEIGHT_BITS
+from index.base import arrays
 from index.base.arrays import unit_rows
 from index.text.bags import Bags
+from rerank.learned import alignment
 from rerank.learned.alignment import align
 from rerank.learned.cosines import Sparse, dense_products, nearness, sparse_cosines
 from tests.kernels.twins import assert_twins_agree, survive_damage
+from tests.support import require
 
 seeds = st.integers(0, 2**32)
 ROWS = 6
@@ -81,3 +89,39 @@ def test_damaged_arrays_do_not_crash_the_evidence():
             sparse_cosines(sound, damaged, lefts, rights)
 
     survive_damage(cosines, sound.bags.offsets, sound.bags.terms, *sound[1:], *pairs_of(chance))
+
+
+VERSIONS = """
+#include <stdlib.h>
+#include "alignment.h"
+
+static int drawn(int step) { return rand() % (254 / step + 1) * step - 127; }
+
+int main(void) {
+    int8_t tiles[64 * TILE], vector[64 * TILE_DEPTH];
+    for (int trial = 0; trial < 200; trial++) {
+        int32_t totals[TILE_TERMS] = {0}, plain[TILE_TERMS], fast[TILE_TERMS];
+        int step = trial % 2 ? 1 : 254;  /* The extremes are what would overflow. */
+        for (int at = 0; at < 64 * TILE_DEPTH; at++) vector[at] = drawn(step);
+        for (int at = 0; at < 64 * TILE; at++)
+            totals[at / TILE_DEPTH % TILE_TERMS] += tiles[at] = drawn(step);
+        multiply_loop(tiles, 64, totals, vector, plain);
+        multiply(tiles, 64, totals, vector, fast);
+        if (memcmp(plain, fast, sizeof fast)) return 1;
+#ifdef HAS_VERSIONS
+        if (__builtin_cpu_supports("avx2")) multiply_avx2(tiles, 64, totals, vector, fast);
+        if (memcmp(plain, fast, sizeof fast)) return 2;
+#endif
+    }
+    return 0;
+}
+"""
+
+
+@pytest.mark.slow
+def test_each_processors_version_of_the_products_gives_the_same(tmp_path):
+    require(shutil.which("cc"), "no C compiler")
+    (tmp_path / "versions.c").write_text(VERSIONS)
+    headers = [f"-I{Path(module.__file__).parent}" for module in (alignment, arrays)]
+    subprocess.run(["cc", "-O2", *headers, "versions.c", "-o", "versions"], check=True)
+    assert subprocess.run([tmp_path / "versions"]).returncode == 0
