@@ -133,7 +133,7 @@ class PackedVectors:
         """Return some vectors, as an array's method of this name would."""
         own = self.packed.take(rows, axis)
         half = own.shape[1] * 4 // 5
-        vectors = np.unpackbits(own[:, half:], axis=1) * 8
+        vectors: Array = np.unpackbits(own[:, half:], axis=1) * 8
         vectors[:, :half] |= own[:, :half] & 240
         vectors[:, half:] |= own[:, :half] * 16  # NumPy has no fast shift for bytes.
         return vectors.view(np.int8)
