@@ -85,15 +85,16 @@ def cluster(engine: Engine, ranker: Ranker, grouping: Grouping) -> list[Cluster]
     known = np.unique(known, return_inverse=True)[1]
     labels, typicality = _assign_all(snapshot, doc_ids, sample.whole, known)
 
-    members = sorted(range(len(ids)), key=lambda row: (labels[row], -typicality[row], ids[row]))
-    groups = np.split(np.array(members), np.bincount(labels).cumsum()[:-1])
+    by_id = np.array(sorted(range(len(ids)), key=ids.__getitem__))
+    members = by_id[np.lexsort((-typicality[by_id], labels[by_id]))]
+    groups = np.split(members, np.bincount(labels).cumsum()[:-1])
     ranked = sorted(range(len(groups)), key=lambda at: (-len(groups[at]), ids[groups[at][0]]))
     progress("Naming", 0, None)
     described = _describe(snapshot, [doc_ids[rows] for rows in groups], sample, known)
     described = [described[label] for label in ranked]
     names = name_groups(described, snapshot.profile, snapshot.knowledge)
     return [
-        Cluster(number, name, group.concepts, tuple(ids[row] for row in groups[label]))
+        Cluster(number, name, group.concepts, tuple(ids[row] for row in groups[label].tolist()))
         for number, (label, group, name) in enumerate(zip(ranked, described, names, strict=True), 1)
     ]
 
@@ -192,7 +193,7 @@ def compute_centroids(points: Matrix, labels: Ints) -> Matrix:
 
 def _assign_all(
     snapshot: Snapshot, doc_ids: DocIds, sample: Views, known: Ints
-) -> tuple[Ints, Sequence[float]]:
+) -> tuple[Ints, Vector]:
     """Return every document's cluster, and its cosine to that cluster's centroid.
 
     A document outside the sample joins the nearest centroid.
@@ -205,4 +206,4 @@ def _assign_all(
         cosines = graph.embed_points(rest, centres) @ centroids.T
         labels.append(cosines.argmax(axis=1))
         typicality.append(cosines.max(axis=1))
-    return np.concatenate(labels), np.concatenate(typicality).round(5).tolist()
+    return np.concatenate(labels), np.concatenate(typicality).round(5)
