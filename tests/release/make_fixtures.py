@@ -24,12 +24,12 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 import httpx
+import searcher_data
 import surface
 from documented import documented
 from make_decisions import HAS_LABELS, make_decisions
 
 import searcher
-import searcher_data
 from searcher import Document, DocumentClassifier, DocumentClusterer, Index, Rating
 from searcher.cli import main as run
 
