@@ -67,6 +67,7 @@ nav:
       - reference/encoder.md
       - reference/storage.md
       - reference/opensearch.md
+      - reference/core.md
       - reference/evaluation.md
   - Internals and benchmarks:
       - internals/architecture.md
