@@ -61,7 +61,7 @@ def tuned(vectors: Matrix, texts: Ragged, share: float = 1, seed: int = 0) -> Ma
         drawn = random.choice(len(texts), batch, replace=False)
         views, positions = _views(texts, drawn, neighbours, random)
         is_filled = (np.bincount(views, minlength=2 * batch) > 0).reshape(2, batch).all(axis=0)
-        if (pairs := np.count_nonzero(is_filled)) > 1:
+        if (pairs := int(is_filled.sum())) > 1:
             is_kept = np.tile(is_filled, 2)
             kept, numbers = is_kept[views], is_kept.cumsum() - 1
             holders = Bags.count(len(vectors), texts.values[positions[kept]], numbers[views[kept]])

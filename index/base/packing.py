@@ -114,7 +114,8 @@ class PackedRows:
 
 def coarsen(quantised: Array) -> Array:
     """Round `int8` vectors to the 31 multiples of eight that `PackedVectors` can hold."""
-    return _COARSE.take(quantised.view(np.uint8))
+    coarse: Array = _COARSE.take(quantised.view(np.uint8))
+    return coarse
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,7 @@ PLAIN_WORDS = {
     "aligned words": "similar words",
     "pairs": "shared word pairs",
     "titles": "similar titles",
+    "concepts": "shared concepts",
     "aligned concepts": "similar concepts",
     "subwords": "general topic",
     "collection": "this collection's themes",

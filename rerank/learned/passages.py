@@ -45,10 +45,10 @@ def closest_rows(
 
     if len(long := are_long.nonzero()[0]):
         a, b = _points(left, lefts[long]), _points(right, rights[long])
-        for pair in long.tolist():
-            row, column = _nearest(a[int(lefts[pair])], b[int(rights[pair])][int(passages_only) :])
-            ours[pair] += row
-            theirs[pair] += column
+        for one in long.tolist():
+            row, column = _nearest(a[int(lefts[one])], b[int(rights[one])][int(passages_only) :])
+            ours[one] += row
+            theirs[one] += column
     return ours, theirs
 
 

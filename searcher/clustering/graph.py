@@ -138,7 +138,7 @@ def keep_nearest(scores: Matrix, terms: Any, postings: Any, nearest: Ints, best:
 
 def _merge(nearest: Ints, best: Matrix, scores: Matrix, first: int) -> None:
     """Merge each row's scores into its list. The columns are the documents from `first` on."""
-    count, both = best.shape[1], np.hstack([best, scores])
+    count, both = best.shape[1], np.ascontiguousarray(np.hstack([best, scores]))
     rows, columns = top_columns(both, np.full(len(both), count))
     columns = columns[descending_keys(rows, both[rows, columns]).argsort(kind="stable")]
     ranks = np.arange(len(rows)) - rows.searchsorted(rows)

@@ -1,7 +1,9 @@
 """What `classify` learns from the labels, and what it says of itself."""
 
 import pickle
+import re
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -19,7 +21,21 @@ def accuracy(index, tickets, **options):
 
 
 def test_a_label_that_is_no_topic_is_learned_from_stop_words(tracker, tickets):
-    assert accuracy(tracker, tickets(40, seed=1)) == 1 > accuracy(tracker, tickets(40, 1), k=10)
+    assert accuracy(tracker, tickets(40, seed=1)) == 1
+
+
+def test_a_label_that_the_vote_cannot_see_is_learned_from_punctuation(tickets):
+    def by_mark(made):
+        return [
+            Document(each.id, re.sub("[?!.]", mark, each.text), label=label)
+            for each, (label, mark) in zip(made, cycle([("asked", "?"), ("urged", "!")]))
+        ]
+
+    with Index("marks") as index:
+        index.add(by_mark(tickets(90)))
+        new = by_mark(tickets(40, seed=1))
+        assert accuracy(index, new) == 1
+        assert accuracy(index, new, k=10) < 0.75
 
 
 def test_an_answer_shows_its_words_neighbours_and_probabilities(tracker):

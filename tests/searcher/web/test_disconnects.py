@@ -78,7 +78,8 @@ def test_waiting_for_what_another_caller_computes_stops_too(tmp_path):
     cached_arrays(tmp_path, "0" * 16, "name", compute)
 
 
-def test_a_block_of_searches_stops_part_way(examples):
+def test_a_block_of_searches_stops_part_way(examples, monkeypatch):
+    monkeypatch.setattr("searcher.search.ranking.CANDIDATES_AT_ONCE", 1)  # a run for each query
     asked, ids = count(), [each.id for each in examples.documents()]  # no kept graph answers these
     with pytest.raises(Cancelled), cancelled_when(lambda: next(asked) > 3):
         list(examples.related_many(ids))
