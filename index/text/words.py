@@ -78,6 +78,13 @@ def lower_case(token: str) -> str:
     return word if word.isascii() else unicodedata.normalize("NFKC", word)
 
 
+def without_elision(token: str) -> str:
+    """Return the token less an elided article: `l'énergie` gives `énergie`. `L'Oréal` stays."""
+    prefix = _ELISION.match(token.lower().replace("’", "'"))
+    rest = token[prefix.end() :] if prefix else token
+    return token if token[:1].isupper() and rest[:1].isupper() else rest
+
+
 def normalise(token: str) -> str:
     """Return the form that all spellings of a word share, in any language: `Łódź` gives `lodz`."""
     if token.isascii() and token.isalnum():  # This fast path covers most tokens.

@@ -12,7 +12,7 @@ from index.knowledge.subwords import bundled_subwords
 from index.knowledge.translations import bundled_translations, bundled_vectors
 from index.text.bags import damped
 from index.text.language import ENGLISH, Language
-from index.text.words import Shape, normalise, split_words, word_shape
+from index.text.words import Shape, normalise, split_words, without_elision, word_shape
 
 MAX_PAIRS = 8
 MAX_WORDS = 1_000  # the commonest of each text
@@ -54,7 +54,7 @@ def _embed_words(text: str, language: Language) -> tuple[list[str], Matrix, Vect
             words = [*map(table.spell, table.cut_run(normalise("".join(words))))]
         for word in words:
             if word_shape(word) != Shape.NUMBER and (stem := language.stem(word)):
-                counts[spellings.setdefault(stem, word)] += 1
+                counts[spellings.setdefault(stem, without_elision(word))] += 1
     commonest = counts.most_common(MAX_WORDS)
     pieces = [cut(normalise(word)) for word, _ in commonest]
     vectors = bundled_vectors(np.array([piece for own in pieces for piece in own], np.int64))

@@ -274,5 +274,8 @@ def pieces_of(excerpt: Excerpt) -> list[Piece]:
         for piece in cut(excerpt.text, excerpt.marks)
     ]
     opening = [Piece("… ")] if excerpt.start and excerpt.text[:1].islower() else []
-    closing = [] if _SENTENCE_END.search(excerpt.text) or not excerpt.text else [Piece(" …")]
+    # An opening that had to be cut would fill more of the excerpt, so this one merely lacks a stop.
+    is_whole = not excerpt.start and len(excerpt.text) < EXCERPT_LENGTH // 2
+    is_cut = excerpt.text and not is_whole and not _SENTENCE_END.search(excerpt.text)
+    closing = [Piece(" …")] if is_cut else []
     return [*opening, *pieces, *closing]

@@ -1,15 +1,18 @@
 """Chooses which of the words that two documents share are worth showing."""
 
 import re
-from collections.abc import Sequence
-from itertools import compress
+from collections.abc import Iterable, Sequence
+from itertools import compress, filterfalse
 
 import numpy as np
 
 from index.analysis.batch import Batch
+from index.analysis.pieces import is_unspaced
 from index.base.arrays import Ints, Mask, are_among
 from index.text.language import ENGLISH, Language
 from index.text.tokens import Tokens, spellings
+from index.text.words import without_elision
+from searcher.explanation.key_phrases.lemmas import lemma_of
 from searcher.explanation.key_phrases.lexicon import (
     MAGNITUDES,
     VAGUE,
@@ -17,6 +20,7 @@ from searcher.explanation.key_phrases.lexicon import (
     can_be_nouns,
     general_idf,
 )
+from searcher.explanation.key_phrases.reading import segment_words
 from searcher.explanation.shown_concepts import ShownConcepts, in_passing
 
 MAX_WORDS = 8
@@ -41,9 +45,12 @@ def shared_words(
     ours, theirs = (bags.terms[in_passing(bags)] for bags in (a.whole.words, b.whole.words))
     is_chance = are_among(stems, ours) & are_among(stems, theirs)
     stems = stems[~is_chance | (knowledge.idf("words", stems) >= RARE_IDF)]
+    stop_words = shown.profile.languages.stop_words
     if is_typed(a):
         words, _ = _spelt(stems, text, language)
-        return ([*compress(words, ~_are_vague(words, language))] or words)[:MAX_WORDS]
+        if any(map(is_unspaced, words)):
+            words = [*filterfalse(is_unspaced, words), *_unspaced_words(stems, text, language)]
+        return ([*compress(words, ~_are_vague(words, language, stop_words))] or words)[:MAX_WORDS]
 
     stems = shown.distinctive(stems, "words")
     stems = stems[shown.keyness(stems, a, b, "words") >= MIN_WORD_KEYNESS]
@@ -51,7 +58,7 @@ def shared_words(
         :MAX_CANDIDATES
     ]
     words, is_unit = _spelt(stems, text, language)
-    is_reason = ~is_unit & ~_are_vague(words, language)
+    is_reason = ~is_unit & ~_are_vague(words, language, stop_words)
     if language == ENGLISH:
         is_noun = can_be_nouns(words) | _are_names(words, text)
         is_reason &= is_noun | (general_idf(words, knowledge) >= RARE_IDF)
@@ -78,11 +85,25 @@ def _are_in_prose_or_rare(
     return is_in_prose | is_rare
 
 
-def _are_vague(words: Sequence[str], language: Language) -> Mask:
-    """Return whether each word could be said of any subject, as "years" and "usually" can."""
-    if language != ENGLISH:
-        return np.array([*map(language.is_vague, words)], bool)
-    is_vague: Mask = np.array([word in VAGUE for word in words], bool) | are_adverbs(words)
+def _unspaced_words(stems: Ints, text: str, language: Language) -> list[str]:
+    """Return the text's words in scripts without spaces whose terms are all among the stems."""
+    words = [*filter(is_unspaced, dict.fromkeys(segment_words(text, language)))]
+    bags = Tokens.from_texts(words, language).words
+    shared = np.bincount(bags.owners, are_among(bags.terms, stems), len(bags))
+    return [*compress(words, (shared > 0) & (shared == bags.sizes))]
+
+
+def _are_vague(words: Sequence[str], language: Language, stop_words: Iterable[str]) -> Mask:
+    """Return whether each word could be said of any subject, as "years" and "usually" can.
+
+    The user's own `stop_words` count as such.
+    """
+    unwanted = {lemma_of(word, language) for word in stop_words}
+    is_vague: Mask = np.array([lemma_of(word, language) in unwanted for word in words], bool)
+    if language == ENGLISH:
+        is_vague |= np.array([word in VAGUE for word in words], bool) | are_adverbs(words)
+    else:
+        is_vague |= np.array([*map(language.is_vague, words)], bool)
     return is_vague
 
 
@@ -101,5 +122,5 @@ def _spelt(stems: Ints, text: str, language: Language) -> tuple[list[str], Mask]
     token_stems, written = Tokens.from_texts([text], language).stems, spellings(text)
     places = [found for stem in stems if len(found := (token_stems == stem).nonzero()[0])]
     is_unit = [all(at and _AMOUNT.fullmatch(written[at - 1]) for at in each) for each in places]
-    words = [_POSSESSIVE.sub("", written[each[0]].lower()) for each in places]
+    words = [_POSSESSIVE.sub("", without_elision(written[each[0]]).lower()) for each in places]
     return words, np.array(is_unit, bool) & (np.array([*map(len, words)]) <= MAX_UNIT_LENGTH)

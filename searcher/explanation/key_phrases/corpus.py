@@ -18,7 +18,7 @@ from index.base.arrays import (
 from index.text.language import ENGLISH, Language
 from index.text.phrases import phrase_keys
 from index.text.tokens import mark_block_ends
-from index.text.words import Shape, normalise, word_shape
+from index.text.words import Shape, normalise, without_elision, word_shape
 from searcher.explanation.key_phrases.lemmas import lemma_of
 from searcher.explanation.key_phrases.lexicon import can_be_nouns
 from searcher.explanation.key_phrases.reading import HYPHENS, SYMBOL, Reader, Spelling
@@ -240,7 +240,7 @@ class Corpus:
             token = self.tokens[at]
             spelt += self.spellings[at].removesuffix(token) if spelt else ""
             spelt += token if shows_case else self._in_prose.get(self.words[at], token)
-        return spelt
+        return without_elision(spelt)
 
     @cached_property
     def _in_prose(self) -> dict[str, str]:

@@ -83,9 +83,13 @@ def _read_chunk(chunk: str, language: Language) -> Iterator[Written]:
         yield (SYMBOL,)
 
 
-def _segment(chunk: str, language: Language) -> list[tuple[str, bool]]:
-    """Return each character's word by ICU's dictionaries, and whether it is not the first of it."""
+def segment_words(text: str, language: Language) -> list[str]:
+    """Cut a text into words and what lies between them, by ICU's dictionaries."""
     from icu4py.breakers import WordBreaker
 
-    words = WordBreaker(chunk.encode(errors="replace").decode(), language.code)
-    return [(word, at > 0) for word in words for at in range(len(word))]
+    return [*WordBreaker(text.encode(errors="replace").decode(), language.code)]
+
+
+def _segment(chunk: str, language: Language) -> list[tuple[str, bool]]:
+    """Return each character's word, and whether the character is not the first of it."""
+    return [(word, at > 0) for word in segment_words(chunk, language) for at in range(len(word))]

@@ -89,3 +89,38 @@ def test_the_users_stop_words_leave_key_phrases_but_stay_searchable(on_each_back
 def test_a_spelt_out_umlaut_has_the_meaning_of_the_umlaut(word, other, is_same):
     ours, theirs = (tokenise([each], Language("de"))[1].values.tolist() for each in (word, other))
     assert (ours == theirs) == is_same
+
+
+def test_the_users_stop_words_are_shared_words_only_if_there_are_no_others(on_each_backend):
+    index = on_each_backend
+    write("docs/0.txt", "The Acme printers jam.")
+    index.update("docs", stop_words=["acme"])
+
+    def words(query):
+        return index.search(query, explain=True)[0].explanation.words
+
+    assert words("Acme printers") == ("printers",)
+    assert words("Acme") == ("acme",)
+
+
+def test_shared_words_are_whole_in_a_script_without_spaces(index):
+    index.add([Document("zh", "我的信用卡被扣了两次款，请退款。")])
+    (hit,) = index.search("申请退款", 1, explain=True)
+    assert (hit.id, hit.explanation.words) == ("zh", ("退款",))
+
+
+def test_reasons_and_names_have_no_elided_article(on_each_backend):
+    index = on_each_backend
+    index.add(
+        [
+            Document("price", "Les prix de l'énergie montent encore cette année."),
+            Document("sun", "Le soleil nous donne de l'énergie pendant toute la journée."),
+            Document("wind", "Avec le vent, l'énergie est moins chère pour les familles."),
+        ]
+    )
+    (cluster,) = index.cluster(k=1)
+    assert cluster.name.split(", ")[0] == "énergie"
+    (hit,) = index.search("Nous avons besoin de l'énergie", 1, explain=True)
+    assert {*hit.explanation.words, *hit.explanation.phrases} == {"énergie"}
+    (hit,) = index.search("We need all of the energy that there is", 1, explain=True)
+    assert ("energy", "énergie") in hit.explanation.translations

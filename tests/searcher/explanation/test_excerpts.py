@@ -159,3 +159,14 @@ def test_excerpts_can_be_kept_to_the_hits_that_have_a_passage():
     assert {hit.id: hit.excerpt for hit in some} == {
         hit.id: hit.excerpt if hit.id == "long" else None for hit in every
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "is_cut"),
+    [("My parcel has not arrived", False), ("My parcel is late and " * 30, True)],
+)
+def test_an_ellipsis_follows_only_a_sentence_that_was_cut(text, is_cut):
+    with Index("index") as index:
+        index.add([Document("ticket", text)])
+        (hit,) = index.search("parcel", excerpts=True)
+    assert (pieces_of(hit.excerpt)[-1].text == " …") == is_cut
