@@ -12,6 +12,7 @@ from index.base.ragged import Ragged
 
 ROWS_AT_ONCE = 500
 _COARSE = (np.rint(np.arange(256).astype(np.int8) * (15 / 127)) * 8).astype(np.int8)
+"""The coarse value of each `int8`, by its byte."""
 
 
 @kernel

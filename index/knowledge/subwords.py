@@ -47,11 +47,8 @@ class Vocabulary:
 
         The table knows ASCII only. Any other word becomes its character trigrams, hashed.
         """
-        if not word.isascii():
-            return self._trigrams(word)
-        return self._table.cut_greedily(word, CONTINUATION, MAX_PIECE_LENGTH) or self._trigrams(
-            word
-        )
+        pieces = word.isascii() and self._table.cut_greedily(word, CONTINUATION, MAX_PIECE_LENGTH)
+        return pieces or self._trigrams(word)
 
     def _trigrams(self, word: str) -> list[int]:
         marked = f"<{word}>"
@@ -92,9 +89,8 @@ class Subwords:
 
     def vectors(self, pieces: Ints) -> Matrix:
         """Return the vector of each piece that `Vocabulary.cut` gave."""
-        vectors: Matrix = unpack(self.directions.take(pieces, axis=0, mode="clip")).astype(
-            np.float32
-        )
+        packed = self.directions.take(pieces, axis=0, mode="clip")
+        vectors: Matrix = unpack(packed).astype(np.float32)
         vectors *= self.scales.take(pieces, mode="clip")[:, None]
         hashed = pieces >= len(self.scales)
         vectors[hashed] = _bucket_vectors(pieces[hashed] - len(self.scales), self.dimensions)

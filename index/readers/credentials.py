@@ -68,7 +68,7 @@ _MARKS = (
     ("_", [prefix for prefix in _TOKEN_PREFIXES if "_" in prefix]),
     ("-", ["PRIVATE KEY", *(prefix for prefix in _TOKEN_PREFIXES if "_" not in prefix)]),
 )
-"""Parts of keys and tokens, after a character that comes with them and is far quicker to find."""
+"""A character, and the marks of the secrets that contain it. The character is quicker to find."""
 _LONE_TOKEN = re.compile(r"(?a)(?=.*[A-Za-z])(?=.*\d)(?=.*[A-Za-z0-9]{20})[\w+/=.-]+")
 _PASSWORD = r"pass(?:word|wd|phrase)|passwort|mot.?de.?passe|contraseña|pwd"
 _API_SECRET = (

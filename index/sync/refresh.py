@@ -33,7 +33,7 @@ from index.sync.sources import ReadOptions, Scan, scan
 from index.sync.writer import FileState, IndexWriter, Source
 
 Status = Literal["added", "updated", "unchanged", "removed", "skipped"]
-MANY_RECORDS_BYTES = 5_000_000
+MANY_RECORDS_BYTES = 5_000_000  # A file of records this large will need the workers.
 MAX_REASONS = 20  # One file's outcome lists this many reasons, and counts the rest.
 
 _REMOVED = "you removed it from the index. To bring it back, run: searcher remove --undo PATH"

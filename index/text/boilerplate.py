@@ -112,5 +112,6 @@ def line_keys(text: str) -> Iterator[int]:
 
 
 def _squeeze(text: str) -> tuple[bytes, bytes]:
+    """Return the text without case, spaces and punctuation, and the same without digits too."""
     exact = text.lower().encode(errors="replace").translate(None, _SPACES_AND_MARKS)
     return exact, exact.translate(None, _DIGITS)

@@ -29,8 +29,8 @@ METHODS = ("graph", *QUADRATIC)
 MAX_GRAPH_DOCUMENTS = 20_000  # Past this, a sample is clustered and the rest join the nearest.
 MAX_CLUSTERS = 1_000
 DOCUMENTS_AT_ONCE = 5_000
-NAMING_WORDS = 150_000  # So many content words are read in all to name the clusters.
-OPENING_WORDS = 90  # An opening has about so many.
+NAMING_WORDS = 150_000  # This many content words are read in all to name the clusters.
+OPENING_WORDS = 90  # A document's opening has about this many content words.
 MAX_NAMING_DOCUMENTS = 4_000
 MIN_NAMING_DOCUMENTS = 10  # At least this many documents of each cluster are read.
 HANDFUL = 5  # Unless k is given, so few documents beside far larger groups are no cluster.
@@ -107,7 +107,7 @@ def _describe(
     read = max(min(NAMING_WORDS / words, MAX_NAMING_DOCUMENTS) // len(groups), MIN_NAMING_DOCUMENTS)
     chosen = [own[_spread(len(own), int(read))] for own in groups]
     documents = [snapshot.documents(own) for own in chosen]
-    # One text of each group in turn, since the senses are learned from only the first of them.
+    # The groups take turns, since only the start of this list is read to judge the concepts.
     texts = [each.text for each in chain.from_iterable(zip_longest(*documents)) if each]
     shown = ShownConcepts.of(snapshot)
     concepts = distinctive(sample.whole.concepts, labels, partial(shown.are_telling, texts=texts))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from operator import itemgetter
 from typing import Any
 
@@ -68,13 +69,12 @@ MIN_WEIGHT = 0.02  # The walk stops while k eigenvectors keep this weight, or gr
 SPARE_VECTORS = 20  # Eigenvectors beyond k add finer structure, and replace those of outliers.
 OUTLIER_SHARE = 0.05  # A tight group under this share of the mean size gets no cluster of its own.
 RESTARTS = 10
-# Two runs may differ by so much modularity, so the finest choice this near the best wins.
-MODULARITY_NOISE = 0.005
+MODULARITY_NOISE = 0.005  # Two runs may differ by this, so the largest k this near the best wins.
 
 
 @on_one_thread()
 def spectral(graph: Any, k: int | None, seed: int) -> Ints:
-    """Return a label for each node. Without `k`, the choice of k with the best modularity wins."""
+    """Return a label for each node. Without `k`, modularity chooses the number of clusters."""
     size = graph.shape[0]
     if not graph.data.any():  # no two documents are alike, and the eigensolver would fail
         return np.arange(size) % (k or 1)
@@ -83,10 +83,8 @@ def spectral(graph: Any, k: int | None, seed: int) -> Ints:
     seeds = np.random.SeedSequence(seed).generate_state(RESTARTS).tolist()
     if not k:
         found = in_threads(lambda each: _scored(graph, walk.map_for(each), each, seed), choices)
-        enough = max(quality for quality, _ in found) - MODULARITY_NOISE
-        k = max(
-            each for each, (quality, _) in zip(choices, found, strict=True) if quality >= enough
-        )
+        qualities = np.array([quality for quality, _ in found])
+        k = max(compress(choices, qualities >= qualities.max() - MODULARITY_NOISE))
     found = in_threads(partial(_scored, graph, walk.map_for(k), k), seeds)
     return refined(graph, max(found, key=itemgetter(0))[1], seed)
 

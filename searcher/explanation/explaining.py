@@ -18,7 +18,8 @@ from index.text.tokens import Tokens
 from rerank.common.measure import Explaining, Measure
 from searcher.explanation.corresponding import corresponding_words
 from searcher.explanation.key_phrases.corpus import Corpus
-from searcher.explanation.key_phrases.shared import find_phrases, shared_phrases
+from searcher.explanation.key_phrases.mentions import find_phrase_mentions
+from searcher.explanation.key_phrases.shared import shared_phrases
 from searcher.explanation.keyness import MIN_KEYNESS, PHRASE_BONUS
 from searcher.explanation.shared_words import is_typed, shared_words
 from searcher.explanation.shown_concepts import ShownConcepts, find_mentions
@@ -85,7 +86,7 @@ def named_in(text: str, span: tuple[int, int], why: Explanation, snapshot: Snaps
     ]
     return marks + [
         Mark(start + each.start, start + each.end, "phrase", each.phrase)
-        for each in find_phrases(passage, why.phrases, snapshot.profile)
+        for each in find_phrase_mentions(passage, why.phrases, snapshot.profile)
     ]
 
 
@@ -173,9 +174,8 @@ def strongest_links(ours: Ints, theirs: Ints, knowledge: Knowledge) -> tuple[Lin
         return ()
     system, links = knowledge.concepts, list[Link]()
     cosines = knowledge.directions("concepts", ours) @ knowledge.directions("concepts", theirs).T
-    cosines = (
-        cosines * (cosines >= MIN_COSINE) if cosines.any() else cosines + 1
-    )  # WordNet has none
+    # WordNet has no vectors, so its relatedness alone decides.
+    cosines = cosines * (cosines >= MIN_COSINE) if cosines.any() else np.ones_like(cosines)
     rows, columns = cosines.any(axis=1), cosines.any(axis=0)
     if not rows.any():
         return ()

@@ -54,7 +54,10 @@ def senses_of(snapshot: Snapshot) -> Senses:
 def learn_senses(
     texts: Iterable[str], count: int, profile: Profile, knowledge: Knowledge, characters: int
 ) -> Senses:
-    """Return the firm verdicts from the first of `count` texts, reading so many characters."""
+    """Judge the concepts of some texts, of which there are `count`.
+
+    Reading stops after `characters`. A concept that too few passages have is left out.
+    """
     passages, quota = list[str](), max(LINKED_PASSAGES // max(count, 1), 2)
     for text in texts:
         # The linker would take the words of any other language for English ones.

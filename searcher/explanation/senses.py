@@ -43,7 +43,7 @@ EVERYDAY_IDF = 3.0  # One Wikipedia article in twenty mentions such a concept.
 JARGON_IDF = 4.0  # Jargon often borrows a rarer concept's name: props, repo, callback.
 MAX_UNIT_SHARE = 0.4  # A word that follows a number more often is a unit, such as "tonnes".
 OTHER_PASSAGES = 8  # So many of the collection's passages add their contexts to a text's own.
-FEATURES = 4
+FEATURES = 4  # of a mention: its confidence, its sense's probability, is a name, follows a number
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,8 @@ class Senses:
         groups = [*grouped(passages, GROUP_CHARACTERS, len)] or [[]]
         observed = [observe(group, knowledge) for group in groups]
         concepts = np.concatenate([each.concepts for each in observed])
-        return cls.judge(
-            *_totals(concepts, np.concatenate([each.rows for each in observed])), knowledge
-        )
+        rows = np.concatenate([each.rows for each in observed])
+        return cls.judge(*_totals(concepts, rows), knowledge)
 
     @classmethod
     def from_text(
@@ -97,9 +96,8 @@ class Senses:
     def judge(cls, concepts: Ints, counts: Ints, sums: Matrix, knowledge: Knowledge) -> "Senses":
         """Judge each concept by the number of its observations, and their sum."""
         confidence, probability, as_name, after_number = sums[:, :FEATURES].T / counts
-        agreement = np.vecdot(
-            unit_rows(sums[:, FEATURES:]), knowledge.directions("concepts", concepts)
-        )
+        contexts = unit_rows(sums[:, FEATURES:])
+        agreement = np.vecdot(contexts, knowledge.directions("concepts", concepts))
         support, idf = probability + agreement, knowledge.idf("concepts", concepts)
         agrees = (agreement >= MIN_AGREEMENT) | (confidence >= SURE_CONFIDENCE)
         is_linkworthy, is_bare_word = confidence >= TELLING_CONFIDENCE, as_name < 0.5
@@ -156,6 +154,7 @@ class Observations:
 
 
 def observe(passages: Sequence[str], knowledge: Knowledge) -> Observations:
+    """Link the passages, and describe the first mention of each concept in each."""
     tokens, linker = Tokens.from_texts(passages), knowledge.wikipedia.linker
     mentions, *log_odds = linker.link_with_log_odds(tokens)
     cells = tokens.owners[mentions.starts] * len(knowledge.concepts) + mentions.concepts

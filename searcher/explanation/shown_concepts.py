@@ -70,7 +70,7 @@ class ShownConcepts:
         return np.where(usual.knows(concepts), usual.are_right(concepts), own.are_right(concepts))
 
     def are_telling(self, concepts: Ints, texts: Sequence[str]) -> Mask:
-        """Return whether each concept is fit to name a cluster. One rare in the texts is not."""
+        """Return whether each concept may name a cluster. Several of the texts must mention it."""
         if not self._can_judge(concepts):
             return np.ones(len(concepts), bool)
         senses = learn_senses(texts, len(texts), self.profile, self.knowledge, NAMING_CHARACTERS)

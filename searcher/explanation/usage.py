@@ -1,7 +1,6 @@
 """Counts how a collection uses words, word pairs and concepts, from a sample of its stored bags.
 
-No text is read, so this takes milliseconds, and an explanation need not wait for a collection to
-be mined.
+No text is read, so this takes milliseconds.
 """
 
 import threading
@@ -20,9 +19,9 @@ from index.text.bags import BOILERPLATE, FIELDS, Bags
 
 SAMPLED_PASSAGES = 3_000
 TITLE_WORDS = 7  # Bags do not say where a title ends, so it is taken to have so many content words.
-MAX_BRIEF_WORDS = 25  # So brief a text cannot repeat itself, so all of it counts as its title.
+MAX_BRIEF_WORDS = 25  # A text this brief cannot repeat itself, so all of it counts as its title.
 CACHED_COLLECTIONS = 4
-_PLACE_BITS = 24  # An entry's place shares an integer with the rest of its term.
+_PLACE_BITS = 24  # A key has an entry's place in these low bits, and its term above them.
 
 
 @dataclass(frozen=True)
@@ -56,10 +55,8 @@ class _Inverted:
 
     def count(self, terms: Ints) -> Uses:
         offsets, places, rows = self.find(terms)
-        counts, in_title = (
-            self._bags.counts[places],
-            self._bags.firsts[places] < self._title_words[rows],
-        )
+        counts = self._bags.counts[places]
+        in_title = self._bags.firsts[places] < self._title_words[rows]
         totals = (to_offsets(each)[offsets] for each in (counts, in_title, in_title | (counts > 1)))
         return Uses(np.diff(offsets), *map(np.diff, totals))
 
@@ -91,7 +88,7 @@ class Usage:
 
 @cached(LRUCache(CACHED_COLLECTIONS), attrgetter("version"), threading.Lock())
 def usage_of(snapshot: Snapshot) -> Usage:
-    """Return the usage in the first passages of a sample: more of each, if documents are few."""
+    """Return the usage in sampled documents' openings. Later passages fill a small sample."""
     if not len(snapshot):
         return Usage.none()
     batch = snapshot.batch(snapshot.sample(SAMPLED_PASSAGES))

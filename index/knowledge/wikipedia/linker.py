@@ -97,7 +97,8 @@ class Spotter:
         """Return the longest of the anchors that are worth disambiguating, in text order."""
         matches = self.anchors.phrases.find(tokens.keys)
         cases = tokens.cases.take(matches.ends - 1)  # the first word may be a sentence's capital
-        probability = self.anchors.link_probability.take(4 * matches.phrases + cases)
+        table = self.anchors.link_probability
+        probability = table.take(table.shape[1] * matches.phrases + cases)
         likely = matches.take((probability >= MIN_LINK_PROBABILITY).nonzero()[0])
         return likely.take(likely.longest())
 
@@ -223,7 +224,7 @@ class Linker:
 def judge_matches(linker: Linker, tokens: Tokens, matches: Matches) -> tuple[Ints, Vector, Vector]:
     """Return each match's concept, the log odds of linking it, and those of its sense.
 
-    Training always computes the features in NumPy. Change them here and in the compiled twin.
+    Training uses `Spotter`'s features. The compiled twin has its own copy, so change both.
     """
     found = linker.spotter.candidates(tokens, matches)
     concepts, features = linker.spotter.disambiguate(found, linker.disambiguator)

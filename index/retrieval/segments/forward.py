@@ -64,7 +64,7 @@ class Forward:
     def select(self, kept: Mask, unused_terms: Ints | None = None) -> "Forward":
         """Return the rows that `kept` marks. Terms that only the others have become 0.
 
-        Knowing those terms saves reading every row.
+        Giving those as `unused_terms` saves reading every row.
         """
         if unused_terms is not None:
             table = np.where(np.isin(self.table, unused_terms), 0, self.table)

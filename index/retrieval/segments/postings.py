@@ -43,7 +43,7 @@ class Postings:
 
     @classmethod
     def invert(cls, bags: Bags, terms: Ints, document_offsets: Ints) -> "Postings":
-        """Invert bags whose own terms are columns in `terms`."""
+        """Invert bags that hold, in place of each term, its position in `terms`."""
         wholes, passages = bags.take(document_offsets[:-1]), passage_rows(document_offsets)
         counts = np.ascontiguousarray(bags.counts, np.int32)
         offsets, rows, capped = transpose(bags.offsets, bags.terms, counts, passages, len(terms))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import repeat
 from operator import call
 from pathlib import Path
 from typing import Any
@@ -69,9 +68,10 @@ class Contents:
             **self.keywords.arrays("keywords"),
         }
         arrays[_UNTUNED] = PackedVectors.pack(arrays[_UNTUNED]).packed
-        sequences = analysis.token_sequence, analysis.pieces.own, analysis.pieces.boilerplate
+        pieces = zip(_PIECES, (analysis.pieces.own, analysis.pieces.boilerplate), strict=True)
+        sequences = [("tokens", analysis.token_sequence), *pieces]
         jobs = [partial(self._bag_arrays, name) for name in BAGS]
-        jobs += map(partial, repeat(_sequence_arrays), ("tokens", *_PIECES), sequences)
+        jobs += [partial(_sequence_arrays, name, rows) for name, rows in sequences]
         is_large = len(analysis.spans) >= MIN_THREADED_ROWS
         for part in in_threads(call, jobs) if is_large else map(call, jobs):
             arrays |= part

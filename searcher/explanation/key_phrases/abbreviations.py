@@ -54,9 +54,8 @@ def guess_long_forms(corpus: Corpus) -> dict[int, list[int]]:
             letters = normalise(corpus.tokens[corpus.numbers[at]].removesuffix("s"))
             start = initials.find(letters) if len(letters) >= MIN_GUESSED_LETTERS else -1
             if start >= 0 and corpus.keys[at] not in corpus.keys[theirs]:
-                guessed[int(corpus.keys[at])] = corpus.keys[
-                    opening[start:][: len(letters)]
-                ].tolist()
+                long_form = opening[start : start + len(letters)]
+                guessed[int(corpus.keys[at])] = corpus.keys[long_form].tolist()
     return guessed
 
 

@@ -98,9 +98,8 @@ class Corpus:
     def can_be_nouns(self, places: Ints) -> Mask:
         """Return whether the token at each place can be an English noun."""
         numbers, inverse = distinct(self.numbers[places])
-        return can_be_nouns([self.words[at] for at in numbers.tolist()], self._distinct_words)[
-            inverse
-        ]
+        words = [self.words[at] for at in numbers.tolist()]
+        return can_be_nouns(words, self._distinct_words)[inverse]
 
     @cached_property
     def _distinct_words(self) -> frozenset[str]:

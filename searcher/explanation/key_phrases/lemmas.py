@@ -47,6 +47,14 @@ def lemma_keys(text: str, language: Language) -> Ints:
     return np.frombuffer(_keys_in(language).packed(f"{mark_block_ends(text)} ¶"), "<i8")
 
 
+def find_sequence(keys: Ints, wanted: Ints) -> Ints:
+    """Return each place at which a text's `lemma_keys` have the wanted ones in a row."""
+    starts = np.arange(max(len(keys) - len(wanted), 0))
+    for step, key in enumerate(wanted.tolist()):
+        starts = starts[keys[starts + step] == key]
+    return starts
+
+
 @cache
 def _keys_in(language: Language) -> SpellingCache:
     return SpellingCache(lambda token: struct.pack("<q", hash64(lemma_of(token, language))))

@@ -113,9 +113,8 @@ def _prominence(found: Occurrences) -> Vector:
 
     A text repeats what it is about, or opens with it. "Results show" is said once, anywhere.
     """
-    prominence: Vector = count_stresses(found) / (
-        found.distinct(found.corpus.owners[found.starts]) + 1
-    )
+    texts = found.distinct(found.corpus.owners[found.starts])
+    prominence: Vector = count_stresses(found) / (texts + 1)
     return prominence
 
 

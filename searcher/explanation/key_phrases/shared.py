@@ -5,22 +5,19 @@ its words belong together, and whether texts that have it are about it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import fields, replace
 
 import numpy as np
 
 from index.analysis.analysis import PAIRS
-from index.analysis.profile import Profile
 from index.analysis.statistics import is_widespread
 from index.base.arrays import Ints, Mask, Vector, are_among, run_starts, to_offsets, union
 from index.knowledge.knowledge import Knowledge
 from index.text.grams import word_pairs
 from index.text.language import Language
 from index.text.phrases import MAX_PHRASE_TOKENS, phrase_keys
-from index.text.tokens import NO_STEM, Tokens, spans
-from index.text.words import split_words
+from index.text.tokens import NO_STEM, Tokens
 from searcher.explanation.key_phrases.abbreviations import (
-    abbreviates,
     find_long_forms,
     guess_long_forms,
 )
@@ -33,7 +30,7 @@ from searcher.explanation.key_phrases.collocations import (
     normalised_pmi,
 )
 from searcher.explanation.key_phrases.corpus import Corpus
-from searcher.explanation.key_phrases.lemmas import lemma_keys
+from searcher.explanation.key_phrases.lemmas import find_sequence, lemma_keys
 from searcher.explanation.key_phrases.lexicon import general_idf
 from searcher.explanation.key_phrases.mining import (
     MIN_PROMINENCE,
@@ -60,15 +57,6 @@ POSSESSIVES = ("'s", "’s", "'S", "’S")
 TOKENS_PER_WORD = 2  # Stop words and punctuation are about half of all tokens.
 
 
-@dataclass(frozen=True)
-class PhraseMention:
-    """A key phrase in a text. Offsets count code points, and `end` is exclusive."""
-
-    phrase: str
-    start: int
-    end: int
-
-
 def shared_phrases(
     corpus: Corpus, said: Iterable[str], usage: Usage, knowledge: Knowledge
 ) -> tuple[str, ...]:
@@ -86,15 +74,13 @@ def shared_phrases(
     tokens = Tokens.from_texts(wordings, language)
     uses, association = _measure(found, tokens, usage)
 
-    is_key = uses.stresses / (uses.texts + 1) >= np.where(
-        is_phrase, MIN_PROMINENCE, MIN_WORD_PROMINENCE
-    )
+    prominence = uses.stresses / (uses.texts + 1)
+    is_key = prominence >= np.where(is_phrase, MIN_PROMINENCE, MIN_WORD_PROMINENCE)
     is_key &= (uses.texts >= MIN_TEXTS) & (association >= MIN_ASSOCIATION)
     is_key &= is_phrase | are_uncommon(spelt, knowledge)
     # Where both texts have the same sentence, only the collection can vouch for a phrase.
-    is_attested = (uses.texts >= MIN_ATTESTED) & (
-        np.diff(to_offsets(tokens.stems != NO_STEM)[tokens.offsets]) <= 2
-    )
+    content_words = np.diff(to_offsets(tokens.stems != NO_STEM)[tokens.offsets])
+    is_attested = (uses.texts >= MIN_ATTESTED) & (content_words <= 2)
     is_key &= (count_support(found) >= MIN_TEXTS) | is_attested
     is_key &= np.array([not each.endswith(POSSESSIVES) for each in wordings])
     is_key = (is_key & NounPhrases(corpus).among(spelt)) | is_defined
@@ -112,22 +98,6 @@ def shared_phrases(
     return _without_repeats([spelling for _, spelling in ranked], said, language)
 
 
-def find_phrases(text: str, phrases: Sequence[str], profile: Profile) -> list[PhraseMention]:
-    """Return the mentions of phrases outside a text's boilerplate, inflected or abbreviated."""
-    if not phrases:
-        return []
-    own, language = profile.boilerplate.blanked(text), profile.language_of(text)
-    keys, places, found = lemma_keys(own, language), spans(own), list[PhraseMention]()
-    capitals = [(start, end) for start, end in places if own[start + 1 : end][:1].isupper()]
-    for phrase in phrases:
-        lemmas, words = lemma_keys(phrase, language)[:-1], split_words(phrase)
-        firsts = _find_sequence(keys, lemmas).tolist()
-        own_spans = [(places[at][0], places[at + len(lemmas) - 1][1]) for at in firsts]
-        own_spans += [at for at in capitals if abbreviates(own[slice(*at)], words, language)]
-        found += [PhraseMention(phrase, *span) for span in own_spans]
-    return sorted(found, key=lambda each: (each.start, -each.end))
-
-
 def _find_candidates(corpus: Corpus) -> tuple[Occurrences, Mask]:
     """Return the word sequences that both texts have, and whether each defines an abbreviation.
 
@@ -138,7 +108,7 @@ def _find_candidates(corpus: Corpus) -> tuple[Occurrences, Mask]:
     starts, ends, keys = starts[is_kept], ends[is_kept], keys[is_kept]
     defined, defined_keys = find_long_forms(corpus), []
     for short, long in (guess_long_forms(corpus) | defined).items():
-        shorts, longs = (_find_sequence(corpus.keys, np.array(each)) for each in ([short], long))
+        shorts, longs = (find_sequence(corpus.keys, np.array(each)) for each in ([short], long))
         if len(longs):  # The corpus lacks a long form that a symbol breaks, as in "input/output".
             key = phrase_keys(corpus.keys, longs[:1], longs[:1] + len(long))
             others = (keys != short) & (keys != key)
@@ -168,15 +138,8 @@ def _find_in_both(corpus: Corpus) -> Iterator[tuple[Ints, Ints, Ints]]:
             return
 
 
-def _find_sequence(keys: Ints, wanted: Ints) -> Ints:
-    starts = np.arange(max(len(keys) - len(wanted), 0))
-    for step, key in enumerate(wanted.tolist()):
-        starts = starts[keys[starts + step] == key]
-    return starts
-
-
 def _spelt_out(found: Occurrences) -> Occurrences:
-    """Return each group's best witnesses: not abbreviated and, if possible, alone and in prose."""
+    """Return each group's unabbreviated spans: if possible, those that stand alone and in prose."""
     corpus, starts, ends = found.corpus, found.starts, found.ends
     ranks = 4 * (ends - starts) + 2 * corpus.stand_alone(starts, ends) + ~corpus.in_headline[starts]
     best = np.zeros(len(found.counts), np.int64)
@@ -191,17 +154,15 @@ def _measure(found: Occurrences, wordings: Tokens, usage: Usage) -> tuple[Uses, 
     """
     corpus, is_content = found.corpus, wordings.stems != NO_STEM
     owners, pairs = wordings.owners[is_content], word_pairs(wordings)
-    of_words, of_pairs = (
-        usage.count("words", wordings.stems[is_content]),
-        usage.count(PAIRS, pairs.terms),
-    )
-    sampled = np.zeros((4, len(wordings)), np.int64)
+    of_words = usage.count("words", wordings.stems[is_content])
+    of_pairs = usage.count(PAIRS, pairs.terms)
+    sampled = np.zeros((len(fields(Uses)), len(wordings)), np.int64)
     for groups, uses in (owners, of_words), (pairs.owners, of_pairs):
         order = np.lexsort((uses.texts, groups))
         rarest = order[run_starts(groups[order])]
         sampled[:, groups[rarest]] = np.array([*vars(uses).values()])[:, rarest]
-    uses = Uses(*np.maximum(sampled, _count_at_hand(found)))
-    uses = replace(uses, titles=np.where(sampled[0] > len(corpus), sampled[2], uses.titles))
+    usual, uses = Uses(*sampled), Uses(*np.maximum(sampled, _count_at_hand(found)))
+    uses = replace(uses, titles=np.where(usual.texts > len(corpus), usual.titles, uses.titles))
 
     # A pair's position in its bag is that of its second word.
     second = to_offsets(is_content)[wordings.offsets][pairs.owners] + pairs.firsts
@@ -230,9 +191,8 @@ def _are_fragments(found: Occurrences, is_key: Mask) -> Mask:
     """Return whether each group is nearly always inside a longer key phrase."""
     lengths, is_inside = found.ends - found.starts, np.zeros(len(found.starts), bool)
     for length in union(lengths[is_key[found.groups]])[1:].tolist():
-        starts = np.append(
-            -length, np.sort(found.starts[is_key[found.groups] & (lengths == length)])
-        )
+        is_outer = is_key[found.groups] & (lengths == length)
+        starts = np.append(-length, np.sort(found.starts[is_outer]))
         last_end = starts[starts.searchsorted(found.starts, "right") - 1] + length
         is_inside |= (lengths < length) & (found.ends <= last_end)
     return found.share(is_inside) > MAX_SAME_NEIGHBOUR
@@ -251,21 +211,14 @@ def _emphasis(found: Occurrences, text: int) -> Vector:
 def _without_repeats(
     ranked: Sequence[str], said: Iterable[str], language: Language
 ) -> tuple[str, ...]:
-    def lemmas_of(text: str) -> list[int]:
-        keys: list[int] = lemma_keys(text, language).tolist()
-        return keys
-
-    names = np.array(lemmas_of(", ".join(said)))
-    lemmas = {
-        phrase: frozenset(own)
-        for phrase in ranked
-        if not len(_find_sequence(names, np.array(own := lemmas_of(phrase)[:-1])))
-    }
+    """Return the first phrases that repeat neither a name in `said` nor one another."""
+    names, lemmas = lemma_keys(", ".join(said), language), dict[str, frozenset[int]]()
+    for phrase in ranked:
+        if not len(find_sequence(names, keys := lemma_keys(phrase, language)[:-1])):
+            lemmas[phrase] = frozenset(keys.tolist())
     chosen: list[str] = []
-    for phrase, own_lemmas in lemmas.items():
-        is_part = len(own_lemmas) == 1 and any(own_lemmas < other for other in lemmas.values())
-        if not is_part and not any(
-            own_lemmas <= lemmas[at] or own_lemmas >= lemmas[at] for at in chosen
-        ):
+    for phrase, own in lemmas.items():
+        is_part = len(own) == 1 and any(own < other for other in lemmas.values())
+        if not is_part and not any(own <= lemmas[at] or own >= lemmas[at] for at in chosen):
             chosen.append(phrase)
     return tuple(chosen[:MAX_SHARED])

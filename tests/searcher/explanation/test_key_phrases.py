@@ -15,7 +15,8 @@ from searcher.explanation.key_phrases.abbreviations import abbreviations
 from searcher.explanation.key_phrases.corpus import Corpus
 from searcher.explanation.key_phrases.dictionary import KeyPhrases
 from searcher.explanation.key_phrases.lemmas import lemma_of, regular_forms
-from searcher.explanation.key_phrases.shared import find_phrases, shared_phrases
+from searcher.explanation.key_phrases.mentions import find_phrase_mentions
+from searcher.explanation.key_phrases.shared import shared_phrases
 from searcher.explanation.usage import Usage
 from tests.support import news, texts_about
 
@@ -67,7 +68,8 @@ def test_a_plural_has_its_singulars_lemma_and_each_is_a_form_of_the_other(pair):
 
 def test_a_defined_abbreviation_is_a_mention_of_its_long_form():
     text, phrase = "Two LLMs, and one Large Language Model.", "large language models"
-    found = [(m.phrase, text[m.start : m.end]) for m in find_phrases(text, [phrase], Profile())]
+    mentions = find_phrase_mentions(text, [phrase], Profile())
+    found = [(m.phrase, text[m.start : m.end]) for m in mentions]
     assert found == [(phrase, m) for m in ("LLMs", "Large Language Model")]
     assert shared_in([])("An LLM.", f"On {phrase} (LLMs).") == (phrase,)
 
@@ -103,7 +105,7 @@ def test_boilerplate_gives_no_phrase_and_holds_no_mention():
     texts = [text + footer for text in texts_about(*["dark theme"] * 6)]
     assert list(phrases_of(texts).spellings) == ["dark theme"]
     text = f"{footer}\nA dark theme"
-    (mention,) = find_phrases(text, ["dark theme"], Profile.of(texts, "en"))
+    (mention,) = find_phrase_mentions(text, ["dark theme"], Profile.of(texts, "en"))
     assert (mention.start, mention.end) == (len(text) - len("dark theme"), len(text))
 
 
