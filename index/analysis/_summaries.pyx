@@ -60,7 +60,7 @@ def pack_key_terms(bags, idf, numbers, Py_ssize_t count):
     cdef uint32_t[:, ::1] out = packed
     cdef Py_ssize_t row, at, rank, size, longest = 1
     cdef Number weight
-    cdef float top = 0, level
+    cdef float top = 0, share, level
     for row in range(out.shape[0]):
         if not 0 <= bounds[row] <= bounds[row + 1] <= terms.shape[0]:
             raise ValueError("the offsets must ascend")
@@ -82,9 +82,11 @@ def pack_key_terms(bags, idf, numbers, Py_ssize_t count):
                     at = bounds[row] + entries[rank].value
                     if not rank:
                         top = max(weights[at] * rarity[at], <float>1e-20)
-                    level = ceilf(weights[at] * rarity[at] / top * ((1 << WEIGHT_BITS) - 1))
+                    # The order ignores a weight's last bits, so a share may be just over 1.
+                    share = min(weights[at] * rarity[at] / top, <float>1)
+                    level = ceilf(share * ((1 << WEIGHT_BITS) - 1))
                     out[row, rank] = <uint32_t>names[at] << WEIGHT_BITS
-                    out[row, rank] |= <uint32_t>level if 0 <= level <= 256 else 0  # It may be NaN.
+                    out[row, rank] |= <uint32_t>level if level >= 0 else 0  # It may be NaN.
     finally:
         free(entries)
     return packed

@@ -73,6 +73,7 @@ def pack_key_terms(bags: Bags, idf: Vector, numbers: Ints, count: int) -> Ints:
     order = (owners << 42 | descending << 18 | bags.terms & TIE_BITS).argsort()
     ranks = np.arange(len(order)) - bags.offsets[owners]
     shares = weights[order] / np.maximum(weights[order[bags.offsets[owners]]], np.float32(1e-20))
+    shares = np.minimum(shares, 1)  # The order ignores a weight's last bits.
     terms = numbers[order] << WEIGHT_BITS | np.ceil(shares * (2**WEIGHT_BITS - 1)).astype(np.int64)
     packed, kept = np.zeros((len(bags), count), np.uint32), ranks < count
     packed[owners[kept], ranks[kept]] = terms[kept]

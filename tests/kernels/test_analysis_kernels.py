@@ -103,3 +103,10 @@ def test_damaged_arrays_crash_nothing():
         survive_damage(summarise, bags, idf, numbers, 8)
     survive_damage(select_pieces, *pieces_of_texts(0))
     survive_damage(lambda data: unpack_records([data.tobytes()]), np.ones(52, np.uint8))
+
+
+def test_a_key_term_that_is_a_hair_heavier_than_the_first_keeps_its_number_and_weight():
+    bags = Bags.count(1, np.zeros(2, int), np.array([1, 2]))
+    idf = np.array([1, 1 + 2**-20], np.float32)
+    for version in pack_key_terms, plain(pack_key_terms):
+        assert version(bags, idf, np.array([4, 6]), 2).tolist() == [[4 << 8 | 255, 6 << 8 | 255]]
