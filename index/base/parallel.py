@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from index.base.errors import SearcherError
 from index.base.progress import stop_if_cancelled
 
 
@@ -77,8 +78,27 @@ def submit(work: Callable[[], object]) -> Task:
     """Start some work in a worker process, and return its future."""
     from index.base import workers
 
-    with workers.interrupts_deferred():
+    with _explaining_deaths(), workers.interrupts_deferred():
         return workers.shared_pool(IDLE_SECONDS).submit(work)
+
+
+def wait_for(task: Task) -> Any:
+    """Return the result of a task that `submit` started."""
+    with _explaining_deaths():
+        return task.result()
+
+
+@contextmanager
+def _explaining_deaths() -> Iterator[None]:
+    from concurrent.futures import BrokenExecutor
+
+    try:
+        yield
+    except BrokenExecutor as error:
+        raise SearcherError(
+            "a worker process was killed, perhaps for lack of memory",
+            "Free some memory, and run the command again",
+        ) from error
 
 
 @contextmanager
@@ -99,7 +119,7 @@ def stopping(tasks: Collection[Task]) -> Iterator[None]:
 
 
 def _first_result(tasks: deque[Task]) -> Any:
-    result = tasks[0].result()  # It stays among them until then, for `stopping` to see.
+    result = wait_for(tasks[0])  # It stays among them until then, for `stopping` to see.
     tasks.popleft()
     return result
 

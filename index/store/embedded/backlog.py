@@ -7,6 +7,7 @@ documents that it may have misread are analysed again. The result never depends 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from heapq import heappop, heappush
 from itertools import count
 
@@ -16,7 +17,7 @@ from index.analysis.analyser import JOB_CHARACTERS, Analyser, warm_up_workers
 from index.analysis.analysis import Analysis, grouped
 from index.analysis.profile import Profile
 from index.base.arrays import DocId, hash64
-from index.base.parallel import MIN_JOBS, Task, cores, may_start_workers, stopping, submit
+from index.base.parallel import MIN_JOBS, Task, cores, may_start_workers, stopping, submit, wait_for
 from index.base.progress import Progress, stop_if_cancelled
 from index.retrieval.keywords import keywords_in, neutral_keywords
 from index.retrieval.segments.keywords import Keywords
@@ -140,7 +141,7 @@ class Backlog:
         work = self._analyser.job([self.documents[at] for at in doc_ids])
         if in_worker:
             self._tasks.append(submit(work))
-        self._jobs.append((doc_ids, self._tasks[-1].result if in_worker else work))
+        self._jobs.append((doc_ids, partial(wait_for, self._tasks[-1]) if in_worker else work))
 
     def _collect(self) -> list[int]:
         """Wait for the oldest job, and return its documents."""

@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 
+from index.base.errors import SearcherError
 from index.base.parallel import cores, in_parallel, warm_up
 
 WORK = "import time; print('at work', flush=True); time.sleep(90)"
@@ -14,6 +15,12 @@ WORK = "import time; print('at work', flush=True); time.sleep(90)"
 def test_results_come_in_order_from_other_processes():
     assert list(in_parallel(abs, range(0, -50, -1))) == list(range(50))
     assert os.getpid() not in in_parallel(eval, ["__import__('os').getpid()"] * 3)
+
+
+def test_a_worker_that_dies_is_reported_and_replaced():
+    with pytest.raises(SearcherError, match="a worker process was killed"):
+        list(in_parallel(os._exit, [9] * 3))
+    assert list(in_parallel(abs, [-1, -2, -3])) == [1, 2, 3]
 
 
 @pytest.mark.skipif(cores() < 2, reason="one core has none to spare")
