@@ -68,6 +68,9 @@ def encode_varints(offsets: Ints, numbers: Ints) -> tuple[Ints, Array]:
 @kernel
 def decode_varints(offsets: Ints, encoded: Array, table: Ints, rows: Ints) -> tuple[Ints, Ints]:
     """Decode some rows of `encode_varints`. Return their offsets, and `table` at their numbers."""
+    starts, stops = offsets[rows], offsets[rows + 1]
+    if ((starts > stops) | (stops > len(encoded))).any():
+        raise IndexError("a row of varints is out of bounds")
     gathered, places = gather_rows(offsets, rows)
     own = encoded[places]
     ends = (own < 128).nonzero()[0]

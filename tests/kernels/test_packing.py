@@ -105,3 +105,17 @@ def test_damaged_arrays_never_crash_a_kernel():
     survive_damage(decode_varints, *astuple(PackedRows.pack(texts)), rows)
     survive_damage(unpack_bags, *astuple(Forward.pack(bags, np.arange(400))), rows, 0)
     survive_damage(transpose, bags.offsets, bags.terms, bags.counts, rows, 400)
+
+
+def test_a_damaged_offset_is_refused_before_memory_is_taken_for_its_row():
+    values, rows = np.arange(6, dtype=np.uint32), np.array([0])
+    texts = Ragged(np.array([0, 3, 6]), values)
+    packed = PackedRows.pack(texts)
+    forward = Forward.pack(Bags(texts.offsets, values, values, values.astype(np.uint8)))
+    packed.offsets[1], forward.headers[1] = 2**20, 2**32
+    for version in decode_varints, plain(decode_varints):
+        with pytest.raises(IndexError, match="a row of varints is out of bounds"):
+            version(*astuple(packed), rows)
+    for version in unpack_bags, plain(unpack_bags):
+        with pytest.raises(IndexError, match="a packed bag is out of bounds"):
+            version(*astuple(forward), rows, 0)

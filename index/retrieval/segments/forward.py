@@ -106,7 +106,10 @@ def unpack_bags(
     """Return the parts of some rows' `Bags`. Without `terms`, columns count from `lowest`."""
     own = headers[rows]
     starts, widths = own >> 12, (own >> 6 & 63) + (own & 63)
-    sizes = 8 * ((headers[rows + 1] >> 12) - starts) // widths
+    ends = headers[rows + 1] >> 12
+    if ((starts < 0) | (starts > ends) | (ends > len(entries) - 8) | (widths < 8)).any():
+        raise IndexError("a packed bag is out of bounds")
+    sizes = 8 * (ends - starts) // widths
     offsets, width, mark_bits = to_offsets(sizes), widths.repeat(sizes), (own & 63).repeat(sizes)
     bits = _first_bits(starts, widths, offsets)
     loads: Array = np.ndarray(len(entries) - 7, "<i8", entries, strides=(1,))

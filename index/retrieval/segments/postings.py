@@ -92,6 +92,8 @@ class Postings:
         columns = locate(self.terms, terms)
         starts = self.column_offsets[columns]
         ends = np.where(columns >= 0, self.column_offsets[columns + 1], starts)
+        if ((starts < 0) | (starts > ends) | (ends > len(self.column_rows))).any():
+            raise IndexError("a term's postings are out of bounds")
         runs = [slice(0), *map(slice, starts.tolist(), ends.tolist())]
         rows = np.concatenate([self.column_rows[run] for run in runs], dtype=np.intp)
         counts = np.concatenate([self.column_counts[run] for run in runs], dtype=np.float32)

@@ -23,6 +23,7 @@ from index.base.arrays import (
     row_sizes,
     to_offsets,
 )
+from index.base.errors import DamagedFileError
 from index.base.files import ArrayFile, write_arrays
 from index.base.packing import PackedRows, PackedVectors, number_values
 from index.base.parallel import in_threads
@@ -105,6 +106,10 @@ class Segment:
         self.offsets: Ints = file["offsets"]
         self.digests: Ints = file["digests"]
         self.spans: Ints = file["spans"]
+        # Arrays are sized by these offsets, so a wild one could take all the memory.
+        ends = self.offsets[0], self.offsets[-1]
+        if ends != (0, self.rows) or (self.offsets[:-1] >= self.offsets[1:]).any():
+            raise DamagedFileError(f"{file.path} is damaged (its rows are out of order)")
         self.languages: Ints = file["languages"]
         self.token_sequence = PackedRows.read(file.arrays, "tokens")
         self._pieces = [PackedRows.read(file.arrays, n) for n in _PIECES]

@@ -31,7 +31,13 @@ from index.store.embedded.document_store import DocumentStore
 from index.store.embedded.failures import STORE, explaining_failures, needs_rebuild
 from index.store.embedded.folder import claim_folder, open_for_writing
 from index.store.embedded.generation import Generation
-from index.store.embedded.integrity import find_faults, open_generation, require_same_documents
+from index.store.embedded.integrity import (
+    MISREADINGS,
+    find_faults,
+    open_generation,
+    require_same_documents,
+    require_sound_files,
+)
 from index.store.embedded.manifest import DERIVED, Manifest
 from index.store.embedded.read_only import (
     ReadOnlyWriter,
@@ -79,7 +85,11 @@ class EmbeddedCollection:
     @contextmanager
     def snapshot(self) -> Iterator[EmbeddedSnapshot]:
         with self._published_store() as (published, store):
-            yield EmbeddedSnapshot(published, store, self._key_phrases)
+            try:
+                yield EmbeddedSnapshot(published, store, self._key_phrases)
+            except MISREADINGS:
+                require_sound_files(published.generation)
+                raise
 
     @contextmanager
     def writing(self, settings: Settings, progress: Progress) -> Iterator[IndexWriter]:

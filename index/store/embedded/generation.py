@@ -25,15 +25,16 @@ from index.base.arrays import (
     run_starts,
     values_at,
 )
+from index.base.files import ArrayFile
 from index.retrieval.segments.segment import Segment
 from index.retrieval.segments.segment_set import LiveSegment, SegmentSet
-from index.store.embedded.manifest import Manifest, SegmentEntry
+from index.store.embedded.manifest import Manifest
 from index.store.embedded.stored_views import StoredViews
 from index.text.bags import FIELDS, Field
 
 
-def open_segment(folder: Path, entry: SegmentEntry) -> LiveSegment:
-    segment, projection = Segment(entry.segment.open(folder)), entry.projection.open(folder)
+def open_segment(file: ArrayFile, projection: ArrayFile) -> LiveSegment:
+    segment = Segment(file)
     live = np.ones(len(segment), bool)
     vectors = segment.vectors | {COLLECTION_SPACE: projection["vectors"]}
     summaries = projection["summaries"].view(SUMMARY)
@@ -52,12 +53,12 @@ class Generation:
     def __init__(self, folder: Path, manifest: Manifest, analyser: Analyser) -> None:
         self.folder, self.manifest = folder, manifest
         self.analyser = analyser.with_profile(Profile.parse(manifest.profile, manifest.stop_words))
-        self.segments = SegmentSet([open_segment(folder, entry) for entry in manifest.segments])
-        self.fit = (
-            CollectionFit.read(manifest.space.open(folder).arrays)
-            if manifest.space
-            else CollectionFit()
+        files = self.files = {entry: entry.open(folder) for entry in manifest.files()}
+        self.segments = SegmentSet(
+            [open_segment(files[at.segment], files[at.projection]) for at in manifest.segments]
         )
+        space = manifest.space
+        self.fit = CollectionFit.read(files[space].arrays) if space else CollectionFit()
 
     def __len__(self) -> int:
         return len(self.segments.doc_ids)

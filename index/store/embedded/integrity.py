@@ -6,9 +6,12 @@ from index.analysis.analyser import DERIVATION, Analyser
 from index.base.arrays import hash64
 from index.base.errors import DamagedFileError
 from index.store.embedded.document_store import DocumentStore
-from index.store.embedded.failures import OTHER_DOCUMENTS, explaining_failures
+from index.store.embedded.failures import OTHER_DOCUMENTS, explaining_failures, needs_rebuild
 from index.store.embedded.generation import Generation
 from index.store.embedded.manifest import Manifest
+
+MISREADINGS = (ArithmeticError, LookupError, MemoryError, ValueError)
+"""The errors that a damaged array can cause. Checksums then tell damage from a fault of ours."""
 
 
 def open_generation(folder: Path, manifest: Manifest, analyser: Analyser) -> Generation:
@@ -18,6 +21,15 @@ def open_generation(folder: Path, manifest: Manifest, analyser: Analyser) -> Gen
             return Generation(folder, manifest, analyser)
     except (IndexError, KeyError, TypeError, ValueError) as error:
         raise DamagedFileError(f"the manifest does not fit its files ({error})") from error
+
+
+def require_sound_files(generation: Generation) -> None:
+    """Read every byte of a generation, and advise a rebuild if a checksum does not match."""
+    try:
+        for file in generation.files.values():
+            file.verify()
+    except DamagedFileError as error:
+        raise needs_rebuild(error) from error
 
 
 def require_same_documents(generation: Generation, store: DocumentStore, *, quickly: bool) -> None:

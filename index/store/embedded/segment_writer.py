@@ -157,6 +157,8 @@ class SegmentWriter(writing.IndexWriter):
             self._refit(self._sample({})[0], [], 0)
         self._erase_deleted()
         entries = list(self._segments)
+        if self._space and any(entry.projection == UNPROJECTED for entry in entries):
+            self._space.open(self._folder).verify()
         for at, entry in enumerate(entries):
             if entry.projection == UNPROJECTED:
                 self._progress("Projecting", at, len(entries))
@@ -215,6 +217,8 @@ class SegmentWriter(writing.IndexWriter):
     def _refit(self, older: Mapping[SegmentEntry, Ints], fresh: list[Analysis], added: int) -> None:
         """Fit to a `_sample`, given the analysis of its part of the `added` documents."""
         self._progress("Tuning to the collection", 0, None)
+        for entry in self._segments:  # The fit and the projections would hide damage.
+            entry.segment.open(self._folder).verify()
         documents = added + sum(int(part.kept.sum()) for part in self._segments.values())
         parts = [*(self._reopen(entry).analysis(own) for entry, own in older.items()), *fresh]
         sample = Analysis.join(parts) if parts else self._analyser.analyse([])

@@ -30,7 +30,7 @@ from index.store.embedded.cache import CACHE, cached_files
 from index.store.embedded.document_store import DocumentStore
 from index.store.embedded.failures import explaining_failures
 from index.store.embedded.generation import Generation
-from index.store.embedded.integrity import open_generation, require_same_documents
+from index.store.embedded.integrity import MISREADINGS, open_generation, require_same_documents
 from index.store.embedded.manifest import Manifest
 from index.store.embedded.segment_writer import SegmentWriter
 from index.store.embedded.sync_state import SyncState
@@ -151,7 +151,7 @@ class EmbeddedWriter(SyncState):
             require_same_documents(generation, self._store, quickly=False)
         except DamagedFileError as error:
             self._store.verify()
-            logging.getLogger("searcher").warning("%s. Deriving the index again", error)
+            _report_repair(error)
             return False
         return True
 
@@ -194,7 +194,10 @@ class EmbeddedWriter(SyncState):
         erase_cached_vectors(analyser, self._to_forget, self._added.documents.values())
         try:
             manifest = self._derive_batch(is_last)
-        except DamagedFileError:  # found by a merge, which reads every byte
+        except (DamagedFileError, *MISREADINGS) as error:
+            if not (damage := self._find_damage(error)):
+                raise
+            _report_repair(damage)
             self._derive_all(self._profile())
             manifest = self._derive_batch(is_last)
         is_new = replace(manifest, generation=self._published.generation) != self._published
@@ -212,6 +215,17 @@ class EmbeddedWriter(SyncState):
         delete_files(self._published.orphan_files(self._folder))
         if is_new:  # last, since a reader that finds its derived files gone caches nothing more
             delete_files(cached_files(self._folder))
+
+    def _find_damage(self, error: Exception) -> DamagedFileError | None:
+        """Return the damage to a derived file that would explain an error, if there is any."""
+        if isinstance(error, DamagedFileError):  # found by a merge or a fit, which verify first
+            return error
+        try:
+            for entry in self._manifest.files():
+                entry.open(self._folder).verify()
+        except DamagedFileError as damage:
+            return damage
+        return None
 
     def _derive_batch(self, is_last: bool) -> Manifest:
         """Analyse the batch into segments.
@@ -241,6 +255,10 @@ class EmbeddedWriter(SyncState):
     def _segment_writer(self, manifest: Manifest) -> SegmentWriter:
         current = partial(Generation, self._folder, manifest, self._analyser)
         return WhooshIndex(current).writer(self._progress)
+
+
+def _report_repair(damage: DamagedFileError) -> None:
+    logging.getLogger("searcher").warning("%s. Deriving the index again", damage)
 
 
 def _model_names(manifest: Manifest) -> tuple[str, str]:
