@@ -10,8 +10,9 @@ SOURCES = [
     path for package in ("index", "rerank", "searcher") for path in Path(package).rglob("*.pyx")
 ]
 SHARED = "index.base._memoryviews"  # Cython's support code, which every module would repeat
-# Without contraction, a sum is rounded in the same way on every processor.
-FLAGS = [] if os.name == "nt" else ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+# Without contraction, a sum is rounded in the same way on every processor. Damaged offsets must
+# wrap round and fail a bounds check, even where CFLAGS replaces Python's own flags.
+FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fwrapv"] * (os.name != "nt")
 
 extensions = cythonize(
     [

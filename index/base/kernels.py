@@ -46,5 +46,5 @@ def _extension_of(module: str) -> ModuleType | None:
     package, _, name = module.rpartition(".")
     try:
         return import_module(f"{package}._{name}")
-    except ModuleNotFoundError:
+    except ImportError:  # It was not built, or this machine cannot load it.
         return None

@@ -15,7 +15,9 @@ ctypedef fused Row:
 cdef float BASE = K1 * (1 - B), SLOPE = K1 * B
 
 
-def add_postings(float[:, ::1] scores, Py_ssize_t first, query, weights, postings, relative_lengths):
+def add_postings(
+    float[:, ::1] scores, Py_ssize_t first, query, weights, postings, relative_lengths
+):
     rows, columns = postings.column_rows, locate(postings.terms, query.terms)
     arrays = query.offsets, columns, weights, postings.column_offsets, postings.column_counts
     if rows.dtype == np.uint8:
@@ -31,14 +33,14 @@ cdef add(float[:, ::1] scores, const Row[::1] rows, const float[::1] lengths, tu
     cdef const float[::1] weights
     cdef const uint8_t[::1] counts
     offsets, columns, weights, column_offsets, counts = arrays
-    cdef Py_ssize_t text, term, entry, row
+    cdef Py_ssize_t text, term, column, entry, row
     cdef float count, weight
     with nogil:
         for text in range(scores.shape[0]):
             for term in range(offsets[text], offsets[text + 1]):
-                if columns[term] < 0:
+                if (column := columns[term]) < 0:
                     continue
                 weight = weights[term]
-                for entry in range(column_offsets[columns[term]], column_offsets[columns[term] + 1]):
+                for entry in range(column_offsets[column], column_offsets[column + 1]):
                     row, count = rows[entry], max(counts[entry], 1)
                     scores[text, row] += count / (count + (BASE + SLOPE * lengths[row])) * weight

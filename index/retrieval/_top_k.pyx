@@ -133,7 +133,8 @@ cdef class Selector:
         return kept
 
 
-def top_columns(const float[:, ::1] scores, const int64_t[::1] counts):
+def top_columns(matrix, const int64_t[::1] counts):
+    cdef const float[:, ::1] scores = np.ascontiguousarray(matrix)
     cdef Selector selector = Selector(scores.shape[1])
     cdef Py_ssize_t row, found
     columns = [np.empty(0, np.int64)]
@@ -168,7 +169,9 @@ def top_docs(const float[:, ::1] scores, const int64_t[::1] counts, const int64_
     return np.concatenate(pairs)
 
 
-def best_of_rows(const float[:, ::1] scores, const int64_t[::1] pairs, const int64_t[::1] row_offsets):
+def best_of_rows(
+    const float[:, ::1] scores, const int64_t[::1] pairs, const int64_t[::1] row_offsets
+):
     best = np.zeros(pairs.shape[0], np.float32)
     cdef float[::1] out = best
     cdef Py_ssize_t at, doc, row

@@ -12,7 +12,10 @@ cdef enum:
 
 
 def compare_codes(
-    float[:, ::1] scores, Py_ssize_t first, const uint64_t[:, ::1] ours, const uint64_t[:, ::1] theirs
+    float[:, ::1] scores,
+    Py_ssize_t first,
+    const uint64_t[:, ::1] ours,
+    const uint64_t[:, ::1] theirs,
 ):
     cdef Py_ssize_t words = theirs.shape[0], rows = theirs.shape[1], block, start, query
     if ours.shape[1] != words or first + rows > scores.shape[1]:

@@ -122,7 +122,9 @@ cdef class Matcher:
                 self.matches[slot, own] = self.best[slot] = 1
         return 0
 
-    cdef float align(self, const uint32_t[:] key_terms, const uint32_t[:] following) except -1 nogil:
+    cdef float align(
+        self, const uint32_t[:] key_terms, const uint32_t[:] following
+    ) except -1 nogil:
         """Align another text's key terms, while the vectors of the `following` ones load."""
         cdef Py_ssize_t at, own, slot
         cdef float ours = 0, theirs = 0

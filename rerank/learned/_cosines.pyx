@@ -26,7 +26,10 @@ cdef inline int bits_for(Py_ssize_t terms) noexcept nogil:
 
 
 def dense_products(
-    const float[:, ::1] ours, const float[:, ::1] theirs, const int64_t[:] lefts, const int64_t[:] rights
+    const float[:, ::1] ours,
+    const float[:, ::1] theirs,
+    const int64_t[:] lefts,
+    const int64_t[:] rights,
 ):
     if ours.shape[1] != theirs.shape[1]:
         raise ValueError("the vectors differ in length")
@@ -77,7 +80,8 @@ def sparse_cosines(ours, theirs, const int64_t[:] lefts, const int64_t[:] rights
             raise IndexError("a row lies outside its bags")
         longest = max(longest, size)
     # A slot holds 1 + a place in the left row. Probing runs on past the table's end, not round it.
-    cdef int32_t[::1] slots = np.empty((1 << bits_for(longest)) + longest + 1, np.int32)
+    cdef Py_ssize_t most_slots = (<Py_ssize_t>1 << bits_for(longest)) + longest + 1
+    cdef int32_t[::1] slots = np.empty(most_slots, np.int32)
     cosines = np.empty(lefts.shape[0], np.float32)
     cdef float[::1] out = cosines
     cdef int64_t[::1] sifted = np.empty(their_terms.shape[0] + 1, np.int64)

@@ -8,7 +8,8 @@ cdef enum:
 
 def keep_nearest(float[:, ::1] scores, terms, postings, int[:, ::1] nearest, float[:, ::1] best):
     cdef Py_ssize_t height = scores.shape[0], width = scores.shape[1], count = best.shape[1]
-    if not (0 < height <= width <= best.shape[0] == nearest.shape[0] and 0 < count == nearest.shape[1]):
+    has_rows = 0 < height <= width <= best.shape[0] == nearest.shape[0]
+    if not (has_rows and 0 < count == nearest.shape[1]):
         raise ValueError("the scores and the lists do not fit together")
     cdef const int[::1] offsets = np.asarray(terms.indptr, np.intc)
     cdef const int[::1] columns = np.asarray(terms.indices, np.intc)

@@ -136,3 +136,14 @@ def test_damaged_postings_do_not_crash_the_scoring():
         add_postings(scores, 0, replace(query, offsets=offsets), weights, damaged, lengths)
 
     survive_damage(score, query.offsets, weights, lengths, *(getattr(postings, n) for n in names))
+
+
+def test_damaged_postings_never_claim_more_rows_than_there_are():
+    terms, offsets, rows = np.array([5, 7]), np.array([0, 2**30, 3]), np.arange(3)
+    with pytest.raises(IndexError):
+        Postings(terms, rows, rows, offsets, rows, rows, rows).of_terms(terms[:1])
+
+
+def test_the_top_is_found_in_a_matrix_of_any_layout():
+    scores = scores_of(np.random.default_rng(0), (9, 4), 10**6).T
+    assert_twins_agree(top_k.top_columns, scores, np.full(4, 2))
