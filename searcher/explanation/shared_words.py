@@ -62,7 +62,8 @@ def shared_words(
     if language == ENGLISH:
         is_noun = can_be_nouns(words) | _are_names(words, text)
         is_reason &= is_noun | (general_idf(words, knowledge) >= RARE_IDF)
-    return [word for word in compress(words, is_reason) if not _SLIGHT.fullmatch(word)][:MAX_WORDS]
+    reasons = filterfalse(is_unspaced, compress(words, is_reason))  # Those are single characters.
+    return [*filterfalse(_SLIGHT.fullmatch, reasons)][:MAX_WORDS]
 
 
 def is_typed(document: Batch) -> bool:

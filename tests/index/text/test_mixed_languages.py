@@ -124,3 +124,10 @@ def test_reasons_and_names_have_no_elided_article(on_each_backend):
     assert {*hit.explanation.words, *hit.explanation.phrases} == {"énergie"}
     (hit,) = index.search("We need all of the energy that there is", 1, explain=True)
     assert ("energy", "énergie") in hit.explanation.translations
+
+
+def test_a_longer_query_shows_no_single_letters_of_thai_as_words(index):
+    text = "ฉันชอบกินข้าวผัดกับไข่ดาวทุกวัน"
+    index.add([Document("th", text)])
+    (hit,) = index.search(text, 1, explain=True)
+    assert not {"ฉั", "กิ", "ข้", "ผั"} & {*hit.explanation.words}
