@@ -121,12 +121,13 @@ cdef class PieceTable:
         self, Slot* slot, str mark, str text, Py_ssize_t start, Py_ssize_t end
     ) except -1:
         cdef Py_ssize_t at, marked = len(mark)
-        cdef Py_UCS4 character
         if slot.end - 1 - slot.start != marked + end - start:
             return False
-        for at in range(marked + end - start):
-            character = mark[at] if at < marked else text[start + at - marked]
-            if self.lines[slot.start + at] != character:
+        for at in range(marked):
+            if self.lines[slot.start + at] != mark[at]:
+                return False
+        for at in range(end - start):
+            if self.lines[slot.start + marked + at] != text[start + at]:
                 return False
         return True
 
