@@ -77,9 +77,13 @@ class DocumentFrequencies:
             arrays |= {f"{name}.terms": self.terms[name], f"{name}.counts": self.counts[name]}
         return arrays
 
-    def idf(self, name: str, terms: Ints, knowledge: Knowledge) -> Vector:
+    def count(self, name: str, terms: Ints) -> Ints:
+        """Return how many sampled documents have each term, or 1 if none has."""
         places = locate(self.terms[name], terms.astype(self.terms[name].dtype, copy=False))
-        counts = values_at(self.counts[name], places, 1)
+        return values_at(self.counts[name], places, 1)
+
+    def idf(self, name: str, terms: Ints, knowledge: Knowledge) -> Vector:
+        counts = self.count(name, terms)
         for known in FIELDS:
             if name == known:
                 return blended_idf(knowledge, known, terms, counts, self.sampled)

@@ -11,10 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from index.base.arrays import Array, Ints, Matrix, Vector, distinct
+from index.base.arrays import Array, Ints, Matrix, Vector, distinct, hash64
 from index.base.files import ArrayFile, bundled, require_format, write_arrays
 from index.knowledge.piece_table import PieceTable
 from index.knowledge.subwords import CONTINUATION, bundled_subwords
+from index.text.language import stem_english
 from index.text.words import Shape, word_shape
 
 FORMAT = 1
@@ -97,6 +98,10 @@ class Translations:
         words = (spellings[piece] for piece in english[english < len(spellings)].tolist())
         return " ".join(words).replace(f" {CONTINUATION}", "")
 
+    def stem(self, gloss: int) -> int:
+        """Return the term that a gloss would be among an English text's words."""
+        return _stem_term(self._english_pieces[gloss])
+
     def spell(self, piece: int) -> str:
         return self._pieces[piece - FIRST_PIECE]
 
@@ -124,6 +129,11 @@ class Translations:
     @cached_property
     def _pieces(self) -> list[str]:
         return self.spellings.tobytes().decode().split("\n")
+
+
+@cache
+def _stem_term(word: str) -> int:
+    return hash64(stem_english(word) or word)
 
 
 def pack_spellings(pieces: Sequence[str]) -> Array:

@@ -86,13 +86,14 @@ def _kinds(pairs: RowPairs, statistics: Statistics) -> Matrix:
     across = (pairs.left.languages[pairs.lefts] != pairs.right.languages[pairs.rights]).nonzero()[0]
     if len(across):
         crossing = RowPairs.of(*sides, pairs.lefts[across], pairs.rights[across])
-        kinds[:, across] = _across_languages(kinds[:, across], crossing)
+        kinds[:, across] = _across_languages(kinds[:, across], crossing, fit)
     return kinds.T
 
 
-def _across_languages(kinds: Matrix, pairs: RowPairs) -> Matrix:
+def _across_languages(kinds: Matrix, pairs: RowPairs, fit: CollectionFit) -> Matrix:
     """Raise the kinds that two languages understate. `kinds` has a column for each pair."""
-    kinds[WORDING] = np.maximum(kinds[WORDING], np.minimum(GLOSS_GAIN * gloss_cosines(pairs), 1))
+    glossed = np.minimum(GLOSS_GAIN * gloss_cosines(pairs, fit.frequencies), 1)
+    kinds[WORDING] = np.maximum(kinds[WORDING], glossed)
     if ENCODER_SPACE in pairs.left.vectors:  # the default encoder reads only English
         encoder, subwords = KINDS.index(ENCODER_SPACE), KINDS.index(SUBWORD_SPACE)
         kinds[encoder] = np.maximum(kinds[encoder], kinds[subwords])

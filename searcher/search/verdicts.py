@@ -39,8 +39,8 @@ def _find_weak(
 ) -> list[bool]:
     """Return whether each query's best hit is no good match.
 
-    A hit that holds the phrase or has the name is a good one. BM25 scores have no threshold, and
-    nor has a query whose best hits `unlike` may have pushed down.
+    A hit is a good one if it holds the phrase, has the name, or has every word of a short query.
+    BM25 scores have no threshold, nor has a query whose best hits `unlike` may have pushed down.
     """
     threshold = ranker.weak_score()
     if threshold is None or request.unlike or not request.rerank:
@@ -53,11 +53,11 @@ def _find_weak(
         if not ranking.hits or ranking.hits[0].has_phrase or ranking.hits[0].matched:
             return False
         spare = ranking.hits[0].score - threshold - shares[at] * SHORT_SURCHARGE
-        if not 0 <= spare < shares[at] * MISSING_SURCHARGE:  # The words cannot change the verdict.
+        if not shares[at] or spare >= shares[at] * MISSING_SURCHARGE:  # The words cannot matter.
             return bool(spare < 0)
         best = ranker.snapshot.batch(ranking.doc_ids[:1])
         missing = _missing_share(queries[at : at + 1].batch, best)
-        return bool(spare < shares[at] * MISSING_SURCHARGE * missing)
+        return bool(missing and spare < shares[at] * MISSING_SURCHARGE * missing)
 
     return [is_weak(*each) for each in enumerate(rankings)]
 
@@ -66,4 +66,4 @@ def _missing_share(query: Batch, document: Batch) -> float:
     """Return the share of the query's words that the document lacks, by the collection's idf."""
     words, idf = query.whole.field("words")
     is_missing = locate(document.whole.words.terms, words.terms) < 0
-    return float(idf[is_missing].sum() / max(idf.sum(), 1e-9))
+    return float(idf[is_missing].sum() / idf.sum()) if idf.sum() > 0 else 1.0

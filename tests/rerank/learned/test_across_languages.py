@@ -119,3 +119,13 @@ def test_the_english_encoder_reads_other_languages_by_their_glosses(tmp_path):
     analysis = analyser.analyse([Text(TEXTS[n], language=Language.named(n[-2:])) for n in names])
     russian, translation, unrelated = unit_rows(analysis.vectors[ENCODER_SPACE])
     assert russian @ translation > 0.6 > 0.3 > russian @ unrelated
+
+
+def test_a_name_that_most_documents_have_does_not_join_two_languages(on_each_backend):
+    bill, parcel = "Me han cobrado dos veces la factura", "Mein Paket ist noch nicht angekommen"
+    things = ["password", "invoice", "refund", "courier", "account", "address"]
+    texts = [bill, parcel, *(f"Something is wrong with the {each}" for each in things * 5)]
+    on_each_backend.add(Document(str(at), f"{t} (Acme Shop)") for at, t in enumerate(texts))
+    on_each_backend.add([Document("translation", "My package has not arrived yet")])
+    scores = {hit.id: hit.score for hit in on_each_backend.related("1", 40)}
+    assert scores["translation"] > scores["0"] + 0.05
