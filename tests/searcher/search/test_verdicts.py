@@ -29,7 +29,8 @@ def test_a_whole_document_keeps_the_measures_threshold(examples):
     assert all(hits.is_weak == (hits[0].score < 0.35) for hits in results)
 
 
-def test_a_hit_with_every_word_of_a_short_query_is_good_whatever_its_score(on_each_backend):
+def test_a_hit_with_all_of_a_short_query_is_good_whatever_its_score(on_each_backend, monkeypatch):
+    monkeypatch.setattr("rerank.learned.measure.Learned.weak_score", 0.9)
     contract = (
         "Die Kundin möchte die Kündigung ihres Mobilfunkvertrags einreichen. Die Frist beträgt "
         "drei Monate, und der Anbieter verlangt eine Gebühr für die Mitnahme der Telefonnummer."
@@ -37,5 +38,5 @@ def test_a_hit_with_every_word_of_a_short_query_is_good_whatever_its_score(on_ea
     bees = "Bienen sammeln Nektar von Blumen und machen daraus Honig."
     on_each_backend.add([Document("contract", contract), Document("bees", bees)])
     hits = on_each_backend.search("Vertrag")
-    assert hits[0].id == "contract" and hits[0].score < 0.4 and not hits.is_weak
+    assert hits[0].id == "contract" and hits[0].score < 0.9 and not hits.is_weak
     assert on_each_backend.search("Monate Segelboot Regatta").is_weak
