@@ -30,6 +30,8 @@ WAIT_SECONDS = 10  # A small update by another writer ends within this. A long o
 IDENTITY = "identity"
 """The setting that tells this index from every other."""
 
+# A message or a column name may quote damaged bytes, which Python then fails to decode.
+_FAILURES = sqlite3.Error, UnicodeDecodeError
 _CANNOT_WRITE = (
     sqlite3.SQLITE_CANTOPEN,
     sqlite3.SQLITE_FULL,
@@ -98,7 +100,7 @@ class Database:
         self._identity = _inode(self._path)
         try:
             found = self._connect(create)
-        except sqlite3.Error as error:
+        except _FAILURES as error:
             raise self._explain(error) from error
         try:
             require_format(found, FORMAT, f"the index at {folder}")
@@ -169,15 +171,18 @@ class Database:
         """
         try:
             self._sql.execute("VACUUM INTO ?", (_to_uri(path.absolute()),))
-        except sqlite3.Error as error:
+        except _FAILURES as error:
             if _result_code(error) not in _CANNOT_WRITE:
                 raise self._explain(error) from error
             raise cannot_write(shown or path.parent, str(error).partition(":")[0]) from error
 
     def shrink(self) -> None:
         """Rewrite the file without its unused space, if the disk has room for that."""
-        with suppress(sqlite3.OperationalError):
-            self._sql.execute("VACUUM")
+        try:
+            with suppress(sqlite3.OperationalError):
+                self._sql.execute("VACUUM")
+        except _FAILURES as error:
+            raise self._explain(error) from error
         self.empty_log()
 
     @property
@@ -199,20 +204,20 @@ class Database:
     def run(self, statement: str, *parameters: object) -> sqlite3.Cursor:
         try:
             return self._sql.execute(statement, parameters)
-        except sqlite3.Error as error:
+        except _FAILURES as error:
             raise self._explain(error) from error
 
     def rows(self, query: str, *parameters: object) -> list[Any]:
         try:
             return self._sql.execute(query, parameters).fetchall()
-        except sqlite3.Error as error:
+        except _FAILURES as error:
             raise self._explain(error) from error
 
     def stream(self, query: str) -> Iterator[Any]:
         try:
             # Not the cursor itself, which `yield from` would close after its connection.
             yield from iter(self._sql.execute(query).fetchone, None)
-        except sqlite3.Error as error:
+        except _FAILURES as error:
             raise self._explain(error) from error
 
     def value(self, query: str, *parameters: object) -> Any:
@@ -255,7 +260,7 @@ class Database:
             if found <= FORMAT and self._path.name == STORE and "immutable" not in mode:
                 self._choose_journal(is_new=mode == "mode=rwc" and not found)
             return found
-        except sqlite3.Error:
+        except _FAILURES:
             self.close()
             raise
 
@@ -287,10 +292,10 @@ class Database:
             )
         try:
             self._sql.executescript(_SCHEMA)
-        except sqlite3.Error as error:
+        except _FAILURES as error:
             raise self._explain(error) from error
 
-    def _explain(self, error: sqlite3.Error) -> Exception:
+    def _explain(self, error: Exception) -> Exception:
         code = _result_code(error)
         if code == sqlite3.SQLITE_BUSY:
             return busy(self._shown)
@@ -315,7 +320,7 @@ def _to_uri(path: PurePath) -> str:
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
-def _result_code(error: sqlite3.Error) -> int:
+def _result_code(error: Exception) -> int:
     """Return the primary result code, without the detail in its upper bits."""
     return (getattr(error, "sqlite_errorcode", None) or 0) & 0xFF
 

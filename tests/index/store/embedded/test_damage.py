@@ -1,6 +1,7 @@
-"""Bytes that change inside a derived file give a result or the advice to rebuild, and no more."""
+"""Bytes that change inside an index give a result or the advice to mend it, and nothing else."""
 
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,8 @@ import pytest
 from index.analysis import fit
 from index.base.files import ArrayFile
 from index.store.embedded import segment_writer
+from index.store.embedded.database import PAGE_BYTES, Database
+from index.store.embedded.failures import STORE
 from searcher import Document, Index, SearcherError
 from tests.support import QUERY, example_documents, news
 
@@ -106,3 +109,22 @@ def test_a_writer_derives_nothing_from_a_damaged_file(
         assert index.check() == [] and "Deriving the index again" in caplog.text
         assert index.search("honey")[0].id == "bee" and index.get("long").label == "kept"
         assert len(index) == len(Index(sound)) + 1
+
+
+def test_a_store_whose_schema_is_no_longer_text_is_named(sound):
+    path = Path(shutil.copytree(sound, "index"), STORE)
+    path.write_bytes(path.read_bytes().replace(b"CREATE TABLE sources", b"CREATE TA\xe3LE sources"))
+    for attempt in Index("index").info, Index("index").check, Index("index").rebuild:
+        with pytest.raises(SearcherError, match="searcher restore"):
+            attempt()
+
+
+def test_damage_that_only_a_rewrite_of_the_store_meets_is_named(sound):
+    path = Path(shutil.copytree(sound, "index"), STORE)
+    with closing(Database(path.parent)) as store:
+        page = store.value("SELECT rootpage FROM sqlite_master WHERE name = 'documents'")
+    with path.open("r+b") as file:
+        file.seek((page - 1) * PAGE_BYTES)
+        file.write(bytes(100))
+    with closing(Database(path.parent)) as store, pytest.raises(SearcherError, match="restore"):
+        store.shrink()
