@@ -23,7 +23,8 @@
 
 #if defined(__GNUC__) && defined(__x86_64__)
 #define HAS_VERSIONS
-#define AVX512 __attribute__((target("avx512bw,avx512dq,avx512vl,avx512vnni,avx512vpopcntdq,popcnt")))
+#define AVX512 \
+    __attribute__((target("avx512bw,avx512dq,avx512vl,avx512vnni,avx512vpopcntdq,popcnt")))
 #define AVX2 __attribute__((target("avx2,popcnt")))
 #define CHOOSE(name, parameters, arguments)                                                     \
     static inline void name parameters {                                                        \
@@ -74,7 +75,15 @@ LOOP count_shared_bits_loop(const uint64_t *code, ptrdiff_t words, const uint64_
     for (ptrdiff_t first = 0; first < count; first += CODES_TOGETHER) {
         ptrdiff_t size = count - first < CODES_TOGETHER ? count - first : CODES_TOGETHER;
         for (ptrdiff_t at = 0; at < size; at++) differing[at] = 0;
-        for (ptrdiff_t word = 0; word < words; word++)
+        ptrdiff_t word = 0;
+        for (; word + 4 <= words; word += 4) { /* Four words share one load and one store. */
+            const uint64_t *a = code + word, *b = codes + word * stride + first;
+            for (ptrdiff_t at = 0; at < size; at++)
+                differing[at] += count_bits(a[0] ^ b[at]) + count_bits(a[1] ^ b[stride + at])
+                                 + count_bits(a[2] ^ b[2 * stride + at])
+                                 + count_bits(a[3] ^ b[3 * stride + at]);
+        }
+        for (; word < words; word++)
             for (ptrdiff_t at = 0; at < size; at++)
                 differing[at] += count_bits(code[word] ^ codes[word * stride + first + at]);
         for (ptrdiff_t at = 0; at < size; at++)

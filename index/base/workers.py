@@ -21,6 +21,7 @@ from loky.backend.context import LokyContext
 from loky.backend.process import LokyProcess
 
 ORPHAN_SECONDS = 0.2  # A worker checks this often whether its parent is alive.
+OBJECTS_PER_COLLECTION = 50_000  # With Python's 700, the collector scans a job's results often.
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 SAFE_PATH = "PYTHONSAFEPATH"
 """The variable that stops a new interpreter from running a `random.py` in the working folder."""
@@ -117,6 +118,7 @@ def _prepare_worker(parent: int) -> None:
             time.sleep(ORPHAN_SECONDS)
         os._exit(1)
 
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)  # The parent waits for the exit, which need not free the caches.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends it to the parent too
     if os.name == "posix":  # on Windows a launcher may stand between the two

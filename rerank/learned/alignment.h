@@ -25,8 +25,8 @@ DISPATCH(copy_vector, (const int8_t *vector, ptrdiff_t width, int8_t *copy, int3
          (vector, width, copy, square))
 
 /* Multiply TILE_TERMS terms by a vector. `totals` has the sum of each term's own bytes. */
-#define MULTIPLY (const int8_t *tiles, ptrdiff_t count, const int32_t *totals, const int8_t *vector, \
-                  int32_t *products)
+#define MULTIPLY (const int8_t *tiles, ptrdiff_t count, const int32_t *totals, \
+                  const int8_t *vector, int32_t *products)
 
 LOOP multiply_loop MULTIPLY {
     int32_t sums[TILE_TERMS] = {0};

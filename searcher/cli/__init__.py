@@ -39,6 +39,7 @@ COMMANDS = {
     "kb": "knowledge",
 }
 """The module that has each command, as a function or a group of that name."""
+OBJECTS_PER_COLLECTION = 50_000  # With Python's 700, the collector scans live results many times.
 
 
 def application(arguments: Sequence[str] = ()) -> typer.Typer:
@@ -81,6 +82,7 @@ def _run_as_process(arguments: Sequence[str]) -> None:
     gc.disable()
     app = application(arguments)
     gc.freeze()
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     gc.enable()
     _run(app, arguments)
 

@@ -13,6 +13,7 @@ from index.analysis.analysis import ENCODER_SPACE
 from index.analysis.batch import Views
 from index.base.arrays import DocIds, Ints, Matrix, locate, to_offsets, unit_rows
 from index.base.kernels import kernel
+from index.base.packing import number_values
 from index.base.parallel import MAX_THREADS, cores, in_threads
 from index.base.progress import Progress, tracked
 from index.retrieval.top_k import descending_keys, top_columns
@@ -79,7 +80,8 @@ def graph_of_searches(
 def _weigh_terms(views: Views, field: Field, weight: float) -> Any:
     """Return a sparse matrix whose rows' inner products are the field's weighted cosines."""
     tfidf = tfidf_of(views, field)
-    _, columns, frequencies = np.unique(tfidf.bags.terms, return_inverse=True, return_counts=True)
+    _, columns = number_values(tfidf.bags.terms.astype(np.int64, copy=False))
+    frequencies = np.bincount(columns)
     is_kept = ((frequencies > 1) & (frequencies <= MAX_DOCUMENT_FREQUENCY))[columns]
     offsets = to_offsets(is_kept)[tfidf.bags.offsets].astype(np.int32)
     entries = tfidf.values[is_kept] * weight**0.5, columns[is_kept].astype(np.int32), offsets
@@ -138,7 +140,7 @@ def keep_nearest(scores: Matrix, terms: Any, postings: Any, nearest: Ints, best:
 
 def _merge(nearest: Ints, best: Matrix, scores: Matrix, first: int) -> None:
     """Merge each row's scores into its list. The columns are the documents from `first` on."""
-    count, both = best.shape[1], np.ascontiguousarray(np.hstack([best, scores]))
+    count, both = best.shape[1], np.hstack([best, scores])
     rows, columns = top_columns(both, np.full(len(both), count))
     columns = columns[descending_keys(rows, both[rows, columns]).argsort(kind="stable")]
     ranks = np.arange(len(rows)) - rows.searchsorted(rows)

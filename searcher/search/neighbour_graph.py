@@ -10,9 +10,10 @@ from functools import partial
 import numpy as np
 import xxhash
 
-from index.base.arrays import Array, Ints, Matrix, locate
+from index.analysis.fit import concatenated, searched
+from index.base.arrays import Array, DocIds, Ints, Matrix, locate
 from index.base.progress import tracked
-from index.store.collection import Candidates, Filter, Members
+from index.store.collection import Candidates, Filter, Members, Snapshot
 from searcher.search.engine import Engine, retry_on_removal
 from searcher.search.hits import best
 from searcher.search.ranking import SCORE_DECIMALS, Queries, Ranker, Request
@@ -21,6 +22,7 @@ TOP = 10
 """The graph's lists come from searches for this many hits."""
 DEPTH = 30
 """The length of a list: the hits, and then the runners-up as spares."""
+VECTORS_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,8 @@ def _search_lists(
     nearest = np.full((len(sources), DEPTH), -1, np.int32)
     scores = np.zeros(nearest.shape, np.float32)
     entries = ranker.snapshot.entries(members.doc_ids[sources])
-    rows = {entry.id: row for row, entry in enumerate(entries)}
+    order = _order_by_subject(ranker.snapshot, members.doc_ids[sources])
+    rows = {entries[row].id: row for row in order.tolist()}
     request = Request(top=TOP, doc_filter=doc_filter)
     found = engine.each_stored(partial(_find_nearest, request), rows, measure)
     for id, own in tracked(found, engine.progress, "Finding neighbours", len(rows)):
@@ -119,6 +122,19 @@ def _search_lists(
         nearest[rows[id], : len(known)] = places[known]
         scores[rows[id], : len(known)] = own.scores[known]
     return {"nearest": nearest, "scores": scores}
+
+
+def _order_by_subject(snapshot: Snapshot, doc_ids: DocIds) -> Ints:
+    """Return an order in which documents with the same nearest centroid are together.
+
+    A block of such queries shares many candidates, which are then read only once.
+    """
+    centroids, subjects = snapshot.fit.centroids, np.zeros(len(doc_ids), np.intp)
+    for first in range(0, len(doc_ids) if len(centroids) else 0, VECTORS_AT_ONCE):
+        run = slice(first, first + VECTORS_AT_ONCE)
+        points = concatenated(searched(snapshot.batch(doc_ids[run]).whole.vectors))
+        subjects[run] = (points @ centroids.T).argmax(axis=1)
+    return subjects.argsort(kind="stable")
 
 
 def _find_nearest(request: Request, ranker: Ranker, queries: Queries) -> list[Candidates]:

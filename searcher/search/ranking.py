@@ -164,7 +164,7 @@ class Ranker:
         self.require_documents()
         # A measure's own candidate count holds only if that measure alone orders the hits.
         orders = self.measure if request.rerank else Measure
-        count = orders.candidate_count * max(request.top, 10) // 10
+        count = orders.candidate_count * max(min(request.top, len(self.snapshot)), 10) // 10
         if len(self.snapshot) <= MAX_EXHAUSTIVE:
             count = max(count, len(self.snapshot))
         runs = runs_within(row_sizes(queries.batch.offsets) * count, CANDIDATES_AT_ONCE)

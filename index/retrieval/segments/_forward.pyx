@@ -4,7 +4,11 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
+from index.base.simd cimport prefetch
+
 cdef enum:
+    CACHE_LINE = 64
+    MAX_PREFETCHED = 131072  # bytes. More would push the first ones out of the cache again.
     MAX_WIDTH = 56  # Eight bytes hold this many bits, wherever in the first byte they start.
 
 
@@ -70,7 +74,7 @@ def unpack_bags(
     const int64_t[::1] rows,
     int64_t lowest,
 ):
-    cdef int64_t header, bit, first, end, width, size = 0
+    cdef int64_t header, bit, first, end, width, size = 0, fetched = 0
     cdef Py_ssize_t row, at
     offsets = np.zeros(rows.shape[0] + 1, np.int64)
     cdef int64_t[::1] bound = offsets
@@ -82,6 +86,9 @@ def unpack_bags(
             raise IndexError("a packed bag is out of bounds")
         size += 8 * (end - first) // width
         bound[row + 1] = size
+        while first < end and fetched < MAX_PREFETCHED:  # The rows lie far apart in a large file.
+            prefetch(&entries[first])
+            first, fetched = first + CACHE_LINE, fetched + CACHE_LINE
 
     found = offsets, np.empty(size, np.int64), np.empty(size, np.int32), np.empty(size, np.uint8)
     cdef int64_t[::1] own_terms = found[1]

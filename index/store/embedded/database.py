@@ -25,7 +25,7 @@ FORMAT = 3
 Format 1 also lacks `_ADDED_TABLES`, the language and the profile, and compresses no text.
 """
 PAGE_BYTES = 16_384  # With the usual 4,096, a tenth of the store is the unused ends of pages.
-WRITING_CACHE_KB = 16_000  # New ids land all over their index, whose pages should stay in memory.
+CACHE_KB = 16_000  # Hits and new ids lie all over the file, whose pages should stay in memory.
 WAIT_SECONDS = 10  # A small update by another writer ends within this. A long one is reported.
 IDENTITY = "identity"
 """The setting that tells this index from every other."""
@@ -132,7 +132,6 @@ class Database:
     def begin_writing(self) -> None:
         if not self._sql.in_transaction:
             self.run("BEGIN IMMEDIATE")
-        self.run(f"PRAGMA cache_size = -{WRITING_CACHE_KB}")
         for table in _ADDED_TABLES:
             self.run(f"CREATE TABLE IF NOT EXISTS {table}")
         for table, column, definition in _ADDED_COLUMNS:
@@ -255,6 +254,7 @@ class Database:
         try:
             self._sql.executescript(
                 "PRAGMA trusted_schema = OFF; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+                f"PRAGMA cache_size = -{CACHE_KB};"
             )
             found = int(self._sql.execute("PRAGMA user_version").fetchone()[0])
             if found <= FORMAT and self._path.name == STORE and "immutable" not in mode:

@@ -1,6 +1,7 @@
 """Blocks against a plain loop, and what the neighbour graph searches for."""
 
 import random
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -153,3 +154,9 @@ def test_the_clustering_graph_joins_the_nearest_by_a_plain_sort(seed, size):
     with patch.object(graph, "ROWS_AT_ONCE", 16):
         found = graph.graph_of_scores(scores)
     assert np.allclose(found.toarray(), expected + expected.T)
+
+
+def test_a_top_beyond_any_collection_lists_every_document(examples):
+    first = next(iter(examples.documents()))
+    assert len(examples.search(first.text, sys.maxsize)) == len(examples)
+    assert len(examples.related(first.id, sys.maxsize)) == len(examples) - 1
