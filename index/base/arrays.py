@@ -164,7 +164,7 @@ class DocId(np.int64):
 
 
 class Doc(np.int64):
-    """A document's position in a snapshot, counting through all segments, deleted ones too."""
+    """A document's position in a snapshot, counting through all segments."""
 
 
 class Row(np.int64):

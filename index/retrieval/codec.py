@@ -19,7 +19,7 @@ from index.retrieval.quiet_whoosh import codec, matching, reading
 from index.retrieval.schema import KEYWORDS, term_bytes
 from index.retrieval.segments.postings import Postings
 from index.retrieval.segments.segment import Segment
-from index.retrieval.segments.segment_set import LiveSegment
+from index.retrieval.segments.segment_set import ProjectedSegment
 from index.text.bags import Field
 
 _PAST_ALL_TEXT = b"\xff"  # a byte that UTF-8 never uses
@@ -165,8 +165,8 @@ class WhooshSegment(codec.PerDocumentReader, codec.Segment):
     Lengths are exact, where Whoosh's codec rounds them to a byte.
     """
 
-    def __init__(self, part: LiveSegment) -> None:
-        self._part, self.arrays, self.name = part, part.segment, part.segment.file.path.name
+    def __init__(self, part: ProjectedSegment) -> None:
+        self.arrays, self.name = part.segment, part.segment.file.path.name
 
     def codec(self) -> ArrayCodec:
         return ArrayCodec()
@@ -175,19 +175,19 @@ class WhooshSegment(codec.PerDocumentReader, codec.Segment):
         return self.arrays.rows
 
     def doc_count(self) -> int:
-        return self.arrays.rows - self.deleted_count()
+        return self.arrays.rows
 
     def deleted_count(self) -> int:
-        return len(self._deleted_rows)
+        return 0  # A deletion rewrites the segment, so that the text is erased.
 
     def has_deletions(self) -> bool:
-        return bool(self._deleted_rows)
+        return False
 
     def is_deleted(self, docnum: int) -> bool:
-        return docnum in self._deleted_rows
+        return False
 
     def deleted_docs(self) -> frozenset[int]:
-        return self._deleted_rows
+        return frozenset()
 
     def stored_fields(self, docnum: int) -> dict[str, Any]:
         """Return the document's id and the row's span in its text. The store has the rest."""
@@ -206,10 +206,6 @@ class WhooshSegment(codec.PerDocumentReader, codec.Segment):
 
     def max_field_length(self, fieldname: Field) -> int:
         return int(self.arrays.postings[fieldname].lengths.max())
-
-    @cached_property
-    def _deleted_rows(self) -> frozenset[int]:
-        return frozenset((~self._part.live_rows).nonzero()[0].tolist())
 
     @cached_property
     def _ids(self) -> dict[int, str]:

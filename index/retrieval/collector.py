@@ -98,9 +98,8 @@ class ArrayCollector(collectors.Collector):
             )
 
     def finish(self) -> None:
-        for mask in self._segments.live_rows, self.filter and self.filter.mask:
-            if mask is not None:
-                self.scores *= mask
+        if self.filter:
+            self.scores *= self.filter.mask
         self.top_docs = top_docs(self.scores, self.limits, self._segments.doc_of_row)
         super().finish()
 

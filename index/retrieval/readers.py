@@ -8,12 +8,12 @@ import numpy as np
 from index.base.arrays import Ints, Vector, joined
 from index.retrieval.codec import KeywordColumns, WhooshSegment
 from index.retrieval.quiet_whoosh import fields, reading
-from index.retrieval.segments.segment_set import LiveSegment, SegmentSet
+from index.retrieval.segments.segment_set import ProjectedSegment, SegmentSet
 from index.text.bags import FIELDS, Field
 
 
 class ArrayReader(reading.SegmentReader):
-    def __init__(self, part: LiveSegment, schema: fields.Schema) -> None:
+    def __init__(self, part: ProjectedSegment, schema: fields.Schema) -> None:
         super().__init__(None, schema, WhooshSegment(part))
         self.part, self.keywords = part, KeywordColumns(part.segment)
 
@@ -33,10 +33,9 @@ class SnapshotReader(reading.MultiReader):
     def relative_lengths(self) -> dict[Field, Vector]:
         """Return each row's length over the mean length of the passages that have the field."""
         relative: dict[Field, Vector] = {}
-        parts, live = self.segments.parts, self.segments.live_rows
+        parts = self.segments.parts
         for field in FIELDS:
             lengths = joined([part.segment.postings[field].lengths for part in parts], np.int32)
-            counted = lengths if live is None else lengths[live]
-            mean = max(int(counted.sum()), 1) / max(int(np.count_nonzero(counted)), 1)
+            mean = max(int(lengths.sum()), 1) / max(int(np.count_nonzero(lengths)), 1)
             relative[field] = (lengths / mean).astype(np.float32)
         return relative

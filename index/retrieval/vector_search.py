@@ -40,7 +40,6 @@ class VectorSearch:
         """
         codes, doc_of_row = self.fit.binary_codes(queries.vectors).T, self.segments.doc_of_row
         limits = limits * concatenated(searched(queries.vectors)).any(axis=1)  # 0 without a vector
-        allowed = self.segments.live_rows if allowed is None else allowed
         found, step = [], SCORES_AT_ONCE // (len(doc_of_row) + 1) + 1
         for first in range(0, len(codes), step):
             scores = self._hamming_similarity(codes[first : first + step])

@@ -23,9 +23,7 @@ class _RowQuery(query.Query):
     def matcher(
         self, searcher: searching.Searcher, context: searching.SearchContext | None = None
     ) -> ArrayMatcher:
-        reader = searcher.reader()
-        rows = self.rows(reader)
-        return ArrayMatcher(rows[reader.part.live_rows[rows]].tolist())
+        return ArrayMatcher(self.rows(searcher.reader()).tolist())
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from index.base.arrays import (
     DocIds,
     Docs,
     Ints,
-    Mask,
     entry_rows,
     joined,
     largest,
@@ -26,22 +25,16 @@ from index.text.bags import Field
 
 
 @dataclass(frozen=True)
-class LiveSegment:
-    """A segment, with the parts that change from one snapshot to the next."""
+class ProjectedSegment:
+    """A segment, with the arrays that depend on the collection's fit."""
 
     segment: Segment
-    live: Mask
-    """True for each document that has not been deleted."""
     vectors: Mapping[str, Array]
     """Quantised rows, by the name of their space. See `Segment.vectors`."""
     binary_codes: Array
     """See `CollectionFit.binary_codes`."""
     summaries: Array
     """See `index.analysis.summaries`."""
-
-    @cached_property
-    def live_rows(self) -> Mask:
-        return self.live.repeat(row_sizes(self.segment.offsets))
 
     def frequencies(self, field: Field) -> Ints:
         """Return the number of documents that hold each column's term."""
@@ -57,13 +50,12 @@ class LiveSegment:
 class SegmentSet:
     """A snapshot's segments. A `Doc` is a document's position across all of them."""
 
-    def __init__(self, parts: Sequence[LiveSegment]) -> None:
+    def __init__(self, parts: Sequence[ProjectedSegment]) -> None:
         self.parts = parts
         self.first_docs = to_offsets([len(part.segment) for part in parts])
         self.first_rows = to_offsets([part.segment.rows for part in parts])
         self.doc_ids: DocIds = joined([part.segment.doc_ids for part in parts], DocId)
         """The stored id of each `Doc`, ascending."""
-        self.live: Mask = joined([part.live for part in parts], np.bool_)
 
     @cached_property
     def row_offsets(self) -> Ints:
@@ -80,20 +72,13 @@ class SegmentSet:
     def doc_of_row(self) -> Docs:
         return np.asarray(entry_rows(self.row_offsets), Doc)
 
-    @cached_property
-    def live_rows(self) -> Mask | None:
-        """None if nothing is deleted."""
-        return None if self.live.all() else self.live[self.doc_of_row]
-
     def docs_of(self, doc_ids: DocIds) -> Docs:
         return np.asarray(self.doc_ids.searchsorted(doc_ids), Doc)
 
     def sample(self, count: int) -> Docs:
         """Return a repeatable random sample: the documents with the highest digests, in order."""
-        live = self.live.nonzero()[0].astype(Doc)
-        digests = self.digests[live]
-        top = largest(digests, count)
-        return live[top[digests[top].argsort()[::-1]]]
+        top = largest(self.digests, count)
+        return np.asarray(top[self.digests[top].argsort()[::-1]], Doc)
 
     def split(self, docs: Docs) -> Iterator[tuple[int, Ints]]:
         """Yield each segment's index and its own numbers for these ascending `docs`."""

@@ -1,4 +1,4 @@
-"""One published state of the derived files: segments, their deletions, and statistics of all."""
+"""One published state of the derived files: the segments, and their statistics."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -27,18 +27,17 @@ from index.base.arrays import (
 )
 from index.base.files import ArrayFile
 from index.retrieval.segments.segment import Segment
-from index.retrieval.segments.segment_set import LiveSegment, SegmentSet
+from index.retrieval.segments.segment_set import ProjectedSegment, SegmentSet
 from index.store.embedded.manifest import Manifest
 from index.store.embedded.stored_views import StoredViews
 from index.text.bags import FIELDS, Field
 
 
-def open_segment(file: ArrayFile, projection: ArrayFile) -> LiveSegment:
+def open_segment(file: ArrayFile, projection: ArrayFile) -> ProjectedSegment:
     segment = Segment(file)
-    live = np.ones(len(segment), bool)
     vectors = segment.vectors | {COLLECTION_SPACE: projection["vectors"]}
     summaries = projection["summaries"].view(SUMMARY)
-    return LiveSegment(segment, live, vectors, projection["binary_codes"], summaries)
+    return ProjectedSegment(segment, vectors, projection["binary_codes"], summaries)
 
 
 @dataclass(frozen=True)
