@@ -8,16 +8,16 @@ BUILT_FROM := pyproject.toml setup.py $(shell find index rerank searcher -name '
 demo: $(VENV)/installed
 	$(BIN)/search data/examples/query.txt --in data/examples/documents --top 10 --index $(VENV)/demo-index
 
-test: $(VENV)/installed-test
+test: $(VENV)/installed-tools
 	$(BIN)/pytest -n auto --dist loadfile -m "not slow" $(PYTEST_OPTIONS)
 
-test-all: $(VENV)/installed-test
+test-all: $(VENV)/installed-tools
 	$(BIN)/pytest -n auto --dist loadfile $(PYTEST_OPTIONS)
 
-docs: $(VENV)/installed-docs
+docs: $(VENV)/installed-tools
 	$(BIN)/mkdocs build
 
-lint: $(VENV)/installed-test $(VENV)/installed-lint
+lint: $(VENV)/installed-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -30,6 +30,7 @@ $(VENV)/installed: $(BUILT_FROM) | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-$(VENV)/installed-%: $(BUILT_FROM) | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[$*]'
+# All the tools come at once, since each install compiles the core again.
+$(VENV)/installed-tools: $(BUILT_FROM) | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[test,lint,docs]'
 	touch $@
