@@ -41,6 +41,8 @@ def row_sizes(offsets: Ints) -> Ints:
 @kernel
 def entry_rows(offsets: Ints) -> Ints:
     """Return the row of each entry."""
+    if (offsets[1:] < offsets[:-1]).any():
+        raise ValueError("the offsets must ascend")
     return np.arange(len(offsets) - 1).repeat(row_sizes(offsets))
 
 
@@ -50,6 +52,8 @@ def gather_rows(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
     starts = offsets[rows].astype(np.int64)
     sizes = offsets[rows + 1] - starts
     gathered = to_offsets(sizes)
+    if gathered.min() < 0:  # If damaged sizes overflow their sum, `repeat` writes out of bounds.
+        raise ValueError("the offsets must ascend")
     return gathered, np.arange(gathered[-1]) + (starts - gathered[:-1]).repeat(sizes)
 
 

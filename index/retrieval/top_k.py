@@ -91,7 +91,7 @@ def top_docs(scores: Matrix, counts: Ints, doc_of_row: Ints) -> Ints:
     `scores` has a cell for each query and row. A document that scores 0 is never returned.
     """
     found: list[Ints] = [np.empty(0, np.int64)]
-    for query, count in enumerate(counts.tolist()):
+    for query, count in enumerate(counts.clip(0, scores.shape[1]).tolist()):
         wanted = count + count // 4  # A document may have several of the best rows.
         while True:
             _, rows = top_columns(scores[query : query + 1], np.array([wanted]))

@@ -72,7 +72,7 @@ def count_terms(
     firsts = order[starts]
     times = np.ones(len(terms), np.int32) if counts is None else counts[order]
     return (
-        to_offsets(np.bincount(owners[firsts], minlength=rows)),
+        owners[firsts].searchsorted(np.arange(rows + 1)),
         terms[firsts].astype(np.int64),
         np.add.reduceat(times, starts, dtype=np.int32),
         positions[firsts].astype(np.uint8),
