@@ -1,5 +1,6 @@
 """searcher beside Whoosh, bm25s, tantivy, WordLlama, MiniLM and a hybrid, at each size."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -23,6 +24,7 @@ from benchmarks.speed.bench import (
 from benchmarks.speed.engines import ENGINES, Hybrid, records_in
 from index.analysis.fit import searched
 from index.base.arrays import unit_rows
+from index.base.files import bundled
 from index.retrieval.fusion import TERM_OVERSAMPLING, VECTOR_OVERSAMPLING, Fusion
 from index.retrieval.top_k import unpaired
 from index.store.collection import Filter
@@ -78,6 +80,7 @@ def _measure(bench: Bench, size: int) -> dict[tuple[int, str], Result]:
     labels = {record["id"]: record["label"] for record in records_in(bench.collection(size))}
     folders = {n: bench.work / f"{n}-{size}" for n, own in ENGINES.items() if size <= own.largest}
     costs = {name: _build(name, bench.collection(size), at) for name, at in folders.items()}
+    _load_into_page_cache(*folders.values(), bundled())
     engines = {name: ENGINES[name](at, list(labels)) for name, at in folders.items()}
     disks, results = {name: size_on_disk(at) for name, at in folders.items()}, {}
     if engines.keys() >= set(Hybrid.parts):
@@ -99,9 +102,21 @@ def _measure(bench: Bench, size: int) -> dict[tuple[int, str], Result]:
 
 
 def _build(name: str, records: Path, folder: Path) -> Cost:
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    return cost_of(sys.executable, "-m", "benchmarks.speed.engines", name, records, folder)
+    """An index that is kept in the working folder is used again, with the cost that it had."""
+    if not (kept := folder.with_suffix(".cost")).exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        cost = cost_of(sys.executable, "-m", "benchmarks.speed.engines", name, records, folder)
+        kept.write_text(json.dumps(vars(cost)))
+    return Cost(**json.loads(kept.read_text()))
+
+
+def _load_into_page_cache(*folders: Path) -> None:
+    """The system may have dropped one engine's files while the others were being built."""
+    for path in (path for folder in folders for path in folder.rglob("*") if path.is_file()):
+        with path.open("rb") as file:
+            while file.read(2**24):
+                pass
 
 
 def _ask_in_turns(bench: Bench, engines: dict) -> dict[str, list[tuple[float, list[str]]]]:

@@ -4,7 +4,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, lru_cache, partial
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -50,6 +50,7 @@ Task = Any
 
 MIN_JOBS = 3  # for fewer, starting the workers costs more than they save
 MAX_THREADS = 4  # Each thread may hold about 100 MB.
+WAKING_SECONDS = 0.2
 IDLE_SECONDS = 5  # A worker that is idle this long exits, which frees its memory.
 
 
@@ -84,6 +85,10 @@ def submit(work: Callable[[], object]) -> Task:
 
 def wait_for(task: Task) -> Any:
     """Return the result of a task that `submit` started."""
+    # Ctrl-C does not wake a thread that falls asleep just after it, so no wait is endless.
+    while not task.done():
+        with suppress(TimeoutError):
+            task.exception(WAKING_SECONDS)
     with _explaining_deaths():
         return task.result()
 
