@@ -52,7 +52,8 @@ def gather_rows(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
     starts = offsets[rows].astype(np.int64)
     sizes = offsets[rows + 1] - starts
     gathered = to_offsets(sizes)
-    if gathered.min() < 0:  # If damaged sizes overflow their sum, `repeat` writes out of bounds.
+    # Damaged offsets could take all the memory, or overflow and make `repeat` write out of bounds.
+    if min(starts.min(initial=0), gathered.min()) < 0:
         raise ValueError("the offsets must ascend")
     return gathered, np.arange(gathered[-1]) + (starts - gathered[:-1]).repeat(sizes)
 

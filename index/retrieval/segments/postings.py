@@ -107,6 +107,8 @@ def transpose(
     """Return some rows of a sparse matrix by column: the offsets, rows and saturated counts."""
     gathered, entries = gather_rows(offsets, rows)
     own = columns[entries]
+    if own.max(initial=0) >= max(width, 1):
+        raise IndexError("a column is out of bounds")
     keys = np.sort(own.astype(np.int64) << 32 | np.arange(len(own)))  # quicker than argsort
     order = keys & (2**32 - 1)
     return (
