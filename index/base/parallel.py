@@ -4,7 +4,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, lru_cache, partial
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -23,15 +23,11 @@ def on_one_thread() -> Iterator[None]:
     of them. The limit is global to the process, so a call restores only the pools that it lowered
     itself. Overlapping calls would otherwise leave the limit at 1.
     """
-    pools = _thread_pools(len(sys.modules)).lib_controllers
-    threaded = [(pool, count) for pool in pools if (count := pool.num_threads or 1) > 1]
-    try:
-        for pool, _ in threaded:
-            pool.set_num_threads(1)
+    pools = _thread_pools(len(sys.modules))
+    threaded = [pool.filepath for pool in pools.lib_controllers if (pool.num_threads or 1) > 1]
+    # A pool obeys only the first thread that set it, until a `limit` ends.
+    with pools.select(filepath=threaded).limit(limits=1) if threaded else nullcontext():
         yield
-    finally:
-        for pool, count in threaded:
-            pool.set_num_threads(count)
 
 
 @lru_cache(maxsize=1)

@@ -19,7 +19,8 @@ def test_results_come_in_order_from_other_processes():
 
 def test_a_worker_that_dies_is_reported_and_replaced():
     with pytest.raises(SearcherError, match="a worker process was killed"):
-        list(in_parallel(os._exit, [9] * 3))
+        # Only one job kills, since a later one may already go to the new workers.
+        list(in_parallel(eval, ["__import__('os')._exit(9)", "1", "2"]))
     assert list(in_parallel(abs, [-1, -2, -3])) == [1, 2, 3]
 
 

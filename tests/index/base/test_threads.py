@@ -36,7 +36,8 @@ import numpy, threading, threadpoolctl
 from index.base.parallel import on_one_thread
 show = on_one_thread()(lambda: print(threadpoolctl.threadpool_info()[0]["num_threads"]))
 show()
-threading.Thread(target=show).start()
+(thread := threading.Thread(target=show)).start()
+thread.join()
 """
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
     said = subprocess.check_output([sys.executable, "-c", script], env=environment)
