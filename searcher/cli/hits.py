@@ -50,7 +50,7 @@ def write_hits(
     """Print each query's documents as a table, as JSON Lines or as a TREC run."""
     for query, hits in _announce(results, style, several=several):
         if style == "json":
-            write("\n".join(json_line(HitRow.fields_of(query, hit)) for hit in hits))
+            write("\n".join(json_line(HitRow.from_hit(query, hit)) for hit in hits))
         elif style == "trec":
             for hit in hits:
                 write(f"{_token(query)} Q0 {_token(hit.id)} {hit.rank} {hit.score} searcher")

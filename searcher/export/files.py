@@ -229,7 +229,7 @@ def _rows(result: object, queries: dict[str, Document]) -> Sequence[object]:
             row = vars(ClassificationRow.from_result(query.id, answer))
             return [{"id": query.id, "filed": query.label} | row]
         case (Document(id=name) | str(name), list(hits)):
-            return [HitRow.fields_of(name, hit) for hit in hits]
+            return [HitRow.from_hit(name, hit) for hit in hits]
         case (_, None) | None:  # a text without words
             return []
         case dict():

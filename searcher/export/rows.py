@@ -4,8 +4,7 @@ Their field names are JSON keys, and so public. Other results are printed as the
 """
 
 from collections.abc import Iterable
-from dataclasses import MISSING, dataclass, fields
-from operator import attrgetter
+from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from searcher.results import (
@@ -52,18 +51,11 @@ class HitRow:
 
     @classmethod
     def from_hit(cls, query: str, hit: Hit) -> Self:
-        return cls(query, page=hit.passage.page if hit.passage else None, **vars(hit))
-
-    @classmethod
-    def fields_of(cls, query: str, hit: Hit) -> dict[str, Any]:
-        """Return `json_object` of the hit's row, without making the row if the hit is plain.
-
-        That halves the time to print `related --all`, which has ten rows for each document.
-        """
-        if _read_details(hit) != _NO_DETAILS:
-            return json_object(cls.from_hit(query, hit))
-        page = hit.passage.page if hit.passage else None
-        return dict(zip(_HIT_KEYS, (query, *_read_basics(hit), page), strict=False))
+        # A frozen class's constructor is slow, and `related --all` makes ten rows a document.
+        row, page = object.__new__(cls), hit.passage.page if hit.passage else None
+        vars(row).update(_DEFAULTS[HitRow])  # This gives the fields their order.
+        vars(row).update(vars(hit), query=query, page=page)
+        return row
 
 
 @dataclass(frozen=True)
@@ -138,7 +130,3 @@ _DEFAULTS: dict[type, dict[str, object]] = {
     row: {field.name: field.default for field in fields(row)}
     for row in (HitRow, ComparisonRow, Duplicate)
 }
-_HIT_KEYS = tuple(key for key, default in _DEFAULTS[HitRow].items() if default is MISSING)
-_read_basics = attrgetter(*_HIT_KEYS[1:-1])  # The query comes before these, and the page after.
-_read_details = attrgetter(*[*_DEFAULTS[HitRow]][len(_HIT_KEYS) :])
-_NO_DETAILS = _read_details(HitRow)

@@ -10,9 +10,9 @@ PLAIN = Hit(1, "a", 0.5, "A title", None, "a.txt")
 
 
 @pytest.mark.parametrize("field", [None, *(each.name for each in fields(Hit))])
-def test_the_short_cut_to_a_hits_fields_gives_those_of_its_row(field):
+def test_a_hits_row_has_the_fields_and_order_that_its_constructor_gives(field):
     value = Passage("text", 0, 4, 7) if field == "passage" else "changed"
     hit = replace(PLAIN, **{field: value}) if field else PLAIN
-    expected = json_object(HitRow.from_hit("query", hit))
-    assert [*HitRow.fields_of("query", hit).items()] == [*expected.items()]
+    expected = json_object(HitRow("query", page=hit.passage and hit.passage.page, **vars(hit)))
+    assert [*json_object(HitRow.from_hit("query", hit)).items()] == [*expected.items()]
     assert field is None or expected[field] == value
