@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("--dumps", nargs="+", type=Path, default=[], help="for building")
     parser.add_argument("--opensearch", type=Path, metavar="PREFIX", help="for cluster")
     parser.add_argument("--release", type=Path, metavar="CHECKOUT", help="for release")
-    parser.add_argument("--work", type=Path, metavar="DIR", help="keep and reuse the indexes here")
+    parser.add_argument("--work", type=Path, metavar="DIR", help="keep the collections here")
     parser.add_argument("--docs", type=Path, metavar="DIR", default=DOCS, help="where to write")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,6 +1,5 @@
 """searcher beside Whoosh, bm25s, tantivy, WordLlama, MiniLM and a hybrid, at each size."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -102,17 +101,13 @@ def _measure(bench: Bench, size: int) -> dict[tuple[int, str], Result]:
 
 
 def _build(name: str, records: Path, folder: Path) -> Cost:
-    """An index that is kept in the working folder is used again, with the cost that it had."""
-    if not (kept := folder.with_suffix(".cost")).exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        cost = cost_of(sys.executable, "-m", "benchmarks.speed.engines", name, records, folder)
-        kept.write_text(json.dumps(vars(cost)))
-    return Cost(**json.loads(kept.read_text()))
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    return cost_of(sys.executable, "-m", "benchmarks.speed.engines", name, records, folder)
 
 
 def _load_into_page_cache(*folders: Path) -> None:
-    """The system may have dropped one engine's files while the others were being built."""
+    """Read every file, since the system may have dropped it while other engines were built."""
     for path in (path for folder in folders for path in folder.rglob("*") if path.is_file()):
         with path.open("rb") as file:
             while file.read(2**24):
