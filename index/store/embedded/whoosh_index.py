@@ -1,7 +1,7 @@
 """The derived files as a Whoosh index. Its table of contents is our manifest, not a pickle."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from index.base.progress import Progress, silently
 from index.retrieval.bm25 import BM25
@@ -9,7 +9,9 @@ from index.retrieval.quiet_whoosh import fields, index, searching
 from index.retrieval.readers import SnapshotReader
 from index.retrieval.schema import schema_for
 from index.store.embedded.generation import Generation
-from index.store.embedded.segment_writer import SegmentWriter
+
+if TYPE_CHECKING:
+    from index.store.embedded.segment_writer import SegmentWriter
 
 
 class WhooshIndex(index.Index):
@@ -33,5 +35,7 @@ class WhooshIndex(index.Index):
     def searcher(self, **options: Any) -> searching.Searcher:
         return super().searcher(**{"weighting": BM25} | options)
 
-    def writer(self, progress: Progress = silently) -> SegmentWriter:
+    def writer(self, progress: Progress = silently) -> "SegmentWriter":
+        from index.store.embedded.segment_writer import SegmentWriter  # A search needs no writer.
+
         return SegmentWriter(self._latest(), progress)
