@@ -46,7 +46,7 @@ Task = Any
 
 MIN_JOBS = 3  # for fewer, starting the workers costs more than they save
 MAX_THREADS = 4  # Each thread may hold about 100 MB.
-WAKING_SECONDS = 0.2
+WAKING_SECONDS = 0.2  # A wait wakes this often, since it misses a Ctrl-C that comes as it begins.
 IDLE_SECONDS = 5  # A worker that is idle this long exits, which frees its memory.
 
 
@@ -81,7 +81,6 @@ def submit(work: Callable[[], object]) -> Task:
 
 def wait_for(task: Task) -> Any:
     """Return the result of a task that `submit` started."""
-    # Ctrl-C does not wake a thread that falls asleep just after it, so no wait is endless.
     while not task.done():
         with suppress(TimeoutError):
             task.exception(WAKING_SECONDS)
@@ -137,8 +136,13 @@ def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resul
         return list(map(work, jobs))
     from concurrent.futures import ThreadPoolExecutor
 
-    with on_one_thread(), ThreadPoolExecutor(min(cores(), MAX_THREADS)) as threads:
+    with on_one_thread(), ThreadPoolExecutor(thread_count()) as threads:
         return list(threads.map(work, jobs))
+
+
+def thread_count() -> int:
+    """Return the number of threads that `in_threads` uses."""
+    return min(cores(), MAX_THREADS)
 
 
 @cache

@@ -2,6 +2,9 @@
 
 from libc.stdint cimport int8_t, int16_t, int32_t, uint64_t
 
+cdef enum:
+    CACHE_LINE = 64  # bytes
+
 cdef extern from "simd.h" nogil:
     void prefetch(const void *address)
     void project(

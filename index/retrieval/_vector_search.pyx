@@ -3,11 +3,10 @@
 from libc.math cimport sqrtf
 from libc.stdint cimport int8_t, int32_t, int64_t, uint64_t
 
-from index.base.simd cimport count_shared_bits, prefetch, project
+from index.base.simd cimport CACHE_LINE, count_shared_bits, prefetch, project
 
 cdef enum:
     CODES_AT_ONCE = 2048  # They stay in the cache while each query meets them.
-    CACHE_LINE = 64
     ROWS_AHEAD = 4
 
 

@@ -9,7 +9,7 @@ from libc.math cimport sqrtf
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy
 
-from index.base.simd cimport prefetch, raise_to
+from index.base.simd cimport CACHE_LINE, prefetch, raise_to
 
 cdef extern from "alignment.h" nogil:
     enum: TILE_TERMS, TILE_DEPTH, TILES_TOGETHER
@@ -27,7 +27,6 @@ cdef int SHIFT = WEIGHT_BITS
 cdef uint32_t WEIGHT = 2**WEIGHT_BITS - 1
 cdef enum:
     SLOTS = 2048  # A query's candidates have about a thousand distinct key terms.
-    CACHE_LINE = 64
 
 
 @cython.final

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import eye_array
 
 from index.base.arrays import Matrix, Vector
-from index.base.parallel import MAX_THREADS, cores, in_threads
+from index.base.parallel import in_threads, thread_count
 
 MAX_DENSE_SIZE = 600  # Up to here a full decomposition is quick.
 SPARE_SHARE = 0.15  # The block's last vectors converge slowly, so it has more than are wanted.
@@ -46,7 +46,7 @@ def leading_eigenvectors(matrix: Any, count: int, seed: int) -> tuple[Vector, Ma
 
 def _by_columns(work: Callable[[Matrix], Matrix], vectors: Matrix) -> Matrix:
     """Apply a function that treats each column alone, on every core."""
-    return np.hstack(in_threads(work, np.array_split(vectors, min(cores(), MAX_THREADS), axis=1)))
+    return np.hstack(in_threads(work, np.array_split(vectors, thread_count(), axis=1)))
 
 
 def _chebyshev_filter(matrix: Any, cutoff: float) -> Callable[[Matrix], Matrix]:

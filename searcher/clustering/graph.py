@@ -14,7 +14,7 @@ from index.analysis.batch import Views
 from index.base.arrays import DocIds, Ints, Matrix, locate, to_offsets, unit_rows
 from index.base.kernels import kernel
 from index.base.packing import number_values
-from index.base.parallel import MAX_THREADS, cores, in_threads
+from index.base.parallel import in_threads, thread_count
 from index.base.progress import Progress, tracked
 from index.retrieval.top_k import descending_keys, top_columns
 from index.store.collection import Filter
@@ -117,7 +117,7 @@ def _graph_of_sums(score_block: Callable[[slice, slice], Matrix], terms: Any) ->
         return nearest, best
 
     # Each thread has lists of its own. Their number does not change the merged result.
-    firsts, threads = range(0, size, ROWS_AT_ONCE), min(cores(), MAX_THREADS)
+    firsts, threads = range(0, size, ROWS_AT_ONCE), thread_count()
     found = in_threads(search, [firsts[at::threads] for at in range(min(threads, len(firsts)))])
     nearest, best = map(np.hstack, zip(*found, strict=True))
     order = np.argsort(-best.view(np.int32).astype(np.int64) << 32 | nearest)[:, :count]

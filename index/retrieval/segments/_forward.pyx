@@ -4,10 +4,9 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
-from index.base.simd cimport prefetch
+from index.base.simd cimport CACHE_LINE, prefetch
 
 cdef enum:
-    CACHE_LINE = 64
     MAX_PREFETCHED = 131072  # bytes. More would push the first ones out of the cache again.
     MAX_WIDTH = 56  # Eight bytes hold this many bits, wherever in the first byte they start.
 
